@@ -1,0 +1,75 @@
+// The warm context: one thread that owns a headless OpenGL context, every kernel compiled, and pooled buffers.
+// Solvers reach it in slices: cg_gpu_run lends them the thread, and inside a slice they hold a cg_gl.
+#pragma once
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct cg_gpu cg_gpu;
+typedef struct cg_gl cg_gl;         // the context, valid during one slice
+typedef struct cg_kernel cg_kernel; // a compiled compute shader, valid during one slice
+typedef struct cg_buffer cg_buffer; // device memory from the pool; outlives slices
+
+typedef struct cg_gpu_options {
+    const char *device; // an index or part of a name; NULL takes the best
+} cg_gpu_options;
+
+typedef struct cg_device {
+    char name[128];
+    bool software;          // llvmpipe or its like, which `auto` never picks
+    size_t max_block_bytes; // of one storage block
+    size_t memory_bytes;    // that jobs may take from the pool in all
+    int max_group_size;     // invocations in a workgroup
+    int max_groups;         // workgroups along one axis
+} cg_device;
+
+typedef struct cg_gpu_counters {
+    uint64_t shaders_compiled, allocations, allocated_bytes;
+} cg_gpu_counters;
+
+// Starts the thread and compiles every kernel. Fails with CG_ERR_UNAVAILABLE, and the reason, when there is no
+// usable device.
+cg_status cg_gpu_create(const cg_gpu_options *options, cg_gpu **out, cg_error *err);
+void cg_gpu_destroy(cg_gpu *gpu); // accepts NULL
+
+// From any thread.
+const cg_device *cg_gpu_device(const cg_gpu *gpu);
+cg_gpu_counters cg_gpu_count(const cg_gpu *gpu);
+void cg_gpu_release(cg_gpu *gpu, cg_buffer *buffer); // back to the pool; accepts NULL
+
+// Runs one slice on the context's thread, first come first served, and waits for it. A slice takes under 100 ms,
+// device time included, and may assume nothing of the bindings that it left before. Returns the slice's status, or
+// CG_ERR_DEVICE if any call in it failed.
+typedef cg_status (*cg_slice)(cg_gl *gl, void *context, cg_error *err);
+cg_status cg_gpu_run(cg_gpu *gpu, cg_slice slice, void *context, cg_error *err);
+
+// The rest is for use inside a slice.
+
+// Every shaders/**/NAME.comp is a kernel, named like "water/round_256". One whose source has a line
+// `// device: hardware` or `// device: software` is compiled for that kind alone, and is NULL on the other.
+const cg_kernel *cg_gl_kernel(cg_gl *gl, const char *name);
+
+// A buffer of at least this size, with undefined contents. Fails with CG_ERR_MEMORY.
+cg_status cg_gl_acquire(cg_gl *gl, size_t size_bytes, cg_buffer **out, cg_error *err);
+
+// Transfers go through mapped staging memory and are ordered with the dispatches around them. An upload returns
+// once `data` has been copied; a download waits for the device.
+void cg_gl_upload(cg_gl *gl, cg_buffer *to, size_t offset_bytes, const void *data, size_t size_bytes);
+void cg_gl_download(cg_gl *gl, const cg_buffer *from, size_t offset_bytes, void *data, size_t size_bytes);
+void cg_gl_zero(cg_gl *gl, cg_buffer *buffer, size_t offset_bytes, size_t size_bytes);
+
+void cg_gl_bind(cg_gl *gl, int binding, const cg_buffer *buffer);         // as a storage block
+void cg_gl_bind_uniform(cg_gl *gl, int binding, const cg_buffer *buffer); // as a uniform block
+void cg_gl_set_int(cg_gl *gl, const cg_kernel *kernel, int location, int value);
+void cg_gl_set_double(cg_gl *gl, const cg_kernel *kernel, int location, double value);
+
+// Queues the kernel, then a barrier, so that whatever follows sees its writes.
+void cg_gl_dispatch(cg_gl *gl, const cg_kernel *kernel, int groups_x, int groups_y);
+
+// Queues a reading of the device's own clock and returns its number. A slice may take CG_GL_STAMPS of them,
+// numbered from 0. cg_gl_elapsed_us waits for both.
+enum { CG_GL_STAMPS = 4096 };
+int cg_gl_stamp(cg_gl *gl);
+double cg_gl_elapsed_us(cg_gl *gl, int from_stamp, int to_stamp);

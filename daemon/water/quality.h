@@ -1,0 +1,29 @@
+// Water quality, carried through the network on the CPU by the flows of either backend. Used by one thread at a time.
+#pragma once
+#include "base/task.h"
+#include "water/instant.h"
+#include "water/model.h"
+
+typedef struct cg_quality cg_quality;
+
+// In the file's mass unit; for age and trace, in the quality unit times litres.
+typedef struct cg_mass_balance {
+    double initial, inflow, outflow, reacted, final, ratio;
+    double bulk_per_h, wall_per_h, tank_per_h, source_per_h; // the four means of EPANET's binary output
+} cg_mass_balance;
+
+// The model's quality mode must not be CG_QUALITY_NONE. The model and the task are borrowed. `diameter_ft` is
+// [link_count] and replaces the model's diameters, or NULL.
+cg_status cg_quality_create(const cg_model *model, const double *diameter_ft, int report_start_s, cg_task *task,
+                            cg_quality **out, cg_error *err);
+void cg_quality_destroy(cg_quality *quality); // accepts NULL
+
+// Call with every instant in turn. Moves the water from the instant before to this one, with the flows kept from
+// that one; the first call fills the pipes and tanks.
+cg_status cg_quality_advance(cg_quality *quality, const cg_instant *instant, cg_error *err);
+
+// At the latest instant, in the file's units.
+double cg_quality_at_node(const cg_quality *quality, int node);
+double cg_quality_in_link(const cg_quality *quality, int link);
+double cg_quality_reaction_rate(const cg_quality *quality, int link); // per day
+cg_mass_balance cg_quality_balance(const cg_quality *quality);

@@ -1,0 +1,30 @@
+// One simulation of one network, stepped from instant to instant on either backend. Many runs may share a network;
+// a run is used by one thread at a time.
+#pragma once
+#include "water/instant.h"
+#include "water/network.h"
+
+typedef struct cg_run cg_run;
+
+typedef struct cg_run_options {
+    cg_gpu *gpu; // NULL runs on the calling thread
+    int duration_s;
+    int report_start_s; // not beyond the duration
+} cg_run_options;
+
+// The file's own times, on the CPU. Pass a negative duration for the file's.
+cg_run_options cg_run_defaults(const cg_network *network, int duration_s);
+
+// The network and the task are borrowed. Set-up, transfer and solve times are added to the task's timing.
+cg_status cg_run_create(const cg_network *network, const cg_run_options *options, cg_task *task, cg_run **out,
+                        cg_error *err);
+void cg_run_destroy(cg_run *run); // accepts NULL
+
+// Solves the next instant, starting with time 0. Not to be called again once an instant is_last. Failing to
+// converge is a result; errors are CG_ERR_CANCELLED, CG_ERR_LIMIT and CG_ERR_DEVICE.
+cg_status cg_run_step(cg_run *run, const cg_instant **out, cg_error *err);
+
+// Recomputes each link's head loss from the instant's flows and settings, and finds the largest difference from
+// the instant's heads, over the links whose law fixes it: those that pass water, but for active PRVs, PSVs and FCVs.
+// Reads nothing of the solver's but `instant`, which must be the run's latest. *link is CG_NONE when there are none.
+double cg_run_head_error_ft(cg_run *run, const cg_instant *instant, int *link);
