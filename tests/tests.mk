@@ -1,0 +1,36 @@
+# Tests are found by name: tests/unit/test_*.c and tests/end_to_end/test_*.c. Every other .c file in those folders
+# and in tests/support/ is a helper that any test may use.
+#
+#   make test                                     everything, linked into one program per folder
+#   make test TEST_FLAGS='--filter "json/*"'      the same programs, with Criterion's options
+#   make build/tests/unit/test_x                  one file alone; run build/tests/unit/test_x [--filter 'suite/name']
+#   make test BUILD=build/asan SANITIZE=address,undefined CFLAGS='-O1 -g'
+#
+# Since a folder is one program, a suite and test name pair is unique in it and a file's helpers are static.
+# Tests that need the public data find it through CGD_TEST_DATA and are skipped without it.
+TEST_FOLDERS := tests/unit tests/end_to_end
+TEST_SOURCES := $(wildcard $(TEST_FOLDERS:=/test_*.c))
+TEST_HELPERS := $(filter-out $(TEST_SOURCES),$(wildcard $(TEST_FOLDERS:=/*.c) tests/support/*.c))
+TEST_ARCHIVES := $(BUILD)/libtests.a $(BUILD)/libcgd.a $(BUILD)/libcgctl.a
+TEST_LIBS = $(shell pkg-config --libs criterion) $(DAEMON_LIBS) $(CLIENT_LIBS)
+TEST_FILE_PROGRAMS := $(TEST_SOURCES:%.c=$(BUILD)/%)
+TEST_FOLDER_PROGRAMS := $(TEST_FOLDERS:%=$(BUILD)/%/all)
+
+# Tests convert freely between number types.
+$(call objects,$(TEST_SOURCES)): WARNINGS := -Wall -Wextra -Werror
+$(BUILD)/obj/tests/support/files.o: PROJECT_CPPFLAGS += -DSOURCE_FOLDER='"$(CURDIR)"' -DBUILD_FOLDER='"$(abspath $(BUILD))"'
+
+$(BUILD)/libtests.a: $(call objects,$(TEST_HELPERS))
+
+$(TEST_FILE_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o
+$(BUILD)/tests/unit/all: $(call objects,$(filter tests/unit/%,$(TEST_SOURCES)))
+$(BUILD)/tests/end_to_end/all: $(call objects,$(filter tests/end_to_end/%,$(TEST_SOURCES)))
+$(filter $(BUILD)/tests/end_to_end/%,$(TEST_FILE_PROGRAMS) $(TEST_FOLDER_PROGRAMS)): | $(BUILD)/cgd $(BUILD)/cgctl
+$(TEST_FILE_PROGRAMS) $(TEST_FOLDER_PROGRAMS): $(TEST_ARCHIVES)
+	@mkdir -p $(@D)
+	$(LINK) $(filter %.o,$^) $(TEST_ARCHIVES) $(TEST_LIBS) -o $@
+
+.PHONY: test
+test: $(TEST_FOLDER_PROGRAMS)
+	$(BUILD)/tests/unit/all $(TEST_FLAGS)
+	$(BUILD)/tests/end_to_end/all $(TEST_FLAGS)
