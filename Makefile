@@ -19,7 +19,7 @@ $(BUILD)/obj/%_avx512.o: ISA := -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
 
 PROTO_SOURCES := $(call sources,proto)
 DAEMON_SOURCES := $(filter-out daemon/main.c $(FOREIGN),$(call sources,daemon))
-CLIENT_SOURCES := $(filter-out client/main.c,$(call sources,client))
+CLIENT_SOURCES := $(filter-out client/main.c,$(call sources,client)) daemon/base/error.c
 
 PROJECT_CPPFLAGS = -D_GNU_SOURCE -I. -Idaemon \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(DAEMON_PACKAGES) $(CLIENT_PACKAGES) 2>/dev/null))

@@ -1,0 +1,18 @@
+#include "methods/table.h"
+
+#include <string.h>
+
+const cg_method cg_method_table[] = {
+    {"info", cg_method_info, CG_METHOD_PLAIN, "wait"},
+    {"cancel", cg_method_cancel, CG_METHOD_IMMEDIATE, "id"},
+    {"release", cg_method_release, CG_METHOD_PLAIN, "handle"},
+    {0},
+};
+
+const cg_method *cg_method_find(const char *name, size_t size)
+{
+    for (const cg_method *method = cg_method_table; method->name; method++)
+        if (strlen(method->name) == size && memcmp(method->name, name, size) == 0)
+            return method;
+    return NULL;
+}

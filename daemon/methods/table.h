@@ -1,0 +1,24 @@
+// The methods that the daemon serves. A new one is a function declared here and a row in table.c.
+#pragma once
+#include "methods/call.h"
+
+typedef enum cg_method_kind {
+    CG_METHOD_PLAIN,     // takes `binary` besides its own params
+    CG_METHOD_SOLVE,     // also `backend`, `progress` and `stream`; its result gains "timing" and "warnings"
+    CG_METHOD_IMMEDIATE, // like a plain one, but runs on the event loop, ahead of the queue, and must not block
+} cg_method_kind;
+
+typedef struct cg_method {
+    const char *name;
+    cg_status (*run)(cg_call *call, cg_error *err);
+    cg_method_kind kind;
+    const char *params; // its own, separated by spaces; any other is refused
+} cg_method;
+
+extern const cg_method cg_method_table[]; // ends with a NULL name
+
+const cg_method *cg_method_find(const char *name, size_t size); // NULL if there is none
+
+cg_status cg_method_info(cg_call *call, cg_error *err);
+cg_status cg_method_cancel(cg_call *call, cg_error *err);
+cg_status cg_method_release(cg_call *call, cg_error *err);
