@@ -60,6 +60,11 @@ void cg_gl_upload(cg_gl *gl, cg_buffer *to, size_t offset_bytes, const void *dat
 void cg_gl_download(cg_gl *gl, const cg_buffer *from, size_t offset_bytes, void *data, size_t size_bytes);
 void cg_gl_zero(cg_gl *gl, cg_buffer *buffer, size_t offset_bytes, size_t size_bytes);
 
+// A download in two halves, so that several share one wait: `data` is filled by the next cg_gl_collect or
+// cg_gl_download, or at the end of the slice, and must live until then.
+void cg_gl_request(cg_gl *gl, const cg_buffer *from, size_t offset_bytes, void *data, size_t size_bytes);
+void cg_gl_collect(cg_gl *gl);
+
 void cg_gl_bind(cg_gl *gl, int binding, const cg_buffer *buffer);         // as a storage block
 void cg_gl_bind_uniform(cg_gl *gl, int binding, const cg_buffer *buffer); // as a uniform block
 void cg_gl_set_int(cg_gl *gl, const cg_kernel *kernel, int location, int value);
@@ -67,6 +72,7 @@ void cg_gl_set_double(cg_gl *gl, const cg_kernel *kernel, int location, double v
 
 // Queues the kernel, then a barrier, so that whatever follows sees its writes.
 void cg_gl_dispatch(cg_gl *gl, const cg_kernel *kernel, int groups_x, int groups_y);
+void cg_gl_flush(cg_gl *gl); // starts the device on what is queued, without waiting
 
 // Queues a reading of the device's own clock and returns its number. A slice may take CG_GL_STAMPS of them,
 // numbered from 0. cg_gl_elapsed_us waits for both.

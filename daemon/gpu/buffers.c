@@ -1,0 +1,115 @@
+// The pool of device buffers. A request is served only from its own size class, never by a larger idle buffer: that
+// way a job finds again exactly the buffers that it released, and repeating it allocates nothing.
+#include "gpu/context.h"
+
+#include <stdlib.h>
+
+enum { SMALLEST_BYTES = 4096, MIB = 1 << 20 };
+
+// Four classes to each doubling, so that at most a fifth of a buffer is wasted.
+static size_t class_bytes(size_t size_bytes)
+{
+    size_t step = SMALLEST_BYTES;
+    while (step * 8 < size_bytes)
+        step *= 2;
+    return (size_bytes + step - 1) / step * step;
+}
+
+void cg_buffers_put(cg_buffer_pool *pool, cg_buffer *buffer)
+{
+    pthread_mutex_lock(&pool->lock);
+    buffer->next_idle = pool->idle;
+    pool->idle = buffer;
+    pthread_mutex_unlock(&pool->lock);
+}
+
+// Takes an idle buffer of this capacity or, given 0, the one that has been idle longest.
+static cg_buffer *take_idle(cg_buffer_pool *pool, size_t capacity_bytes)
+{
+    pthread_mutex_lock(&pool->lock);
+    cg_buffer **link = &pool->idle;
+    while (*link && (capacity_bytes ? (*link)->capacity_bytes != capacity_bytes : (*link)->next_idle != NULL))
+        link = &(*link)->next_idle;
+    cg_buffer *buffer = *link;
+    if (buffer)
+        *link = buffer->next_idle;
+    pthread_mutex_unlock(&pool->lock);
+    return buffer;
+}
+
+static bool evict_one(cg_gl *gl)
+{
+    cg_buffer *buffer = take_idle(&gl->pool, 0);
+    if (!buffer)
+        return false;
+    glDeleteBuffers(1, &buffer->name);
+    gl->allocated_bytes -= buffer->capacity_bytes;
+    free(buffer);
+    return true;
+}
+
+void cg_buffers_free(cg_gl *gl)
+{
+    while (evict_one(gl)) {
+    }
+}
+
+static cg_buffer *allocate(cg_gl *gl, size_t capacity_bytes)
+{
+    while (gl->allocated_bytes + capacity_bytes > gl->device.memory_bytes)
+        if (!evict_one(gl))
+            return NULL;
+    cg_buffer *buffer = calloc(1, sizeof *buffer);
+    if (!buffer)
+        return NULL;
+    if (glGetError() != GL_NO_ERROR)
+        gl->fault = "the driver refused a call";
+    glCreateBuffers(1, &buffer->name);
+    glNamedBufferStorage(buffer->name, (GLsizeiptr)capacity_bytes, NULL, 0);
+    if (glGetError() != GL_NO_ERROR) {
+        glDeleteBuffers(1, &buffer->name);
+        free(buffer);
+        return NULL;
+    }
+    buffer->capacity_bytes = capacity_bytes;
+    gl->allocations++;
+    gl->allocated_bytes += capacity_bytes;
+    return buffer;
+}
+
+cg_status cg_gl_acquire(cg_gl *gl, size_t size_bytes, cg_buffer **out, cg_error *err)
+{
+    *out = NULL;
+    if (size_bytes <= gl->device.memory_bytes) {
+        size_bytes = size_bytes ? (size_bytes + 15) / 16 * 16 : 16;
+        size_t capacity_bytes = class_bytes(size_bytes);
+        *out = take_idle(&gl->pool, capacity_bytes);
+        if (!*out)
+            *out = allocate(gl, capacity_bytes);
+    }
+    if (!*out)
+        return cg_fail(err, CG_ERR_MEMORY, "%s has no room for %zu MiB more: %zu of its %zu MiB are in use",
+                       gl->device.name, size_bytes / MIB + 1, (size_t)gl->allocated_bytes / MIB,
+                       gl->device.memory_bytes / MIB);
+    (*out)->size_bytes = size_bytes;
+    return CG_OK;
+}
+
+static void bind_up_to(GLenum target, int binding, const cg_buffer *buffer, size_t limit_bytes)
+{
+    size_t size_bytes = buffer->size_bytes < limit_bytes ? buffer->size_bytes : limit_bytes;
+    glBindBufferRange(target, (GLuint)binding, buffer->name, 0, (GLsizeiptr)size_bytes);
+}
+
+void cg_gl_bind(cg_gl *gl, int binding, const cg_buffer *buffer)
+{
+    bind_up_to(GL_SHADER_STORAGE_BUFFER, binding, buffer, gl->device.max_block_bytes);
+}
+
+void cg_gl_bind_uniform(cg_gl *gl, int binding, const cg_buffer *buffer)
+{
+    bind_up_to(GL_UNIFORM_BUFFER, binding, buffer, gl->max_uniform_bytes);
+    gl->barrier |= GL_UNIFORM_BARRIER_BIT;
+    if (gl->kernels_unordered)
+        glMemoryBarrier(GL_UNIFORM_BARRIER_BIT);
+}

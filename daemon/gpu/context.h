@@ -1,0 +1,77 @@
+// What the files of gpu/ share. Everything here belongs to the context's thread, unless it says otherwise.
+#pragma once
+#include "gpu/gpu.h"
+
+#include <GL/glew.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+struct cg_kernel {
+    const char *name;
+    GLuint program;
+};
+
+struct cg_buffer {
+    GLuint name;
+    size_t size_bytes;     // asked for, and seen by a kernel
+    size_t capacity_bytes; // allocated
+    cg_buffer *next_idle;
+};
+
+typedef struct cg_buffer_pool {
+    pthread_mutex_t lock; // guards `idle`, which any thread may add to
+    cg_buffer *idle;      // most recently released first
+} cg_buffer_pool;
+
+// Mapped host memory that the device copies from or to. It is used as a ring of segments, so that the CPU works on
+// one while the device works on another.
+enum { CG_STAGING_SEGMENTS = 4, CG_STAGING_SEGMENT_BYTES = 2 << 20, CG_STAGING_READS = 16 };
+typedef struct cg_staging {
+    GLuint name;
+    unsigned char *memory;
+    int segment;                        // being filled
+    size_t used_bytes;                  // of that segment
+    GLsync fences[CG_STAGING_SEGMENTS]; // passed when the device has finished with a full segment
+    struct cg_staged_read {
+        void *data;
+        size_t offset_bytes, size_bytes;
+    } reads[CG_STAGING_SEGMENTS][CG_STAGING_READS]; // still to be copied out to their owners
+    int read_count[CG_STAGING_SEGMENTS];
+} cg_staging;
+
+struct cg_gl {
+    void *egl_display, *egl_context;
+    cg_device device;
+    size_t max_uniform_bytes;
+    atomic_uint_fast64_t shaders_compiled, allocations, allocated_bytes; // read by any thread
+
+    cg_kernel *kernels; // [kernel_count]
+    int kernel_count;
+    cg_buffer_pool pool;
+    cg_staging up, down;
+    GLuint queries[CG_GL_STAMPS];
+    GLuint64 stamp_ns[CG_GL_STAMPS]; // 0 until fetched
+
+    // The present slice.
+    int stamp_count;
+    GLuint program;         // in use
+    GLbitfield barrier;     // what follows each dispatch
+    bool kernels_unordered; // a kernel has run since the last barrier for transfers
+    const char *fault;      // the first failure that GL itself does not record
+};
+
+// device.c: makes the chosen device's context current and fills gl->device.
+cg_status cg_device_open(cg_gl *gl, const char *wanted, cg_error *err);
+void cg_device_close(cg_gl *gl);
+
+// kernels.c
+cg_status cg_kernels_compile(cg_gl *gl, cg_error *err);
+void cg_kernels_free(cg_gl *gl);
+
+// buffers.c
+void cg_buffers_put(cg_buffer_pool *pool, cg_buffer *buffer); // from any thread
+void cg_buffers_free(cg_gl *gl);
+
+// staging.c
+cg_status cg_staging_create(cg_gl *gl, cg_error *err);
+void cg_staging_free(cg_gl *gl);

@@ -1,0 +1,141 @@
+// Compiles the embedded kernels, and runs and times them.
+#include "gpu/context.h"
+#include "gpu/sources.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool suits_device(const char *text, const cg_device *device)
+{
+    return !strstr(text, device->software ? "\n// device: hardware" : "\n// device: software");
+}
+
+// Asks nothing of the result, so that a driver with compiler threads can work on every kernel at once.
+static GLuint start_compiling(const char *text)
+{
+    GLuint shader = glCreateShader(GL_COMPUTE_SHADER);
+    glShaderSource(shader, 1, &text, NULL);
+    glCompileShader(shader);
+    GLuint program = glCreateProgram();
+    glAttachShader(program, shader);
+    glLinkProgram(program);
+    glDeleteShader(shader); // lives on while it is attached
+    return program;
+}
+
+static cg_status finish_compiling(const cg_kernel *kernel, cg_error *err)
+{
+    GLint passed = 0;
+    glGetProgramiv(kernel->program, GL_LINK_STATUS, &passed);
+    if (passed)
+        return CG_OK;
+    char log[sizeof err->message] = "";
+    GLuint shader = 0;
+    glGetAttachedShaders(kernel->program, 1, NULL, &shader);
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &passed);
+    if (passed)
+        glGetProgramInfoLog(kernel->program, sizeof log, NULL, log);
+    else
+        glGetShaderInfoLog(shader, sizeof log, NULL, log);
+    return cg_fail(err, CG_ERR_UNAVAILABLE, "kernel %s does not compile: %s", kernel->name, log);
+}
+
+cg_status cg_kernels_compile(cg_gl *gl, cg_error *err)
+{
+    size_t count = 0;
+    while (cg_sources[count].name)
+        count++;
+    gl->kernels = calloc(count + 1, sizeof *gl->kernels);
+    if (!gl->kernels)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory for the kernels");
+    if (GLEW_ARB_parallel_shader_compile && !gl->device.software)
+        glMaxShaderCompilerThreadsARB(UINT32_MAX);
+    for (const cg_source *source = cg_sources; source->name; source++) {
+        const char *text = (const char *)source->text;
+        if (suits_device(text, &gl->device))
+            gl->kernels[gl->kernel_count++] = (cg_kernel){source->name, start_compiling(text)};
+    }
+    for (int i = 0; i < gl->kernel_count; i++) {
+        CG_TRY(finish_compiling(&gl->kernels[i], err));
+        gl->shaders_compiled++;
+    }
+    glCreateQueries(GL_TIMESTAMP, CG_GL_STAMPS, gl->queries);
+    return CG_OK;
+}
+
+void cg_kernels_free(cg_gl *gl)
+{
+    for (int i = 0; i < gl->kernel_count; i++)
+        glDeleteProgram(gl->kernels[i].program);
+    glDeleteQueries(CG_GL_STAMPS, gl->queries);
+    free(gl->kernels);
+}
+
+const cg_kernel *cg_gl_kernel(cg_gl *gl, const char *name)
+{
+    for (int i = 0; i < gl->kernel_count; i++)
+        if (strcmp(gl->kernels[i].name, name) == 0)
+            return &gl->kernels[i];
+    return NULL;
+}
+
+static bool exists(cg_gl *gl, const cg_kernel *kernel)
+{
+    if (!kernel)
+        gl->fault = "a kernel is missing on this device";
+    return kernel != NULL;
+}
+
+void cg_gl_set_int(cg_gl *gl, const cg_kernel *kernel, int location, int value)
+{
+    if (exists(gl, kernel))
+        glProgramUniform1i(kernel->program, location, value);
+}
+
+void cg_gl_set_double(cg_gl *gl, const cg_kernel *kernel, int location, double value)
+{
+    if (exists(gl, kernel))
+        glProgramUniform1d(kernel->program, location, value);
+}
+
+void cg_gl_dispatch(cg_gl *gl, const cg_kernel *kernel, int groups_x, int groups_y)
+{
+    if (!exists(gl, kernel))
+        return;
+    if (gl->program != kernel->program)
+        glUseProgram(kernel->program);
+    gl->program = kernel->program;
+    glDispatchCompute((GLuint)groups_x, (GLuint)groups_y, 1);
+    glMemoryBarrier(gl->barrier);
+    gl->kernels_unordered = true;
+}
+
+void cg_gl_flush(cg_gl *gl)
+{
+    (void)gl;
+    glFlush();
+}
+
+int cg_gl_stamp(cg_gl *gl)
+{
+    if (gl->stamp_count == CG_GL_STAMPS) {
+        gl->fault = "a slice took too many time stamps";
+        return CG_GL_STAMPS - 1;
+    }
+    gl->stamp_ns[gl->stamp_count] = 0;
+    glQueryCounter(gl->queries[gl->stamp_count], GL_TIMESTAMP);
+    return gl->stamp_count++;
+}
+
+static GLuint64 fetch_stamp_ns(cg_gl *gl, int stamp)
+{
+    if (gl->stamp_ns[stamp] == 0)
+        glGetQueryObjectui64v(gl->queries[stamp], GL_QUERY_RESULT, &gl->stamp_ns[stamp]);
+    return gl->stamp_ns[stamp];
+}
+
+double cg_gl_elapsed_us(cg_gl *gl, int from_stamp, int to_stamp)
+{
+    GLuint64 to_ns = fetch_stamp_ns(gl, to_stamp);
+    return (double)(int64_t)(to_ns - fetch_stamp_ns(gl, from_stamp)) / 1e3;
+}

@@ -1,0 +1,23 @@
+# Embeds every kernel in the daemon. The text that the driver sees, whose line numbers a compile log gives, is kept
+# under $(BUILD)/shaders.
+KERNELS := $(sort $(shell find shaders -name '*.comp'))
+EXPANDED_KERNELS := $(addprefix $(BUILD)/,$(KERNELS))
+SHADER_FOLDERS := $(addsuffix /.,$(shell find shaders -type d))
+
+$(BUILD)/shaders/%.comp: shaders/%.comp $(shell find shaders -name '*.h') shaders/expand.awk
+	@mkdir -p $(@D)
+	@awk -f shaders/expand.awk $< > $@.part && mv $@.part $@
+
+# The folders change when a kernel is removed.
+$(BUILD)/shaders/sources.c: $(EXPANDED_KERNELS) $(SHADER_FOLDERS) shaders/embed.sh
+	@mkdir -p $(@D)
+	@sh shaders/embed.sh $(@D) $(KERNELS:shaders/%.comp=%) > $@.part && mv $@.part $@
+
+$(BUILD)/shaders/sources.o: $(BUILD)/shaders/sources.c daemon/gpu/sources.h
+	$(COMPILE) $(WARNINGS) -c $< -o $@
+
+$(BUILD)/libcgd.a: $(BUILD)/shaders/sources.o
+
+.PHONY: lint-shaders
+lint-shaders: $(EXPANDED_KERNELS)
+	@for kernel in $^; do log=$$(glslangValidator $$kernel) || { echo "$$log"; exit 1; }; done
