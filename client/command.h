@@ -1,0 +1,24 @@
+// A command of cgctl. Each is defined in a file of its own, and has a line here and a row in commands.c.
+#pragma once
+#include "client/client.h"
+
+#include <stdio.h>
+
+typedef struct cg_command {
+    const char *name;
+    const char *operands; // as --help shows them: "FILE SCENARIOS"
+    size_t min_operands, max_operands;
+    const char *summary;           // one line, for the list of commands
+    const char *description;       // whole lines, for the command's own help
+    const cg_option_group *groups; // ends with a NULL title
+    const char *examples;          // whole lines
+    cg_status (*run)(cg_client *client);
+} cg_command;
+
+extern const cg_command cg_submit_command;
+extern const cg_command cg_info_command;
+
+extern const cg_command *const cg_commands[]; // ends with NULL
+
+void cg_print_overview(FILE *stream);
+void cg_print_command_help(FILE *stream, const cg_command *command);
