@@ -1,12 +1,12 @@
-// Numbers as text, without the locale and without losing a bit.
+// Decimal numbers, correctly rounded whatever the locale. Thread-safe.
+// The form is [+-] digits [. digits] [e [+-] digits], with a digit on at least one side of the point. The exponent
+// may also be marked by Fortran's D, and the minus sign be U+2212. NaN, infinity and overflow are not numbers.
 #pragma once
+#include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
-enum { CG_NUMBER_BYTES = 48 }; // of room that each function needs; the text itself takes at most 25
+// Reads the number that starts at `at`, never touching `end` or beyond. Returns where it stops, or NULL.
+const char *cg_number_scan(const char *at, const char *end, double *value);
 
-// Each writes JSON and a closing NUL, and returns the length. Floating-point values get the fewest digits that read
-// back as the same value; NaN and the infinities are written as null.
-size_t cg_format_double(double value, char *text);
-size_t cg_format_float(float value, char *text);
-size_t cg_format_int(int64_t value, char *text);
+// Succeeds when the whole text is one number.
+bool cg_number_parse(const char *text, size_t length, double *value);
