@@ -4,9 +4,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef struct cg_span {
+typedef struct cg_extent {
     size_t start, size; // in the line; size 0 when absent
-} cg_span;
+} cg_extent;
 
 typedef enum cg_envelope_key { CG_KEY_OTHER, CG_KEY_ID, CG_KEY_METHOD, CG_KEY_BYTES, CG_KEY_COUNT } cg_envelope_key;
 
@@ -15,7 +15,7 @@ typedef struct cg_scan {
     size_t elements;              // an upper bound on the values in the line, less one
     size_t max_depth;             // of objects and lists
     bool has_nul;                 // raw, or escaped in a string: cJSON would cut the string there
-    cg_span values[CG_KEY_COUNT]; // the top-level values as JSON text, quotes included
+    cg_extent values[CG_KEY_COUNT]; // the top-level values as JSON text, quotes included
 
     size_t position, depth, string_start, value_start;
     bool in_string, escaped;

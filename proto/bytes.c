@@ -1,0 +1,47 @@
+#include "proto/bytes.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_CAPACITY = 1000 };
+
+char *cg_bytes_room(cg_bytes *bytes, size_t count)
+{
+    size_t limit = bytes->limit ? bytes->limit : SIZE_MAX / 4;
+    if (bytes->status == CG_OK && (bytes->size > limit || count > limit - bytes->size))
+        bytes->status = CG_ERR_LIMIT;
+    if (bytes->status != CG_OK)
+        return NULL;
+
+    if (!bytes->data || count > bytes->capacity - bytes->size) {
+        size_t capacity = bytes->capacity ? 2 * bytes->capacity : FIRST_CAPACITY;
+        if (capacity > limit)
+            capacity = limit;
+        if (capacity < bytes->size + count)
+            capacity = bytes->size + count;
+        char *data = realloc(bytes->data, capacity);
+        if (!data) {
+            bytes->status = CG_ERR_MEMORY;
+            return NULL;
+        }
+        bytes->data = data;
+        bytes->capacity = capacity;
+    }
+    return bytes->data + bytes->size;
+}
+
+void cg_bytes_append(cg_bytes *bytes, const void *data, size_t count)
+{
+    char *room = cg_bytes_room(bytes, count);
+    if (!room || count == 0)
+        return;
+    memcpy(room, data, count);
+    bytes->size += count;
+}
+
+void cg_bytes_free(cg_bytes *bytes)
+{
+    free(bytes->data);
+    *bytes = (cg_bytes){.limit = bytes->limit};
+}
