@@ -13,13 +13,14 @@ typedef struct cg_mass_balance {
 } cg_mass_balance;
 
 // The model's quality mode must not be CG_QUALITY_NONE. The model and the task are borrowed. `diameter_ft` is
-// [link_count] and replaces the model's diameters, or NULL.
-cg_status cg_quality_create(const cg_model *model, const double *diameter_ft, int report_start_s, cg_task *task,
-                            cg_quality **out, cg_error *err);
+// [link_count] and replaces the model's diameters, or NULL. The two times are the run's.
+cg_status cg_quality_create(const cg_model *model, const double *diameter_ft, int duration_s, int report_start_s,
+                            cg_task *task, cg_quality **out, cg_error *err);
 void cg_quality_destroy(cg_quality *quality); // accepts NULL
 
 // Call with every instant in turn. Moves the water from the instant before to this one, with the flows kept from
-// that one; the first call fills the pipes and tanks.
+// that one; the first call fills the pipes and tanks. Fails with CG_ERR_CANCELLED, CG_ERR_LIMIT or CG_ERR_MEMORY,
+// and is then not to be called again.
 cg_status cg_quality_advance(cg_quality *quality, const cg_instant *instant, cg_error *err);
 
 // At the latest instant, in the file's units.
@@ -27,3 +28,7 @@ double cg_quality_at_node(const cg_quality *quality, int node);
 double cg_quality_in_link(const cg_quality *quality, int link);
 double cg_quality_reaction_rate(const cg_quality *quality, int link); // per day
 cg_mass_balance cg_quality_balance(const cg_quality *quality);
+
+// After the last instant: a FIFO or LIFO tank, as a node, that EPANET would spill at other times, because it asks
+// whether the tank is full at the end of the run and not at the time. CG_NONE when there is none.
+int cg_quality_departed_tank(const cg_quality *quality);
