@@ -1,0 +1,21 @@
+// The four models of how water mixes in a tank. Each keeps its own volume, apart from the hydraulics'.
+#pragma once
+#include "water/model.h"
+#include "water/quality/queue.h"
+
+typedef struct cg_mixer {
+    const cg_tank *tank;
+    // From oldest to newest. A mixed tank has one segment; one of two zones has the stagnant zone, then the mixing
+    // zone.
+    cg_queue *water;
+    cg_queues *queues; // the owner of `water`
+    double tolerance;
+    bool full;                      // by the hydraulics, at the start of the step; set by the caller
+    bool spilt_layers, kept_layers; // whether a FIFO or LIFO tank has had a net inflow while full, and while not
+} cg_mixer;
+
+void cg_mixer_fill(cg_mixer *mixer, double quality);
+
+// Takes in one quality step's inflow and gives up its outflow. Returns the quality that the tank reports and
+// releases, and adds what overflows to *spilt_mass.
+double cg_mixer_exchange(cg_mixer *mixer, cg_parcel inflow, double outflow_ft3, double *spilt_mass);

@@ -1,0 +1,111 @@
+#include "water/quality/queue.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FIRST_RING_SLOTS = 4, // one cache line
+    FIRST_RING_BYTES = FIRST_RING_SLOTS * sizeof(cg_segment),
+    MAX_RING_SLOTS = 1 << 30,
+    RESERVE_MARGIN_BYTES = 1 << 16, // claimed ahead, so that most growth asks the task nothing
+};
+
+cg_status cg_queues_init(cg_queues *queues, int count, cg_task *task, cg_error *err)
+{
+    *queues = (cg_queues){.task = task};
+    size_t rings_bytes = (size_t)count * FIRST_RING_BYTES;
+    CG_TRY(cg_task_reserve(task, rings_bytes + (size_t)count * sizeof(cg_queue), err));
+    queues->each = calloc((size_t)count, sizeof *queues->each);
+    queues->first_rings = aligned_alloc(FIRST_RING_BYTES, rings_bytes);
+    if (!queues->each || !queues->first_rings)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory for the water in %d links and tanks", count);
+
+    memset(queues->first_rings, 0, rings_bytes);
+    queues->count = count;
+    for (size_t i = 0; i < (size_t)count; i++)
+        queues->each[i] = (cg_queue){.slots = queues->first_rings + i * FIRST_RING_SLOTS, .mask = FIRST_RING_SLOTS - 1};
+    return CG_OK;
+}
+
+static void release_ring(cg_queues *queues, const cg_queue *queue)
+{
+    if (queue->mask < FIRST_RING_SLOTS)
+        return;
+    queues->grown_bytes -= ((size_t)queue->mask + 1) * sizeof(cg_segment);
+    free(queue->slots);
+}
+
+void cg_queues_release(cg_queues *queues)
+{
+    for (int i = 0; i < queues->count; i++)
+        release_ring(queues, &queues->each[i]);
+    free(queues->each);
+    free(queues->first_rings);
+}
+
+// Moves a queue to a new ring, larger than the first ones.
+static bool move_to_ring(cg_queues *queues, cg_queue *queue, uint32_t slot_count)
+{
+    cg_segment *slots = calloc(slot_count, sizeof *slots);
+    if (!slots)
+        return false;
+    for (uint32_t i = 0; i < queue->count; i++)
+        slots[i] = *cg_queue_at(queue, i);
+    release_ring(queues, queue);
+    queues->grown_bytes += slot_count * sizeof *slots;
+    queue->slots = slots;
+    queue->head = 0;
+    queue->mask = slot_count - 1;
+    return true;
+}
+
+bool cg_queue_grow(cg_queues *queues, cg_queue *queue)
+{
+    if (queues->failure.status != CG_OK)
+        return false;
+    size_t slot_count = 2 * ((size_t)queue->mask + 1);
+    size_t needed_bytes = queues->grown_bytes + slot_count * sizeof(cg_segment);
+    if (needed_bytes > queues->reserved_bytes) {
+        size_t claim_bytes = needed_bytes - queues->reserved_bytes + RESERVE_MARGIN_BYTES;
+        queues->failure.status = cg_task_reserve(queues->task, claim_bytes, &queues->failure);
+        if (queues->failure.status != CG_OK)
+            return false;
+        queues->reserved_bytes += claim_bytes;
+    }
+    if (slot_count <= MAX_RING_SLOTS && move_to_ring(queues, queue, (uint32_t)slot_count))
+        return true;
+    cg_fail(&queues->failure, CG_ERR_MEMORY,
+            "no memory for more water quality segments; raise the quality TOLERANCE or the QUALITY TIMESTEP");
+    return false;
+}
+
+void cg_queues_trim(cg_queues *queues)
+{
+    for (int i = 0; i < queues->count; i++) {
+        cg_queue *queue = &queues->each[i];
+        uint32_t quarter = (queue->mask + 1) / 4;
+        if (quarter > FIRST_RING_SLOTS && queue->count <= quarter / 2)
+            move_to_ring(queues, queue, quarter); // on failure the larger ring serves
+    }
+}
+
+void cg_queue_reverse(cg_queue *queue)
+{
+    for (uint32_t i = 0; i < queue->count / 2; i++) {
+        cg_segment *near = cg_queue_at(queue, i), *far = cg_queue_at(queue, queue->count - 1 - i);
+        cg_segment held = *near;
+        *near = *far;
+        *far = held;
+    }
+}
+
+cg_parcel cg_queue_contents(const cg_queue *queue, double offset)
+{
+    cg_parcel contents = {0};
+    for (uint32_t i = 0; i < queue->count; i++) {
+        const cg_segment *segment = cg_queue_at(queue, i);
+        contents.volume_ft3 += segment->volume_ft3;
+        contents.mass += segment->volume_ft3 * (segment->quality + offset);
+    }
+    return contents;
+}

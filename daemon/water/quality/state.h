@@ -1,0 +1,81 @@
+// What the parts of the water quality solver share, and the steps that they offer each other.
+#pragma once
+#include "water/quality.h"
+#include "water/quality/constants.h"
+#include "water/quality/kinetics.h"
+#include "water/quality/mixing.h"
+#include "water/quality/order.h"
+#include "water/quality/queue.h"
+
+typedef struct cg_quality_node {
+    double quality;
+    double demand_cfs; // of a junction; negative when water enters
+    double strength;   // of its source in this hydraulic step
+    bool is_plain;     // a junction that has no source and is not traced
+} cg_quality_node;
+
+// A pipe or tank whose water reacts.
+typedef struct cg_reactor {
+    int queue;
+    cg_kinetics law;
+} cg_reactor;
+
+typedef struct cg_mass_totals {
+    double initial, inflow, outflow, reacted;
+    double bulk, wall, tank, source; // from the report start on
+} cg_mass_totals;
+
+struct cg_quality {
+    const cg_model *model;
+    cg_task *task;
+    int duration_s, report_start_s;
+    int time_s;        // of the latest instant; -1 before the first
+    bool is_inert;     // no substance is present and none can appear
+    bool is_reacting;  // water age, or a chemical with any reaction coefficient
+    bool is_reporting; // the hydraulic step in hand counts towards the mean rates
+    size_t unpolled_work;
+    int untrimmed_steps;
+
+    double *diameter_ft;    // [link_count]
+    cg_quality_node *nodes; // [node_count]
+    cg_mixer *mixers;       // [tank_count] unused for reservoirs
+    cg_queues queues;       // of the links, then of the tanks
+    cg_order order;
+    double total_flow_cfs; // the sum of the sizes of all flows
+    double in_links_ft3;   // the water that all links hold
+
+    // Water in pipes ages all at once: links store an age less this clock, which stays 0 for a chemical or a trace.
+    double clock_h;
+    int *ageless; // [ageless_count] the links whose water does not age
+    int ageless_count;
+    cg_reactor *reactors; // [reactor_count] pipes, then tanks
+    int reactor_count, pipe_reactor_count;
+    double *rate_per_day; // [link_count], or NULL when no pipe reacts
+
+    cg_mass_totals mass;
+};
+
+// reactions.c
+cg_status cg_reactions_init(cg_quality *quality, cg_error *err);
+void cg_reactions_set_flows(cg_quality *quality); // after the links' flows change
+void cg_reactions_step(cg_quality *quality, double step_s);
+
+// sources.c
+bool cg_source_is_present(const cg_model *model, int node);
+void cg_sources_set_time(cg_quality *quality, int time_s);
+// Applies a node's source or tracer to one quality step's outflow, and returns the quality of that outflow.
+double cg_source_apply(cg_quality *quality, int node, double outflow_ft3, double step_s);
+
+// transport.c
+void cg_transport_set_flows(cg_quality *quality, const cg_instant *instant);
+void cg_transport_step(cg_quality *quality, double step_s);
+
+static inline bool cg_quality_is_reservoir(const cg_model *model, int node)
+{
+    return node >= model->junction_count && model->tanks[node - model->junction_count].area_ft2 == 0;
+}
+
+static inline bool cg_quality_is_traced(const cg_model *model, int node)
+{
+    return model->quality.mode == CG_QUALITY_TRACE && node == model->quality.trace_node;
+}
