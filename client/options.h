@@ -25,7 +25,7 @@ typedef struct cg_option {
 } cg_option;
 
 typedef struct cg_option_group {
-    const char *title;
+    const char *title; // empty to go on under the previous one
     const cg_option *options;
 } cg_option_group;
 

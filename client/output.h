@@ -10,6 +10,7 @@ typedef struct cg_output {
     FILE *stream;     // seekable when the path is an ordinary file; write errors are found on commit
     const char *path; // borrowed
     char *target;     // the path with links followed; NULL when written in place
+    char *temporary;  // its name until the commit, if it has one
 } cg_output;
 
 // Open before starting a job, so that a path that cannot be written is found before the work is done.

@@ -7,6 +7,8 @@
 #pragma once
 #include "client/client.h"
 
+#include <stdio.h>
+
 // `detail` follows "solved" or "NOT CONVERGED" after a space, such as "in 4 trials", and may be NULL.
 void cg_print_verdict(const char *subject, const cJSON *result, const char *detail);
 void cg_print_row(const char *label, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -17,6 +19,9 @@ void cg_print_timings(const cJSON *result, const char *iteration_name);
 
 // For --json: the result as the daemon wrote it, on one line. Only for a reply that is not binary.
 void cg_print_json(const cg_reply *reply);
+
+// Prints text and a newline, with `?` for each control character: a name from a file must not steer the terminal.
+void cg_print_harmless_line(FILE *stream, const char *text);
 
 // Short texts returned by value, for use as arguments: printf("%s", cg_elapsed_text(1250).text).
 typedef struct cg_short_text {

@@ -1,0 +1,220 @@
+#include "client/client.h"
+
+#include "base/clock.h"
+#include "client/connection.h"
+#include "client/dial.h"
+#include "client/failure.h"
+#include "client/input.h"
+#include "client/progress.h"
+#include "client/reply.h"
+#include "client/summary.h"
+
+#include <ctype.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+const cg_option cg_connection_options[] = {
+    {"socket", CG_OPTION_TEXT, "ADDRESS", "the daemon's socket path or HOST:PORT (default: $CGD_SOCKET)", NULL},
+    {"token-file", CG_OPTION_TEXT, "FILE", "the token for HOST:PORT (default: $CGD_TOKEN_FILE)", NULL},
+    {0},
+};
+
+const cg_option cg_job_options[] = {
+    {"backend", CG_OPTION_CHOICE, "auto|cpu|gpu", "where to solve (default: auto, the faster one)", "backend"},
+    {"json", CG_OPTION_FLAG, NULL, "print the whole result as JSON, and nothing else", NULL},
+    {"timings", CG_OPTION_FLAG, NULL, "add the time of each stage and each iteration", NULL},
+    {0},
+};
+
+static cg_writer *begin_message(cg_writer *writer, int id, const char *method)
+{
+    cg_writer_free(writer);
+    writer->binary = true;
+    cg_write_object(writer, NULL);
+    cg_write_string(writer, "jsonrpc", "2.0");
+    cg_write_int(writer, "id", id);
+    cg_write_string(writer, "method", method);
+    cg_write_object(writer, "params");
+    return writer;
+}
+
+cg_writer *cg_request_begin(cg_client *client, const char *method)
+{
+    return begin_message(&client->request, ++client->request_id, method);
+}
+
+static void write_option(cg_writer *params, const cg_given_option *given)
+{
+    const char *key = given->option->param;
+    switch (given->option->kind) {
+    case CG_OPTION_FLAG:
+        cg_write_bool(params, key, true);
+        break;
+    case CG_OPTION_TEXT:
+    case CG_OPTION_CHOICE:
+        cg_write_string(params, key, given->text);
+        break;
+    case CG_OPTION_NUMBER:
+        cg_write_double(params, key, given->number);
+        break;
+    case CG_OPTION_COUNT:
+    case CG_OPTION_DURATION:
+        cg_write_int(params, key, (int64_t)given->number);
+        break;
+    }
+}
+
+cg_writer *cg_job_begin(cg_client *client, const char *method)
+{
+    cg_writer *params = cg_request_begin(client, method);
+    for (size_t i = 0; i < client->arguments.given_count; i++)
+        if (client->arguments.given[i].option->param)
+            write_option(params, &client->arguments.given[i]);
+    if (isatty(STDERR_FILENO))
+        cg_write_bool(params, "progress", true);
+    return params;
+}
+
+// Holds Ctrl-C back and returns a descriptor that tells of it, or -1 if the caller of cgctl chose to ignore it.
+static int hold_interrupt(sigset_t *interrupt)
+{
+    sigemptyset(interrupt);
+    struct sigaction action;
+    if (sigaction(SIGINT, NULL, &action) != 0 || action.sa_handler == SIG_IGN)
+        return -1;
+    sigaddset(interrupt, SIGINT);
+    const int descriptor = signalfd(-1, interrupt, SFD_CLOEXEC);
+    if (descriptor >= 0)
+        sigprocmask(SIG_BLOCK, interrupt, NULL);
+    return descriptor;
+}
+
+static void send_cancel(cg_client *client)
+{
+    cg_writer message = {0};
+    cg_write_int(begin_message(&message, -client->request_id, "cancel"), "id", client->request_id);
+    cg_write_finish(&message);
+    cg_connection_send(client->connection, &message);
+    cg_writer_free(&message);
+}
+
+static cg_status read_until_reply(cg_client *client, int interruption, cg_progress *progress,
+                                  const cg_chunk_reader *chunks, cg_reply *reply)
+{
+    for (;; cg_reply_release(reply)) {
+        CG_TRY(cg_connection_receive(client->connection, interruption, &reply->message, &client->err));
+        CG_TRY(cg_reply_parse(reply, &client->err));
+        const char *method = cg_member_string(reply->root, "method");
+        if (!reply->json)
+            return cg_fail_remote(client, cJSON_GetObjectItemCaseSensitive(reply->root, "error"));
+        if (!*method)
+            return CG_OK;
+        if (strcmp(method, "progress") == 0) {
+            cg_progress_update(progress, cg_member_number(reply->json, "done"), cg_member_number(reply->json, "total"),
+                               cg_clock_us());
+        } else if (strcmp(method, "chunk") == 0 && chunks) {
+            if (progress->visible && cg_option_given(&client->arguments, "json") && isatty(STDOUT_FILENO))
+                cg_progress_hide(progress);
+            CG_TRY(chunks->read(chunks->context, reply, &client->err));
+        }
+    }
+}
+
+static cg_status exchange(cg_client *client, const cg_writer *request, const cg_chunk_reader *chunks, cg_reply *reply)
+{
+    if (cg_writer_status(request) != CG_OK)
+        return cg_fail(&client->err, CG_ERR_MEMORY, "no memory for the request");
+    cg_connection_send(client->connection, request);
+
+    sigset_t interrupt;
+    const int interruption = hold_interrupt(&interrupt);
+    cg_progress progress = {.terminal = isatty(STDERR_FILENO) ? stderr : NULL, .started_us = cg_clock_us()};
+    const cg_status status = read_until_reply(client, interruption, &progress, chunks, reply);
+    cg_progress_hide(&progress);
+    if (interruption >= 0)
+        close(interruption);
+    // After Ctrl-C the signal stays held, until the command has removed its unfinished files and main lets it through.
+    if (status == CG_ERR_CANCELLED)
+        send_cancel(client);
+    else
+        sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
+    if (status != CG_OK)
+        cg_reply_release(reply);
+    return status;
+}
+
+static cg_status authenticate(cg_client *client, const char *token_path)
+{
+    cg_input token;
+    CG_TRY(cg_input_read(&token, token_path, &client->err));
+    while (token.size_bytes > 0 && isspace((unsigned char)token.bytes[token.size_bytes - 1]))
+        token.size_bytes--;
+    cg_writer request = {0};
+    cg_write_text(begin_message(&request, 0, "auth"), "token", token.bytes, token.size_bytes);
+    cg_write_finish(&request);
+    cg_reply reply = {0};
+    const cg_status status = exchange(client, &request, NULL, &reply);
+    cg_reply_release(&reply);
+    cg_writer_free(&request);
+    cg_input_release(&token);
+    return status;
+}
+
+static const char *option_or_variable(const cg_client *client, const char *option, const char *variable)
+{
+    const char *value = cg_option_text(&client->arguments, option);
+    if (!value)
+        value = getenv(variable);
+    return value && *value ? value : NULL;
+}
+
+static cg_status connect_client(cg_client *client)
+{
+    const char *address = option_or_variable(client, "socket", "CGD_SOCKET");
+    const char *token_path = option_or_variable(client, "token-file", "CGD_TOKEN_FILE");
+    const bool over_tcp = address && cg_is_tcp_address(address);
+    if (over_tcp && !token_path) {
+        client->blamed_path = NULL;
+        return cg_fail(&client->err, CG_ERR_INPUT, "%s needs a token: give --token-file or set CGD_TOKEN_FILE",
+                       address);
+    }
+    CG_TRY(cg_connection_create(address, &client->connection, &client->err));
+    return over_tcp ? authenticate(client, token_path) : CG_OK;
+}
+
+static cg_status call_once(cg_client *client, const cg_chunk_reader *chunks, cg_reply *reply)
+{
+    if (!client->connection)
+        CG_TRY(connect_client(client));
+    return exchange(client, &client->request, chunks, reply);
+}
+
+cg_status cg_call(cg_client *client, const cg_chunk_reader *chunks, cg_reply *reply)
+{
+    *reply = (cg_reply){0};
+    cg_write_finish(&client->request);
+    cg_status status = call_once(client, chunks, reply);
+    // A private daemon may have been leaving, idle or replaced, just as we reached it.
+    if (status == CG_ERR_SYSTEM && client->connection && client->connection->is_private &&
+        !client->connection->has_heard) {
+        cg_connection_destroy(client->connection);
+        client->connection = NULL;
+        status = call_once(client, chunks, reply);
+    }
+    cg_writer_free(&client->request);
+    if (strcmp(cg_member_string(reply->json, "status"), "not_converged") == 0)
+        client->not_converged = true;
+    return status;
+}
+
+void cg_client_release(cg_client *client)
+{
+    cg_arguments_release(&client->arguments);
+    cg_connection_destroy(client->connection);
+    cg_writer_free(&client->request);
+    cJSON_Delete(client->more_errors);
+    *client = (cg_client){0};
+}

@@ -1,0 +1,7 @@
+#include "client/command.h"
+
+const cg_command *const cg_commands[] = {
+    &cg_submit_command,
+    &cg_info_command,
+    NULL,
+};
