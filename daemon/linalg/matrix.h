@@ -1,0 +1,40 @@
+// A square matrix in host memory, sparse or dense. Once checked it never changes, and any thread may read it.
+#pragma once
+#include "base/task.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct cg_matrix {
+    int n;
+    size_t entry_count;
+    int32_t *row_start; // [n + 1]; NULL for a dense matrix
+    int32_t *columns;   // [entry_count], rising along each row; NULL for a dense matrix
+    double *values;     // [entry_count], by rows, both triangles; none is 0 in a sparse matrix
+    size_t summed;      // entries that repeated a position and were added to it
+
+    // Set by cg_matrix_check.
+    double *inverse_diagonal; // [n]
+    bool uniform_diagonal;
+    double norm; // the largest sum of magnitudes in a row
+} cg_matrix;
+
+typedef struct cg_position {
+    int row, column; // from 0
+} cg_position;
+
+// These reserve their memory with the task, and leave *out NULL on failure. The values start as zeros.
+cg_status cg_matrix_create_dense(size_t n, cg_task *task, cg_matrix **out, cg_error *err);
+cg_status cg_matrix_create_sparse(size_t n, size_t entry_count, cg_task *task, cg_matrix **out, cg_error *err);
+void cg_matrix_destroy(cg_matrix *matrix); // accepts NULL
+size_t cg_matrix_bytes(const cg_matrix *matrix);
+
+// Puts a newly filled sparse matrix in order: sorts each row, adds up repeated entries and drops zeros.
+cg_status cg_matrix_tidy(cg_matrix *matrix, cg_task *task, cg_error *err);
+
+double cg_matrix_at(const cg_matrix *matrix, int row, int column);
+
+// Refuses, with CG_ERR_INPUT, a matrix that has a value that is not finite, is not symmetric to rounding, or shows
+// in a 1 x 1 or 2 x 2 principal minor that it is not positive definite. *fault is then the entry to blame, which the
+// message counts from `base`.
+cg_status cg_matrix_check(cg_matrix *matrix, int base, cg_task *task, cg_position *fault, cg_error *err);

@@ -1,0 +1,100 @@
+#include "linalg/operator.h"
+
+#include "linalg/vector.h"
+
+enum { SPARSE_BLOCK_ROWS = 256, DENSE_BLOCK_ROWS = 8 };
+enum { COST_PER_THREAD = 20000 }; // with less, handing work to a thread takes as long as the work
+
+static void multiply_sparse(const void *context, size_t first, size_t end, const double *x, double *y)
+{
+    const cg_matrix *matrix = context;
+    const int32_t *columns = matrix->columns;
+    const double *values = matrix->values;
+    ptrdiff_t at = matrix->row_start[first];
+    for (size_t row = first; row < end; row++) {
+        ptrdiff_t stop = matrix->row_start[row + 1];
+        double even = 0, odd = 0;
+        for (; at + 4 <= stop; at += 4) {
+            even += values[at] * x[columns[at]] + values[at + 2] * x[columns[at + 2]];
+            odd += values[at + 1] * x[columns[at + 1]] + values[at + 3] * x[columns[at + 3]];
+        }
+        for (; at < stop; at++)
+            even += values[at] * x[columns[at]];
+        y[row] = even + odd;
+    }
+}
+
+static void multiply_dense(const void *context, size_t first, size_t end, const double *x, double *y)
+{
+    const cg_matrix *matrix = context;
+    size_t n = (size_t)matrix->n;
+    for (size_t row = first; row < end; row++)
+        y[row] = cg_vector_dot(matrix->values + row * n, x, n);
+}
+
+cg_operator cg_operator_of_matrix(const cg_matrix *matrix)
+{
+    // A dense product is vectorised and reads no indices, so each of its entries counts a third.
+    size_t n = (size_t)matrix->n;
+    if (matrix->columns)
+        return (cg_operator){n, matrix->entry_count, SPARSE_BLOCK_ROWS, multiply_sparse, matrix};
+    return (cg_operator){n, matrix->entry_count / 3, DENSE_BLOCK_ROWS, multiply_dense, matrix};
+}
+
+size_t cg_operator_blocks(const cg_operator *op)
+{
+    return (op->n + op->block_rows - 1) / op->block_rows;
+}
+
+int cg_operator_threads(const cg_operator *op, const cg_pool *pool)
+{
+    size_t useful = op->cost / COST_PER_THREAD;
+    if (useful < 2)
+        return 1;
+    return useful < (size_t)cg_pool_threads(pool) ? (int)useful : cg_pool_threads(pool);
+}
+
+typedef struct sweep {
+    const cg_operator *op;
+    size_t shares;
+    cg_block_step step;
+    void *context;
+} sweep;
+
+static void sweep_share(void *context, int index)
+{
+    const sweep *job = context;
+    size_t blocks = cg_operator_blocks(job->op), rows = job->op->block_rows, share = (size_t)index;
+    size_t stop = blocks * (share + 1) / job->shares;
+    for (size_t block = blocks * share / job->shares; block < stop; block++) {
+        size_t first = block * rows;
+        job->step(job->context, block, first, first + rows < job->op->n ? first + rows : job->op->n);
+    }
+}
+
+void cg_operator_sweep(const cg_operator *op, cg_pool *pool, cg_block_step step, void *context)
+{
+    int threads = cg_operator_threads(op, pool);
+    sweep job = {op, (size_t)threads, step, context};
+    cg_pool_run(threads > 1 ? pool : NULL, threads, sweep_share, &job);
+}
+
+typedef struct product {
+    const cg_operator *op;
+    const double *x;
+    double *y;
+} product;
+
+static void apply_block(void *context, size_t block, size_t first, size_t end)
+{
+    (void)block;
+    const product *job = context;
+    job->op->multiply(job->op->context, first, end, job->x, job->y);
+}
+
+void cg_operator_apply(const cg_operator *op, cg_pool *pool, const double *x, double *y)
+{
+    product job = {.op = op, .x = x};
+    job.y = y;
+    cg_operator_sweep(op, pool, apply_block, &job);
+}

@@ -1,0 +1,30 @@
+// What the two backends of the preconditioned conjugate gradient method share. Each solves A x = r from x = 0:
+//
+//     z = M r,   beta = r'z / (the previous r'z),   p = z + beta p,
+//     q = A p,   alpha = r'z / p'q,   x += alpha p,   r -= alpha q
+//
+// A caller with a first guess passes its residual, and adds the answer to it.
+#pragma once
+#include "base/task.h"
+#include "shaders/linalg/layout.h"
+
+typedef struct cg_pcg_goal {
+    double residual; // stop once the 2-norm of r is at most this
+    double unit;     // the history records that norm divided by this
+    int max_count;   // stop once the history has this many iterations
+} cg_pcg_goal;
+
+// Starts zeroed, and may run on through several solves.
+typedef struct cg_pcg_history {
+    int count, capacity;
+    double *residual, *microseconds; // [capacity]
+    int verdict;                     // of the last solve; CG_PCG_RUNNING if it ran out of iterations
+} cg_pcg_history;
+
+// Makes room for `more` iterations.
+cg_status cg_pcg_history_reserve(cg_pcg_history *history, int more, cg_task *task, cg_error *err);
+void cg_pcg_history_add(cg_pcg_history *history, const cg_pcg_goal *goal, double rr, double microseconds);
+void cg_pcg_history_free(cg_pcg_history *history);
+
+// Reports progress as the digits gained out of those wanted, and asks whether to go on.
+cg_status cg_pcg_poll(const cg_pcg_history *history, const cg_pcg_goal *goal, cg_task *task, cg_error *err);
