@@ -66,6 +66,7 @@ Test(quality, a_given_diameter_replaces_the_models)
 // given up as much.
 static double pipe_after_turning(bool rests_first)
 {
+    rig_release(&rig);
     rig_init(&rig, CG_QUALITY_TRACE);
     rig_set_flows(&rig, 1, 0, 0);
     rig_run(&rig, 300);
