@@ -4,7 +4,7 @@
 #   make test                                     everything, linked into one program per folder
 #   make test TEST_FLAGS='--filter "json/*"'      the same programs, with Criterion's options
 #   make build/tests/unit/test_x                  one file alone; run build/tests/unit/test_x [--filter 'suite/name']
-#   make test BUILD=build/asan SANITIZE=address,undefined CFLAGS='-O1 -g'
+#   make test-sanitized                           everything under ASan and UBSan, built in build/sanitized
 #
 # Since a folder is one program, a suite and test name pair is unique in it and a file's helpers are static.
 # Tests that need the public data find it through CGD_TEST_DATA and are skipped without it.
@@ -28,9 +28,24 @@ $(BUILD)/tests/end_to_end/all: $(call objects,$(filter tests/end_to_end/%,$(TEST
 $(filter $(BUILD)/tests/end_to_end/%,$(TEST_FILE_PROGRAMS) $(TEST_FOLDER_PROGRAMS)): | $(BUILD)/cgd $(BUILD)/cgctl
 $(TEST_FILE_PROGRAMS) $(TEST_FOLDER_PROGRAMS): $(TEST_ARCHIVES)
 	@mkdir -p $(@D)
-	$(LINK) $(filter %.o,$^) $(TEST_ARCHIVES) $(TEST_LIBS) -o $@
+	$(call quietly,link,$@) $(LINK) $(filter %.o,$^) $(TEST_ARCHIVES) $(TEST_LIBS) -o $@
 
-.PHONY: test
+# Criterion does not fail a test whose process leaks, and a daemon's report would be lost with its log. So every
+# sanitizer report goes to a file, and any such file fails the run.
+REPORTS := $(abspath $(BUILD))/sanitizer-reports
+ifneq ($(SANITIZE),)
+test: export ASAN_OPTIONS := log_path=$(REPORTS)/report
+test: export UBSAN_OPTIONS := log_path=$(REPORTS)/report:print_stacktrace=1
+test: export LSAN_OPTIONS := suppressions=$(CURDIR)/tests/support/leaks.supp:print_suppressions=0
+endif
+
+.PHONY: test test-sanitized
 test: $(TEST_FOLDER_PROGRAMS)
-	$(BUILD)/tests/unit/all $(TEST_FLAGS)
-	$(BUILD)/tests/end_to_end/all $(TEST_FLAGS)
+	@rm -rf $(REPORTS) && mkdir $(REPORTS)
+	@passed=true; \
+	for program in $^; do echo $$program; $$program $(TEST_FLAGS) || passed=false; done; \
+	for report in $(REPORTS)/*; do if [ -e $$report ]; then cat $$report; passed=false; fi; done; \
+	$$passed
+
+test-sanitized:
+	$(MAKE) test BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g1'

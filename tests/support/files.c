@@ -13,7 +13,7 @@
 
 // The build passes absolute paths, so that a test runs from any folder.
 #ifndef SOURCE_FOLDER
-#define SOURCE_FOLDER "."
+#define SOURCE_FOLDER "./"
 #define BUILD_FOLDER "build"
 #endif
 
