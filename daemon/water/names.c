@@ -1,0 +1,203 @@
+#include "water/names.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <time.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { BLOCK_BYTES = 32768, SPACE_COUNT = CG_CURVES + 1, LONGEST_GUESS = 128, MOST_CANDIDATES = 250000 };
+
+typedef struct block {
+    struct block *previous;
+    char text[];
+} block;
+
+typedef struct slot {
+    uint32_t hash;
+    int number; // the element's index + 1; 0 when free
+} slot;
+
+typedef struct table {
+    slot *slots;
+    size_t slot_count;
+    const char *elements;
+    size_t stride_bytes;
+    int count;
+} table;
+
+struct cg_names {
+    uint64_t seed; // random, so that no file can be made to collide
+    table tables[SPACE_COUNT];
+    block *blocks;
+    char *spare;
+    size_t spare_bytes, size_bytes;
+};
+
+cg_names *cg_names_create(void)
+{
+    cg_names *names = calloc(1, sizeof *names);
+    if (!names)
+        return NULL;
+    if (getrandom(&names->seed, sizeof names->seed, GRND_NONBLOCK) != sizeof names->seed)
+        names->seed = (uintptr_t)names ^ (uint64_t)clock();
+    names->size_bytes = sizeof *names;
+    return names;
+}
+
+void cg_names_destroy(cg_names *names)
+{
+    if (!names)
+        return;
+    while (names->blocks) {
+        block *previous = names->blocks->previous;
+        free(names->blocks);
+        names->blocks = previous;
+    }
+    for (int space = 0; space < SPACE_COUNT; space++)
+        free(names->tables[space].slots);
+    free(names);
+}
+
+size_t cg_names_size_bytes(const cg_names *names)
+{
+    return names->size_bytes;
+}
+
+const char *cg_names_keep(cg_names *names, cg_span text)
+{
+    if (text.length >= names->spare_bytes) {
+        const size_t size_bytes = text.length + BLOCK_BYTES;
+        block *added = malloc(sizeof *added + size_bytes);
+        if (!added)
+            return NULL;
+        added->previous = names->blocks;
+        names->blocks = added;
+        names->spare = added->text;
+        names->spare_bytes = size_bytes;
+        names->size_bytes += size_bytes;
+    }
+    char *copy = memcpy(names->spare, text.data, text.length);
+    copy[text.length] = '\0';
+    names->spare += text.length + 1;
+    names->spare_bytes -= text.length + 1;
+    return copy;
+}
+
+size_t cg_names_table_bytes(int capacity)
+{
+    return (2 * (size_t)capacity + 1) * sizeof(slot);
+}
+
+bool cg_names_open(cg_names *names, cg_name_space space, const void *elements, size_t stride_bytes, int capacity)
+{
+    const size_t slot_count = cg_names_table_bytes(capacity) / sizeof(slot);
+    names->tables[space] = (table){calloc(slot_count, sizeof(slot)), slot_count, elements, stride_bytes, 0};
+    names->size_bytes += slot_count * sizeof(slot);
+    return names->tables[space].slots != NULL;
+}
+
+static const char *id_at(const table *ids, int index)
+{
+    return *(const char *const *)(ids->elements + (size_t)index * ids->stride_bytes);
+}
+
+// The slot that holds the ID, or the free one where it belongs.
+static slot *probe(const table *ids, cg_span id, uint32_t hash)
+{
+    for (size_t at = (uint64_t)hash * ids->slot_count >> 32;; at = at + 1 < ids->slot_count ? at + 1 : 0) {
+        slot *here = &ids->slots[at];
+        if (here->number == 0)
+            return here;
+        if (here->hash != hash)
+            continue;
+        const char *known = id_at(ids, here->number - 1);
+        if (strncmp(known, id.data, id.length) == 0 && known[id.length] == '\0')
+            return here;
+    }
+}
+
+static uint32_t hash_of(const cg_names *names, cg_span id)
+{
+    return (uint32_t)XXH3_64bits_withSeed(id.data, id.length, names->seed);
+}
+
+int cg_names_claim(cg_names *names, cg_name_space space, cg_span id, int index)
+{
+    const uint32_t hash = hash_of(names, id);
+    slot *place = probe(&names->tables[space], id, hash);
+    if (place->number == 0) {
+        *place = (slot){hash, index + 1};
+        names->tables[space].count++;
+    }
+    return place->number - 1;
+}
+
+int cg_names_find(const cg_names *names, cg_name_space space, cg_span id)
+{
+    return probe(&names->tables[space], id, hash_of(names, id))->number - 1;
+}
+
+const char *cg_names_suggest(const cg_names *names, cg_name_space space, cg_span id)
+{
+    const table *ids = &names->tables[space];
+    cg_guess guess = {.wanted = id};
+    for (int i = 0; i < ids->count && i < MOST_CANDIDATES; i++)
+        cg_guess_offer(&guess, id_at(ids, i));
+    return guess.best;
+}
+
+static int folded(char c)
+{
+    return c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c;
+}
+
+// Characters that are typed for one another.
+static int shape(char c)
+{
+    const int upper = folded(c);
+    if (upper == 'O')
+        return '0';
+    if (upper == 'I' || upper == 'L')
+        return '1';
+    return upper == '_' ? '-' : upper;
+}
+
+static cg_span skip(cg_span text, size_t count)
+{
+    return (cg_span){text.data + count, text.length - count};
+}
+
+// Whether at most `edits` insertions, deletions, replacements or swaps make the texts look alike.
+static bool within(cg_span a, cg_span b, int edits) // NOLINT(misc-no-recursion): at most `edits` deep
+{
+    if (a.length > b.length + (size_t)edits || b.length > a.length + (size_t)edits)
+        return false;
+    while (a.length > 0 && b.length > 0 && shape(a.data[0]) == shape(b.data[0])) {
+        a = skip(a, 1);
+        b = skip(b, 1);
+    }
+    if (a.length == 0 || b.length == 0)
+        return true;
+    if (edits-- == 0)
+        return false;
+    const bool swapped = a.length > 1 && b.length > 1 && folded(a.data[0]) == folded(b.data[1]) &&
+                         folded(a.data[1]) == folded(b.data[0]);
+    return (swapped && within(skip(a, 2), skip(b, 2), edits)) || within(skip(a, 1), skip(b, 1), edits) ||
+           within(skip(a, 1), b, edits) || within(a, skip(b, 1), edits);
+}
+
+void cg_guess_offer(cg_guess *guess, const char *candidate)
+{
+    if (guess->wanted.length > LONGEST_GUESS)
+        return;
+    const cg_span offered = {candidate, strnlen(candidate, 2 * (size_t)LONGEST_GUESS)};
+    const int allowed = guess->best ? guess->cost - 1 : (guess->wanted.length >= 2) + (guess->wanted.length >= 8);
+    for (int edits = allowed; edits >= 0 && within(guess->wanted, offered, edits); edits--) {
+        guess->best = candidate;
+        guess->cost = edits;
+    }
+}
