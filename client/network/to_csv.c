@@ -1,0 +1,61 @@
+// Tidy CSV: a row for each element at each time, and a column for each field.
+#include "client/csv.h"
+#include "client/network/formats.h"
+
+typedef struct layout {
+    size_t count;
+    const cg_column *cells[2][CG_MAX_COLUMNS]; // by group; NULL where its elements lack the field
+} layout;
+
+// A field that nodes and links both have shares one column.
+static layout write_header(const cg_results *results, FILE *stream)
+{
+    layout l = {0};
+    fputs("time_s,kind,id", stream);
+    for (size_t i = 0; i < results->column_count; i++) {
+        const cg_column *column = &results->columns[i];
+        if (column->group > CG_GROUP_LINKS)
+            continue;
+        const cg_column *of_nodes = cg_results_column(results, CG_GROUP_NODES, column->name);
+        if (column->group == CG_GROUP_LINKS && of_nodes)
+            continue;
+        l.cells[CG_GROUP_NODES][l.count] = of_nodes;
+        l.cells[CG_GROUP_LINKS][l.count++] = cg_results_column(results, CG_GROUP_LINKS, column->name);
+        fprintf(stream, ",%s", column->name);
+    }
+    putc('\n', stream);
+    return l;
+}
+
+static void write_group(const cg_results *results, const layout *l, cg_group group, FILE *stream)
+{
+    const cg_column *status = cg_results_column(results, CG_GROUP_LINKS, "status");
+    char start[48];
+    snprintf(start, sizeof start, "%.0f,%s,", results->times.row[0], group == CG_GROUP_NODES ? "node" : "link");
+    for (size_t i = 0; i < results->id_count[group]; i++) {
+        fputs_unlocked(start, stream);
+        cg_csv_write_text(stream, results->ids[group][i]);
+        for (size_t k = 0; k < l->count; k++) {
+            const cg_column *cell = l->cells[group][k];
+            putc_unlocked(',', stream);
+            if (cell && cell == status)
+                fputs_unlocked(cg_link_status_name(cell->row[i]), stream);
+            else if (cell)
+                cg_csv_write_number(stream, cell->row[i]);
+        }
+        putc_unlocked('\n', stream);
+    }
+}
+
+cg_status cg_results_write_csv(cg_results *results, const char *source, FILE *stream, cg_error *err)
+{
+    (void)source;
+    const layout l = write_header(results, stream);
+    cg_results_rewind(results);
+    for (size_t row = 0; row < results->times.row_count; row++) {
+        CG_TRY(cg_results_read_row(results, err));
+        write_group(results, &l, CG_GROUP_NODES, stream);
+        write_group(results, &l, CG_GROUP_LINKS, stream);
+    }
+    return CG_OK;
+}

@@ -1,0 +1,82 @@
+#include "water/report/simulation.h"
+#include "base/clock.h"
+
+#include <stdlib.h>
+
+static cg_status attach(cg_simulation *s, const cg_network *network, cg_error *err)
+{
+    const cg_run_options *run = &s->options.run;
+    CG_TRY(cg_run_create(network, run, s->task, &s->run, err));
+    if (s->options.quality)
+        CG_TRY(cg_quality_create(s->model, NULL, run->report_start_s, s->task, &s->quality, err));
+    s->warnings = cg_warnings_create(s->model, run->duration_s);
+    s->verdict = cg_verdict_create(s->model);
+    s->energy = cg_energy_create(s->model, run->duration_s);
+    s->events = s->options.events ? cg_events_create(s->model) : NULL;
+    if (!s->warnings || !s->verdict || !s->energy || (s->options.events && !s->events))
+        return cg_fail(err, CG_ERR_MEMORY, "no memory for the report of a network of %d nodes", s->model->node_count);
+    return CG_OK;
+}
+
+cg_status cg_simulation_create(const cg_network *network, const cg_simulation_options *options, cg_task *task,
+                               cg_simulation **out, cg_error *err)
+{
+    *out = NULL;
+    cg_simulation *s = malloc(sizeof *s);
+    if (!s)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory for a simulation");
+    *s = (cg_simulation){.model = cg_network_model(network), .options = *options, .task = task, .converged = true};
+    cg_status status = attach(s, network, err);
+    if (status == CG_OK)
+        *out = s;
+    else
+        cg_simulation_destroy(s);
+    return status;
+}
+
+void cg_simulation_destroy(cg_simulation *simulation)
+{
+    if (!simulation)
+        return;
+    cg_energy_destroy(simulation->energy);
+    cg_verdict_destroy(simulation->verdict);
+    cg_warnings_destroy(simulation->warnings);
+    cg_events_destroy(simulation->events);
+    cg_quality_destroy(simulation->quality);
+    cg_run_destroy(simulation->run);
+    free(simulation);
+}
+
+static void observe(cg_simulation *s, const cg_instant *instant)
+{
+    s->converged = s->converged && instant->converged;
+    s->time_s = instant->time_s;
+    s->instant_count++;
+    s->report_count += instant->is_report_time;
+    s->trial_count += instant->trial_count;
+
+    cg_warnings_observe(s->warnings, instant);
+    cg_energy_observe(s->energy, instant);
+    cg_balance_observe(&s->balance, s->model, s->options.run.duration_s, instant);
+    if (s->events)
+        cg_events_observe(s->events, instant);
+    if (instant->is_report_time || (instant->is_last && s->report_count == 0)) {
+        int link = CG_NONE;
+        double error_ft = cg_run_head_error_ft(s->run, instant, &link);
+        cg_verdict_observe(s->verdict, instant, error_ft, link);
+    }
+}
+
+cg_status cg_simulation_step(cg_simulation *simulation, const cg_instant **out, cg_error *err)
+{
+    CG_TRY(cg_run_step(simulation->run, out, err));
+    // Quality and the observers count as solving, whether or not they add their own time.
+    cg_timing *timing = &simulation->task->timing;
+    double solve_us = timing->solve_us;
+    double start_us = cg_clock_us();
+    if (simulation->quality)
+        CG_TRY(cg_quality_advance(simulation->quality, *out, err));
+    observe(simulation, *out);
+    timing->solve_us = solve_us + (cg_clock_us() - start_us);
+    return cg_task_poll(simulation->task, (*out)->time_s, simulation->options.run.duration_s, err);
+}

@@ -1,0 +1,42 @@
+// A run with water quality and every observer attached: all that a single network's result is made from.
+// Used by one thread at a time.
+#pragma once
+#include "water/quality.h"
+#include "water/report/balance.h"
+#include "water/report/energy.h"
+#include "water/report/events.h"
+#include "water/report/verdict.h"
+#include "water/report/warnings.h"
+
+#include <stdint.h>
+
+typedef struct cg_simulation_options {
+    cg_run_options run;
+    bool quality; // the model must have a quality mode
+    bool events;
+} cg_simulation_options;
+
+// Its fields are for reading.
+typedef struct cg_simulation {
+    const cg_model *model;
+    cg_simulation_options options;
+    cg_task *task;
+    cg_run *run;
+    cg_quality *quality; // NULL unless asked for
+    cg_events *events;   // likewise
+    cg_warnings *warnings;
+    cg_verdict *verdict; // of the report times, or of the last instant when the run reaches none
+    cg_energy *energy;
+    cg_balance balance;
+    bool converged; // at every instant so far
+    int time_s, instant_count, report_count;
+    int64_t trial_count;
+} cg_simulation;
+
+// The network and the task are borrowed.
+cg_status cg_simulation_create(const cg_network *network, const cg_simulation_options *options, cg_task *task,
+                               cg_simulation **out, cg_error *err);
+void cg_simulation_destroy(cg_simulation *simulation); // accepts NULL
+
+// As cg_run_step, after which the observers have seen the instant.
+cg_status cg_simulation_step(cg_simulation *simulation, const cg_instant **out, cg_error *err);
