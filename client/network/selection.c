@@ -48,7 +48,7 @@ static cg_status write_times(cg_writer *writer, const char *list, cg_error *err)
         double time_s = 0;
         snprintf(text, sizeof text, "%.*s", (int)length, item);
         if (length >= sizeof text || !cg_duration_parse(text, &time_s))
-            return cg_fail_field(err, "times", "--times takes seconds or H:MM, separated by commas, not '%s'", text);
+            return cg_fail(err, CG_ERR_INPUT, "--times takes seconds or H:MM, separated by commas, not '%s'", text);
         cg_write_double(writer, NULL, time_s);
     }
     cg_write_end(writer);

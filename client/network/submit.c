@@ -49,10 +49,10 @@ static cg_status open_output(submission *s)
         if (cg_path_has_extension(path, formats[i].extension))
             s->format = formats[i];
     if (!s->format.write)
-        return cg_fail_field(err, "output", "--output for a network must end in .json, .csv, .rpt or .out: '%s'", path);
+        return cg_fail(err, CG_ERR_INPUT, "--output for a network must end in .json, .csv, .rpt or .out: '%s'", path);
     if (s->format.is_complete && cg_selection_given(&s->client->arguments))
-        return cg_fail_field(err, "output",
-                             "a .out file holds everything: leave out --nodes, --links, --fields and --times");
+        return cg_fail(err, CG_ERR_INPUT,
+                       "a .out file holds everything: leave out --nodes, --links, --fields and --times");
     return cg_output_open(&s->output, path, err);
 }
 
@@ -79,7 +79,7 @@ static cg_status request(submission *s)
 {
     const cg_arguments *arguments = &s->client->arguments;
     if (cg_option_given(arguments, "trials") && !s->json && !s->format.has_steps)
-        return cg_fail_field(&s->client->err, "trials", "--trials needs --json or a .json output");
+        return cg_fail(&s->client->err, CG_ERR_INPUT, "--trials needs --json or a .json output");
     cg_writer *params = cg_job_begin(s->client, "network.solve");
     cg_write_file(params, "inp", s->input->bytes, s->input->size_bytes);
     cg_write_bool(params, "binary", true);
@@ -88,6 +88,7 @@ static cg_status request(submission *s)
     if (s->format.is_complete)
         cg_write_name_list(params, "include", "topology,values");
     CG_TRY(write_report(s, params));
+    s->client->blamed_path = s->input->path;
     return cg_results_receive(&s->results, s->client);
 }
 
@@ -113,6 +114,7 @@ static cg_status print_summary(submission *s)
 static cg_status submit(submission *s)
 {
     cg_error *err = &s->client->err;
+    s->client->blamed_path = NULL; // until the options have been checked
     CG_TRY(open_output(s));
     CG_TRY(request(s));
     // Ahead of the output, which may reduce the rows to a statistic.

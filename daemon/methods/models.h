@@ -3,7 +3,7 @@
 // Several jobs may use it at once, so anything built later inside it needs its own lock.
 //
 //     cg_key key = cg_model_key(call, file.data, file.size);
-//     void *model = cg_model_find(call, &kind, key);
+//     void *model = cg_model_recall(call, &kind, key);
 //     if (!model) {
 //         CG_TRY(build(file, &model, &size_bytes, err));
 //         CG_TRY(cg_model_store(call, &kind, key, &model, size_bytes, err));
@@ -15,7 +15,7 @@
 cg_key cg_model_key(const cg_call *call, const void *data, size_t size_bytes);
 cg_key cg_model_key_extend(cg_key key, const void *data, size_t size_bytes); // for content in several parts
 
-void *cg_model_find(cg_call *call, const cg_cache_kind *kind, cg_key key); // NULL if it is not loaded
+void *cg_model_recall(cg_call *call, const cg_cache_kind *kind, cg_key key); // NULL if it is not loaded
 
 // Takes *model, even on failure. If another job stored the same content first, *model becomes that one.
 cg_status cg_model_store(cg_call *call, const cg_cache_kind *kind, cg_key key, void **model, size_t size_bytes,

@@ -51,7 +51,7 @@ static cg_status find_or_read(cg_call *call, void **network, cg_error *err)
     cg_file file;
     CG_TRY(cg_params_file(&call->params, "inp", &file, err));
     cg_key key = cg_model_key(call, file.data, file.size);
-    *network = cg_model_find(call, &network_kind, key);
+    *network = cg_model_recall(call, &network_kind, key);
     if (*network)
         return CG_OK;
     cg_network *built = NULL;

@@ -8,7 +8,7 @@ static cg_status attach(cg_simulation *s, const cg_network *network, cg_error *e
     const cg_run_options *run = &s->options.run;
     CG_TRY(cg_run_create(network, run, s->task, &s->run, err));
     if (s->options.quality)
-        CG_TRY(cg_quality_create(s->model, NULL, run->report_start_s, s->task, &s->quality, err));
+        CG_TRY(cg_quality_create(s->model, NULL, run->duration_s, run->report_start_s, s->task, &s->quality, err));
     s->warnings = cg_warnings_create(s->model, run->duration_s);
     s->verdict = cg_verdict_create(s->model);
     s->energy = cg_energy_create(s->model, run->duration_s);
