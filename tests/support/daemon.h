@@ -6,6 +6,7 @@
 typedef struct test_daemon {
     const char *socket_path;
     test_process *process;
+    int listener; // of a fake one
 } test_daemon;
 
 // test_daemon_start(NULL), or with flags: test_daemon_start("--threads", "1"). Returns once it accepts connections.

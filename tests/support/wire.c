@@ -22,10 +22,16 @@ static int connect_to(const struct sockaddr *address, socklen_t length)
     return -1;
 }
 
-int test_try_connect(const char *socket_path)
+static struct sockaddr_un unix_address(const char *socket_path)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "%s", socket_path);
+    return address;
+}
+
+int test_try_connect(const char *socket_path)
+{
+    struct sockaddr_un address = unix_address(socket_path);
     return connect_to((struct sockaddr *)&address, sizeof address);
 }
 
@@ -76,6 +82,23 @@ test_client *test_connect_tcp(int port)
 {
     const struct sockaddr_in address = loopback(port);
     return adopt(connect_to((const struct sockaddr *)&address, sizeof address));
+}
+
+test_daemon *test_fake_daemon(void)
+{
+    test_daemon *fake = test_defer(free, calloc(1, sizeof *fake));
+    fake->socket_path = test_path("fake.sock");
+    fake->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    struct sockaddr_un address = unix_address(fake->socket_path);
+    cr_assert(bind(fake->listener, (struct sockaddr *)&address, sizeof address) == 0 && listen(fake->listener, 1) == 0);
+    return fake;
+}
+
+test_client *test_accept(const test_daemon *fake)
+{
+    struct pollfd waiting = {.fd = fake->listener, .events = POLLIN};
+    cr_assert_eq(poll(&waiting, 1, TEST_PATIENCE_MS), 1, "nobody connected");
+    return adopt(accept4(fake->listener, NULL, NULL, SOCK_CLOEXEC));
 }
 
 void test_send_bytes(test_client *client, const void *bytes, size_t size_bytes)

@@ -18,6 +18,10 @@ test_client *test_connect(const test_daemon *daemon);
 test_client *test_connect_tcp(int port); // on 127.0.0.1
 void test_disconnect(test_client *client);
 
+// For a test that plays the daemon to cgctl: listens as one, and takes the next connection.
+test_daemon *test_fake_daemon(void);
+test_client *test_accept(const test_daemon *fake);
+
 int test_try_connect(const char *socket_path); // a descriptor, or -1
 int test_free_port(void);
 
