@@ -10,6 +10,7 @@
 #include <xxhash.h>
 
 enum { BLOCK_BYTES = 32768, SPACE_COUNT = CG_CURVES + 1, LONGEST_GUESS = 128, MOST_CANDIDATES = 250000 };
+enum { MOST_RIVALS = 2 }; // among numbered IDs many are one edit apart, and naming one would mislead
 
 typedef struct block {
     struct block *previous;
@@ -147,7 +148,7 @@ const char *cg_names_suggest(const cg_names *names, cg_name_space space, cg_span
     cg_guess guess = {.wanted = id};
     for (int i = 0; i < ids->count && i < MOST_CANDIDATES; i++)
         cg_guess_offer(&guess, id_at(ids, i));
-    return guess.best;
+    return guess.rivals < MOST_RIVALS ? guess.best : NULL;
 }
 
 static int folded(char c)
@@ -195,9 +196,14 @@ void cg_guess_offer(cg_guess *guess, const char *candidate)
     if (guess->wanted.length > LONGEST_GUESS)
         return;
     const cg_span offered = {candidate, strnlen(candidate, 2 * (size_t)LONGEST_GUESS)};
-    const int allowed = guess->best ? guess->cost - 1 : (guess->wanted.length >= 2) + (guess->wanted.length >= 8);
-    for (int edits = allowed; edits >= 0 && within(guess->wanted, offered, edits); edits--) {
-        guess->best = candidate;
-        guess->cost = edits;
-    }
+    const int allowed = guess->best ? guess->cost : (guess->wanted.length >= 2) + (guess->wanted.length >= 7);
+    int cost = allowed + 1;
+    while (cost > 0 && within(guess->wanted, offered, cost - 1))
+        cost--;
+    if (cost > allowed)
+        return;
+    if (guess->best && cost == guess->cost)
+        guess->rivals++;
+    else
+        *guess = (cg_guess){guess->wanted, candidate, cost, 0};
 }

@@ -28,7 +28,7 @@ const char *cg_names_suggest(const cg_names *names, cg_name_space space, cg_span
 typedef struct cg_guess {
     cg_span wanted;
     const char *best; // NULL while no candidate is close enough
-    int cost;
+    int cost, rivals; // its edits, and how many later candidates were as close
 } cg_guess;
 
 void cg_guess_offer(cg_guess *guess, const char *candidate);

@@ -11,61 +11,6 @@ enum { MOST_GUESSES = 2 * CG_INP_MAX_ERRORS, GUESS_WORK = 1 << 20, MOST_RANGE_WO
 static const double LARGEST = 1e15, SMALLEST = 1e-12;
 static const char *const SPACE_NOUNS[] = {"node", "link", "pattern", "curve"};
 
-// A NUL ends a line's data as a semicolon does, because EPANET stops there.
-enum { PLAIN, BLANK, STOP };
-static const unsigned char KINDS[256] = {
-    [' '] = BLANK, ['\t'] = BLANK, ['\f'] = BLANK, ['\v'] = BLANK, [';'] = STOP, ['\0'] = STOP};
-
-static int kind(const char *at)
-{
-    return KINDS[(unsigned char)*at];
-}
-
-// Files are aligned in columns, so most of their bytes are runs of spaces.
-static const char *skip_blanks(const char *at, const char *end)
-{
-#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-    for (uint64_t word; end - at >= (ptrdiff_t)sizeof word; at++) {
-        memcpy(&word, at, sizeof word);
-        at += __builtin_ctzll((word ^ 0x2020202020202020U) | UINT64_C(1) << 63) / 8;
-        if (kind(at) != BLANK)
-            return at;
-    }
-#endif
-    while (at < end && kind(at) == BLANK)
-        at++;
-    return at;
-}
-
-void cg_inp_split(cg_inp *in, cg_span text)
-{
-    const char *end = text.data + text.length, *at = skip_blanks(text.data, end);
-    int count = 0;
-    for (; at < end && kind(at) != STOP && count < CG_INP_MAX_FIELDS; at = skip_blanks(at, end)) {
-        const char *start = at++;
-        if (*start == '"') {
-            while (at < end && *at != '"' && kind(at) != STOP)
-                at++;
-            in->fields[count++] = (cg_span){start + 1, (size_t)(at - start - 1)};
-            at += at < end && *at == '"';
-        } else {
-            while (at < end && kind(at) == PLAIN)
-                at++;
-            in->fields[count++] = (cg_span){start, (size_t)(at - start)};
-        }
-    }
-    in->field_count = count;
-    in->rest = (cg_span){at, (size_t)(end - at)};
-}
-
-cg_span cg_inp_trim(cg_span text)
-{
-    const char *end = text.data + text.length, *start = skip_blanks(text.data, end);
-    while (end > start && kind(end - 1) == BLANK)
-        end--;
-    return (cg_span){start, (size_t)(end - start)};
-}
-
 bool cg_inp_needs(cg_inp *in, int field_count, const char *form)
 {
     if (in->field_count >= field_count)
@@ -135,7 +80,7 @@ int cg_inp_choose(cg_inp *in, int field, const char *const *keywords, const char
 }
 
 // EPANET also takes C's hexadecimal numbers.
-static bool parse_hexadecimal(cg_span text, double *value)
+__attribute__((cold, noinline)) static bool parse_hexadecimal(cg_span text, double *value)
 {
     char copy[64] = "", *end = NULL;
     if (text.length >= sizeof copy || !strpbrk(memcpy(copy, text.data, text.length), "xX"))
@@ -144,9 +89,10 @@ static bool parse_hexadecimal(cg_span text, double *value)
     return *end == '\0' && isfinite(*value);
 }
 
-bool cg_inp_parse(cg_span text, double *value)
+inline bool cg_inp_parse(cg_span text, double *value)
 {
-    return cg_number_parse(text.data, text.length, value) || parse_hexadecimal(text, value);
+    const char *end = text.data + text.length;
+    return cg_number_scan(text.data, end, value) == end || parse_hexadecimal(text, value);
 }
 
 static const char *why_not_a_number(cg_span text)

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHOWN_BYTES = 80, NOTICES_OF_A_KIND = 5, WORK_PER_POLL = 1 << 18, LINE_WORK = 16 };
+enum { SHOWN_BYTES = 80, NOTICES_OF_A_KIND = 5 };
 
 int cg_inp_shown_length(cg_span text)
 {
@@ -80,15 +80,11 @@ void cg_inp_notice(cg_inp *in, const char *code, const char *format, ...)
         (cg_notice){code, cg_inp_keep(in, (cg_span){text.message, strlen(text.message)}), in->line};
 }
 
-bool cg_inp_advance(cg_inp *in, size_t work)
+void cg_inp_poll(cg_inp *in)
 {
-    in->work += work < WORK_PER_POLL ? (int)work + LINE_WORK : WORK_PER_POLL;
-    if (in->work >= WORK_PER_POLL) {
-        in->work = 0;
-        if (in->status == CG_OK)
-            in->status = cg_task_poll(in->task, (double)in->done_bytes, (double)in->text.size_bytes, in->err);
-    }
-    return in->status == CG_OK;
+    in->work = 0;
+    if (in->status == CG_OK)
+        in->status = cg_task_poll(in->task, (double)in->done_bytes, (double)in->text.size_bytes, in->err);
 }
 
 bool cg_inp_reserve(cg_inp *in, size_t size_bytes)
@@ -166,8 +162,7 @@ void *cg_inp_group(cg_inp *in, cg_inp_list *list, size_t item_bytes, int owner_c
     if (!next)
         return NULL;
     for (int i = 0; i < list->count; i++)
-        if (list->owners[i] != CG_NONE)
-            next[list->owners[i]]++;
+        next[list->owners[i]]++;
     int total = 0;
     for (int owner = 0; owner < owner_count; owner++) {
         const int count = next[owner];
@@ -182,9 +177,8 @@ void *cg_inp_group(cg_inp *in, cg_inp_list *list, size_t item_bytes, int owner_c
         grouped = cg_inp_allocate(in, total, item_bytes);
         in->model->size_bytes += (size_t)total * item_bytes;
         for (int i = 0; grouped && list->items && i < list->count; i++)
-            if (list->owners[i] != CG_NONE)
-                memcpy(grouped + (size_t)next[list->owners[i]]++ * item_bytes,
-                       (char *)list->items + (size_t)i * item_bytes, item_bytes);
+            memcpy(grouped + (size_t)next[list->owners[i]]++ * item_bytes, (char *)list->items + (size_t)i * item_bytes,
+                   item_bytes);
         free(list->items);
     }
     free(list->owners);

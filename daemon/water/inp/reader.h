@@ -77,7 +77,8 @@ typedef struct cg_inp {
     cg_status status; // of what ends the reading at once: memory, a limit, cancellation, or another kind of file
     cg_text text;
     size_t done_bytes;
-    int work, guesses; // since the last poll; searches for a misspelt ID
+    size_t work; // since the last poll
+    int guesses; // searches for a misspelt ID
 
     cg_inp_list blocks;
     int line_counts[CG_INP_SECTION_COUNT]; // of the lines that hold data
@@ -118,8 +119,17 @@ bool cg_inp_fault_is_listed(const cg_inp *in); // whether one at in->line would 
 // Adds a warning at in->line; only the first few of each kind are kept.
 void cg_inp_notice(cg_inp *in, const char *code, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
-// Counts work in bytes read and now and then polls the task. Returns whether to go on.
-bool cg_inp_advance(cg_inp *in, size_t work);
+void cg_inp_poll(cg_inp *in);
+
+// Counts work, in bytes read or their like, and now and then polls the task. Returns whether to go on.
+static inline bool cg_inp_advance(cg_inp *in, size_t work)
+{
+    const size_t least_work = 16, work_per_poll = 1 << 18;
+    in->work += least_work + work;
+    if (in->work >= work_per_poll)
+        cg_inp_poll(in);
+    return in->status == CG_OK;
+}
 
 // These set in->status when they fail.
 bool cg_inp_reserve(cg_inp *in, size_t size_bytes);
@@ -129,15 +139,18 @@ const char *cg_inp_keep(cg_inp *in, cg_span text);               // a copy owned
 bool cg_inp_make_room(cg_inp *in, cg_inp_list *list, size_t item_bytes, int capacity);
 void *cg_inp_append(cg_inp *in, cg_inp_list *list, size_t item_bytes, int owner);
 
-// Empties the list into an array for the model, ordered by owner and then as appended; items whose owner is CG_NONE
-// are dropped. Calls `place` with each owner's share.
+// Empties the list into an array for the model, ordered by owner and then as appended. Calls `place` with each
+// owner's share.
 void *cg_inp_group(cg_inp *in, cg_inp_list *list, size_t item_bytes, int owner_count,
                    void (*place)(cg_model *model, int owner, int first, int count));
 
+// split.c
+
+void cg_inp_split(cg_inp *in, cg_span text); // sets the fields and the rest, from a part of in->text
+cg_span cg_inp_trim(cg_span text);
+
 // fields.c: the fields of the line being read. Those that take `what` record a fault when they fail.
 
-void cg_inp_split(cg_inp *in, cg_span text); // sets the fields and the rest
-cg_span cg_inp_trim(cg_span text);
 bool cg_inp_needs(cg_inp *in, int field_count, const char *form);
 
 bool cg_inp_starts_with(cg_span text, const char *word);

@@ -111,7 +111,7 @@ static void read_value(cg_inp *in, int *time_s)
                           CG_INP_SHOW(in->fields[i]));
     const bool has_default = time_s == &times->hydraulic_step_s || time_s == &times->pattern_step_s;
     if (read_seconds(in, first, last + 1, has_default, &seconds))
-        *time_s = (int)(seconds + 0.5);
+        *time_s = (int)floor(seconds + 0.5);
 }
 
 void cg_inp_read_time(cg_inp *in)
