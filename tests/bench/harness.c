@@ -92,6 +92,11 @@ bool bench_print_hardware(bench_daemon *daemon)
 
 double bench_command_us(const char *const *argv)
 {
+    return bench_command_exiting_us(argv, 0);
+}
+
+double bench_command_exiting_us(const char *const *argv, int highest_exit_code)
+{
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
@@ -99,7 +104,7 @@ double bench_command_us(const char *const *argv)
     pid_t child;
     int status;
     if (posix_spawnp(&child, argv[0], &actions, NULL, (char *const *)argv, environ) != 0 ||
-        waitpid(child, &status, 0) != child || status != 0)
+        waitpid(child, &status, 0) != child || !WIFEXITED(status) || WEXITSTATUS(status) > highest_exit_code)
         bench_die("%s failed", argv[0]);
     const double elapsed_us = cg_clock_us() - start_us;
     posix_spawn_file_actions_destroy(&actions);

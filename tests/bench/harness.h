@@ -25,6 +25,7 @@ bool bench_print_hardware(bench_daemon *daemon);
 
 // Runs a program from PATH, which must exit with 0, and returns the wall time. Its standard output is dropped.
 double bench_command_us(const char *const *argv);
+double bench_command_exiting_us(const char *const *argv, int highest_exit_code);
 
 double bench_median(double *samples, size_t count); // sorts them
 
