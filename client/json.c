@@ -23,7 +23,7 @@ static bool open_reference(const cJSON *json, cg_payload payload, cg_array *out)
            (out->count == 0 || cg_array_in_place(out, out->dtype));
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): the parser has bounded the depth
+// The parser has bounded the depth of the recursion.
 void cg_write_json(cg_writer *writer, const char *key, const cJSON *json, cg_payload payload)
 {
     enum { MAX_DEPTH = 64 - CG_MAX_RANK }; // of a writer

@@ -27,7 +27,7 @@ typedef struct epanet_project epanet_project;
     X(closeQ, epanet_project *project)
 
 typedef struct epanet {
-#define EPANET_MEMBER(name, ...) int (*name)(__VA_ARGS__); // NOLINT(bugprone-macro-parentheses): a declarator
+#define EPANET_MEMBER(name, ...) int (*name)(__VA_ARGS__);
     EPANET_FUNCTIONS(EPANET_MEMBER)
 #undef EPANET_MEMBER
 } epanet;
