@@ -146,3 +146,14 @@ Test(quality_reactions, mean_rates_count_from_the_report_start_over_the_whole_du
     cr_expect_float_eq(balance.reacted, 2 * lost_per_h, 1e-6);
     cr_expect_float_eq(balance.tank_per_h, lost_per_h / 2, 1e-6);
 }
+
+Test(quality_reactions, decay_lifts_a_negative_dose_to_zero)
+{
+    fill(1);
+    rig.links[RIG_SUPPLY].bulk_per_day = -1;
+    rig.nodes[RIG_RESERVOIR].source_type = CG_SOURCE_CONCENTRATION;
+    rig.nodes[RIG_RESERVOIR].source_strength = -0.5;
+    rig_run(&rig, 3600);
+    rig_expect_node(&rig, RIG_INLET, 0);
+    rig_expect_balanced(&rig);
+}

@@ -60,67 +60,88 @@ static pair bulk_potential(const cg_kinetics *law, pair c)
         return at_least_zero(c / choose(magnitude(denominator) < MIN_DENOMINATOR, least, denominator));
     }
     if (law->order == 0 || law->limit == 0)
-        return power(c, law->order);
+        return at_least_zero(power(c, law->order));
     return at_least_zero(sign * (law->limit - c)) * power(c, law->order - 1);
 }
 
-// The loops below cover the queue in aligned pairs of slots, and so may take in an empty slot at either end.
-static uint32_t pair_count(const cg_queue *queue)
+// The loops below cover a queue in whole lines of slots, and so may take in empty slots at either end.
+static uint32_t line_count(const cg_queue *queue)
 {
-    uint32_t slot_count = (queue->head & 1) + queue->count;
-    return slot_count > queue->mask ? (queue->mask + 1) / 2 : (slot_count + 1) / 2;
+    uint32_t slot_count = queue->head % CG_LINE_SLOTS + queue->count;
+    return (slot_count > queue->mask ? queue->mask + 1 : slot_count + CG_LINE_SLOTS - 1) / CG_LINE_SLOTS;
 }
 
-static cg_segment *pair_at(const cg_queue *queue, uint32_t index)
+static cg_segment *line_at(const cg_queue *queue, uint32_t index)
 {
-    return &queue->slots[(queue->head + 2 * index) & queue->mask & ~1U];
+    return &queue->slots[((queue->head / CG_LINE_SLOTS + index) * CG_LINE_SLOTS) & queue->mask];
 }
 
-static cg_reaction step_any_law(const cg_kinetics *law, cg_queue *queue, double step_s)
+// Kept out of line, so that it does not crowd the registers of the common case.
+__attribute__((noinline)) static cg_reaction step_any_law(cg_reactor *reactor, double step_s)
 {
+    const cg_kinetics law = reactor->law;
     pair volume_ft3 = {0}, gain = {0}, change = {0}, bulk_sum = {0}, wall_sum = {0};
-    double bulk_per_step = law->bulk_per_s * step_s, signed_step_s = copysign(step_s, law->wall_per_s);
-    for (uint32_t i = 0, count = pair_count(queue); i < count; i++) {
-        cg_segment *slots = pair_at(queue, i);
-        pair v = {slots[0].volume_ft3, slots[1].volume_ft3}, c = {slots[0].quality, slots[1].quality};
-        pair bulk = bulk_per_step == 0 ? both(0) : bulk_per_step * bulk_potential(law, c);
-        pair wall = signed_step_s * at_most(fabs(law->wall_per_s) * c, law->wall_cap_per_s);
-        pair next = at_most(at_least_zero(c + bulk + wall), MAX_QUALITY);
-        slots[0].quality = next[0];
-        slots[1].quality = next[1];
+    double bulk_per_step = law.bulk_per_s * step_s, signed_step_s = copysign(step_s, law.wall_per_s);
+    for (uint32_t i = 0, count = line_count(reactor->water); i < count; i++) {
+        cg_segment *line = line_at(reactor->water, i);
+        for (cg_segment *slots = line; slots < line + CG_LINE_SLOTS; slots += 2) {
+            pair v = {slots[0].volume_ft3, slots[1].volume_ft3}, c = {slots[0].quality, slots[1].quality};
+            pair bulk = bulk_per_step == 0 ? both(0) : bulk_per_step * bulk_potential(&law, c);
+            pair wall = signed_step_s * at_most(fabs(law.wall_per_s) * c, law.wall_cap_per_s);
+            pair next = at_most(at_least_zero(c + bulk + wall), MAX_QUALITY);
+            slots[0].quality = next[0];
+            slots[1].quality = next[1];
 
-        volume_ft3 += v;
-        gain += v * (next - c);
-        change += v * magnitude(next - c);
-        bulk_sum += v * at_most(magnitude(bulk), MAX_QUALITY);
-        wall_sum += v * at_most(magnitude(wall), MAX_QUALITY);
+            volume_ft3 += v;
+            gain += v * (next - c);
+            change += v * magnitude(next - c);
+            bulk_sum += v * at_most(magnitude(bulk), MAX_QUALITY);
+            wall_sum += v * at_most(magnitude(wall), MAX_QUALITY);
+        }
     }
-    return (cg_reaction){total(volume_ft3), total(gain), total(change), total(bulk_sum), total(wall_sum)};
+    reactor->change = total(change);
+    reactor->volume_ft3 = total(volume_ft3);
+    return (cg_reaction){total(gain), total(bulk_sum), total(wall_sum)};
 }
 
 // First-order decay takes the same share of every segment, so all the sums follow from the mass.
-static cg_reaction step_decay(cg_queue *queue, double bulk_share, double wall_share)
+static cg_reaction step_decay(cg_reactor *reactor, double bulk_share, double wall_share)
 {
-    pair volume_ft3 = {0}, masses = {0};
+    const cg_queue water = *reactor->water;
     double share = bulk_share + wall_share;
-    for (uint32_t i = 0, count = pair_count(queue); i < count; i++) {
-        cg_segment *slots = pair_at(queue, i);
-        pair v = {slots[0].volume_ft3, slots[1].volume_ft3}, c = {slots[0].quality, slots[1].quality};
-        pair next = c * (1 - share);
-        slots[0].quality = next[0];
-        slots[1].quality = next[1];
-        volume_ft3 += v;
-        masses += v * c;
+    pair volume_ft3 = {0}, masses = {0};
+    for (uint32_t i = 0, count = line_count(&water); i < count; i++) {
+        cg_segment *s = line_at(&water, i);
+        pair near_ft3 = {s[0].volume_ft3, s[1].volume_ft3}, near = {s[0].quality, s[1].quality};
+        pair far_ft3 = {s[2].volume_ft3, s[3].volume_ft3}, far = {s[2].quality, s[3].quality};
+        volume_ft3 += near_ft3 + far_ft3;
+        masses += near_ft3 * near + far_ft3 * far;
+        near *= 1 - share;
+        far *= 1 - share;
+        s[0].quality = near[0];
+        s[1].quality = near[1];
+        s[2].quality = far[0];
+        s[3].quality = far[1];
     }
     double mass = total(masses);
-    return (cg_reaction){total(volume_ft3), -share * mass, share * mass, bulk_share * mass, wall_share * mass};
+    reactor->change = share * mass;
+    reactor->volume_ft3 = total(volume_ft3);
+    return (cg_reaction){-share * mass, bulk_share * mass, wall_share * mass};
 }
 
-cg_reaction cg_kinetics_step(const cg_kinetics *law, cg_queue *queue, double step_s)
+cg_reaction cg_kinetics_step(cg_reactor *reactors, int count, double step_s, bool can_be_negative)
 {
-    double bulk_share = -law->bulk_per_s * step_s, wall_share = -law->wall_per_s * step_s;
-    bool first_order = (bulk_share == 0 || (law->order == 1 && law->limit == 0)) && law->wall_cap_per_s == INFINITY;
-    if (first_order && bulk_share >= 0 && wall_share >= 0 && bulk_share + wall_share <= 1)
-        return step_decay(queue, bulk_share, wall_share);
-    return step_any_law(law, queue, step_s);
+    cg_reaction sum = {0};
+    for (int i = 0; i < count; i++) {
+        const cg_kinetics *law = &reactors[i].law;
+        double bulk_share = -law->bulk_per_s * step_s, wall_share = -law->wall_per_s * step_s;
+        bool is_linear = (bulk_share == 0 || (law->order == 1 && law->limit == 0)) && law->wall_cap_per_s == INFINITY;
+        bool stays_in_range = !can_be_negative && bulk_share >= 0 && wall_share >= 0 && bulk_share + wall_share <= 1;
+        cg_reaction one = is_linear && stays_in_range ? step_decay(&reactors[i], bulk_share, wall_share)
+                                                      : step_any_law(&reactors[i], step_s);
+        sum.gain += one.gain;
+        sum.bulk += one.bulk;
+        sum.wall += one.wall;
+    }
+    return sum;
 }

@@ -1,4 +1,4 @@
-// Reaction laws, and one explicit Euler step of them over a queue. EPANET takes such steps in place of the exact
+// Reaction laws, and one explicit Euler step of them over queues. EPANET takes such steps in place of the exact
 // solution, so we do too.
 #pragma once
 #include "water/quality/queue.h"
@@ -11,11 +11,18 @@ typedef struct cg_kinetics {
     double wall_per_s, wall_cap_per_s;
 } cg_kinetics;
 
-// Sums over a queue's segments, each weighted by its volume.
+// A pipe or tank whose water reacts.
+typedef struct cg_reactor {
+    cg_queue *water;
+    cg_kinetics law;
+    double change, volume_ft3; // of the latest step: the sum of |change in quality| times volume, and of volume
+} cg_reactor;
+
+// Changes in quality times volume, summed.
 typedef struct cg_reaction {
-    double volume_ft3;
-    double gain, change; // of quality, and its size
-    double bulk, wall;   // the sizes of the two terms, before the quality is held at 0
+    double gain;
+    double bulk, wall; // the sizes of the two terms, before the quality is held at 0
 } cg_reaction;
 
-cg_reaction cg_kinetics_step(const cg_kinetics *law, cg_queue *queue, double step_s);
+// Steps are faster when no quality can be negative to begin with.
+cg_reaction cg_kinetics_step(cg_reactor *reactors, int count, double step_s, bool can_be_negative);

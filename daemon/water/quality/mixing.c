@@ -59,7 +59,7 @@ static double mix_two_zones(cg_mixer *mixer, cg_parcel inflow, double net_ft3, d
     } else if (net_ft3 > 0) {
         mixing->volume_ft3 = zone_ft3;
         blend(stagnant, (cg_parcel){passed_ft3, passed_ft3 * mixing->quality});
-        *spilt_mass += resize(stagnant, passed_ft3, mixer->tank->max_volume_ft3 - zone_ft3);
+        *spilt_mass += resize(stagnant, passed_ft3, fmax(0, mixer->tank->max_volume_ft3 - zone_ft3));
     } else {
         mixing->volume_ft3 = zone_ft3 + passed_ft3 + net_ft3;
         stagnant->volume_ft3 -= passed_ft3;

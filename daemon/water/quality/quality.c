@@ -8,21 +8,18 @@ enum {
     STEPS_PER_TRIM = 64,
 };
 
-static cg_status allocate(cg_quality *quality, cg_error *err)
+static cg_status allocate(cg_quality *quality, const double *diameter_ft, cg_error *err)
 {
     const cg_model *model = quality->model;
-    size_t links = (size_t)model->link_count + 1, nodes = (size_t)model->node_count + 1;
-    size_t tanks = (size_t)model->tank_count + 1;
-    size_t size_bytes = links * sizeof(double) + nodes * sizeof(cg_quality_node) + tanks * sizeof(cg_mixer);
-    CG_TRY(cg_task_reserve(quality->task, size_bytes, err));
-    quality->diameter_ft = calloc(links, sizeof(double));
+    size_t nodes = (size_t)model->node_count + 1, tanks = (size_t)model->tank_count + 1;
+    CG_TRY(cg_task_reserve(quality->task, nodes * sizeof(cg_quality_node) + tanks * sizeof(cg_mixer), err));
     quality->nodes = calloc(nodes, sizeof(cg_quality_node));
     quality->mixers = calloc(tanks, sizeof(cg_mixer));
-    if (!quality->diameter_ft || !quality->nodes || !quality->mixers)
+    if (!quality->nodes || !quality->mixers)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the water quality of %d nodes", model->node_count);
     CG_TRY(cg_queues_init(&quality->queues, model->link_count + model->tank_count, quality->task, err));
     CG_TRY(cg_order_init(&quality->order, model, quality->task, err));
-    return cg_reactions_init(quality, err);
+    return cg_reactions_init(quality, diameter_ft, err);
 }
 
 static void fill_nodes(cg_quality *quality)
@@ -46,7 +43,7 @@ static void fill_pipes(cg_quality *quality, const double *diameter_ft)
     const cg_model *model = quality->model;
     for (int k = 0; k < model->link_count; k++) {
         const cg_link *link = &model->links[k];
-        double d = quality->diameter_ft[k] = diameter_ft ? diameter_ft[k] : link->diameter_ft;
+        double d = diameter_ft ? diameter_ft[k] : link->diameter_ft;
         if (link->type != CG_PIPE)
             continue;
         cg_segment water = {0.785398 * link->length_ft * (d * d), quality->nodes[link->to].quality};
@@ -103,7 +100,7 @@ cg_status cg_quality_create(const cg_model *model, const double *diameter_ft, in
         return cg_fail(err, CG_ERR_MEMORY, "no memory for water quality");
     *quality = (cg_quality){
         .model = model, .task = task, .duration_s = duration_s, .report_start_s = report_start_s, .time_s = -1};
-    cg_status status = allocate(quality, err);
+    cg_status status = allocate(quality, diameter_ft, err);
     if (status != CG_OK) {
         cg_quality_destroy(quality);
         return status;
@@ -123,12 +120,12 @@ void cg_quality_destroy(cg_quality *quality)
         return;
     cg_queues_release(&quality->queues);
     cg_order_release(&quality->order);
-    free(quality->diameter_ft);
     free(quality->nodes);
     free(quality->mixers);
     free(quality->ageless);
     free(quality->reactors);
-    free(quality->rate_per_day);
+    free(quality->walls);
+    free(quality->reactor_of_link);
     free(quality);
 }
 
@@ -205,11 +202,6 @@ double cg_quality_in_link(const cg_quality *quality, int link)
         return reported(quality, contents.mass / contents.volume_ft3);
     const cg_link *ends = &quality->model->links[link];
     return (cg_quality_at_node(quality, ends->from) + cg_quality_at_node(quality, ends->to)) / 2;
-}
-
-double cg_quality_reaction_rate(const cg_quality *quality, int link)
-{
-    return quality->rate_per_day ? quality->rate_per_day[link] : 0;
 }
 
 cg_mass_balance cg_quality_balance(const cg_quality *quality)

@@ -4,8 +4,7 @@
 #include <string.h>
 
 enum {
-    FIRST_RING_SLOTS = 4, // one cache line
-    FIRST_RING_BYTES = FIRST_RING_SLOTS * sizeof(cg_segment),
+    FIRST_RING_BYTES = CG_LINE_SLOTS * sizeof(cg_segment),
     MAX_RING_SLOTS = 1 << 30,
     RESERVE_MARGIN_BYTES = 1 << 16, // claimed ahead, so that most growth asks the task nothing
 };
@@ -23,13 +22,13 @@ cg_status cg_queues_init(cg_queues *queues, int count, cg_task *task, cg_error *
     memset(queues->first_rings, 0, rings_bytes);
     queues->count = count;
     for (size_t i = 0; i < (size_t)count; i++)
-        queues->each[i] = (cg_queue){.slots = queues->first_rings + i * FIRST_RING_SLOTS, .mask = FIRST_RING_SLOTS - 1};
+        queues->each[i] = (cg_queue){.slots = queues->first_rings + i * CG_LINE_SLOTS, .mask = CG_LINE_SLOTS - 1};
     return CG_OK;
 }
 
 static void release_ring(cg_queues *queues, const cg_queue *queue)
 {
-    if (queue->mask < FIRST_RING_SLOTS)
+    if (queue->mask < CG_LINE_SLOTS)
         return;
     queues->grown_bytes -= ((size_t)queue->mask + 1) * sizeof(cg_segment);
     free(queue->slots);
@@ -84,7 +83,7 @@ void cg_queues_trim(cg_queues *queues)
     for (int i = 0; i < queues->count; i++) {
         cg_queue *queue = &queues->each[i];
         uint32_t quarter = (queue->mask + 1) / 4;
-        if (quarter > FIRST_RING_SLOTS && queue->count <= quarter / 2)
+        if (quarter > CG_LINE_SLOTS && queue->count <= quarter / 2)
             move_to_ring(queues, queue, quarter); // on failure the larger ring serves
     }
 }

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { CG_LINE_SLOTS = 4 }; // a cache line of segments, and the smallest ring
+
 typedef struct cg_segment {
     double volume_ft3, quality;
 } cg_segment;

@@ -16,6 +16,22 @@ static double pattern_factor(const cg_model *model, int index, int time_s)
     return model->factors[pattern->first + period % pattern->count];
 }
 
+bool cg_sources_can_be_negative(const cg_model *model)
+{
+    bool has_pattern = false;
+    for (int i = 0; i < model->node_count; i++) {
+        if (!cg_source_is_present(model, i))
+            continue;
+        if (model->nodes[i].source_strength < 0)
+            return true;
+        has_pattern |= model->nodes[i].source_pattern != CG_NONE;
+    }
+    for (int i = 0; has_pattern && i < model->factor_count; i++)
+        if (model->factors[i] < 0)
+            return true;
+    return false;
+}
+
 void cg_sources_set_time(cg_quality *quality, int time_s)
 {
     const cg_model *model = quality->model;
@@ -58,7 +74,7 @@ double cg_source_apply(cg_quality *quality, int index, double outflow_ft3, doubl
         // As in EPANET, an increment replaces a reservoir's quality, which then outlasts the source.
         if (increment != 0)
             node->quality = increment;
-        if (increment <= 0)
+        if (increment == 0)
             quality->mass.inflow += node->quality * outflow_ft3;
     } else if (cg_quality_is_traced(model, index)) {
         quality->mass.inflow += (CG_TRACE_PERCENT - node->quality) * outflow_ft3;

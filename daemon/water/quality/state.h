@@ -6,6 +6,7 @@
 #include "water/quality/mixing.h"
 #include "water/quality/order.h"
 #include "water/quality/queue.h"
+#include "water/quality/wall.h"
 
 typedef struct cg_quality_node {
     double quality;
@@ -13,12 +14,6 @@ typedef struct cg_quality_node {
     double strength;   // of its source in this hydraulic step
     bool is_plain;     // a junction that has no source and is not traced
 } cg_quality_node;
-
-// A pipe or tank whose water reacts.
-typedef struct cg_reactor {
-    int queue;
-    cg_kinetics law;
-} cg_reactor;
 
 typedef struct cg_mass_totals {
     double initial, inflow, outflow, reacted;
@@ -29,14 +24,14 @@ struct cg_quality {
     const cg_model *model;
     cg_task *task;
     int duration_s, report_start_s;
-    int time_s;        // of the latest instant; -1 before the first
-    bool is_inert;     // no substance is present and none can appear
-    bool is_reacting;  // water age, or a chemical with any reaction coefficient
-    bool is_reporting; // the hydraulic step in hand counts towards the mean rates
+    int time_s;           // of the latest instant; -1 before the first
+    bool is_inert;        // no substance is present and none can appear
+    bool is_reacting;     // water age, or a chemical with any reaction coefficient
+    bool can_be_negative; // a source may take a quality below 0
+    bool is_reporting;    // the hydraulic step in hand counts towards the mean rates
     size_t unpolled_work;
     int untrimmed_steps;
 
-    double *diameter_ft;    // [link_count]
     cg_quality_node *nodes; // [node_count]
     cg_mixer *mixers;       // [tank_count] unused for reservoirs
     cg_queues queues;       // of the links, then of the tanks
@@ -50,18 +45,22 @@ struct cg_quality {
     int ageless_count;
     cg_reactor *reactors; // [reactor_count] pipes, then tanks
     int reactor_count, pipe_reactor_count;
-    double *rate_per_day; // [link_count], or NULL when no pipe reacts
+    cg_wall *walls;           // [pipe_reactor_count]
+    cg_wall_model wall_model; // its model is NULL when no wall reacts
+    int *reactor_of_link;     // [link_count] or CG_NONE
+    double reacted_for_s;     // the length of the latest quality step
 
     cg_mass_totals mass;
 };
 
 // reactions.c
-cg_status cg_reactions_init(cg_quality *quality, cg_error *err);
+cg_status cg_reactions_init(cg_quality *quality, const double *diameter_ft, cg_error *err);
 void cg_reactions_set_flows(cg_quality *quality); // after the links' flows change
 void cg_reactions_step(cg_quality *quality, double step_s);
 
 // sources.c
 bool cg_source_is_present(const cg_model *model, int node);
+bool cg_sources_can_be_negative(const cg_model *model);
 void cg_sources_set_time(cg_quality *quality, int time_s);
 // Applies a node's source or tracer to one quality step's outflow, and returns the quality of that outflow.
 double cg_source_apply(cg_quality *quality, int node, double outflow_ft3, double step_s);
