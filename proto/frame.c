@@ -64,7 +64,7 @@ void cg_framer_end(cg_framer *framer)
 
 size_t cg_framer_pending(const cg_framer *framer)
 {
-    return framer->input.size - framer->start + framer->partial.text_size + framer->partial.payload.size;
+    return framer->input.size - framer->start + framer->partial.text_size + framer->payload_filled;
 }
 
 static cg_status no_memory(cg_error *err)

@@ -44,7 +44,7 @@ void cg_framer_end(cg_framer *framer);                   // end of input: a last
 // (CG_ERR_INPUT, CG_ERR_LIMIT, CG_ERR_MEMORY) breaks the framing for good.
 cg_status cg_framer_next(cg_framer *framer, cg_message *out, cg_error *err);
 
-size_t cg_framer_pending(const cg_framer *framer); // bytes held or promised for messages not yet taken
+size_t cg_framer_pending(const cg_framer *framer); // bytes received of messages not yet taken
 
 void cg_message_free(cg_message *message);
 

@@ -48,5 +48,8 @@ const cg_cache_kind *cg_cache_kind_of(const cg_cache_entry *entry);
 
 // At the limit on handles, the one used longest ago makes way.
 cg_status cg_cache_add_handle(cg_cache *cache, cg_cache_entry *entry, char handle[CG_HANDLE_BYTES], cg_error *err);
-cg_cache_entry *cg_cache_open(cg_cache *cache, const char *handle); // NULL if unknown
-bool cg_cache_release(cg_cache *cache, const char *handle);         // false if unknown
+
+// `asked_us` is when the request arrived. A handle still opens for a request that arrived before its release, so
+// that the two may be pipelined. NULL and false mean that the handle is unknown. Releasing destroys nothing.
+cg_cache_entry *cg_cache_open(cg_cache *cache, const char *handle, double asked_us);
+bool cg_cache_release(cg_cache *cache, const char *handle, double asked_us);

@@ -5,7 +5,7 @@
 const cg_method cg_method_table[] = {
     {"info", cg_method_info, CG_METHOD_PLAIN, "wait"},
     {"cancel", cg_method_cancel, CG_METHOD_IMMEDIATE, "id"},
-    {"release", cg_method_release, CG_METHOD_PLAIN, "handle"},
+    {"release", cg_method_release, CG_METHOD_IMMEDIATE, "handle"},
     {0},
 };
 

@@ -1,0 +1,48 @@
+// What all jobs share: the limits, the threads, the cache, the memory budget and the GPU. Any thread may use it.
+#pragma once
+#include "base/pool.h"
+#include "gpu/gpu.h"
+#include "methods/cache.h"
+#include "methods/limits.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct cg_service cg_service;
+
+typedef struct cg_service_options {
+    cg_limits limits;
+    int threads; // 0 for every core
+    bool no_gpu;
+    cg_gpu_options gpu;
+    void (*on_ready)(const cg_service *service); // optional; called from any thread once `ready` is set
+} cg_service_options;
+
+struct cg_service {
+    cg_service_options options;
+    cg_pool *pool;
+    cg_cache *cache;
+    char processor[128]; // the CPU's name
+    double started_us;
+    atomic_size_t claimed_bytes, jobs;
+
+    atomic_bool ready;   // the context is warm or has failed; until then the next two must not be read
+    cg_gpu *gpu;         // NULL if there is none
+    cg_error why_no_gpu; // when there is none
+
+    pthread_mutex_t lock;
+    pthread_cond_t became_ready;
+    pthread_t warmer;
+    bool has_warmer;
+};
+
+// Returns at once, while the context warms on a thread of its own. Destroying waits for that thread.
+cg_status cg_service_create(const cg_service_options *options, cg_service **out, cg_error *err);
+void cg_service_destroy(cg_service *service); // accepts NULL
+
+bool cg_service_await_ready(cg_service *service, double wait_us);
+
+// The budget, limits.memory_bytes. A claim fails with CG_ERR_LIMIT; a charge is for memory already in use.
+cg_status cg_service_claim(cg_service *service, size_t size_bytes, cg_error *err);
+void cg_service_charge(cg_service *service, size_t size_bytes);
+void cg_service_refund(cg_service *service, size_t size_bytes);

@@ -1,0 +1,186 @@
+#include "server/sockets.h"
+#include "server/state.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { TICK_MS = 50, SHUTDOWN_MS = 2000 };
+
+static void close_handle(uv_handle_t *handle, void *unused)
+{
+    (void)unused;
+    if (handle->loop && !uv_is_closing(handle))
+        uv_close(handle, NULL);
+}
+
+static void stop_listening(cg_server *server)
+{
+    if (server->owns_path)
+        cg_socket_remove(server->options.socket_path, &server->path_identity);
+    server->owns_path = false;
+    close_handle(&server->local.socket.handle, NULL);
+    close_handle(&server->remote.socket.handle, NULL);
+}
+
+static void begin_shutdown(cg_server *server)
+{
+    server->stopping = true;
+    server->stopping_ms = uv_now(&server->loop);
+    stop_listening(server);
+    for (size_t i = 0; i < sizeof server->signals / sizeof *server->signals; i++)
+        uv_signal_stop(&server->signals[i]); // so that a second signal ends the process at once
+    for (cg_connection *each = LIST_FIRST(&server->connections); each; each = LIST_NEXT(each, link))
+        cg_connection_stop(each);
+    cg_server_update(server);
+}
+
+static void on_signal(uv_signal_t *signal, int number)
+{
+    (void)number;
+    begin_shutdown(signal->loop->data);
+}
+
+static void on_idle(uv_timer_t *timer)
+{
+    begin_shutdown(timer->loop->data);
+}
+
+static void accept_if_starved(cg_listener *listener)
+{
+    if (listener->starved && !listener->server->stopping) {
+        listener->starved = false;
+        cg_connection_accept(listener);
+    }
+}
+
+static void on_tick(uv_timer_t *timer)
+{
+    cg_server *server = timer->loop->data;
+    bool overdue = server->stopping && uv_now(timer->loop) - server->stopping_ms > SHUTDOWN_MS;
+    for (cg_connection *each = LIST_FIRST(&server->connections); each; each = LIST_NEXT(each, link)) {
+        if (overdue)
+            cg_connection_drop(each);
+        else
+            cg_connection_tick(each);
+    }
+    accept_if_starved(&server->local);
+    accept_if_starved(&server->remote);
+    cg_server_update(server);
+}
+
+void cg_server_update(cg_server *server)
+{
+    if (!LIST_EMPTY(&server->connections) || (!server->stopping && (server->local.starved || server->remote.starved))) {
+        uv_timer_stop(&server->idle);
+        if (!uv_is_active((uv_handle_t *)&server->tick))
+            uv_timer_start(&server->tick, on_tick, TICK_MS, TICK_MS);
+        return;
+    }
+    uv_timer_stop(&server->tick);
+    if (server->stopping)
+        uv_stop(&server->loop);
+    else if (server->options.idle_exit_s > 0)
+        uv_timer_start(&server->idle, on_idle, (uint64_t)(server->options.idle_exit_s * 1e3), 0);
+}
+
+static void on_connection(uv_stream_t *stream, int status)
+{
+    cg_listener *listener = stream->data;
+    if (status == 0)
+        cg_connection_accept(listener);
+    cg_server_update(listener->server);
+}
+
+static cg_status check(int code, const char *action, cg_error *err)
+{
+    return code == 0 ? CG_OK : cg_fail(err, CG_ERR_SYSTEM, "cannot %s: %s", action, uv_strerror(code));
+}
+
+static cg_status adopt(cg_server *server, cg_listener *listener, int descriptor, cg_error *err)
+{
+    cg_stream *socket = &listener->socket;
+    listener->server = server;
+    listener->tcp = listener == &server->remote;
+    if (listener->tcp)
+        uv_tcp_init(&server->loop, &socket->tcp);
+    else
+        uv_pipe_init(&server->loop, &socket->pipe, 0);
+    socket->handle.data = listener;
+    int code = listener->tcp ? uv_tcp_open(&socket->tcp, descriptor) : uv_pipe_open(&socket->pipe, descriptor);
+    if (code != 0)
+        close(descriptor);
+    return check(code ? code : uv_listen(&socket->stream, SOMAXCONN, on_connection), "listen", err);
+}
+
+static cg_status start(cg_server *server, cg_error *err)
+{
+    static const int numbers[] = {SIGTERM, SIGINT};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        CG_TRY(check(uv_signal_init(&server->loop, &server->signals[i]), "watch for signals", err));
+        CG_TRY(check(uv_signal_start(&server->signals[i], on_signal, numbers[i]), "watch for signals", err));
+    }
+    CG_TRY(check(uv_async_init(&server->loop, &server->mail_bell, cg_queue_read_mail), "start the event loop", err));
+    server->mail_bell.data = server;
+    uv_timer_init(&server->loop, &server->tick);
+    uv_timer_init(&server->loop, &server->idle);
+
+    int descriptor = -1;
+    if (server->options.address) {
+        CG_TRY(cg_socket_listen_tcp(server->options.address, &descriptor, err));
+        CG_TRY(adopt(server, &server->remote, descriptor, err));
+    }
+    if (server->options.socket_path) {
+        CG_TRY(cg_socket_listen_unix(server->options.socket_path, &descriptor, &server->path_identity, err));
+        server->owns_path = true;
+        CG_TRY(adopt(server, &server->local, descriptor, err));
+    }
+    return CG_OK;
+}
+
+cg_status cg_server_create(const cg_server_options *options, cg_server **out, cg_error *err)
+{
+    *out = NULL;
+    cg_server *server = calloc(1, sizeof *server);
+    if (!server)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory to start");
+    cg_status status = check(uv_loop_init(&server->loop), "start the event loop", err);
+    if (status != CG_OK) {
+        free(server);
+        return status;
+    }
+    server->loop.data = server;
+    server->options = *options;
+    pthread_mutex_init(&server->mail_lock, NULL);
+    TAILQ_INIT(&server->mail);
+
+    status = start(server, err);
+    if (status == CG_OK)
+        *out = server;
+    else
+        cg_server_destroy(server);
+    return status;
+}
+
+void cg_server_destroy(cg_server *server)
+{
+    if (!server)
+        return;
+    stop_listening(server);
+    uv_walk(&server->loop, close_handle, NULL);
+    while (uv_run(&server->loop, UV_RUN_DEFAULT) != 0)
+        continue;
+    uv_loop_close(&server->loop);
+    free(server);
+}
+
+cg_status cg_server_run(cg_server *server, cg_service *service, cg_error *err)
+{
+    server->service = service;
+    CG_TRY(cg_workers_create(cg_server_limits(server)->running_jobs, &server->workers, err));
+    uv_update_time(&server->loop);
+    cg_server_update(server);
+    uv_run(&server->loop, UV_RUN_DEFAULT);
+    cg_workers_destroy(server->workers);
+    server->workers = NULL;
+    return CG_OK;
+}

@@ -1,0 +1,126 @@
+#include "server/workers.h"
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+typedef struct worker {
+    cg_workers *group;
+    pthread_t thread;
+    sem_t wake;
+    struct worker *next_idle;
+} worker;
+
+struct cg_workers {
+    pthread_mutex_t lock;
+    cg_work *first, *last;
+    worker *idle; // a stack, so that the thread with the warmest cache goes first
+    bool waking;  // a thread is on its way to the queue, and will call the next if it leaves work there
+    bool stopping;
+    size_t started, max_threads;
+    worker all[]; // [max_threads]
+};
+
+static void *serve(void *argument);
+
+// With the lock held. Returns the thread to wake once it is released, if any. When no thread can start, the work
+// waits for a running one.
+static worker *call_worker(cg_workers *group)
+{
+    if (group->waking)
+        return NULL;
+    worker *chosen = group->idle;
+    if (chosen) {
+        group->idle = chosen->next_idle;
+        group->waking = true;
+    } else if (group->started < group->max_threads && !group->stopping) {
+        worker *added = &group->all[group->started];
+        added->group = group;
+        sem_init(&added->wake, 0, 0);
+        group->waking = pthread_create(&added->thread, NULL, serve, added) == 0;
+        group->started += group->waking;
+    }
+    return chosen;
+}
+
+static void unlock_and_wake(cg_workers *group, worker *chosen)
+{
+    pthread_mutex_unlock(&group->lock);
+    if (chosen)
+        sem_post(&chosen->wake);
+}
+
+static void *serve(void *argument)
+{
+    worker *self = argument;
+    cg_workers *group = self->group;
+    pthread_mutex_lock(&group->lock);
+    group->waking = false;
+    while (group->first || !group->stopping) {
+        cg_work *work = group->first;
+        if (work) {
+            group->first = work->next;
+            unlock_and_wake(group, group->first ? call_worker(group) : NULL);
+            work->run(work->context);
+            pthread_mutex_lock(&group->lock);
+        } else {
+            self->next_idle = group->idle;
+            group->idle = self;
+            pthread_mutex_unlock(&group->lock);
+            while (sem_wait(&self->wake) != 0)
+                continue;
+            pthread_mutex_lock(&group->lock);
+            group->waking = false;
+        }
+    }
+    pthread_mutex_unlock(&group->lock);
+    return NULL;
+}
+
+cg_status cg_workers_create(size_t max_threads, cg_workers **out, cg_error *err)
+{
+    *out = NULL;
+    cg_workers *group = calloc(1, sizeof *group + max_threads * sizeof(worker));
+    if (!group)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory for the workers");
+    pthread_mutex_init(&group->lock, NULL);
+    group->max_threads = max_threads;
+
+    pthread_mutex_lock(&group->lock);
+    call_worker(group);
+    bool started = group->started > 0;
+    pthread_mutex_unlock(&group->lock);
+    if (!started) {
+        free(group);
+        return cg_fail(err, CG_ERR_SYSTEM, "cannot start a worker thread");
+    }
+    *out = group;
+    return CG_OK;
+}
+
+void cg_workers_destroy(cg_workers *workers)
+{
+    if (!workers)
+        return;
+    pthread_mutex_lock(&workers->lock);
+    workers->stopping = true;
+    pthread_mutex_unlock(&workers->lock);
+    for (size_t i = 0; i < workers->started; i++)
+        sem_post(&workers->all[i].wake);
+    for (size_t i = 0; i < workers->started; i++)
+        pthread_join(workers->all[i].thread, NULL);
+    free(workers);
+}
+
+void cg_workers_submit(cg_workers *workers, cg_work *work)
+{
+    work->next = NULL;
+    pthread_mutex_lock(&workers->lock);
+    if (workers->first)
+        workers->last->next = work;
+    else
+        workers->first = work;
+    workers->last = work;
+    unlock_and_wake(workers, call_worker(workers));
+}
