@@ -63,7 +63,7 @@ bool cg_source_is_present(const cg_model *model, int node);
 bool cg_sources_can_be_negative(const cg_model *model);
 void cg_sources_set_time(cg_quality *quality, int time_s);
 // Applies a node's source or tracer to one quality step's outflow, and returns the quality of that outflow.
-double cg_source_apply(cg_quality *quality, int node, double outflow_ft3, double step_s);
+double cg_source_apply(cg_quality *quality, int index, double outflow_ft3, double step_s);
 
 // transport.c
 void cg_transport_set_flows(cg_quality *quality, const cg_instant *instant);
