@@ -58,7 +58,7 @@ typedef enum cg_source_type {
 
 typedef struct cg_node {
     const char *id, *tag; // tag may be NULL
-    double elevation_ft;  // of a reservoir: its head before the pattern
+    double elevation_ft;  // of a reservoir: its head before the pattern, unless written as a tank of diameter 0
     int first_demand, demand_count;
     double emitter_coefficient; // as written: flow units per (psi or m)^exponent; 0 for none
     double initial_quality;     // as written

@@ -78,8 +78,8 @@ void cg_inp_check_connections(cg_inp *in)
     in->line = 0;
     if (in->line_counts[CG_INP_RESERVOIRS] + in->line_counts[CG_INP_TANKS] == 0)
         cg_inp_fault(in, "the network has no tank or reservoir");
-    else if (model->node_count < 2 && in->errors->total == 0)
-        cg_inp_fault(in, "a network needs at least two nodes");
+    else if (model->link_count == 0 && in->errors->total == 0)
+        cg_inp_fault(in, "the network has no pipes, pumps or valves");
     bool *linked = cg_inp_allocate(in, model->node_count, sizeof *linked);
     if (linked && mark_linked(in, linked)) {
         for (int i = 0; i < model->junction_count; i++) {

@@ -117,7 +117,7 @@ void cg_inp_read_valve(cg_inp *in)
     if (type == CG_NONE)
         return;
     valve->type = CG_PRV + type;
-    cg_inp_number(in, 6, CG_INP_SIGNED, "minor-loss coefficient", &valve->minor_loss);
+    cg_inp_number(in, 6, CG_INP_NOT_NEGATIVE, "minor-loss coefficient", &valve->minor_loss);
     if (valve->type == CG_GPV) {
         read_loss_curve(in, valve);
         return;

@@ -197,11 +197,21 @@ static void read_number_option(cg_inp *in, int option)
         cg_inp_fault(in, "RQTOL must lie between 1e-30 and 1");
 }
 
+// EPANET's own editor writes some options with no value. Any other lone word may be a slip such as UNITS=LPS.
+static void skip_lone_word(cg_inp *in)
+{
+    if (cg_inp_match(in, 0, (const char *const[]){"PATTern", "MAP", "VERIfy", "HYDRaulics", NULL}) == CG_NONE)
+        cg_inp_notice(in, "ignored_input", "the option '%.*s' has no value after a space, and is ignored as in EPANET",
+                      CG_INP_SHOW(in->fields[0]));
+}
+
 void cg_inp_read_option(cg_inp *in)
 {
     cg_options *options = &in->model->options;
     const int option = in->field_count > 1 ? cg_inp_choose(in, 0, OPTION_WORDS, "an option") : CG_NONE;
-    if (option == UNITS && cg_inp_is(in, 1, "SI"))
+    if (in->field_count == 1)
+        skip_lone_word(in);
+    else if (option == UNITS && cg_inp_is(in, 1, "SI"))
         in->written.flow_code = CG_LPS;
     else if (option == UNITS)
         read_choice(in, 1, CG_FLOW_UNIT_WORDS, "a flow unit", &in->written.flow_code);

@@ -146,7 +146,7 @@ void cg_inp_read_energy(cg_inp *in)
         return;
     const int property = cg_inp_choose(in, last - 1, PROPERTIES, "an energy property");
     if (property == PRICE)
-        cg_inp_number(in, last, CG_INP_SIGNED, "price", pump ? &pump->price_per_kwh : &in->price_per_kwh);
+        cg_inp_number(in, last, CG_INP_NOT_NEGATIVE, "price", pump ? &pump->price_per_kwh : &in->price_per_kwh);
     else if (property == PATTERN)
         *(pump ? &pump->price_pattern : &in->price_pattern) = cg_inp_lookup(in, last, CG_PATTERNS);
     else if (property == EFFICIENCY && pump)

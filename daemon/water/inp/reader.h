@@ -67,7 +67,7 @@ typedef struct cg_inp_written {
     int trace_line, exponent_line;
 } cg_inp_written;
 
-enum { CG_INP_MAX_FIELDS = 40, CG_INP_MAX_NOTICES = 64 };
+enum { CG_INP_MAX_FIELDS = 40, CG_INP_MAX_NOTICES = 128 };
 
 typedef struct cg_inp {
     cg_model *model;
