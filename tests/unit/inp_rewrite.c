@@ -31,7 +31,7 @@ static void write_field(pen *style, const char *field)
 {
     static const char *const GAPS[] = {" ", "\t", " \t ",
                                        "                                                                     "};
-    const char *quote = field[0] != '[' && sometimes(style, 6) ? "\"" : "";
+    const char *quote = !strchr("[;", field[0]) && sometimes(style, 6) ? "\"" : "";
     fputs(quote, style->out);
     for (const char *at = field; *at; at++)
         fputc(is_keyword(field) && sometimes(style, 2) ? tolower(*at) : *at, style->out);

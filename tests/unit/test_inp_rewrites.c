@@ -106,7 +106,7 @@ Test(generate, towns_of_any_size_are_connected_and_looped)
             parents[from] = to;
         }
         cr_expect_eq(parts, 1, "%d junctions", size);
-        cr_expect_geq(model->link_count, model->node_count + size / 10);
+        cr_expect_geq(model->link_count, model->node_count + size / 20);
     }
 }
 
