@@ -2,8 +2,20 @@
 #include "client/connection.h"
 #include "client/summary.h"
 
-#include <math.h>
 #include <string.h>
+
+static void print_number(const char *name, double value)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    size_t unit = 0;
+    if (!strstr(name, "_bytes")) {
+        printf("%.15g\n", value);
+        return;
+    }
+    for (; value >= 1024 && unit + 1 < sizeof units / sizeof *units; unit++)
+        value /= 1024;
+    printf("%.4g %s\n", value, units[unit]);
+}
 
 static void print_value(const cJSON *item)
 {
@@ -11,12 +23,12 @@ static void print_value(const cJSON *item)
         cg_print_harmless_line(stdout, item->valuestring);
     } else if (cJSON_IsBool(item)) {
         puts(cJSON_IsTrue(item) ? "yes" : "no");
-    } else if (cJSON_IsNumber(item) && item->valuedouble == floor(item->valuedouble)) {
-        puts(cg_count_text(item->valuedouble).text);
+    } else if (cJSON_IsNumber(item)) {
+        print_number(item->string, item->valuedouble);
     } else {
-        char *text = cJSON_IsNull(item) ? NULL : cJSON_PrintUnformatted(item);
-        puts(text ? text : "none");
-        cJSON_free(text);
+        for (const cJSON *name = item->child; name; name = name->next)
+            printf("%s%s", cJSON_IsString(name) ? name->valuestring : "?", name->next ? ", " : "");
+        puts(item->child ? "" : "none");
     }
 }
 
@@ -72,6 +84,6 @@ const cg_command cg_info_command = {
     .description = "Shows the daemon's version and address, its GPU or why it has none, its limits and its counters.\n",
     .groups = groups,
     .examples = "cgctl info\n"
-                "cgctl info --socket gpubox:7411 --token-file ~/.cgd-token --json\n",
+                "cgctl info --socket gpubox:7400 --token-file ~/.cgd-token --json\n",
     .run = run,
 };

@@ -103,7 +103,7 @@ Test(cgctl, tcp_works_with_the_right_token_only)
 {
     const char *address = test_format("127.0.0.1:%d", test_free_port());
     const char *token = test_write("token", "a token of a decent length\n");
-    test_daemon *daemon = test_daemon_start("--listen", address, "--token-file", token);
+    test_daemon *daemon = test_daemon_start("--no-gpu", "--listen", address, "--token-file", token);
     unsetenv("CGD_TOKEN_FILE");
 
     const test_output info = test_cgctl(NULL, "info", "--socket", address, "--token-file", token);

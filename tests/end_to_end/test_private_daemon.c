@@ -52,7 +52,7 @@ static void write_cgd(const char *folder, const char *command)
 
 static const char *real_cgd(void)
 {
-    return test_format("exec '%s' \"$@\" --device none", test_program("cgd"));
+    return test_format("exec '%s' \"$@\" --no-gpu", test_program("cgd"));
 }
 
 // Returns the path of the copy of cgctl.

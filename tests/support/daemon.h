@@ -9,7 +9,7 @@ typedef struct test_daemon {
     int listener; // of a fake one
 } test_daemon;
 
-// test_daemon_start(NULL), or with flags: test_daemon_start("--threads", "1"). Returns once it accepts connections.
+// test_daemon_start(NULL), or with flags: test_daemon_start("--no-gpu"). Returns once it accepts connections.
 #define test_daemon_start(...) test_daemon_start_with((const char *const[]){__VA_ARGS__, NULL})
 test_daemon *test_daemon_start_with(const char *const *flags);
 
