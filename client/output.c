@@ -127,3 +127,10 @@ bool cg_path_has_extension(const char *path, const char *extension)
     const size_t path_length = strlen(path), extension_length = strlen(extension);
     return path_length >= extension_length && strcasecmp(path + path_length - extension_length, extension) == 0;
 }
+
+bool cg_is_same_file(const char *path, const char *other_path)
+{
+    struct stat one, other;
+    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && S_ISREG(one.st_mode) &&
+           one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}

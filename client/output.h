@@ -25,3 +25,6 @@ cg_status cg_spool_open(FILE **spool, cg_error *err);
 
 // Whether path ends in the extension (".csv"), in any letter case.
 bool cg_path_has_extension(const char *path, const char *extension);
+
+// Whether both paths name one ordinary file.
+bool cg_is_same_file(const char *path, const char *other_path);

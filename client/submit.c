@@ -2,15 +2,7 @@
 
 #include "client/command.h"
 #include "client/file_kind.h"
-
-#include <sys/stat.h>
-
-static bool is_same_file(const char *path, const char *other_path)
-{
-    struct stat one, other;
-    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && S_ISREG(one.st_mode) &&
-           one.st_dev == other.st_dev && one.st_ino == other.st_ino;
-}
+#include "client/output.h"
 
 static cg_status submit_input(cg_client *client, const cg_input *input)
 {
@@ -33,7 +25,7 @@ static cg_status submit_input(cg_client *client, const cg_input *input)
 static cg_status run(cg_client *client)
 {
     const char *path = client->arguments.operands[0], *output_path = cg_option_text(&client->arguments, "output");
-    if (output_path && is_same_file(path, output_path))
+    if (output_path && cg_is_same_file(path, output_path))
         return cg_fail(&client->err, CG_ERR_INPUT, "--output would overwrite the input, %s", path);
     cg_input input;
     CG_TRY(cg_input_read(&input, path, &client->err));

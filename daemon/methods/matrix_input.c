@@ -203,7 +203,7 @@ cg_status cg_matrix_param(cg_call *call, cg_loaded_matrix **out, cg_error *err)
             CG_TRY(open_mtx(&from, err));
         else
             CG_TRY(cg_params_get(&from.params, "dense") ? open_dense(&from, err) : open_csr(&from, err));
-        model = cg_model_find(call, &matrix_kind, from.key);
+        model = cg_model_recall(call, &matrix_kind, from.key);
         if (!model)
             CG_TRY(build_and_store(&from, &model, err));
     }

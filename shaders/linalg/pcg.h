@@ -9,8 +9,8 @@ layout(local_size_x = CG_PCG_GROUP_SIZE) in;
 layout(std430, binding = CG_PCG_BIND_CONTROL) restrict buffer Control
 {
     cg_pcg_control control;
-    double history_rr[CG_PCG_HISTORY];       // by iteration, as a ring
-    dvec2 residual_sums[CG_PCG_MAX_GROUPS];  // r'r and r'z
+    double history_rr[CG_PCG_HISTORY];        // by iteration, as a ring
+    dvec2 residual_sums[CG_PCG_MAX_GROUPS];   // r'r and r'z
     double curvature_sums[CG_PCG_MAX_GROUPS]; // p'Ap
 };
 
