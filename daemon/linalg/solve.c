@@ -54,10 +54,10 @@ static void recompute_residual(solver *s, cg_solution *out)
     out->backward_error = out->residual / (s->matrix->norm / s->b_norm * x_norm + 1);
 }
 
-// A power of two, so exact, that puts r'r, r'z and p'Ap near the middle of the range of a double.
+// A power of two, so exact, that keeps r'r, r'z and p'Ap within the range of a double whatever the units.
 static double choose_scale(const solver *s)
 {
-    int exponent = ilogb(s->matrix->norm) / (s->options->jacobi ? 4 : -4) - ilogb(s->r_norm);
+    int exponent = (s->options->jacobi ? ilogb(s->matrix->norm) / 4 : 0) - ilogb(s->r_norm);
     return ldexp(1, (int)fmin(fmax(exponent, -1000), 1000));
 }
 

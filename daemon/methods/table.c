@@ -6,7 +6,6 @@ const cg_method cg_method_table[] = {
     {"info", cg_method_info, CG_METHOD_PLAIN, "wait"},
     {"cancel", cg_method_cancel, CG_METHOD_IMMEDIATE, "id"},
     {"release", cg_method_release, CG_METHOD_IMMEDIATE, "handle"},
-    {"release", cg_method_release, CG_METHOD_PLAIN, "handle"},
     {"matrix.load", cg_method_matrix_load, CG_METHOD_PLAIN, "matrix"},
     {"matrix.solve", cg_method_matrix_solve, CG_METHOD_SOLVE,
      "matrix b x0 tolerance max_iterations method preconditioner summary"},

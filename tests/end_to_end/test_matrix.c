@@ -1,0 +1,172 @@
+#include "tests/support/support.h"
+
+#include <stdlib.h>
+
+// [[4, 1], [1, 3]] x = [1, 2] has x = [1, 7] / 11.
+#define DENSE "{\"dense\":[[4,1],[1,3]]}"
+#define CSR(indptr, indices, data) "{\"n\":2,\"indptr\":[" indptr "],\"indices\":[" indices "],\"data\":[" data "]}"
+static const char mtx[] = "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 4\n2 1 1\n2 2 3\n";
+
+static void expect_answer(const cJSON *result)
+{
+    cr_expect_str_eq(test_string(result, "status"), "solved");
+    cr_expect_float_eq(test_number(result, "x.0"), 1.0 / 11, 1e-15);
+    cr_expect_float_eq(test_number(result, "x.1"), 7.0 / 11, 1e-15);
+    cr_expect_eq(test_number(result, "iterations.count"), 2);
+    cr_expect_gt(test_number(result, "iterations.microseconds.1"), 0);
+    cr_expect_lt(test_number(result, "residual"), 1e-15);
+}
+
+Test(matrix, every_form_solves_on_both_backends_and_a_repeat_moves_no_counter)
+{
+    test_daemon *daemon = test_daemon_start(NULL);
+    test_client *client = test_connect(daemon);
+    const char *handle = test_string(test_call(client, "matrix.load", "{\"matrix\":" DENSE "}"), "handle");
+    const char *const forms[] = {DENSE, CSR("0,2,4", "1,0,0,1", "1,4,1,3"),
+                                 test_format("{\"mtx\":%s}", test_quote(mtx)),
+                                 test_format("{\"handle\":\"%s\"}", handle)};
+    const cJSON *info[2];
+    for (int repeat = 0; repeat < 2; repeat++) {
+        for (int job = 0; job < 8; job++) {
+            const char *backend = job % 2 ? "gpu" : "cpu";
+            const cJSON *result = test_call(client, "matrix.solve", "{\"matrix\":%s,\"b\":[1,2],\"backend\":\"%s\"}",
+                                            forms[job / 2], backend);
+            expect_answer(result);
+            cr_expect_str_eq(test_string(result, "backend"), backend);
+        }
+        info[repeat] = test_call(client, "info", "{}");
+    }
+    cr_expect_gt(test_number(info[0], "counters.gpu_allocations"), 0);
+    cr_expect_eq(test_number(info[1], "counters.gpu_allocations"), test_number(info[0], "counters.gpu_allocations"));
+    cr_expect_eq(test_number(info[1], "counters.shaders_compiled"), test_number(info[0], "counters.shaders_compiled"));
+
+    test_call(client, "release", "{\"handle\":\"%s\"}", handle);
+    const cJSON *error = test_call_error(client, "matrix.solve", "{\"matrix\":%s,\"b\":[1,2]}", forms[3]);
+    cr_expect_str_eq(test_string(error, "data.field"), "matrix.handle");
+    test_daemon_stop(daemon);
+}
+
+Test(matrix, options_and_binary_vectors_are_honoured)
+{
+    test_daemon *daemon = test_daemon_start(NULL);
+    test_client *client = test_connect(daemon);
+    const cJSON *result = test_call(client, "matrix.solve", "{\"matrix\":" DENSE ",\"b\":[5,4],\"x0\":[1,1]}");
+    cr_expect_eq(test_number(result, "iterations.count"), 0);
+    cr_expect_eq(test_number(result, "x.1"), 1);
+    cr_expect_str_eq(test_string(result, "backend"), "cpu");
+
+    // One plain step from zero is x = (b'b / b'Ab) b = b / 4, which leaves a quarter of b's norm.
+    result = test_call(client, "matrix.solve",
+                       "{\"matrix\":" DENSE ",\"b\":[1,2],\"max_iterations\":1,\"preconditioner\":\"none\"}");
+    cr_expect_str_eq(test_string(result, "status"), "not_converged");
+    cr_expect_eq(test_number(result, "x.1"), 0.5);
+    cr_expect_float_eq(test_number(result, "iterations.residual.0"), 0.25, 1e-15);
+
+    const double b[] = {1, 2};
+    const cJSON *reply = test_exchange(
+        client, "matrix.solve",
+        "{\"matrix\":" DENSE ",\"b\":{\"dtype\":\"f64\",\"offset\":0,\"count\":2},\"binary\":true}", b, sizeof b);
+    double x[2];
+    memcpy(x, (const char *)client->payload + (size_t)test_number(reply, "result.x.offset"), sizeof x);
+    cr_expect_float_eq(x[1], 7.0 / 11, 1e-15);
+
+    test_send(client, "{\"jsonrpc\":\"2.0\",\"id\":9,\"method\":\"matrix.solve\",\"params\":{\"matrix\":" DENSE
+                      ",\"b\":[1,2],\"stream\":true}}\n");
+    cr_expect_float_eq(test_number(test_receive(client), "params.x.1"), 7.0 / 11, 1e-15);
+    cr_expect_null(test_find(test_item(test_receive(client), "result"), "x"));
+    test_daemon_stop(daemon);
+}
+
+Test(matrix, bad_input_is_refused_with_its_field_and_cause)
+{
+    const char *const cases[][4] = {
+        {"{\"dense\":[[4,1],[2,3]]}", "[1,2]", "matrix.dense", "not symmetric: row 1, column 0 is 2"},
+        {"{\"dense\":[[4,1],[1,-3]]}", "[1,2]", "matrix.dense", "not positive definite"},
+        {"{\"dense\":[[4,null],[1,3]]}", "[1,2]", "matrix.dense", "row 0, column 1 is NaN"},
+        {"{\"dense\":[[4,1,1],[1,3,1]]}", "[1,2]", "matrix.dense", "not square"},
+        {"{\"dense\":[]}", "[]", "matrix.dense", "list of rows"},
+        {"{\"dense\":[[2,-1,-1],[-1,2,-1],[-1,-1,2]]}", "[1,1,1]", "matrix", "singular"},
+        {"{\"dense\":[[2,-1,-1],[-1,2,-1],[-1,-1,2]]}", "\"A*ones\"", "matrix", "singular"},
+        {CSR("0,2", "0,1", "4,1"), "[1,2]", "matrix.indptr", "n + 1 is 3"},
+        {CSR("0,3,2", "0,1", "4,1"), "[1,2]", "matrix.indptr", "falls from 3 to 2"},
+        {CSR("1,2,3", "0,1", "4,1"), "[1,2]", "matrix.indptr", "from 0 to 2"},
+        {CSR("0,1,2", "0,2", "4,1"), "[1,2]", "matrix.indices", "out of range at element 1"},
+        {CSR("0,1,2", "0,1", "4"), "[1,2]", "matrix.data", "indices has 2"},
+        {CSR("0,0,0", "", ""), "[1,2]", "matrix.data", "diagonal entry of row 0 is 0"},
+        {DENSE, "[1,2,3]", "b", "has 3 elements, but the matrix has 2 rows"},
+        {DENSE, "[1,null]", "b", "NaN at element 1"},
+        {DENSE, "[1,2],\"x0\":[1]", "x0", "has 1 elements"},
+        {DENSE, "{\"file\":\"1\\nx\\n\"}", "b.file", "'x'"},
+        {DENSE, "[1,2],\"method\":\"direct\"", "method", "'direct' is not available"},
+        {DENSE, "[1,2],\"preconditioner\":\"amg\"", "preconditioner", "'amg' is not available"},
+    };
+    test_daemon *daemon = test_daemon_start(NULL);
+    test_client *client = test_connect(daemon);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const cJSON *error =
+            test_call_error(client, "matrix.solve", "{\"matrix\":%s,\"b\":%s}", cases[i][0], cases[i][1]);
+        cr_expect_str_eq(test_string(error, "data.field"), cases[i][2], "case %zu", i);
+        test_expect_contains(test_string(error, "message"), cases[i][3]);
+    }
+    test_daemon_stop(daemon);
+}
+
+Test(matrix, cgctl_reads_writes_and_blames_the_right_file)
+{
+    test_daemon *daemon = test_daemon_start(NULL);
+    const char *matrix = test_write("a.mtx", mtx), *rhs = test_write("b.txt", "1\n2\n");
+    test_output run = test_cgctl(daemon, "submit", matrix);
+    cr_expect_eq(run.exit_code, 0);
+    test_expect_contains(run.out, "solved in 2 iterations");
+    test_expect_contains(run.out, "b = A * ones");
+    cr_expect_eq(test_cgctl(daemon, "submit", matrix, "--max-iterations", "1").exit_code, 1);
+
+    char wide[2 * sizeof mtx] = "\xff\xfe";
+    for (size_t i = 0; mtx[i]; i++)
+        wide[2 * i + 2] = mtx[i];
+    cr_assert_eq(test_run("gzip", test_write_bytes("wide.mtx", wide, sizeof wide)).exit_code, 0);
+    expect_answer(test_parse(test_cgctl(daemon, "submit", test_path("wide.mtx.gz"), "--rhs", rhs, "--json").out));
+
+    const char *x = test_path("x.mtx");
+    cr_expect_eq(test_cgctl(daemon, "submit", matrix, "--rhs", rhs, "--output", x).exit_code, 0);
+    test_expect_contains(test_cgctl(daemon, "submit", matrix, "--rhs", rhs, "--x0", x).out, "solved in 0 iterations");
+    cr_expect_eq(test_cgctl(daemon, "submit", matrix, "--rhs", rhs, "--output", rhs).exit_code, 2);
+
+    run = test_cgctl(daemon, "submit", matrix, "--rhs", test_write("bad.txt", "1\nNaN\n"));
+    cr_expect_eq(run.exit_code, 2);
+    test_expect_contains(run.err, "bad.txt:2: the value is NaN");
+    test_expect_contains(test_cgctl(daemon, "submit", test_write_bytes("cut.mtx", mtx, sizeof mtx - 7)).err,
+                         "cut.mtx:4: the file ends after 2 of the 3");
+    test_daemon_stop(daemon);
+}
+
+// Each line of the table names a file, says whether it is positive definite, and gives SciPy's iteration count.
+Test(matrix, the_public_matrices_get_the_reference_outcome)
+{
+    enum { FILE_NAME = 1, ENTRIES = 8, SPD = 9, ITERATIONS = 11, COLUMNS = 12, GPU_MOST_ITERATIONS = 100 };
+    char *table = test_read(test_data("matrices/SOURCES.tsv"), NULL);
+    test_daemon *daemon = test_daemon_start(NULL);
+    strsep(&table, "\n");
+    for (char *line = strsep(&table, "\n"); line && *line; line = strsep(&table, "\n")) {
+        const char *cell[COLUMNS];
+        for (int i = 0; i < COLUMNS; i++)
+            cell[i] = strsep(&line, "\t");
+        const char *path = test_data(test_format("matrices/%s", cell[FILE_NAME]));
+        if (strcmp(cell[SPD], "yes") != 0) {
+            test_output run = test_cgctl(daemon, "submit", path);
+            cr_expect_eq(run.exit_code, 2, "%s", path);
+            test_expect_contains(run.err, test_format("%s:", path));
+            continue;
+        }
+        const double reference = strtod(cell[ITERATIONS], NULL);
+        for (int gpu = 0; gpu <= (reference < GPU_MOST_ITERATIONS); gpu++) {
+            test_output run = test_cgctl(daemon, "submit", path, "--json", "--backend", gpu ? "gpu" : "cpu");
+            cr_assert_eq(run.exit_code, 0, "%s: %s", path, run.err);
+            const cJSON *result = test_parse(run.out);
+            cr_expect_eq(test_number(result, "entries"), strtod(cell[ENTRIES], NULL), "%s", path);
+            // The order of rounding moves the count, most on the worst conditioned.
+            cr_expect_float_eq(test_number(result, "iterations.count"), reference, 0.2 * reference, "%s", path);
+        }
+    }
+    test_daemon_stop(daemon);
+}

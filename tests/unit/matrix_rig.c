@@ -1,0 +1,126 @@
+#include "tests/unit/matrix_rig.h"
+
+#include "linalg/read.h"
+#include "tests/support/support.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void destroy_gpu(void *gpu)
+{
+    cg_gpu_destroy(gpu);
+}
+
+static void destroy_pool(void *pool)
+{
+    cg_pool_destroy(pool);
+}
+
+static void destroy_matrix(void *matrix)
+{
+    cg_matrix_destroy(matrix);
+}
+
+cg_gpu *rig_gpu(void)
+{
+    cg_gpu *gpu = NULL;
+    cg_error err;
+    if (cg_gpu_create(&(cg_gpu_options){0}, &gpu, &err) != CG_OK) {
+        cr_assert_null(strstr(err.message, "does not compile"), "%s", err.message);
+        cr_skip_test("%s", err.message);
+    }
+    return test_defer(destroy_gpu, gpu);
+}
+
+cg_pool *rig_pool(int threads)
+{
+    cg_pool *pool = NULL;
+    cr_assert_eq(cg_pool_create(threads, &pool, &(cg_error){0}), CG_OK);
+    return test_defer(destroy_pool, pool);
+}
+
+double *rig_vector(size_t n, double seed)
+{
+    double *vector = test_defer(free, calloc(n, sizeof *vector));
+    for (size_t i = 0; i < n; i++)
+        vector[i] = sin(seed * (double)(i * i + 1));
+    return vector;
+}
+
+static cg_status read_text(const char *text, cg_matrix **out, cg_error *err)
+{
+    return cg_read_matrix(&(cg_text){.data = text, .size_bytes = strlen(text)}, &(cg_task){0}, out, err);
+}
+
+cg_matrix *rig_read(const char *text)
+{
+    cg_matrix *matrix = NULL;
+    cg_error err = {0};
+    cg_status status = read_text(text, &matrix, &err);
+    cr_assert_eq(status, CG_OK, "%d: %s in\n%s", err.line, err.message, text);
+    return test_defer(destroy_matrix, matrix);
+}
+
+const char *rig_refusal(const char *text)
+{
+    cg_matrix *matrix = NULL;
+    cg_error err;
+    cr_assert_eq(read_text(text, &matrix, &err), CG_ERR_INPUT, "accepted:\n%s", text);
+    cr_assert_null(matrix);
+    return test_format("%d: %s", err.line, err.message);
+}
+
+cg_matrix *rig_matrix(int n, bool dense, double (*entry)(int n, int row, int column))
+{
+    cg_task task = {0};
+    cg_error err = {0};
+    cg_matrix *matrix = NULL;
+    size_t rows = (size_t)n;
+    cr_assert_eq(dense ? cg_matrix_create_dense(rows, &task, &matrix, &err)
+                       : cg_matrix_create_sparse(rows, rows * rows, &task, &matrix, &err),
+                 CG_OK);
+    for (int at = 0; at < n * n; at++) {
+        matrix->values[at] = entry(n, at / n, at % n);
+        if (!dense) {
+            matrix->columns[at] = at % n;
+            matrix->row_start[at / n + 1] = at + 1;
+        }
+    }
+    cr_assert(dense || cg_matrix_tidy(matrix, &task, &err) == CG_OK);
+    cg_status status = cg_matrix_check(matrix, 0, &task, &(cg_position){0}, &err);
+    cr_assert_eq(status, CG_OK, "%s", err.message);
+    return test_defer(destroy_matrix, matrix);
+}
+
+double rig_chain(int n, int row, int column)
+{
+    (void)n;
+    return row == column ? 2 : -(abs(row - column) == 1);
+}
+
+double rig_ragged(int n, int row, int column)
+{
+    if (row == column)
+        return 3 + row % 11;
+    int low = row < column ? row : column;
+    bool linked = row % 97 == 0 || column % 97 == 0 || abs(row - column) <= low % 9;
+    double scale = row % 97 == 0 || column % 97 == 0 ? 1.0 / n : 0.1;
+    return linked ? scale * sin((double)row * column + 1) : 0;
+}
+
+rig_outcome rig_solve(const cg_matrix *matrix, cg_solve_options options, cg_gpu *gpu, const double *b)
+{
+    rig_outcome out = {.x = rig_vector((size_t)matrix->n, 0)};
+    cg_task task = {0};
+    cg_device_matrix *copy = NULL;
+    if (gpu)
+        cr_assert_eq(cg_device_matrix_create(matrix, gpu, &task, &copy, &out.err), CG_OK);
+    options.device = copy;
+    out.status = cg_solve(matrix, &options, b, out.x, &out.solution, &task, &out.err);
+    cg_device_matrix_destroy(copy);
+    if (out.solution.history.capacity > 0) {
+        test_defer(free, out.solution.history.residual);
+        test_defer(free, out.solution.history.microseconds);
+    }
+    return out;
+}

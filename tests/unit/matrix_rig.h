@@ -1,0 +1,26 @@
+// Matrices with known properties, and a context, for the tests of linalg/. All are released when the test ends.
+#pragma once
+#include "linalg/solve.h"
+
+cg_gpu *rig_gpu(void); // skips the test when there is no device
+cg_pool *rig_pool(int threads);
+double *rig_vector(size_t n, double seed); // values from -1 to 1, or zeros for a seed of 0
+
+cg_matrix *rig_read(const char *text);
+const char *rig_refusal(const char *text); // as "LINE: message"
+
+// A checked matrix with these entries, stored densely or without its zeros.
+cg_matrix *rig_matrix(int n, bool dense, double (*entry)(int n, int row, int column));
+
+double rig_chain(int n, int row, int column); // 2 on the diagonal and -1 beside it
+// Diagonally dominant, with a diagonal and row lengths that vary widely; every 97th row is full.
+double rig_ragged(int n, int row, int column);
+
+// Solves from zero. `gpu` is NULL for the CPU.
+typedef struct rig_outcome {
+    cg_status status;
+    cg_error err;
+    cg_solution solution;
+    double *x;
+} rig_outcome;
+rig_outcome rig_solve(const cg_matrix *matrix, cg_solve_options options, cg_gpu *gpu, const double *b);

@@ -1,0 +1,232 @@
+#include "linalg/pcg_cpu.h"
+#include "tests/support/support.h"
+#include "tests/unit/matrix_rig.h"
+
+#include <math.h>
+
+static rig_outcome solved(const cg_matrix *matrix, cg_solve_options options, cg_gpu *gpu, const double *b)
+{
+    rig_outcome out = rig_solve(matrix, options, gpu, b);
+    cr_assert_eq(out.status, CG_OK, "%s", out.err.message);
+    cr_assert(out.solution.solved, "residual %g", out.solution.residual);
+    return out;
+}
+
+// With b = c, the chain's solution is the parabola x[i] = c (i + 1)(n - i) / 2. Only the n / 2 even eigenvectors take
+// part, so that is the number of iterations.
+static void expect_parabola(cg_gpu *gpu, bool dense, double c)
+{
+    enum { N = 46 };
+    const cg_matrix *matrix = rig_matrix(N, dense, rig_chain);
+    double b[N];
+    for (int i = 0; i < N; i++)
+        b[i] = c;
+    rig_outcome out = solved(matrix, cg_solve_defaults(matrix), gpu, b);
+    cr_expect_eq(out.solution.history.count, N / 2);
+    for (int i = 0; i < N; i++)
+        cr_expect_float_eq(out.x[i] / c, (i + 1) * (N - i) / 2.0, 1e-10); // rounding, times a condition of 900
+    for (int k = 0; k < N / 2; k++)
+        cr_expect_gt(out.solution.history.microseconds[k], 0);
+}
+
+static double huge_chain(int n, int row, int column)
+{
+    return 1e290 * rig_chain(n, row, column);
+}
+
+static void expect_extreme_scales_to_solve(cg_gpu *gpu)
+{
+    expect_parabola(gpu, false, 1e-280);
+    expect_parabola(gpu, false, 1e280);
+    const cg_matrix *matrix = rig_matrix(20, false, huge_chain);
+    cg_solve_options options = cg_solve_defaults(matrix);
+    options.tolerance = 1e-13;
+    for (int jacobi = 0; jacobi < 2; jacobi++) {
+        options.jacobi = jacobi;
+        solved(matrix, options, gpu, rig_vector(20, 1));
+    }
+}
+
+// Its small minors are all positive, but its eigenvalues reach down to -0.3.
+static double shifted_chain(int n, int row, int column)
+{
+    return rig_chain(n, row, column) - 0.3 * (row == column);
+}
+
+static void expect_verdicts(cg_gpu *gpu)
+{
+    const cg_matrix *matrix = rig_matrix(50, false, shifted_chain);
+    const double *b = rig_vector(50, 1);
+    cg_solve_options options = cg_solve_defaults(matrix);
+    rig_outcome out = rig_solve(matrix, options, gpu, b);
+    cr_expect_eq(out.status, CG_ERR_INPUT);
+    test_expect_contains(out.err.message, "not positive definite: iteration ");
+
+    matrix = rig_matrix(50, false, rig_chain);
+    options.max_iterations = 19;
+    out = rig_solve(matrix, options, gpu, b);
+    cr_assert_eq(out.status, CG_OK);
+    cr_expect_not(out.solution.solved);
+    cr_assert_eq(out.solution.history.count, 19);
+    cr_expect_float_eq(out.solution.history.residual[18], out.solution.residual, 1e-12);
+
+    options = cg_solve_defaults(matrix);
+    options.tolerance = 0;
+    out = rig_solve(matrix, options, gpu, b);
+    cr_assert_eq(out.status, CG_OK, "%s", out.err.message);
+    cr_expect_not(out.solution.solved);
+    cr_expect_lt(out.solution.residual, 1e-12);
+
+    out = solved(matrix, options, gpu, rig_vector(50, 0));
+    cr_expect_eq(out.solution.history.count, 0);
+}
+
+Test(pcg, the_cpu_finds_the_closed_form)
+{
+    expect_parabola(NULL, false, 1);
+    expect_parabola(NULL, true, 1);
+    expect_extreme_scales_to_solve(NULL);
+}
+
+Test(pcg, the_cpu_tells_failures_apart)
+{
+    expect_verdicts(NULL);
+}
+
+Test(pcg, the_gpu_finds_the_closed_form_and_tells_failures_apart)
+{
+    cg_gpu *gpu = rig_gpu();
+    expect_parabola(gpu, false, 1);
+    expect_parabola(gpu, true, 1);
+    expect_extreme_scales_to_solve(gpu);
+    expect_verdicts(gpu);
+}
+
+Test(pcg, threads_do_not_change_a_bit)
+{
+    enum { N = 1531 };
+    const double *b = rig_vector(N, 1);
+    for (int dense = 0; dense < 2; dense++) {
+        const cg_matrix *matrix = rig_matrix(N, dense, rig_ragged);
+        cg_solve_options options = cg_solve_defaults(matrix);
+        const double *alone = solved(matrix, options, NULL, b).x;
+        for (int threads = 2; threads <= 3; threads++) {
+            options.pool = rig_pool(threads);
+            cg_operator op = cg_operator_of_matrix(matrix);
+            cr_assert_eq(cg_operator_threads(&op, options.pool), threads);
+            cr_expect_arr_eq(solved(matrix, options, NULL, b).x, alone, N * sizeof *alone);
+        }
+    }
+}
+
+static void expect_same_course(const cg_pcg_history *one, const cg_pcg_history *other)
+{
+    cr_assert_eq(one->count, other->count);
+    for (int k = 0; k < one->count; k++) // rounding grows as the residual falls; any mistake shows in the first digit
+        cr_expect_float_eq(one->residual[k], other->residual[k], 1e-6 * one->residual[k] + 1e-14);
+}
+
+Test(pcg, the_kernels_follow_the_cpu_step_by_step)
+{
+    cg_gpu *gpu = rig_gpu();
+    const struct {
+        int n;
+        bool dense;
+    } shapes[] = {{1, false}, {33, false}, {611, false}, {4133, false}, {1, true}, {263, true}};
+    for (size_t s = 0; s < sizeof shapes / sizeof *shapes; s++) {
+        const int n = shapes[s].n;
+        const cg_matrix *matrix = rig_matrix(n, shapes[s].dense, rig_ragged);
+        const double *b = rig_vector(n, 2);
+        cg_solve_options options = cg_solve_defaults(matrix);
+        for (int jacobi = 0; jacobi < 2; jacobi++) {
+            options.jacobi = jacobi;
+            options.tolerance = 1e-6;
+            rig_outcome cpu = solved(matrix, options, NULL, b), device = solved(matrix, options, gpu, b);
+            expect_same_course(&cpu.solution.history, &device.solution.history);
+            for (int i = 0; i < n; i++)
+                cr_assert_float_eq(device.x[i], cpu.x[i], 1e-11);
+            if (jacobi)
+                cr_expect_arr_eq(solved(matrix, options, gpu, b).x, device.x, n * sizeof(double));
+        }
+    }
+}
+
+enum { CUSTOM_N = 301 };
+
+static void scale_on_cpu(void *context, cg_pool *pool, const double *r, double *z)
+{
+    (void)pool;
+    for (int i = 0; i < CUSTOM_N; i++)
+        z[i] = ((const cg_matrix *)context)->inverse_diagonal[i] * r[i];
+}
+
+static void scale_through_host(cg_gl *gl, void *context, const cg_buffer *r, cg_buffer *z)
+{
+    double values[CUSTOM_N];
+    cg_gl_download(gl, r, 0, values, sizeof values);
+    scale_on_cpu(context, NULL, values, values);
+    cg_gl_upload(gl, z, 0, values, sizeof values);
+    cg_gl_bind(gl, CG_PCG_BIND_CONTROL, z); // a preconditioner may leave any binding behind
+}
+
+Test(pcg, a_callers_own_preconditioner_gives_the_course_of_the_built_in_one)
+{
+    cg_gpu *gpu = rig_gpu();
+    cg_matrix *matrix = rig_matrix(CUSTOM_N, false, rig_ragged);
+    double *r = rig_vector(CUSTOM_N, 3), *x = rig_vector(CUSTOM_N, 0), rr = 0;
+    const cg_pcg_history jacobi = solved(matrix, cg_solve_defaults(matrix), NULL, r).solution.history;
+    for (int i = 0; i < CUSTOM_N; i++)
+        rr += r[i] * r[i];
+    const cg_pcg_goal goal = {1e-8 * sqrt(rr), sqrt(rr), 100};
+    cg_task task = {0};
+    cg_error err;
+    cg_pcg_history history = {0};
+
+    cg_device_matrix *copy = NULL;
+    cr_assert_eq(cg_device_matrix_create(matrix, gpu, &task, &copy, &err), CG_OK);
+    cg_pcg_gpu device = {.op = copy->op, .preconditioner = {.apply = scale_through_host, .context = matrix}};
+    cr_assert_eq(cg_pcg_gpu_solve(&device, gpu, &goal, r, x, &history, &task, &err), CG_OK);
+    expect_same_course(&jacobi, &history);
+    cg_pcg_gpu_release(&device, gpu);
+    cg_device_matrix_destroy(copy);
+    cg_pcg_history_free(&history);
+
+    cg_pcg_cpu cpu = {.op = cg_operator_of_matrix(matrix), .preconditioner = {NULL, scale_on_cpu, matrix}};
+    cpu.workspace = rig_vector(cg_pcg_cpu_workspace(&cpu.op), 1);
+    cr_assert_eq(cg_pcg_cpu_solve(&cpu, &goal, r, x, &history, &task, &err), CG_OK);
+    expect_same_course(&jacobi, &history);
+    cg_pcg_history_free(&history);
+}
+
+static void bind_one_buffer_thrice(cg_gl *gl, const void *solver)
+{
+    for (int binding = CG_MATRIX_BIND_VALUES; binding <= CG_MATRIX_BIND_SLICES; binding++)
+        cg_gl_bind(gl, binding, ((const cg_pcg_gpu *)solver)->r);
+}
+
+// Claims far more rows than the buffers hold: llvmpipe reads zeros for those, and runs out of loop turns.
+static cg_status overrun(cg_gl *gl, void *gpu, cg_error *err)
+{
+    cg_pcg_gpu solver = {.op = {4, "linalg/sparse", 1, bind_one_buffer_thrice, &solver}};
+    const cg_pcg_goal goal = {1e-8, 1, 1};
+    cg_pcg_history history = {0};
+    CG_TRY(cg_pcg_history_reserve(&history, CG_PCG_HISTORY, &(cg_task){0}, err));
+    CG_TRY(cg_pcg_gpu_acquire(&solver, gl, cg_gpu_device(gpu), err));
+    cg_gl_zero(gl, solver.r, 0, 4 * sizeof(double));
+    solver.op.n = 66000 * CG_PCG_GROUP_SIZE;
+    cg_pcg_gpu_start(&solver, gl, &goal, &history);
+    cg_status status = cg_pcg_gpu_advance(&solver, gl, &goal, &history, err);
+    cg_pcg_gpu_release(&solver, gpu);
+    cg_pcg_history_free(&history);
+    return status;
+}
+
+Test(pcg, a_kernel_that_llvmpipe_cuts_short_is_an_error)
+{
+    cg_gpu *gpu = rig_gpu();
+    if (!strstr(cg_gpu_device(gpu)->name, "llvmpipe"))
+        cr_skip_test("only llvmpipe limits loops");
+    cg_error err;
+    cr_assert_eq(cg_gpu_run(gpu, overrun, gpu, &err), CG_ERR_DEVICE);
+    test_expect_contains(err.message, "ended a kernel early");
+}
