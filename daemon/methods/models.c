@@ -35,7 +35,7 @@ cg_key cg_model_key_extend(cg_key key, const void *data, size_t size_bytes)
     return cg_cache_extend_key(key, data, size_bytes);
 }
 
-void *cg_model_find(cg_call *call, const cg_cache_kind *kind, cg_key key)
+void *cg_model_recall(cg_call *call, const cg_cache_kind *kind, cg_key key)
 {
     cg_job *job = cg_job_of(call);
     cg_cache_entry *entry = cg_cache_find(job->service->cache, kind, key);
