@@ -106,6 +106,12 @@ static const char *id_at(const table *ids, int index)
     return *(const char *const *)(ids->elements + (size_t)index * ids->stride_bytes);
 }
 
+static bool has_id(const table *ids, int index, cg_span id)
+{
+    const char *known = id_at(ids, index);
+    return strncmp(known, id.data, id.length) == 0 && known[id.length] == '\0';
+}
+
 // The slot that holds the ID, or the free one where it belongs.
 static slot *probe(const table *ids, cg_span id, uint32_t hash)
 {
@@ -113,10 +119,7 @@ static slot *probe(const table *ids, cg_span id, uint32_t hash)
         slot *here = &ids->slots[at];
         if (here->number == 0)
             return here;
-        if (here->hash != hash)
-            continue;
-        const char *known = id_at(ids, here->number - 1);
-        if (strncmp(known, id.data, id.length) == 0 && known[id.length] == '\0')
+        if (here->hash == hash && has_id(ids, here->number - 1, id))
             return here;
     }
 }
@@ -140,6 +143,15 @@ int cg_names_claim(cg_names *names, cg_name_space space, cg_span id, int index)
 int cg_names_find(const cg_names *names, cg_name_space space, cg_span id)
 {
     return probe(&names->tables[space], id, hash_of(names, id))->number - 1;
+}
+
+int cg_names_find_near(const cg_names *names, cg_name_space space, cg_span id, int near)
+{
+    const table *ids = &names->tables[space];
+    for (int i = near + 1; i >= near && i >= 0; i--)
+        if (i < ids->count && has_id(ids, i, id))
+            return i;
+    return cg_names_find(names, space, id);
 }
 
 const char *cg_names_suggest(const cg_names *names, cg_name_space space, cg_span id)

@@ -21,7 +21,9 @@ size_t cg_names_table_bytes(int capacity);
 // that element's `id`.
 int cg_names_claim(cg_names *names, cg_name_space space, cg_span id, int index);
 
-int cg_names_find(const cg_names *names, cg_name_space space, cg_span id);            // or CG_NONE
+int cg_names_find(const cg_names *names, cg_name_space space, cg_span id); // or CG_NONE
+// The same, but first tries the elements at `near` and just after. In a large network that saves a cache miss.
+int cg_names_find_near(const cg_names *names, cg_name_space space, cg_span id, int near);
 const char *cg_names_suggest(const cg_names *names, cg_name_space space, cg_span id); // or NULL
 
 // The search for the word that a text most likely misspells. Start it with only `wanted` set.

@@ -18,6 +18,7 @@ Test(inp_errors, each_fault_is_reported_once_with_its_line_and_cause)
         {"S J K 0", 9, "greater than zero"},
         {"S J K 1 1e-80", 9, "too small"},
         {"S J K 1e200", 9, "too large"},
+        {"S J K 1\xC2\xA0 2", 9, "non-breaking"},
         {"S J J", 9, "same node"},
         {"S J k", 9, "no node 'k'; did you mean 'K'?"},
         {"P J K", 9, "already used on line 7"},

@@ -99,8 +99,6 @@ static const char *why_not_a_number(cg_span text)
 {
     if (memchr(text.data, ',', text.length))
         return "is ambiguous: write numbers with a decimal point and no commas, and separate fields with spaces";
-    if (memmem(text.data, text.length, "\xC2\xA0", 2))
-        return "holds a non-breaking space; replace it with a plain one";
     return "is not a finite number";
 }
 

@@ -41,6 +41,7 @@ static void read_block(cg_inp *in, const cg_inp_block *block)
         if (in->field_count > 0)
             LINE_READERS[block->section](in);
     }
+    in->whole.length = 0;
 }
 
 // Reads a range of sections in the order of the file, which gives EPANET's numbering, then runs `finish`.

@@ -13,11 +13,12 @@ void cg_inp_read_tag(cg_inp *in)
             cg_inp_keep(in, in->fields[2]);
 }
 
-static int read_place(const cg_inp *in, cg_name_space space, cg_point *point)
+static int read_place(cg_inp *in, cg_name_space space, cg_point *point)
 {
     if (in->field_count < 3 || !cg_inp_parse(in->fields[1], &point->x) || !cg_inp_parse(in->fields[2], &point->y))
         return CG_NONE;
-    return cg_names_find(in->model->names, space, in->fields[0]);
+    in->last_placed = cg_names_find_near(in->model->names, space, in->fields[0], in->last_placed);
+    return in->last_placed;
 }
 
 void cg_inp_read_coordinates(cg_inp *in)

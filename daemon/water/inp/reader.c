@@ -57,6 +57,9 @@ bool cg_inp_fault(cg_inp *in, const char *format, ...)
     va_start(args, format);
     compose(&errors->list[at], in->line, format, args);
     va_end(args);
+    if (in->whole.length > 0 && memmem(in->whole.data, (size_t)(in->rest.data - in->whole.data), "\xC2\xA0", 2))
+        cg_fail_line(&errors->list[at], in->line,
+                     "%s (this line has non-breaking spaces, which do not separate fields)", errors->list[at].message);
     return false;
 }
 
