@@ -108,8 +108,9 @@ static cg_status write_output(cg_output *output, output_format format, const cg_
     return cg_output_commit(output, err);
 }
 
-static void print_summary(const cg_client *client, const char *path, const cJSON *result)
+static void print_summary(const cg_client *client, const char *path, const cg_reply *reply)
 {
+    const cJSON *result = reply->json;
     const double count = cg_member_number(cJSON_GetObjectItemCaseSensitive(result, "iterations"), "count");
     char detail[64];
     snprintf(detail, sizeof detail, "%s %s iteration%s", client->not_converged ? "after" : "in",
@@ -128,7 +129,7 @@ static void print_summary(const cg_client *client, const char *path, const cJSON
                      cg_member_number(result, "max_error"));
     cg_print_warnings(result);
     if (cg_option_given(&client->arguments, "timings"))
-        cg_print_timings(result, "Iteration");
+        cg_print_timings(reply, "Iteration");
 }
 
 static cg_status submit(cg_client *client, const cg_input *input, cg_output *output, cg_reply *reply)
@@ -150,7 +151,7 @@ static cg_status submit(cg_client *client, const cg_input *input, cg_output *out
     if (json)
         cg_print_json(reply);
     else
-        print_summary(client, input->path, reply->json);
+        print_summary(client, input->path, reply);
     return CG_OK;
 }
 

@@ -1,5 +1,7 @@
 #include "client/summary.h"
 
+#include "proto/array.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
@@ -98,27 +100,41 @@ void cg_print_warnings(const cJSON *result)
         cg_print_row("", "and %d more; --json lists them all", count - MAX_WARNINGS_SHOWN);
 }
 
-// The first element of a list in the JSON; NULL for one in the payload.
-static const cJSON *first_of(const cJSON *object, const char *key)
+// An array of result.iterations, from malloc; NULL when there is none.
+static double *read_history(const cg_reply *reply, const char *key, size_t *count)
 {
-    const cJSON *list = cJSON_GetObjectItemCaseSensitive(object, key);
-    return cJSON_IsArray(list) ? list->child : NULL;
+    const cJSON *iterations = cJSON_GetObjectItemCaseSensitive(reply->json, "iterations");
+    const cJSON *json = cJSON_GetObjectItemCaseSensitive(iterations, key);
+    cg_array array;
+    cg_error err;
+    if (!json || cg_array_open(json, reply->payload, key, &array, &err) != CG_OK || array.count == 0)
+        return NULL;
+    double *values = malloc(array.count * sizeof *values);
+    if (values && cg_array_to_doubles(&array, key, values, &err) == CG_OK) {
+        *count = array.count;
+        return values;
+    }
+    free(values);
+    return NULL;
 }
 
-void cg_print_timings(const cJSON *result, const char *iteration_name)
+void cg_print_timings(const cg_reply *reply, const char *iteration_name)
 {
     printf("\n  %-11s %14s\n", "Stage", "Microseconds");
     const cJSON *stage;
-    cJSON_ArrayForEach (stage, cJSON_GetObjectItemCaseSensitive(result, "timing"))
-        if (cJSON_IsNumber(stage))
-            cg_print_row(stage->string ? stage->string : "", "%14.1f", stage->valuedouble);
+    cJSON_ArrayForEach (stage, cJSON_GetObjectItemCaseSensitive(reply->json, "timing"))
+        if (stage->string && cJSON_IsNumber(stage))
+            cg_print_row(stage->string, "%14.1f", stage->valuedouble);
 
-    const cJSON *iterations = cJSON_GetObjectItemCaseSensitive(result, "iterations");
-    const cJSON *residual = first_of(iterations, "residual"), *time = first_of(iterations, "microseconds");
-    if (residual && time)
+    size_t residual_count = 0, time_count = 0;
+    double *residual = read_history(reply, "residual", &residual_count);
+    double *time_us = read_history(reply, "microseconds", &time_count);
+    if (residual && time_us)
         printf("\n  %-11s %14s %12s\n", iteration_name, "Microseconds", "Residual");
-    for (int number = 1; residual && time; residual = residual->next, time = time->next, number++)
-        printf("  %-11d %14.1f %12.3e\n", number, cJSON_GetNumberValue(time), cJSON_GetNumberValue(residual));
+    for (size_t i = 0; i < residual_count && i < time_count; i++)
+        printf("  %-11zu %14.1f %12.3e\n", i + 1, time_us[i], residual[i]);
+    free(residual);
+    free(time_us);
 }
 
 void cg_print_json(const cg_reply *reply)

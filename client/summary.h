@@ -15,7 +15,7 @@ void cg_print_row(const char *label, const char *format, ...) __attribute__((for
 void cg_print_warnings(const cJSON *result);
 
 // For --timings: result.timing by stage, and result.iterations as a table headed by iteration_name ("Trial").
-void cg_print_timings(const cJSON *result, const char *iteration_name);
+void cg_print_timings(const cg_reply *reply, const char *iteration_name);
 
 // For --json: the result as the daemon wrote it, on one line. Only for a reply that is not binary.
 void cg_print_json(const cg_reply *reply);

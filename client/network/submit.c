@@ -107,7 +107,7 @@ static cg_status print_summary(submission *s)
         cg_print_row("Output", "%s", cg_option_text(&s->client->arguments, "output"));
     cg_print_warnings(result);
     if (cg_option_given(&s->client->arguments, "timings"))
-        cg_print_timings(result, "Trial");
+        cg_print_timings(&s->results.reply, "Trial");
     return s->format.write ? CG_OK : cg_results_write_tables(&s->results, stdout, &s->client->err);
 }
 
