@@ -17,14 +17,14 @@ typedef struct block {
     char text[];
 } block;
 
-typedef struct slot {
-    uint32_t hash;
-    int number; // the element's index + 1; 0 when free
-} slot;
+// 0 when free. Otherwise the low bits hold an element's index + 1, and the rest part of its ID's hash. Small slots keep
+// the table of a large network in the cache.
+typedef uint32_t slot;
 
 typedef struct table {
     slot *slots;
     size_t slot_count;
+    slot index_mask;
     const char *elements;
     size_t stride_bytes;
     int count;
@@ -96,7 +96,8 @@ size_t cg_names_table_bytes(int capacity)
 bool cg_names_open(cg_names *names, cg_name_space space, const void *elements, size_t stride_bytes, int capacity)
 {
     const size_t slot_count = cg_names_table_bytes(capacity) / sizeof(slot);
-    names->tables[space] = (table){calloc(slot_count, sizeof(slot)), slot_count, elements, stride_bytes, 0};
+    const slot index_mask = UINT32_MAX >> __builtin_clz((unsigned)capacity | 1);
+    names->tables[space] = (table){calloc(slot_count, sizeof(slot)), slot_count, index_mask, elements, stride_bytes, 0};
     names->size_bytes += slot_count * sizeof(slot);
     return names->tables[space].slots != NULL;
 }
@@ -112,37 +113,42 @@ static bool has_id(const table *ids, int index, cg_span id)
     return strncmp(known, id.data, id.length) == 0 && known[id.length] == '\0';
 }
 
-// The slot that holds the ID, or the free one where it belongs.
-static slot *probe(const table *ids, cg_span id, uint32_t hash)
+static int index_in(const table *ids, slot entry)
 {
-    for (size_t at = (uint64_t)hash * ids->slot_count >> 32;; at = at + 1 < ids->slot_count ? at + 1 : 0) {
+    return (int)(entry & ids->index_mask) - 1;
+}
+
+// The slot that holds the ID, or the free one where it belongs.
+static slot *probe(const table *ids, cg_span id, uint64_t hash)
+{
+    for (size_t at = (hash >> 32) * ids->slot_count >> 32;; at = at + 1 < ids->slot_count ? at + 1 : 0) {
         slot *here = &ids->slots[at];
-        if (here->number == 0)
-            return here;
-        if (here->hash == hash && has_id(ids, here->number - 1, id))
+        if (*here == 0 || ((*here ^ (slot)hash) <= ids->index_mask && has_id(ids, index_in(ids, *here), id)))
             return here;
     }
 }
 
-static uint32_t hash_of(const cg_names *names, cg_span id)
+static uint64_t hash_of(const cg_names *names, cg_span id)
 {
-    return (uint32_t)XXH3_64bits_withSeed(id.data, id.length, names->seed);
+    return XXH3_64bits_withSeed(id.data, id.length, names->seed);
 }
 
 int cg_names_claim(cg_names *names, cg_name_space space, cg_span id, int index)
 {
-    const uint32_t hash = hash_of(names, id);
-    slot *place = probe(&names->tables[space], id, hash);
-    if (place->number == 0) {
-        *place = (slot){hash, index + 1};
-        names->tables[space].count++;
+    table *ids = &names->tables[space];
+    const uint64_t hash = hash_of(names, id);
+    slot *place = probe(ids, id, hash);
+    if (*place == 0) {
+        *place = ((slot)hash & ~ids->index_mask) | (slot)(index + 1);
+        ids->count++;
     }
-    return place->number - 1;
+    return index_in(ids, *place);
 }
 
 int cg_names_find(const cg_names *names, cg_name_space space, cg_span id)
 {
-    return probe(&names->tables[space], id, hash_of(names, id))->number - 1;
+    const table *ids = &names->tables[space];
+    return index_in(ids, *probe(ids, id, hash_of(names, id)));
 }
 
 int cg_names_find_near(const cg_names *names, cg_name_space space, cg_span id, int near)

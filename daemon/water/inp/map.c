@@ -47,5 +47,6 @@ static void place_vertices(cg_model *model, int link, int first, int count)
 
 void cg_inp_finish_vertices(cg_inp *in)
 {
-    in->model->vertices = cg_inp_group(in, &in->vertices, sizeof(cg_point), in->model->link_count, place_vertices);
+    if (in->vertices.count > 0)
+        in->model->vertices = cg_inp_group(in, &in->vertices, sizeof(cg_point), in->model->link_count, place_vertices);
 }
