@@ -29,7 +29,7 @@
 #define CG_PCG_INDEFINITE 2 // a direction p had p'Ap <= 0
 #define CG_PCG_OVERFLOW 3
 
-#ifdef __STDC__
+#ifdef __STDC_HOSTED__
 typedef struct cg_pcg_state cg_pcg_state;
 typedef struct cg_pcg_control cg_pcg_control;
 #endif

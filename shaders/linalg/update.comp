@@ -31,7 +31,7 @@ void main()
     dvec2 sums = dvec2(0);
     for (int row = FIRST_ROW; row < rows; row += ROW_STEP) {
         // Every read comes before the first write, so that they are in flight together.
-        double scale = jacobi ? inverse_diagonal[row] : 1;
+        double scale = jacobi ? inverse_diagonal[row] : 1.0LF;
         double solution = x[row] + alpha * p[start + row];
         double residual = r[row] - alpha * q[row];
         x[row] = solution;

@@ -30,7 +30,7 @@ class Daemon:
         self._connection = connection
         self._reader = connection.makefile("rb")
 
-    def call(self, method: str, **params: Any) -> Any:
+    def call(self, method: str, /, **params: Any) -> Any:
         self._send(method, params)
         while "method" in (message := self._receive()):
             pass

@@ -72,7 +72,8 @@ Test(matrix, options_and_binary_vectors_are_honoured)
 
     test_send(client, "{\"jsonrpc\":\"2.0\",\"id\":9,\"method\":\"matrix.solve\",\"params\":{\"matrix\":" DENSE
                       ",\"b\":[1,2],\"stream\":true}}\n");
-    cr_expect_float_eq(test_number(test_receive(client), "params.x.1"), 7.0 / 11, 1e-15);
+    const cJSON *chunk = test_receive(client);
+    cr_expect_float_eq(test_number(chunk, "params.x.1"), 7.0 / 11, 1e-15);
     cr_expect_null(test_find(test_item(test_receive(client), "result"), "x"));
     test_daemon_stop(daemon);
 }
