@@ -97,8 +97,8 @@ static cg_status read_shape(const cJSON *json, const char *field, cg_array *out,
     out->shape = (cg_shape){0};
     for (const cJSON *item = json->child; valid && item; item = item->next) {
         size_t size = 0;
-        valid = out->shape.rank < CG_MAX_RANK && read_size(item, &size) &&
-                !__builtin_mul_overflow(product, size, &product);
+        valid =
+            out->shape.rank < CG_MAX_RANK && read_size(item, &size) && !__builtin_mul_overflow(product, size, &product);
         if (valid)
             out->shape.size[out->shape.rank++] = size;
     }

@@ -31,7 +31,8 @@ static cg_status inflate_members(z_stream *stream, const unsigned char *end, cg_
         if (code == Z_BUF_ERROR)
             return cg_fail(err, CG_ERR_INPUT, "the gzipped file is cut short");
         if (code != Z_OK && code != Z_STREAM_END)
-            return cg_fail(err, CG_ERR_INPUT, "the gzipped file is damaged: %s", stream->msg ? stream->msg : "bad data");
+            return cg_fail(err, CG_ERR_INPUT, "the gzipped file is damaged: %s",
+                           stream->msg ? stream->msg : "bad data");
         if (code == Z_STREAM_END) {
             // As gzip does, pass over padding after the last member.
             if (!cg_is_gzip(stream->next_in, (size_t)(end - stream->next_in)))

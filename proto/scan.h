@@ -12,9 +12,9 @@ typedef enum cg_envelope_key { CG_KEY_OTHER, CG_KEY_ID, CG_KEY_METHOD, CG_KEY_BY
 
 // Zeroed for each line.
 typedef struct cg_scan {
-    size_t elements;              // an upper bound on the values in the line, less one
-    size_t max_depth;             // of objects and lists
-    bool has_nul;                 // raw, or escaped in a string: cJSON would cut the string there
+    size_t elements;                // an upper bound on the values in the line, less one
+    size_t max_depth;               // of objects and lists
+    bool has_nul;                   // raw, or escaped in a string: cJSON would cut the string there
     cg_extent values[CG_KEY_COUNT]; // the top-level values as JSON text, quotes included
 
     size_t position, depth, string_start, value_start;

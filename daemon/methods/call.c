@@ -142,8 +142,8 @@ cg_status cg_job_send(cg_job *job, cg_writer *message, cg_error *err)
     cg_status status = cg_writer_status(message);
     if (status == CG_ERR_MEMORY)
         return cg_fail(err, status, "no memory for the reply");
-    CG_TRY(cg_call_expect_reply(&job->call, status == CG_OK ? message->text.size + message->payload.size : SIZE_MAX,
-                                err));
+    CG_TRY(
+        cg_call_expect_reply(&job->call, status == CG_OK ? message->text.size + message->payload.size : SIZE_MAX, err));
     if (job->request->id)
         job->request->peer->send(job->request, message);
     return CG_OK;

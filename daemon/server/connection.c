@@ -243,8 +243,8 @@ void cg_connection_tick(cg_connection *connection)
         cg_connection_drop(connection);
     } else if (stalled || (connection->phase == CG_PHASE_GREETING && now_ms - connection->phase_ms > GREETING_MS)) {
         cg_error error;
-        cg_fail(&error, CG_ERR_LIMIT, "the message was left unfinished for %zu s (stall_seconds); end it with a newline",
-                stall_seconds);
+        cg_fail(&error, CG_ERR_LIMIT,
+                "the message was left unfinished for %zu s (stall_seconds); end it with a newline", stall_seconds);
         break_framing(connection, &error);
         cg_connection_update(connection);
     } else if (connection->listener->tcp && connection->input_ended && connection->outbox.unread_bytes == 0 &&
