@@ -107,7 +107,9 @@ static cg_status keep_bounded(job *j, bool is_last, cg_error *err)
     size_t log_bytes = cg_log_size_bytes(&j->log);
     if (j->call->stream) {
         bool is_due = j->rows.count == j->rows.capacity || log_bytes >= CHUNK_BYTES;
-        return is_due || (is_last && j->rows.count + log_bytes > 0) ? send_chunk(j, err) : CG_OK;
+        // A run that stops before its first report time still names its fields.
+        bool has_more = j->rows.count + log_bytes > 0 || (!j->has_sent_ids && j->selection.time_count > 0);
+        return is_due || (is_last && has_more) ? send_chunk(j, err) : CG_OK;
     }
     if (log_bytes <= j->log_reserved_bytes)
         return CG_OK;
