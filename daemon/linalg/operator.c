@@ -3,7 +3,8 @@
 #include "linalg/vector.h"
 
 enum { SPARSE_BLOCK_ROWS = 256, DENSE_BLOCK_ROWS = 8 };
-enum { COST_PER_THREAD = 20000 }; // with less, handing work to a thread takes as long as the work
+// With less work than this, handing it out takes as long as doing it.
+enum { LEAST_SHARED_COST = 80000, COST_PER_THREAD = 20000 };
 
 static void multiply_sparse(const void *context, size_t first, size_t end, const double *x, double *y)
 {
@@ -49,7 +50,7 @@ size_t cg_operator_blocks(const cg_operator *op)
 int cg_operator_threads(const cg_operator *op, const cg_pool *pool)
 {
     size_t useful = op->cost / COST_PER_THREAD;
-    if (useful < 2)
+    if (op->cost < LEAST_SHARED_COST)
         return 1;
     return useful < (size_t)cg_pool_threads(pool) ? (int)useful : cg_pool_threads(pool);
 }

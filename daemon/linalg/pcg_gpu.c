@@ -4,8 +4,7 @@
 
 #include <math.h>
 
-// About as many groups as a large card runs at once; each has to add up the partial sums of all.
-enum { HARDWARE_GROUPS = 512, SOFTWARE_GROUPS = 16 };
+enum { SOFTWARE_GROUPS = 16 }; // each group costs barriers, which are slow there
 enum { FIRST_BURST = 16, SHORTEST_BURST = 8, LONG_VECTOR = 1 << 18 };
 static const double ADVANCE_US = 20000;
 
@@ -18,7 +17,7 @@ _Static_assert(2 * CG_PCG_HISTORY <= CG_GL_STAMPS, "an advance takes a stamp for
 
 int cg_pcg_gpu_groups(const cg_device *device, size_t useful)
 {
-    size_t most = device->software ? SOFTWARE_GROUPS : HARDWARE_GROUPS;
+    size_t most = device->software ? SOFTWARE_GROUPS : CG_PCG_MAX_GROUPS;
     return (int)(useful < most ? useful : most);
 }
 

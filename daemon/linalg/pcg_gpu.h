@@ -37,8 +37,8 @@ int cg_pcg_gpu_groups(const cg_device *device, size_t useful);
 
 void cg_pcg_gpu_release(cg_pcg_gpu *solver, cg_gpu *gpu); // also after a failure
 
-// From the job's own thread, with vectors in host memory: sets x and appends to the history. Adds the transfers'
-// times to the task.
+// From the job's own thread, with vectors in host memory: sets x, which may be r, and appends to the history. Adds
+// the transfers' times to the task.
 cg_status cg_pcg_gpu_solve(cg_pcg_gpu *solver, cg_gpu *gpu, const cg_pcg_goal *goal, const double *r, double *x,
                            cg_pcg_history *history, cg_task *task, cg_error *err);
 

@@ -32,11 +32,10 @@ cg_solve_options cg_solve_defaults(const cg_matrix *matrix)
     };
 }
 
-bool cg_solve_suits_gpu(const cg_matrix *matrix, const cg_pool *pool)
+bool cg_solve_suits_gpu(const cg_matrix *matrix)
 {
     cg_operator op = cg_operator_of_matrix(matrix);
-    size_t threads = (size_t)cg_operator_threads(&op, pool);
-    return (op.cost + 2 * op.n) / (threads > 2 ? 2 : 1) > GPU_BREAK_EVEN_COST;
+    return op.cost + 2 * op.n > GPU_BREAK_EVEN_COST;
 }
 
 static void recompute_residual(solver *s, cg_solution *out)
@@ -121,12 +120,12 @@ cg_status cg_solve(const cg_matrix *matrix, const cg_solve_options *options, con
         return CG_OK;
     }
     s.cpu = (cg_pcg_cpu){.op = cg_operator_of_matrix(matrix), .pool = options->pool};
-    size_t size_bytes = (2 * n + (options->device ? 0 : cg_pcg_cpu_workspace(&s.cpu.op))) * sizeof(double);
+    size_t size_bytes = (n + (options->device ? 0 : n + cg_pcg_cpu_workspace(&s.cpu.op))) * sizeof(double);
     CG_TRY(cg_task_reserve(task, size_bytes, err));
     s.r = malloc(size_bytes);
     if (!s.r)
         return cg_fail(err, CG_ERR_MEMORY, "no memory to solve for %zu unknowns", n);
-    s.correction = s.r + n;
+    s.correction = options->device ? s.r : s.r + n;
     if (options->device) {
         s.gpu.op = options->device->op;
         s.gpu.preconditioner.inverse_diagonal = options->jacobi ? options->device->inverse_diagonal : NULL;

@@ -20,8 +20,8 @@ typedef struct cg_solution {
 
 cg_solve_options cg_solve_defaults(const cg_matrix *matrix);
 
-// Whether an iteration is likely to be faster on a hardware GPU than on this pool.
-bool cg_solve_suits_gpu(const cg_matrix *matrix, const cg_pool *pool);
+// Whether an iteration is likely to be faster on a hardware GPU than on the CPU.
+bool cg_solve_suits_gpu(const cg_matrix *matrix);
 
 // x holds the first guess on entry; it and b are finite. The caller frees out->history even on failure. Fails with
 // CG_ERR_INPUT if the matrix turns out not to be positive definite, or the numbers overflow.

@@ -118,7 +118,7 @@ static cg_status run_on_best_backend(cg_call *call, job *solve, cg_solution *sol
 {
     bool automatic = call->backend == CG_BACKEND_AUTO;
     cg_gpu *gpu = NULL;
-    if (!automatic || cg_solve_suits_gpu(solve->matrix, call->pool))
+    if (!automatic || cg_solve_suits_gpu(solve->matrix))
         CG_TRY(cg_call_gpu(call, &gpu, err));
     cg_status status = run(call, solve, gpu, solution, err);
     bool did_not_fit = (status == CG_ERR_UNAVAILABLE || status == CG_ERR_MEMORY) && solution->history.count == 0;

@@ -3,8 +3,8 @@
 #define CG_LINALG_LAYOUT_H
 
 #define CG_PCG_GROUP_SIZE 256
-#define CG_PCG_MAX_GROUPS 1024
-#define CG_PCG_HISTORY 512 // residuals that the device keeps between two looks from the CPU
+#define CG_PCG_MAX_GROUPS 1024 // enough to fill a large card; each has to add up the partial sums of all
+#define CG_PCG_HISTORY 512     // residuals that the device keeps between two looks from the CPU
 
 #define CG_PCG_BIND_CONTROL 0
 #define CG_PCG_BIND_X 1

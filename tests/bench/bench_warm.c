@@ -99,32 +99,40 @@ static bool has_device(session *s)
     return found;
 }
 
-static void report(session *s, const char *backend, double round_trip_us, double limit_us, double ratio_target)
+static void print_warm(const session *s, double round_trip_us, double limit_us)
 {
-    char label[64];
-    snprintf(label, sizeof label, "Warm round trip on %s, %.0f iterations", backend, s->iterations);
-    s->backend = backend;
-    bench_print_ratio(label, round_trip_us, "cold", cold_us(s), ratio_target);
+    printf("Warm round trip on %s, %.0f iterations    %s", s->backend, s->iterations,
+           cg_elapsed_text(round_trip_us).text);
     if (limit_us > 0)
-        printf("  (at most %s: %s)\n", cg_elapsed_text(limit_us).text, round_trip_us <= limit_us ? "met" : "MISSED");
+        printf(" (target %s: %s)", cg_elapsed_text(limit_us).text, round_trip_us <= limit_us ? "met" : "MISSED");
+    putchar('\n');
 }
 
 int main(void)
 {
-    static session s;
+    static session s = {.backend = "cpu"};
     for (int i = 0; i < N; i++)
         s.b[i] = sin(1.0 + i * i); // with no symmetry to shorten the solve
     start(&s);
     bool real = bench_print_hardware(&s.daemon), usable = has_device(&s);
-    s.backend = "cpu";
-    double cpu_us = warm_us(&s, WARM_REPEATS);
-    s.backend = "gpu";
-    double gpu_us = usable ? warm_us(&s, real ? WARM_REPEATS : 20) : 0;
+    double cpu_us = warm_us(&s, WARM_REPEATS), gpu_us = 0;
+    print_warm(&s, cpu_us, 300);
+    if (usable) {
+        s.backend = "gpu";
+        gpu_us = warm_us(&s, real ? WARM_REPEATS : 20);
+        print_warm(&s, gpu_us, real ? 1500 : 0);
+    }
     bench_daemon_stop(&s.daemon);
 
-    if (usable)
-        report(&s, "gpu", gpu_us, real ? 1500 : 0, real ? 300 : 0);
     // A cold job on the CPU does not wait for the context, so it has little to save.
-    report(&s, "cpu", cpu_us, 300, 0);
+    s.backend = "cpu";
+    bench_print_ratio("On cpu, against a new process", cpu_us, "cold", cold_us(&s), 0);
+    if (!usable)
+        return 0;
+    s.backend = "gpu";
+    bench_print_ratio("On gpu, shaders from the driver's cache", gpu_us, "cold", cold_us(&s), real ? 300 : 0);
+    setenv("__GL_SHADER_DISK_CACHE", "0", true);
+    setenv("MESA_SHADER_CACHE_DISABLE", "true", true);
+    bench_print_ratio("On gpu, shaders compiled", gpu_us, "cold", cold_us(&s), real ? 300 : 0);
     return 0;
 }

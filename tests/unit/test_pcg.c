@@ -104,7 +104,7 @@ Test(pcg, the_gpu_finds_the_closed_form_and_tells_failures_apart)
 
 Test(pcg, threads_do_not_change_a_bit)
 {
-    enum { N = 1531 };
+    enum { N = 2011 };
     const double *b = rig_vector(N, 1);
     for (int dense = 0; dense < 2; dense++) {
         const cg_matrix *matrix = rig_matrix(N, dense, rig_ragged);
