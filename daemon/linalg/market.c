@@ -1,5 +1,7 @@
 #include "linalg/market.h"
 
+#include <string.h>
+
 // Leaves `words` after the banner's first word, or on the first line with data if there is no banner before it.
 static bool find_banner(cg_words *words)
 {
@@ -26,6 +28,8 @@ bool cg_market_has_banner(const cg_text *text)
 static cg_status refuse_word(const cg_market *market, cg_span word, const char *expected, cg_error *err)
 {
     int line = market->words.lines.number;
+    if (memchr(word.data, '\0', word.length))
+        return cg_words_refuse(&market->words, "the header", word, err);
     if (word.length == 0)
         return cg_fail_line(err, line, "the header ends where it should say %s", expected);
     return cg_fail_line(err, line, "the header says '%.*s' where it should say %s", cg_word_shown(word), word.data,

@@ -48,21 +48,22 @@ static cg_span take_cell(cg_words *words)
     cg_span word = {"", 0};
     if (cg_words_more(words)) {
         const char *stop = words->at;
-        while (stop != line_end && !is_separator(*stop) && *stop != ' ' && *stop != '\t')
-            stop++;
+        for (bool quoted = false;
+             stop != line_end && (quoted || !is_separator(*stop)) && !isblank((unsigned char)*stop); stop++)
+            quoted ^= *stop == '"';
         words->end = stop;
         word = cg_words_take(words);
         words->end = line_end;
     }
     if (cg_words_more(words) && is_separator(*words->at))
         words->at++;
-    return word;
+    return unquote(word);
 }
 
 // A heading such as a spreadsheet's column name. Mistaking a value for one leaves the count short, so cannot pass.
 static bool is_heading(cg_words words)
 {
-    cg_span word = unquote(take_cell(&words));
+    cg_span word = take_cell(&words);
     bool named_value = cg_word_is(word, "nan") || cg_word_is(word, "inf") || cg_word_is(word, "infinity");
     return word.length > 0 && isalpha((unsigned char)word.data[0]) && !named_value;
 }
@@ -86,7 +87,6 @@ static cg_status read_line(plain_reader *reader, cg_error *err)
             gap = true;
             continue;
         }
-        word = unquote(word);
         double value = 0;
         if (gap)
             return cg_fail_line(err, words->lines.number, "a value is missing before '%.*s'", cg_word_shown(word),
@@ -107,9 +107,12 @@ static cg_status read_line(plain_reader *reader, cg_error *err)
 static cg_status read_plain(plain_reader *reader, cg_error *err)
 {
     cg_words *words = &reader->words;
-    for (bool first = true; cg_words_next_line(words); first = false) {
-        if (first && is_heading(*words))
+    int heading_line = 0;
+    while (cg_words_next_line(words)) {
+        if (reader->count == 0 && is_heading(*words)) {
+            heading_line = words->lines.number;
             continue;
+        }
         CG_TRY(read_line(reader, err));
         // This is also how decimal commas look.
         if (reader->wide_line && reader->line_count > 1)
@@ -119,8 +122,11 @@ static cg_status read_plain(plain_reader *reader, cg_error *err)
     }
     if (reader->count == reader->n)
         return CG_OK;
-    return cg_fail_line(err, words->lines.number, "the file has %zu values, but the matrix has %zu rows", reader->count,
-                        reader->n);
+    if (heading_line && reader->count < reader->n)
+        return cg_fail_line(err, heading_line, "this line is not a number, and only %zu of the %zu values follow it",
+                            reader->count, reader->n);
+    return cg_fail_line(err, words->lines.number ? words->lines.number : 1,
+                        "the file has %zu values, but the matrix has %zu rows", reader->count, reader->n);
 }
 
 cg_status cg_read_vector(const cg_text *text, size_t n, double *values, cg_task *task, cg_error *err)

@@ -76,6 +76,8 @@ cg_status cg_words_refuse(const cg_words *words, const char *what, cg_span word,
     int line = words->lines.number;
     if (word.length == 0)
         return cg_fail_line(err, line, "%s is missing", what);
+    if (memchr(word.data, '\0', word.length))
+        return cg_fail_line(err, line, "%s has a NUL byte in it: the file is damaged", what);
     size_t sign = word.data[0] == '-' || word.data[0] == '+';
     cg_span bare = {word.data + sign, word.length - sign};
     if (cg_word_is(bare, "nan"))
