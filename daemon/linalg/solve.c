@@ -97,14 +97,15 @@ static cg_status check_breakdown(const cg_solution *out, cg_error *err)
 static cg_status iterate(solver *s, cg_solution *out, cg_task *task, cg_error *err)
 {
     const cg_pcg_history *history = &out->history;
-    double tolerance = s->options->tolerance;
-    for (double previous = INFINITY;; previous = out->residual) {
+    double tolerance = s->options->tolerance, previous = INFINITY;
+    for (;;) {
         bool claimed = history->count > 0 && history->residual[history->count - 1] <= tolerance;
         recompute_residual(s, out);
         CG_TRY(check_breakdown(out, err));
         out->solved = out->residual <= tolerance || (claimed && out->backward_error <= tolerance);
         if (out->solved || history->count >= s->options->max_iterations || out->residual > previous / 2)
             return CG_OK;
+        previous = out->residual;
         CG_TRY(correct(s, &out->history, task, err));
     }
 }

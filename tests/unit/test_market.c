@@ -92,7 +92,7 @@ Test(market, every_spelling_gives_the_same_vector)
         "Case 2\n\"\"\nload;\n\"1.5\";\n;\n0;\n-20;\n",
         "%%MatrixMarket matrix array real general\n3 1\n1.5\n0\n-20\n",
         "%%MatrixMarket matrix array real general\n1 3\n1.5\n0\n-20\n",
-        GENERAL "3 1 2\n3 1 -20\n1 1 1.5\n",
+        "%%MatrixMarket matrix coordinate real general\n3 1 2\n3 1 -20\n1 1 1.5\n",
     };
     for (size_t f = 0; f < COUNT(files); f++) {
         double values[3] = {9, 9, 9};
