@@ -54,6 +54,8 @@ AVX2 := -mavx2 -mfma
 AVX512 := -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
 $(BUILD)/obj/%_avx2.o: ISA := $(AVX2)
 $(BUILD)/obj/%_avx512.o: ISA := $(AVX512)
+# The hydraulic engine is written as products and sums, which ISO C would otherwise round one by one.
+$(BUILD)/obj/daemon/water/engine/%.o: CONTRACT := -ffp-contract=fast
 
 PROTO_SOURCES := $(call sources,proto)
 DAEMON_SOURCES := $(filter-out daemon/main.c $(FOREIGN),$(call sources,daemon))
@@ -62,7 +64,7 @@ CLIENT_SOURCES := $(filter-out client/main.c,$(call sources,client)) daemon/base
 PROJECT_CPPFLAGS := -D_GNU_SOURCE -I. -Idaemon \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(DAEMON_PACKAGES) $(CLIENT_PACKAGES) 2>/dev/null))
 INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
-COMPILE = $(CC) -std=c17 -pthread -fno-math-errno $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(ISA) $(INSTRUMENT)
+COMPILE = $(CC) -std=c17 -pthread -fno-math-errno $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(ISA) $(CONTRACT) $(INSTRUMENT)
 LINK = $(CC) -pthread $(CFLAGS) $(INSTRUMENT) $(LDFLAGS) -Wl,--as-needed
 DAEMON_LIBS = $(shell pkg-config --libs $(DAEMON_PACKAGES)) -lm
 CLIENT_LIBS = $(shell pkg-config --libs $(CLIENT_PACKAGES)) -lm

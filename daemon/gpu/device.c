@@ -51,6 +51,9 @@ static void describe_device(cg_gl *gl)
     glGetIntegerv(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS, &device->max_group_size);
     glGetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_COUNT, 0, &device->max_groups);
     device->memory_bytes = usable_memory_bytes(device->software);
+    device->multiprocessors = device->software ? (int)sysconf(_SC_NPROCESSORS_ONLN) : 48;
+    if (GLEW_NV_shader_thread_group)
+        glGetIntegerv(GL_SM_COUNT_NV, &device->multiprocessors);
 }
 
 // Returns NULL, or what the device lacks.

@@ -23,6 +23,7 @@ typedef struct cg_device {
     size_t memory_bytes;    // that jobs may take from the pool in all
     int max_group_size;     // invocations in a workgroup
     int max_groups;         // workgroups along one axis
+    int multiprocessors;    // a guess where the driver does not say
 } cg_device;
 
 typedef struct cg_gpu_counters {
@@ -79,3 +80,6 @@ void cg_gl_flush(cg_gl *gl); // starts the device on what is queued, without wai
 enum { CG_GL_STAMPS = 4096 };
 int cg_gl_stamp(cg_gl *gl);
 double cg_gl_elapsed_us(cg_gl *gl, int from_stamp, int to_stamp);
+
+// Has the device write a reading into a buffer, as 64-bit nanoseconds, without waiting: a later slice can download it.
+void cg_gl_keep_stamp(cg_gl *gl, int stamp, cg_buffer *to, size_t offset_bytes);

@@ -139,3 +139,8 @@ double cg_gl_elapsed_us(cg_gl *gl, int from_stamp, int to_stamp)
     GLuint64 to_ns = fetch_stamp_ns(gl, to_stamp);
     return (double)(int64_t)(to_ns - fetch_stamp_ns(gl, from_stamp)) / 1e3;
 }
+
+void cg_gl_keep_stamp(cg_gl *gl, int stamp, cg_buffer *to, size_t offset_bytes)
+{
+    glGetQueryBufferObjectui64v(gl->queries[stamp], to->name, GL_QUERY_RESULT, (GLintptr)offset_bytes);
+}

@@ -26,6 +26,9 @@ typedef struct cg_instant {
     const double *flow_cfs; // [link_count] 0 when closed or cut off
     const int *state;       // [link_count] CG_OPEN and its kin
 
+    // [link_count] the scenario's, at this time; NULL where they are the model's.
+    const double *diameter_ft, *roughness;
+
     // Only these links can change state or setting.
     int switch_count;
     const struct cg_switch *switches; // [switch_count] the same links at every instant, in the model's order

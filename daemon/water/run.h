@@ -3,13 +3,18 @@
 #pragma once
 #include "water/instant.h"
 #include "water/network.h"
+#include "water/scenario.h"
 
 typedef struct cg_run cg_run;
 
 typedef struct cg_run_options {
     cg_gpu *gpu; // NULL runs on the calling thread
     int duration_s;
-    int report_start_s; // not beyond the duration
+    int report_start_s;            // not beyond the end
+    const cg_scenarios *scenarios; // borrowed, or NULL
+    int scenario;                  // which of them to run
+    const double *start_state;     // a checked one (water/state.h), from whose time the duration counts; or NULL
+    bool wants_end_state;
 } cg_run_options;
 
 // The file's own times, on the CPU. Pass a negative duration for the file's.
@@ -20,7 +25,7 @@ cg_status cg_run_create(const cg_network *network, const cg_run_options *options
                         cg_error *err);
 void cg_run_destroy(cg_run *run); // accepts NULL
 
-// Solves the next instant, starting with time 0. Not to be called again once an instant is_last. Failing to
+// Solves the next instant, starting with the first. Not to be called again once an instant is_last. Failing to
 // converge is a result; errors are CG_ERR_CANCELLED, CG_ERR_LIMIT and CG_ERR_DEVICE.
 cg_status cg_run_step(cg_run *run, const cg_instant **out, cg_error *err);
 
@@ -28,3 +33,6 @@ cg_status cg_run_step(cg_run *run, const cg_instant **out, cg_error *err);
 // the instant's heads, over the links whose law fixes it: those that pass water, but for active PRVs, PSVs and FCVs.
 // Reads nothing of the solver's but `instant`, which must be the run's latest. *link is CG_NONE when there are none.
 double cg_run_head_error_ft(cg_run *run, const cg_instant *instant, int *link);
+
+// Fills `state`, of cg_state_length, once a run that wants it has reached its duration.
+void cg_run_end_state(const cg_run *run, double *state);

@@ -67,6 +67,7 @@
 #define CG_BY_CONTROL 2
 #define CG_BY_RULE 3
 #define CG_BY_SCENARIO 4
+#define CG_CAUSES 8
 
 // Departures from EPANET that the engine took, as bits.
 #define CG_DEPARTED_VALVE_OPENED 1     // a PSV or FCV gave up its setting to feed a fixed demand

@@ -1,0 +1,19 @@
+// An elimination order for a sparse symmetric pattern, in levels. A level is a set of low-degree nodes of which no
+// two touch, so that all of it can be eliminated at once; fill stays near that of minimum degree.
+#pragma once
+#include "base/task.h"
+
+typedef struct cg_levels {
+    int node_count, level_count;
+    int *position;     // [node_count] of each node in the order; everything below is in that numbering
+    int *level_first;  // [level_count + 1]
+    int *column_first; // [node_count + 1]
+    int *rows;         // the later nodes that each touches when it is eliminated, ascending
+    size_t pair_count; // of rows within a column, over all columns: the products in a factorisation
+} cg_levels;
+
+// `ends` is [2 * edge_count], with no edge from a node to itself; an edge may repeat. Fails with CG_ERR_LIMIT once the
+// products pass max_pairs. The caller releases the result with cg_levels_free, also on failure.
+cg_status cg_levels_find(int node_count, int edge_count, const int *ends, size_t max_pairs, cg_task *task,
+                         cg_levels *out, cg_error *err);
+void cg_levels_free(cg_levels *levels);

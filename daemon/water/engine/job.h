@@ -1,0 +1,40 @@
+// Turns what a caller asks for into the engine's inputs.
+#pragma once
+#include "water/batch.h"
+#include "water/engine/plan.h"
+
+typedef struct cg_job_request {
+    const cg_scenarios *scenarios; // or NULL
+    int first, count;              // of those, the ones to run; the engine numbers them from 0
+    int duration_s, report_start_s;
+    const double *start_states; // as in cg_batch_options
+    int start_state_count;
+    bool wants_end_states;
+    const cg_batch_options *batch; // NULL for a single run
+} cg_job_request;
+
+// The ring has one row and the start is cold, until the caller says otherwise. The caller releases job->blocks, also
+// on failure.
+cg_status cg_job_build(const cg_network *network, const cg_job_request *request, cg_task *task, cg_job *job,
+                       cg_error *err);
+
+// Writes the job->cell_count cells of the engine's scenario i.
+void cg_job_fill_cells(const cg_network *network, const cg_job_request *request, const cg_job *job, int i,
+                       double *cells);
+
+// Steps of cg_job_build: the counts and features that the edits call for, and then their tables.
+void cg_count_edits(const cg_job_request *request, cg_job *job);
+bool cg_fill_edits(const cg_network *network, const cg_job_request *request, cg_job *job); // false: no memory
+void cg_fill_preset(const cg_network *network, cg_job *job);
+
+// Between a client's form of a state (water/state.h) and the engine's carried block, which for a read must hold the
+// preset's.
+void cg_read_state(const cg_network *network, const cg_job *job, const double *state, double *carried);
+void cg_write_state(const cg_network *network, const cg_job *job, const double *carried, double *state);
+
+// A link's state as the world sees it.
+static inline int cg_shown_state(double code, int link_type)
+{
+    int state = ((int)code & (CG_DEAD - 1)) >> 1;
+    return state != CG_YIELDED ? state : link_type == CG_FCV ? CG_SHORT_OF_FLOW : CG_SHORT_OF_PRESSURE;
+}

@@ -1,0 +1,46 @@
+// The inside of a cg_network: the engine's tables, and the maps between its numbering and the model's.
+#pragma once
+#include "linalg/levels.h"
+#include "water/engine/data.h"
+#include "water/network.h"
+
+// The device's copy of the tables, made by the first job that needs it. Only slices touch it, so it needs no lock.
+typedef struct cg_resident {
+    cg_gpu *gpu;
+    cg_buffer *real_tables, *int_tables;
+} cg_resident;
+
+struct cg_network {
+    cg_model *model;
+    cg_net net;
+    int *node_at, *link_at, *category_at; // the engine's index of each of the model's nodes, links and demands
+    int *node_source;                     // [net.node_count] the reverse; CG_NONE for padding
+    bool *can_switch;                     // [model links] whether the file lets its state or setting change
+    bool has_emitters, has_leaks;
+    cg_resident *resident;
+};
+
+// The steps of cg_network_create. Each pair first sets the counts in network->net, and later fills the tables. Those
+// that return bool fail only for want of memory.
+void cg_count_elements(cg_network *network);
+void cg_fill_elements(cg_network *network);
+void cg_count_factor(cg_network *network, const cg_levels *levels);
+bool cg_fill_factor(cg_network *network, const cg_levels *levels);
+bool cg_count_logic(cg_network *network);
+bool cg_fill_logic(cg_network *network);
+
+// Turns counts[1..n] into the start of each share, in place, and returns the total.
+static inline int cg_accumulate(int *counts, int n)
+{
+    for (int i = 0; i < n; i++)
+        counts[i + 1] += counts[i];
+    return counts[n];
+}
+
+// Undoes the advance of each start by one share, which filling the shares through `first[i]++` leaves.
+static inline void cg_rewind(int *first, int n)
+{
+    for (int i = n; i > 0; i--)
+        first[i] = first[i - 1];
+    first[0] = 0;
+}

@@ -1,0 +1,170 @@
+// The tables of shaders/water/factor.h: for each junction and each entry of the factor, what it gathers.
+#include "water/engine/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define NET(name) (net->name)
+
+void cg_count_factor(cg_network *network, const cg_levels *levels)
+{
+    const cg_model *model = network->model;
+    cg_net *net = &network->net;
+    int inner_count = 0;
+    for (const cg_link *link = model->links; link < model->links + model->link_count; link++)
+        inner_count += link->from < model->junction_count && link->to < model->junction_count;
+    net->level_count = levels->level_count;
+    net->entry_count = levels->column_first[levels->node_count];
+    net->incidence_count = 2 * model->link_count + 2 * net->regulator_count;
+    // These two are bounds: a link between fixed heads is in no row, and only a parallel link is a term.
+    net->row_count = net->entry_count + model->link_count - inner_count + 2 * net->regulator_count;
+    net->term_count = (int)levels->pair_count + inner_count;
+}
+
+static int regulator_of(const cg_net *net, int k)
+{
+    int regulator = k - net->pipe_slots - net->pump_count;
+    return regulator >= 0 && regulator < net->regulator_count ? regulator : CG_NONE;
+}
+
+static void fill_incidence(cg_net *net)
+{
+    int *first = net->incidence_first;
+    for (int k = 0; k < net->link_count; k++) {
+        int count = net->link_source[k] == CG_NONE ? 0 : regulator_of(net, k) == CG_NONE ? 1 : 2;
+        first[net->link_from[k] + 1] += count;
+        first[net->link_to[k] + 1] += count;
+    }
+    cg_accumulate(first, net->node_count);
+    for (int k = 0; k < net->link_count; k++) {
+        for (int end = 0; end < 2 && net->link_source[k] != CG_NONE; end++) {
+            int node = end ? net->link_to[k] : net->link_from[k];
+            net->incidence_link[first[node]] = k;
+            net->incidence_sign[first[node]++] = end ? 1.0 : -1.0;
+            if (regulator_of(net, k) != CG_NONE) {
+                net->incidence_link[first[node]] = net->link_count + 2 * regulator_of(net, k) + end;
+                net->incidence_sign[first[node]++] = 1.0;
+            }
+        }
+    }
+    cg_rewind(first, net->node_count);
+}
+
+static int far_end(const cg_net *net, int k, int node)
+{
+    if (k >= net->link_count)
+        return net->node_count + (k - net->link_count) / 2;
+    return net->link_from[k] + net->link_to[k] - node;
+}
+
+static void add_to_row(cg_net *net, int j, int slot, int node)
+{
+    int *pair = net->row_pairs + 2 * (size_t)net->row_first[j]++;
+    pair[0] = slot;
+    pair[1] = node;
+}
+
+static void fill_rows(cg_net *net)
+{
+    for (int e = 0; e < net->entry_count; e++)
+        net->row_first[net->entry_node[e] + 1]++;
+    for (int j = 0; j < net->junction_count; j++)
+        for (int i = net->incidence_first[j]; i < net->incidence_first[j + 1]; i++)
+            net->row_first[j + 1] += far_end(net, net->incidence_link[i], j) >= net->junction_slots;
+    cg_accumulate(net->row_first, net->junction_count);
+    for (int j = 0; j < net->junction_count; j++) {
+        for (int i = net->incidence_first[j]; i < net->incidence_first[j + 1]; i++) {
+            int node = far_end(net, net->incidence_link[i], j);
+            if (node >= net->junction_slots)
+                add_to_row(net, j, net->incidence_link[i], node);
+        }
+        for (int e = net->entry_first[j]; e < net->entry_first[j + 1]; e++)
+            add_to_row(net, net->entry_node[e], CG_FIRST_ENTRY_SLOT + e, j);
+    }
+    cg_rewind(net->row_first, net->junction_count);
+}
+
+// Counts a term of an entry, and, when `writes`, stores it where `next` says.
+static inline void add_term(cg_net *net, bool writes, int *next, int first_slot, int second_slot, int pivot)
+{
+    if (writes) {
+        int *triple = net->term_triples + 3 * (size_t)*next;
+        triple[0] = first_slot;
+        triple[1] = second_slot;
+        triple[2] = pivot;
+    }
+    ++*next;
+}
+
+// Visits the terms of column j. `next` is indexed by the node at an entry's other end.
+static inline void visit_terms(cg_net *net, int j, bool writes, int *next, const int *entry_of)
+{
+    for (int i = net->incidence_first[j]; i < net->incidence_first[j + 1]; i++) {
+        int k = net->incidence_link[i], node = far_end(net, k, j);
+        if (node <= j || node >= net->junction_slots)
+            continue;
+        int *link = &net->entry_link[entry_of[node]];
+        if (*link == CG_ZERO_SLOT || *link == k)
+            *link = k;
+        else // a parallel link, as w * 1 * 1
+            add_term(net, writes, &next[node], k, CG_ONE_SLOT, net->junction_count);
+    }
+    const int first_slot = CG_FIRST_ENTRY_SLOT;
+    for (size_t i = (size_t)net->row_first[j]; i < (size_t)net->row_first[j + 1]; i++) {
+        int slot = net->row_pairs[2 * i], k = net->row_pairs[2 * i + 1];
+        for (int e = slot - first_slot + 1, end = k < j ? net->entry_first[k + 1] : e; e < end; e++)
+            add_term(net, writes, &next[net->entry_node[e]], slot, first_slot + e, k);
+    }
+}
+
+static void fill_terms(cg_net *net, int *next, int *entry_of)
+{
+    for (int j = 0; j < net->junction_count; j++) {
+        for (int e = net->entry_first[j]; e < net->entry_first[j + 1]; e++) {
+            net->entry_link[e] = CG_ZERO_SLOT;
+            entry_of[net->entry_node[e]] = e;
+            next[net->entry_node[e]] = 0;
+        }
+        visit_terms(net, j, false, next, entry_of);
+        for (int e = net->entry_first[j]; e < net->entry_first[j + 1]; e++) {
+            net->term_first[e + 1] = net->term_first[e] + next[net->entry_node[e]];
+            next[net->entry_node[e]] = net->term_first[e];
+        }
+        visit_terms(net, j, true, next, entry_of);
+    }
+}
+
+// A junction floats if no chain of links, open or not, joins it to a tank or reservoir. Such a chain passes up the
+// elimination tree to the part's root, and the verdict passes down again.
+static void find_floating(cg_net *net)
+{
+    int *is_tied = net->is_floating;
+    for (int j = 0; j < net->junction_count; j++) {
+        for (size_t i = (size_t)net->row_first[j]; i < (size_t)net->row_first[j + 1]; i++) {
+            int node = net->row_pairs[2 * i + 1];
+            is_tied[j] |= node < j ? is_tied[node] : node < net->node_count;
+        }
+    }
+    for (int j = net->junction_count - 1; j >= 0; j--) {
+        bool is_root = net->entry_first[j] == net->entry_first[j + 1];
+        net->is_floating[j] = is_root ? !is_tied[j] : net->is_floating[net->entry_node[net->entry_first[j]]];
+    }
+}
+
+bool cg_fill_factor(cg_network *network, const cg_levels *levels)
+{
+    cg_net *net = &network->net;
+    size_t count = (size_t)net->junction_count + 1;
+    int *scratch = malloc(2 * count * sizeof *scratch);
+    if (!scratch)
+        return false;
+    memcpy(net->level_first, levels->level_first, ((size_t)net->level_count + 1) * sizeof(int));
+    memcpy(net->entry_first, levels->column_first, count * sizeof(int));
+    memcpy(net->entry_node, levels->rows, (size_t)net->entry_count * sizeof(int));
+    fill_incidence(net);
+    fill_rows(net);
+    fill_terms(net, scratch, scratch + count);
+    find_floating(net);
+    free(scratch);
+    return true;
+}

@@ -1,0 +1,167 @@
+#include "water/engine/scene.h"
+
+#include "water/engine/scalar.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Where each of the instant's arrays lies in the scene's reals.
+typedef struct arrays {
+    double *head_ft, *demand_cfs, *required_cfs, *emitter_cfs, *leakage_cfs, *flow_cfs, *diameter_ft, *roughness;
+} arrays;
+
+static arrays arrays_of(const cg_scene *scene, const cg_model *model, const cg_job *job)
+{
+    arrays a = {.head_ft = scene->reals};
+    a.demand_cfs = a.head_ft + model->node_count;
+    a.required_cfs = a.demand_cfs + model->node_count;
+    a.flow_cfs = a.required_cfs + model->junction_count;
+    double *rest = a.flow_cfs + model->link_count;
+    a.emitter_cfs = job->outflow_kinds > CG_EMITTER ? rest : NULL;
+    a.leakage_cfs = job->outflow_kinds > CG_FIXED_LEAK ? rest + model->junction_count : NULL;
+    a.diameter_ft = job->varies_links ? rest + 2 * (size_t)model->junction_count : NULL;
+    a.roughness = job->varies_links ? a.diameter_ft + model->link_count : NULL;
+    return a;
+}
+
+static void list_switches(cg_scene *scene, const cg_network *network, const cg_job *job)
+{
+    int *is_listed = scene->states; // free until the first instant
+    for (int e = 0; e < job->edit_count; e++)
+        if (job->edit_kind[e] == CG_EDIT_STATUS || job->edit_kind[e] == CG_EDIT_SETTING)
+            is_listed[network->net.link_source[job->edit_index[e]]] = true;
+    for (int i = 0; i < network->model->link_count; i++)
+        if (is_listed[i] || network->can_switch[i])
+            scene->switches[scene->instant.switch_count++].link = i;
+}
+
+cg_status cg_scene_start(cg_scene *scene, const cg_network *network, const cg_job *job, cg_task *task, cg_error *err)
+{
+    const cg_model *model = network->model;
+    size_t links = (size_t)model->link_count + 1, real_count = 5 * (size_t)model->node_count + 3 * links;
+    *scene = (cg_scene){0};
+    CG_TRY(cg_task_reserve(task, (real_count + 5 * links) * sizeof(double), err));
+    scene->reals = calloc(real_count, sizeof *scene->reals);
+    scene->states = calloc(links, sizeof *scene->states);
+    scene->switches = calloc(links, sizeof *scene->switches);
+    scene->flips_before = calloc(links, sizeof *scene->flips_before);
+    if (!scene->reals || !scene->states || !scene->switches || !scene->flips_before)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory to simulate the network");
+    arrays a = arrays_of(scene, model, job);
+    scene->instant = (cg_instant){.head_ft = a.head_ft,
+                                  .demand_cfs = a.demand_cfs,
+                                  .required_cfs = a.required_cfs,
+                                  .emitter_cfs = a.emitter_cfs,
+                                  .leakage_cfs = a.leakage_cfs,
+                                  .flow_cfs = a.flow_cfs,
+                                  .state = scene->states,
+                                  .diameter_ft = a.diameter_ft,
+                                  .roughness = a.roughness,
+                                  .switches = scene->switches};
+    list_switches(scene, network, job);
+    for (int i = 0; i < model->link_count; i++)
+        scene->states[i] = model->links[i].state;
+    return CG_OK;
+}
+
+void cg_scene_free(cg_scene *scene)
+{
+    free(scene->reals);
+    free(scene->states);
+    free(scene->switches);
+    free(scene->flips_before);
+    *scene = (cg_scene){0};
+}
+
+static double outflow_cfs(const cg_net *net, const cg_state *state, int kind, int j)
+{
+    int i = kind * net->junction_slots + j;
+    return state->outflow_size[i] > 0.0 && state->is_cut[j] == 0.0 ? state->outflow_cfs[i] : 0.0;
+}
+
+static void show_nodes(const cg_network *network, const cg_job *job, const cg_state *state, bool has_cuts, arrays a)
+{
+    const cg_net *net = &network->net;
+    const int *node_at = network->node_at, count = net->junction_count;
+    const double *delivered_cfs = job->outflow_kinds > 0 ? state->outflow_cfs : state->demand_cfs;
+    for (int i = 0; i < count; i++) {
+        a.head_ft[i] = state->head_ft[node_at[i]];
+        a.required_cfs[i] = state->demand_cfs[node_at[i]];
+        a.demand_cfs[i] = delivered_cfs[node_at[i]];
+    }
+    for (int i = 0; has_cuts && i < count; i++) {
+        if (state->is_cut[node_at[i]] != 0.0) {
+            a.head_ft[i] = CG_NAN;
+            a.demand_cfs[i] = 0.0;
+        }
+    }
+    for (int i = 0; a.emitter_cfs && i < count; i++) {
+        a.emitter_cfs[i] = outflow_cfs(net, state, CG_EMITTER, node_at[i]);
+        a.demand_cfs[i] += a.emitter_cfs[i];
+    }
+    for (int i = 0; a.leakage_cfs && i < count; i++) {
+        double fixed_cfs = outflow_cfs(net, state, CG_FIXED_LEAK, node_at[i]);
+        double growing_cfs = outflow_cfs(net, state, CG_GROWING_LEAK, node_at[i]);
+        a.leakage_cfs[i] = fixed_cfs + growing_cfs;
+        a.demand_cfs[i] = a.demand_cfs[i] + fixed_cfs + growing_cfs;
+    }
+    memcpy(a.head_ft + count, state->head_ft + net->junction_slots, (size_t)net->tank_count * sizeof(double));
+    memcpy(a.demand_cfs + count, state->inflow_cfs, (size_t)net->tank_count * sizeof(double));
+}
+
+static void show_links(cg_scene *scene, const cg_network *network, const cg_state *state, const cg_own *own, arrays a)
+{
+    const cg_net *net = &network->net;
+    const int *link_at = network->link_at, count = network->model->link_count;
+    for (int i = 0; i < scene->instant.switch_count; i++) {
+        cg_switch *change = &scene->switches[i];
+        int k = link_at[change->link];
+        int cause = state->cause_instant[k] == own->instant ? (int)state->cause[k] : CG_BY_HYDRAULICS;
+        scene->states[change->link] = cg_shown_state(state->link_code[k], net->link_type[k]);
+        change->setting = k < net->pipe_slots ? CG_NO_SETTING : state->setting[k - net->pipe_slots];
+        change->cause = cause % CG_CAUSES;
+        change->cause_index = cause / CG_CAUSES;
+        change->flips = (int)(state->flips[k] - scene->flips_before[i]);
+        scene->flips_before[i] = state->flips[k];
+    }
+    // A start state may differ from the model in any link.
+    for (int i = 0; own->instant == 0 && i < count; i++)
+        scene->states[i] = cg_shown_state(state->link_code[link_at[i]], net->link_type[link_at[i]]);
+    for (int i = 0; i < count; i++)
+        a.flow_cfs[i] = scene->states[i] <= CG_CLOSED ? 0.0 : state->flow_cfs[link_at[i]];
+    for (int i = 0; a.diameter_ft && i < count; i++) {
+        a.diameter_ft[i] = state->diameter_ft[link_at[i]];
+        a.roughness[i] = state->roughness[link_at[i]];
+    }
+}
+
+void cg_scene_show(cg_scene *scene, const cg_network *network, const cg_job *job, const cg_state *state,
+                   const cg_own *own)
+{
+    cg_instant *instant = &scene->instant;
+    arrays a = arrays_of(scene, network->model, job);
+    int since_report_start_s = own->time_s - job->report_start_s;
+    instant->time_s = own->time_s;
+    instant->is_report_time = since_report_start_s >= 0 && since_report_start_s % network->net.report_step_s == 0;
+    instant->is_last = own->phase == CG_PHASE_IDLE;
+    instant->converged = (own->flags & CG_CONVERGED) != 0;
+    instant->unbalanced = (own->flags & CG_UNBALANCED) != 0;
+    instant->departures = own->departures;
+    instant->cut_off_count = own->cut_count;
+    instant->volume_ft3 = state->volume_ft3;
+    instant->pump_kw = state->pump_kw;
+    instant->pump_efficiency = state->pump_efficiency;
+    instant->pump_price = state->pump_price;
+    show_nodes(network, job, state, own->cut_count > 0, a);
+    show_links(scene, network, state, own, a);
+}
+
+void cg_scene_restore(const cg_instant *instant, const cg_network *network, const cg_state *state)
+{
+    const cg_model *model = network->model;
+    for (int i = 0; i < model->node_count; i++)
+        state->head_ft[network->node_at[i]] = isnan(instant->head_ft[i]) ? CG_DRAINED_FT : instant->head_ft[i];
+    for (int i = 0; i < model->link_count; i++)
+        if (instant->state[i] > CG_CLOSED)
+            state->flow_cfs[network->link_at[i]] = instant->flow_cfs[i];
+}

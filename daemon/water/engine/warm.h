@@ -1,0 +1,12 @@
+// Starting the scenarios of a steady batch from a solution of the network, which saves over half of their trials.
+#pragma once
+#include "water/engine/cpu.h"
+#include "water/engine/job.h"
+#include "water/run.h"
+
+// Solves the base case, and if it is a sound start, writes the job's second preset and sets starts_warm.
+cg_status cg_warm_up(const cg_network *network, const cg_batch_options *options, cg_task *task, cg_job *job,
+                     cg_error *err);
+
+// The lane behind a run, at its latest instant.
+const cg_view *cg_run_lane(const cg_run *run);

@@ -1,0 +1,115 @@
+// Simple controls. They are grouped by link, in file order within a group, so one thread takes each group.
+#ifndef CG_WATER_CONTROLS_H
+#define CG_WATER_CONTROLS_H
+
+#define CG_EACH_CONTROL(c, group) for (int c = TABLE(control_first, group); c < TABLE(control_first, (group) + 1); c++)
+
+CG_FN bool cg_is_pressure_control(cg_lane s, int c)
+{
+    return TABLE(control_trigger, c) <= CG_ABOVE && TABLE(control_node, c) < NET(junction_slots);
+}
+
+CG_FN int cg_clock_s(cg_lane s, int time_s)
+{
+    return (time_s + NET(start_clock_s)) % CG_SECONDS_PER_DAY;
+}
+
+// A level is judged by volume, with a margin of one second's inflow. A reservoir's volume is the same at any level,
+// so its controls always fire, as they do in EPANET.
+CG_FN bool cg_control_fires(cg_lane s, int c)
+{
+    int trigger = TABLE(control_trigger, c);
+    if (trigger >= CG_AT_TIME)
+        return TABLE(control_time_s, c) == (trigger == CG_AT_TIME ? OWN(time_s) : cg_clock_s(s, OWN(time_s)));
+    int tank = TABLE(control_node, c) - NET(junction_slots);
+    double volume_ft3 = cg_tank_volume_ft3(s, tank, STATE(head_ft, TABLE(control_node, c)));
+    double threshold_ft3 = cg_tank_volume_ft3(s, tank, TABLE(control_head_ft, c));
+    double margin_ft3 = cg_abs(STATE(inflow_cfs, tank));
+    return trigger == CG_BELOW ? volume_ft3 <= threshold_ft3 + margin_ft3 : volume_ft3 >= threshold_ft3 - margin_ft3;
+}
+
+// Time and level controls, ahead of a solution.
+CG_FN int cg_apply_controls(cg_lane s, int group)
+{
+    int k = TABLE(controlled_link, group);
+    int found = 0;
+    if (cg_is_held(s, k))
+        return 0;
+    CG_EACH_CONTROL (c, group) {
+        if (TABLE(control_enabled, c) == 0 || cg_is_pressure_control(s, c) || !cg_control_fires(s, c))
+            continue;
+        int plain_state = cg_state_of(s, k) <= CG_CLOSED ? CG_CLOSED : CG_OPEN;
+        if (plain_state != TABLE(control_state, c) || cg_setting_of(s, k) != TABLE(control_setting, c))
+            found |= cg_impose(s, k, TABLE(control_state, c), TABLE(control_setting, c), CG_BY_CONTROL,
+                               TABLE(control_source, c));
+    }
+    return found;
+}
+
+CG_FN bool cg_pressure_control_acts(cg_lane s, int c, int k)
+{
+    double excess_ft = STATE(head_ft, TABLE(control_node, c)) - TABLE(control_head_ft, c);
+    if ((TABLE(control_trigger, c) == CG_BELOW ? excess_ft : -excess_ft) > NET(head_tolerance_ft))
+        return false;
+    if (TABLE(link_type, k) == CG_GPV)
+        return false; // EPANET never switches one this way
+    if (cg_setting_of(s, k) != TABLE(control_setting, c))
+        return true;
+    return cg_setting_of(s, k) == CG_NO_SETTING && cg_state_of(s, k) != TABLE(control_state, c);
+}
+
+// Controls on a junction's pressure, once the flows have converged. EPANET applies disabled ones too.
+CG_FN int cg_apply_pressure_controls(cg_lane s, int group)
+{
+    int k = TABLE(controlled_link, group);
+    int found = 0;
+    if (cg_is_held(s, k))
+        return 0;
+    CG_EACH_CONTROL (c, group) {
+        if (!cg_is_pressure_control(s, c) || !cg_pressure_control_acts(s, c, k))
+            continue;
+        found |= TABLE(control_enabled, c) == 0 ? CG_DEPARTED_DISABLED_CONTROL
+                                                : cg_impose(s, k, TABLE(control_state, c), TABLE(control_setting, c),
+                                                            CG_BY_CONTROL, TABLE(control_source, c));
+    }
+    return found;
+}
+
+// 0 or less if the control is not on its way to firing.
+CG_FN int cg_seconds_to_control(cg_lane s, int c)
+{
+    int trigger = TABLE(control_trigger, c);
+    if (trigger == CG_AT_TIME)
+        return TABLE(control_time_s, c) - OWN(time_s);
+    if (trigger == CG_AT_CLOCK)
+        return (TABLE(control_time_s, c) + CG_SECONDS_PER_DAY - cg_clock_s(s, OWN(time_s))) % CG_SECONDS_PER_DAY;
+    int tank = TABLE(control_node, c) - NET(junction_slots);
+    if (tank < 0 || !cg_tank_moves(s, tank))
+        return 0;
+    double rise_ft = TABLE(control_head_ft, c) - STATE(head_ft, TABLE(control_node, c));
+    double inflow_cfs = STATE(inflow_cfs, tank);
+    if (trigger == CG_ABOVE ? rise_ft > 0.0 && inflow_cfs > 0.0 : rise_ft < 0.0 && inflow_cfs < 0.0)
+        return cg_seconds_to_volume(s, tank, cg_tank_volume_ft3(s, tank, TABLE(control_head_ft, c)));
+    return 0;
+}
+
+CG_FN int cg_sooner_s(int step_s, int candidate_s)
+{
+    return candidate_s > 0 && candidate_s < step_s ? candidate_s : step_s;
+}
+
+// Shortens a step to the next of the group's controls that would change its link.
+CG_FN int cg_step_to_controls(cg_lane s, int group, int step_s)
+{
+    int k = TABLE(controlled_link, group);
+    if (cg_is_held(s, k))
+        return step_s;
+    CG_EACH_CONTROL (c, group) {
+        if (TABLE(control_enabled, c) != 0 &&
+            (cg_state_of(s, k) != TABLE(control_state, c) || cg_setting_of(s, k) != TABLE(control_setting, c)))
+            step_s = cg_sooner_s(step_s, cg_seconds_to_control(s, c));
+    }
+    return step_s;
+}
+
+#endif

@@ -1,0 +1,192 @@
+// A scenario's differences from the model. An edit sets, scales or adds to one value, at one time. Its operand is
+// factor * cell + offset, with the cell taken from the scenario's row of the table, or the offset alone. The first
+// shared_edit_count edits apply to every scenario, and the rest are listed per scenario. Each list is sorted by index,
+// and one thread takes all the edits of one index, in order.
+#ifndef CG_WATER_EDITS_H
+#define CG_WATER_EDITS_H
+
+CG_FN int cg_ring_row(cg_lane s)
+{
+    return OWN(scenario) % JOB(ring_size);
+}
+
+CG_FN double cg_cell(cg_lane s, int column)
+{
+    return CELL(cg_ring_row(s) * JOB(cell_count) + column);
+}
+
+CG_FN double cg_edited(int operation, double value, double operand)
+{
+    return operation == CG_SET ? operand : operation == CG_SCALE ? value * operand : value + operand;
+}
+
+// The first solution of a run that is not resumed, which must start as the edited file would.
+CG_FN bool cg_is_fresh(cg_lane s)
+{
+    return OWN(instant) == 0 && JOB(is_resumed) == 0 && !HAS(CG_IS_WARM);
+}
+
+// An outflow that appears starts as in EPANET, or, where the junction's head is known, on its own law.
+CG_FN void cg_edit_outflow(cg_lane s, int kind, int j, int operation, double operand)
+{
+    double before = STATE(outflow_size, OUTFLOW(kind, j));
+    double size = cg_max(cg_edited(operation, before, operand), 0.0);
+    double pressure_ft = STATE(head_ft, j) - TABLE(elevation_ft, j);
+    if (kind != CG_EMITTER && size < before * CG_TINY * CG_TINY)
+        size = 0.0; // what rounding leaves when a pipe's share is taken away
+    STATE(outflow_size, OUTFLOW(kind, j)) = size;
+    if (size == 0.0) {
+        STATE(outflow_cfs, OUTFLOW(kind, j)) = 0.0;
+        return;
+    }
+    STATE(parameter, CG_HAS_OPENINGS) = 1.0;
+    if (STATE(outflow_cfs, OUTFLOW(kind, j)) != 0.0)
+        return;
+    double flow_cfs = kind == CG_EMITTER ? 1.0 : CG_RATIO(1, 1000);
+    if (kind == CG_EMITTER && !cg_is_fresh(s) && pressure_ft > 0.0)
+        flow_cfs =
+            size * cg_pow(pressure_ft * NET(emitter_pressure_per_ft), 1.0 / NET(emitter_power)) / NET(flow_per_cfs);
+    STATE(outflow_cfs, OUTFLOW(kind, j)) = flow_cfs;
+}
+
+// A reservoir's head before its pattern, or a tank's present head; a tank is scaled by its level.
+CG_FN void cg_edit_head(cg_lane s, int node, int operation, double operand)
+{
+    int tank = node - NET(junction_slots);
+    if (cg_is_reservoir(s, tank)) {
+        STATE(base_head_ft, tank) = cg_edited(operation, STATE(base_head_ft, tank), operand);
+        return;
+    }
+    double datum_ft = operation == CG_SCALE ? TABLE(elevation_ft, node) : 0.0;
+    double head_ft = datum_ft + cg_edited(operation, STATE(head_ft, node) - datum_ft, operand);
+    STATE(head_ft, node) = cg_clamp(head_ft, TABLE(tank_min_head_ft, tank), TABLE(tank_max_head_ft, tank));
+    STATE(volume_ft3, tank) = cg_tank_volume_ft3(s, tank, STATE(head_ft, node));
+}
+
+CG_FN void cg_edit_dimension(cg_lane s, int kind, int k, int operation, double operand)
+{
+    if (kind == CG_EDIT_ROUGHNESS)
+        STATE(roughness, k) = cg_edited(operation, STATE(roughness, k), operand);
+    else
+        STATE(diameter_ft, k) = cg_edited(operation, STATE(diameter_ft, k), operand);
+    STATE(minor, k) = cg_minor_factor(TABLE(loss_coefficient, k), STATE(diameter_ft, k));
+    if (k < NET(pipe_slots))
+        STATE(resistance, k) =
+            cg_pipe_resistance(NET(headloss), TABLE(length_ft, k), STATE(diameter_ft, k), STATE(roughness, k));
+}
+
+// As a line of [STATUS] would. A check valve stays closed only while it is held.
+CG_FN void cg_edit_status(cg_lane s, int kind, int k, int operation, double operand)
+{
+    int state = operand > 0.0 ? CG_OPEN : CG_CLOSED;
+    double setting = cg_outright_setting(s, k, state);
+    if (kind == CG_EDIT_SETTING) {
+        if (operation != CG_SET && cg_setting_of(s, k) == CG_NO_SETTING)
+            return;
+        setting = cg_edited(operation, cg_setting_of(s, k), operand);
+        state = TABLE(link_type, k) != CG_PUMP ? CG_ACTIVE : setting > 0.0 ? CG_OPEN : CG_CLOSED;
+    }
+    bool opens = cg_state_of(s, k) <= CG_CLOSED && state > CG_CLOSED;
+    if (!(JOB(is_resumed) != 0 && kind == CG_EDIT_SETTING && setting == cg_setting_of(s, k)))
+        cg_impose(s, k, state, setting, CG_BY_SCENARIO, 0);
+    if (opens && HAS(CG_IS_WARM))
+        STATE(flow_cfs, k) = cg_starting_flow_cfs(s, k);
+}
+
+// A pattern's factors lie in the job's series (series_at >= 0) or in the scenario's cells.
+CG_FN void cg_edit_pattern(cg_lane s, int e)
+{
+    int column = INPUT(edit_column, e);
+    STATE(series_at, INPUT(edit_index, e)) = column == CG_NONE ? INPUT(edit_factor, e) : cg_double(-1 - column);
+    STATE(series_length, INPUT(edit_index, e)) = INPUT(edit_offset, e);
+}
+
+// `is_past`: the edit was due before the state that this run resumes, which already has the level or status it gave.
+CG_FN int cg_apply_edit(cg_lane s, int e, double operand, bool is_past)
+{
+    int kind = INPUT(edit_kind, e);
+    int i = INPUT(edit_index, e);
+    int operation = INPUT(edit_operation, e);
+    if (kind == CG_EDIT_PARAMETER)
+        STATE(parameter, i) = cg_edited(operation, STATE(parameter, i), operand);
+    else if (kind == CG_EDIT_PATTERN)
+        cg_edit_pattern(s, e);
+    else if (kind == CG_EDIT_BASE_DEMAND)
+        STATE(base_demand_cfs, i) = cg_edited(operation, STATE(base_demand_cfs, i), operand);
+    else if (kind == CG_EDIT_DEMAND_PATTERN)
+        STATE(category_pattern, i) = operand;
+    else if (kind == CG_EDIT_EXTRA_DEMAND)
+        STATE(extra_demand_cfs, i) = cg_edited(operation, STATE(extra_demand_cfs, i), operand);
+    else if (kind <= CG_EDIT_GROWING_LEAK)
+        cg_edit_outflow(s, CG_EMITTER + kind - CG_EDIT_EMITTER, i, operation, operand);
+    else if (kind == CG_EDIT_HEAD && (!is_past || cg_is_reservoir(s, i - NET(junction_slots))))
+        cg_edit_head(s, i, operation, operand);
+    else if (kind == CG_EDIT_HEAD_PATTERN)
+        STATE(head_pattern, i - NET(junction_slots)) = operand;
+    else if (kind == CG_EDIT_ROUGHNESS || kind == CG_EDIT_DIAMETER)
+        cg_edit_dimension(s, kind, i, operation, operand);
+    else if ((kind == CG_EDIT_STATUS || kind == CG_EDIT_SETTING) && !is_past)
+        cg_edit_status(s, kind, i, operation, operand);
+    else if (kind == CG_EDIT_HOLD)
+        cg_set_code_bit(s, i, CG_HELD, operand != 0.0);
+    else if (kind == CG_EDIT_SPEED_PATTERN)
+        STATE(speed_pattern, i - NET(pipe_slots)) = operand;
+    if (kind < CG_EDIT_DIAMETER || kind > CG_EDIT_SETTING)
+        return 0;
+    if (cg_is_fresh(s))
+        STATE(flow_cfs, i) = cg_starting_flow_cfs(s, i);
+    return kind == CG_EDIT_DIAMETER ? 0 : CG_CHANGED;
+}
+
+// CG_NONE for the start of the run. An empty cell means never.
+CG_FN int cg_edit_time_s(cg_lane s, int e)
+{
+    if (INPUT(edit_time_column, e) == CG_NONE)
+        return INPUT(edit_time_s, e);
+    double time_s = cg_cell(s, INPUT(edit_time_column, e));
+    return cg_is_nan(time_s) ? CG_NEVER_S : cg_int(cg_clamp(time_s, 0.0, cg_double(CG_NEVER_S)));
+}
+
+// Applies the edits of e's index that are due, and returns what cg_apply_edit did. An empty cell changes nothing.
+CG_FN int cg_apply_edit_run(cg_lane s, int e, int end)
+{
+    int found = 0;
+    for (int index = INPUT(edit_index, e); e < end && INPUT(edit_index, e) == index; e++) {
+        int time_s = cg_edit_time_s(s, e);
+        bool is_due = OWN(instant) == 0 ? time_s <= OWN(time_s) : time_s == OWN(time_s);
+        double cell = is_due && INPUT(edit_column, e) != CG_NONE ? cg_cell(s, INPUT(edit_column, e)) : 0.0;
+        if (is_due && !cg_is_nan(cell))
+            found |= cg_apply_edit(s, e, INPUT(edit_factor, e) * cell + INPUT(edit_offset, e),
+                                   time_s != CG_NONE && time_s < OWN(time_s));
+    }
+    return found;
+}
+
+// Applies every edit that is due, and finds the time of the next.
+CG_FN void cg_apply_edits(cg_lane s, bool mine)
+{
+    if (JOB(edit_count) == 0 || !cg_anyone(s, mine))
+        return;
+    int next_s = CG_NEVER_S;
+    int found = 0;
+    for (int list = 0; list < (JOB(listed_count) > 0 ? 2 : 1); list++) {
+        int first = list == 1 && mine ? INPUT(edit_first, OWN(scenario)) : 0;
+        int end = list == 1 && mine ? INPUT(edit_first, OWN(scenario) + 1) : JOB(shared_edit_count);
+        CG_EACH (i, end - first, mine) {
+            int e = first + i;
+            if (i == 0 || INPUT(edit_index, e) != INPUT(edit_index, e - 1))
+                found |= cg_apply_edit_run(s, e, end);
+            int time_s = cg_edit_time_s(s, e);
+            next_s = time_s > OWN(time_s) && time_s < next_s ? time_s : next_s;
+        }
+        cg_barrier(); // before the scenario's own edits build on the shared ones
+    }
+    cg_gather_changes(s, found, CG_SWITCHED | CG_SWITCHED_BY_HAND);
+    next_s = cg_int(cg_team_min(s, cg_double(next_s)));
+    if (mine) {
+        OWN(next_edit_s) = next_s;
+        OWN(flags) |= CG_NEEDS_DEMANDS;
+    }
+}
+
+#endif

@@ -1,0 +1,57 @@
+// The hydraulic engine, in the subset common to C and GLSL. A driver defines the prelude, includes this, and calls
+// cg_round until its lanes are idle. docs/architecture.md describes the three drivers.
+//
+// `s` is a lane. Its scenario is worked on by a team: one thread on a CPU, many on a GPU. Several lanes form a group,
+// which is one vector or one workgroup. There are three kinds of function:
+//
+//   element  one link, tank or control of one lane. Scalar, and free to branch.
+//   team     called for every lane. CG_EACH(i, count, mine) shares a loop among the team if `mine`. Barriers and
+//            cg_team_* must be reached by the whole group, so only cg_anyone or cg_any_lane may skip them.
+//   group    called once for all lanes, branch-free over cg_real (a value per lane) or cg_wide (the same, but in a
+//            single run a vector of neighbouring elements). PUT stores for the chosen lanes only.
+#ifndef CG_WATER_ENGINE_H
+#define CG_WATER_ENGINE_H
+
+// Each builds on those before it.
+// clang-format off
+#include "shaders/water/constants.h"
+#include "shaders/water/series.h"
+#include "shaders/water/formulas.h"
+#include "shaders/water/links.h"
+#include "shaders/water/curves.h"
+#include "shaders/water/movement.h"
+#include "shaders/water/pipes.h"
+#include "shaders/water/outflows.h"
+#include "shaders/water/pumps.h"
+#include "shaders/water/valves.h"
+#include "shaders/water/tanks.h"
+#include "shaders/water/factor.h"
+#include "shaders/water/status.h"
+#include "shaders/water/controls.h"
+#include "shaders/water/rules.h"
+#include "shaders/water/cutoff.h"
+#include "shaders/water/trial.h"
+#include "shaders/water/edits.h"
+#include "shaders/water/start.h"
+#include "shaders/water/results.h"
+#include "shaders/water/advance.h"
+// clang-format on
+
+// One Newton trial for every lane, wherever it is in its day, with whatever that lane needs before and after it.
+// Returns whether any lane had work.
+CG_FN bool cg_round(cg_lane s)
+{
+    CG_EACH_LANE
+    {
+        cg_advance(s);
+    }
+    cg_load_scenarios(s);
+    if (!cg_any_lane(s, CG_LANES_WHERE(OWN(phase) != CG_PHASE_IDLE)))
+        return false;
+    cg_start_instants(s);
+    cg_trial(s);
+    cg_conclude_instants(s);
+    return true;
+}
+
+#endif

@@ -1,0 +1,242 @@
+// Every number and array that the hydraulic engine reads or writes, listed once. Each driver's prelude expands these
+// lists into its own storage, behind the same accessors:
+//
+//   NET(name), TABLE(name, i)   the network: the same for every job
+//   JOB(name), INPUT(name, i)   the job: the same for every scenario
+//   STATE(name, i)              one scenario's arrays, all doubles, with the scenario as the fastest index in memory
+//   OWN(name)                   one scenario's counters; on a GPU every thread of its team keeps an equal copy
+//
+// The engine numbers elements its own way. Nodes: junctions in elimination order, padded to junction_slots; tanks and
+// reservoirs; one virtual node per regulator (a PRV or PSV). Links: pipes, padded to pipe_slots; pumps; regulators;
+// other valves; two virtual links per regulator. Pumps and valves are "devices". Pattern 0 is the constant 1.
+#ifndef CG_WATER_LAYOUT_H
+#define CG_WATER_LAYOUT_H
+#include "shaders/water/kinds.h"
+
+#define CG_PADDING 8 // arrays are padded to the widest vector
+
+// clang-format off
+#define CG_NET_REALS(X) \
+    X(accuracy) X(damp_limit) X(head_error_ft) X(flow_change_cfs) X(head_tolerance_ft) X(flow_tolerance_cfs) \
+    X(gradient_floor) X(viscosity_ft2_per_s) X(specific_gravity) X(emitter_power) X(emitter_pressure_per_ft) \
+    X(flow_per_cfs) X(length_per_ft) X(volume_per_ft3) X(pump_efficiency_percent) X(quanta_per_cfs)
+
+#define CG_NET_INTS(X) \
+    X(junction_count) X(junction_slots) X(tank_count) X(node_count) X(category_count) \
+    X(pipe_slots) X(pump_count) X(regulator_count) X(device_count) X(link_count) X(checked_count) \
+    X(level_count) X(entry_count) X(row_count) X(term_count) X(incidence_count) \
+    X(pattern_count) X(factor_count) X(curve_count) X(point_count) \
+    X(controlled_count) X(control_count) X(has_pressure_controls) \
+    X(ruled_count) X(rule_count) X(premise_count) X(action_count) X(reads_system_demand) \
+    X(headloss) X(trials) X(extra_trials) X(check_frequency) X(max_check) X(emitter_backflow) \
+    X(hydraulic_step_s) X(rule_step_s) X(pattern_step_s) X(pattern_start_s) X(report_step_s) X(start_clock_s)
+
+// X(name, length). A table named *_first holds where each element's share of the tables after it begins.
+#define CG_REAL_TABLES(X) \
+    X(elevation_ft, NET(node_count)) X(base_demand_cfs, NET(category_count)) X(incidence_sign, NET(incidence_count)) \
+    X(length_ft, NET(link_count)) X(loss_coefficient, NET(link_count)) X(diameter_ft, NET(link_count)) \
+    X(roughness, NET(link_count)) X(resistance, NET(link_count)) X(minor, NET(link_count)) \
+    X(pump_shutoff_ft, NET(pump_count)) X(pump_resistance, NET(pump_count)) X(pump_exponent, NET(pump_count)) \
+    X(pump_power_hp, NET(pump_count)) X(pump_design_cfs, NET(pump_count)) X(pump_tariff, NET(pump_count)) \
+    X(tank_area_ft2, NET(tank_count)) X(tank_min_head_ft, NET(tank_count)) X(tank_max_head_ft, NET(tank_count)) \
+    X(tank_min_ft3, NET(tank_count)) X(tank_max_ft3, NET(tank_count)) \
+    X(factors, NET(factor_count)) X(points, 2 * NET(point_count)) \
+    X(control_setting, NET(control_count)) X(control_head_ft, NET(control_count)) \
+    X(premise_value, NET(premise_count)) X(premise_scale, NET(premise_count)) X(action_setting, NET(action_count))
+
+#define CG_INT_TABLES(X) \
+    X(link_from, NET(link_count)) X(link_to, NET(link_count)) X(link_type, NET(link_count)) \
+    X(link_source, NET(link_count)) X(checked_link, NET(checked_count)) X(device_curve, NET(device_count)) \
+    X(incidence_first, NET(node_count) + 1) X(incidence_link, NET(incidence_count)) \
+    X(is_floating, NET(junction_slots)) \
+    X(category_first, NET(junction_slots) + 1) X(category_pattern, NET(category_count)) \
+    X(level_first, NET(level_count) + 1) \
+    X(row_first, NET(junction_count) + 1) X(row_pairs, 2 * NET(row_count)) \
+    X(entry_first, NET(junction_count) + 1) X(entry_node, NET(entry_count)) X(entry_link, NET(entry_count)) \
+    X(term_first, NET(entry_count) + 1) X(term_triples, 3 * NET(term_count)) \
+    X(pump_law, NET(pump_count)) X(pump_efficiency_curve, NET(pump_count)) X(pump_tariff_pattern, NET(pump_count)) \
+    X(tank_curve, NET(tank_count)) X(tank_overflows, NET(tank_count)) \
+    X(factor_first, NET(pattern_count) + 1) X(point_first, NET(curve_count) + 1) \
+    X(controlled_link, NET(controlled_count)) X(control_first, NET(controlled_count) + 1) \
+    X(control_trigger, NET(control_count)) X(control_state, NET(control_count)) X(control_node, NET(control_count)) \
+    X(control_time_s, NET(control_count)) X(control_enabled, NET(control_count)) X(control_source, NET(control_count)) \
+    X(premise_first, NET(rule_count) + 1) X(premise_is_or, NET(premise_count)) X(premise_variable, NET(premise_count)) \
+    X(premise_element, NET(premise_count)) X(premise_relation, NET(premise_count)) \
+    X(ruled_link, NET(ruled_count)) X(action_first, NET(ruled_count) + 1) \
+    X(action_rule, NET(action_count)) X(action_if_true, NET(action_count)) X(action_state, NET(action_count))
+
+// A scenario's result is a row of result_size doubles: its tally, pick_count values for each reported mark, and,
+// from end_state_at if that is not 0, its carried state at the end. Results and cells lie in rings of ring_size rows.
+#define CG_JOB_INTS(X) \
+    X(start_s) X(end_s) X(report_start_s) X(is_batch) X(is_resumed) X(starts_warm) X(start_state_at) \
+    X(outflow_kinds) X(pattern_slots) X(varies_links) X(varies_demands) X(varies_demand_patterns) X(adds_demand) \
+    X(wants_energy) X(wants_velocity) X(pick_count) X(mark_count) X(observation_count) \
+    X(edit_count) X(shared_edit_count) X(listed_count) X(series_count) \
+    X(ring_size) X(cell_count) X(result_size) X(end_state_at) X(carried_size) X(preset_size)
+
+#define CG_REAL_INPUTS(X) \
+    X(preset, (1 + JOB(is_batch)) * JOB(preset_size)) X(series, JOB(series_count)) \
+    X(edit_factor, JOB(edit_count)) X(edit_offset, JOB(edit_count)) \
+    X(watch, JOB(is_batch) * NET(junction_slots)) X(pressure_limit_ft, JOB(is_batch) * NET(junction_slots)) \
+    X(pick_scale, JOB(pick_count)) \
+    X(observed_value, JOB(observation_count)) X(observed_weight, JOB(observation_count))
+
+#define CG_INT_INPUTS(X) \
+    X(edit_first, JOB(listed_count) + 1) X(edit_kind, JOB(edit_count)) X(edit_index, JOB(edit_count)) \
+    X(edit_operation, JOB(edit_count)) X(edit_column, JOB(edit_count)) \
+    X(edit_time_s, JOB(edit_count)) X(edit_time_column, JOB(edit_count)) \
+    X(pick_field, JOB(pick_count)) X(pick_index, JOB(pick_count)) \
+    X(mark_time_s, JOB(mark_count)) X(mark_row, JOB(mark_count)) X(observed_first, JOB(mark_count) + 1) \
+    X(observed_field, JOB(observation_count)) X(observed_index, JOB(observation_count))
+
+// What one instant hands to the next. A run that starts from these goes on as if it had never stopped.
+#define CG_CARRIED_STATE(X) \
+    X(flow_cfs, NET(link_count)) X(link_code, NET(link_count)) \
+    X(setting, NET(device_count)) X(opening, NET(device_count)) \
+    X(head_ft, NET(node_count) + NET(regulator_count)) X(is_cut, NET(junction_slots)) X(cut_count, 1) \
+    X(volume_ft3, NET(tank_count)) X(inflow_cfs, NET(tank_count)) \
+    X(outflow_cfs, JOB(outflow_kinds) * NET(junction_slots))
+
+// What else a scenario starts with, and may edit. Long arrays exist only when some scenario of the job edits them.
+#define CG_PRESET_STATE(X) \
+    X(parameter, CG_PARAMETERS) X(tally, CG_TALLIES) \
+    X(speed_pattern, NET(pump_count)) X(head_pattern, NET(tank_count)) X(base_head_ft, NET(tank_count)) \
+    X(series_at, JOB(pattern_slots)) X(series_length, JOB(pattern_slots)) \
+    X(outflow_size, (JOB(outflow_kinds) > 1 ? JOB(outflow_kinds) : 0) * NET(junction_slots)) \
+    X(diameter_ft, JOB(varies_links) * NET(link_count)) X(roughness, JOB(varies_links) * NET(link_count)) \
+    X(resistance, JOB(varies_links) * NET(link_count)) X(minor, JOB(varies_links) * NET(link_count)) \
+    X(base_demand_cfs, JOB(varies_demands) * NET(category_count)) \
+    X(category_pattern, JOB(varies_demand_patterns) * NET(category_count)) \
+    X(extra_demand_cfs, JOB(adds_demand) * NET(junction_slots)) \
+    X(has_failed, JOB(is_batch) * (JOB(end_s) > JOB(start_s)) * NET(junction_slots))
+
+// What a single run shows of each instant, beside the arrays above.
+#define CG_SHOWN_STATE(X) \
+    X(demand_cfs, NET(junction_slots)) \
+    X(pump_kw, NET(pump_count)) X(pump_efficiency, NET(pump_count)) X(pump_price, NET(pump_count)) \
+    X(cause, !JOB(is_batch) * NET(link_count)) X(cause_instant, !JOB(is_batch) * NET(link_count)) \
+    X(flips, !JOB(is_batch) * NET(link_count))
+
+#define CG_WORK_STATE(X) \
+    X(conductance, NET(link_count) + 2 * NET(regulator_count) + 2 + NET(entry_count)) \
+    X(intercept_cfs, NET(link_count) + 2 * NET(regulator_count)) \
+    X(ground, NET(node_count) + NET(regulator_count)) X(inverse, NET(junction_count) + 1) \
+    X(factor, JOB(pattern_slots)) X(category_factor, JOB(varies_demand_patterns) * NET(category_count)) \
+    X(rule_holds, NET(rule_count)) X(system_demand_cfs, 1)
+
+#define CG_STATE(X) CG_CARRIED_STATE(X) CG_PRESET_STATE(X) CG_SHOWN_STATE(X) CG_WORK_STATE(X)
+// clang-format on
+
+// In `conductance`, the links are followed by the constants 0 and 1 and then by the entries of the factor.
+#define CG_ZERO_SLOT (NET(link_count) + 2 * NET(regulator_count))
+#define CG_ONE_SLOT (CG_ZERO_SLOT + 1)
+#define CG_FIRST_ENTRY_SLOT (CG_ZERO_SLOT + 2)
+
+// A link's code is 2 * state, plus these.
+#define CG_HELD 1  // controls and rules leave it alone
+#define CG_DEAD 32 // it touches a junction that is cut off
+// The state of a PSV or FCV that gave up its setting for this instant, to feed a fixed demand.
+#define CG_YIELDED 8
+
+// Pressure-dependent outflows. A job has the first outflow_kinds of them.
+#define CG_CONSUMERS 0
+#define CG_EMITTER 1
+#define CG_FIXED_LEAK 2
+#define CG_GROWING_LEAK 3
+
+// Indices in `parameter`.
+#define CG_DEMAND_MULTIPLIER 0
+#define CG_PRESSURE_DRIVEN 1
+#define CG_MIN_PRESSURE_FT 2
+#define CG_REQUIRED_PRESSURE_FT 3
+#define CG_PRESSURE_EXPONENT 4
+#define CG_HAS_OPENINGS 5 // emitters or leaks
+#define CG_FOCUS_NODE 6   // the junction whose pressure is tallied by itself
+#define CG_PARAMETERS 7
+
+// Indices in `tally`. Pressures are taken at report times, volumes and energy over every step.
+#define CG_TALLY_VERDICT 0
+#define CG_TALLY_TRIALS 1
+#define CG_TALLY_INSTANTS 2
+#define CG_TALLY_TIME_S 3 // of the last instant solved
+#define CG_TALLY_DEPARTURES 4
+#define CG_TALLY_MIN_PRESSURE_FT 5
+#define CG_TALLY_MIN_PRESSURE_NODE 6
+#define CG_TALLY_MIN_PRESSURE_TIME_S 7
+#define CG_TALLY_FAILING 8
+#define CG_TALLY_CUT_OFF 9
+#define CG_TALLY_FOCUS_PRESSURE_FT 10
+#define CG_TALLY_MAX_VELOCITY 11
+#define CG_TALLY_MAX_VELOCITY_LINK 12
+#define CG_TALLY_MISFIT 13
+#define CG_TALLY_PEAK_KW 14
+#define CG_TALLY_RATES 15  // demand not met (cfs), power (kW) and cost per hour, at the latest instant
+#define CG_TALLY_TOTALS 18 // their integrals over seconds
+#define CG_TALLIES 21
+#define CG_RATE_UNMET 0
+#define CG_RATE_POWER 1
+#define CG_RATE_COST 2
+#define CG_RATES 3
+
+#define CG_VERDICT_SOLVED 0
+#define CG_VERDICT_CUT_OFF 1
+#define CG_VERDICT_NOT_CONVERGED 2
+
+// Which junctions the pressure tallies cover.
+#define CG_WATCH_NEVER 0
+#define CG_WATCH_WITH_DEMAND 1
+#define CG_WATCH_ALWAYS 2
+
+// Fields that a batch can pick or compare with observations: of nodes, then of links.
+#define CG_PICK_HEAD 0
+#define CG_PICK_PRESSURE 1
+#define CG_PICK_DEMAND 2
+#define CG_PICK_FLOW 3
+#define CG_PICK_VELOCITY 4
+#define CG_PICK_STATUS 5
+
+// What an edit changes, and what its index counts.
+#define CG_EDIT_PARAMETER 0      // a parameter
+#define CG_EDIT_PATTERN 1        // a pattern slot
+#define CG_EDIT_BASE_DEMAND 2    // a demand category
+#define CG_EDIT_DEMAND_PATTERN 3 // a demand category
+#define CG_EDIT_EXTRA_DEMAND 4   // from here on, a node
+#define CG_EDIT_EMITTER 5
+#define CG_EDIT_FIXED_LEAK 6
+#define CG_EDIT_GROWING_LEAK 7
+#define CG_EDIT_HEAD 8
+#define CG_EDIT_HEAD_PATTERN 9
+#define CG_EDIT_ROUGHNESS 10 // from here on, a link
+#define CG_EDIT_DIAMETER 11
+#define CG_EDIT_STATUS 12
+#define CG_EDIT_SETTING 13
+#define CG_EDIT_HOLD 14
+#define CG_EDIT_SPEED_PATTERN 15
+
+#define CG_SET 0
+#define CG_SCALE 1
+#define CG_ADD 2
+
+// Where a lane is with its scenario.
+#define CG_PHASE_IDLE 0
+#define CG_PHASE_LOAD 1
+#define CG_PHASE_START 2
+#define CG_PHASE_TRIAL 3
+#define CG_PHASE_SOLVED 4
+#define CG_PHASE_REPORTED 5
+#define CG_PHASE_ADVANCE 6
+
+// Bits of a lane's flags.
+#define CG_IS_WARM 1           // it started from the base solution
+#define CG_IS_DAMPED 2         // the next trial takes 0.6 of its step
+#define CG_NEEDS_DEMANDS 4     // patterns or edits have changed them
+#define CG_SWITCHED 8          // a link may have opened or closed since the last search for cut-off parts
+#define CG_SWITCHED_BY_HAND 16 // likewise, by a control, rule or edit
+#define CG_HAS_ISLANDS 32      // the last search found junctions without a source
+#define CG_TRUSTS_CLOSURES 64  // links that the hydraulics closed count as closed in that search
+#define CG_CONVERGED 128
+#define CG_UNBALANCED 256
+
+#define CG_NEVER_S 2147483647
+
+#endif

@@ -1,0 +1,135 @@
+// A link's state and setting, and the ways in which they are changed from outside the hydraulics.
+#ifndef CG_WATER_LINKS_H
+#define CG_WATER_LINKS_H
+
+#define HAS(flag) ((OWN(flags) & (flag)) != 0)
+// A dimension of link k: the scenario's own where the job varies them.
+#define LINK(name, k) (JOB(varies_links) != 0 ? STATE(name, k) : TABLE(name, k))
+
+// Steps that one thread takes for one link return these bits, and CG_DEPARTED_* ones, for its team to combine.
+#define CG_CHANGED 1024
+#define CG_DEPARTURES (CG_CHANGED - 1)
+
+// A link's law, linearised: its next flow is intercept_cfs + conductance * (head at start - head at end).
+CG_STRUCT(cg_line)
+{
+    double conductance, intercept_cfs;
+};
+
+CG_FN cg_line cg_line_of(double conductance, double intercept_cfs)
+{
+    cg_line line;
+    line.conductance = conductance;
+    line.intercept_cfs = intercept_cfs;
+    return line;
+}
+
+// The tangent to a law at the present flow.
+CG_FN cg_line cg_tangent(double flow_cfs, double loss_ft, double gradient)
+{
+    return cg_line_of(1.0 / gradient, flow_cfs - loss_ft / gradient);
+}
+
+CG_FN int cg_code_of(cg_lane s, int k)
+{
+    return cg_int(STATE(link_code, k));
+}
+
+CG_FN int cg_state_of(cg_lane s, int k)
+{
+    return (cg_code_of(s, k) & (CG_DEAD - 1)) >> 1;
+}
+
+CG_FN bool cg_is_held(cg_lane s, int k)
+{
+    return (cg_code_of(s, k) & CG_HELD) != 0;
+}
+
+CG_FN bool cg_is_dead(cg_lane s, int k)
+{
+    return cg_code_of(s, k) >= CG_DEAD;
+}
+
+CG_FN void cg_set_code_bit(cg_lane s, int k, int bit, bool on)
+{
+    STATE(link_code, k) = cg_double((cg_code_of(s, k) & ~bit) | (on ? bit : 0));
+}
+
+CG_FN int cg_set_state(cg_lane s, int k, int state)
+{
+    int before = cg_state_of(s, k);
+    if (state == before)
+        return 0;
+    STATE(link_code, k) += cg_double(2 * (state - before));
+    if (JOB(is_batch) == 0 && OWN(phase) == CG_PHASE_TRIAL)
+        STATE(flips, k) += 1.0;
+    return CG_CHANGED;
+}
+
+CG_FN double cg_setting_of(cg_lane s, int k)
+{
+    return k < NET(pipe_slots) ? CG_NO_SETTING : STATE(setting, k - NET(pipe_slots));
+}
+
+CG_FN double cg_head_drop_ft(cg_lane s, int k)
+{
+    return STATE(head_ft, TABLE(link_from, k)) - STATE(head_ft, TABLE(link_to, k));
+}
+
+CG_FN bool cg_is_constant_power(cg_lane s, int k)
+{
+    return TABLE(link_type, k) == CG_PUMP && TABLE(pump_law, k - NET(pipe_slots)) == CG_PUMP_CONSTANT_POWER;
+}
+
+// A PRV, PSV or FCV that has a setting.
+CG_FN bool cg_regulates(cg_lane s, int k)
+{
+    int type = TABLE(link_type, k);
+    return (type == CG_PRV || type == CG_PSV || type == CG_FCV) && cg_setting_of(s, k) != CG_NO_SETTING;
+}
+
+// The flow from which Newton's method starts: 1 ft/s, or a pump's design flow.
+CG_FN double cg_starting_flow_cfs(cg_lane s, int k)
+{
+    if (cg_state_of(s, k) <= CG_CLOSED)
+        return CG_TINY;
+    if (TABLE(link_type, k) == CG_PUMP)
+        return cg_setting_of(s, k) * TABLE(pump_design_cfs, k - NET(pipe_slots));
+    return cg_area_ft2(LINK(diameter_ft, k));
+}
+
+// Imposes a state and a setting. A constant-power pump has no law near zero flow, so it restarts at 1 cfs; EPANET
+// leaves that out for pressure controls, and also keeps a PCV's former opening there.
+CG_FN int cg_impose(cg_lane s, int k, int state, double setting, int cause, int cause_index)
+{
+    bool opens = cg_state_of(s, k) <= CG_CLOSED && state > CG_CLOSED;
+    if (state == cg_state_of(s, k) && setting == cg_setting_of(s, k))
+        return 0;
+    cg_set_state(s, k, state);
+    if (k >= NET(pipe_slots))
+        STATE(setting, k - NET(pipe_slots)) = setting;
+    if (k >= NET(pipe_slots) && OWN(phase) != CG_PHASE_TRIAL) {
+        STATE(opening, k - NET(pipe_slots)) = setting;
+        bool has_base_flow = HAS(CG_IS_WARM) && STATE(flow_cfs, k) > NET(flow_tolerance_cfs);
+        if (opens && cg_is_constant_power(s, k) && !has_base_flow)
+            STATE(flow_cfs, k) = 1.0;
+    }
+    if (JOB(is_batch) == 0) {
+        STATE(cause, k) = cg_double(cause + CG_CAUSES * cause_index);
+        STATE(cause_instant, k) = cg_double(OWN(instant));
+    }
+    return CG_CHANGED;
+}
+
+// Combines what the team's steps returned, and says whether a link changed. Also a barrier.
+CG_FN bool cg_gather_changes(cg_lane s, int found, int flags_if_changed)
+{
+    int all_found = cg_team_or(s, found);
+    OWN(departures) |= all_found & CG_DEPARTURES;
+    if ((all_found & CG_CHANGED) == 0)
+        return false;
+    OWN(flags) |= flags_if_changed;
+    return true;
+}
+
+#endif

@@ -1,0 +1,17 @@
+// The counters of one lane: a place in which scenarios are solved one after another. All zeros is an idle lane.
+// Follows a prelude, which defines CG_STRUCT. C and std430 lay this out alike.
+#ifndef CG_WATER_OWN_H
+#define CG_WATER_OWN_H
+
+CG_STRUCT(cg_own)
+{
+    double error; // the latest trial's relative flow change
+    int phase, flags, scenario;
+    int time_s, step_end_s, next_edit_s;
+    int instant, mark, period;
+    int trial, due_trial, restarts; // of this instant; a restart counts `trial` from 0 again
+    int total_trials, cut_count, departures;
+    int has_ended; // set by a kernel that ran to its end
+};
+
+#endif

@@ -1,0 +1,92 @@
+// Head loss in pipes. Branch-free over cg_wide, which spans scenarios in a batch and pipes in a single run.
+#ifndef CG_WATER_PIPES_H
+#define CG_WATER_PIPES_H
+
+#define WIDE_LINK(name, k) (JOB(varies_links) != 0 ? WIDE(name, k) : WIDE_TABLE(name, k))
+
+// A loss h = secant * q, and its gradient dh/dq.
+CG_STRUCT(cg_slopes)
+{
+    cg_wide secant, gradient;
+};
+
+// h = r q |q|^(n-1). Newton's method divides by the gradient, which vanishes at q = 0, so below a floor we follow
+// EPANET onto the straight line h = (floor / n) q.
+CG_FN cg_slopes cg_power_slopes(cg_wide secant, double n, double gradient_floor)
+{
+    cg_mask is_low = secant * n < gradient_floor;
+    cg_slopes slopes;
+    slopes.secant = cg_select(is_low, gradient_floor / n, secant);
+    slopes.gradient = cg_select(is_low, gradient_floor / n, secant * n);
+    return slopes;
+}
+
+// h = f r q |q|, with f = 64 / Re up to Re 2000, Swamee and Jain's formula from 4000, and Dunlop's cubic between.
+// Like EPANET we include the derivative of f; `change` is Re df/dRe.
+CG_FN cg_slopes cg_darcy_slopes(cg_wide q, cg_wide resistance, cg_wide diameter_ft, cg_wide roughness_ft, double nu)
+{
+    const double ln10 = CG_DIGITS(2, 302585092, 994045684);
+    cg_wide reynolds = q / (diameter_ft * (CG_PI * nu / 4.0));
+    cg_wide viscous = CG_RATIO(574, 100) * cg_series_pow(cg_max(reynolds, 4000.0), cg_splat(-CG_RATIO(9, 10)));
+    cg_wide u = roughness_ft / (CG_RATIO(37, 10) * diameter_ft) + viscous;
+    cg_wide inverse_log = 1.0 / cg_series_log(u);
+    cg_wide a = (ln10 * ln10 / 4.0) * inverse_log * inverse_log;
+    cg_wide a_change = CG_RATIO(18, 10) * a * viscous * inverse_log / u;
+
+    // The cubic in R = Re / 2000 meets both neighbours in value and slope; a and a_change are then those at 4000.
+    cg_wide b = 2.0 * a + a_change;
+    cg_wide c1 = CG_RATIO(128, 1000) - 17.0 * a + 2.5 * b;
+    cg_wide c2 = 13.0 * a - 2.0 * b - CG_RATIO(128, 1000);
+    cg_wide c3 = CG_RATIO(32, 1000) - 3.0 * a + 0.5 * b;
+    cg_wide r = reynolds * CG_RATIO(1, 2000);
+    cg_mask is_turbulent = reynolds >= 4000.0;
+    cg_wide f = cg_select(is_turbulent, a, 7.0 * a - b + r * (c1 + r * (c2 + r * c3)));
+    cg_wide change = cg_select(is_turbulent, a_change, r * (c1 + r * (2.0 * c2 + 3.0 * r * c3)));
+
+    cg_mask is_laminar = reynolds <= 2000.0;
+    cg_wide laminar = (16.0 * CG_PI * nu) * diameter_ft;
+    cg_slopes slopes;
+    slopes.secant = resistance * cg_select(is_laminar, laminar, f * q);
+    slopes.gradient = resistance * cg_select(is_laminar, laminar, (2.0 * f + change) * q);
+    return slopes;
+}
+
+CG_FN cg_slopes cg_friction_slopes(cg_lane s, int k, cg_wide q)
+{
+    cg_wide resistance = WIDE_LINK(resistance, k);
+    if (NET(headloss) == CG_HAZEN_WILLIAMS) {
+        cg_wide secant = resistance * cg_series_pow(q, cg_splat(CG_HW_POWER - 1.0));
+        return cg_power_slopes(secant, CG_HW_POWER, NET(gradient_floor));
+    }
+    if (NET(headloss) == CG_CHEZY_MANNING)
+        return cg_power_slopes(resistance * q, 2.0, NET(gradient_floor));
+    return cg_darcy_slopes(q, resistance, WIDE_LINK(diameter_ft, k), WIDE_LINK(roughness, k), NET(viscosity_ft2_per_s));
+}
+
+CG_FN cg_mask cg_passes_water(cg_wide code)
+{
+    return cg_and(code >= cg_double(2 * CG_OPEN), code < cg_double(CG_DEAD));
+}
+
+// A closed pipe stays in the matrix with a tiny conductance, so that every scenario shares one pattern.
+CG_FN void cg_linearise_pipe(cg_lane s, int k)
+{
+    cg_wide flow_cfs = WIDE(flow_cfs, k);
+    cg_wide code = WIDE(link_code, k);
+    cg_wide q = cg_abs(flow_cfs);
+    cg_slopes friction = cg_friction_slopes(s, k, q);
+    cg_wide minor = WIDE_LINK(minor, k) * q;
+    cg_wide conductance = 1.0 / (friction.gradient + 2.0 * minor);
+    cg_wide intercept_cfs = flow_cfs - (friction.secant + minor) * flow_cfs * conductance;
+    cg_mask is_open = cg_passes_water(code);
+    cg_wide shut = cg_select(code < cg_double(CG_DEAD), cg_splat(CG_SHUT), 0.0);
+    WIDE_STORE(conductance, k, cg_select(is_open, conductance, shut));
+    WIDE_STORE(intercept_cfs, k, cg_select(is_open, intercept_cfs, 0.0));
+}
+
+CG_FN cg_wide cg_pipe_drop_ft(cg_lane s, int k)
+{
+    return WIDE_AT(head_ft, link_from, k) - WIDE_AT(head_ft, link_to, k);
+}
+
+#endif

@@ -1,0 +1,226 @@
+// What a solved instant leaves behind: tank inflows and pump power, and in a batch the scenario's tallies and the
+// values that were picked. Only a team's leader writes its tallies.
+#ifndef CG_WATER_RESULTS_H
+#define CG_WATER_RESULTS_H
+
+#define TALLY(which) STATE(tally, which)
+#define MY_RESULT(i) RESULT(cg_ring_row(s) * JOB(result_size) + (i))
+
+CG_FN bool cg_is_solved(cg_lane s)
+{
+    return OWN(phase) == CG_PHASE_SOLVED;
+}
+
+CG_FN bool cg_is_report_time(cg_lane s)
+{
+    return OWN(time_s) >= JOB(report_start_s) && (OWN(time_s) - JOB(report_start_s)) % NET(report_step_s) == 0;
+}
+
+CG_FN void cg_save_state(cg_lane s, bool mine)
+{
+    CG_EACH (i, JOB(carried_size), mine)
+        MY_RESULT(JOB(end_state_at) + i) = BLOCK(i);
+}
+
+CG_FN void cg_meter(cg_lane s)
+{
+    const double quanta_per_unit = 16777216.0; // whole numbers again, so that the order of the sum does not matter
+    bool mine = cg_is_solved(s);
+    CG_EACH (tank, NET(tank_count), mine)
+        cg_sum_tank_inflow(s, tank);
+    if (JOB(wants_energy) == 0)
+        return;
+    double power = 0.0;
+    double cost = 0.0;
+    CG_EACH (pump, NET(pump_count), mine) {
+        cg_meter_pump(s, pump);
+        power += cg_nearest(STATE(pump_kw, pump) * quanta_per_unit);
+        cost += cg_nearest(STATE(pump_kw, pump) * STATE(pump_price, pump) * quanta_per_unit);
+    }
+    power = cg_team_sum(s, power) / quanta_per_unit;
+    cost = cg_team_sum(s, cost) / quanta_per_unit;
+    if (mine && CG_LEADS) {
+        TALLY(CG_TALLY_RATES + CG_RATE_POWER) = power;
+        TALLY(CG_TALLY_RATES + CG_RATE_COST) = cost;
+        if (OWN(time_s) < JOB(end_s) || OWN(instant) == 0)
+            TALLY(CG_TALLY_PEAK_KW) = cg_max(TALLY(CG_TALLY_PEAK_KW), power);
+    }
+}
+
+// One thread's share of the junctions.
+CG_STRUCT(cg_survey)
+{
+    cg_real min_pressure_ft, min_node, newly_failing, unmet_quanta;
+};
+
+CG_FN cg_survey cg_survey_junctions(cg_lane s)
+{
+    cg_lanes reporting = CG_LANES_WHERE(cg_is_solved(s) && cg_is_report_time(s));
+    cg_survey survey;
+    survey.min_pressure_ft = cg_uniform(CG_HUGE);
+    survey.min_node = cg_uniform(CG_HUGE);
+    survey.newly_failing = cg_uniform(0.0);
+    survey.unmet_quanta = cg_uniform(0.0);
+    CG_EACH_OF (j, 0, NET(junction_count), reporting) {
+        if (INPUT(watch, j) == cg_double(CG_WATCH_NEVER))
+            continue;
+        cg_real head_ft = LOAD(head_ft, j);
+        cg_real pressure_ft = head_ft - TABLE(elevation_ft, j);
+        cg_real fails =
+            cg_select(cg_or(pressure_ft < INPUT(pressure_limit_ft, j), head_ft == CG_DRAINED_FT), cg_uniform(1.0), 0.0);
+        pressure_ft = cg_select(head_ft == CG_DRAINED_FT, CG_HUGE, pressure_ft);
+        if (INPUT(watch, j) == cg_double(CG_WATCH_WITH_DEMAND)) {
+            fails = cg_select(LOAD(demand_cfs, j) > 0.0, fails, 0.0);
+            pressure_ft = cg_select(LOAD(demand_cfs, j) > 0.0, pressure_ft, CG_HUGE);
+        }
+        if (JOB(end_s) > JOB(start_s)) {
+            cg_real had_failed = LOAD(has_failed, j);
+            fails = cg_max(fails - had_failed, 0.0);
+            PUT(has_failed, j, had_failed + fails, reporting);
+        }
+        survey.newly_failing += fails;
+        survey.min_node = cg_select(pressure_ft < survey.min_pressure_ft, cg_double(j), survey.min_node);
+        survey.min_pressure_ft = cg_min(survey.min_pressure_ft, pressure_ft);
+    }
+    cg_lanes short_of_water =
+        CG_LANES_WHERE(cg_is_solved(s) && (OWN(cut_count) > 0 || STATE(parameter, CG_PRESSURE_DRIVEN) != 0.0));
+    CG_EACH_OF (j, 0, NET(junction_count), short_of_water) {
+        cg_real required_cfs = LOAD(demand_cfs, j);
+        cg_real delivered_cfs = JOB(outflow_kinds) != 0 ? LOAD(outflow_cfs, j) : required_cfs;
+        delivered_cfs = cg_select(LOAD(is_cut, j) == 0.0, delivered_cfs, 0.0);
+        cg_real unmet_cfs = cg_select(required_cfs > 0.0, cg_max(required_cfs - delivered_cfs, 0.0), 0.0);
+        survey.unmet_quanta += cg_nearest(unmet_cfs * NET(quanta_per_cfs));
+    }
+    return survey;
+}
+
+CG_FN void cg_tally_survey(cg_lane s, cg_survey survey)
+{
+    double mine_ft = cg_my_value(s, survey.min_pressure_ft);
+    double least_ft = cg_team_min(s, mine_ft);
+    double node = cg_team_min(s, mine_ft == least_ft ? cg_my_value(s, survey.min_node) : CG_HUGE);
+    double failing = cg_team_sum(s, cg_my_value(s, survey.newly_failing));
+    double unmet_cfs = cg_team_sum(s, cg_my_value(s, survey.unmet_quanta)) / NET(quanta_per_cfs);
+    if (!cg_is_solved(s) || !CG_LEADS)
+        return;
+    TALLY(CG_TALLY_RATES + CG_RATE_UNMET) = unmet_cfs;
+    TALLY(CG_TALLY_CUT_OFF) = cg_max(TALLY(CG_TALLY_CUT_OFF), cg_double(OWN(cut_count)));
+    if (!cg_is_report_time(s))
+        return;
+    TALLY(CG_TALLY_FAILING) += failing;
+    if (least_ft < TALLY(CG_TALLY_MIN_PRESSURE_FT)) {
+        TALLY(CG_TALLY_MIN_PRESSURE_FT) = least_ft;
+        TALLY(CG_TALLY_MIN_PRESSURE_NODE) = node;
+        TALLY(CG_TALLY_MIN_PRESSURE_TIME_S) = cg_double(OWN(time_s));
+    }
+    int focus = cg_int(STATE(parameter, CG_FOCUS_NODE));
+    if (focus == CG_NONE)
+        return;
+    double focus_ft = cg_is_cut(s, focus) ? -CG_HUGE : STATE(head_ft, focus) - TABLE(elevation_ft, focus);
+    TALLY(CG_TALLY_FOCUS_PRESSURE_FT) = cg_min(TALLY(CG_TALLY_FOCUS_PRESSURE_FT), focus_ft);
+}
+
+// NaN for the head or pressure of a junction that is cut off. A status is 0 closed, 1 open or 2 active.
+CG_FN double cg_field_value(cg_lane s, int field, int i)
+{
+    if (field <= CG_PICK_PRESSURE) {
+        double head_ft = STATE(head_ft, i);
+        double datum_ft = field == CG_PICK_HEAD ? 0.0 : TABLE(elevation_ft, i);
+        return head_ft == CG_DRAINED_FT ? CG_NAN : head_ft - datum_ft;
+    }
+    if (field == CG_PICK_DEMAND)
+        return cg_node_demand_cfs(s, i);
+    int state = cg_state_of(s, i);
+    if (state <= CG_CLOSED)
+        return 0.0;
+    if (field == CG_PICK_STATUS)
+        return state == CG_ACTIVE ? 2.0 : 1.0;
+    if (field == CG_PICK_FLOW)
+        return STATE(flow_cfs, i);
+    return TABLE(link_type, i) == CG_PUMP ? 0.0 : cg_abs(STATE(flow_cfs, i)) / cg_area_ft2(LINK(diameter_ft, i));
+}
+
+CG_FN void cg_tally_velocity(cg_lane s)
+{
+    bool mine = cg_is_solved(s) && cg_is_report_time(s);
+    double fastest = 0.0;
+    double pipe = CG_HUGE;
+    CG_EACH (k, NET(pipe_slots), mine) {
+        double velocity = cg_field_value(s, CG_PICK_VELOCITY, k);
+        pipe = velocity > fastest ? cg_double(k) : pipe;
+        fastest = cg_max(fastest, velocity);
+    }
+    double top = -cg_team_min(s, -fastest);
+    pipe = cg_team_min(s, fastest == top ? pipe : CG_HUGE);
+    if (mine && CG_LEADS && top > TALLY(CG_TALLY_MAX_VELOCITY)) {
+        TALLY(CG_TALLY_MAX_VELOCITY) = top;
+        TALLY(CG_TALLY_MAX_VELOCITY_LINK) = pipe;
+    }
+}
+
+// A mark is a time at which values are picked, or compared with observations.
+CG_FN void cg_visit_mark(cg_lane s)
+{
+    int mark = OWN(mark);
+    if (!cg_is_solved(s) || mark >= JOB(mark_count) || INPUT(mark_time_s, mark) != OWN(time_s))
+        return;
+    int row = INPUT(mark_row, mark);
+    CG_EACH (p, JOB(pick_count), row != CG_NONE)
+        MY_RESULT(CG_TALLIES + row * JOB(pick_count) + p) =
+            cg_field_value(s, INPUT(pick_field, p), INPUT(pick_index, p)) * INPUT(pick_scale, p);
+    for (int o = INPUT(observed_first, mark); CG_LEADS && o < INPUT(observed_first, mark + 1); o++) {
+        double miss = cg_field_value(s, INPUT(observed_field, o), INPUT(observed_index, o)) - INPUT(observed_value, o);
+        TALLY(CG_TALLY_MISFIT) += INPUT(observed_weight, o) * miss * miss;
+    }
+    OWN(mark)++;
+}
+
+// A batch gives up a scenario at its first failure, since none of its values will be reported.
+CG_FN void cg_close_instant(cg_lane s)
+{
+    if (!cg_is_solved(s))
+        return;
+    bool must_stop = JOB(is_batch) != 0 ? !HAS(CG_CONVERGED)
+                                        : HAS(CG_UNBALANCED) && (NET(extra_trials) < 0 || !(OWN(error) < CG_HUGE));
+    bool is_last = must_stop || OWN(time_s) >= JOB(end_s);
+    OWN(phase) = is_last ? CG_PHASE_IDLE : CG_PHASE_REPORTED;
+    cg_save_state(s, JOB(end_state_at) != 0 && JOB(end_s) == JOB(start_s));
+    if (JOB(is_batch) == 0 || !CG_LEADS)
+        return;
+    TALLY(CG_TALLY_DEPARTURES) = cg_double(cg_int(TALLY(CG_TALLY_DEPARTURES)) | OWN(departures));
+    if (!is_last)
+        return;
+    int verdict = TALLY(CG_TALLY_CUT_OFF) > 0.0 ? CG_VERDICT_CUT_OFF : CG_VERDICT_SOLVED;
+    TALLY(CG_TALLY_VERDICT) = cg_double(must_stop ? CG_VERDICT_NOT_CONVERGED : verdict);
+    TALLY(CG_TALLY_TRIALS) = cg_double(OWN(total_trials));
+    TALLY(CG_TALLY_INSTANTS) = cg_double(OWN(instant) + 1);
+    TALLY(CG_TALLY_TIME_S) = cg_double(OWN(time_s));
+    for (int i = 0; i < CG_TALLIES; i++)
+        MY_RESULT(i) = TALLY(i);
+}
+
+CG_FN void cg_conclude_instants(cg_lane s)
+{
+    if (!cg_any_lane(s, CG_LANES_WHERE(cg_is_solved(s))))
+        return;
+    CG_EACH_LANE
+    {
+        cg_meter(s);
+    }
+    if (JOB(is_batch) != 0) {
+        cg_survey survey = cg_survey_junctions(s);
+        CG_EACH_LANE
+        {
+            cg_tally_survey(s, survey); // also the barrier before tank inflows are picked
+            if (JOB(wants_velocity) != 0)
+                cg_tally_velocity(s);
+            cg_visit_mark(s);
+        }
+    }
+    CG_EACH_LANE
+    {
+        cg_close_instant(s);
+    }
+}
+
+#endif

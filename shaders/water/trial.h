@@ -1,0 +1,264 @@
+// One Newton trial of the global gradient algorithm (Todini and Pilati, 1988), and what follows from it.
+#ifndef CG_WATER_TRIAL_H
+#define CG_WATER_TRIAL_H
+
+// A part that hangs on closed links alone leaves a pivot of 1e-8 for each; few real pivots come near.
+#define CG_WEAK_PIVOT CG_RATIO(1, 50000)
+// From the base solution, a local change barely moves the network's total flow, so ACCURACY alone would stop too
+// soon. Such a start must also leave no head loss in doubt by more than this.
+#define CG_WARM_DOUBT_FT CG_RATIO(1, 250)
+// After this many trials, a warm start is given up, and cut-off parts are sought without waiting for convergence.
+#define CG_PATIENCE 30
+#define CG_MAX_RESTARTS 8
+
+// What a trial found, beside its error.
+#define CG_UNSETTLED 1 // a limit other than ACCURACY is not met
+#define CG_WEAK 2
+
+CG_FN bool cg_is_trying(cg_lane s)
+{
+    return OWN(phase) == CG_PHASE_TRIAL;
+}
+
+CG_FN void cg_linearise_device(cg_lane s, int k)
+{
+    cg_line line = cg_line_of(0.0, 0.0);
+    if (!cg_is_dead(s, k))
+        line = TABLE(link_type, k) == CG_PUMP ? cg_pump_line(s, k) : cg_valve_line(s, k);
+    STATE(conductance, k) = line.conductance;
+    STATE(intercept_cfs, k) = line.intercept_cfs;
+    if (TABLE(link_type, k) == CG_PRV || TABLE(link_type, k) == CG_PSV)
+        cg_tie_regulator(s, k, line.intercept_cfs);
+}
+
+CG_FN void cg_linearise_links(cg_lane s, cg_lanes busy)
+{
+    CG_EACH_WIDE (k, NET(pipe_slots), busy)
+        cg_linearise_pipe(s, k);
+    CG_EACH_LANE
+    {
+        CG_EACH (device, NET(device_count), cg_is_trying(s))
+            cg_linearise_device(s, NET(pipe_slots) + device);
+    }
+}
+
+CG_FN double cg_damping(cg_lane s)
+{
+    return HAS(CG_IS_DAMPED) ? CG_RATIO(6, 10) : 1.0;
+}
+
+CG_FN cg_movement cg_update_pipes_and_outflows(cg_lane s, cg_lanes busy)
+{
+    cg_wide damping = cg_splat(CG_PER_LANE(cg_damping(s)));
+    // The tangent misses a loss r q^2 by r dq^2; under Darcy-Weisbach the friction factor is seldom above 1/16.
+    double curvature = NET(headloss) == CG_DARCY_WEISBACH ? 0.0625 : 1.0;
+    cg_movement moved = cg_no_movement(cg_splat(0.0));
+    CG_EACH_WIDE (k, NET(pipe_slots), busy) {
+        cg_wide flow_cfs = WIDE(flow_cfs, k);
+        cg_wide conductance = WIDE(conductance, k);
+        cg_wide change_cfs = damping * (flow_cfs - WIDE(intercept_cfs, k) - conductance * cg_pipe_drop_ft(s, k));
+        WIDE_PUT(flow_cfs, k, flow_cfs - change_cfs, busy);
+        moved = cg_add_movement(s, moved, flow_cfs - change_cfs, change_cfs);
+        if (JOB(starts_warm) != 0) {
+            cg_wide doubt_ft = (curvature * WIDE_LINK(resistance, k) + WIDE_LINK(minor, k)) * change_cfs * change_cfs;
+            moved.head_doubt_ft = cg_max(moved.head_doubt_ft, cg_select(conductance > CG_SHUT, doubt_ft, 0.0));
+        }
+    }
+    if (JOB(outflow_kinds) != 0) {
+        CG_EACH_WIDE (j, NET(junction_slots), busy)
+            moved = cg_update_outflows(s, j, damping, busy, moved);
+    }
+    return moved;
+}
+
+// Returns how far the flow fell.
+CG_FN double cg_update_device(cg_lane s, int k)
+{
+    double flow_cfs = STATE(flow_cfs, k);
+    double driven_cfs = cg_holds_pressure(s, k) ? 0.0 : STATE(conductance, k) * cg_head_drop_ft(s, k);
+    double change_cfs = cg_damping(s) * (flow_cfs - STATE(intercept_cfs, k) - driven_cfs);
+    if (change_cfs > flow_cfs && cg_is_constant_power(s, k))
+        change_cfs = flow_cfs / 2.0;
+    STATE(flow_cfs, k) = flow_cfs - change_cfs;
+    return change_cfs;
+}
+
+// A regulator's flow lags by a trial, so its change counts in full; other laws are met to second order.
+CG_FN bool cg_device_is_in_doubt(cg_lane s, int k, double change_cfs)
+{
+    double scale_cfs = cg_abs(STATE(flow_cfs, k) + change_cfs) + NET(flow_tolerance_cfs);
+    if (cg_holds_pressure(s, k))
+        return cg_abs(change_cfs) > CG_RATIO(1, 10000) * scale_cfs + CG_RATIO(1, 100000);
+    return STATE(conductance, k) > CG_SHUT &&
+           change_cfs * change_cfs > 2.0 * CG_WARM_DOUBT_FT * STATE(conductance, k) * scale_cfs;
+}
+
+// Updates the devices, and sets the lane's error. Returns CG_UNSETTLED and CG_WEAK for this thread's share.
+CG_FN int cg_measure_trial(cg_lane s, cg_movement moved, cg_real least_pivot)
+{
+    bool mine = cg_is_trying(s);
+    double flow_quanta = cg_my_sum(s, moved.flow_quanta);
+    double change_quanta = cg_my_sum(s, moved.change_quanta);
+    double largest_change_cfs = cg_my_max(s, moved.largest_change_cfs);
+    bool in_doubt = cg_my_max(s, moved.head_doubt_ft) > CG_WARM_DOUBT_FT;
+    CG_EACH (device, NET(device_count), mine) {
+        int k = NET(pipe_slots) + device;
+        double change_cfs = cg_update_device(s, k);
+        flow_quanta += cg_nearest(cg_abs(STATE(flow_cfs, k)) * NET(quanta_per_cfs));
+        change_quanta += cg_nearest(cg_abs(change_cfs) * NET(quanta_per_cfs));
+        largest_change_cfs = cg_max(largest_change_cfs, cg_abs(change_cfs));
+        in_doubt = in_doubt || (HAS(CG_IS_WARM) && cg_device_is_in_doubt(s, k, change_cfs));
+    }
+    double flow_cfs = cg_team_sum(s, flow_quanta) / NET(quanta_per_cfs);
+    double change_cfs = cg_team_sum(s, change_quanta) / NET(quanta_per_cfs);
+    if (!mine)
+        return 0;
+    OWN(error) = flow_cfs > NET(accuracy) ? change_cfs / flow_cfs : change_cfs;
+    OWN(trial)++;
+    OWN(total_trials)++;
+    bool is_unsettled =
+        (NET(flow_change_cfs) > 0.0 && largest_change_cfs > NET(flow_change_cfs)) || (HAS(CG_IS_WARM) && in_doubt);
+    return (is_unsettled ? CG_UNSETTLED : 0) | (cg_my_value(s, least_pivot) < CG_WEAK_PIVOT ? CG_WEAK : 0);
+}
+
+CG_FN cg_wide cg_pipe_head_error_ft(cg_lane s, int k)
+{
+    cg_wide loss_ft = (WIDE(flow_cfs, k) - WIDE(intercept_cfs, k)) / WIDE(conductance, k);
+    return cg_select(cg_passes_water(WIDE(link_code, k)), cg_abs(cg_pipe_drop_ft(s, k) - loss_ft), 0.0);
+}
+
+CG_FN double cg_device_head_error_ft(cg_lane s, int k)
+{
+    if (cg_state_of(s, k) <= CG_CLOSED || STATE(conductance, k) <= CG_SHUT)
+        return 0.0;
+    return cg_abs(cg_head_drop_ft(s, k) - (STATE(flow_cfs, k) - STATE(intercept_cfs, k)) / STATE(conductance, k));
+}
+
+CG_FN bool cg_meets_accuracy(cg_lane s)
+{
+    return cg_is_trying(s) && OWN(error) <= NET(accuracy);
+}
+
+// For lanes that meet ACCURACY: positive where HEADERROR, or the law of a demand or a leak, is not met.
+CG_FN cg_wide cg_recheck_laws(cg_lane s)
+{
+    cg_wide excess = cg_splat(0.0);
+    if (NET(head_error_ft) <= 0.0 && JOB(outflow_kinds) == 0)
+        return excess;
+    cg_lanes near = CG_LANES_WHERE(cg_meets_accuracy(s));
+    if (!cg_any_lane(s, near))
+        return excess;
+    if (NET(head_error_ft) > 0.0) {
+        cg_linearise_links(s, near);
+        CG_EACH_WIDE (k, NET(pipe_slots), near)
+            excess = cg_max(excess, cg_pipe_head_error_ft(s, k) - NET(head_error_ft));
+    }
+    if (JOB(outflow_kinds) != 0) {
+        CG_EACH_WIDE (j, NET(junction_slots), near)
+            excess = cg_max(excess, cg_outflow_error_cfs(s, j) - CG_RATIO(1, 10000));
+    }
+    return excess;
+}
+
+// EPANET's schedule of status checks. Returns whether the instant has settled.
+CG_FN bool cg_check_statuses(cg_lane s, bool converged)
+{
+    bool mine = cg_is_trying(s);
+    bool is_near = NET(damp_limit) > 0.0 && OWN(error) <= NET(damp_limit);
+    bool is_extra = OWN(trial) > NET(trials);
+    bool is_due = !converged && OWN(trial) == OWN(due_trial) && OWN(trial) <= NET(max_check);
+    bool checks_all = mine && (is_due || (converged && !is_extra));
+    int found = 0;
+    CG_EACH (regulator, NET(regulator_count), mine && (is_near || NET(damp_limit) <= 0.0))
+        found |= cg_check_regulator(s, NET(pipe_slots) + NET(pump_count) + regulator);
+    CG_EACH (i, NET(checked_count), checks_all)
+        found |= cg_check_link(s, TABLE(checked_link, i));
+    if (NET(has_pressure_controls) != 0) {
+        cg_barrier(); // before a control reads a state that another thread set
+        CG_EACH (group, NET(controlled_count), checks_all && converged)
+            found |= cg_apply_pressure_controls(s, group);
+    }
+    bool changed = cg_gather_changes(s, found, CG_SWITCHED);
+    if (checks_all)
+        OWN(due_trial) = OWN(trial) + NET(check_frequency);
+    if (mine)
+        OWN(flags) = (OWN(flags) & ~CG_IS_DAMPED) | (is_near ? CG_IS_DAMPED : 0);
+    return converged && (is_extra || !changed);
+}
+
+// Takes out parts that are cut off, and opens valves that starve a demand. Returns whether either happened.
+CG_FN bool cg_repair(cg_lane s, bool is_weak, bool is_ripe)
+{
+    if (is_ripe)
+        OWN(flags) |= CG_TRUSTS_CLOSURES;
+    // Outflows tie a part to fixed heads, so with them a weak pivot need not show.
+    bool is_suspect = is_weak || (cg_is_trying(s) && cg_has_outflows(s));
+    if (!cg_anyone(s, is_suspect))
+        return false;
+    bool is_stale = HAS(HAS(CG_TRUSTS_CLOSURES) ? CG_SWITCHED : CG_SWITCHED_BY_HAND);
+    bool recut = cg_update_cut_off(s, is_suspect && is_stale);
+    int found = 0;
+    CG_EACH (device, NET(device_count), is_weak && is_ripe && !recut)
+        found |= cg_yield_valve(s, NET(pipe_slots) + device);
+    return cg_gather_changes(s, found, 0) || recut;
+}
+
+// Decides whether the lane tries again. `found` is this thread's share of CG_UNSETTLED and CG_WEAK.
+CG_FN void cg_judge_trial(cg_lane s, int found)
+{
+    bool mine = cg_is_trying(s);
+    CG_EACH (device, NET(device_count), NET(head_error_ft) > 0.0 && cg_meets_accuracy(s)) {
+        int k = NET(pipe_slots) + device;
+        if (!cg_regulates(s, k) && cg_device_head_error_ft(s, k) > NET(head_error_ft))
+            found |= CG_UNSETTLED;
+    }
+    found = cg_team_or(s, found);
+    bool has_settled = cg_check_statuses(s, cg_meets_accuracy(s) && (found & CG_UNSETTLED) == 0);
+    bool is_spent = OWN(trial) - NET(trials) >= (NET(extra_trials) > 0 ? NET(extra_trials) : 0);
+    bool is_ripe = mine && (has_settled || is_spent || OWN(trial) >= CG_PATIENCE);
+    bool repaired = cg_repair(s, mine && (found & CG_WEAK) != 0, is_ripe);
+    if (!mine)
+        return;
+    if (repaired && OWN(restarts) < CG_MAX_RESTARTS) {
+        OWN(restarts)++;
+        OWN(trial) = 0;
+        OWN(due_trial) = NET(check_frequency);
+    } else if (has_settled && !repaired) {
+        OWN(phase) = CG_PHASE_SOLVED;
+        OWN(flags) |= CG_CONVERGED;
+    } else if (HAS(CG_IS_WARM) && is_ripe) {
+        OWN(phase) = CG_PHASE_LOAD;
+        OWN(flags) = 0;
+    } else if (is_spent || !(OWN(error) < CG_HUGE)) {
+        OWN(phase) = CG_PHASE_SOLVED;
+        OWN(flags) |= OWN(error) <= NET(accuracy) ? 0 : CG_UNBALANCED;
+    }
+}
+
+CG_FN void cg_trial(cg_lane s)
+{
+    cg_lanes busy = CG_LANES_WHERE(cg_is_trying(s));
+    if (!cg_any_lane(s, busy))
+        return;
+    cg_linearise_links(s, busy);
+    if (JOB(outflow_kinds) != 0) {
+        CG_EACH_WIDE (j, NET(junction_slots), busy)
+            cg_linearise_outflows(s, j, busy);
+    }
+    cg_barrier(); // before the rows are gathered
+    cg_real least_pivot = cg_eliminate(s, busy);
+    cg_substitute(s, busy);
+    cg_movement moved = cg_update_pipes_and_outflows(s, busy);
+    int found[CG_LANES_HERE];
+    CG_EACH_LANE
+    {
+        found[CG_LANE_HERE] = cg_measure_trial(s, moved, least_pivot);
+    }
+    cg_wide excess = cg_recheck_laws(s);
+    CG_EACH_LANE
+    {
+        cg_judge_trial(s, found[CG_LANE_HERE] | (cg_my_max(s, excess) > 0.0 ? CG_UNSETTLED : 0));
+    }
+}
+
+#endif
