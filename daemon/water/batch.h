@@ -18,16 +18,16 @@ typedef struct cg_observation {
 } cg_observation;
 
 // How the GPU's threads are dealt out. It changes the speed alone.
-typedef struct cg_shape {
+typedef struct cg_crew_shape {
     int group_size; // threads in a workgroup
     int width;      // scenarios in a workgroup: a power of two up to 32
     int groups;
-} cg_shape;
+} cg_crew_shape;
 
 typedef struct cg_batch_options {
-    cg_gpu *gpu;    // NULL runs on the pool
-    cg_pool *pool;  // NULL runs on the calling thread
-    cg_shape shape; // zeros choose one
+    cg_gpu *gpu;         // NULL runs on the pool
+    cg_pool *pool;       // NULL runs on the calling thread
+    cg_crew_shape shape; // zeros choose one
 
     // The run begins at 0, or at the time of its start states, which all share one. Report times are report_start_s
     // and every report step after it.
@@ -88,7 +88,7 @@ enum { CG_BATCH_TIMED_SLICES = 1024 };
 
 typedef struct cg_batch_log {
     const char *instruction_set; // on the CPU
-    cg_shape shape;              // on the CPU: one thread a group, and a vector's width
+    cg_crew_shape shape;         // on the CPU: one thread a group, and a vector's width
     bool started_warm;
     int slice_count;
     double slice_us[CG_BATCH_TIMED_SLICES]; // of the first slices; on the GPU by its own clock

@@ -122,7 +122,7 @@ static cg_status start_on_gpu(batch *b, const cg_batch_options *options, cg_erro
 {
     cg_relay *relay = &b->relay;
     const cg_device *device = cg_gpu_device(options->gpu);
-    cg_shape shape = cg_shape_for_batch(device, &relay->network->net, &relay->job, relay->count, options->shape);
+    cg_crew_shape shape = cg_shape_for_batch(device, &relay->network->net, &relay->job, relay->count, options->shape);
     size_t most_bytes = device->max_block_bytes < max_ring_bytes ? device->max_block_bytes : max_ring_bytes;
     CG_TRY(make_rings(b, shape.groups * shape.width, most_bytes, err));
     relay->log->shape = shape;
@@ -136,7 +136,7 @@ static cg_status start_on_cpu(batch *b, const cg_batch_options *options, cg_erro
     int groups = least(cg_pool_threads(options->pool), (size_t)(relay->count - 1) / (size_t)engine->lanes + 1);
     CG_TRY(make_rings(b, groups * engine->lanes, max_ring_bytes, err));
     relay->pool = options->pool;
-    relay->log->shape = (cg_shape){1, engine->lanes, groups};
+    relay->log->shape = (cg_crew_shape){1, engine->lanes, groups};
     relay->log->instruction_set = engine->instruction_set;
     return cg_cpu_crew_start(&relay->cpu, engine, groups, &relay->network->net, &relay->job, relay->cells,
                              relay->results, relay->task, err);

@@ -98,7 +98,7 @@ static cg_status set_up(cg_gl *gl, void *context, cg_error *err)
 }
 
 cg_status cg_gpu_crew_start(cg_gpu_crew *crew, cg_gpu *gpu, const cg_network *network, const cg_job *job,
-                            cg_shape shape, cg_task *task, cg_error *err)
+                            cg_crew_shape shape, cg_task *task, cg_error *err)
 {
     *crew = (cg_gpu_crew){.gpu = gpu, .network = network, .job = job, .shape = shape};
     crew->lane_count = shape.groups * shape.width;

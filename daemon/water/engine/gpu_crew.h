@@ -17,7 +17,7 @@ typedef struct cg_gpu_crew {
     cg_gpu *gpu;
     const cg_network *network;
     const cg_job *job;
-    cg_shape shape;
+    cg_crew_shape shape;
     int lane_count;
     cg_roster *roster; // as cg_gpu_crew_read last found it
     cg_buffer *layout, *buffers[CG_BINDINGS];
@@ -27,7 +27,7 @@ typedef struct cg_gpu_crew {
 // Fails with CG_ERR_UNAVAILABLE if one of them passes the device's limits. The caller releases the crew with
 // cg_gpu_crew_free, also on failure.
 cg_status cg_gpu_crew_start(cg_gpu_crew *crew, cg_gpu *gpu, const cg_network *network, const cg_job *job,
-                            cg_shape shape, cg_task *task, cg_error *err);
+                            cg_crew_shape shape, cg_task *task, cg_error *err);
 void cg_gpu_crew_free(cg_gpu_crew *crew);
 
 // Queues `rounds` rounds of every lane, which take scenarios below `limit`. The width may be less than the shape's.

@@ -72,7 +72,7 @@ static cg_status set_up(cg_run *run, const cg_run_options *options, cg_error *er
     run->task->timing.setup_us += cg_clock_us() - start_us;
     if (!options->gpu)
         return CG_OK;
-    cg_shape shape = cg_shape_for_one(cg_gpu_device(options->gpu), &network->net);
+    cg_crew_shape shape = cg_shape_for_one(cg_gpu_device(options->gpu), &network->net);
     CG_TRY(cg_gpu_crew_start(&run->gpu, options->gpu, network, job, shape, run->task, err));
     return job->cell_count > 0 ? cg_gpu_run(options->gpu, upload_cells, run, err) : CG_OK;
 }

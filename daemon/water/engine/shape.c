@@ -12,10 +12,10 @@ int cg_resident_groups(const cg_device *device, int group_size)
                             : device->multiprocessors * threads_per_multiprocessor / group_size;
 }
 
-cg_shape cg_shape_for_one(const cg_device *device, const cg_net *net)
+cg_crew_shape cg_shape_for_one(const cg_device *device, const cg_net *net)
 {
     int group_size = device->software ? SOFTWARE_GROUP : net->junction_count <= 512 ? SMALL_GROUP : LARGE_GROUP;
-    return (cg_shape){group_size, 1, 1};
+    return (cg_crew_shape){group_size, 1, 1};
 }
 
 // Wide groups read whole cache lines and waste fewer threads on narrow levels; large teams finish a scenario sooner,
@@ -30,10 +30,10 @@ static int best_width(const cg_device *device, const cg_net *net, int group_size
     return width;
 }
 
-cg_shape cg_shape_for_batch(const cg_device *device, const cg_net *net, const cg_job *job, int scenario_count,
-                            cg_shape wish)
+cg_crew_shape cg_shape_for_batch(const cg_device *device, const cg_net *net, const cg_job *job, int scenario_count,
+                                 cg_crew_shape wish)
 {
-    cg_shape shape = wish;
+    cg_crew_shape shape = wish;
     if (device->software || shape.group_size == 0)
         shape.group_size = device->software ? SOFTWARE_GROUP : SMALL_GROUP;
     if (shape.width == 0)

@@ -3,11 +3,11 @@
 #include "water/batch.h"
 #include "water/engine/data.h"
 
-cg_shape cg_shape_for_one(const cg_device *device, const cg_net *net);
+cg_crew_shape cg_shape_for_one(const cg_device *device, const cg_net *net);
 
 // Fills in what `wish` leaves at zero, and keeps the lanes within the device's memory.
-cg_shape cg_shape_for_batch(const cg_device *device, const cg_net *net, const cg_job *job, int scenario_count,
-                            cg_shape wish);
+cg_crew_shape cg_shape_for_batch(const cg_device *device, const cg_net *net, const cg_job *job, int scenario_count,
+                                 cg_crew_shape wish);
 
 // The workgroups of this size that the device runs at once.
 int cg_resident_groups(const cg_device *device, int group_size);
