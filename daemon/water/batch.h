@@ -101,3 +101,6 @@ cg_batch_options cg_batch_defaults(const cg_network *network, int duration_s);
 // be NULL. A scenario that fails is an outcome; errors are the sink's, the task's, and those of memory or the device.
 cg_status cg_batch_run(const cg_network *network, const cg_scenarios *scenarios, const cg_batch_options *options,
                        cg_task *task, cg_batch_sink sink, void *context, cg_batch_log *log, cg_error *err);
+
+// The backend that should finish sooner, given options->gpu and options->pool.
+cg_backend cg_batch_backend(const cg_network *network, const cg_scenarios *scenarios, const cg_batch_options *options);

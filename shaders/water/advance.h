@@ -36,10 +36,13 @@ CG_FN void cg_plan_step(cg_lane s)
     int step_s = NET(hydraulic_step_s);
     int found = 0;
     CG_EACH (tank, NET(tank_count), mine) {
-        // EPANET ignores a tank that is less than half a second from its limit, and runs it past for a whole step.
+        // EPANET lets a tank that is less than half a second from empty supply a whole step. We stop after a second,
+        // unless the step before did so too: tanks that hold only seconds of flow would make every step that short.
         int to_limit_s = cg_seconds_to_limit(s, tank);
-        found |= to_limit_s == 0 ? CG_DEPARTED_TANK_LIMIT : 0;
-        step_s = cg_sooner_s(step_s, to_limit_s == 0 ? 1 : to_limit_s);
+        bool runs_dry =
+            to_limit_s == 0 && STATE(inflow_cfs, tank) < 0.0 && (OWN(departures) & CG_DEPARTED_TANK_LIMIT) == 0;
+        found |= runs_dry ? CG_DEPARTED_TANK_LIMIT : 0;
+        step_s = cg_sooner_s(step_s, runs_dry ? 1 : to_limit_s);
     }
     CG_EACH (group, NET(controlled_count), mine)
         step_s = cg_step_to_controls(s, group, step_s);

@@ -18,6 +18,7 @@
 #define CG_AT_ROUNDS 1
 #define CG_AT_LIMIT 2
 
+#define CG_STAGES 5 // of a round
 #define CG_MAX_WIDTH 32
 #define CG_COHERENT coherent
 

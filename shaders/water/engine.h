@@ -31,26 +31,41 @@
 #include "shaders/water/rules.h"
 #include "shaders/water/cutoff.h"
 #include "shaders/water/trial.h"
+#include "shaders/water/judge.h"
 #include "shaders/water/edits.h"
 #include "shaders/water/start.h"
 #include "shaders/water/results.h"
 #include "shaders/water/advance.h"
 // clang-format on
 
+// A kernel may take one stage of a round alone.
+#ifdef CG_ONLY_STAGE
+#define CG_TAKES(stage) ((stage) == CG_ONLY_STAGE)
+#else
+#define CG_TAKES(stage) true
+#endif
+
 // One Newton trial for every lane, wherever it is in its day, with whatever that lane needs before and after it.
 // Returns whether any lane had work.
 CG_FN bool cg_round(cg_lane s)
 {
-    CG_EACH_LANE
-    {
-        cg_advance(s);
+    if (CG_TAKES(0)) {
+        CG_EACH_LANE
+        {
+            cg_advance(s);
+        }
+        cg_load_scenarios(s);
     }
-    cg_load_scenarios(s);
     if (!cg_any_lane(s, CG_LANES_WHERE(OWN(phase) != CG_PHASE_IDLE)))
         return false;
-    cg_start_instants(s);
-    cg_trial(s);
-    cg_conclude_instants(s);
+    if (CG_TAKES(1))
+        cg_start_instants(s);
+    if (CG_TAKES(2))
+        cg_try(s);
+    if (CG_TAKES(3))
+        cg_judge(s);
+    if (CG_TAKES(4))
+        cg_conclude_instants(s);
     return true;
 }
 

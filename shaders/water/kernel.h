@@ -20,7 +20,7 @@ void main()
     int proof = 0;
     for (int turns = rounds + 2; turns > 0; turns /= 2)
         proof++;
-    own.has_ended = cg_team_or(s, proof == findMSB(rounds + 2) + 1 ? 1 : 2);
+    own.was_cut_short |= cg_team_or(s, proof == findMSB(rounds + 2) + 1 ? 0 : 1);
     if (CG_LEADS)
         lanes[lane] = own;
 }

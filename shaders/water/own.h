@@ -11,7 +11,7 @@ CG_STRUCT(cg_own)
     int instant, mark, period;
     int trial, due_trial, restarts; // of this instant; a restart counts `trial` from 0 again
     int total_trials, cut_count, departures;
-    int has_ended; // set by a kernel that ran to its end
+    int was_cut_short; // a kernel did not run to its end
 };
 
 #endif

@@ -1,4 +1,4 @@
-// One Newton trial of the global gradient algorithm (Todini and Pilati, 1988), and what follows from it.
+// One Newton trial of the global gradient algorithm (Todini and Pilati, 1988).
 #ifndef CG_WATER_TRIAL_H
 #define CG_WATER_TRIAL_H
 
@@ -7,13 +7,6 @@
 // From the base solution, a local change barely moves the network's total flow, so ACCURACY alone would stop too
 // soon. Such a start must also leave no head loss in doubt by more than this.
 #define CG_WARM_DOUBT_FT CG_RATIO(1, 250)
-// After this many trials, a warm start is given up, and cut-off parts are sought without waiting for convergence.
-#define CG_PATIENCE 30
-#define CG_MAX_RESTARTS 8
-
-// What a trial found, beside its error.
-#define CG_UNSETTLED 1 // a limit other than ACCURACY is not met
-#define CG_WEAK 2
 
 CG_FN bool cg_is_trying(cg_lane s)
 {
@@ -93,8 +86,8 @@ CG_FN bool cg_device_is_in_doubt(cg_lane s, int k, double change_cfs)
            change_cfs * change_cfs > 2.0 * CG_WARM_DOUBT_FT * STATE(conductance, k) * scale_cfs;
 }
 
-// Updates the devices, and sets the lane's error. Returns CG_UNSETTLED and CG_WEAK for this thread's share.
-CG_FN int cg_measure_trial(cg_lane s, cg_movement moved, cg_real least_pivot)
+// Updates the devices, and sets the lane's error, CG_UNSETTLED and CG_WEAK.
+CG_FN void cg_measure_trial(cg_lane s, cg_movement moved, cg_real least_pivot)
 {
     bool mine = cg_is_trying(s);
     double flow_quanta = cg_my_sum(s, moved.flow_quanta);
@@ -111,131 +104,19 @@ CG_FN int cg_measure_trial(cg_lane s, cg_movement moved, cg_real least_pivot)
     }
     double flow_cfs = cg_team_sum(s, flow_quanta) / NET(quanta_per_cfs);
     double change_cfs = cg_team_sum(s, change_quanta) / NET(quanta_per_cfs);
+    bool is_unsettled =
+        (NET(flow_change_cfs) > 0.0 && largest_change_cfs > NET(flow_change_cfs)) || (HAS(CG_IS_WARM) && in_doubt);
+    bool is_weak = cg_my_value(s, least_pivot) < CG_WEAK_PIVOT;
+    int found = cg_team_or(s, (is_unsettled ? CG_UNSETTLED : 0) | (is_weak ? CG_WEAK : 0));
     if (!mine)
-        return 0;
+        return;
+    OWN(flags) = (OWN(flags) & ~(CG_UNSETTLED | CG_WEAK)) | found;
     OWN(error) = flow_cfs > NET(accuracy) ? change_cfs / flow_cfs : change_cfs;
     OWN(trial)++;
     OWN(total_trials)++;
-    bool is_unsettled =
-        (NET(flow_change_cfs) > 0.0 && largest_change_cfs > NET(flow_change_cfs)) || (HAS(CG_IS_WARM) && in_doubt);
-    return (is_unsettled ? CG_UNSETTLED : 0) | (cg_my_value(s, least_pivot) < CG_WEAK_PIVOT ? CG_WEAK : 0);
 }
 
-CG_FN cg_wide cg_pipe_head_error_ft(cg_lane s, int k)
-{
-    cg_wide loss_ft = (WIDE(flow_cfs, k) - WIDE(intercept_cfs, k)) / WIDE(conductance, k);
-    return cg_select(cg_passes_water(WIDE(link_code, k)), cg_abs(cg_pipe_drop_ft(s, k) - loss_ft), 0.0);
-}
-
-CG_FN double cg_device_head_error_ft(cg_lane s, int k)
-{
-    if (cg_state_of(s, k) <= CG_CLOSED || STATE(conductance, k) <= CG_SHUT)
-        return 0.0;
-    return cg_abs(cg_head_drop_ft(s, k) - (STATE(flow_cfs, k) - STATE(intercept_cfs, k)) / STATE(conductance, k));
-}
-
-CG_FN bool cg_meets_accuracy(cg_lane s)
-{
-    return cg_is_trying(s) && OWN(error) <= NET(accuracy);
-}
-
-// For lanes that meet ACCURACY: positive where HEADERROR, or the law of a demand or a leak, is not met.
-CG_FN cg_wide cg_recheck_laws(cg_lane s)
-{
-    cg_wide excess = cg_splat(0.0);
-    if (NET(head_error_ft) <= 0.0 && JOB(outflow_kinds) == 0)
-        return excess;
-    cg_lanes near = CG_LANES_WHERE(cg_meets_accuracy(s));
-    if (!cg_any_lane(s, near))
-        return excess;
-    if (NET(head_error_ft) > 0.0) {
-        cg_linearise_links(s, near);
-        CG_EACH_WIDE (k, NET(pipe_slots), near)
-            excess = cg_max(excess, cg_pipe_head_error_ft(s, k) - NET(head_error_ft));
-    }
-    if (JOB(outflow_kinds) != 0) {
-        CG_EACH_WIDE (j, NET(junction_slots), near)
-            excess = cg_max(excess, cg_outflow_error_cfs(s, j) - CG_RATIO(1, 10000));
-    }
-    return excess;
-}
-
-// EPANET's schedule of status checks. Returns whether the instant has settled.
-CG_FN bool cg_check_statuses(cg_lane s, bool converged)
-{
-    bool mine = cg_is_trying(s);
-    bool is_near = NET(damp_limit) > 0.0 && OWN(error) <= NET(damp_limit);
-    bool is_extra = OWN(trial) > NET(trials);
-    bool is_due = !converged && OWN(trial) == OWN(due_trial) && OWN(trial) <= NET(max_check);
-    bool checks_all = mine && (is_due || (converged && !is_extra));
-    int found = 0;
-    CG_EACH (regulator, NET(regulator_count), mine && (is_near || NET(damp_limit) <= 0.0))
-        found |= cg_check_regulator(s, NET(pipe_slots) + NET(pump_count) + regulator);
-    CG_EACH (i, NET(checked_count), checks_all)
-        found |= cg_check_link(s, TABLE(checked_link, i));
-    if (NET(has_pressure_controls) != 0) {
-        cg_barrier(); // before a control reads a state that another thread set
-        CG_EACH (group, NET(controlled_count), checks_all && converged)
-            found |= cg_apply_pressure_controls(s, group);
-    }
-    bool changed = cg_gather_changes(s, found, CG_SWITCHED);
-    if (checks_all)
-        OWN(due_trial) = OWN(trial) + NET(check_frequency);
-    if (mine)
-        OWN(flags) = (OWN(flags) & ~CG_IS_DAMPED) | (is_near ? CG_IS_DAMPED : 0);
-    return converged && (is_extra || !changed);
-}
-
-// Takes out parts that are cut off, and opens valves that starve a demand. Returns whether either happened.
-CG_FN bool cg_repair(cg_lane s, bool is_weak, bool is_ripe)
-{
-    if (is_ripe)
-        OWN(flags) |= CG_TRUSTS_CLOSURES;
-    // Outflows tie a part to fixed heads, so with them a weak pivot need not show.
-    bool is_suspect = is_weak || (cg_is_trying(s) && cg_has_outflows(s));
-    if (!cg_anyone(s, is_suspect))
-        return false;
-    bool is_stale = HAS(HAS(CG_TRUSTS_CLOSURES) ? CG_SWITCHED : CG_SWITCHED_BY_HAND);
-    bool recut = cg_update_cut_off(s, is_suspect && is_stale);
-    int found = 0;
-    CG_EACH (device, NET(device_count), is_weak && is_ripe && !recut)
-        found |= cg_yield_valve(s, NET(pipe_slots) + device);
-    return cg_gather_changes(s, found, 0) || recut;
-}
-
-// Decides whether the lane tries again. `found` is this thread's share of CG_UNSETTLED and CG_WEAK.
-CG_FN void cg_judge_trial(cg_lane s, int found)
-{
-    bool mine = cg_is_trying(s);
-    CG_EACH (device, NET(device_count), NET(head_error_ft) > 0.0 && cg_meets_accuracy(s)) {
-        int k = NET(pipe_slots) + device;
-        if (!cg_regulates(s, k) && cg_device_head_error_ft(s, k) > NET(head_error_ft))
-            found |= CG_UNSETTLED;
-    }
-    found = cg_team_or(s, found);
-    bool has_settled = cg_check_statuses(s, cg_meets_accuracy(s) && (found & CG_UNSETTLED) == 0);
-    bool is_spent = OWN(trial) - NET(trials) >= (NET(extra_trials) > 0 ? NET(extra_trials) : 0);
-    bool is_ripe = mine && (has_settled || is_spent || OWN(trial) >= CG_PATIENCE);
-    bool repaired = cg_repair(s, mine && (found & CG_WEAK) != 0, is_ripe);
-    if (!mine)
-        return;
-    if (repaired && OWN(restarts) < CG_MAX_RESTARTS) {
-        OWN(restarts)++;
-        OWN(trial) = 0;
-        OWN(due_trial) = NET(check_frequency);
-    } else if (has_settled && !repaired) {
-        OWN(phase) = CG_PHASE_SOLVED;
-        OWN(flags) |= CG_CONVERGED;
-    } else if (HAS(CG_IS_WARM) && is_ripe) {
-        OWN(phase) = CG_PHASE_LOAD;
-        OWN(flags) = 0;
-    } else if (is_spent || !(OWN(error) < CG_HUGE)) {
-        OWN(phase) = CG_PHASE_SOLVED;
-        OWN(flags) |= OWN(error) <= NET(accuracy) ? 0 : CG_UNBALANCED;
-    }
-}
-
-CG_FN void cg_trial(cg_lane s)
+CG_FN void cg_try(cg_lane s)
 {
     cg_lanes busy = CG_LANES_WHERE(cg_is_trying(s));
     if (!cg_any_lane(s, busy))
@@ -249,15 +130,9 @@ CG_FN void cg_trial(cg_lane s)
     cg_real least_pivot = cg_eliminate(s, busy);
     cg_substitute(s, busy);
     cg_movement moved = cg_update_pipes_and_outflows(s, busy);
-    int found[CG_LANES_HERE];
     CG_EACH_LANE
     {
-        found[CG_LANE_HERE] = cg_measure_trial(s, moved, least_pivot);
-    }
-    cg_wide excess = cg_recheck_laws(s);
-    CG_EACH_LANE
-    {
-        cg_judge_trial(s, found[CG_LANE_HERE] | (cg_my_max(s, excess) > 0.0 ? CG_UNSETTLED : 0));
+        cg_measure_trial(s, moved, least_pivot);
     }
 }
 

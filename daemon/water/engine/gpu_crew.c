@@ -124,19 +124,24 @@ void cg_gpu_crew_free(cg_gpu_crew *crew)
 
 void cg_gpu_crew_dispatch(cg_gpu_crew *crew, cg_gl *gl, int group_size, int width, int rounds, int limit)
 {
-    char name[32];
-    snprintf(name, sizeof name, "water/round_%d", group_size);
-    const cg_kernel *kernel = cg_gl_kernel(gl, name);
     cg_gl_bind_uniform(gl, CG_BIND_LAYOUT, crew->layout);
     cg_gl_bind(gl, CG_BIND_REAL_TABLES, crew->network->resident->real_tables);
     cg_gl_bind(gl, CG_BIND_INT_TABLES, crew->network->resident->int_tables);
     for (int i = CG_BIND_REAL_INPUTS; i < CG_BINDINGS; i++)
         cg_gl_bind(gl, i, crew->buffers[i]);
-    cg_gl_set_int(gl, kernel, CG_AT_WIDTH, width);
-    cg_gl_set_int(gl, kernel, CG_AT_ROUNDS, rounds);
-    cg_gl_set_int(gl, kernel, CG_AT_LIMIT, limit);
+    // llvmpipe's compile time grows with the square of a kernel's length, so there each stage of a round is a kernel.
+    bool is_staged = cg_gpu_device(crew->gpu)->software;
     int started = cg_gl_stamp(gl);
-    cg_gl_dispatch(gl, kernel, crew->lane_count / width, 1);
+    for (int i = 0; i < (is_staged ? rounds * CG_STAGES : 1); i++) {
+        char name[32];
+        snprintf(name, sizeof name, "water/%s_%d", is_staged ? "stage" : "round",
+                 is_staged ? i % CG_STAGES : group_size);
+        const cg_kernel *kernel = cg_gl_kernel(gl, name);
+        cg_gl_set_int(gl, kernel, CG_AT_WIDTH, width);
+        cg_gl_set_int(gl, kernel, CG_AT_ROUNDS, is_staged ? 1 : rounds);
+        cg_gl_set_int(gl, kernel, CG_AT_LIMIT, limit);
+        cg_gl_dispatch(gl, kernel, crew->lane_count / width, 1);
+    }
     int ended = cg_gl_stamp(gl);
     cg_gl_keep_stamp(gl, started, crew->buffers[CG_BIND_LANES], offsetof(cg_roster, started_ns));
     cg_gl_keep_stamp(gl, ended, crew->buffers[CG_BIND_LANES], offsetof(cg_roster, ended_ns));
@@ -146,7 +151,7 @@ cg_status cg_gpu_crew_read(cg_gpu_crew *crew, cg_gl *gl, cg_error *err)
 {
     cg_gl_download(gl, crew->buffers[CG_BIND_LANES], 0, crew->roster, roster_bytes(crew));
     for (int i = 0; i < crew->lane_count; i++)
-        if (crew->roster->lanes[i].has_ended != 1)
+        if (crew->roster->lanes[i].was_cut_short)
             return cg_fail(err, CG_ERR_DEVICE,
                            "%s cut the hydraulic kernel short: the job is too large for it, so use the cpu backend",
                            cg_gpu_device(crew->gpu)->name);

@@ -89,8 +89,7 @@ static int width_now(const cg_relay *relay)
 
 static int rounds_now(const cg_relay *relay)
 {
-    // llvmpipe limits the turns of all loops in a dispatch.
-    if (relay->rounds == 0 || cg_gpu_device(relay->gpu.gpu)->software)
+    if (relay->rounds == 0)
         return 1;
     double fitting = relay->rounds * gpu_slice_us / (cg_gpu_crew_elapsed_us(&relay->gpu) + 1.0);
     int most = 4 * relay->rounds < MAX_ROUNDS ? 4 * relay->rounds : MAX_ROUNDS;

@@ -2,7 +2,7 @@
 
 #include "shaders/water/bindings.h"
 
-// The sizes of shaders/water/round_*.comp.
+// The sizes of shaders/water/*.comp.
 enum { SOFTWARE_GROUP = 64, SMALL_GROUP = 256, LARGE_GROUP = 1024 };
 
 int cg_resident_groups(const cg_device *device, int group_size)

@@ -1,5 +1,6 @@
 #version 450
-// The water kernel in workgroups of 64.
+// One stage of the water kernel: the Newton trial.
 // device: software
 #define CG_GROUP_SIZE 64
+#define CG_ONLY_STAGE 2
 #include "shaders/water/kernel.h"
