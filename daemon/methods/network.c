@@ -4,8 +4,11 @@
 #include "methods/network_findings.h"
 #include "methods/network_log.h"
 #include "methods/network_rows.h"
+#include "methods/network_state.h"
+#include "methods/scenario.h"
 #include "methods/table.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -18,6 +21,7 @@ typedef struct job {
     const cg_network *network;
     const cg_model *model;
     cg_simulation_options options;
+    cg_scenarios scenario;
     cg_selection selection;
     int parts; // of the network's description
     cg_simulation *simulation;
@@ -42,25 +46,46 @@ cg_status cg_method_network_load(cg_call *call, cg_error *err)
     return cg_model_write_handle(call, network, err);
 }
 
+// The scenario, the state that the run resumes, and whether water quality can then be had.
+static cg_status read_start(job *j, cg_error *err)
+{
+    const cg_params *params = &j->call->params;
+    cg_run_options *run = &j->options.run;
+    CG_TRY(cg_scenario_param(params, "scenario", j->model, &j->scenario, err));
+    run->scenarios = j->scenario.shared_count > 0 ? &j->scenario : NULL;
+    int state_count = 0;
+    CG_TRY(cg_start_state_param(j->call, j->model, 1, run, &state_count, err));
+    bool wants_quality = true;
+    CG_TRY(cg_params_bool(params, "quality", &wants_quality, err));
+    j->options.quality = wants_quality && j->model->quality.mode != CG_QUALITY_NONE;
+    if (!j->options.quality || state_count == 0)
+        return CG_OK;
+    if (cg_params_get(params, "quality"))
+        return cg_refuse_resumed_quality(params, run, err);
+    j->options.quality = false;
+    cg_call_warn(j->call, &(cg_call_warning){.code = "ignored_input",
+                                             .message = "water quality is not simulated in a run from start_state"});
+    return CG_OK;
+}
+
 static cg_status read_params(job *j, cg_error *err)
 {
     const cg_params *params = &j->call->params;
     cg_params report;
     CG_TRY(cg_params_object(params, "report", &report, err));
-    CG_TRY(cg_params_allow(&report, "nodes links fields times steps trials events", err));
+    CG_TRY(cg_params_allow(&report, "nodes links fields times steps trials events end_state", err));
     j->log.has_steps = true;
     CG_TRY(cg_params_bool(&report, "steps", &j->log.has_steps, err));
     CG_TRY(cg_params_bool(&report, "trials", &j->log.has_trials, err));
     CG_TRY(cg_params_bool(&report, "events", &j->log.has_events, err));
-    bool wants_quality = true;
-    CG_TRY(cg_params_bool(params, "quality", &wants_quality, err));
     CG_TRY(cg_network_include_param(params, &j->parts, err));
 
     CG_TRY(cg_network_param(j->call, &j->network, err));
     j->model = cg_network_model(j->network);
-    j->options.quality = wants_quality && j->model->quality.mode != CG_QUALITY_NONE;
     j->options.events = j->log.has_events;
     CG_TRY(cg_network_run_param(j->call, j->network, &j->options.run, err));
+    CG_TRY(cg_params_bool(&report, "end_state", &j->options.run.wants_end_state, err));
+    CG_TRY(read_start(j, err));
     return cg_selection_param(&report, j->model, &j->options.run, j->options.quality, &j->selection, err);
 }
 
@@ -133,6 +158,33 @@ static cg_status simulate(job *j, cg_error *err)
     return CG_OK;
 }
 
+// All null if the run stopped short of its duration.
+static cg_status write_end_state(job *j, cg_error *err)
+{
+    size_t length = cg_state_length(j->model);
+    double *state = cg_call_alloc(j->call, length, sizeof *state, err);
+    if (!state)
+        return err->status;
+    for (size_t i = 0; i < length; i++)
+        state[i] = NAN;
+    if (j->simulation->time_s >= cg_run_end_s(&j->options.run))
+        cg_run_end_state(j->simulation->run, state);
+    cg_write_doubles(j->call->result, "end_state", state, length);
+    return CG_OK;
+}
+
+static void warn_of_spill(job *j)
+{
+    int tank = j->simulation->quality ? cg_quality_departed_tank(j->simulation->quality) : CG_NONE;
+    if (tank == CG_NONE)
+        return;
+    cg_call_warn(j->call, &(cg_call_warning){.code = "departure",
+                                             .message = "a FIFO or LIFO tank spills its water while it is full; EPANET "
+                                                        "asks whether it is full at the end of the run",
+                                             .ids = &j->model->nodes[tank].id,
+                                             .id_count = 1});
+}
+
 static cg_status write_result(job *j, cg_error *err)
 {
     cg_call *call = j->call;
@@ -143,6 +195,9 @@ static cg_status write_result(job *j, cg_error *err)
     cg_network_write_units(writer, j->model);
     cg_network_write_findings(writer, j->simulation);
     cg_network_warn_run(call, j->model, j->simulation->warnings);
+    warn_of_spill(j);
+    if (j->options.run.wants_end_state)
+        CG_TRY(write_end_state(j, err));
     cg_write_object(writer, "network");
     CG_TRY(cg_network_describe(call, j->model, j->parts, err));
     cg_write_end(writer);

@@ -85,7 +85,7 @@ static cg_status select_times(const cg_params *report, const cg_model *model, co
 {
     const int start_s = run->report_start_s;
     const int step_s = model->times.report_step_s;
-    out->time_count = (run->duration_s - start_s) / step_s + 1;
+    out->time_count = (cg_run_end_s(run) - start_s) / step_s + 1;
     if (!cg_params_get(report, "times"))
         return CG_OK;
 

@@ -4,6 +4,7 @@
 #include "water/instant.h"
 #include "water/network.h"
 #include "water/scenario.h"
+#include "water/state.h"
 
 typedef struct cg_run cg_run;
 
@@ -16,6 +17,16 @@ typedef struct cg_run_options {
     const double *start_state;     // a checked one (water/state.h), from whose time the duration counts; or NULL
     bool wants_end_state;
 } cg_run_options;
+
+static inline int cg_run_start_s(const cg_run_options *options)
+{
+    return options->start_state ? cg_state_time_s(options->start_state) : 0;
+}
+
+static inline int cg_run_end_s(const cg_run_options *options)
+{
+    return cg_run_start_s(options) + options->duration_s;
+}
 
 // The file's own times, on the CPU. Pass a negative duration for the file's.
 cg_run_options cg_run_defaults(const cg_network *network, int duration_s);

@@ -50,12 +50,18 @@ static double current_setting(const cg_model *model, const cg_instant *instant, 
     return can_change ? instant->switches[low].setting : model->links[link].setting;
 }
 
+static double diameter_ft(const cg_model *model, const cg_instant *instant, int link)
+{
+    return instant->diameter_ft ? instant->diameter_ft[link] : model->links[link].diameter_ft;
+}
+
 static double velocity(const cg_model *model, const cg_instant *instant, int link)
 {
     const cg_link *l = &model->links[link];
     if (l->type == CG_PUMP)
         return 0;
-    double area_ft2 = M_PI / 4 * l->diameter_ft * l->diameter_ft;
+    double d = diameter_ft(model, instant, link);
+    double area_ft2 = M_PI / 4 * d * d;
     return fabs(instant->flow_cfs[link]) / area_ft2 * model->units.length_per_ft;
 }
 
@@ -79,7 +85,7 @@ static double friction_factor(const cg_model *model, const cg_instant *instant, 
     if (l->type > CG_PIPE || fabs(q) <= 1e-6)
         return 0;
     double h = fabs(instant->head_ft[l->from] - instant->head_ft[l->to]);
-    double d = l->diameter_ft;
+    double d = diameter_ft(model, instant, link);
     return 39.725 * h * (d * d) * (d * d) * d / (l->length_ft * q * q);
 }
 
@@ -96,6 +102,8 @@ static double derived_value(const cg_model *model, const cg_instant *instant, co
     case CG_FIELD_HEADLOSS:
         return headloss(model, instant, element);
     case CG_FIELD_SETTING:
+        if (instant->roughness && model->links[element].type <= CG_PIPE)
+            return instant->roughness[element] * model->units.roughness_per_internal;
         return cg_setting_reported(model, element, current_setting(model, instant, element));
     case CG_FIELD_LINK_QUALITY:
         return cg_quality_in_link(quality, element);

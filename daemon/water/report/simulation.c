@@ -3,13 +3,32 @@
 
 #include <stdlib.h>
 
+static void read_demand_model(const cg_edit *edits, int first, int end, bool *pressure_driven)
+{
+    for (int e = first; e < end; e++)
+        if (edits[e].kind == CG_EDIT_PARAMETER && edits[e].index == CG_PRESSURE_DRIVEN)
+            *pressure_driven = edits[e].offset != 0;
+}
+
+static bool is_pressure_driven(const cg_model *model, const cg_run_options *run)
+{
+    bool pressure_driven = model->options.pressure_driven;
+    const cg_scenarios *all = run->scenarios;
+    if (all)
+        read_demand_model(all->shared, 0, all->shared_count, &pressure_driven);
+    if (all && all->listed_first)
+        read_demand_model(all->listed, all->listed_first[run->scenario], all->listed_first[run->scenario + 1],
+                          &pressure_driven);
+    return pressure_driven;
+}
+
 static cg_status attach(cg_simulation *s, const cg_network *network, cg_error *err)
 {
     const cg_run_options *run = &s->options.run;
     CG_TRY(cg_run_create(network, run, s->task, &s->run, err));
-    if (s->options.quality)
-        CG_TRY(cg_quality_create(s->model, NULL, run->duration_s, run->report_start_s, s->task, &s->quality, err));
-    s->warnings = cg_warnings_create(s->model, run->duration_s);
+    s->edited = *s->model;
+    s->edited.options.pressure_driven = is_pressure_driven(s->model, run);
+    s->warnings = cg_warnings_create(&s->edited, cg_run_end_s(run));
     s->verdict = cg_verdict_create(s->model);
     s->energy = cg_energy_create(s->model, run->duration_s);
     s->events = s->options.events ? cg_events_create(s->model) : NULL;
@@ -56,8 +75,10 @@ static void observe(cg_simulation *s, const cg_instant *instant)
     s->trial_count += instant->trial_count;
 
     cg_warnings_observe(s->warnings, instant);
-    cg_energy_observe(s->energy, instant);
-    cg_balance_observe(&s->balance, s->model, s->options.run.duration_s, instant);
+    cg_instant from_start = *instant; // totals count time from the start of the run, also of a resumed one
+    from_start.time_s -= cg_run_start_s(&s->options.run);
+    cg_energy_observe(s->energy, &from_start);
+    cg_balance_observe(&s->balance, &s->edited, s->options.run.duration_s, &from_start);
     if (s->events)
         cg_events_observe(s->events, instant);
     if (instant->is_report_time || (instant->is_last && s->report_count == 0)) {
@@ -74,9 +95,13 @@ cg_status cg_simulation_step(cg_simulation *simulation, const cg_instant **out, 
     cg_timing *timing = &simulation->task->timing;
     double solve_us = timing->solve_us;
     double start_us = cg_clock_us();
+    const cg_run_options *run = &simulation->options.run;
+    if (simulation->options.quality && !simulation->quality) // now that the scenario's diameters are known
+        CG_TRY(cg_quality_create(simulation->model, (*out)->diameter_ft, run->duration_s, run->report_start_s,
+                                 simulation->task, &simulation->quality, err));
     if (simulation->quality)
         CG_TRY(cg_quality_advance(simulation->quality, *out, err));
     observe(simulation, *out);
     timing->solve_us = solve_us + (cg_clock_us() - start_us);
-    return cg_task_poll(simulation->task, (*out)->time_s, simulation->options.run.duration_s, err);
+    return cg_task_poll(simulation->task, (*out)->time_s - cg_run_start_s(run), run->duration_s, err);
 }

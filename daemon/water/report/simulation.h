@@ -12,18 +12,19 @@
 
 typedef struct cg_simulation_options {
     cg_run_options run;
-    bool quality; // the model must have a quality mode
+    bool quality; // the model must have a quality mode, and the run no start state
     bool events;
 } cg_simulation_options;
 
 // Its fields are for reading.
 typedef struct cg_simulation {
     const cg_model *model;
+    cg_model edited; // a shallow copy with the scenario's demand model
     cg_simulation_options options;
     cg_task *task;
     cg_run *run;
-    cg_quality *quality; // NULL unless asked for
-    cg_events *events;   // likewise
+    cg_quality *quality; // NULL unless asked for, and until the first step
+    cg_events *events;   // NULL unless asked for
     cg_warnings *warnings;
     cg_verdict *verdict; // of the report times, or of the last instant when the run reaches none
     cg_energy *energy;

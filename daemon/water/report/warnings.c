@@ -16,7 +16,7 @@ typedef enum kind {
     UNSTABLE,
     ENERGY_CUT,
     FIRST_DEPARTURE, // one kind for each CG_DEPARTED_* bit, from the lowest
-    KIND_COUNT = FIRST_DEPARTURE + 7
+    KIND_COUNT = FIRST_DEPARTURE + CG_DEPARTURE_COUNT
 } kind;
 
 static const struct {
@@ -43,6 +43,11 @@ static const struct {
     {"departure", .text = "a pattern changed on time; with this PATTERN START, EPANET delays the change"},
     {"departure", .text = "results are those of the report time; with this REPORT START, EPANET shows a later time's"},
 };
+
+const char *cg_departure_text(int bit)
+{
+    return kinds[FIRST_DEPARTURE + bit].text;
+}
 
 typedef struct tally {
     int first_time_s, last_time_s, instant_count, element_count;

@@ -4,7 +4,9 @@
 #include "water/instant.h"
 #include "water/model.h"
 
-enum { CG_WARNING_MAX_IDS = 1000 };
+enum { CG_WARNING_MAX_IDS = 1000, CG_DEPARTURE_COUNT = 7 };
+
+const char *cg_departure_text(int bit); // of CG_DEPARTED_*, counted from the lowest
 
 typedef struct cg_warning {
     const char *code;

@@ -1,0 +1,128 @@
+#include "methods/batch_singles.h"
+#include "base/clock.h"
+#include "water/report/simulation.h"
+#include "water/state.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+typedef struct crew {
+    cg_call *call;
+    const cg_batch_sheet *sheet;
+    const cg_batch_rows *rows;
+    pthread_mutex_t lock; // over the rest, and the call's task
+    int done;
+    size_t used_bytes, reserved_bytes;
+    cg_error failure; // the first
+} crew;
+
+typedef struct single {
+    crew *crew;
+    size_t used_bytes;
+} single;
+
+static cg_status poll_crew(void *owner, double done, double total, cg_error *err)
+{
+    (void)done;
+    (void)total;
+    crew *c = ((single *)owner)->crew;
+    pthread_mutex_lock(&c->lock);
+    cg_status status = c->failure.status;
+    if (status == CG_OK)
+        status = cg_task_poll(&c->call->task, c->rows->first + c->done, c->sheet->request->set.scenarios.count, err);
+    else
+        *err = c->failure;
+    pthread_mutex_unlock(&c->lock);
+    return status;
+}
+
+// A finished run's memory is free for the next, so only the most that is in use at once is claimed.
+static cg_status reserve_for_crew(void *owner, size_t size_bytes, cg_error *err)
+{
+    single *s = owner;
+    crew *c = s->crew;
+    pthread_mutex_lock(&c->lock);
+    size_t spare_bytes = c->reserved_bytes - c->used_bytes;
+    size_t extra_bytes = size_bytes > spare_bytes ? size_bytes - spare_bytes : 0;
+    cg_status status = cg_task_reserve(&c->call->task, extra_bytes, err);
+    if (status == CG_OK) {
+        c->reserved_bytes += extra_bytes;
+        c->used_bytes += size_bytes;
+        s->used_bytes += size_bytes;
+    }
+    pthread_mutex_unlock(&c->lock);
+    return status;
+}
+
+static void record(const cg_batch_sheet *sheet, const cg_simulation *simulation, const cg_instant *instant,
+                   int scenario, int time, double *values)
+{
+    const cg_batch_request *request = sheet->request;
+    for (cg_field field = 0; field < CG_FIELD_COUNT; field++) {
+        const cg_elements *elements = &request->selection.elements[cg_fields[field].space];
+        if (!request->selection.fields[field] || request->first_pick[field] != CG_NONE)
+            continue;
+        if (field == CG_FIELD_STATE)
+            for (int i = 0; i < elements->count; i++)
+                values[i] = instant->state[elements->index[i]];
+        else
+            cg_field_values(request->model, instant, simulation->quality, field, elements, values);
+        cg_batch_sheet_put(sheet, field, scenario, time, values);
+    }
+}
+
+static cg_status simulate(const cg_batch_sheet *sheet, int scenario, cg_task *task, double *values, cg_error *err)
+{
+    const cg_batch_request *request = sheet->request;
+    const cg_selection *selection = &request->selection;
+    cg_simulation_options options = {.run = request->run, .quality = request->has_quality};
+    options.run.scenario = scenario;
+    if (request->options.start_state_count > 1)
+        options.run.start_state += (size_t)scenario * cg_state_length(request->model);
+    cg_simulation *simulation = NULL;
+    const cg_instant *instant = NULL;
+    cg_status status = cg_simulation_create(request->network, &options, task, &simulation, err);
+    for (int time = 0; status == CG_OK && time < selection->time_count && !(instant && instant->is_last);) {
+        status = cg_simulation_step(simulation, &instant, err);
+        if (status == CG_OK && instant->time_s == selection->times_s[time])
+            record(sheet, simulation, instant, scenario, time++, values);
+    }
+    cg_simulation_destroy(simulation);
+    return status;
+}
+
+static void run_one(void *context, int row)
+{
+    crew *c = context;
+    const cg_elements *elements = c->sheet->request->selection.elements;
+    single s = {c, 0};
+    cg_task task = {.owner = &s, .poll = poll_crew, .reserve = reserve_for_crew};
+    cg_error err;
+    cg_status status = poll_crew(&s, 0, 0, &err);
+    if (status == CG_OK && c->rows->outcomes[row].verdict != CG_VERDICT_NOT_CONVERGED) {
+        double *values = calloc((size_t)elements[CG_NODES].count + (size_t)elements[CG_LINKS].count, sizeof *values);
+        status = values ? simulate(c->sheet, c->rows->first + row, &task, values, &err)
+                        : cg_fail(&err, CG_ERR_MEMORY, "no memory for a scenario's values");
+        free(values);
+    }
+    pthread_mutex_lock(&c->lock);
+    c->done++;
+    c->used_bytes -= s.used_bytes;
+    if (status != CG_OK && c->failure.status == CG_OK)
+        c->failure = err;
+    pthread_mutex_unlock(&c->lock);
+}
+
+cg_status cg_batch_run_singly(cg_call *call, const cg_batch_sheet *sheet, const cg_batch_rows *rows,
+                              size_t *reserved_bytes, cg_error *err)
+{
+    const double start_us = cg_clock_us();
+    crew c = {call, sheet, rows, PTHREAD_MUTEX_INITIALIZER, .reserved_bytes = *reserved_bytes};
+    cg_pool_run(call->pool, rows->count, run_one, &c);
+    pthread_mutex_destroy(&c.lock);
+    *reserved_bytes = c.reserved_bytes;
+    call->task.timing.solve_us += cg_clock_us() - start_us;
+    if (c.failure.status != CG_OK)
+        *err = c.failure;
+    return c.failure.status;
+}
