@@ -66,7 +66,7 @@ static void add_extreme(summary *s, const char *path, const char *name, const ch
         return;
     bool is_link = cg_json_at(extreme, "link") != NULL;
     double value = cg_member_number(extreme, "value");
-    add(s, "%s%s %.*g %s", separator(s, "; "), name, digits, isnan(value) ? INFINITY : value,
+    add(s, "%s%s %.*g %s", separator(s, "; "), name, value >= 10 ? 4 : digits, isnan(value) ? INFINITY : value,
         cg_member_string(s->units, unit));
     if (value == 0 && strcmp(unit, "pressure") != 0)
         return;
