@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { ROUNDS = 5 };
+enum { ROUNDS = 5, ENOUGH_US = 8000000 }; // no round of a workload starts after that long
 
 static const char *const networks[] = {"l-town", "net6", "bwsn2"};
 
@@ -25,7 +25,7 @@ typedef struct workload {
     double target;
 } workload;
 
-// A file's own quality mode may have nothing to carry, so water age is timed too: it works every pipe.
+// A file's own quality mode may be none, or have nothing to carry, so water age is timed too: it works every pipe.
 static const workload workloads[] = {
     {"hydraulics", "", false, 2},
     {"its own quality", "", true, 1},
@@ -50,7 +50,7 @@ static void write_unseen_copy(const char *source_path, const workload *work, con
     cg_input_release(&input);
 }
 
-// Not converging is an answer too: bwsn2 stops unbalanced, as it does in EPANET.
+// Not converging is an answer too: bwsn2 has a step that does not, in EPANET either.
 static double submit_us(const char *path, const workload *work)
 {
     const char *argv[] = {"cgctl", "submit", path, "--backend", "cpu", work->with_quality ? NULL : "--no-quality",
@@ -62,10 +62,7 @@ static double epanet_us(const epanet *toolkit, const char *path, const workload 
 {
     const double start_us = cg_clock_us();
     epanet_project *project = epanet_open(toolkit, path);
-    int mode = 0;
-    int trace_node = 0;
-    toolkit->getqualtype(project, &mode, &trace_node);
-    epanet_simulate(toolkit, project, work->with_quality && mode != 0);
+    epanet_simulate(toolkit, project, work->with_quality);
     const double elapsed_us = cg_clock_us() - start_us;
     epanet_close(toolkit, project);
     return elapsed_us;
@@ -79,20 +76,33 @@ static void start_warm_daemon(bench_daemon *daemon)
     cg_reply_release(&reply);
 }
 
+static bool has_quality(const epanet *toolkit, const char *path)
+{
+    epanet_project *project = epanet_open(toolkit, path);
+    int mode = 0;
+    int trace_node = 0;
+    toolkit->getqualtype(project, &mode, &trace_node);
+    epanet_close(toolkit, project);
+    return mode != 0;
+}
+
 static void compare_times(const epanet *toolkit, const char *name, const char *source_path, const char *copy_path)
 {
     for (const workload *work = workloads; work < workloads + sizeof workloads / sizeof *workloads; work++) {
+        write_unseen_copy(source_path, work, copy_path);
+        if (work->with_quality && !has_quality(toolkit, copy_path))
+            continue;
         double ours_us[ROUNDS];
         double theirs_us[ROUNDS];
-        for (int round = 0; round < ROUNDS; round++) {
+        size_t count = 0;
+        for (const double start_us = cg_clock_us(); count < ROUNDS && cg_clock_us() - start_us < ENOUGH_US; count++) {
             write_unseen_copy(source_path, work, copy_path);
-            theirs_us[round] = epanet_us(toolkit, copy_path, work);
-            ours_us[round] = submit_us(copy_path, work);
+            theirs_us[count] = epanet_us(toolkit, copy_path, work);
+            ours_us[count] = submit_us(copy_path, work);
         }
         char label[64];
         snprintf(label, sizeof label, "%s, %s", name, work->name);
-        bench_print_ratio(label, bench_median(ours_us, ROUNDS), "EPANET", bench_median(theirs_us, ROUNDS),
-                          work->target);
+        bench_print_ratio(label, bench_median(ours_us, count), "EPANET", bench_median(theirs_us, count), work->target);
     }
 }
 
@@ -201,7 +211,7 @@ int main(void)
     bench_daemon daemon;
     start_warm_daemon(&daemon);
     bench_print_hardware(&daemon);
-    printf("Medians of %d runs, taken in turn\n", ROUNDS);
+    printf("Medians of up to %d runs, taken in turn\n", ROUNDS);
     compare_each(&toolkit, compare_times, copy_path);
     bench_daemon_stop(&daemon);
     unlink(copy_path);
