@@ -2,6 +2,7 @@
 // depend on the backend and the options, never on the other scenarios or on their number.
 #pragma once
 #include "base/pool.h"
+#include "water/digest.h"
 #include "water/network.h"
 #include "water/scenario.h"
 
@@ -35,6 +36,7 @@ typedef struct cg_batch_options {
     const double *start_states; // checked ones: [start_state_count * cg_state_length]
     int start_state_count;      // 0, 1 for all, or one for each scenario
     bool wants_end_states;
+    double accuracy; // replaces the file's ACCURACY if that is looser; 0 keeps it
 
     // A run of duration 0 starts from a solution of the network, and goes on until no head loss is in doubt. `guess`
     // is one scenario with what all of them have in common, to bring that solution closer; or NULL.
@@ -44,6 +46,7 @@ typedef struct cg_batch_options {
     int pick_count, time_count;
     const cg_pick *picks; // [pick_count]
     const int *times_s;   // [time_count] ascending, within the run: when the picks are taken
+    cg_digest *digest;    // or NULL; gathers statistics of the picks, and lets the sink be NULL
 
     const unsigned char *watch;      // [junction_count] CG_WATCH_*; NULL watches those with demand at the time
     const double *pressure_limit_ft; // [junction_count], or NULL for min_pressure_ft everywhere

@@ -16,6 +16,7 @@ typedef struct cg_run_options {
     int scenario;                  // which of them to run
     const double *start_state;     // a checked one (water/state.h), from whose time the duration counts; or NULL
     bool wants_end_state;
+    double accuracy; // replaces the file's ACCURACY if that is looser; 0 keeps it
 } cg_run_options;
 
 static inline int cg_run_start_s(const cg_run_options *options)

@@ -2,6 +2,7 @@
 // Plain data, borrowed by whoever runs it. Indices are the model's and must be valid; values are in internal units.
 #pragma once
 #include "shaders/water/layout.h"
+#include "water/draws.h"
 #include "water/model.h"
 
 // The operand is factor * cell + offset, or the offset alone without a column; a NaN cell skips the edit.
@@ -46,7 +47,8 @@ typedef struct cg_scenarios {
     const int *listed_first; // [count + 1] each scenario's share of `listed`, or NULL
     const cg_edit *listed;
     int column_count;
-    const double *cells; // [count * column_count]
+    const double *cells;   // [count * column_count]
+    const cg_draws *draws; // or NULL; stands in for `cells`, in a batch with at most one start state
     int series_count;
     const double *series;    // [series_count] factors of patterns
     int spare_pattern_count; // patterns numbered on from the model's, constant 1 until an edit gives them factors

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "water/engine/relay.h"
+#include "water/engine/sampling.h"
 #include "water/engine/scalar.h"
 #include "water/engine/shape.h"
 #include "water/engine/warm.h"
@@ -142,6 +143,20 @@ static cg_status start_on_cpu(batch *b, const cg_batch_options *options, cg_erro
                              relay->results, relay->task, err);
 }
 
+// Fills the rows of the ring that are free. A GPU draws its own.
+static void offer(batch *b, int delivered)
+{
+    cg_relay *relay = &b->relay;
+    const cg_job *job = &relay->job;
+    int first = relay->offered;
+    relay->offered = delivered + least(relay->count - delivered, (size_t)job->ring_size);
+    if (relay->draws && !relay->gpu.gpu)
+        cg_draw_on_cpu(relay, first, relay->offered);
+    for (int i = first; i < relay->offered && !relay->draws; i++)
+        cg_job_fill_cells(relay->network, &b->request, job, i,
+                          relay->cells + (size_t)(i % job->ring_size) * (size_t)job->cell_count);
+}
+
 static cg_status run(batch *b, const cg_batch_options *options, cg_batch_sink sink, void *context, cg_error *err)
 {
     cg_relay *relay = &b->relay;
@@ -153,11 +168,12 @@ static cg_status run(batch *b, const cg_batch_options *options, cg_batch_sink si
     relay->task->timing.setup_us += cg_clock_us() - start_us;
     CG_TRY(options->gpu ? start_on_gpu(b, options, err) : start_on_cpu(b, options, err));
     for (int delivered = 0; delivered < relay->count;) {
-        for (; relay->offered < relay->count && relay->offered - delivered < job->ring_size; relay->offered++) {
-            double *cells = relay->cells + (size_t)(relay->offered % job->ring_size) * (size_t)job->cell_count;
-            cg_job_fill_cells(relay->network, &b->request, job, relay->offered, cells);
-        }
+        offer(b, delivered);
         CG_TRY(options->gpu ? cg_relay_on_gpu(relay, err) : cg_relay_on_cpu(relay, err));
+        if (relay->digest && !options->gpu)
+            cg_digest_on_cpu(relay, delivered, relay->finished);
+        if (!sink)
+            delivered = relay->finished;
         while (delivered < relay->finished) {
             int before_wrap = least(b->delivery_size, (size_t)(job->ring_size - delivered % job->ring_size));
             cg_batch_rows rows = read_rows(b, delivered, least(relay->finished - delivered, (size_t)before_wrap));
@@ -175,6 +191,10 @@ cg_status cg_batch_run(const cg_network *network, const cg_scenarios *scenarios,
     cg_batch_log own_log;
     batch b = {.relay = {.network = network, .task = task, .count = scenarios->count, .log = log ? log : &own_log}};
     *b.relay.log = (cg_batch_log){0};
+    b.relay.draws = scenarios->draws;
+    b.relay.digest = options->digest;
+    b.relay.time_count = options->time_count;
+    b.relay.wants_rows = sink != NULL;
     b.request = (cg_job_request){.scenarios = scenarios,
                                  .count = scenarios->count,
                                  .duration_s = options->duration_s,
@@ -182,8 +202,10 @@ cg_status cg_batch_run(const cg_network *network, const cg_scenarios *scenarios,
                                  .start_states = options->start_states,
                                  .start_state_count = options->start_state_count,
                                  .wants_end_states = options->wants_end_states,
+                                 .accuracy = options->accuracy,
                                  .batch = options};
     cg_status status = scenarios->count > 0 ? run(&b, options, sink, context, err) : CG_OK;
+    cg_sampling_free(&b.relay);
     cg_gpu_crew_free(&b.relay.gpu);
     cg_cpu_crew_free(&b.relay.cpu);
     cg_blocks_free(&b.relay.job.blocks);

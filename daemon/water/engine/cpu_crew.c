@@ -18,7 +18,8 @@ cg_status cg_cpu_crew_start(cg_cpu_crew *crew, const cg_engine *engine, int grou
     char *group = crew->memory + (page_bytes - (size_t)crew->memory % page_bytes);
     for (cg_view *view = crew->views; view < crew->views + (size_t)group_count * lanes; group += group_bytes) {
         for (int lane = 0; lane < engine->lanes; lane++, view++) {
-            *view = (cg_view){.net = *net, .job = *job, .lane = lane, .cells = cells, .queue = &crew->queue};
+            *view = (cg_view){
+                .net = cg_net_for_job(net, job), .job = *job, .lane = lane, .cells = cells, .queue = &crew->queue};
             view->results = results;
             view->state = cg_state_at(job, (double *)group + lane, engine->lanes);
             view->own = (cg_own *)(group + own_at) + lane;

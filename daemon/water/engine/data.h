@@ -45,7 +45,20 @@ typedef struct cg_job {
     cg_blocks blocks;
     cg_offsets at;
     int shown_size, state_size; // the end of CG_SHOWN_STATE, and of all
+    double accuracy;            // asked for in place of the network's, or 0
 } cg_job;
+
+// The network as a job sees it. A tighter accuracy takes more trials than the file may allow.
+static inline cg_net cg_net_for_job(const cg_net *net, const cg_job *job)
+{
+    const int least_trials = 200;
+    cg_net seen = *net;
+    if (job->accuracy > 0.0 && job->accuracy < net->accuracy) {
+        seen.accuracy = job->accuracy;
+        seen.trials = net->trials > least_trials ? net->trials : least_trials;
+    }
+    return seen;
+}
 
 typedef struct cg_state {
     CG_STATE(CG_REAL_ARRAY)

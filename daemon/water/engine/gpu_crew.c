@@ -49,9 +49,8 @@ static size_t roster_bytes(const cg_gpu_crew *crew)
     return sizeof(cg_roster) + (size_t)crew->lane_count * sizeof(cg_own);
 }
 
-// Without data, the contents are left undefined.
-static cg_status provide(cg_gpu_crew *crew, cg_gl *gl, const void *data, size_t size_bytes, cg_buffer **out,
-                         cg_error *err)
+cg_status cg_gpu_crew_provide(cg_gpu_crew *crew, cg_gl *gl, const void *data, size_t size_bytes, cg_buffer **out,
+                              cg_error *err)
 {
     size_t most_bytes = cg_gpu_device(crew->gpu)->max_block_bytes;
     if (size_bytes > most_bytes)
@@ -68,8 +67,8 @@ static cg_status provide_blocks(cg_gpu_crew *crew, cg_gl *gl, const cg_blocks *b
                                 cg_buffer **ints, cg_error *err)
 {
     if (!*reals)
-        CG_TRY(provide(crew, gl, blocks->reals, blocks->real_count * sizeof(double), reals, err));
-    return *ints ? CG_OK : provide(crew, gl, blocks->ints, blocks->int_count * sizeof(int), ints, err);
+        CG_TRY(cg_gpu_crew_provide(crew, gl, blocks->reals, blocks->real_count * sizeof(double), reals, err));
+    return *ints ? CG_OK : cg_gpu_crew_provide(crew, gl, blocks->ints, blocks->int_count * sizeof(int), ints, err);
 }
 
 static cg_status set_up(cg_gl *gl, void *context, cg_error *err)
@@ -82,17 +81,18 @@ static cg_status set_up(cg_gl *gl, void *context, cg_error *err)
     resident->gpu = crew->gpu;
     CG_TRY(provide_blocks(crew, gl, &net->blocks, &resident->real_tables, &resident->int_tables, err));
     CG_TRY(provide_blocks(crew, gl, &job->blocks, &buffers[CG_BIND_REAL_INPUTS], &buffers[CG_BIND_INT_INPUTS], err));
-    layout_block block = describe(net, job, crew->shape.width);
-    CG_TRY(provide(crew, gl, &block, sizeof block, &crew->layout, err));
+    const cg_net seen = cg_net_for_job(net, job);
+    layout_block block = describe(&seen, job, crew->shape.width);
+    CG_TRY(cg_gpu_crew_provide(crew, gl, &block, sizeof block, &crew->layout, err));
 
     size_t lanes = (size_t)crew->lane_count, ring_bytes = (size_t)job->ring_size * sizeof(double);
     size_t state_bytes = lanes * (size_t)job->state_size * sizeof(double);
     size_t parent_bytes = lanes * ((size_t)net->junction_slots + 1) * sizeof(int);
-    CG_TRY(provide(crew, gl, NULL, ring_bytes * (size_t)job->cell_count, &buffers[CG_BIND_CELLS], err));
-    CG_TRY(provide(crew, gl, NULL, ring_bytes * (size_t)job->result_size, &buffers[CG_BIND_RESULTS], err));
-    CG_TRY(provide(crew, gl, NULL, state_bytes, &buffers[CG_BIND_STATE], err));
-    CG_TRY(provide(crew, gl, NULL, parent_bytes, &buffers[CG_BIND_PARENTS], err));
-    CG_TRY(provide(crew, gl, crew->roster, roster_bytes(crew), &buffers[CG_BIND_LANES], err));
+    CG_TRY(cg_gpu_crew_provide(crew, gl, NULL, ring_bytes * (size_t)job->cell_count, &buffers[CG_BIND_CELLS], err));
+    CG_TRY(cg_gpu_crew_provide(crew, gl, NULL, ring_bytes * (size_t)job->result_size, &buffers[CG_BIND_RESULTS], err));
+    CG_TRY(cg_gpu_crew_provide(crew, gl, NULL, state_bytes, &buffers[CG_BIND_STATE], err));
+    CG_TRY(cg_gpu_crew_provide(crew, gl, NULL, parent_bytes, &buffers[CG_BIND_PARENTS], err));
+    CG_TRY(cg_gpu_crew_provide(crew, gl, crew->roster, roster_bytes(crew), &buffers[CG_BIND_LANES], err));
     cg_gl_zero(gl, buffers[CG_BIND_STATE], 0, state_bytes);
     return CG_OK;
 }

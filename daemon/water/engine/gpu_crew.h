@@ -30,6 +30,10 @@ cg_status cg_gpu_crew_start(cg_gpu_crew *crew, cg_gpu *gpu, const cg_network *ne
                             cg_crew_shape shape, cg_task *task, cg_error *err);
 void cg_gpu_crew_free(cg_gpu_crew *crew);
 
+// A buffer that the caller releases. Without data, its contents are left undefined.
+cg_status cg_gpu_crew_provide(cg_gpu_crew *crew, cg_gl *gl, const void *data, size_t size_bytes, cg_buffer **out,
+                              cg_error *err);
+
 // Queues `rounds` rounds of every lane, which take scenarios below `limit`. The width may be less than the shape's.
 void cg_gpu_crew_dispatch(cg_gpu_crew *crew, cg_gl *gl, int group_size, int width, int rounds, int limit);
 

@@ -11,6 +11,7 @@ static const size_t max_result_size = (size_t)1 << 27;
 static void count_features(const cg_network *network, const cg_job_request *request, cg_job *job)
 {
     const cg_batch_options *batch = request->batch;
+    job->accuracy = request->accuracy;
     job->is_batch = batch != NULL;
     job->is_resumed = request->start_state_count > 0;
     job->start_s = job->is_resumed ? cg_state_time_s(request->start_states) : 0;

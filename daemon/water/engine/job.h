@@ -10,6 +10,7 @@ typedef struct cg_job_request {
     const double *start_states; // as in cg_batch_options
     int start_state_count;
     bool wants_end_states;
+    double accuracy;
     const cg_batch_options *batch; // NULL for a single run
 } cg_job_request;
 

@@ -1,6 +1,7 @@
 #include "water/engine/relay.h"
 
 #include "base/clock.h"
+#include "water/engine/sampling.h"
 #include "water/engine/shape.h"
 
 // Long enough to hide the cost of a turn, short enough for other jobs and for results to flow.
@@ -113,10 +114,16 @@ static cg_status take_turn(cg_gl *gl, void *context, cg_error *err)
             relay->finished = earlier(relay->finished, &crew->roster->lanes[lane]);
     }
     double start_us = cg_clock_us();
-    move_rows(relay, gl, CG_BIND_CELLS, relay->uploaded, relay->offered);
+    if (relay->draws)
+        CG_TRY(cg_draw_on_gpu(relay, gl, relay->uploaded, relay->offered, err));
+    else
+        move_rows(relay, gl, CG_BIND_CELLS, relay->uploaded, relay->offered);
     relay->uploaded = relay->offered;
     double uploaded_us = cg_clock_us();
-    move_rows(relay, gl, CG_BIND_RESULTS, collected, relay->finished);
+    if (relay->digest)
+        CG_TRY(cg_digest_on_gpu(relay, gl, collected, relay->finished, err));
+    if (relay->wants_rows)
+        move_rows(relay, gl, CG_BIND_RESULTS, collected, relay->finished);
     cg_gl_collect(gl);
     relay->task->timing.upload_us += uploaded_us - start_us;
     relay->task->timing.download_us += cg_clock_us() - uploaded_us;

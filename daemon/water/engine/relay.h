@@ -15,6 +15,12 @@ typedef struct cg_relay {
     int finished; // the results of those below are, or were, in the ring
     cg_batch_log *log;
 
+    const cg_draws *draws; // or NULL
+    cg_digest *digest;     // or NULL
+    int time_count;
+    bool wants_rows;
+    cg_buffer *levels, *laws, *centres, *sums, *bins; // of the draws and the digest
+
     cg_pool *pool;
     cg_cpu_crew cpu;
     double deadline_us;

@@ -58,6 +58,7 @@ static cg_status set_up(cg_run *run, const cg_run_options *options, cg_error *er
                               .report_start_s = options->report_start_s,
                               .start_states = options->start_state,
                               .start_state_count = options->start_state != NULL,
+                              .accuracy = options->accuracy,
                               .wants_end_states = options->wants_end_state};
     CG_TRY(cg_job_build(network, &request, run->task, job, err));
     run->cells = calloc((size_t)job->cell_count + 1, sizeof(double));

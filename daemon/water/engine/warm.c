@@ -36,10 +36,11 @@ cg_status cg_warm_up(const cg_network *network, const cg_batch_options *options,
                      cg_error *err)
 {
     // A resumed run is already near its solution, and only gains the stricter test of convergence.
-    bool is_loose = network->net.accuracy > loosest_accuracy && !job->is_resumed;
+    bool is_loose = cg_net_for_job(&network->net, job).accuracy > loosest_accuracy && !job->is_resumed;
     if (options->starts_cold || options->duration_s > 0 || options->start_state_count > 1 || is_loose)
         return CG_OK;
     cg_run_options run_options = {.scenarios = options->guess,
+                                  .accuracy = options->accuracy,
                                   .start_state = job->is_resumed ? options->start_states : NULL};
     cg_run *run = NULL;
     const cg_instant *instant = NULL;

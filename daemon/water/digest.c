@@ -1,0 +1,93 @@
+#include "water/digest.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+cg_status cg_digest_start(cg_digest *digest, int pick_count, const double *centres, double limit, cg_task *task,
+                          cg_error *err)
+{
+    // Enough strands to occupy a GPU. Their number must depend on nothing but the picks.
+    int strand_count = 256;
+    while (strand_count > 4 && pick_count > 65536 / strand_count)
+        strand_count /= 2;
+    *digest = (cg_digest){.pick_count = pick_count, .strand_count = strand_count, .centres = centres, .limit = limit};
+    size_t sum_count = (size_t)strand_count * ((size_t)pick_count + 1) * CG_DIGEST_SLOTS;
+    size_t bin_count = (size_t)pick_count * (size_t)CG_DIGEST_BINS;
+    if (bin_count >> 30)
+        return cg_fail(err, CG_ERR_LIMIT, "%d nodes are too many for statistics: choose fewer", pick_count);
+    CG_TRY(cg_task_reserve(task, sum_count * sizeof(double) + bin_count * sizeof(int), err));
+    digest->sums = calloc(sum_count, sizeof(double));
+    digest->bins = calloc(bin_count + 1, sizeof(int));
+    return digest->sums && digest->bins ? CG_OK : cg_fail(err, CG_ERR_MEMORY, "no memory for the statistics");
+}
+
+void cg_digest_free(cg_digest *digest)
+{
+    free(digest->sums);
+    free(digest->bins);
+    *digest = (cg_digest){0};
+}
+
+static const double *slots_of(const cg_digest *digest, int strand, int item)
+{
+    return digest->sums + ((size_t)strand * ((size_t)digest->pick_count + 1) + (size_t)item) * CG_DIGEST_SLOTS;
+}
+
+cg_census cg_digest_census(const cg_digest *digest)
+{
+    cg_census census = {0};
+    for (int strand = 0; strand < digest->strand_count; strand++) {
+        const double *slots = slots_of(digest, strand, digest->pick_count);
+        for (int verdict = 0; verdict <= CG_VERDICT_NOT_CONVERGED; verdict++)
+            census.verdict_counts[verdict] += (int)slots[CG_DIGEST_VERDICTS + verdict];
+        census.failing_count += (int)slots[CG_DIGEST_FAILING];
+        census.trial_count += slots[CG_DIGEST_TRIALS];
+    }
+    return census;
+}
+
+cg_moments cg_digest_moments(const cg_digest *digest, int pick)
+{
+    cg_moments moments = {.mean = NAN, .deviation = NAN, .least = NAN, .most = NAN};
+    double sum = 0.0, squares = 0.0;
+    for (int strand = 0; strand < digest->strand_count; strand++) {
+        const double *slots = slots_of(digest, strand, pick);
+        moments.missing_count += (int)slots[CG_DIGEST_MISSING];
+        if (slots[CG_DIGEST_COUNT] == 0.0)
+            continue;
+        moments.count += (int)slots[CG_DIGEST_COUNT];
+        moments.below_count += (int)slots[CG_DIGEST_BELOW];
+        moments.least = fmin(moments.least, slots[CG_DIGEST_LEAST]);
+        moments.most = fmax(moments.most, slots[CG_DIGEST_MOST]);
+        sum += slots[CG_DIGEST_SUM];
+        squares += slots[CG_DIGEST_SQUARES];
+    }
+    if (moments.count > 0)
+        moments.mean = digest->centres[pick] + sum / moments.count;
+    if (moments.count > 1)
+        moments.deviation = sqrt(fmax(squares - sum * sum / moments.count, 0.0) / (moments.count - 1));
+    return moments;
+}
+
+// The distance from the centre at which a bin begins. The outermost ones are open.
+static double lower_edge(int bin)
+{
+    int steps = abs(bin - CG_DIGEST_SIDE), octave = steps / CG_DIGEST_OCTAVE;
+    double fraction = (double)(steps % CG_DIGEST_OCTAVE) / CG_DIGEST_OCTAVE;
+    double size = steps == CG_DIGEST_SIDE ? HUGE_VAL : octave == 0 ? fraction : ldexp(1.0 + fraction, octave - 1);
+    return (bin < CG_DIGEST_SIDE ? -size : size) * CG_DIGEST_FINEST;
+}
+
+double cg_digest_quantile(const cg_digest *digest, int pick, const cg_moments *moments, double fraction)
+{
+    const int *bins = digest->bins + (size_t)pick * (size_t)CG_DIGEST_BINS;
+    double rank = fraction * moments->count;
+    for (int bin = 0; bin < CG_DIGEST_BINS; rank -= bins[bin++]) {
+        if (bins[bin] == 0 || rank > bins[bin])
+            continue;
+        double low = fmax(digest->centres[pick] + lower_edge(bin), moments->least);
+        double high = fmin(digest->centres[pick] + lower_edge(bin + 1), moments->most);
+        return low + (high - low) * rank / bins[bin];
+    }
+    return moments->most;
+}
