@@ -1,0 +1,208 @@
+#include "client/study/study.h"
+
+#include "client/input.h"
+#include "client/json.h"
+#include "client/network/selection.h"
+#include "client/output.h"
+#include "client/study/table.h"
+#include "client/summary.h"
+#include "proto/text.h"
+
+#include <string.h>
+
+const cg_option cg_study_options[] = {
+    {"at", CG_OPTION_TEXT, "peak|H:MM", "the time, counted from the start of the simulation (default: peak)", NULL},
+    {"demand-multiplier", CG_OPTION_NUMBER, "X", "multiply every demand", "demand_multiplier"},
+    {"scenario", CG_OPTION_TEXT, "FILE", "changes to make to the network first, as one JSON scenario", NULL},
+    {"output", CG_OPTION_TEXT, "FILE", "write every row, as .csv, .json, .geojson or an .html map", NULL},
+    {0},
+};
+
+typedef struct format {
+    const char *extension;
+    cg_study_writer *write;
+    bool needs_network;
+} format;
+
+static const format formats[] = {
+    {".csv", cg_study_write_csv, false},
+    {".json", cg_study_write_json, false},
+    {".geojson", cg_study_write_geojson, true},
+    {".html", cg_study_write_html, true},
+};
+
+typedef struct submission {
+    cg_client *client;
+    const cg_study_job *job;
+    format format; // zeroed without --output
+    cg_output output;
+    cg_input network, scenario;
+    cg_reply reply;
+    cg_study_table table;
+} submission;
+
+static cg_status open_output(submission *s, cg_error *err)
+{
+    const cg_arguments *arguments = &s->client->arguments;
+    const char *path = cg_option_text(arguments, "output");
+    if (!path)
+        return CG_OK;
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (cg_path_has_extension(path, formats[i].extension))
+            s->format = formats[i];
+    if (!s->format.write)
+        return cg_fail(err, CG_ERR_INPUT, "--output must end in .csv, .json, .geojson or .html: '%s'", path);
+    bool overwrites = cg_is_same_file(path, arguments->operands[0]);
+    for (const cg_given_option *given = arguments->given; given < arguments->given + arguments->given_count; given++)
+        if (given->option->kind == CG_OPTION_TEXT && strcmp(given->option->name, "output") != 0)
+            overwrites = overwrites || cg_is_same_file(path, given->text);
+    if (overwrites)
+        return cg_fail(err, CG_ERR_INPUT, "--output would overwrite the input, %s", path);
+    return cg_output_open(&s->output, path, err);
+}
+
+static cg_status write_time(const char *at, cg_writer *params, cg_error *err)
+{
+    double time_s = 0;
+    if (strcmp(at, "peak") == 0)
+        cg_write_string(params, "at", at);
+    else if (cg_duration_parse(at, &time_s))
+        cg_write_double(params, "at", time_s);
+    else
+        return cg_fail(err, CG_ERR_INPUT, "--at takes 'peak' or a time such as 18:30, not '%s'", at);
+    return CG_OK;
+}
+
+static cg_status write_object(cg_text text, cg_writer *params, cg_error *err)
+{
+    const char *stop = text.data, *end = text.data + text.size_bytes;
+    cJSON *json = cJSON_ParseWithLengthOpts(text.data, text.size_bytes, &stop, false);
+    const bool is_object = cJSON_IsObject(json);
+    cJSON_Delete(json);
+    while (is_object && stop < end && *stop && strchr(" \t\r\n", *stop))
+        stop++;
+    int line = 1;
+    for (const char *c = text.data; c < stop; c++)
+        line += *c == '\n';
+    if (!is_object || stop < end)
+        return cg_fail_line(err, line, "a scenario file holds one JSON object, such as {\"links\": {\"P3\": %s}}%s",
+                            "{\"status\": \"closed\"}", is_object ? ", but more follows it here" : "");
+    // The text goes as it is, on one line, so that the daemon judges its numbers.
+    const size_t start = params->text.size;
+    cg_write_raw(params, "scenario", text.data, text.size_bytes);
+    for (size_t i = start; i < params->text.size; i++)
+        if (params->text.data[i] == '\n' || params->text.data[i] == '\r')
+            params->text.data[i] = ' ';
+    return CG_OK;
+}
+
+static cg_status write_scenario(submission *s, const char *path, cg_writer *params, cg_error *err)
+{
+    CG_TRY(cg_input_read(&s->scenario, path, err));
+    cg_text text;
+    if (!cg_text_decode(s->scenario.bytes, s->scenario.size_bytes, &text))
+        return cg_fail(err, CG_ERR_MEMORY, "no memory to read %s", path);
+    s->client->blamed_path = s->scenario.path;
+    const cg_status status = write_object(text, params, err);
+    cg_text_release(&text);
+    return status;
+}
+
+static bool is_within(const char *field, const char *param)
+{
+    const size_t length = strcspn(field, ".[");
+    return param && strlen(param) == length && strncmp(field, param, length) == 0;
+}
+
+// The daemon names a param; the user gave a file or an option.
+static void blame(submission *s)
+{
+    cg_client *client = s->client;
+    cg_error *err = &client->err;
+    const char *file_option = is_within(err->field, "scenario")           ? "scenario"
+                              : is_within(err->field, s->job->file_param) ? s->job->file_param
+                                                                          : NULL;
+    const size_t length = strlen(err->field);
+    if (file_option && cg_option_given(&client->arguments, file_option)) {
+        client->blamed_path = cg_option_text(&client->arguments, file_option);
+    } else if (length > 0 && !is_within(err->field, "inp") && strncmp(err->message, err->field, length) == 0) {
+        cg_error renamed = *err;
+        for (char *c = renamed.field; (c = strchr(c, '_'));)
+            *c = '-';
+        cg_fail(err, renamed.status, "--%s%s", renamed.field, renamed.message + length);
+        client->blamed_path = NULL;
+    }
+}
+
+static cg_status request(submission *s, cg_error *err)
+{
+    cg_client *client = s->client;
+    const char *at = cg_option_text(&client->arguments, "at");
+    const char *scenario = cg_option_text(&client->arguments, "scenario");
+    CG_TRY(cg_input_read(&s->network, client->arguments.operands[0], err));
+    cg_writer *params = cg_job_begin(client, s->job->method);
+    cg_write_file(params, "inp", s->network.bytes, s->network.size_bytes);
+    cg_write_bool(params, "binary", true);
+    if (s->format.needs_network)
+        cg_write_name_list(params, "include", CG_MAP_INCLUDE);
+    if (at)
+        CG_TRY(write_time(at, params, err));
+    if (scenario)
+        CG_TRY(write_scenario(s, scenario, params, err));
+    client->blamed_path = NULL;
+    if (s->job->write_params)
+        CG_TRY(s->job->write_params(s->job->context, client, params));
+    client->blamed_path = s->network.path;
+    const cg_status status = cg_call(client, s->job->chunks, &s->reply);
+    if (status == CG_ERR_INPUT)
+        blame(s);
+    return status;
+}
+
+static void print_summary(const submission *s)
+{
+    const cJSON *result = s->reply.json;
+    const double solve_count = cg_member_number(cg_json_at(result, "iterations"), "solves");
+    char detail[64];
+    snprintf(detail, sizeof detail, "in %s scenario%s", cg_count_text(solve_count).text, solve_count == 1 ? "" : "s");
+    cg_print_verdict(s->network.path, result, detail);
+    for (size_t i = 0; i < s->table.fact_count; i++)
+        cg_print_row(s->table.facts[i].label, "%s", s->table.facts[i].text);
+    if (s->format.write)
+        cg_print_row("Output", "%s", cg_option_text(&s->client->arguments, "output"));
+    cg_print_warnings(result);
+    cg_study_print_worst(&s->table);
+    if (cg_option_given(&s->client->arguments, "timings"))
+        cg_print_timings(&s->reply, "Trial");
+}
+
+static cg_status submit(submission *s, cg_error *err)
+{
+    CG_TRY(open_output(s, err));
+    CG_TRY(request(s, err));
+    s->client->blamed_path = NULL;
+    if (s->job->read_result)
+        CG_TRY(s->job->read_result(s->job->context, s->client, &s->reply));
+    s->table = (cg_study_table){.title = s->job->title, .source = s->network.path};
+    CG_TRY(cg_study_table_read(&s->table, &s->reply, err));
+    if (s->format.write) {
+        CG_TRY(s->format.write(&s->table, s->output.stream, err));
+        CG_TRY(cg_output_commit(&s->output, err));
+    }
+    if (cg_option_given(&s->client->arguments, "json"))
+        return cg_study_write_json(&s->table, stdout, err);
+    print_summary(s);
+    return CG_OK;
+}
+
+cg_status cg_study_submit(cg_client *client, const cg_study_job *job)
+{
+    submission s = {.client = client, .job = job};
+    const cg_status status = submit(&s, &client->err);
+    cg_study_table_release(&s.table);
+    cg_reply_release(&s.reply);
+    cg_input_release(&s.scenario);
+    cg_input_release(&s.network);
+    cg_output_discard(&s.output);
+    return status;
+}

@@ -1,0 +1,77 @@
+// What the methods of all studies share: their common params, and the one shape of their results.
+//
+//     {"study": "fireflow", "units": {"flow": "GPM", ...},
+//      "conditions": {"time": 68400, "at": "peak", "duration": 0, "demand_multiplier": 1, "total_demand": 1768.9,
+//                     "pressure_limit": 20},
+//      "table": {"node": ["J1", "J2"], "available_flow": [1510.2, null], "limiting_node": ["J7", null]},
+//      "unit_of": {"total_demand": "GPM", "pressure_limit": "psi", "available_flow": "GPM"},
+//      "rank": {"column": "available_flow", "worst": "low"},
+//      "summary": [{"label": "Lowest", "text": "1510 GPM at J1"}]}
+//
+// The first column of `table` is "node" or "link". `include` adds the network's "nodes" and "links", as in
+// network.load. A method may add fields of its own; the map marks the nodes in "marked": {"label", "nodes"}.
+#pragma once
+#include "methods/network_params.h"
+#include "water/study/study.h"
+
+#define CG_STUDY_PARAMS "inp handle scenario demand_multiplier at include " // for the method table
+
+// Reads the common params, and `duration` (0 if absent) where the method allows it. The method may then change the
+// request, such as its at_s when `at` is absent, before cg_study_start.
+cg_status cg_study_param(cg_call *call, cg_study_request *out, cg_error *err);
+
+// `min_pressure`, in the file's unit of pressure; 20 psi or 14 m if absent.
+cg_status cg_study_pressure_limit_param(cg_call *call, const cg_model *model, double *limit, cg_error *err);
+
+typedef enum cg_column_kind {
+    CG_COLUMN_NUMBER, // doubles, written times `scale`; NaN is null
+    CG_COLUMN_COUNT,  // ints; CG_NONE is null
+    CG_COLUMN_NODE,   // ints, written as IDs; CG_NONE is null
+    CG_COLUMN_LINK,   // likewise
+    CG_COLUMN_WORD,   // ints that index `words`; CG_NONE is null
+    CG_COLUMN_TEXT,   // const char pointers; NULL is null
+} cg_column_kind;
+
+typedef struct cg_study_column {
+    const char *name;
+    cg_column_kind kind;
+    const void *first;   // the value of row 0
+    size_t stride_bytes; // from row to row
+    const char *unit;    // or NULL
+    double scale;
+    const char *const *words;
+} cg_study_column;
+
+// A threshold or setting, in the file's units. CSV repeats it in every row, so no column may have its name.
+typedef struct cg_study_condition {
+    const char *name;
+    double value; // NaN leaves it out
+    const char *unit;
+} cg_study_condition;
+
+enum { CG_STUDY_LINES = 8 };
+
+typedef struct cg_study_report {
+    const char *study;
+    int row_count;
+    const cg_study_column *columns;       // ends with a NULL name; the first is "node" or "link"
+    const cg_study_condition *conditions; // ends with a NULL name; may be NULL
+    int rank_column;                      // of numbers: the one that colours the map and tells the worst rows
+    bool worst_is_high;
+    const double *rank_limit; // NULL, or the value beyond which a row fails, in the file's units
+    bool sorts;             // write the rows worst first, with nulls last and ties in their order
+    long long failed_count; // results that are missing because a solve did not converge
+
+    int line_count;
+    struct {
+        const char *label;
+        char text[240];
+    } lines[CG_STUDY_LINES];
+} cg_study_report;
+
+// Adds a line to the summary. The label has at most 11 characters.
+void cg_study_say(cg_study_report *report, const char *label, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// Writes all of the result that studies share, with its status, backend, iterations and warnings.
+cg_status cg_study_write(cg_call *call, const cg_study *study, const cg_study_report *report, cg_error *err);

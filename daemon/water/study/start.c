@@ -1,0 +1,141 @@
+// Brings the base scenario to the study's time.
+#include "proto/clock_time.h"
+#include "water/run.h"
+#include "water/study/peak.h"
+
+#include <math.h>
+
+static cg_status poll_at_start(void *owner, double done, double total, cg_error *err)
+{
+    (void)done, (void)total;
+    return cg_task_poll(owner, 0, 1, err);
+}
+
+static cg_status reserve(void *owner, size_t size_bytes, cg_error *err)
+{
+    return cg_task_reserve(owner, size_bytes, err);
+}
+
+static cg_status keep_solution(cg_study *study, const cg_instant *instant, cg_error *err)
+{
+    const cg_model *model = study->model;
+    double *values = cg_study_alloc(study, 2 * (size_t)model->junction_count, sizeof *values, err);
+    if (!values)
+        return err->status;
+    double *pressure_ft = values, *required_cfs = values + model->junction_count;
+    for (int j = 0; j < model->junction_count; j++) {
+        pressure_ft[j] = instant->head_ft[j] - model->nodes[j].elevation_ft;
+        required_cfs[j] = instant->required_cfs[j];
+        study->total_demand_cfs += fmax(required_cfs[j], 0);
+    }
+    study->pressure_ft = pressure_ft;
+    study->required_cfs = required_cfs;
+    study->cut_off_count = instant->cut_off_count;
+    study->trial_count = instant->trial_count < CG_STUDY_KEPT_TRIALS ? instant->trial_count : CG_STUDY_KEPT_TRIALS;
+    for (int i = 0; i < study->trial_count; i++) {
+        study->trial_error[i] = instant->trial_error[i];
+        study->trial_us[i] = instant->trial_us[i];
+    }
+    return CG_OK;
+}
+
+static cg_status step_to_end(cg_study *study, cg_run *run, const cg_instant **instant, cg_error *err)
+{
+    do {
+        CG_TRY(cg_run_step(run, instant, err));
+        study->unsettled_count += !(*instant)->converged;
+    } while (!(*instant)->is_last);
+    if ((*instant)->time_s < study->time_s)
+        return cg_fail_field(err, "at",
+                             "the simulation stops at %s, where the flows do not converge, and so never reaches %s; "
+                             "choose an earlier time, or give the file the option UNBALANCED CONTINUE",
+                             cg_clock_time((*instant)->time_s).text, cg_clock_time(study->time_s).text);
+    if (!(*instant)->converged)
+        return cg_fail_field(err, "at", "the flows do not converge at %s, before the study changes anything",
+                             cg_clock_time(study->time_s).text);
+    return CG_OK;
+}
+
+// Runs `base` from the present start state, and leaves the end state in its place.
+static cg_status advance(cg_study *study, int duration_s, bool keeps_solution, cg_error *err)
+{
+    double *state = cg_study_alloc(study, cg_state_length(study->model), sizeof *state, err);
+    if (!state)
+        return err->status;
+    const cg_run_options options = {.duration_s = duration_s,
+                                    .report_start_s = study->start_state ? study->time_s : 0,
+                                    .scenarios = &study->base,
+                                    .start_state = study->start_state,
+                                    .wants_end_state = true};
+    cg_task task = {.owner = study->request.task, .poll = poll_at_start, .reserve = reserve};
+    cg_run *run = NULL;
+    const cg_instant *instant = NULL;
+    cg_status status = cg_run_create(study->request.network, &options, &task, &run, err);
+    if (status == CG_OK)
+        status = step_to_end(study, run, &instant, err);
+    if (status == CG_OK && keeps_solution)
+        status = keep_solution(study, instant, err);
+    if (status == CG_OK) {
+        cg_run_end_state(run, state);
+        study->start_state = state;
+    }
+    cg_run_destroy(run);
+    study->request.task->timing.setup_us += task.timing.setup_us + task.timing.solve_us;
+    return status;
+}
+
+static bool lives_in_state(const cg_model *model, const cg_edit *edit)
+{
+    if (edit->kind == CG_EDIT_HEAD)
+        return model->tanks[edit->index - model->junction_count].area_ft2 > 0;
+    return edit->kind == CG_EDIT_STATUS || edit->kind == CG_EDIT_SETTING;
+}
+
+// A state carries tank levels, statuses and settings, which the edits made before `time_s` must not set again.
+static cg_status drop_spent_edits(cg_study *study, int time_s, cg_error *err)
+{
+    cg_scenarios *base = &study->base;
+    cg_edit *kept = cg_study_alloc(study, (size_t)base->shared_count, sizeof *kept, err);
+    if (!kept)
+        return err->status;
+    int count = 0;
+    for (int e = 0; e < base->shared_count; e++)
+        if (base->shared[e].time_s >= time_s || !lives_in_state(study->model, &base->shared[e]))
+            kept[count++] = base->shared[e];
+    base->shared = kept;
+    base->shared_count = count;
+    return CG_OK;
+}
+
+static cg_status multiply_demands(cg_study *study, double multiplier, cg_error *err)
+{
+    const cg_edit edit = cg_edit_of(CG_EDIT_PARAMETER, CG_DEMAND_MULTIPLIER, CG_SCALE, multiplier);
+    return multiplier == 1 ? CG_OK : cg_study_share(study, &edit, 1, err);
+}
+
+cg_status cg_study_start(const cg_study_request *request, cg_study *study, cg_error *err)
+{
+    *study = (cg_study){.request = *request,
+                        .model = cg_network_model(request->network),
+                        .time_s = request->at_s,
+                        .base = request->scenario,
+                        .progress_to = 1,
+                        .gpu = request->gpu};
+    study->base.count = 1;
+    CG_TRY(multiply_demands(study, request->demand_multiplier, err));
+    if (request->at_s == CG_AT_PEAK)
+        CG_TRY(cg_study_find_peak(study, &study->time_s, err));
+    if (request->duration_s > CG_MAX_TIME_S - study->time_s)
+        return cg_fail_field(err, "duration", "the study would end after %d seconds", CG_MAX_TIME_S);
+    if (study->time_s > 0) {
+        CG_TRY(advance(study, study->time_s, false, err));
+        CG_TRY(drop_spent_edits(study, study->time_s, err));
+    }
+    // A run over a duration goes on from the state before the solution, just as an unbroken one would.
+    const double *unsolved_state = study->start_state;
+    CG_TRY(advance(study, 0, true, err));
+    if (request->duration_s == 0)
+        return drop_spent_edits(study, study->time_s + 1, err);
+    study->start_state = unsolved_state;
+    return CG_OK;
+}

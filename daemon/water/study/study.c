@@ -1,0 +1,132 @@
+#include "water/study/study.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct cg_study_block {
+    struct cg_study_block *next;
+    alignas(max_align_t) char bytes[];
+} cg_study_block;
+
+void *cg_study_alloc(cg_study *study, size_t count, size_t element_bytes, cg_error *err)
+{
+    const bool fits = element_bytes == 0 || count <= SIZE_MAX / 2 / element_bytes;
+    if (fits && cg_task_reserve(study->request.task, count * element_bytes, err) != CG_OK)
+        return NULL;
+    cg_study_block *block = fits ? calloc(1, sizeof *block + count * element_bytes) : NULL;
+    if (!block) {
+        cg_fail(err, CG_ERR_MEMORY, "no memory for the study");
+        return NULL;
+    }
+    block->next = study->blocks;
+    study->blocks = block;
+    return block->bytes;
+}
+
+void cg_study_release(cg_study *study)
+{
+    while (study->blocks) {
+        cg_study_block *block = study->blocks;
+        study->blocks = block->next;
+        free(block);
+    }
+}
+
+cg_status cg_study_share(cg_study *study, const cg_edit *edits, int count, cg_error *err)
+{
+    cg_scenarios *base = &study->base;
+    cg_edit *all = cg_study_alloc(study, (size_t)base->shared_count + (size_t)count, sizeof *all, err);
+    if (!all)
+        return err->status;
+    for (int e = 0; e < base->shared_count + count; e++)
+        all[e] = e < base->shared_count ? base->shared[e] : edits[e - base->shared_count];
+    base->shared = all;
+    base->shared_count += count;
+    return CG_OK;
+}
+
+cg_batch_options cg_study_options(const cg_study *study)
+{
+    return (cg_batch_options){.gpu = study->gpu,
+                              .pool = study->request.pool,
+                              .duration_s = study->request.duration_s,
+                              .report_start_s = study->time_s,
+                              .start_states = study->start_state,
+                              .start_state_count = study->start_state != NULL,
+                              .guess = &study->base};
+}
+
+// One batch of a study.
+typedef struct stage {
+    cg_study *study;
+    cg_batch_sink sink;
+    void *context;
+    double scenario_count, delivered_count;
+    size_t reserved_bytes;
+} stage;
+
+// The engine also polls while it solves for a guess, so progress is counted here.
+static cg_status poll_stage(void *owner, double done, double total, cg_error *err)
+{
+    const double steps = 1000;
+    const stage *s = owner;
+    const cg_study *study = s->study;
+    const double share = (total == s->scenario_count ? done : s->delivered_count) / s->scenario_count;
+    const double whole = study->progress_from + share * (study->progress_to - study->progress_from);
+    return cg_task_poll(study->request.task, (int)(whole * steps), steps, err);
+}
+
+// A batch frees its memory when it ends, so batches in turn need only as much as the largest.
+static cg_status reserve_for_stage(void *owner, size_t size_bytes, cg_error *err)
+{
+    stage *s = owner;
+    cg_study *study = s->study;
+    s->reserved_bytes += size_bytes;
+    if (s->reserved_bytes <= study->batch_bytes)
+        return CG_OK;
+    CG_TRY(cg_task_reserve(study->request.task, s->reserved_bytes - study->batch_bytes, err));
+    study->batch_bytes = s->reserved_bytes;
+    return CG_OK;
+}
+
+static cg_status count_rows(void *context, const cg_batch_rows *rows, cg_error *err)
+{
+    stage *s = context;
+    s->delivered_count += rows->count;
+    s->study->solve_count += rows->count;
+    for (int i = 0; i < rows->count; i++)
+        s->study->total_trial_count += rows->outcomes[i].trial_count;
+    return s->sink(s->context, rows, err);
+}
+
+cg_status cg_study_run(cg_study *study, const cg_scenarios *scenarios, const cg_batch_options *options,
+                       cg_batch_sink sink, void *context, cg_error *err)
+{
+    const cg_study_request *request = &study->request;
+    cg_batch_options own = *options;
+    own.gpu = study->gpu;
+    if (own.gpu && !request->must_use && study->batch_count == 0 &&
+        cg_batch_backend(request->network, scenarios, &own) != CG_BACKEND_GPU)
+        own.gpu = study->gpu = NULL;
+    study->batch_count++;
+    stage s = {.study = study, .sink = sink, .context = context, .scenario_count = scenarios->count};
+    cg_task task = {.owner = &s, .poll = poll_stage, .reserve = reserve_for_stage, .timing = request->task->timing};
+    const cg_status status = cg_batch_run(request->network, scenarios, &own, &task, count_rows, &s, NULL, err);
+    request->task->timing = task.timing;
+    return status;
+}
+
+static cg_status keep_outcomes(void *context, const cg_batch_rows *rows, cg_error *err)
+{
+    (void)err;
+    memcpy((cg_outcome *)context + rows->first, rows->outcomes, (size_t)rows->count * sizeof *rows->outcomes);
+    return CG_OK;
+}
+
+cg_status cg_study_outcomes(cg_study *study, const cg_scenarios *scenarios, const cg_batch_options *options,
+                            cg_outcome *outcomes, cg_error *err)
+{
+    return cg_study_run(study, scenarios, options, keep_outcomes, outcomes, err);
+}

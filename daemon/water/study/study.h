@@ -1,0 +1,72 @@
+// What every study starts from: the network under a base scenario, simulated up to one time and solved there. A study
+// then runs batches on top of that. It is used by the job's thread alone.
+#pragma once
+#include "water/batch.h"
+
+enum { CG_AT_PEAK = -1, CG_STUDY_KEPT_TRIALS = 256 };
+
+typedef struct cg_study_request {
+    const cg_network *network;
+    cg_scenarios scenario;    // its shared edits, series and spare patterns; may be zeroed
+    double demand_multiplier; // on top of the file's and the scenario's, from time 0 on
+    int at_s;                 // or CG_AT_PEAK; may lie past the file's duration
+    int duration_s;           // of each scenario, from that time on
+
+    cg_task *task;
+    cg_pool *pool;
+    cg_gpu *gpu;   // or NULL
+    bool must_use; // the GPU; otherwise the first batch decides whether it pays
+} cg_study_request;
+
+typedef struct cg_study {
+    cg_study_request request;
+    const cg_model *model;
+
+    int time_s;
+    cg_scenarios base;         // one scenario, with the edits that `start_state` does not hold already
+    const double *start_state; // NULL for a run over a duration from time 0
+
+    // The base scenario at time_s.
+    double total_demand_cfs;    // the sum of the positive demands
+    const double *pressure_ft;  // [junction_count] NaN where cut off
+    const double *required_cfs; // [junction_count] what its consumers ask for
+    int cut_off_count;
+    int unsettled_count; // instants before time_s that did not converge
+    int trial_count;     // of its solution, at most CG_STUDY_KEPT_TRIALS
+    double trial_error[CG_STUDY_KEPT_TRIALS], trial_us[CG_STUDY_KEPT_TRIALS];
+
+    // The next batch reports its progress as this part of the whole, from 0 to 1. The default is all of it.
+    double progress_from, progress_to;
+
+    // Over all batches so far.
+    cg_gpu *gpu; // the one that did the work, or NULL
+    int batch_count;
+    long long solve_count, total_trial_count;
+
+    struct cg_study_block *blocks;
+    size_t batch_bytes; // the most that one batch has reserved
+} cg_study;
+
+// Simulates up to the time asked for, on the CPU. Fails with CG_ERR_INPUT if the network has no solution there. End
+// with cg_study_release, also after a failure.
+cg_status cg_study_start(const cg_study_request *request, cg_study *study, cg_error *err);
+void cg_study_release(cg_study *study); // accepts a zeroed one
+
+// Zeroed memory that counts against the task's budget and lasts as long as the study. NULL on failure, with the
+// status in err->status.
+void *cg_study_alloc(cg_study *study, size_t count, size_t element_bytes, cg_error *err);
+
+// Appends to the edits of `base`: what all of the study's scenarios have in common.
+cg_status cg_study_share(cg_study *study, const cg_edit *edits, int count, cg_error *err);
+
+// The study's times, start state, guess and backend, with nothing picked. Report times are time_s and every report
+// step after it.
+cg_batch_options cg_study_options(const cg_study *study);
+
+// cg_batch_run on the study's backend, whatever options->gpu says. Make `scenarios` from a copy of study->base.
+cg_status cg_study_run(cg_study *study, const cg_scenarios *scenarios, const cg_batch_options *options,
+                       cg_batch_sink sink, void *context, cg_error *err);
+
+// The same, keeping just outcomes[scenarios->count].
+cg_status cg_study_outcomes(cg_study *study, const cg_scenarios *scenarios, const cg_batch_options *options,
+                            cg_outcome *outcomes, cg_error *err);
