@@ -17,6 +17,7 @@ typedef struct cg_command {
 
 extern const cg_command cg_submit_command;
 extern const cg_command cg_info_command;
+extern const cg_command cg_address_command;
 
 extern const cg_command *const cg_commands[]; // ends with NULL
 

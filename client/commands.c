@@ -3,5 +3,6 @@
 const cg_command *const cg_commands[] = {
     &cg_submit_command,
     &cg_info_command,
+    &cg_address_command,
     NULL,
 };

@@ -1,0 +1,117 @@
+"""One socket to a daemon, and how a daemon is found."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+from . import wire
+from .errors import AuthError, UnreachableError, from_reply
+from .wire import Json
+
+_SYSTEM_SOCKET = "/run/cgd/cgd.sock"
+_CONNECT_TIMEOUT_S = 10
+
+
+def find_daemon() -> str:
+    """The address of the system service or of the user's private daemon, which cgctl starts if need be."""
+    cgctl = shutil.which(os.environ.get("CGCTL") or "cgctl")
+    if not cgctl:
+        if Path(_SYSTEM_SOCKET).exists():
+            return _SYSTEM_SOCKET
+        raise UnreachableError(
+            "no daemon is running, and there is no cgctl to start one: put cgctl on PATH, "
+            "set CGCTL to its path, or set CGD_SOCKET to a daemon's address"
+        )
+    run = subprocess.run([cgctl, "address"], stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    if run.returncode != 0:
+        raise UnreachableError(run.stderr.strip() or f"{cgctl} ended with code {run.returncode}")
+    return run.stdout.rstrip("\n")
+
+
+def _read_token(address: str, token_file: str | None) -> str:
+    if not token_file:
+        raise AuthError(f"{address} needs a token: give token_file or set CGD_TOKEN_FILE")
+    try:
+        return Path(token_file).expanduser().read_text().rstrip()
+    except OSError as error:
+        raise AuthError(f"cannot read the token in {token_file}: {error.strerror}") from None
+
+
+def _dial_tcp(address: str) -> socket.socket:
+    host, _, port = address.rpartition(":")
+    peer = socket.create_connection((host.strip("[]") or "localhost", int(port)), _CONNECT_TIMEOUT_S)
+    peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    peer.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    peer.settimeout(None)
+    return peer
+
+
+def _dial_unix(path: str) -> socket.socket:
+    with socket.socket(socket.AF_UNIX) as peer:
+        peer.connect(path)
+        return socket.socket(fileno=peer.detach())
+
+
+class Connection:
+    """Carries one request at a time. Closing it cancels the job in flight."""
+
+    def __init__(self, address: str, token_file: str | None) -> None:
+        over_tcp = ":" in address and "/" not in address
+        token = _read_token(address, token_file) if over_tcp else None
+        try:
+            self._socket = _dial_tcp(address) if over_tcp else _dial_unix(address)
+        except (OSError, ValueError, OverflowError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise UnreachableError(f"cannot reach a daemon at {address}: {reason}") from None
+        self._stream = self._socket.makefile("rb")
+        self.address = address
+        if over_tcp:
+            self._authenticate(token)
+
+    def _authenticate(self, token: str | None) -> None:
+        reply = self.exchange(request("auth", {"token": token}), lambda method, params: None)
+        if "error" in reply:
+            self.close()
+            raise from_reply(reply["error"])
+
+    def exchange(self, parts: list[memoryview], notify: Callable[[str, Json], None]) -> Json:
+        """Sends a request and returns its reply, passing on the notifications before it. Any exception closes."""
+        try:
+            # A daemon that refuses a message half-way stops reading, and its reply says why.
+            with contextlib.suppress(OSError):
+                for part in parts:
+                    self._socket.sendall(part)
+            while "method" in (message := self._read()):
+                notify(message["method"], message["params"])
+        except BaseException:
+            self.close()
+            raise
+        return message
+
+    def _read(self) -> Json:
+        try:
+            return wire.read(self._stream)
+        except (EOFError, OSError):
+            raise UnreachableError(f"the daemon at {self.address} went away before it answered") from None
+        except ValueError:
+            raise UnreachableError(f"what answers at {self.address} is not cgd") from None
+
+    def close(self) -> None:
+        self._stream.close()
+        self._socket.close()
+
+    def __del__(self) -> None:
+        if hasattr(self, "_stream"):
+            self.close()
+
+
+def request(method: str, params: Json) -> list[memoryview]:
+    return wire.encode({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+
+
+def notification(method: str, params: Json) -> list[memoryview]:
+    return wire.encode({"jsonrpc": "2.0", "method": method, "params": params})
