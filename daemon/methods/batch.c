@@ -132,7 +132,7 @@ static void write_totals(const job *j)
     warn_of(j, "unbalanced", j->verdict_counts[CG_VERDICT_NOT_CONVERGED], "the flows did not converge");
     warn_of(j, "disconnected", j->verdict_counts[CG_VERDICT_CUT_OFF], "junctions were cut off from every source");
     for (int bit = 0; bit < CG_DEPARTURE_COUNT; bit++)
-        warn_of(j, "departure", j->departure_counts[bit], cg_departure_text(bit));
+        warn_of(j, cg_departure_code(bit), j->departure_counts[bit], cg_departure_text(bit));
 }
 
 cg_status cg_method_network_batch(cg_call *call, cg_error *err)

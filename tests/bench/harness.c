@@ -76,6 +76,13 @@ cg_reply bench_call(bench_daemon *daemon, const cg_chunk_reader *chunks)
     return reply;
 }
 
+int bench_core_count(void)
+{
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    return CPU_COUNT(&cores);
+}
+
 bool bench_print_hardware(bench_daemon *daemon)
 {
     cg_request_begin(&daemon->client, "info");
@@ -83,9 +90,7 @@ bool bench_print_hardware(bench_daemon *daemon)
     const cJSON *device = cJSON_GetObjectItemCaseSensitive(info.json, "device");
     const char *name = cg_member_string(device, "name");
     const bool real = *name && cJSON_IsFalse(cJSON_GetObjectItemCaseSensitive(device, "software"));
-    cpu_set_t cores;
-    sched_getaffinity(0, sizeof cores, &cores);
-    printf("Device: %s%s; %d CPU cores\n", *name ? name : "none", real ? "" : " (no real GPU)", CPU_COUNT(&cores));
+    printf("Device: %s%s; %d CPU cores\n", *name ? name : "none", real ? "" : " (no real GPU)", bench_core_count());
     cg_reply_release(&info);
     return real;
 }

@@ -20,6 +20,8 @@ void bench_daemon_stop(bench_daemon *daemon);
 // Sends the request begun on daemon->client. The caller releases the reply.
 cg_reply bench_call(bench_daemon *daemon, const cg_chunk_reader *chunks);
 
+int bench_core_count(void); // that this process may use
+
 // Prints the device and the number of cores, which every figure needs. Returns whether there is a real GPU.
 bool bench_print_hardware(bench_daemon *daemon);
 

@@ -42,7 +42,14 @@ static const struct {
      .text = "a PBV at a full or empty tank passed nothing; EPANET shows it closed but lets water through"},
     {"departure", .text = "a pattern changed on time; with this PATTERN START, EPANET delays the change"},
     {"departure", .text = "results are those of the report time; with this REPORT START, EPANET shows a later time's"},
+    {"tank_overrun", .text = "a tank reached its limit within a second and the step went on, as in EPANET: that water "
+                             "is not accounted for"},
 };
+
+const char *cg_departure_code(int bit)
+{
+    return kinds[FIRST_DEPARTURE + bit].code;
+}
 
 const char *cg_departure_text(int bit)
 {

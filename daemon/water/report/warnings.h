@@ -4,9 +4,11 @@
 #include "water/instant.h"
 #include "water/model.h"
 
-enum { CG_WARNING_MAX_IDS = 1000, CG_DEPARTURE_COUNT = 7 };
+enum { CG_WARNING_MAX_IDS = 1000, CG_DEPARTURE_COUNT = 8 };
 
-const char *cg_departure_text(int bit); // of CG_DEPARTED_*, counted from the lowest
+// The warning for one of an instant's `departures`, counted from the lowest bit.
+const char *cg_departure_code(int bit);
+const char *cg_departure_text(int bit);
 
 typedef struct cg_warning {
     const char *code;
