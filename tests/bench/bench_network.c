@@ -44,6 +44,9 @@ static void write_unseen_copy(const char *source_path, const workload *work, con
     if (!copy)
         bench_die("cannot write %s", copy_path);
     fwrite(input.bytes, 1, end ? (size_t)(end - input.bytes) : input.size_bytes, copy);
+    // EPANET stops bwsn2 unbalanced at 27:00, by a margin of rounding. Both are given the hours that both can do.
+    if (strstr(source_path, "bwsn2"))
+        fputs("\n[TIMES]\nDURATION 26:00", copy);
     fprintf(copy, "\n%s; copied at %.3f\n[END]\n", work->extra_lines, cg_clock_us());
     if (fclose(copy) != 0)
         bench_die("cannot write %s", copy_path);

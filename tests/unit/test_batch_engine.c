@@ -1,0 +1,170 @@
+// The lane and GPU drivers against the single run, and what must not change a scenario's bits.
+#include "tests/unit/matrix_rig.h"
+#include "tests/unit/water_rig.h"
+
+#include <criterion/criterion.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { COUNT = 27, MOST_EDITS = 2 }; // a multiple of no vector or workgroup
+
+typedef struct draw {
+    cg_edit edits[COUNT * MOST_EDITS];
+    int first[COUNT + 1];
+    cg_scenarios scenarios;
+} draw;
+
+static int draw_edits(const cg_model *model, int kind, unsigned short seed[3], cg_edit *edits)
+{
+    int junction = nrand48(seed) % model->junction_count, pipe = 0;
+    do
+        pipe = nrand48(seed) % model->link_count;
+    while (model->links[pipe].type != CG_PIPE);
+    const cg_edit kinds[] = {
+        cg_edit_of(CG_EDIT_STATUS, pipe, CG_SET, 0),
+        cg_edit_of(CG_EDIT_PARAMETER, CG_PRESSURE_DRIVEN, CG_SET, 1),
+        cg_edit_of(CG_EDIT_EXTRA_DEMAND, junction, CG_SET, 0.2),
+        cg_edit_of(CG_EDIT_EMITTER, junction, CG_SET, 0.3),
+        cg_edit_of(CG_EDIT_ROUGHNESS, pipe, CG_SCALE, 0.6),
+        cg_edit_of(CG_EDIT_DIAMETER, pipe, CG_SCALE, 0.7),
+        cg_edit_of(CG_EDIT_BASE_DEMAND, model->nodes[junction].first_demand, CG_ADD, 0.1),
+        cg_edit_of(CG_EDIT_FIXED_LEAK, junction, CG_SET, 0.002),
+        cg_edit_of(CG_EDIT_PARAMETER, CG_DEMAND_MULTIPLIER, CG_SCALE, 1.3),
+    };
+    edits[0] = kinds[kind % (sizeof kinds / sizeof *kinds)];
+    edits[1] = cg_edit_of(CG_EDIT_PARAMETER, CG_REQUIRED_PRESSURE_FT, CG_SET, 200);
+    return edits[0].kind == CG_EDIT_PARAMETER ? 2 : 1;
+}
+
+static void draw_scenarios(const cg_network *network, draw *d)
+{
+    unsigned short seed[3] = {4, 5, 6};
+    d->first[0] = 0;
+    for (int i = 0; i < COUNT; i++)
+        d->first[i + 1] = d->first[i] + draw_edits(cg_network_model(network), i, seed, d->edits + d->first[i]);
+    d->scenarios = (cg_scenarios){.count = COUNT, .listed = d->edits, .listed_first = d->first};
+}
+
+static void expect_single_runs(cg_gpu *gpu, int headloss, int duration_h)
+{
+    // A warm start stops elsewhere than a cold one; these are the margins that we keep to against EPANET.
+    const double head_tolerance_ft = 0.03, flow_tolerance_cfs = 0.002;
+    cg_network *network = water_town(61, headloss, duration_h);
+    draw d;
+    draw_scenarios(network, &d);
+    cg_batch_options options = cg_batch_defaults(network, -1);
+    options.gpu = gpu;
+    water_batch batch = water_run_batch(network, &d.scenarios, options);
+    for (int i = 0; i < COUNT; i++) {
+        cg_run_options single = cg_run_defaults(network, -1);
+        single.scenarios = &d.scenarios;
+        single.scenario = i;
+        water_answer answer = water_run(network, single);
+        cr_assert(answer.converged && batch.outcomes[i].verdict != CG_VERDICT_NOT_CONVERGED, "scenario %d", i);
+        for (int v = 0; v < batch.width; v++) {
+            double got = batch.values[i * batch.width + v], want = answer.values[v];
+            double tolerance = v < cg_network_model(network)->node_count ? head_tolerance_ft : flow_tolerance_cfs;
+            cr_assert(isnan(want) ? isnan(got) : fabs(got - want) <= tolerance, "scenario %d, value %d: %g, not %g", i,
+                      v, got, want);
+        }
+        free(answer.values);
+    }
+    water_batch_free(&batch);
+    cg_network_destroy(network);
+}
+
+Test(batch_engine, lanes_match_single_runs)
+{
+    const char *const caps[] = {"portable", "avx2", "avx512"};
+    for (int i = 0; i < 3; i++) {
+        setenv("CGD_SIMD", caps[i], 1);
+        expect_single_runs(NULL, i, 0);
+        expect_single_runs(NULL, i, 24);
+    }
+}
+
+Test(batch_engine, shaders_match_single_runs)
+{
+    cg_gpu *gpu = rig_gpu();
+    expect_single_runs(gpu, CG_DARCY_WEISBACH, 0);
+    expect_single_runs(gpu, CG_HAZEN_WILLIAMS, 3);
+}
+
+// Alone, a scenario runs in a job without the arrays and passes that its neighbours' edits call for.
+static void expect_same_bits_alone(cg_batch_options together, cg_batch_options alone, int step)
+{
+    cg_network *network = water_town(61, CG_HAZEN_WILLIAMS, 0);
+    draw d;
+    draw_scenarios(network, &d);
+    water_batch all = water_run_batch(network, &d.scenarios, together);
+    for (int i = 0; i < COUNT; i += step) {
+        cg_scenarios one = {.count = 1, .listed = d.edits, .listed_first = d.first + i};
+        water_batch own = water_run_batch(network, &one, alone);
+        cr_expect_arr_eq(own.values, all.values + (size_t)i * all.width, all.width * sizeof(double), "scenario %d", i);
+        cr_expect_eq(own.outcomes->trial_count, all.outcomes[i].trial_count);
+        cr_expect_eq(own.outcomes->unmet_cfs, all.outcomes[i].unmet_cfs);
+        water_batch_free(&own);
+    }
+    water_batch_free(&all);
+    cg_network_destroy(network);
+}
+
+Test(batch_engine, bits_do_not_depend_on_neighbours_or_threads)
+{
+    cg_pool *pool = NULL;
+    cr_assert_eq(cg_pool_create(3, &pool, &(cg_error){0}), CG_OK);
+    for (int duration_s = 0; duration_s <= 86400; duration_s += 86400)
+        expect_same_bits_alone((cg_batch_options){.pool = pool, .duration_s = duration_s},
+                               (cg_batch_options){.duration_s = duration_s}, 1);
+    cg_pool_destroy(pool);
+}
+
+Test(batch_engine, bits_do_not_depend_on_the_workgroup_shape)
+{
+    cg_gpu *gpu = rig_gpu();
+    expect_same_bits_alone((cg_batch_options){.gpu = gpu, .shape = {256, 16, 1}}, (cg_batch_options){.gpu = gpu}, 1);
+    expect_same_bits_alone((cg_batch_options){.gpu = gpu, .shape = {256, 4, 3}, .duration_s = 7200},
+                           (cg_batch_options){.gpu = gpu, .shape = {1024, 1, 1}, .duration_s = 7200}, 4);
+}
+
+Test(batch_engine, a_day_in_hourly_calls_has_the_bits_of_one_call)
+{
+    cg_network *network = water_town(61, CG_HAZEN_WILLIAMS, 24);
+    draw d;
+    draw_scenarios(network, &d);
+    water_batch day = water_run_batch(network, &d.scenarios, cg_batch_defaults(network, -1)), hour = {0};
+    for (int h = 0; h < 24; h++) {
+        cg_batch_options options = {.duration_s = 3600,
+                                    .wants_end_states = true,
+                                    .start_states = hour.end_states,
+                                    .start_state_count = h ? COUNT : 0};
+        water_batch next = water_run_batch(network, &d.scenarios, options);
+        water_batch_free(&hour);
+        hour = next;
+    }
+    for (int i = 0; i < COUNT; i++)
+        if (d.edits[d.first[i]].kind != CG_EDIT_STATUS) // given again each hour, a status would undo the controls
+            cr_expect_arr_eq(hour.values + (size_t)i * day.width, day.values + (size_t)i * day.width,
+                             day.width * sizeof(double), "scenario %d", i);
+    water_batch_free(&day);
+    water_batch_free(&hour);
+    cg_network_destroy(network);
+}
+
+Test(batch_engine, a_scenario_that_overflows_spoils_no_other)
+{
+    cg_network *network = water_town(61, CG_HAZEN_WILLIAMS, 0);
+    double cells[COUNT] = {[3] = 1e300};
+    cg_edit edit = {CG_EDIT_EXTRA_DEMAND, 5, CG_SET, 0, CG_NONE, CG_NONE, 1, 0};
+    cg_scenarios scenarios = {.count = COUNT, .shared = &edit, .shared_count = 1, .cells = cells, .column_count = 1};
+    water_batch batch = water_run_batch(network, &scenarios, cg_batch_defaults(network, 0));
+    cr_expect_eq(batch.outcomes[3].verdict, CG_VERDICT_NOT_CONVERGED);
+    cr_expect(isnan(batch.values[(size_t)3 * batch.width]));
+    cr_expect_eq(batch.outcomes[0].verdict, CG_VERDICT_SOLVED);
+    for (int i = 4; i < COUNT; i++)
+        cr_expect_arr_eq(batch.values + (size_t)i * batch.width, batch.values, batch.width * sizeof(double),
+                         "scenario %d", i);
+    water_batch_free(&batch);
+    cg_network_destroy(network);
+}
