@@ -70,9 +70,13 @@ static void write_option(cg_writer *params, const cg_given_option *given)
 cg_writer *cg_job_begin(cg_client *client, const char *method)
 {
     cg_writer *params = cg_request_begin(client, method);
-    for (size_t i = 0; i < client->arguments.given_count; i++)
-        if (client->arguments.given[i].option->param)
+    for (size_t i = 0; i < client->arguments.given_count; i++) {
+        const char *param = client->arguments.given[i].option->param;
+        if (param && !(client->series.backend && strcmp(param, "backend") == 0))
             write_option(params, &client->arguments.given[i]);
+    }
+    if (client->series.backend)
+        cg_write_string(params, "backend", client->series.backend);
     if (isatty(STDERR_FILENO))
         cg_write_bool(params, "progress", true);
     return params;
@@ -113,7 +117,9 @@ static cg_status read_until_reply(cg_client *client, int interruption, cg_progre
         if (!*method)
             return CG_OK;
         if (strcmp(method, "progress") == 0) {
-            cg_progress_update(progress, cg_member_number(reply->json, "done"), cg_member_number(reply->json, "total"),
+            const cg_series *series = &client->series;
+            cg_progress_update(progress, series->done + cg_member_number(reply->json, "done"),
+                               series->total > 0 ? series->total : cg_member_number(reply->json, "total"),
                                cg_clock_us());
         } else if (strcmp(method, "chunk") == 0 && chunks) {
             if (progress->visible && cg_option_given(&client->arguments, "json") && isatty(STDOUT_FILENO))
@@ -131,7 +137,8 @@ static cg_status exchange(cg_client *client, const cg_writer *request, const cg_
 
     sigset_t interrupt;
     const int interruption = hold_interrupt(&interrupt);
-    cg_progress progress = {.terminal = isatty(STDERR_FILENO) ? stderr : NULL, .started_us = cg_clock_us()};
+    cg_progress progress = {.terminal = isatty(STDERR_FILENO) ? stderr : NULL,
+                            .started_us = client->series.total > 0 ? client->series.started_us : cg_clock_us()};
     const cg_status status = read_until_reply(client, interruption, &progress, chunks, reply);
     cg_progress_hide(&progress);
     if (interruption >= 0)

@@ -12,11 +12,18 @@
 #include "proto/frame.h"
 #include "proto/writer.h"
 
+// For a command whose work takes several jobs; otherwise zeroed.
+typedef struct cg_series {
+    double done, total, started_us; // the progress bar counts each job's work on from `done`
+    const char *backend;            // unless NULL, what later jobs ask for in place of --backend
+} cg_series;
+
 typedef struct cg_client {
     cg_arguments arguments;
     cg_error err;
     const char *blamed_path; // input errors are printed as `blamed_path:LINE: message`; may be NULL
     bool not_converged;      // gives exit code 1; cg_call sets it from the result's status
+    cg_series series;
 
     // The rest belongs to client.c.
     struct cg_connection *connection; // opened by the first call

@@ -16,6 +16,7 @@ typedef struct cg_command {
 } cg_command;
 
 extern const cg_command cg_submit_command;
+extern const cg_command cg_batch_command;
 extern const cg_command cg_info_command;
 extern const cg_command cg_address_command;
 

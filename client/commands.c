@@ -2,6 +2,7 @@
 
 const cg_command *const cg_commands[] = {
     &cg_submit_command,
+    &cg_batch_command,
     &cg_info_command,
     &cg_address_command,
     NULL,

@@ -1,12 +1,14 @@
 // `cgctl submit` for a network.
 #include "client/submit.h"
 #include "client/network/formats.h"
+#include "client/network/scenario_file.h"
 #include "client/network/selection.h"
 #include "client/output.h"
 #include "client/summary.h"
 
 const cg_option cg_network_options[] = {
     {"duration", CG_OPTION_DURATION, "SECONDS|H:MM", "simulate for this long; 0 solves time 0 alone", "duration"},
+    {"scenario", CG_OPTION_TEXT, "FILE", "apply the changes in this JSON scenario first", NULL},
     {"no-quality", CG_OPTION_FLAG, NULL, "skip water quality", NULL},
     {"nodes", CG_OPTION_TEXT, "A,B|all", "report these nodes, and no links unless --links names some", NULL},
     {"links", CG_OPTION_TEXT, "A,B|all", "report these links, and no nodes unless --nodes names some", NULL},
@@ -36,6 +38,7 @@ typedef struct submission {
     bool json;
     format format; // zeroed without --output
     cg_output output;
+    cJSON *scenario;
     cg_results results;
 } submission;
 
@@ -87,9 +90,13 @@ static cg_status request(submission *s)
     cg_write_bool(params, "quality", !cg_option_given(arguments, "no-quality"));
     if (s->format.is_complete)
         cg_write_name_list(params, "include", "topology,values");
+    cg_scenario_write(params, s->scenario);
     CG_TRY(write_report(s, params));
     s->client->blamed_path = s->input->path;
-    return cg_results_receive(&s->results, s->client);
+    cg_status status = cg_results_receive(&s->results, s->client);
+    if (status != CG_OK)
+        cg_scenario_option_blame(s->client);
+    return status;
 }
 
 static void print_row(void *context, const char *label, const char *text)
@@ -116,6 +123,7 @@ static cg_status submit(submission *s)
     cg_error *err = &s->client->err;
     s->client->blamed_path = NULL; // until the options have been checked
     CG_TRY(open_output(s));
+    CG_TRY(cg_scenario_option_read(s->client, &s->scenario));
     CG_TRY(request(s));
     // Ahead of the output, which may reduce the rows to a statistic.
     if (s->json)
@@ -132,6 +140,7 @@ cg_status cg_submit_network(cg_client *client, const cg_input *input)
     submission s = {.client = client, .input = input, .json = cg_option_given(&client->arguments, "json")};
     cg_status status = submit(&s);
     cg_results_release(&s.results);
+    cJSON_Delete(s.scenario);
     cg_output_discard(&s.output);
     return status;
 }

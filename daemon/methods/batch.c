@@ -37,8 +37,10 @@ static cg_status begin_chunk(job *j, int first, cg_error *err)
     cg_writer *writer = cg_call_begin_chunk(j->call, (size_t)first);
     int left = j->request.set.scenarios.count - first, count = left < j->capacity ? left : j->capacity;
     cg_write_int(writer, "count", count);
-    if (first == 0)
+    if (first == 0) {
+        cg_call_write_backend(j->call, writer, j->request.options.gpu);
         cg_network_write_units(writer, j->request.model);
+    }
     return cg_batch_sheet_open(&j->sheet, writer, first, count, first == 0, err);
 }
 

@@ -168,11 +168,16 @@ cg_status cg_call_send_chunk(cg_call *call, cg_error *err)
     return cg_job_send(job, &job->chunk, err);
 }
 
+void cg_call_write_backend(cg_call *call, cg_writer *writer, const cg_gpu *gpu)
+{
+    cg_write_string(writer, "backend", gpu ? "gpu" : "cpu");
+    cg_write_string(writer, "device", gpu ? cg_gpu_device(gpu)->name : cg_job_of(call)->service->processor);
+}
+
 void cg_call_write_verdict(cg_call *call, bool converged, const cg_gpu *gpu)
 {
     cg_write_string(call->result, "status", converged ? "solved" : "not_converged");
-    cg_write_string(call->result, "backend", gpu ? "gpu" : "cpu");
-    cg_write_string(call->result, "device", gpu ? cg_gpu_device(gpu)->name : cg_job_of(call)->service->processor);
+    cg_call_write_backend(call, call->result, gpu);
 }
 
 void cg_call_begin_iterations(cg_call *call, size_t count, const double *residual, const double *microseconds)

@@ -30,6 +30,8 @@ void *cg_call_alloc(cg_call *call, size_t count, size_t element_bytes, cg_error 
 // Refuses, ahead of the work, a result of about this size if it would pass the limit on replies.
 cg_status cg_call_expect_reply(cg_call *call, size_t size_bytes, cg_error *err);
 
+void cg_call_write_backend(cg_call *call, cg_writer *writer, const cg_gpu *gpu); // backend and device
+
 // Every solve writes these two. `gpu` is the one that did the work, or NULL.
 void cg_call_write_verdict(cg_call *call, bool converged, const cg_gpu *gpu); // status, backend and device
 // Leaves the "iterations" object open for more fields: close it with cg_write_end.

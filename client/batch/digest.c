@@ -1,0 +1,194 @@
+#include "client/batch/digest.h"
+#include "client/json.h"
+#include "client/output.h"
+#include "client/summary.h"
+
+#include <math.h>
+#include <string.h>
+
+static const struct {
+    const char *name, *title;
+} shown[] = {
+    {"verdict", "Verdict"},
+    {"min_pressure", "Min pressure"},
+    {"min_pressure_node", "At node"},
+    {"nodes_below", "Below"},
+    {"demand_not_met", "Demand not met"},
+    {"node_pressure", "Node pressure"},
+    {"max_velocity", "Max velocity"},
+    {"energy_kwh", "kWh"},
+    {"energy_cost", "Cost"},
+};
+
+void cg_digest_free(cg_digest *digest)
+{
+    cJSON_Delete(digest->timing);
+}
+
+// Cuts a long text between two characters.
+static void put_text(cg_digest_cell cell, const char *text)
+{
+    size_t size = strnlen(text, CG_DIGEST_CELL_BYTES - 1);
+    while (size > 0 && (text[size] & 0xc0) == 0x80)
+        size--;
+    snprintf(cell, CG_DIGEST_CELL_BYTES, "%.*s", (int)size, text);
+}
+
+static void put_value(cg_digest_cell cell, const cg_sheet_column *column, size_t i)
+{
+    const char *word = cg_sheet_word(column, i);
+    const double value = cg_sheet_value(column, i);
+    if (word || isnan(value))
+        put_text(cell, word ? word : "-");
+    else if (column->array.dtype == CG_F64 || column->array.dtype == CG_F32)
+        snprintf(cell, CG_DIGEST_CELL_BYTES, fabs(value) < 1e9 ? "%.2f" : "%.3g", value);
+    else
+        snprintf(cell, CG_DIGEST_CELL_BYTES, "%.0f", value);
+}
+
+static void fill_row(cg_digest *digest, const cg_sheet *sheet, size_t row, bool shows_values, cg_digest_row *out)
+{
+    cg_digest_cell *titles = digest->header.cells;
+    size_t n = 1;
+    put_text(titles[0], "Scenario");
+    put_text(out->cells[0], cg_part_id(sheet->part, sheet->first + row, NULL));
+    for (size_t i = 0; i < sizeof shown / sizeof *shown; i++) {
+        const cg_sheet_column *column = cg_sheet_find(sheet, shown[i].name);
+        if (!column)
+            continue;
+        put_text(titles[n], shown[i].title);
+        put_value(out->cells[n++], column, row);
+    }
+    const size_t most = n + CG_DIGEST_VALUES;
+    for (size_t c = sheet->summary_count; shows_values && c < sheet->column_count; c++) {
+        const cg_sheet_column *column = &sheet->columns[c];
+        const size_t width = column->elements->count, count = sheet->time_count * width;
+        digest->hides_values |= n + count > most;
+        for (size_t i = 0; i < count && n < most; i++) {
+            char title[256];
+            snprintf(title, sizeof title, sheet->time_count > 1 ? "%.100s %s %s" : "%.100s %s",
+                     column->elements->ids[i % width], column->name, cg_clock_text(sheet->times_s[i / width]).text);
+            put_text(titles[n], title);
+            put_value(out->cells[n++], column, row * count + i);
+        }
+    }
+    digest->cell_count = n;
+}
+
+static bool is_worse(const double *a, const double *b)
+{
+    for (int i = 0; i < 3; i++)
+        if (a[i] != b[i])
+            return a[i] > b[i];
+    return false;
+}
+
+static void describe_layout(cg_digest *digest, const cg_sheet *sheet)
+{
+    size_t size = 0;
+    for (size_t c = sheet->summary_count; c < sheet->column_count && size < sizeof digest->layout; c++) {
+        const cg_sheet_column *column = &sheet->columns[c];
+        const size_t count = column->elements->count;
+        size += (size_t)snprintf(digest->layout + size, sizeof digest->layout - size, "%s%s of %zu %.*s",
+                                 size ? ", " : "", column->name, count, count == 1 ? 4 : 5, column->group);
+    }
+}
+
+void cg_digest_observe(cg_digest *digest, const cg_sheet *sheet, bool shows_values)
+{
+    describe_layout(digest, sheet);
+    for (size_t row = 0; row < sheet->count; row++) {
+        const double verdict = cg_sheet_number(sheet, "verdict", row);
+        const double badness[3] = {verdict == CG_NOT_CONVERGED, fmax(cg_sheet_number(sheet, "demand_not_met", row), 0),
+                                   fmax(-cg_sheet_number(sheet, "min_pressure", row), -INFINITY)};
+        digest->verdict_counts[verdict < CG_NOT_CONVERGED ? (int)verdict : CG_NOT_CONVERGED]++;
+        digest->failing_count += cg_sheet_number(sheet, "nodes_below", row) > 0;
+        digest->departed_count += cg_sheet_number(sheet, "departures", row) > 0;
+        // A batch that fits the table stays in its own order.
+        size_t place = digest->row_count;
+        while (sheet->total > CG_DIGEST_ROWS && place > 0 && is_worse(badness, digest->rows[place - 1].badness))
+            place--;
+        if (place == CG_DIGEST_ROWS)
+            continue;
+        digest->row_count += digest->row_count < CG_DIGEST_ROWS;
+        cg_digest_row *kept = &digest->rows[place];
+        memmove(kept + 1, kept, (digest->row_count - 1 - place) * sizeof *kept);
+        memcpy(kept->badness, badness, sizeof badness);
+        fill_row(digest, sheet, row, shows_values, kept);
+    }
+}
+
+void cg_digest_add_timing(cg_digest *digest, const cJSON *result)
+{
+    const cJSON *timing = cg_json_at(result, "timing");
+    cJSON *stage = NULL;
+    cJSON_ArrayForEach (stage, digest->timing)
+        stage->valuedouble += cg_member_number(timing, stage->string);
+    if (!digest->timing)
+        digest->timing = cJSON_Duplicate(timing, true);
+}
+
+static int text_width(const char *text)
+{
+    int width = 0;
+    for (; *text; text++)
+        width += (*text & 0xc0) != 0x80;
+    return width;
+}
+
+static void print_table(const cg_digest *digest)
+{
+    int widths[CG_SHEET_MAX_COLUMNS] = {0};
+    for (size_t r = 0; r <= digest->row_count; r++)
+        for (size_t c = 0; c < digest->cell_count; c++)
+            widths[c] = (int)fmax(widths[c], text_width((r ? digest->rows[r - 1] : digest->header).cells[c]));
+    for (size_t r = 0; r <= digest->row_count; r++) {
+        char line[CG_SHEET_MAX_COLUMNS * (2 * CG_DIGEST_CELL_BYTES + 2)] = "";
+        size_t size = 0;
+        for (size_t c = 0; c < digest->cell_count; c++) {
+            const char *cell = (r ? &digest->rows[r - 1] : &digest->header)->cells[c];
+            int bytes = widths[c] - text_width(cell) + (int)strlen(cell);
+            size += (size_t)snprintf(line + size, sizeof line - size, "  %*s", c < 2 ? -bytes : bytes, cell);
+        }
+        cg_print_harmless_line(stdout, line);
+    }
+}
+
+static void print_verdicts(const cg_digest *digest, size_t total, const char *subject, double duration_s)
+{
+    static const char *const endings[] = {"solved", "with junctions cut off", "NOT CONVERGED"};
+    printf("%s: %s scenario%s", subject, cg_count_text((double)total).text, total == 1 ? "" : "s");
+    if (duration_s > 0)
+        printf(" of %s", cg_clock_text(duration_s).text);
+    for (int verdict = 0, said = 0; verdict < 3; verdict++)
+        if (digest->verdict_counts[verdict] > 0)
+            printf("%s %s %s", said++ ? "," : ":", cg_count_text((double)digest->verdict_counts[verdict]).text,
+                   endings[verdict]);
+    putchar('\n');
+}
+
+void cg_digest_print(const cg_digest *digest, const cg_sheet *sheet, const char *subject, const cJSON *result,
+                     const cJSON *network, const char *output)
+{
+    const cJSON *units = cg_json_at(result, "units");
+    print_verdicts(digest, sheet->total, subject, cg_member_number(result, "duration"));
+    cg_print_row("Time", "%s, of which solving %s", cg_elapsed_text(cg_member_number(digest->timing, "total")).text,
+                 cg_elapsed_text(cg_member_number(digest->timing, "solve")).text);
+    cg_print_row("Backend", "%s: %s", cg_member_string(result, "backend"), cg_member_string(result, "device"));
+    cg_print_row("Pressure", "below %.4g %s, or cut off, at some junction in %s of them",
+                 cg_member_number(result, "threshold"), cg_member_string(units, "pressure"),
+                 cg_count_text((double)digest->failing_count).text);
+    if (output)
+        cg_print_row("Output", "%s", output);
+    if (output && cg_path_has_extension(output, ".npy"))
+        cg_print_row("", "[scenario, time, value], where the values are %s", digest->layout);
+    if (digest->departed_count > 0)
+        cg_print_row("Warning", "EPANET would differ in %s of them; cgctl submit --scenario says how",
+                     cg_count_text((double)digest->departed_count).text);
+    cg_print_warnings(network);
+    printf("\n  %s, in %s and %s:\n", sheet->total > CG_DIGEST_ROWS ? "The worst scenarios" : "Each scenario",
+           cg_member_string(units, "pressure"), cg_member_string(units, "flow"));
+    print_table(digest);
+    if (digest->hides_values)
+        puts("  --json or --output gives the other selected values.");
+}

@@ -1,0 +1,54 @@
+// A chunk of a batch's results, as the writers of each format see it.
+#pragma once
+#include "client/batch/source.h"
+#include "client/client.h"
+#include "proto/array.h"
+
+enum { CG_SHEET_MAX_COLUMNS = 40 };
+enum { CG_SOLVED, CG_CUT_OFF, CG_NOT_CONVERGED }; // the codes of a verdict
+
+typedef struct cg_id_list {
+    const char **ids; // [count] borrowed
+    size_t count;
+} cg_id_list;
+
+// A column of the summary, with one value for each scenario; or a field, with one for each time and element too.
+typedef struct cg_sheet_column {
+    const char *group, *name; // the group is "scenarios", "nodes" or "links"
+    cg_array array;
+    const cg_id_list *elements; // of a field
+    const cg_id_list *words;    // what its codes stand for, or NULL
+} cg_sheet_column;
+
+typedef struct cg_sheet {
+    // For the whole batch.
+    size_t total;
+    cg_id_list network_ids[2], selected_ids[2]; // of nodes, then of links
+    cJSON *heading;                             // the first chunk: units, times, backend and the selected IDs
+    int *times_s;                               // [time_count]
+    size_t time_count;
+
+    // For one chunk.
+    const cg_part *part;
+    size_t done, first, count; // the scenarios before the chunk, in all and in the part; and those in it
+    size_t summary_count, column_count;
+    cg_sheet_column columns[CG_SHEET_MAX_COLUMNS]; // those of the summary first
+} cg_sheet;
+
+// `network` is the result of network.load, and is borrowed.
+cg_status cg_sheet_init(cg_sheet *sheet, const cJSON *network, cg_error *err);
+void cg_sheet_free(cg_sheet *sheet); // accepts a zeroed one
+
+// The columns last as long as the chunk.
+cg_status cg_sheet_read(cg_sheet *sheet, const cg_part *part, const cg_reply *chunk, cg_error *err);
+
+// Each gives a column's value i. Null is NaN, and the word is NULL for that and for a plain number.
+double cg_sheet_value(const cg_sheet_column *column, size_t i);
+const char *cg_sheet_word(const cg_sheet_column *column, size_t i);
+
+const cg_sheet_column *cg_sheet_find(const cg_sheet *sheet, const char *name); // NULL if there is none
+double cg_sheet_number(const cg_sheet *sheet, const char *name, size_t row);   // of the summary; NaN if none
+
+// Each appends a chunk to its format, beginning the file at the first. Errors of the stream are left in it.
+typedef cg_status cg_sheet_writer(const cg_sheet *sheet, FILE *stream, cg_error *err);
+cg_sheet_writer cg_sheet_write_json, cg_sheet_write_csv, cg_sheet_write_npy;

@@ -1,0 +1,184 @@
+#include "client/batch/source.h"
+#include "client/network/scenario_file.h"
+#include "proto/format.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { UNNAMED, REMARK, SCENARIO_ID, ELEMENT_ID, VALUE }; // what a column of a CSV file holds
+
+static cg_status next_line(cg_source *source, cg_error *err)
+{
+    cg_span *line = &source->line;
+    do {
+        CG_TRY(cg_line_reader_next(&source->lines, line, err));
+        for (; line->length > 0 && line->data[0] == ' '; line->length--)
+            line->data++;
+    } while (line->data && (line->length == 0 || (line->length == 1 && line->data[0] == '\t')));
+    source->has_ended = !line->data;
+    return CG_OK;
+}
+
+static cg_status next_row(cg_source *source, cg_error *err)
+{
+    CG_TRY(cg_csv_read_row(&source->csv, err));
+    source->has_ended = source->csv.cell_count == 0;
+    return source->has_ended ? cg_csv_check_numbers(&source->csv, err) : CG_OK;
+}
+
+// "Add demand" is add_demand. The ID in the middle of a path stays as it is.
+static char name_column(char *name)
+{
+    char *first = strchr(name, '.'), *last = strrchr(name, '.');
+    for (char *c = name; *c; c++) {
+        if (first && c > first && (c < last || strncmp(name, "patterns.", 9) == 0))
+            continue;
+        *c = (char)(*c == ' ' ? '_' : tolower((unsigned char)*c));
+    }
+    static const char *const remarks[] = {"note", "notes", "remark", "remarks", "comment", "comments", "description"};
+    for (size_t i = 0; i < sizeof remarks / sizeof *remarks; i++)
+        if (strcmp(name, remarks[i]) == 0)
+            return REMARK;
+    const char *field = last ? last + 1 : name;
+    if (!*name || strcmp(name, "id") == 0)
+        return *name ? SCENARIO_ID : UNNAMED;
+    bool holds_ids = strcmp(name, "node") == 0 || strcmp(name, "link") == 0 || strcmp(field, "pattern") == 0 ||
+                     strcmp(field, "schedule") == 0;
+    return holds_ids ? ELEMENT_ID : VALUE;
+}
+
+static cg_status open_table(cg_source *source, cg_error *err)
+{
+    cg_csv_reader *csv = &source->csv;
+    csv->lines = &source->lines;
+    CG_TRY(cg_csv_read_header(csv, source->line, err));
+    source->header_line = csv->line;
+    cg_write_list(&source->columns, NULL);
+    for (size_t i = 0; i < csv->cell_count; i++) {
+        char kind = name_column(cg_csv_cell(csv, i));
+        cg_bytes_append(&source->kinds, &kind, 1);
+        if (kind > REMARK)
+            cg_write_string(&source->columns, NULL, cg_csv_cell(csv, i));
+    }
+    cg_write_end(&source->columns);
+    if (source->kinds.status != CG_OK || cg_writer_status(&source->columns) != CG_OK)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory for the columns");
+    return next_row(source, err);
+}
+
+cg_status cg_source_open(cg_source *source, const char *path, cg_error *err)
+{
+    *source = (cg_source){0};
+    CG_TRY(cg_line_reader_open(&source->lines, path, err));
+    CG_TRY(next_line(source, err));
+    source->is_table = !source->has_ended && !strstr(path, ".jsonl") && !strchr("{[", source->line.data[0]);
+    if (source->is_table)
+        CG_TRY(open_table(source, err));
+    return source->has_ended ? cg_fail(err, CG_ERR_INPUT, "the file holds no scenarios") : CG_OK;
+}
+
+void cg_source_close(cg_source *source)
+{
+    cg_line_reader_close(&source->lines);
+    cg_csv_reader_free(&source->csv);
+    cg_writer_free(&source->columns);
+    cg_bytes_free(&source->kinds);
+}
+
+// Its ID is `name`, or without one `number`.
+static void add_entry(cg_part *part, int line, const char *name, double number)
+{
+    char digits[CG_NUMBER_BYTES];
+    if (!name)
+        cg_format_double(number, digits);
+    const cg_part_entry entry = {part->ids.size, (size_t)line};
+    cg_bytes_append(&part->entries, &entry, sizeof entry);
+    cg_bytes_append(&part->ids, name ? "s" : "n", 1);
+    cg_bytes_append(&part->ids, name ? name : digits, strlen(name ? name : digits) + 1);
+}
+
+static cg_status take_line(cg_source *source, cg_part *part, cg_error *err)
+{
+    cJSON *scenario = NULL;
+    if (cg_scenario_parse(source->line.data, source->line.length, &scenario, err) != CG_OK) {
+        const cg_error cause = *err;
+        return cg_fail_line(err, source->lines.number, "%s; each line must hold one whole scenario", cause.message);
+    }
+    const cJSON *id = cJSON_GetObjectItemCaseSensitive(scenario, "id");
+    add_entry(part, source->lines.number, cJSON_GetStringValue(id),
+              cJSON_IsNumber(id) ? id->valuedouble : (double)source->count);
+    cJSON_Delete(scenario);
+    cg_write_raw(&part->list, NULL, source->line.data, source->line.length);
+    return next_line(source, err);
+}
+
+static cg_status take_row(cg_source *source, cg_part *part, cg_error *err)
+{
+    cg_csv_reader *csv = &source->csv;
+    const char *id = NULL;
+    if (csv->cell_count > source->kinds.size)
+        return cg_fail_line(err, csv->line, "the row has %zu cells, but the header on line %d names %zu",
+                            csv->cell_count, source->header_line, source->kinds.size);
+    cg_write_list(&part->list, NULL);
+    for (size_t i = 0; i < source->kinds.size; i++) {
+        const char *cell = cg_csv_cell(csv, i), kind = source->kinds.data[i];
+        double number = 0;
+        // An unnamed first column is the row numbers that pandas and R write.
+        if (kind == UNNAMED && *cell && i > 0)
+            return cg_fail_line(err, csv->line, "column %zu holds '%.40s' but has no name", i + 1, cell);
+        if (kind == VALUE && cg_csv_number(csv, cell, &number))
+            cg_write_double(&part->list, NULL, number);
+        else if (kind > REMARK)
+            cg_write_string(&part->list, NULL, *cell ? cell : NULL);
+        id = kind == SCENARIO_ID && *cell ? cell : id;
+    }
+    cg_write_end(&part->list);
+    add_entry(part, csv->line, id, (double)source->count);
+    return next_row(source, err);
+}
+
+cg_status cg_source_read(cg_source *source, size_t size_bytes, cg_part *part, cg_error *err)
+{
+    enum { MAX_SCENARIOS = 1 << 17 };
+    cg_part_free(part);
+    cg_write_list(&part->list, NULL);
+    do {
+        CG_TRY(source->is_table ? take_row(source, part, err) : take_line(source, part, err));
+        source->count++;
+        if (cg_writer_status(&part->list) != CG_OK || part->ids.status != CG_OK || part->entries.status != CG_OK)
+            return cg_fail(err, CG_ERR_MEMORY, "no memory for the scenarios");
+    } while (!source->has_ended && part->list.text.size < size_bytes && cg_part_count(part) < MAX_SCENARIOS);
+    cg_write_end(&part->list);
+    return CG_OK;
+}
+
+void cg_source_write(const cg_source *source, const cg_part *part, cg_writer *params)
+{
+    if (source->is_table) {
+        cg_write_object(params, "table");
+        cg_write_raw(params, "columns", source->columns.text.data, source->columns.text.size);
+    }
+    cg_write_raw(params, source->is_table ? "rows" : "scenarios", part->list.text.data, part->list.text.size);
+    if (source->is_table)
+        cg_write_end(params);
+}
+
+bool cg_source_locate(const cg_source *source, const cg_part *part, cg_error *err)
+{
+    const char *list = source->is_table ? "table.rows[" : "scenarios[";
+    if (strncmp(err->field, "table.columns", strlen("table.columns")) == 0) {
+        err->line = source->header_line;
+        return true;
+    }
+    if (strncmp(err->field, list, strlen(list)) != 0)
+        return false;
+    size_t row = strtoul(err->field + strlen(list), NULL, 10);
+    err->line = row < cg_part_count(part) ? cg_part_line(part, row) : 0;
+    // A scenario without an ID goes by its place in the request, and the line says more than that.
+    char place[48];
+    size_t size = (size_t)snprintf(place, sizeof place, "scenario %zu: ", row);
+    if (strncmp(err->message, place, size) == 0)
+        memmove(err->message, err->message + size, strlen(err->message + size) + 1);
+    return true;
+}

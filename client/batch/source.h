@@ -1,0 +1,51 @@
+// A file of scenarios, JSON lines or CSV, cut into parts that each fit one request.
+#pragma once
+#include "client/csv_reader.h"
+#include "proto/writer.h"
+
+#include <stdio.h>
+
+typedef struct cg_part_entry {
+    size_t id_start; // in the part's `ids`
+    size_t line;
+} cg_part_entry;
+
+// Zeroed, it is empty.
+typedef struct cg_part {
+    cg_writer list;   // the scenarios, or the rows of the table
+    cg_bytes ids;     // each with a NUL, after a letter: 's' for a string, 'n' for a number
+    cg_bytes entries; // of cg_part_entry
+} cg_part;
+
+size_t cg_part_count(const cg_part *part);
+int cg_part_line(const cg_part *part, size_t row);
+const char *cg_part_id(const cg_part *part, size_t row, bool *is_number); // is_number may be NULL
+void cg_part_free(cg_part *part);
+
+// Each returns false if the spool or the memory fails.
+bool cg_part_save(const cg_part *part, FILE *spool);
+bool cg_part_load(cg_part *part, FILE *spool);
+
+typedef struct cg_source {
+    cg_line_reader lines;
+    cg_span line; // the next scenario of a file of JSON lines
+    bool is_table, has_ended;
+    size_t count; // of the scenarios so far, which numbers those that have no ID
+
+    cg_csv_reader csv;
+    cg_writer columns; // the list of their names
+    cg_bytes kinds;    // a byte for each of the file's columns
+    int header_line;
+} cg_source;
+
+cg_status cg_source_open(cg_source *source, const char *path, cg_error *err);
+void cg_source_close(cg_source *source); // accepts a zeroed or failed one
+
+// Replaces the part by the next scenarios: at least one, and no more once their text has passed `size_bytes`.
+cg_status cg_source_read(cg_source *source, size_t size_bytes, cg_part *part, cg_error *err);
+
+// As "scenarios" or "table".
+void cg_source_write(const cg_source *source, const cg_part *part, cg_writer *params);
+
+// If the daemon's error is about this part, gives it the line in the file and returns true.
+bool cg_source_locate(const cg_source *source, const cg_part *part, cg_error *err);
