@@ -4,9 +4,12 @@ KERNELS := $(sort $(shell find shaders -name '*.comp'))
 EXPANDED_KERNELS := $(addprefix $(BUILD)/,$(KERNELS))
 SHADER_FOLDERS := $(addsuffix /.,$(shell find shaders -type d))
 
-$(BUILD)/shaders/%.comp: shaders/%.comp $(shell find shaders -name '*.h') shaders/expand.awk
+# The C preprocessor expands a kernel, because GLSL has no includes and NVIDIA's preprocessor loses some nested macros.
+$(BUILD)/shaders/%.comp: shaders/%.comp $(shell find shaders -name '*.h') shaders/shaders.mk
 	@mkdir -p $(@D)
-	@awk -f shaders/expand.awk $< > $@.part && mv $@.part $@
+	@grep -E '^(#version|#extension|// device:)' $< > $@.part
+	@sed -E 's/^#(version|extension).*//' $< | $(CC) -E -P -undef -nostdinc -DGL_core_profile -I. -x c - >> $@.part
+	@mv $@.part $@
 
 # The folders change when a kernel is removed.
 $(BUILD)/shaders/sources.c: $(EXPANDED_KERNELS) $(SHADER_FOLDERS) shaders/embed.sh
