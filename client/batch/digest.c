@@ -66,8 +66,9 @@ static void fill_row(cg_digest *digest, const cg_sheet *sheet, size_t row, bool 
         digest->hides_values |= n + count > most;
         for (size_t i = 0; i < count && n < most; i++) {
             char title[256];
+            const int time_s = sheet->times_s[i / width];
             snprintf(title, sizeof title, sheet->time_count > 1 ? "%.100s %s %s" : "%.100s %s",
-                     column->elements->ids[i % width], column->name, cg_clock_text(sheet->times_s[i / width]).text);
+                     column->elements->ids[i % width], column->name, cg_clock_text(time_s).text);
             put_text(titles[n], title);
             put_value(out->cells[n++], column, row * count + i);
         }

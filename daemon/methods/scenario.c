@@ -89,6 +89,12 @@ static cg_status read_group(cg_editor *editor, const cJSON *object, cg_error *er
     for (const cJSON *item = object->child; item; item = item->next)
         if (item != group.list && strcmp(item->string, "tag") != 0 && strcmp(item->string, "category") != 0)
             CG_TRY(read_property(editor, item, CG_OF_NODES | CG_OF_LINKS | CG_OF_TIME, &change, err));
+    const size_t element_count = (size_t)editor->model->node_count + (size_t)editor->model->link_count;
+    if (!editor->members)
+        editor->members = cg_call_alloc(editor->call, element_count, sizeof(int), err);
+    if (!editor->members)
+        return err->status;
+    group.elements.index = editor->members;
     CG_TRY(cg_group_resolve(editor, &group, change.given, err));
     for (int i = 0; i < group.elements.count; i++)
         CG_TRY(cg_change_element(editor, &change, group.space, group.elements.index[i], err));

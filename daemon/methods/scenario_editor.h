@@ -99,6 +99,7 @@ typedef struct cg_editor {
     cg_inheritance now, base;
     int most_spares;
     cg_leak_value *leaks; // [2 * link_count] once one is changed
+    int *members;         // [node_count + link_count] once needed: for a group that is used at once
     unsigned work;        // since the task was last polled
 } cg_editor;
 
@@ -122,7 +123,7 @@ cg_status cg_element_refuse(const cg_model *model, cg_name_space space, int elem
 typedef struct cg_group {
     const cJSON *list;
     const char *tag, *category;
-    cg_name_space space; // set by cg_group_resolve, as are the elements
+    cg_name_space space; // set by cg_group_resolve, as are the elements, which go to elements.index if that is set
     cg_elements elements;
 } cg_group;
 cg_status cg_group_read(const cJSON *object, cg_group *out, cg_error *err); // from nodes, links, tag and category

@@ -80,7 +80,8 @@ cg_status cg_group_resolve(cg_editor *editor, cg_group *group, unsigned properti
     bool is_listed = cJSON_IsArray(group->list);
     int every = group->space == CG_NODES ? model->node_count : model->link_count;
     int most = is_listed ? cJSON_GetArraySize(group->list) : every;
-    group->elements = (cg_elements){0, cg_call_alloc(editor->call, (size_t)most, sizeof(int), err)};
+    if (!group->elements.index || most > every)
+        group->elements.index = cg_call_alloc(editor->call, (size_t)most, sizeof(int), err);
     if (!group->elements.index)
         return err->status;
     CG_TRY(cg_editor_work(editor, (unsigned)most, err));

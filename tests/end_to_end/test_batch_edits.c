@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_KINDS = 32 };
+enum { MAX_KINDS = 32, COLD = -1 }; // as a duration: 0, without a warm start
 
 static const char report[] = "\"quality\":false,\"report\":{\"fields\":[\"head\",\"demand\",\"flow\"]}";
 
@@ -55,6 +55,8 @@ static void compare(const char *name, const cg_model *model, const cJSON *single
 // Returns how many kinds of scenario the network allowed.
 static int check(test_client *client, const char *name, const char *inp, const char *backend, int duration_s, int seed)
 {
+    const bool is_cold = duration_s == COLD;
+    duration_s = is_cold ? 0 : duration_s;
     cg_model *model = NULL;
     cg_inp_errors errors = {0};
     cg_error err;
@@ -69,9 +71,9 @@ static int check(test_client *client, const char *name, const char *inp, const c
             count++;
         }
     }
-    const cJSON *batch =
-        test_call(client, "network.batch", "{\"inp\":%s,\"duration\":%d,\"backend\":\"%s\",%s,\"scenarios\":[%s]}",
-                  test_quote(inp), duration_s, backend, report, list);
+    const cJSON *batch = test_call(client, "network.batch",
+                                   "{\"inp\":%s,\"duration\":%d,\"backend\":\"%s\",%s,\"cold\":%s,\"scenarios\":[%s]}",
+                                   test_quote(inp), duration_s, backend, report, is_cold ? "true" : "false", list);
     cr_expect_str_eq(test_string(batch, "backend"), backend);
     for (int i = 0; i < count; i++) {
         const cJSON *single = test_call(client, "network.solve", "{\"inp\":%s,\"duration\":%d,%s}",
@@ -128,8 +130,12 @@ Test(batch_edits, public_networks_match_their_edited_files)
     for (size_t size = 0; *(names += strspn(names, " \n")); names += size) {
         size = strcspn(names, " \n");
         const char *name = test_format("networks/%.*s.inp", (int)size, names), *inp = test_read(test_data(name), NULL);
-        cr_expect_gt(check(client, name, inp, "cpu", 0, 7), 0);
+        cr_expect_gt(check(client, name, inp, "cpu", COLD, 7), 0);
         check(client, name, inp, "cpu", 6 * 3600, 8);
+        // At the file's ACCURACY, a single run with an emitter stops short of the solution that a warm start reaches.
+        const char *end = strcasestr(inp, "[END]");
+        const int size_bytes = (int)(end ? (size_t)(end - inp) : strlen(inp));
+        check(client, name, test_format("%.*s\n[OPTIONS]\nACCURACY 0.00001\n", size_bytes, inp), "cpu", 0, 10);
     }
     test_daemon_stop(daemon);
 }
