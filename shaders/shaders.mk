@@ -8,7 +8,7 @@ SHADER_FOLDERS := $(addsuffix /.,$(shell find shaders -type d))
 $(BUILD)/shaders/%.comp: shaders/%.comp $(shell find shaders -name '*.h') shaders/shaders.mk
 	@mkdir -p $(@D)
 	@grep -E '^(#version|#extension|// device:)' $< > $@.part
-	@sed -E 's/^#(version|extension).*//' $< | $(CC) -E -P -undef -nostdinc -DGL_core_profile -I. -x c - >> $@.part
+	@sed -E 's/^#(version|extension).*//' $< | $(CC) -E -P -w -undef -nostdinc -U__STDC_HOSTED__ -DGL_core_profile -I. -x c - >> $@.part
 	@mv $@.part $@
 
 # The folders change when a kernel is removed.

@@ -53,12 +53,11 @@ static void write_unseen_copy(const char *source_path, const workload *work, con
     cg_input_release(&input);
 }
 
-// Not converging is an answer too: bwsn2 has a step that does not, in EPANET either.
 static double submit_us(const char *path, const workload *work)
 {
     const char *argv[] = {"cgctl", "submit", path, "--backend", "cpu", work->with_quality ? NULL : "--no-quality",
                           NULL};
-    return bench_command_exiting_us(argv, 1);
+    return bench_command_us(argv);
 }
 
 static double epanet_us(const epanet *toolkit, const char *path, const workload *work)

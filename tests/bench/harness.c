@@ -89,7 +89,8 @@ bool bench_print_hardware(bench_daemon *daemon)
     cg_reply info = bench_call(daemon, NULL);
     const cJSON *device = cJSON_GetObjectItemCaseSensitive(info.json, "device");
     const char *name = cg_member_string(device, "name");
-    const bool real = *name && cJSON_IsFalse(cJSON_GetObjectItemCaseSensitive(device, "software"));
+    const bool real = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(device, "available")) &&
+                      cJSON_IsFalse(cJSON_GetObjectItemCaseSensitive(device, "software"));
     printf("Device: %s%s; %d CPU cores\n", *name ? name : "none", real ? "" : " (no real GPU)", bench_core_count());
     cg_reply_release(&info);
     return real;

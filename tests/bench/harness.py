@@ -41,7 +41,7 @@ class Daemon:
     def print_hardware(self) -> bool:
         """Print the device and the number of cores, which every figure needs. Return whether there is a real GPU."""
         device = self.call("info").get("device") or {}
-        real = bool(device.get("name")) and not device.get("software", True)
+        real = bool(device.get("available")) and not device.get("software", True)
         note = "" if real else " (no real GPU)"
         print(f"Device: {device.get('name') or 'none'}{note}; {len(os.sched_getaffinity(0))} CPU cores")
         return real
