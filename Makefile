@@ -9,7 +9,7 @@
 SYSTEM_PACKAGES := gcc libc6-dev pkg-config \
     libuv1-dev libcjson-dev zlib1g-dev libxxhash-dev \
     libegl-dev libglew-dev libegl-mesa0 libgl1-mesa-dri \
-    libcriterion-dev socat \
+    libcriterion-dev socat jq perl git \
     clang-format clang-tidy glslang-tools shellcheck python3-venv
 
 ifneq ($(filter setup,$(MAKECMDGOALS)),)

@@ -1,6 +1,7 @@
 """Client for cgd, a daemon that solves water networks and linear systems on the GPU or the CPU."""
 
 from .client import Client, default_client
+from .cluster import dask_batch
 from .errors import (
     AuthError,
     BackendError,
@@ -12,6 +13,8 @@ from .errors import (
     UnreachableError,
 )
 from .matrix import Matrix, Solution, cg, solve
+from .network import Network
+from .results import Batch, Run, Study
 
 __version__ = "0.1.0"
 
@@ -21,6 +24,7 @@ info = default_client.info
 __all__ = [
     "AuthError",
     "BackendError",
+    "Batch",
     "CancelledError",
     "Client",
     "ConvergenceWarning",
@@ -28,10 +32,14 @@ __all__ = [
     "InputError",
     "LimitError",
     "Matrix",
+    "Network",
+    "Run",
     "Solution",
+    "Study",
     "UnreachableError",
     "call",
     "cg",
+    "dask_batch",
     "default_client",
     "info",
     "solve",

@@ -1,0 +1,173 @@
+"""Water networks: single runs, batches and studies."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from . import wntr_model
+from .client import Client, Progress
+from .errors import InputError
+from .model import Model, warn_if_not_converged
+from .results import Batch, Run, Study, Tables, make_batch, make_run, make_study
+from .scenarios import Scenarios, ScenarioSource
+from .units import SiUnits, Units, as_ids
+from .wire import Array, Json
+
+Ids = Iterable[Any] | str
+Time = float | str | timedelta
+"""Seconds, "H:MM", "H:MM:SS" or a timedelta."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A network that no daemon has seen yet."""
+
+    inp: bytes
+    is_wntr: bool = False
+
+    @staticmethod
+    def read(source: Any) -> "Source":
+        if isinstance(source, Source | Network):
+            return source.source if isinstance(source, Network) else source
+        if wntr_model.is_wntr_model(source):
+            return Source(wntr_model.to_inp(source), is_wntr=True)
+        if isinstance(source, str) and "\n" in source:
+            return Source(source.encode())
+        if isinstance(source, str | os.PathLike | bytes):
+            return Source(source if isinstance(source, bytes) else Path(source).read_bytes())
+        raise InputError(f"a network is a path, the content of a file or a WNTR model, not a {type(source).__name__}")
+
+
+def _seconds(time: Time) -> float:
+    if isinstance(time, timedelta):
+        return time.total_seconds()
+    if not isinstance(time, str):
+        return time
+    parts = time.split(":")
+    if len(parts) not in (2, 3) or not all(part.isdecimal() for part in parts):
+        raise InputError(f'a time is a number of seconds, "H:MM" or a timedelta, not {time!r}')
+    return sum(int(part) * unit for part, unit in zip(parts, (3600, 60, 1), strict=False))
+
+
+def _selection(nodes: Ids | None, links: Ids | None, fields: Ids | None, times: Iterable[Time] | None) -> Json:
+    given = {"nodes": nodes, "links": links, "fields": fields}
+    report: Json = {key: as_ids(ids) for key, ids in given.items() if ids is not None}
+    if isinstance(report.get("fields"), list):
+        report["fields"] = ["flow" if name == "flowrate" else name for name in report["fields"]]
+    return report if times is None else report | {"times": [_seconds(time) for time in times]}
+
+
+def _fill_with_zeros(tables: Tables, names: list[str]) -> None:
+    """WNTR has these tables even without water quality."""
+    for like in list(tables.values())[:1]:
+        tables |= {name: pd.DataFrame(0.0, like.index, like.columns) for name in names if name not in tables}
+
+
+class Network(Model):
+    """A network kept in the daemon, from a path, the content of an .inp file, or a WNTR model as it is now.
+
+    Values are in the file's units, or in SI for a WNTR model. Further keyword arguments of any call, such as
+    `backend` and `scenario`, are the method's params.
+    """
+
+    def __init__(self, source: Any, *, client: Client | None = None) -> None:
+        self.source = Source.read(source)
+        include = ["topology", "values"] if self.source.is_wntr else None
+        super().__init__("network.load", {"inp": self.source.inp, "include": include}, client)
+        self._units = (SiUnits if self.source.is_wntr else Units)(self.description)
+
+    @property
+    def units(self) -> Mapping[str, str]:
+        return self._units.names
+
+    @property
+    def nodes(self) -> pd.DataFrame:
+        """The type, coordinates, values and tag of each node."""
+        return self._elements("nodes")
+
+    @property
+    def links(self) -> pd.DataFrame:
+        """The type, ends, values and tag of each link."""
+        return self._elements("links")
+
+    def _elements(self, space: str) -> pd.DataFrame:
+        described = self.client.call("network.load", self._params | {"include": ["topology", "coordinates", "values"]})
+        self.client.release_later(described["handle"])
+        ids, node_ids = described[space]["id"], np.array(described["nodes"]["id"], object)
+        columns = {
+            name: node_ids[values] if name in ("from", "to") else self._units.from_daemon(name, values, ids)
+            for name, values in described[space].items()
+            if name not in ("id", "vertex_count", "vertices")
+        }
+        return pd.DataFrame(columns, pd.Index(ids, name="name"))
+
+    def _call(self, method: str, params: Json, progress: Progress | None) -> Json:
+        for key in ("duration", "at"):
+            if params.get(key) not in (None, "peak"):
+                params[key] = _seconds(params[key])
+        params = self._units.to_daemon(params)
+        return self.with_handle(lambda handle: self.client.call(method, params | {"handle": handle}, progress=progress))
+
+    def solve(
+        self,
+        *,
+        duration: Time | None = None,
+        nodes: Ids | None = None,
+        links: Ids | None = None,
+        fields: Ids | None = None,
+        times: Iterable[Time] | None = None,
+        report: Mapping[str, Any] | None = None,
+        progress: Progress | None = None,
+        **params: Any,
+    ) -> Run:
+        """Simulates the network. Naming only nodes gives no links, and the reverse."""
+        as_wntr = self.source.is_wntr and fields is None
+        selection = _selection(nodes, links, "all" if as_wntr else fields, times) | dict(report or {})
+        raw = self._call(
+            "network.solve", {"duration": duration, "report": selection, "stream": True} | params, progress
+        )
+        warn_if_not_converged(raw)
+        run = make_run(raw, self._units)
+        if as_wntr:
+            run.link.pop("state", None)
+            _fill_with_zeros(run.node, ["quality"])
+            _fill_with_zeros(run.link, ["quality", "reaction_rate"])
+        return run
+
+    def batch(
+        self,
+        scenarios: ScenarioSource | Scenarios,
+        *,
+        duration: Time | None = None,
+        nodes: Ids | None = None,
+        links: Ids | None = None,
+        fields: Ids | None = None,
+        times: Iterable[Time] | None = None,
+        report: Mapping[str, Any] | None = None,
+        start_state: Array | None = None,
+        progress: Progress | None = None,
+        **params: Any,
+    ) -> Batch:
+        """Runs scenarios: a list of dicts, a DataFrame, or a dict of columns. Each one's verdict is in `summary`."""
+        rows = Scenarios.read(scenarios)
+        selection = _selection(nodes, links, fields, times) | dict(report or {})
+        params |= {"duration": duration, "report": selection, "start_state": start_state, "stream": True}
+        raw = self._call("network.batch", params | rows.params(), progress)
+        return make_batch(raw, rows.index, self.description, self._units)
+
+    def study(self, name: str, *, progress: Progress | None = None, **params: Any) -> Study:
+        """Runs the method `network.NAME`, for any study."""
+        params |= {key: as_ids(params[key]) for key in ("nodes", "links") if params.get(key) is not None}
+        raw = self._call(f"network.{name}", params, progress)
+        warn_if_not_converged(raw)
+        return make_study(raw, self._units)
+
+    def __repr__(self) -> str:
+        counts = self.description["counts"]
+        return f"<Network: {counts['nodes']} nodes, {counts['links']} links, flows in {self.units['flow']}>"

@@ -1,0 +1,116 @@
+"""Results of networks as pandas tables. `raw` is always the daemon's own result, in the file's units."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .units import SiUnits, Units
+from .wire import Array, Json
+
+Tables = dict[str, pd.DataFrame]
+
+_VERDICTS = ["solved", "cut_off", "not_converged"]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Result:
+    raw: Json
+    units: Mapping[str, str]
+
+    @property
+    def converged(self) -> bool:
+        return bool(self.raw["status"] == "solved")
+
+    @property
+    def warnings(self) -> list[Json]:
+        """Each has a `code` and a `message`."""
+        return list(self.raw["warnings"])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Run(Result):
+    """For each field, a table with a row for each time in seconds and a column for each ID."""
+
+    node: Tables
+    link: Tables
+
+    def __repr__(self) -> str:
+        return f"<Run: {self.raw['status']}, node={list(self.node)}, link={list(self.link)}>"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Batch(Result):
+    """`summary` has a row for each scenario. The tables of `node` and `link` have one for each scenario and time."""
+
+    summary: pd.DataFrame
+    node: Tables
+    link: Tables
+    end_state: Array | None = field(default=None)
+
+    def __repr__(self) -> str:
+        return f"<Batch: {self.raw['verdicts']}, node={list(self.node)}, link={list(self.link)}>"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Study(Result):
+    """`table` has a row for each node or link. `units` covers its columns and the `conditions`."""
+
+    table: pd.DataFrame
+    conditions: Json
+
+    def __repr__(self) -> str:
+        return f"<Study {self.raw['study']}: {self.conditions}>\n{self.table}"
+
+
+def _tables(group: Json, index: "pd.Index[Any]", units: Units) -> Tables:
+    ids = group.get("id", [])
+    columns = pd.Index(ids, name="name")
+    tables = {}
+    for name, values in group.items():
+        if name == "id":
+            continue
+        cells = units.from_daemon(name, np.reshape(values, (len(index), len(ids))), ids)
+        if cells.dtype == np.uint8:  # codes, of which 255 is null
+            cells = np.where(cells == 255, np.nan, cells) if (cells == 255).any() else cells.astype(int)
+        key = "flowrate" if name == "flow" and isinstance(units, SiUnits) else name
+        tables[key] = pd.DataFrame(cells, index, columns, copy=False)
+    return tables
+
+
+def make_run(raw: Json, units: Units) -> Run:
+    times = pd.Index(np.asarray(raw.get("times", []), np.int64))
+    return Run(
+        raw, units.names, _tables(raw.get("nodes", {}), times, units), _tables(raw.get("links", {}), times, units)
+    )
+
+
+def make_batch(raw: Json, scenarios: "pd.Index[Any]", description: Json, units: Units) -> Batch:
+    words = {
+        "verdict": _VERDICTS,
+        "min_pressure_node": description["nodes"]["id"],
+        "max_velocity_link": description["links"]["id"],
+    }
+    summary = {
+        name: pd.Categorical.from_codes(values, pd.Index(words[name]))
+        if name in words
+        else units.from_daemon(name, values)
+        for name, values in raw.get("scenarios", {}).items()
+    }
+    rows = pd.MultiIndex.from_product([scenarios, raw.get("times", [])], names=["scenario", "time"])
+    node, link = (_tables(raw.get(space, {}), rows, units) for space in ("nodes", "links"))
+    return Batch(raw, units.names, pd.DataFrame(summary, scenarios), node, link, raw.get("end_state"))
+
+
+def make_study(raw: Json, units: Units) -> Study:
+    converted = {name: units.convert(unit) for name, unit in raw["unit_of"].items()}
+
+    def in_callers_units(values: Json) -> Json:
+        factors = {name: factor for name, (factor, _) in converted.items() if factor != 1}
+        return {name: value * factors[name] if name in factors else value for name, value in values.items()}
+
+    table = pd.DataFrame(in_callers_units(raw["table"]))
+    names = {name: unit for name, (_, unit) in converted.items()}
+    return Study(raw, names, table.set_index(table.columns[0]), in_callers_units(raw["conditions"]))

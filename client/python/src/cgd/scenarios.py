@@ -1,0 +1,94 @@
+"""The scenarios of a batch, in any of the forms that callers hold them, as params that can be cut into pieces."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .errors import InputError
+from .wire import Array, Json
+
+ScenarioSource = pd.DataFrame | Mapping[str, Any] | Iterable[Mapping[str, Any]]
+
+_ID_COLUMNS = ("node", "link", "pattern", "schedule")
+
+
+def _id_text(cell: Any) -> Any:
+    """pandas reads the ID 10 as a number, and as 10.0 in a column with gaps."""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return cell if cell is None else str(cell)
+
+
+def _cells(name: str, values: Any) -> Array:
+    """Numbers with NaN for no change, which travel in binary; or else objects with None."""
+    array = np.asarray(values) if hasattr(values, "__array__") else np.array(values, object)
+    if array.dtype == object and array.ndim == 1 and array.size and np.ndim(array[0]) == 1:
+        if len({np.shape(row) for row in array}) > 1:
+            raise InputError(f"the rows of column {name!r} differ in length")
+        array = np.array([list(row) for row in array], object)
+    field = name.rpartition(".")[2]
+    holds_ids = field in _ID_COLUMNS[:2] or (field in _ID_COLUMNS and array.ndim == 1)
+    if array.dtype.kind in "iuf" and not holds_ids:
+        return array
+    cells: Array = np.where(pd.isna(array), np.array(None), array.astype(object))
+    return np.asarray(np.frompyfunc(_id_text, 1, 1)(cells), object) if holds_ids else cells
+
+
+def _column(name: str, values: Any) -> Json:
+    """`values` may also be one value for all rows, or a whole column object such as {"name", "links", "values"}."""
+    column = {"name": name, **values} if isinstance(values, Mapping) else {"name": name, "values": values}
+    if "values" not in column:
+        return column
+    cells = _cells(column["name"], column.pop("values"))
+    return column | ({"values": cells} if cells.ndim else {"value": cells.item()})
+
+
+@dataclass(frozen=True)
+class Scenarios:
+    index: "pd.Index[Any]"
+    objects: list[Mapping[str, Any]] | None = None
+    columns: list[Json] | None = None
+
+    @staticmethod
+    def read(source: "ScenarioSource | Scenarios") -> "Scenarios":
+        if isinstance(source, Scenarios):
+            return source
+        if isinstance(source, pd.DataFrame | Mapping):
+            return Scenarios._read_table(source)
+        objects = list(source)
+        if not all(isinstance(scenario, Mapping) for scenario in objects):
+            raise InputError("scenarios must be a list of dicts, a DataFrame, or a dict of columns")
+        ids = [scenario.get("id", position) for position, scenario in enumerate(objects)]
+        return Scenarios(pd.Index(ids, name="scenario"), objects)
+
+    @staticmethod
+    def _read_table(table: pd.DataFrame | Mapping[str, Any]) -> "Scenarios":
+        columns = [_column(str(name), values) for name, values in table.items() if name != "id"]
+        lengths = {column["name"]: len(column["values"]) for column in columns if "values" in column}
+        lengths |= {"id": len(table["id"])} if "id" in table else {}
+        if len(set(lengths.values())) != 1:
+            raise InputError(f"a table needs columns of one length, not {lengths}")
+        default = table.index if isinstance(table, pd.DataFrame) else pd.RangeIndex(max(lengths.values()))
+        index = pd.Index(table["id"]) if "id" in table else default.to_flat_index()
+        return Scenarios(index.rename("scenario"), columns=columns)
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def __getitem__(self, rows: slice) -> "Scenarios":
+        if self.columns is None:
+            return Scenarios(self.index[rows], (self.objects or [])[rows])
+        columns = [
+            column | {"values": column["values"][rows]} if "values" in column else column for column in self.columns
+        ]
+        return Scenarios(self.index[rows], columns=columns)
+
+    def params(self) -> Json:
+        if self.columns is None:
+            return {"scenarios": self.objects}
+        # The daemon needs IDs only to name a scenario in an error.
+        names = [{"name": "id", "values": list(self.index)}] if self.index.inferred_type == "string" else []
+        return {"table": {"columns": names + self.columns}}

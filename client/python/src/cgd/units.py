@@ -1,0 +1,203 @@
+"""SI for WNTR models. The daemon works in the units of the file that WNTR writes, so values are scaled both ways."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from .errors import InputError
+from .wire import Array, Json
+
+_FOOT_M, _GALLON_M3, _DAY_S = 0.3048, 0.003785411784, 86400
+_PSI_M = _FOOT_M / 0.4333  # the weight of water as EPANET and WNTR take it
+
+# Each of the daemon's units, as a multiple of an SI unit.
+_IN_SI: dict[str, tuple[float, str]] = {
+    "CFS": (0.0283168466, "m3/s"),
+    "GPM": (_GALLON_M3 / 60, "m3/s"),
+    "MGD": (1e6 * _GALLON_M3 / _DAY_S, "m3/s"),
+    "IMGD": (1e6 * 0.00454609 / _DAY_S, "m3/s"),
+    "AFD": (1233.48184 / _DAY_S, "m3/s"),
+    "LPS": (1e-3, "m3/s"),
+    "LPM": (1e-3 / 60, "m3/s"),
+    "MLD": (1e3 / _DAY_S, "m3/s"),
+    "CMH": (1 / 3600, "m3/s"),
+    "CMD": (1 / _DAY_S, "m3/s"),
+    "CMS": (1, "m3/s"),
+    "ft": (_FOOT_M, "m"),
+    "in": (0.0254, "m"),
+    "mm": (1e-3, "m"),
+    "psi": (_PSI_M, "m"),
+    "kPa": (_PSI_M / 6.895, "m"),
+    "bar": (_PSI_M / 0.068948, "m"),
+    "ft/s": (_FOOT_M, "m/s"),
+    "ft3": (_FOOT_M**3, "m3"),
+    "gal": (_GALLON_M3, "m3"),
+}
+
+# The params, fields and columns that have a unit, by the member of `units` that names it.
+_QUANTITIES = {
+    "flow": "flow demand add_demand base_demand demand_not_met required max_flow",
+    "head": "head level elevation length initial_level min_level max_level",
+    "pressure": "pressure min_pressure minimum_pressure required_pressure node_pressure threshold",
+    "diameter": "diameter",
+    "velocity": "velocity max_velocity",
+}
+
+
+class Units:
+    """A file's own units, which need no conversion."""
+
+    def __init__(self, description: Json) -> None:
+        self.names: dict[str, str] = dict(description["units"])
+
+    def convert(self, unit: str) -> tuple[float, str]:
+        """The factor from one of the daemon's units to the caller's, and the name of that."""
+        return 1, unit
+
+    def factor(self, name: str, links: Sequence[str | None] = ()) -> float | Array:
+        """The caller's value of a param or field over the daemon's: one for each of `links` where their type tells."""
+        return 1
+
+    def to_daemon(self, params: Json) -> Json:
+        return params
+
+    def from_daemon(self, name: str, values: Array, links: Sequence[str] = ()) -> Array:
+        factor = self.factor(name, links)
+        return values if np.all(factor == 1) else values * np.asarray(factor, values.dtype)
+
+
+class SiUnits(Units):
+    """WNTR's: m, m3/s, m of water, s and kg/m3."""
+
+    def __init__(self, description: Json) -> None:
+        units, options, links = description["units"], description["options"], description["links"]
+        is_metric = units["head"] == "m"
+        self.names = {quantity: self.convert(unit)[1] for quantity, unit in units.items()}
+        self._factors = {name: self.convert(units[q])[0] for q, names in _QUANTITIES.items() for name in names.split()}
+        length, pressure = self._factors["head"], self._factors["pressure"]
+        concentration = 1e-6 if units.get("quality", "").lower().startswith("u") else 1e-3
+        quality = {"age": (3600, "s"), "chemical": (concentration, "kg/m3")}.get(options["quality"])
+        if quality:
+            self._factors["quality"], self.names["quality"] = quality
+        self._factors |= {
+            "roughness": length / 1000 if options["headloss"] == "D-W" else 1,
+            "emitter": self._factors["flow"] / (1 if is_metric else _PSI_M**0.5),  # WNTR's, for any exponent
+            "volume_not_met": length**3,
+            "area": length**2,
+            "reaction_rate": concentration / _DAY_S,
+        }
+        self._link_ids: list[str] = links["id"]
+        self._link_types = dict(zip(links["id"], links["type"], strict=True))
+        self._link_tags = dict(zip(links["id"], links["tag"], strict=True))
+        self._by_link_type = {
+            "headloss": dict.fromkeys(links["type"], length) | {"pipe": 1e-3, "cv": 1e-3},
+            "setting": dict.fromkeys(["prv", "psv", "pbv"], pressure)
+            | {"pipe": self._factors["roughness"], "fcv": self._factors["flow"]},
+        }
+
+    def convert(self, unit: str) -> tuple[float, str]:
+        return _IN_SI.get(unit, (1, unit))
+
+    def factor(self, name: str, links: Sequence[str | None] = ()) -> float | Array:
+        if name in ("leak_area", "leak_expansion"):
+            raise InputError(f"{name} has no counterpart in a WNTR model: give an emitter, or load an .inp file")
+        if name not in self._by_link_type:
+            return self._factors.get(name, 1)
+        return np.array([self._by_link_type[name].get(self._link_types.get(link), 1) for link in links], float)
+
+    def to_daemon(self, params: Json) -> Json:
+        converted: Json = self._fields(params)
+        if params.get("scenario"):
+            converted["scenario"] = self._scenario(params["scenario"])
+        if "scenarios" in params:
+            converted["scenarios"] = [self._scenario(scenario) for scenario in params["scenarios"]]
+        if "table" in params:
+            columns = params["table"]["columns"]
+            converted["table"] = {"columns": [self._column(column, columns) for column in columns]}
+        if "report" in params:
+            converted["report"] = self._fields(params["report"])
+        for holder in (converted, converted.get("report", {})):
+            if isinstance(holder.get("observed"), list):
+                holder["observed"] = [self._observation(series) for series in holder["observed"]]
+        return converted
+
+    def _fields(self, fields: Any, links: Sequence[str] = ()) -> Any:
+        """An object of named values, or a list of them. Whatever is malformed goes on, for the daemon to name."""
+        if isinstance(fields, list):
+            return [self._fields(item, links) for item in fields]
+        if not isinstance(fields, Mapping):
+            return fields
+        return {name: _divide(value, self._shared_factor(name, links)) for name, value in fields.items()}
+
+    def _shared_factor(self, name: str, links: Sequence[str]) -> float:
+        factors = np.unique(self.factor(name, links))
+        if factors.size > 1:
+            raise InputError(f"one {name} cannot serve links whose settings have different units: {', '.join(links)}")
+        return float(factors[0]) if factors.size else 1
+
+    def _valves_in(self, group: Mapping[str, Any]) -> list[str]:
+        """The links of a group that take a setting."""
+        members = self._link_ids if isinstance(group.get("links", "all"), str) else group["links"]
+        tagged = (link for link in members if group.get("tag") in (None, self._link_tags.get(link)))
+        return [link for link in tagged if self._link_types.get(link) not in ("pipe", "cv", "pump")]
+
+    def _scenario(self, scenario: Any) -> Any:
+        if not isinstance(scenario, Mapping):
+            return scenario
+        converted = self._fields(scenario)
+        for space in ("nodes", "links"):
+            if isinstance(scenario.get(space), Mapping):
+                converted[space] = {key: self._fields(change, [key]) for key, change in scenario[space].items()}
+        if isinstance(scenario.get("groups"), list):
+            converted["groups"] = [
+                self._fields(g, self._valves_in(g) if "setting" in g else ()) for g in scenario["groups"]
+            ]
+        return converted
+
+    def _column(self, column: Json, columns: list[Json]) -> Json:
+        kind, _, rest = column["name"].partition(".")
+        key, _, name = rest.rpartition(".") if rest else ("", "", kind)
+        if kind == "patterns":
+            return column
+        factor = self._setting_factor(column, kind, key, columns) if name == "setting" else self.factor(name)
+        if np.ndim(factor) > 0 and "value" in column:
+            return {"name": column["name"], "values": _divide(column["value"], factor)}
+        return column | {part: _divide(column[part], factor) for part in ("value", "values") if part in column}
+
+    def _setting_factor(self, column: Json, kind: str, key: str, columns: list[Json]) -> float | Array:
+        if kind != "setting" or "links" in column or "tag" in column:
+            groups: dict[str, Json] = {"links": {"links": [key]}, "tags": {"tag": key}}
+            links = self._valves_in(groups.get(kind, column))
+            is_per_link = np.ndim(column.get("values", 0)) == 2
+            return self.factor("setting", links) if is_per_link else self._shared_factor("setting", links)
+        chooser = next((c for c in columns if c["name"] in ("link", "link_index")), {"name": "link"})
+        chosen = np.asarray(chooser.get("values", chooser.get("value")), object)
+        named = dict(enumerate(self._link_ids)) if chooser["name"] == "link_index" else {}
+        factors = np.reshape(self.factor("setting", [named.get(link, link) for link in chosen.flat]), chosen.shape)
+        if factors.ndim == 2 and np.ndim(column.get("values", 0)) != 2:
+            raise InputError("with several links in a row, setting needs a value for each")
+        return factors
+
+    def _observation(self, series: Json) -> Json:
+        """The weight grows as the values shrink, so that a misfit is in SI."""
+        factor = self._shared_factor(series.get("field", ""), ())
+        return series | {"values": _divide(series.get("values"), factor), "weight": series.get("weight", 1) * factor**2}
+
+
+def _divide(value: Any, factor: float | Array) -> Any:
+    if value is None or isinstance(value, bool | str) or (np.ndim(factor) == 0 and factor == 1):
+        return value
+    if isinstance(value, Mapping):
+        return {key: _divide(item, factor) for key, item in value.items()}
+    try:
+        return np.asarray(value, float) / factor
+    except (TypeError, ValueError):
+        return value
+
+
+def as_ids(ids: Iterable[Any] | str) -> list[str] | str:
+    """IDs as the daemon takes them: from one ID, "all", or any collection, whose numbers are taken as text."""
+    if isinstance(ids, str):
+        return ids if ids == "all" else [ids]
+    return [str(one) for one in ids]

@@ -1,0 +1,150 @@
+import copy
+
+import numpy as np
+import pandas as pd
+import pytest
+import wntr
+from wntr.network import controls
+
+import cgd
+
+# WNTR carries EPANET 2.2, whose results are single precision and stop at the file's ACCURACY.
+SHARE_OF_LARGEST = 2e-4
+# Quality depends on how segments of water are merged, and its friction factor on a small difference of two heads.
+LOOSE = ("quality", "reaction_rate", "friction_factor")
+
+
+@pytest.fixture
+def model(town):
+    model = wntr.network.WaterNetworkModel(str(town))
+    model.options.hydraulic.accuracy = 1e-5
+    model.options.time.duration = 12 * 3600
+    return model
+
+
+def simulate(model, folder):
+    return wntr.sim.EpanetSimulator(model).run_sim(str(folder / "peer"))
+
+
+def assert_close(ours, theirs, name, share=SHARE_OF_LARGEST):
+    tolerance = share * np.nanmax(np.abs(theirs.to_numpy(float)))
+    pd.testing.assert_frame_equal(ours, theirs, check_dtype=False, check_names=False, atol=tolerance, rtol=0, obj=name)
+
+
+def use_darcy_weisbach(model):
+    with pytest.warns(UserWarning):
+        model.options.hydraulic.headloss = "D-W"
+    for _, pipe in model.pipes():
+        pipe.roughness = 2e-4
+
+
+def use_chlorine(model):
+    model.options.quality.parameter = "CHEMICAL"
+    model.options.quality.tolerance = 1e-5
+    model.options.reaction.bulk_coeff = -1 / 86400
+    for _, node in model.nodes():
+        node.initial_quality = 1e-3
+
+
+def use_no_quality(model):
+    model.options.quality.parameter = "NONE"
+
+
+@pytest.mark.parametrize(
+    ("units", "change"),
+    [(units, use_no_quality) for units in ["CFS", "MGD", "IMGD", "AFD", "LPM", "MLD", "CMH", "CMD"]]
+    + [("LPS", id), ("GPM", id), ("GPM", use_darcy_weisbach), ("LPS", use_darcy_weisbach), ("GPM", use_chlorine)],
+)
+def test_results_are_the_epanet_simulators(model, tmp_path, units, change):
+    model.options.hydraulic.inpfile_units = units
+    change(model)
+    ours, theirs = cgd.Network(model).solve(), simulate(model, tmp_path)
+    for run in (ours, theirs):  # a loss over a flow squared, which is noise in still water
+        run.link["friction_factor"] = run.link["friction_factor"].where(theirs.link["velocity"] > 0.1)
+    for our_tables, their_tables in [(ours.node, theirs.node), (ours.link, theirs.link)]:
+        assert our_tables.keys() == their_tables.keys()
+        for name, table in their_tables.items():
+            assert_close(our_tables[name], table, name, 0.01 if name in LOOSE else SHARE_OF_LARGEST)
+    assert (ours.units["flow"], ours.units["pressure"]) == ("m3/s", "m")
+
+
+@pytest.mark.parametrize("name", ["Net1", "Net3"])
+def test_wntrs_own_examples_and_metrics(name, tmp_path):
+    model = wntr.network.WaterNetworkModel(name)
+    ours, theirs = cgd.Network(model).solve(), simulate(model, tmp_path)
+    assert_close(ours.node["pressure"], theirs.node["pressure"], "pressure")
+    powers = [wntr.metrics.pump_power(run.link["flowrate"], run.node["head"], model) for run in (ours, theirs)]
+    assert_close(*powers, "power")
+
+
+def test_scenarios_are_in_si(model, tmp_path):
+    model.options.hydraulic.inpfile_units = "GPM"
+    model.options.time.duration = 0
+    use_darcy_weisbach(model)
+    junction, pipe, tank, valve = (
+        getattr(model, f"{kind}_name_list")[0] for kind in ["junction", "pipe", "tank", "prv"]
+    )
+    nodes = {junction: {"add_demand": 0.01, "emitter": 1e-3}, tank: {"level": 2.0}}
+    links = {pipe: {"diameter": 0.15, "roughness": 1e-3}, valve: {"setting": 25.0}}
+
+    edited = copy.deepcopy(model)
+    edited.add_pattern("flat", [1])
+    edited.get_node(junction).add_demand(0.01, "flat")
+    edited.get_node(junction).emitter_coefficient = 1e-3
+    edited.get_node(tank).init_level = 2.0
+    edited.get_link(pipe).diameter, edited.get_link(pipe).roughness = 0.15, 1e-3
+    edited.get_link(valve).initial_setting = 25.0
+    expected = simulate(edited, tmp_path).node["pressure"]
+
+    network, scenario = cgd.Network(model), {"nodes": nodes, "links": links}
+    assert_close(network.solve(scenario=scenario).node["pressure"], expected, "scenario")
+    table = {f"{s}.{key}.{name}": [v] for s in scenario for key in scenario[s] for name, v in scenario[s][key].items()}
+    rest = {name: values for name, values in table.items() if not name.endswith("setting")}
+    grouped = {"nodes": nodes, "groups": [{"links": [key], **change} for key, change in links.items()]}
+    observed = [{"node": junction, "field": "pressure", "values": [expected.loc[0, junction] + 2]}]
+    for scenarios in [[scenario], [grouped], table, rest | {"link": [valve], "setting": 25.0}]:
+        batch = network.batch(scenarios, nodes="all", report={"threshold": 30, "observed": observed})
+        assert_close(batch.node["pressure"].loc[0], expected, "batch")
+        assert batch.summary["misfit"][0] == pytest.approx(4, rel=0.01)
+        customers = [name for name, node in edited.junctions() if node.base_demand > 0]
+        assert batch.summary["nodes_below"][0] == (expected[customers] < 30).sum(axis=None)
+    assert network.links.loc[pipe, "length"] == pytest.approx(model.get_link(pipe).length)
+
+
+def add_control(model, condition, attribute="status", kind=controls.Control):
+    action = controls.ControlAction(model.get_link(model.pipe_name_list[0]), attribute, 0)
+    model.add_control("mine", kind(condition, action))
+
+
+def at_noon(model, **options):
+    return controls.SimTimeCondition(model, "=", 12 * 3600, **options)
+
+
+def own_pressure(model):
+    model.options.hydraulic.demand_model = "PDD"
+    next(model.junctions())[1].required_pressure = 33
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda m: next(m.junctions())[1].add_leak(m, 0.01), "the leak at "),
+        (own_pressure, "own required_pressure"),
+        (lambda m: setattr(m.options.time, "pattern_interpolation", True), "pattern_interpolation"),
+        (lambda m: m.add_pattern("once", wntr.network.Pattern("once", [1, 2], wrap=False)), "pattern once"),
+        (lambda m: m.add_pattern("a;b", [1]), "the ID 'a;b'"),
+        (lambda m: add_control(m, at_noon(m), "roughness"), "'mine', setting roughness"),
+        (lambda m: add_control(m, at_noon(m, repeat=True)), "'mine', a time with repeat"),
+        (lambda m: add_control(m, controls.ValueCondition(next(m.tanks())[1], "head", ">", 9)), "'mine'.* a Rule"),
+        (
+            lambda m: add_control(
+                m, controls.OrCondition(at_noon(m), controls.AndCondition(at_noon(m), at_noon(m))), kind=controls.Rule
+            ),
+            "an AND inside an OR",
+        ),
+    ],
+)
+def test_what_a_file_cannot_carry_is_refused_by_name(model, change, cause):
+    change(model)
+    with pytest.raises(cgd.InputError, match=cause):
+        cgd.Network(model)
