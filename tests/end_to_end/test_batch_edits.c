@@ -123,7 +123,7 @@ Test(batch_edits, every_kind_matches_the_edited_file_on_the_gpu)
 
 Test(batch_edits, public_networks_match_their_edited_files)
 {
-    const char *names = getenv("CGD_TEST_NETWORKS") ? getenv("CGD_TEST_NETWORKS") : "net1 net3 all-valves leakage";
+    const char *names = getenv("CGD_TEST_NETWORKS") ? getenv("CGD_TEST_NETWORKS") : "net1 net3 all-valves leakage ky4";
     test_data("networks/net1.inp");
     test_daemon *daemon = test_daemon_start("--no-gpu");
     test_client *client = test_connect(daemon);
@@ -132,10 +132,7 @@ Test(batch_edits, public_networks_match_their_edited_files)
         const char *name = test_format("networks/%.*s.inp", (int)size, names), *inp = test_read(test_data(name), NULL);
         cr_expect_gt(check(client, name, inp, "cpu", COLD, 7), 0);
         check(client, name, inp, "cpu", 6 * 3600, 8);
-        // At the file's ACCURACY, a single run with an emitter stops short of the solution that a warm start reaches.
-        const char *end = strcasestr(inp, "[END]");
-        const int size_bytes = (int)(end ? (size_t)(end - inp) : strlen(inp));
-        check(client, name, test_format("%.*s\n[OPTIONS]\nACCURACY 0.00001\n", size_bytes, inp), "cpu", 0, 10);
+        check(client, name, inp, "cpu", 0, 10);
     }
     test_daemon_stop(daemon);
 }

@@ -55,6 +55,7 @@ static void expect_single_runs(cg_gpu *gpu, int headloss, int duration_h)
     draw_scenarios(network, &d);
     cg_batch_options options = cg_batch_defaults(network, -1);
     options.gpu = gpu;
+    options.accuracy = duration_h == 0 ? 1e-4 : 0; // lets so small a network start warm
     water_batch batch = water_run_batch(network, &d.scenarios, options);
     for (int i = 0; i < COUNT; i++) {
         cg_run_options single = cg_run_defaults(network, -1);
@@ -97,6 +98,7 @@ static void expect_same_bits_alone(cg_batch_options together, cg_batch_options a
     cg_network *network = water_town(61, CG_HAZEN_WILLIAMS, 0);
     draw d;
     draw_scenarios(network, &d);
+    together.accuracy = alone.accuracy = 1e-4;
     water_batch all = water_run_batch(network, &d.scenarios, together);
     for (int i = 0; i < COUNT; i += step) {
         cg_scenarios one = {.count = 1, .listed = d.edits, .listed_first = d.first + i};

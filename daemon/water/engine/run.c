@@ -213,3 +213,20 @@ const cg_view *cg_run_lane(const cg_run *run)
 {
     return run->cpu.views;
 }
+
+cg_status cg_run_refine(cg_run *run, bool *has_settled, cg_error *err)
+{
+    cg_view *lane = run->cpu.views;
+    lane->job.starts_warm = true;
+    *lane->own = (cg_own){.phase = CG_PHASE_TRIAL,
+                          .flags = CG_IS_WARM,
+                          .time_s = lane->own->time_s,
+                          .next_edit_s = CG_NEVER_S,
+                          .due_trial = lane->net.check_frequency};
+    while (lane->own->phase == CG_PHASE_TRIAL) {
+        CG_TRY(cg_task_poll(run->task, 0, 0, err));
+        run->cpu.engine->round(lane);
+    }
+    *has_settled = (lane->own->flags & CG_CONVERGED) != 0 && lane->own->cut_count == 0;
+    return CG_OK;
+}

@@ -1,9 +1,13 @@
 #include "water/engine/warm.h"
 
+#include <math.h>
 #include <string.h>
 
-// With a looser ACCURACY, a single run of the edited file stops too far from the solution that a warm start finds.
-static const double loosest_accuracy = 0.001;
+// A scenario must give the answer of a single run of the edited file, which stops short of the solution that a warm
+// start finds. So there is no warm start with a loose ACCURACY, where the two differ on the network itself, or in a
+// small network, where the trials saved are not worth any difference.
+static const double loosest_accuracy = 0.001, largest_shift_ft = 0.02;
+static const int fewest_junctions = 500;
 
 static void restart_link(const cg_state *warm, const cg_state *cold, int k)
 {
@@ -32,24 +36,56 @@ static void copy_solution(const cg_net *net, const cg_job *job, const cg_view *b
     memcpy(warm.outflow_cfs, base->state.outflow_cfs, (size_t)kinds * (size_t)net->junction_slots * sizeof(double));
 }
 
+// A constant-power pump at rest leaves the heads behind it to chance.
+static bool has_stalled_pump(const cg_model *model, const cg_instant *instant)
+{
+    for (const cg_pump *pump = model->pumps; pump < model->pumps + model->pump_count; pump++)
+        if (pump->law == CG_PUMP_CONSTANT_POWER && instant->state[pump->link] != CG_CLOSED &&
+            instant->flow_cfs[pump->link] < model->options.flow_tolerance_cfs)
+            return true;
+    return false;
+}
+
+static bool is_sound(const cg_instant *instant)
+{
+    return instant->converged && instant->cut_off_count == 0 && (instant->departures & CG_DEPARTED_VALVE_OPENED) == 0;
+}
+
+// Solves the base case as a single run would, then on to a warm start's own test. *is_usable says whether it may be
+// the start, and, if `must_match`, whether the two agree.
+static cg_status solve_base(const cg_network *network, cg_run *run, bool must_match, bool *is_usable, cg_error *err)
+{
+    const cg_instant *instant = NULL;
+    CG_TRY(cg_run_step(run, &instant, err));
+    *is_usable = is_sound(instant) && !(must_match && has_stalled_pump(network->model, instant));
+    if (!*is_usable)
+        return CG_OK;
+    const double *refined_ft = cg_run_lane(run)->state.head_ft;
+    CG_TRY(cg_run_refine(run, is_usable, err));
+    for (int i = 0; must_match && i < network->model->junction_count; i++)
+        *is_usable &= fabs(refined_ft[network->node_at[i]] - instant->head_ft[i]) <= largest_shift_ft;
+    return CG_OK;
+}
+
 cg_status cg_warm_up(const cg_network *network, const cg_batch_options *options, cg_task *task, cg_job *job,
                      cg_error *err)
 {
-    // A resumed run is already near its solution, and only gains the stricter test of convergence.
+    // A resumed run, or one at an accuracy of its own, has no single run of a file to agree with.
+    bool must_match = !job->is_resumed && options->accuracy == 0.0;
     bool is_loose = cg_net_for_job(&network->net, job).accuracy > loosest_accuracy && !job->is_resumed;
-    if (options->starts_cold || options->duration_s > 0 || options->start_state_count > 1 || is_loose)
+    if (options->starts_cold || options->duration_s > 0 || options->start_state_count > 1 || is_loose ||
+        (must_match && network->net.junction_count < fewest_junctions) || job->preset[job->at.cut_count] != 0.0)
         return CG_OK;
     cg_run_options run_options = {.scenarios = options->guess,
                                   .accuracy = options->accuracy,
                                   .start_state = job->is_resumed ? options->start_states : NULL};
     cg_run *run = NULL;
-    const cg_instant *instant = NULL;
     cg_task base_task = *task; // its times count as set-up, which the caller measures
+    bool is_usable = false;
     cg_status status = cg_run_create(network, &run_options, &base_task, &run, err);
     if (status == CG_OK)
-        status = cg_run_step(run, &instant, err);
-    if (status == CG_OK && instant->converged && instant->cut_off_count == 0 &&
-        (instant->departures & CG_DEPARTED_VALVE_OPENED) == 0 && job->preset[job->at.cut_count] == 0.0) {
+        status = solve_base(network, run, must_match, &is_usable, err);
+    if (status == CG_OK && is_usable) {
         copy_solution(&network->net, job, cg_run_lane(run));
         job->starts_warm = true;
     }

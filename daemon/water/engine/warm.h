@@ -10,3 +10,7 @@ cg_status cg_warm_up(const cg_network *network, const cg_batch_options *options,
 
 // The lane behind a run, at its latest instant.
 const cg_view *cg_run_lane(const cg_run *run);
+
+// Takes the lane of a finished steady run on the CPU on to a warm start's test of convergence, and leaves the run's
+// instant as it was.
+cg_status cg_run_refine(cg_run *run, bool *has_settled, cg_error *err);
