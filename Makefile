@@ -103,6 +103,6 @@ $(VENV)/%.installed: tests/%-requirements.txt | $(VENV)/bin/pip
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard shaders/*.mk tests/*.mk tests/*/*.mk systemd/*.mk)
+-include $(wildcard client/map/*.mk shaders/*.mk tests/*.mk tests/*/*.mk systemd/*.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 endif

@@ -57,6 +57,7 @@ const cg_command cg_submit_command = {
     .examples = "cgctl submit town.inp\n"
                 "cgctl submit town.inp --duration 0 --backend gpu --timings\n"
                 "cgctl submit town.inp --output results.csv\n"
+                "cgctl submit town.inp --output map.html\n"
                 "cgctl submit stiffness.mtx.gz --rhs loads.txt --json\n",
     .run = run,
 };

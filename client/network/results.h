@@ -29,7 +29,8 @@ typedef struct cg_results {
     FILE *events;        // one object of JSON on each line, or NULL when they were not asked for
     const char **ids[2]; // [id_count] by CG_GROUP_NODES and CG_GROUP_LINKS
     size_t id_count[2];
-    const char *statistic; // set by cg_results_reduce
+    const char *statistic;  // set by cg_results_reduce
+    bool has_chosen_fields; // by the user
 } cg_results;
 
 // Sends the request that was begun, which must ask for a binary stream. Release the results even after a failure.

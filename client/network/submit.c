@@ -1,5 +1,6 @@
 // `cgctl submit` for a network.
 #include "client/submit.h"
+#include "client/map/map.h"
 #include "client/network/formats.h"
 #include "client/network/scenario_file.h"
 #include "client/network/selection.h"
@@ -23,6 +24,7 @@ typedef struct format {
     cg_results_writer *write;
     bool has_steps, has_events;
     bool is_complete; // holds every value, and the network itself
+    bool is_map;
 } format;
 
 static const format formats[] = {
@@ -30,6 +32,8 @@ static const format formats[] = {
     {".csv", cg_results_write_csv, .has_steps = false},
     {".rpt", cg_results_write_rpt, .has_events = true},
     {".out", cg_results_write_out, .is_complete = true},
+    {".html", cg_results_write_html, .has_steps = true, .is_map = true},
+    {".geojson", cg_results_write_geojson, .is_map = true},
 };
 
 typedef struct submission {
@@ -52,7 +56,8 @@ static cg_status open_output(submission *s)
         if (cg_path_has_extension(path, formats[i].extension))
             s->format = formats[i];
     if (!s->format.write)
-        return cg_fail(err, CG_ERR_INPUT, "--output for a network must end in .json, .csv, .rpt or .out: '%s'", path);
+        return cg_fail(err, CG_ERR_INPUT,
+                       "--output for a network must end in .json, .csv, .html, .geojson, .rpt or .out: '%s'", path);
     if (s->format.is_complete && cg_selection_given(&s->client->arguments))
         return cg_fail(err, CG_ERR_INPUT,
                        "a .out file holds everything: leave out --nodes, --links, --fields and --times");
@@ -68,7 +73,7 @@ static cg_status write_report(const submission *s, cg_writer *params)
     cg_write_bool(params, "events", s->json || s->format.has_events);
     cg_write_bool(params, "trials", cg_option_given(arguments, "trials"));
     CG_TRY(cg_selection_write(arguments, params, &s->client->err));
-    if (s->format.is_complete) {
+    if (s->format.is_complete || (s->format.is_map && !cg_option_given(arguments, "fields"))) {
         cg_write_name_list(params, "fields", "all");
     } else if (!s->json && !s->format.write && !cg_selection_given(arguments)) {
         cg_write_name_list(params, "fields", "none");
@@ -81,7 +86,7 @@ static cg_status write_report(const submission *s, cg_writer *params)
 static cg_status request(submission *s)
 {
     const cg_arguments *arguments = &s->client->arguments;
-    if (cg_option_given(arguments, "trials") && !s->json && !s->format.has_steps)
+    if (cg_option_given(arguments, "trials") && !s->json && s->format.write != cg_results_write_json)
         return cg_fail(&s->client->err, CG_ERR_INPUT, "--trials needs --json or a .json output");
     cg_writer *params = cg_job_begin(s->client, "network.solve");
     cg_write_file(params, "inp", s->input->bytes, s->input->size_bytes);
@@ -92,6 +97,7 @@ static cg_status request(submission *s)
         cg_write_name_list(params, "include", "topology,values");
     cg_scenario_write(params, s->scenario);
     CG_TRY(write_report(s, params));
+    s->results.has_chosen_fields = cg_option_given(arguments, "fields");
     s->client->blamed_path = s->input->path;
     cg_status status = cg_results_receive(&s->results, s->client);
     if (status != CG_OK)
