@@ -59,7 +59,7 @@ $(BUILD)/obj/daemon/water/engine/%.o: CONTRACT := -ffp-contract=fast
 
 PROTO_SOURCES := $(call sources,proto)
 DAEMON_SOURCES := $(filter-out daemon/main.c $(FOREIGN),$(call sources,daemon))
-CLIENT_SOURCES := $(filter-out client/main.c,$(call sources,client)) daemon/base/error.c
+CLIENT_SOURCES := $(filter-out client/main.c,$(call sources,client)) daemon/base/error.c daemon/water/generate.c daemon/water/units.c
 
 PROJECT_CPPFLAGS := -D_GNU_SOURCE -I. -Idaemon \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(DAEMON_PACKAGES) $(CLIENT_PACKAGES) 2>/dev/null))

@@ -1,9 +1,5 @@
 #include "client/command.h"
 
 const cg_command *const cg_commands[] = {
-    &cg_submit_command,
-    &cg_batch_command,
-    &cg_info_command,
-    &cg_address_command,
-    NULL,
+    &cg_submit_command, &cg_batch_command, &cg_generate_command, &cg_info_command, &cg_address_command, NULL,
 };
