@@ -13,7 +13,6 @@ const cg_option cg_matrix_options[] = {
     {"x0", CG_OPTION_TEXT, "FILE", "the first guess, in the same forms (default: zeros)", NULL},
     {"tolerance", CG_OPTION_NUMBER, "NUMBER", "on |b - A x| / |b| (default: 1e-8)", "tolerance"},
     {"max-iterations", CG_OPTION_COUNT, "N", "default: 10 for each unknown, and at least 1,000", "max_iterations"},
-    {"method", CG_OPTION_TEXT, "auto|cg", "how to solve (default: auto)", "method"},
     {"preconditioner", CG_OPTION_TEXT, "auto|none|jacobi", "for cg (default: auto)", "preconditioner"},
     {0},
 };

@@ -116,6 +116,9 @@ static cg_status print_summary(submission *s)
     const cJSON *result = s->results.reply.json;
     cg_print_verdict(s->input->path, result, cg_network_effort(result).text);
     cg_network_summarise(result, print_row, NULL);
+    if (cJSON_GetObjectItemCaseSensitive(result, "cg_iterations"))
+        cg_print_row("Method", "conjugate gradients, %s iterations in all",
+                     cg_count_text(cg_member_number(result, "cg_iterations")).text);
     if (s->format.write)
         cg_print_row("Output", "%s", cg_option_text(&s->client->arguments, "output"));
     cg_print_warnings(result);

@@ -143,9 +143,20 @@ static cg_status keep_bounded(job *j, bool is_last, cg_error *err)
     return cg_task_reserve(&j->call->task, log_bytes, err);
 }
 
+// `auto` takes the CPU after all if the device has no room.
+static cg_status start(job *j, cg_error *err)
+{
+    cg_status status = cg_simulation_create(j->network, &j->options, &j->call->task, &j->simulation, err);
+    bool did_not_fit = j->options.run.gpu && (status == CG_ERR_UNAVAILABLE || status == CG_ERR_MEMORY);
+    if (!did_not_fit || j->call->backend != CG_BACKEND_AUTO)
+        return status;
+    j->options.run.gpu = NULL;
+    return cg_simulation_create(j->network, &j->options, &j->call->task, &j->simulation, err);
+}
+
 static cg_status simulate(job *j, cg_error *err)
 {
-    CG_TRY(cg_simulation_create(j->network, &j->options, &j->call->task, &j->simulation, err));
+    CG_TRY(start(j, err));
     const cg_instant *instant = NULL;
     do {
         CG_TRY(cg_simulation_step(j->simulation, &instant, err));
@@ -190,6 +201,9 @@ static cg_status write_result(job *j, cg_error *err)
     cg_call *call = j->call;
     cg_writer *writer = call->result;
     cg_call_write_verdict(call, j->simulation->converged, j->options.run.gpu);
+    cg_write_string(writer, "method", j->options.run.iterates ? "cg" : "direct");
+    if (j->options.run.iterates)
+        cg_write_int(writer, "cg_iterations", (int64_t)cg_run_cg_iterations(j->simulation->run));
     cg_call_begin_iterations(call, j->first_trial_count, j->first_trials, j->first_trials + j->first_trial_count);
     cg_write_end(writer);
     cg_network_write_units(writer, j->model);

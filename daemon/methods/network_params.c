@@ -77,7 +77,13 @@ cg_status cg_network_run_param(cg_call *call, const cg_network *network, cg_run_
     int duration_s = -1;
     CG_TRY(cg_params_int(&call->params, "duration", 0, CG_MAX_TIME_S, &duration_s, err));
     *out = cg_run_defaults(network, duration_s);
-    return call->backend == CG_BACKEND_GPU ? cg_call_gpu(call, &out->gpu, err) : CG_OK;
+    enum { AUTO, DIRECT, CONJUGATE_GRADIENTS };
+    int method = AUTO;
+    CG_TRY(cg_params_choice(&call->params, "method", "auto direct cg", &method, err));
+    out->iterates = method == CONJUGATE_GRADIENTS;
+    out->pool = call->pool;
+    bool wants_gpu = call->backend == CG_BACKEND_GPU || cg_run_suits_gpu(network, out);
+    return wants_gpu ? cg_call_gpu(call, &out->gpu, err) : CG_OK;
 }
 
 cg_status cg_network_find(const cg_params *params, const char *name, const cg_model *model, cg_name_space space,

@@ -7,7 +7,7 @@
 // The network in `inp`, read and analysed unless it is cached, or the one behind `handle`.
 cg_status cg_network_param(cg_call *call, const cg_network **out, cg_error *err);
 
-// The file's times under `duration`, and the GPU only if `backend` asks for it.
+// The file's times under `duration`, the `method`, and the GPU if `backend` asks for it or the network suits it.
 cg_status cg_network_run_param(cg_call *call, const cg_network *network, cg_run_options *out, cg_error *err);
 
 // The element with this ID. Otherwise fails on the field `name`, suggesting the ID that was probably meant.

@@ -10,7 +10,7 @@ const cg_method cg_method_table[] = {
     {"matrix.solve", cg_method_matrix_solve, CG_METHOD_SOLVE,
      "matrix b x0 tolerance max_iterations method preconditioner summary"},
     {"network.solve", cg_method_network_solve, CG_METHOD_SOLVE,
-     "inp handle duration quality report include scenario start_state"},
+     "inp handle duration method quality report include scenario start_state"},
     {"network.batch", cg_method_network_batch, CG_METHOD_SOLVE,
      "inp handle scenarios table scenario duration start_state quality report check cold"},
     {"network.load", cg_method_network_load, CG_METHOD_SOLVE, "inp handle include"},

@@ -1,6 +1,7 @@
 // One simulation of one network, stepped from instant to instant on either backend. Many runs may share a network;
 // a run is used by one thread at a time.
 #pragma once
+#include "base/pool.h"
 #include "water/instant.h"
 #include "water/network.h"
 #include "water/scenario.h"
@@ -16,6 +17,8 @@ typedef struct cg_run_options {
     int scenario;                  // which of them to run
     const double *start_state;     // a checked one (water/state.h), from whose time the duration counts; or NULL
     bool wants_end_state;
+    bool iterates;   // finds each trial's heads by conjugate gradients
+    cg_pool *pool;   // for those; may be NULL
     double accuracy; // replaces the file's ACCURACY if that is looser; 0 keeps it
 } cg_run_options;
 
@@ -32,6 +35,9 @@ static inline int cg_run_end_s(const cg_run_options *options)
 // The file's own times, on the CPU. Pass a negative duration for the file's.
 cg_run_options cg_run_defaults(const cg_network *network, int duration_s);
 
+// Whether a hardware GPU is likely to be faster than the CPU.
+bool cg_run_suits_gpu(const cg_network *network, const cg_run_options *options);
+
 // The network and the task are borrowed. Set-up, transfer and solve times are added to the task's timing.
 cg_status cg_run_create(const cg_network *network, const cg_run_options *options, cg_task *task, cg_run **out,
                         cg_error *err);
@@ -45,6 +51,8 @@ cg_status cg_run_step(cg_run *run, const cg_instant **out, cg_error *err);
 // the instant's heads, over the links whose law fixes it: those that pass water, but for active PRVs, PSVs and FCVs.
 // Reads nothing of the solver's but `instant`, which must be the run's latest. *link is CG_NONE when there are none.
 double cg_run_head_error_ft(cg_run *run, const cg_instant *instant, int *link);
+
+size_t cg_run_cg_iterations(const cg_run *run); // in all its trials so far
 
 // Fills `state`, of cg_state_length, once a run that wants it has reached its duration.
 void cg_run_end_state(const cg_run *run, double *state);

@@ -26,6 +26,7 @@
 #include "shaders/water/valves.h"
 #include "shaders/water/tanks.h"
 #include "shaders/water/factor.h"
+#include "shaders/water/core.h"
 #include "shaders/water/status.h"
 #include "shaders/water/controls.h"
 #include "shaders/water/rules.h"

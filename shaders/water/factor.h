@@ -100,15 +100,20 @@ CG_FN cg_real cg_eliminate(cg_lane s, cg_lanes busy)
     return least;
 }
 
+CG_FN void cg_substitute_entries(cg_lane s, int j, int first, int end, cg_lanes busy)
+{
+    cg_real pull = cg_uniform(0.0);
+    for (int e = first; e < end; e++)
+        pull += LOAD(conductance, CG_FIRST_ENTRY_SLOT + e) * LOAD(head_ft, TABLE(entry_node, e));
+    PUT(head_ft, j, LOAD(head_ft, j) + pull * LOAD(inverse, j), busy);
+}
+
 CG_FN void cg_substitute(cg_lane s, cg_lanes busy)
 {
-    for (int level = NET(level_count) - 2; level >= 0; level--) {
-        CG_EACH_OF (j, TABLE(level_first, level), TABLE(level_first, level + 1), busy) {
-            cg_real pull = cg_uniform(0.0);
-            for (int e = TABLE(entry_first, j), stop = TABLE(entry_first, j + 1); e < stop; e++)
-                pull += LOAD(conductance, CG_FIRST_ENTRY_SLOT + e) * LOAD(head_ft, TABLE(entry_node, e));
-            PUT(head_ft, j, LOAD(head_ft, j) + pull * LOAD(inverse, j), busy);
-        }
+    // With no core above it, the last level has no entries.
+    for (int level = NET(level_count) - (NET(core_count) != 0 ? 1 : 2); level >= 0; level--) {
+        CG_EACH_OF (j, TABLE(level_first, level), TABLE(level_first, level + 1), busy)
+            cg_substitute_entries(s, j, TABLE(entry_first, j), TABLE(entry_first, j + 1), busy);
         cg_barrier(); // before the level below reads these heads
     }
 }

@@ -16,11 +16,7 @@ void main()
     for (int i = 0; i < rounds && has_work; i++)
         has_work = cg_round(s);
 
-    // llvmpipe cuts every loop short once an invocation has made too many turns. This one shows whether it did.
-    int proof = 0;
-    for (int turns = rounds + 2; turns > 0; turns /= 2)
-        proof++;
-    own.was_cut_short |= cg_team_or(s, proof == findMSB(rounds + 2) + 1 ? 0 : 1);
+    own.was_cut_short |= cg_team_or(s, cg_was_cut_short() ? 1 : 0);
     if (CG_LEADS)
         lanes[lane] = own;
 }

@@ -25,6 +25,7 @@
     X(junction_count) X(junction_slots) X(tank_count) X(node_count) X(category_count) \
     X(pipe_slots) X(pump_count) X(regulator_count) X(device_count) X(link_count) X(checked_count) \
     X(level_count) X(entry_count) X(row_count) X(term_count) X(incidence_count) \
+    X(core_count) X(panel_count) X(stage_count) X(push_count) \
     X(pattern_count) X(factor_count) X(curve_count) X(point_count) \
     X(controlled_count) X(control_count) X(has_pressure_controls) \
     X(ruled_count) X(rule_count) X(premise_count) X(action_count) X(reads_system_demand) \
@@ -54,6 +55,8 @@
     X(row_first, NET(junction_count) + 1) X(row_pairs, 2 * NET(row_count)) \
     X(entry_first, NET(junction_count) + 1) X(entry_node, NET(entry_count)) X(entry_link, NET(entry_count)) \
     X(term_first, NET(entry_count) + 1) X(term_triples, 3 * NET(term_count)) \
+    X(panel_first, NET(panel_count) + 1) X(stage_first, NET(stage_count) + 1) \
+    X(stage_push_first, NET(stage_count) + 1) X(pushes, 2 * NET(push_count)) \
     X(pump_law, NET(pump_count)) X(pump_efficiency_curve, NET(pump_count)) X(pump_tariff_pattern, NET(pump_count)) \
     X(tank_curve, NET(tank_count)) X(tank_overflows, NET(tank_count)) \
     X(factor_first, NET(pattern_count) + 1) X(point_first, NET(curve_count) + 1) \
@@ -71,7 +74,7 @@
     X(start_s) X(end_s) X(report_start_s) X(is_batch) X(is_resumed) X(starts_warm) X(start_state_at) \
     X(outflow_kinds) X(pattern_slots) X(varies_links) X(varies_demands) X(varies_demand_patterns) X(adds_demand) \
     X(wants_energy) X(wants_velocity) X(pick_count) X(mark_count) X(observation_count) \
-    X(edit_count) X(shared_edit_count) X(listed_count) X(series_count) \
+    X(edit_count) X(shared_edit_count) X(listed_count) X(series_count) X(share_count) \
     X(ring_size) X(cell_count) X(result_size) X(end_state_at) X(carried_size) X(preset_size)
 
 #define CG_REAL_INPUTS(X) \
@@ -122,6 +125,7 @@
     X(intercept_cfs, NET(link_count) + 2 * NET(regulator_count)) \
     X(ground, NET(node_count) + NET(regulator_count)) X(inverse, NET(junction_count) + 1) \
     X(factor, JOB(pattern_slots)) X(category_factor, JOB(varies_demand_patterns) * NET(category_count)) \
+    X(outer, NET(core_count)) X(shares, CG_SHARE_SIZE * JOB(share_count)) \
     X(rule_holds, NET(rule_count)) X(system_demand_cfs, 1)
 
 #define CG_STATE(X) CG_CARRIED_STATE(X) CG_PRESET_STATE(X) CG_SHOWN_STATE(X) CG_WORK_STATE(X)
@@ -143,6 +147,13 @@
 #define CG_EMITTER 1
 #define CG_FIXED_LEAK 2
 #define CG_GROWING_LEAK 3
+
+// What each team of a split trial (split.h) leaves in `shares`.
+#define CG_SHARE_FLOW 0
+#define CG_SHARE_CHANGE 1
+#define CG_SHARE_LARGEST_CHANGE 2
+#define CG_SHARE_IS_WEAK 3
+#define CG_SHARE_SIZE 4
 
 // Indices in `parameter`.
 #define CG_DEMAND_MULTIPLIER 0
@@ -218,6 +229,7 @@
 #define CG_ADD 2
 
 // Where a lane is with its scenario.
+#define CG_PHASE_WAITING (-1) // for the host to make an instant's first trial
 #define CG_PHASE_IDLE 0
 #define CG_PHASE_LOAD 1
 #define CG_PHASE_START 2

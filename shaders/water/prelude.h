@@ -142,6 +142,15 @@ int cg_next_scenario(int s)
     return scenario < scenario_limit ? scenario : CG_NONE;
 }
 
+// llvmpipe cuts every loop short once an invocation has made too many turns. This one shows whether it did.
+bool cg_was_cut_short()
+{
+    int proof = 0;
+    for (int turns = rounds + 2; turns > 0; turns /= 2)
+        proof++;
+    return proof != findMSB(rounds + 2) + 1;
+}
+
 #include "shaders/water/team.h"
 
 #endif

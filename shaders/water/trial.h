@@ -35,6 +35,15 @@ CG_FN void cg_linearise_links(cg_lane s, cg_lanes busy)
     }
 }
 
+CG_FN void cg_linearise(cg_lane s, cg_lanes busy)
+{
+    cg_linearise_links(s, busy);
+    if (JOB(outflow_kinds) != 0) {
+        CG_EACH_WIDE (j, NET(junction_slots), busy)
+            cg_linearise_outflows(s, j, busy);
+    }
+}
+
 CG_FN double cg_damping(cg_lane s)
 {
     return HAS(CG_IS_DAMPED) ? CG_RATIO(6, 10) : 1.0;
@@ -94,6 +103,13 @@ CG_FN void cg_measure_trial(cg_lane s, cg_movement moved, cg_real least_pivot)
     double change_quanta = cg_my_sum(s, moved.change_quanta);
     double largest_change_cfs = cg_my_max(s, moved.largest_change_cfs);
     bool in_doubt = cg_my_max(s, moved.head_doubt_ft) > CG_WARM_DOUBT_FT;
+    bool is_weak = cg_my_value(s, least_pivot) < CG_WEAK_PIVOT;
+    CG_EACH (share, JOB(share_count), mine) {
+        flow_quanta += STATE(shares, CG_SHARE_SIZE * share + CG_SHARE_FLOW);
+        change_quanta += STATE(shares, CG_SHARE_SIZE * share + CG_SHARE_CHANGE);
+        largest_change_cfs = cg_max(largest_change_cfs, STATE(shares, CG_SHARE_SIZE * share + CG_SHARE_LARGEST_CHANGE));
+        is_weak = is_weak || STATE(shares, CG_SHARE_SIZE * share + CG_SHARE_IS_WEAK) != 0.0;
+    }
     CG_EACH (device, NET(device_count), mine) {
         int k = NET(pipe_slots) + device;
         double change_cfs = cg_update_device(s, k);
@@ -106,7 +122,6 @@ CG_FN void cg_measure_trial(cg_lane s, cg_movement moved, cg_real least_pivot)
     double change_cfs = cg_team_sum(s, change_quanta) / NET(quanta_per_cfs);
     bool is_unsettled =
         (NET(flow_change_cfs) > 0.0 && largest_change_cfs > NET(flow_change_cfs)) || (HAS(CG_IS_WARM) && in_doubt);
-    bool is_weak = cg_my_value(s, least_pivot) < CG_WEAK_PIVOT;
     int found = cg_team_or(s, (is_unsettled ? CG_UNSETTLED : 0) | (is_weak ? CG_WEAK : 0));
     if (!mine)
         return;
@@ -121,15 +136,17 @@ CG_FN void cg_try(cg_lane s)
     cg_lanes busy = CG_LANES_WHERE(cg_is_trying(s));
     if (!cg_any_lane(s, busy))
         return;
-    cg_linearise_links(s, busy);
-    if (JOB(outflow_kinds) != 0) {
-        CG_EACH_WIDE (j, NET(junction_slots), busy)
-            cg_linearise_outflows(s, j, busy);
+    cg_real least_pivot = cg_uniform(CG_HUGE);
+    cg_movement moved = cg_no_movement(cg_splat(0.0));
+    if (JOB(share_count) == 0) {
+        cg_linearise(s, busy);
+        cg_barrier(); // before the rows are gathered
+        least_pivot = cg_eliminate(s, busy);
+        if (NET(core_count) != 0)
+            least_pivot = cg_min(least_pivot, cg_solve_core(s, busy));
+        cg_substitute(s, busy);
+        moved = cg_update_pipes_and_outflows(s, busy);
     }
-    cg_barrier(); // before the rows are gathered
-    cg_real least_pivot = cg_eliminate(s, busy);
-    cg_substitute(s, busy);
-    cg_movement moved = cg_update_pipes_and_outflows(s, busy);
     CG_EACH_LANE
     {
         cg_measure_trial(s, moved, least_pivot);

@@ -27,6 +27,8 @@ typedef struct cg_engine {
     bool (*round)(const cg_view *group); // false once every lane is idle and the queue is empty
     // Of one scenario only. Overwrites the linearised laws, and names the link in the engine's numbering.
     double (*head_error_ft)(const cg_view *lane, int *link);
+    // Of one scenario only: the two ends of a split trial.
+    void (*linearise)(const cg_view *lane), (*finish)(const cg_view *lane);
 } cg_engine;
 
 // The best that this processor runs. CGD_SIMD=portable or avx2 in the environment caps the choice, for the same

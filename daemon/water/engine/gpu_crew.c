@@ -122,13 +122,18 @@ void cg_gpu_crew_free(cg_gpu_crew *crew)
     *crew = (cg_gpu_crew){0};
 }
 
-void cg_gpu_crew_dispatch(cg_gpu_crew *crew, cg_gl *gl, int group_size, int width, int rounds, int limit)
+void cg_gpu_crew_bind(const cg_gpu_crew *crew, cg_gl *gl)
 {
     cg_gl_bind_uniform(gl, CG_BIND_LAYOUT, crew->layout);
     cg_gl_bind(gl, CG_BIND_REAL_TABLES, crew->network->resident->real_tables);
     cg_gl_bind(gl, CG_BIND_INT_TABLES, crew->network->resident->int_tables);
     for (int i = CG_BIND_REAL_INPUTS; i < CG_BINDINGS; i++)
         cg_gl_bind(gl, i, crew->buffers[i]);
+}
+
+void cg_gpu_crew_dispatch(cg_gpu_crew *crew, cg_gl *gl, int group_size, int width, int rounds, int limit)
+{
+    cg_gpu_crew_bind(crew, gl);
     // llvmpipe's compile time grows with the square of a kernel's length, so there each stage of a round is a kernel.
     bool is_staged = cg_gpu_device(crew->gpu)->software;
     int started = cg_gl_stamp(gl);

@@ -34,6 +34,8 @@ void cg_gpu_crew_free(cg_gpu_crew *crew);
 cg_status cg_gpu_crew_provide(cg_gpu_crew *crew, cg_gl *gl, const void *data, size_t size_bytes, cg_buffer **out,
                               cg_error *err);
 
+void cg_gpu_crew_bind(const cg_gpu_crew *crew, cg_gl *gl);
+
 // Queues `rounds` rounds of every lane, which take scenarios below `limit`. The width may be less than the shape's.
 void cg_gpu_crew_dispatch(cg_gpu_crew *crew, cg_gl *gl, int group_size, int width, int rounds, int limit);
 

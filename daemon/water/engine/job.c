@@ -23,6 +23,7 @@ static void count_features(const cg_network *network, const cg_job_request *requ
     job->pattern_slots = network->net.pattern_count;
     job->wants_energy = !batch || batch->wants_energy;
     job->ring_size = 1;
+    job->share_count = request->share_count;
     if (!batch)
         return;
     job->wants_velocity = batch->wants_velocity;

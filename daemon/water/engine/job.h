@@ -10,6 +10,7 @@ typedef struct cg_job_request {
     const double *start_states; // as in cg_batch_options
     int start_state_count;
     bool wants_end_states;
+    int share_count; // of a split trial (shaders/water/split.h); 0 when rounds make whole trials
     double accuracy;
     const cg_batch_options *batch; // NULL for a single run
 } cg_job_request;

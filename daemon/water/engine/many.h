@@ -43,4 +43,4 @@ CG_FN cg_lanes cg_lanes_of(cg_mask mask)
 
 #include "shaders/water/engine.h"
 
-const cg_engine CG_ENGINE = {CG_INSTRUCTION_SET, CG_WIDTH, cg_round, NULL};
+const cg_engine CG_ENGINE = {CG_INSTRUCTION_SET, CG_WIDTH, cg_round, NULL, NULL, NULL};

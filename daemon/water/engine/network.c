@@ -3,8 +3,11 @@
 
 #include <stdlib.h>
 
-// Each costs 12 bytes of table, and time in every trial.
-static const size_t max_products = 150000000;
+// A trial cannot be cancelled, and this many products take a core some seconds.
+static const size_t max_products = 4000000000;
+// Listing a product takes 12 bytes. Past this many, only those of the first levels are listed.
+static const size_t max_listed_products = 1000000;
+enum { LISTED_LEVELS = 12 };
 
 static cg_status no_memory(cg_error *err)
 {
@@ -97,19 +100,21 @@ static bool allocate_maps(cg_network *network)
            network->can_switch && network->resident;
 }
 
-static cg_status analyse(cg_network *network, cg_levels *levels, cg_task *task, cg_error *err)
+static cg_status analyse(cg_network *network, cg_levels *levels, cg_panels *panels, cg_task *task, cg_error *err)
 {
     if (!allocate_maps(network))
         return no_memory(err);
     CG_TRY(order_junctions(network->model, task, levels, err));
+    if (levels->pair_count > max_listed_products)
+        CG_TRY(cg_panels_cut(levels, LISTED_LEVELS, task, panels, err));
     number_nodes(network, levels);
     if (!number_links(network) || !cg_count_logic(network))
         return no_memory(err);
     cg_count_elements(network);
-    cg_count_factor(network, levels);
+    cg_count_factor(network, levels, panels);
     CG_TRY(cg_net_allocate(&network->net, task, err));
     cg_fill_elements(network);
-    return cg_fill_factor(network, levels) && cg_fill_logic(network) ? CG_OK : no_memory(err);
+    return cg_fill_factor(network, levels, panels) && cg_fill_logic(network) ? CG_OK : no_memory(err);
 }
 
 cg_status cg_network_create(cg_model *model, cg_task *task, cg_network **out, cg_error *err)
@@ -122,7 +127,9 @@ cg_status cg_network_create(cg_model *model, cg_task *task, cg_network **out, cg
     }
     network->model = model;
     cg_levels levels = {0};
-    cg_status status = analyse(network, &levels, task, err);
+    cg_panels panels = {0};
+    cg_status status = analyse(network, &levels, &panels, task, err);
+    cg_panels_free(&panels);
     cg_levels_free(&levels);
     if (status == CG_OK)
         *out = network;

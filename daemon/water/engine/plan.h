@@ -1,6 +1,6 @@
 // The inside of a cg_network: the engine's tables, and the maps between its numbering and the model's.
 #pragma once
-#include "linalg/levels.h"
+#include "linalg/panels.h"
 #include "water/engine/data.h"
 #include "water/network.h"
 
@@ -24,10 +24,18 @@ struct cg_network {
 // that return bool fail only for want of memory.
 void cg_count_elements(cg_network *network);
 void cg_fill_elements(cg_network *network);
-void cg_count_factor(cg_network *network, const cg_levels *levels);
-bool cg_fill_factor(cg_network *network, const cg_levels *levels);
+void cg_count_factor(cg_network *network, const cg_levels *levels, const cg_panels *panels);
+bool cg_fill_factor(cg_network *network, const cg_levels *levels, const cg_panels *panels);
 bool cg_count_logic(cg_network *network);
 bool cg_fill_logic(cg_network *network);
+
+// The node across link k from this one. A regulator's virtual links lead to its virtual node.
+static inline int cg_far_end(const cg_net *net, int k, int node)
+{
+    if (k >= net->link_count)
+        return net->node_count + (k - net->link_count) / 2;
+    return net->link_from[k] + net->link_to[k] - node;
+}
 
 // Turns counts[1..n] into the start of each share, in place, and returns the total.
 static inline int cg_accumulate(int *counts, int n)

@@ -6,7 +6,7 @@
 
 #define NET(name) (net->name)
 
-void cg_count_factor(cg_network *network, const cg_levels *levels)
+void cg_count_factor(cg_network *network, const cg_levels *levels, const cg_panels *panels)
 {
     const cg_model *model = network->model;
     cg_net *net = &network->net;
@@ -15,9 +15,14 @@ void cg_count_factor(cg_network *network, const cg_levels *levels)
         inner_count += link->from < model->junction_count && link->to < model->junction_count;
     net->level_count = levels->level_count;
     net->entry_count = levels->column_first[levels->node_count];
+    net->core_count = panels->column_count;
+    net->panel_count = panels->panel_count;
+    net->stage_count = panels->stage_count;
+    net->push_count = panels->push_count;
     net->incidence_count = 2 * model->link_count + 2 * net->regulator_count;
     // These two are bounds: a link between fixed heads is in no row, and only a parallel link is a term.
-    net->row_count = net->entry_count + model->link_count - inner_count + 2 * net->regulator_count;
+    net->row_count = levels->column_first[net->junction_count - net->core_count] + model->link_count - inner_count +
+                     2 * net->regulator_count;
     net->term_count = (int)levels->pair_count + inner_count;
 }
 
@@ -50,13 +55,6 @@ static void fill_incidence(cg_net *net)
     cg_rewind(first, net->node_count);
 }
 
-static int far_end(const cg_net *net, int k, int node)
-{
-    if (k >= net->link_count)
-        return net->node_count + (k - net->link_count) / 2;
-    return net->link_from[k] + net->link_to[k] - node;
-}
-
 static void add_to_row(cg_net *net, int j, int slot, int node)
 {
     int *pair = net->row_pairs + 2 * (size_t)net->row_first[j]++;
@@ -64,21 +62,23 @@ static void add_to_row(cg_net *net, int j, int slot, int node)
     pair[1] = node;
 }
 
+// The core's columns are in no row, and so in no term.
 static void fill_rows(cg_net *net)
 {
-    for (int e = 0; e < net->entry_count; e++)
+    const int core_first = net->junction_count - net->core_count;
+    for (int e = 0; e < net->entry_first[core_first]; e++)
         net->row_first[net->entry_node[e] + 1]++;
     for (int j = 0; j < net->junction_count; j++)
         for (int i = net->incidence_first[j]; i < net->incidence_first[j + 1]; i++)
-            net->row_first[j + 1] += far_end(net, net->incidence_link[i], j) >= net->junction_slots;
+            net->row_first[j + 1] += cg_far_end(net, net->incidence_link[i], j) >= net->junction_slots;
     cg_accumulate(net->row_first, net->junction_count);
     for (int j = 0; j < net->junction_count; j++) {
         for (int i = net->incidence_first[j]; i < net->incidence_first[j + 1]; i++) {
-            int node = far_end(net, net->incidence_link[i], j);
+            int node = cg_far_end(net, net->incidence_link[i], j);
             if (node >= net->junction_slots)
                 add_to_row(net, j, net->incidence_link[i], node);
         }
-        for (int e = net->entry_first[j]; e < net->entry_first[j + 1]; e++)
+        for (int e = net->entry_first[j]; j < core_first && e < net->entry_first[j + 1]; e++)
             add_to_row(net, net->entry_node[e], CG_FIRST_ENTRY_SLOT + e, j);
     }
     cg_rewind(net->row_first, net->junction_count);
@@ -100,7 +100,7 @@ static inline void add_term(cg_net *net, bool writes, int *next, int first_slot,
 static inline void visit_terms(cg_net *net, int j, bool writes, int *next, const int *entry_of)
 {
     for (int i = net->incidence_first[j]; i < net->incidence_first[j + 1]; i++) {
-        int k = net->incidence_link[i], node = far_end(net, k, j);
+        int k = net->incidence_link[i], node = cg_far_end(net, k, j);
         if (node <= j || node >= net->junction_slots)
             continue;
         int *link = &net->entry_link[entry_of[node]];
@@ -140,10 +140,10 @@ static void find_floating(cg_net *net)
 {
     int *is_tied = net->is_floating;
     for (int j = 0; j < net->junction_count; j++) {
-        for (size_t i = (size_t)net->row_first[j]; i < (size_t)net->row_first[j + 1]; i++) {
-            int node = net->row_pairs[2 * i + 1];
-            is_tied[j] |= node < j ? is_tied[node] : node < net->node_count;
-        }
+        for (size_t i = (size_t)net->row_first[j]; i < (size_t)net->row_first[j + 1]; i++)
+            is_tied[j] |= net->row_pairs[2 * i + 1] > j && net->row_pairs[2 * i + 1] < net->node_count;
+        if (net->entry_first[j] < net->entry_first[j + 1])
+            is_tied[net->entry_node[net->entry_first[j]]] |= is_tied[j];
     }
     for (int j = net->junction_count - 1; j >= 0; j--) {
         bool is_root = net->entry_first[j] == net->entry_first[j + 1];
@@ -151,7 +151,16 @@ static void find_floating(cg_net *net)
     }
 }
 
-bool cg_fill_factor(cg_network *network, const cg_levels *levels)
+static void fill_core(cg_net *net, const cg_panels *panels)
+{
+    size_t stage_bytes = ((size_t)net->stage_count + 1) * sizeof(int);
+    memcpy(net->panel_first, panels->panel_first, ((size_t)net->panel_count + 1) * sizeof(int));
+    memcpy(net->stage_first, panels->stage_first, stage_bytes);
+    memcpy(net->stage_push_first, panels->stage_push_first, stage_bytes);
+    memcpy(net->pushes, panels->pushes, 2 * (size_t)net->push_count * sizeof(int));
+}
+
+bool cg_fill_factor(cg_network *network, const cg_levels *levels, const cg_panels *panels)
 {
     cg_net *net = &network->net;
     size_t count = (size_t)net->junction_count + 1;
@@ -161,6 +170,8 @@ bool cg_fill_factor(cg_network *network, const cg_levels *levels)
     memcpy(net->level_first, levels->level_first, ((size_t)net->level_count + 1) * sizeof(int));
     memcpy(net->entry_first, levels->column_first, count * sizeof(int));
     memcpy(net->entry_node, levels->rows, (size_t)net->entry_count * sizeof(int));
+    if (net->core_count > 0)
+        fill_core(net, panels);
     fill_incidence(net);
     fill_rows(net);
     fill_terms(net, scratch, scratch + count);

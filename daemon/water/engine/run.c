@@ -3,8 +3,10 @@
 #include "base/clock.h"
 #include "water/engine/cpu_crew.h"
 #include "water/engine/gpu_crew.h"
+#include "water/engine/iterate.h"
 #include "water/engine/scene.h"
 #include "water/engine/shape.h"
+#include "water/engine/spread.h"
 #include "water/engine/warm.h"
 
 #include <stdlib.h>
@@ -19,6 +21,7 @@ struct cg_run {
     double *cells, *result;
     cg_cpu_crew cpu; // runs the rounds, or mirrors the device's lane
     cg_gpu_crew gpu;
+    cg_iterate *iterate; // NULL for the direct method
     cg_scene scene;
     double *trial_error, *trial_us;
     int trial_count, trial_capacity;
@@ -31,6 +34,12 @@ cg_run_options cg_run_defaults(const cg_network *network, int duration_s)
     cg_run_options options = {.duration_s = duration_s < 0 ? times->duration_s : duration_s};
     options.report_start_s = times->report_start_s > options.duration_s ? 0 : times->report_start_s;
     return options;
+}
+
+bool cg_run_suits_gpu(const cg_network *network, const cg_run_options *options)
+{
+    const int least_junctions = 100000;
+    return !options->iterates && network->net.core_count > 0 && network->net.junction_count >= least_junctions;
 }
 
 static cg_status no_memory(cg_error *err)
@@ -60,6 +69,9 @@ static cg_status set_up(cg_run *run, const cg_run_options *options, cg_error *er
                               .start_state_count = options->start_state != NULL,
                               .accuracy = options->accuracy,
                               .wants_end_states = options->wants_end_state};
+    request.share_count = options->iterates;
+    if (options->gpu && (options->iterates || network->net.core_count > 0))
+        request.share_count = cg_spread_share_count(cg_gpu_device(options->gpu), &network->net);
     CG_TRY(cg_job_build(network, &request, run->task, job, err));
     run->cells = calloc((size_t)job->cell_count + 1, sizeof(double));
     run->result = calloc((size_t)job->result_size, sizeof(double));
@@ -70,6 +82,8 @@ static cg_status set_up(cg_run *run, const cg_run_options *options, cg_error *er
     CG_TRY(cg_cpu_crew_start(&run->cpu, cg_engine_for_one(), 1, &network->net, job, run->cells, run->result, run->task,
                              err));
     run->cpu.queue.limit = 1;
+    if (options->iterates)
+        CG_TRY(cg_iterate_create(run->cpu.views, options->gpu, options->pool, run->task, &run->iterate, err));
     run->task->timing.setup_us += cg_clock_us() - start_us;
     if (!options->gpu)
         return CG_OK;
@@ -99,6 +113,7 @@ void cg_run_destroy(cg_run *run)
 {
     if (!run)
         return;
+    cg_iterate_destroy(run->iterate);
     cg_gpu_crew_free(&run->gpu);
     cg_cpu_crew_free(&run->cpu);
     cg_scene_free(&run->scene);
@@ -140,11 +155,57 @@ static void record_round(cg_run *run, double elapsed_us)
     const cg_own *own = run->cpu.views->own;
     run->task->timing.solve_us += elapsed_us;
     run->pending_us += elapsed_us;
-    if (own->phase == CG_PHASE_ADVANCE)
+    if (own->phase == CG_PHASE_ADVANCE || own->phase == CG_PHASE_WAITING)
         return;
     run->trial_error[run->trial_count] = own->error;
     run->trial_us[run->trial_count++] = run->pending_us;
     run->pending_us = 0.0;
+}
+
+static bool awaits_heads(const cg_run *run)
+{
+    int phase = run->cpu.views->own->phase;
+    return run->job.share_count > 0 && (phase == CG_PHASE_WAITING || phase == CG_PHASE_TRIAL);
+}
+
+// Returns the stamp at which it starts.
+static int spread_trial(const cg_run *run, cg_gl *gl)
+{
+    int started = cg_gl_stamp(gl);
+    if (run->iterate) {
+        cg_spread_send_heads(&run->gpu, gl, &run->cpu.views->state);
+    } else {
+        cg_spread_linearise(&run->gpu, gl);
+        cg_spread_solve(&run->gpu, gl);
+    }
+    cg_spread_finish(&run->gpu, gl);
+    return started;
+}
+
+static cg_status linearise_on_device(cg_gl *gl, void *context, cg_error *err)
+{
+    (void)err;
+    cg_run *run = context;
+    cg_spread_linearise(&run->gpu, gl);
+    cg_spread_fetch_laws(&run->gpu, gl, &run->cpu.views->state);
+    return CG_OK;
+}
+
+// A trial by conjugate gradients, up to its round.
+static cg_status iterate_trial(cg_run *run, cg_error *err)
+{
+    double start_us = cg_clock_us();
+    if (run->gpu.gpu)
+        CG_TRY(cg_gpu_run(run->gpu.gpu, linearise_on_device, run, err));
+    else
+        run->cpu.engine->linearise(run->cpu.views);
+    CG_TRY(cg_iterate_heads(run->iterate, err));
+    if (!run->gpu.gpu)
+        run->cpu.engine->finish(run->cpu.views);
+    double elapsed_us = cg_clock_us() - start_us;
+    run->task->timing.solve_us += elapsed_us;
+    run->pending_us += elapsed_us;
+    return CG_OK;
 }
 
 static cg_status run_on_device(cg_gl *gl, void *context, cg_error *err)
@@ -154,11 +215,14 @@ static cg_status run_on_device(cg_gl *gl, void *context, cg_error *err)
     const cg_view *mirror = run->cpu.views;
     double start_us = cg_clock_us();
     do {
+        int started = awaits_heads(run) ? spread_trial(run, gl) : CG_NONE;
         cg_gpu_crew_dispatch(crew, gl, crew->shape.group_size, 1, 1, 1);
+        if (started != CG_NONE)
+            cg_gl_keep_stamp(gl, started, crew->buffers[CG_BIND_LANES], offsetof(cg_roster, started_ns));
         CG_TRY(cg_gpu_crew_read(crew, gl, err));
         *mirror->own = crew->roster->lanes[0];
         record_round(run, cg_gpu_crew_elapsed_us(crew));
-    } while (!has_instant(mirror->own) && run->trial_count < run->trial_capacity &&
+    } while (!has_instant(mirror->own) && !run->iterate && run->trial_count < run->trial_capacity &&
              cg_clock_us() < start_us + slice_us);
     if (!has_instant(mirror->own))
         return CG_OK;
@@ -180,6 +244,8 @@ cg_status cg_run_step(cg_run *run, const cg_instant **out, cg_error *err)
         CG_TRY(cg_task_poll(run->task, lane->own->instant ? lane->own->time_s - run->job.start_s : 0,
                             run->job.end_s - run->job.start_s, err));
         CG_TRY(make_room(run, err));
+        if (run->iterate && awaits_heads(run))
+            CG_TRY(iterate_trial(run, err));
         if (run->gpu.gpu) {
             CG_TRY(cg_gpu_run(run->gpu.gpu, run_on_device, run, err));
         } else {
@@ -202,6 +268,11 @@ double cg_run_head_error_ft(cg_run *run, const cg_instant *instant, int *link)
     double error_ft = run->cpu.engine->head_error_ft(run->cpu.views, link);
     *link = *link == CG_NONE ? CG_NONE : run->network->net.link_source[*link];
     return error_ft;
+}
+
+size_t cg_run_cg_iterations(const cg_run *run)
+{
+    return run->iterate ? cg_iterate_count(run->iterate) : 0;
 }
 
 void cg_run_end_state(const cg_run *run, double *state)

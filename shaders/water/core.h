@@ -1,0 +1,160 @@
+// The elimination of a large network's dense core, panel by panel (daemon/linalg/panels.h). It is the star-mesh
+// transform of factor.h on the same arrays, but finds its products from the panels' shapes, without term lists.
+//
+// An entry is named by its index in the panel's first column; the same row lies further on in each later column.
+// `outer` holds a column's conductance to all the rows beyond its panel. It is carried along like `ground`, so that
+// a pivot is a short sum.
+#ifndef CG_WATER_CORE_H
+#define CG_WATER_CORE_H
+
+#define CG_CORE_FIRST (NET(junction_count) - NET(core_count))
+#define CG_ENTRY(e) LOAD(conductance, CG_FIRST_ENTRY_SLOT + (e))
+#define CG_ROWS_AT_ONCE 4
+
+// Adds to the entry of column j whose row is that of the panel's entry e. The rows [first, end) of the panel are among
+// the column's, so it lies no nearer to either end of the column than e does to those.
+CG_FN void cg_add_to_entry(cg_lane s, int j, int e, int first, int end, cg_real w)
+{
+    if (e >= end)
+        return;
+    int node = TABLE(entry_node, e);
+    int low = TABLE(entry_first, j) + e - first;
+    int high = TABLE(entry_first, j + 1) + e - end;
+    while (low < high) {
+        int middle = (low + high) >> 1;
+        bool is_before = TABLE(entry_node, middle) < node;
+        low = is_before ? middle + 1 : low;
+        high = is_before ? high : middle;
+    }
+    STORE(conductance, CG_FIRST_ENTRY_SLOT + low, CG_ENTRY(low) + w);
+}
+
+// The effect of the eliminated columns [first, end) of a panel on four entries of the column at their row `at`.
+CG_FN void cg_push_entries(cg_lane s, int first, int end, int at, int e)
+{
+    int rows_end = TABLE(entry_first, first + 1);
+    cg_real w0 = cg_uniform(0.0);
+    cg_real w1 = w0;
+    cg_real w2 = w0;
+    cg_real w3 = w0;
+    for (int k = first, shift = 0, step = rows_end - TABLE(entry_first, first); k < end; k++, step--, shift += step) {
+        cg_real share = CG_ENTRY(at + shift) * LOAD(inverse, k);
+        w0 += share * CG_ENTRY(e + shift);
+        w1 += share * CG_ENTRY(e + shift + 1); // these may lie past the column, and are then dropped
+        w2 += share * CG_ENTRY(e + shift + 2);
+        w3 += share * CG_ENTRY(e + shift + 3);
+    }
+    for (int i = 0; i < CG_ROWS_AT_ONCE; i++)
+        cg_add_to_entry(s, TABLE(entry_node, at), e + i, at + 1, rows_end,
+                        i == 0   ? w0
+                        : i == 1 ? w1
+                        : i == 2 ? w2
+                                 : w3);
+}
+
+// Their effect on that junction's ground and inflow.
+CG_FN void cg_push_row(cg_lane s, int first, int end, int at, cg_lanes busy)
+{
+    int j = TABLE(entry_node, at);
+    cg_real ground = LOAD(ground, j);
+    cg_real inflow_cfs = LOAD(head_ft, j);
+    cg_real outer = LOAD(outer, j - CG_CORE_FIRST);
+    int step = TABLE(entry_first, first + 1) - TABLE(entry_first, first);
+    for (int k = first, e = at; k < end; k++, step--, e += step) {
+        ground += CG_ENTRY(e) * LOAD(ground, k);
+        inflow_cfs += CG_ENTRY(e) * LOAD(head_ft, k);
+        outer += CG_ENTRY(e) * LOAD(outer, k - CG_CORE_FIRST);
+    }
+    STORE(ground, j, ground);
+    PUT(head_ft, j, inflow_cfs, busy);
+    STORE(outer, j - CG_CORE_FIRST, outer);
+}
+
+// The row goes to the team's last thread, which the entries leave idle longest.
+CG_FN void cg_push(cg_lane s, int first, int end, int at, cg_lanes busy)
+{
+    int block_count = (TABLE(entry_first, first + 1) - at - 2 + CG_ROWS_AT_ONCE) / CG_ROWS_AT_ONCE;
+    CG_EACH_OF (block, 0, block_count, busy)
+        cg_push_entries(s, first, end, at, at + 1 + CG_ROWS_AT_ONCE * block);
+    CG_EACH_OF (thread, 0, CG_TEAM_SIZE, busy)
+        if (thread == CG_TEAM_SIZE - 1)
+            cg_push_row(s, first, end, at, busy);
+    cg_barrier(); // before the column is added to again
+}
+
+CG_FN void cg_push_panel(cg_lane s, int push, cg_lanes busy)
+{
+    int panel = TABLE(pushes, 2 * push);
+    cg_push(s, TABLE(panel_first, panel), TABLE(panel_first, panel + 1), TABLE(pushes, 2 * push + 1), busy);
+}
+
+CG_FN cg_real cg_sum_entries(cg_lane s, int first, int end)
+{
+    cg_real sum = cg_uniform(0.0);
+    for (int e = first; e < end; e++)
+        sum += CG_ENTRY(e);
+    return sum;
+}
+
+// Where the rows of column j that lie beyond its panel begin.
+CG_FN int cg_first_outer(cg_lane s, int j, int panel_end)
+{
+    return TABLE(entry_first, j) + panel_end - 1 - j;
+}
+
+// Returns the least pivot that this thread met.
+CG_FN cg_real cg_eliminate_panel(cg_lane s, int panel, cg_lanes busy)
+{
+    int first = TABLE(panel_first, panel);
+    int end = TABLE(panel_first, panel + 1);
+    cg_real least = cg_uniform(CG_HUGE);
+    CG_EACH_OF (j, first, end, busy)
+        STORE(outer, j - CG_CORE_FIRST, cg_sum_entries(s, cg_first_outer(s, j, end), TABLE(entry_first, j + 1)));
+    for (int column = first; column < end; column++) {
+        if (column > first)
+            cg_push(s, first, column, TABLE(entry_first, first) + column - first - 1, busy);
+        CG_EACH_OF (j, column, column + 1, busy) {
+            cg_row row;
+            row.ground = LOAD(ground, j);
+            row.inflow_cfs = LOAD(head_ft, j);
+            cg_real outer = LOAD(outer, j - CG_CORE_FIRST);
+            cg_real pivot = row.ground + outer + cg_sum_entries(s, TABLE(entry_first, j), cg_first_outer(s, j, end));
+            cg_divide_row(s, j, row, pivot, busy);
+            STORE(outer, j - CG_CORE_FIRST, outer * LOAD(inverse, j));
+            least = cg_min(least, pivot);
+        }
+        cg_barrier(); // before the next column reads this one
+    }
+    return least;
+}
+
+CG_FN void cg_substitute_panel(cg_lane s, int panel, cg_lanes busy)
+{
+    int first = TABLE(panel_first, panel);
+    int end = TABLE(panel_first, panel + 1);
+    CG_EACH_OF (j, first, end, busy)
+        cg_substitute_entries(s, j, cg_first_outer(s, j, end), TABLE(entry_first, j + 1), busy);
+    for (int column = end - 1; column >= first; column--) {
+        cg_barrier(); // before this column's head is read
+        CG_EACH_OF (j, first, column, busy)
+            cg_substitute_entries(s, j, cg_first_outer(s, j, column), cg_first_outer(s, j, column) + 1, busy);
+    }
+}
+
+// By one team, once the levels are eliminated. Returns the least pivot that this thread met.
+CG_FN cg_real cg_solve_core(cg_lane s, cg_lanes busy)
+{
+    cg_real least = cg_uniform(CG_HUGE);
+    cg_gather_narrow_level(s, CG_CORE_FIRST, NET(junction_count), busy);
+    for (int stage = 0; stage < NET(stage_count); stage++) {
+        for (int panel = TABLE(stage_first, stage); panel < TABLE(stage_first, stage + 1); panel++)
+            least = cg_min(least, cg_eliminate_panel(s, panel, busy));
+        for (int push = TABLE(stage_push_first, stage); push < TABLE(stage_push_first, stage + 1); push++)
+            cg_push_panel(s, push, busy);
+    }
+    for (int panel = NET(panel_count) - 1; panel >= 0; panel--)
+        cg_substitute_panel(s, panel, busy);
+    return least;
+}
+
+#endif

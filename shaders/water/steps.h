@@ -1,0 +1,24 @@
+// The steps of a trial that is spread over the whole device, for C and GLSL alike. Each is one dispatch, over the
+// junctions, panels or pushes from CG_AT_FIRST up to CG_AT_END.
+#ifndef CG_WATER_STEPS_H
+#define CG_WATER_STEPS_H
+
+#define CG_AT_STEP 8
+#define CG_AT_FIRST 9
+#define CG_AT_END 10
+
+// Of spread.comp.
+#define CG_STEP_LINEARISE 0
+#define CG_STEP_GATHER 1
+#define CG_STEP_DIVIDE 2
+#define CG_STEP_SUBSTITUTE 3
+#define CG_STEP_FINISH 4
+#define CG_SPREAD_GROUP 256
+
+// Of panels.comp.
+#define CG_STEP_ELIMINATE_PANELS 0
+#define CG_STEP_PUSH 1
+#define CG_STEP_SUBSTITUTE_PANELS 2
+#define CG_PANEL_GROUP 128
+
+#endif
