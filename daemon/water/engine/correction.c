@@ -34,7 +34,7 @@ static void assemble(const cg_correction *c)
             diagonal += w;
             add_entry(c->matrix, row, column == CG_NONE ? row : column, column == CG_NONE ? 0.0 : -w);
         }
-        add_entry(c->matrix, row, row, diagonal * (1.0 + 1e-14)); // so that rounding leaves it dominant
+        add_entry(c->matrix, row, row, diagonal * (1.0 + 1e-15)); // so that rounding leaves it dominant
     }
     cg_rewind(start, c->count);
 }

@@ -12,7 +12,8 @@
 #include <float.h>
 #include <stdlib.h>
 
-enum { MAX_PASSES = 8, UNLABELLED = -2 };
+// What rounding allows at the two ends of a stiff link can hide an imbalance of the pair, which a second pass finds.
+enum { MIN_PASSES = 2, MAX_PASSES = 8, UNLABELLED = -2 };
 static const double balanced_cfs = 1e-9, loose_conductance = 100 * CG_SHUT;
 
 struct cg_iterate {
@@ -155,7 +156,7 @@ static cg_status refine(cg_iterate *s, cg_error *err)
     CG_TRY(cg_correction_prepare(&s->levels, err));
     CG_TRY(cg_correction_prepare(&s->shapes, err));
     double worst = measure_imbalances(s);
-    for (int pass = 0; pass < MAX_PASSES && isfinite(worst) && (worst > 1.0 || pass == 0); pass++) {
+    for (int pass = 0; pass < MAX_PASSES && isfinite(worst) && (worst > 1.0 || pass < MIN_PASSES); pass++) {
         CG_TRY(cg_correction_apply(&s->shapes, s->imbalance_cfs, balanced_cfs, s->head_ft, err));
         worst = measure_imbalances(s);
         if (s->levels.count > 0) {
