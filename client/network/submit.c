@@ -95,6 +95,8 @@ static cg_status request(submission *s)
     cg_write_bool(params, "quality", !cg_option_given(arguments, "no-quality"));
     if (s->format.is_complete)
         cg_write_name_list(params, "include", "topology,values");
+    if (s->format.is_map)
+        cg_write_name_list(params, "include", CG_MAP_INCLUDE);
     cg_scenario_write(params, s->scenario);
     CG_TRY(write_report(s, params));
     s->results.has_chosen_fields = cg_option_given(arguments, "fields");
