@@ -3,6 +3,12 @@
 #ifndef CG_WATER_SPLIT_H
 #define CG_WATER_SPLIT_H
 
+CG_FN void cg_begin_split_trial(cg_lane s)
+{
+    OWN(phase) = CG_PHASE_TRIAL;
+    cg_linearise(s, true);
+}
+
 // Moves the flows to the new heads, and leaves what this team found for cg_measure_trial. The teams' threads share
 // the loops, and cg_team_* join those of one team.
 CG_FN void cg_finish_split_trial(cg_lane s, int share, bool leads)
@@ -21,7 +27,6 @@ CG_FN void cg_finish_split_trial(cg_lane s, int share, bool leads)
     STATE(shares, CG_SHARE_SIZE * share + CG_SHARE_CHANGE) = change_quanta;
     STATE(shares, CG_SHARE_SIZE * share + CG_SHARE_LARGEST_CHANGE) = largest_change_cfs;
     STATE(shares, CG_SHARE_SIZE * share + CG_SHARE_IS_WEAK) = most_inverse * CG_WEAK_PIVOT > 1.0 ? 1.0 : 0.0;
-    OWN(phase) = CG_PHASE_TRIAL;
 }
 
 #endif

@@ -19,10 +19,9 @@ layout(location = CG_AT_END) uniform int end;
 void main()
 {
     const int s = 0;
-    OWN(phase) = CG_PHASE_TRIAL;
     OWN(flags) = lanes[0].flags;
     if (step == CG_STEP_LINEARISE) {
-        cg_linearise(s, true);
+        cg_begin_split_trial(s);
     } else if (step == CG_STEP_GATHER) {
         cg_gather_narrow_level(s, first, end, true);
     } else if (step == CG_STEP_DIVIDE) {

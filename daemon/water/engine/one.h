@@ -53,11 +53,6 @@ CG_FN double cg_max_across(cg_wide x)
 #include "shaders/water/engine.h"
 #include "shaders/water/split.h"
 
-static void linearise(cg_lane s)
-{
-    cg_linearise(s, true);
-}
-
 static void finish(cg_lane s)
 {
     cg_finish_split_trial(s, 0, true);
@@ -87,4 +82,4 @@ static double head_error_ft(cg_lane s, int *link)
     return cg_max(worst_ft, 0.0);
 }
 
-const cg_engine CG_ENGINE = {CG_INSTRUCTION_SET, 1, cg_round, head_error_ft, linearise, finish};
+const cg_engine CG_ENGINE = {CG_INSTRUCTION_SET, 1, cg_round, head_error_ft, cg_begin_split_trial, finish};
