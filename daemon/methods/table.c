@@ -1,5 +1,7 @@
 #include "methods/table.h"
 
+#include "methods/uncertainty.h"
+
 #include <string.h>
 
 const cg_method cg_method_table[] = {
@@ -13,6 +15,11 @@ const cg_method cg_method_table[] = {
      "inp handle duration method quality report include scenario start_state"},
     {"network.batch", cg_method_network_batch, CG_METHOD_SOLVE,
      "inp handle scenarios table scenario duration start_state quality report check cold"},
+    {"network.leaks", cg_method_network_leaks, CG_METHOD_SOLVE,
+     CG_STUDY_PARAMS "sensors nodes size accuracy observed noise flow_noise bias " CG_UNCERTAINTY_PARAMS},
+    {"network.montecarlo", cg_method_network_montecarlo, CG_METHOD_SOLVE,
+     CG_STUDY_PARAMS
+     "duration nodes samples first_sample min_pressure percentiles accuracy keep " CG_UNCERTAINTY_PARAMS},
     {"network.load", cg_method_network_load, CG_METHOD_SOLVE, "inp handle include"},
     {0},
 };

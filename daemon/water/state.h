@@ -14,3 +14,4 @@ size_t cg_state_length(const cg_model *model);
 cg_status cg_state_check(const cg_model *model, const double *state, size_t length, cg_error *err);
 
 int cg_state_time_s(const double *state); // of one that has passed the check
+double cg_state_tank_head_ft(const cg_model *model, const double *state, int node);

@@ -16,6 +16,11 @@ int cg_state_time_s(const double *state)
     return (int)state[1];
 }
 
+double cg_state_tank_head_ft(const cg_model *model, const double *state, int node)
+{
+    return state[cg_state_length(model) - PER_TANK * (size_t)(model->node_count - node)];
+}
+
 static bool is_whole(double x, int most)
 {
     return x >= 0.0 && x <= most && x == floor(x);

@@ -66,6 +66,7 @@ static cg_status advance(cg_study *study, int duration_s, bool keeps_solution, c
                                     .report_start_s = study->start_state ? study->time_s : 0,
                                     .scenarios = &study->base,
                                     .start_state = study->start_state,
+                                    .accuracy = study->request.accuracy,
                                     .wants_end_state = true};
     cg_task task = {.owner = study->request.task, .poll = poll_at_start, .reserve = reserve};
     cg_run *run = NULL;
@@ -113,6 +114,24 @@ static cg_status multiply_demands(cg_study *study, double multiplier, cg_error *
     return multiplier == 1 ? CG_OK : cg_study_share(study, &edit, 1, err);
 }
 
+cg_status cg_study_move_on(cg_study *study, int time_s, cg_error *err)
+{
+    const int from_s = study->start_state ? cg_state_time_s(study->start_state) : 0;
+    study->time_s = time_s;
+    study->total_demand_cfs = 0;
+    if (time_s > from_s) {
+        CG_TRY(advance(study, time_s - from_s, false, err));
+        CG_TRY(drop_spent_edits(study, study->time_s, err));
+    }
+    // A run over a duration goes on from the state before the solution, just as an unbroken one would.
+    const double *unsolved_state = study->start_state;
+    CG_TRY(advance(study, 0, true, err));
+    if (study->request.duration_s == 0)
+        return drop_spent_edits(study, study->time_s + 1, err);
+    study->start_state = unsolved_state;
+    return CG_OK;
+}
+
 cg_status cg_study_start(const cg_study_request *request, cg_study *study, cg_error *err)
 {
     *study = (cg_study){.request = *request,
@@ -127,15 +146,5 @@ cg_status cg_study_start(const cg_study_request *request, cg_study *study, cg_er
         CG_TRY(cg_study_find_peak(study, &study->time_s, err));
     if (request->duration_s > CG_MAX_TIME_S - study->time_s)
         return cg_fail_field(err, "duration", "the study would end after %d seconds", CG_MAX_TIME_S);
-    if (study->time_s > 0) {
-        CG_TRY(advance(study, study->time_s, false, err));
-        CG_TRY(drop_spent_edits(study, study->time_s, err));
-    }
-    // A run over a duration goes on from the state before the solution, just as an unbroken one would.
-    const double *unsolved_state = study->start_state;
-    CG_TRY(advance(study, 0, true, err));
-    if (request->duration_s == 0)
-        return drop_spent_edits(study, study->time_s + 1, err);
-    study->start_state = unsolved_state;
-    return CG_OK;
+    return cg_study_move_on(study, study->time_s, err);
 }

@@ -55,6 +55,7 @@ cg_batch_options cg_study_options(const cg_study *study)
                               .report_start_s = study->time_s,
                               .start_states = study->start_state,
                               .start_state_count = study->start_state != NULL,
+                              .accuracy = study->request.accuracy,
                               .guess = &study->base};
 }
 
@@ -101,21 +102,47 @@ static cg_status count_rows(void *context, const cg_batch_rows *rows, cg_error *
     return s->sink(s->context, rows, err);
 }
 
+static cg_status run_stage(cg_study *study, const cg_scenarios *scenarios, const cg_batch_options *options,
+                           cg_batch_sink sink, void *context, cg_error *err)
+{
+    const cg_study_request *request = &study->request;
+    stage s = {.study = study, .sink = sink, .context = context, .scenario_count = scenarios->count};
+    cg_task task = {.owner = &s, .poll = poll_stage, .reserve = reserve_for_stage, .timing = request->task->timing};
+    const cg_status status =
+        cg_batch_run(request->network, scenarios, options, &task, sink ? count_rows : NULL, &s, NULL, err);
+    request->task->timing = task.timing;
+    return status;
+}
+
+void cg_study_choose_backend(cg_study *study, const cg_scenarios *scenarios)
+{
+    const cg_batch_options options = cg_study_options(study);
+    if (study->gpu && !study->request.must_use && !study->has_chosen &&
+        cg_batch_backend(study->request.network, scenarios, &options) != CG_BACKEND_GPU)
+        study->gpu = NULL;
+    study->has_chosen = true;
+}
+
+cg_status cg_study_run_base(cg_study *study, const cg_batch_options *options, cg_batch_sink sink, void *context,
+                            cg_error *err)
+{
+    const double progress_to = study->progress_to;
+    cg_batch_options own = *options;
+    own.gpu = NULL;
+    study->progress_to = study->progress_from;
+    const cg_status status = run_stage(study, &study->base, &own, sink, context, err);
+    study->progress_to = progress_to;
+    return status;
+}
+
 cg_status cg_study_run(cg_study *study, const cg_scenarios *scenarios, const cg_batch_options *options,
                        cg_batch_sink sink, void *context, cg_error *err)
 {
-    const cg_study_request *request = &study->request;
+    cg_study_choose_backend(study, scenarios);
     cg_batch_options own = *options;
     own.gpu = study->gpu;
-    if (own.gpu && !request->must_use && study->batch_count == 0 &&
-        cg_batch_backend(request->network, scenarios, &own) != CG_BACKEND_GPU)
-        own.gpu = study->gpu = NULL;
     study->batch_count++;
-    stage s = {.study = study, .sink = sink, .context = context, .scenario_count = scenarios->count};
-    cg_task task = {.owner = &s, .poll = poll_stage, .reserve = reserve_for_stage, .timing = request->task->timing};
-    const cg_status status = cg_batch_run(request->network, scenarios, &own, &task, count_rows, &s, NULL, err);
-    request->task->timing = task.timing;
-    return status;
+    return run_stage(study, scenarios, &own, sink, context, err);
 }
 
 static cg_status keep_outcomes(void *context, const cg_batch_rows *rows, cg_error *err)

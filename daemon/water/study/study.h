@@ -11,6 +11,7 @@ typedef struct cg_study_request {
     double demand_multiplier; // on top of the file's and the scenario's, from time 0 on
     int at_s;                 // or CG_AT_PEAK; may lie past the file's duration
     int duration_s;           // of each scenario, from that time on
+    double accuracy;          // as in cg_batch_options
 
     cg_task *task;
     cg_pool *pool;
@@ -39,7 +40,8 @@ typedef struct cg_study {
     double progress_from, progress_to;
 
     // Over all batches so far.
-    cg_gpu *gpu; // the one that did the work, or NULL
+    cg_gpu *gpu;     // the one that did the work, or NULL
+    bool has_chosen; // its backend
     int batch_count;
     long long solve_count, total_trial_count;
 
@@ -52,6 +54,9 @@ typedef struct cg_study {
 cg_status cg_study_start(const cg_study_request *request, cg_study *study, cg_error *err);
 void cg_study_release(cg_study *study); // accepts a zeroed one
 
+// Simulates on to a time that is not earlier. Copies of the study's pointers stay valid.
+cg_status cg_study_move_on(cg_study *study, int time_s, cg_error *err);
+
 // Zeroed memory that counts against the task's budget and lasts as long as the study. NULL on failure, with the
 // status in err->status.
 void *cg_study_alloc(cg_study *study, size_t count, size_t element_bytes, cg_error *err);
@@ -62,6 +67,13 @@ cg_status cg_study_share(cg_study *study, const cg_edit *edits, int count, cg_er
 // The study's times, start state, guess and backend, with nothing picked. Report times are time_s and every report
 // step after it.
 cg_batch_options cg_study_options(const cg_study *study);
+
+// Settles the backend by these scenarios, ahead of a first batch that would be too small to judge by.
+void cg_study_choose_backend(cg_study *study, const cg_scenarios *scenarios);
+
+// The base scenario alone, on the CPU like the rest of the set-up.
+cg_status cg_study_run_base(cg_study *study, const cg_batch_options *options, cg_batch_sink sink, void *context,
+                            cg_error *err);
 
 // cg_batch_run on the study's backend, whatever options->gpu says. Make `scenarios` from a copy of study->base.
 cg_status cg_study_run(cg_study *study, const cg_scenarios *scenarios, const cg_batch_options *options,

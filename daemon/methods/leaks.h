@@ -1,0 +1,17 @@
+// What the two halves of network.leaks share.
+#pragma once
+#include "methods/sensors.h"
+#include "methods/uncertainty.h"
+
+typedef struct cg_leaks_call {
+    cg_call *call;
+    const cg_model *model;
+    cg_study_request base;
+    cg_study study;
+    cg_sensors sensors;
+    cg_elements junctions;
+    double size_cfs; // NaN if not given
+} cg_leaks_call;
+
+// With `observed`: starts the study, runs it and writes the result.
+cg_status cg_leaks_locate(cg_leaks_call *leaks, cg_error *err);

@@ -1,0 +1,215 @@
+// Generalised least squares: the residual r is q s + e, for a leak of size q with the signature s and an error e of
+// covariance L L'. With both whitened by L, q = s'r / s's, and the leak removes (s'r)^2 / s's of the misfit r'r.
+#include "water/study/model_error.h"
+
+#include <math.h>
+#include <string.h>
+
+// Signatures are solved for in the first two passes: at the first guess, and then at each candidate's fitted size.
+enum { SOLVING_PASSES = 2, PASSES = 4 };
+static const double survey_progress = 0.4;
+static const double least_upset = 0.05; // as a share of its first deviation
+
+typedef struct inquiry {
+    cg_study *study;
+    const cg_locate_request *request;
+    cg_location *out;
+    cg_shift shift;
+    cg_windows windows;
+    cg_model_error error;
+    cg_leak_set leaks;
+    size_t n, row_size;
+    double *changes;                 // [candidate_count * row_size] per cfs of leak
+    double *signatures;              // [candidate_count * n] likewise; the first is NaN if there is none
+    double *factor;                  // [n * n]
+    double *variances;               // [upset_count]
+    double residual[CG_MAX_ENTRIES]; // whitened
+    double most_cfs;
+} inquiry;
+
+static cg_status prepare(inquiry *q, cg_error *err)
+{
+    const size_t count = (size_t)q->request->candidate_count;
+    q->n = (size_t)q->windows.entry_count;
+    q->row_size = (size_t)q->windows.count * (size_t)q->windows.pick_count;
+    q->changes = cg_study_alloc(q->study, count, q->row_size * sizeof(double), err);
+    q->signatures = cg_study_alloc(q->study, count + q->n, q->n * sizeof(double), err);
+    q->variances = cg_study_alloc(q->study, (size_t)q->error.upset_count, sizeof(double), err);
+    q->out->suspects = cg_study_alloc(q->study, count, sizeof(cg_suspect), err);
+    if (!q->changes || !q->signatures || !q->variances || !q->out->suspects)
+        return err->status;
+    q->factor = q->signatures + count * q->n;
+    for (size_t i = 0; i < count; i++) {
+        q->out->suspects[i] = (cg_suspect){.node = q->request->candidates[i], .flow_cfs = q->request->first_guess_cfs};
+        q->signatures[i * q->n] = NAN;
+    }
+    for (int k = 0; k < q->error.upset_count; k++)
+        q->variances[k] = 1.0;
+    return CG_OK;
+}
+
+// An opening passes more at a higher pressure. Its size is its flow at the junction's mean pressure.
+static double flow_share(const cg_windows *windows, int w, int junction)
+{
+    double mean_ft = 0.0;
+    for (int i = 0; i < windows->count; i++)
+        mean_ft += fmax(windows->each[i].pressure_ft[junction], 0.0) / windows->count;
+    return mean_ft > 0.0 ? sqrt(fmax(windows->each[w].pressure_ft[junction], 0.0) / mean_ft) : 1.0;
+}
+
+static double size_to_try_cfs(const inquiry *q, int i)
+{
+    return fmin(fmax(q->out->suspects[i].flow_cfs, 0.1 * q->request->first_guess_cfs), q->most_cfs);
+}
+
+// A signature that cannot be had at the new size stays as it was.
+static void fold_signature(void *context, int i)
+{
+    const inquiry *q = context;
+    double vector[CG_MAX_ENTRIES];
+    if (!cg_windows_fold(&q->windows, q->changes + (size_t)i * q->row_size, vector))
+        return;
+    for (size_t entry = 0; entry < q->n; entry++)
+        q->signatures[(size_t)i * q->n + entry] = vector[entry] / size_to_try_cfs(q, i);
+}
+
+static cg_status solve_signatures(inquiry *q, cg_error *err)
+{
+    cg_study *study = q->study;
+    const cg_windows *windows = &q->windows;
+    for (int w = 0; w < windows->count; w++) {
+        const cg_window *window = &windows->each[w];
+        study->time_s = window->time_s;
+        study->base = window->base;
+        study->start_state = window->state;
+        study->progress_from = q->shift.progress;
+        study->progress_to = q->shift.progress += (1.0 - survey_progress) / (SOLVING_PASSES * windows->count);
+        for (int i = 0; i < q->leaks.count; i++)
+            q->leaks.edits[i].offset = size_to_try_cfs(q, i) * flow_share(windows, w, q->leaks.edits[i].index);
+        cg_probe probe = {.pick_count = windows->pick_count, .picks = windows->picks, .base = window->picked};
+        probe.changes = q->changes + (size_t)w * (size_t)windows->pick_count;
+        probe.stride = q->row_size;
+        const cg_scenarios scenarios = cg_leak_scenarios(study, &q->leaks);
+        CG_TRY(cg_probe_run(study, &scenarios, &probe, err));
+    }
+    return cg_shift_run(&q->shift, q->leaks.count, fold_signature, q, err);
+}
+
+static void whitened(const inquiry *q, const double *vector, double *out)
+{
+    cg_whiten(q->factor, (int)q->n, memcpy(out, vector, q->n * sizeof *out));
+}
+
+static void fit_candidate(void *context, int i)
+{
+    const inquiry *q = context;
+    cg_suspect *suspect = &q->out->suspects[i];
+    double s[CG_MAX_ENTRIES];
+    whitened(q, q->signatures + (size_t)i * q->n, s);
+    const double ss = cg_dot(s, s, (int)q->n), sr = cg_dot(s, q->residual, (int)q->n);
+    if (isnan(ss)) {
+        *suspect = (cg_suspect){suspect->node, NAN, NAN, NAN, NAN, NAN};
+        return;
+    }
+    // Sensors that barely see a junction must not blame it for a leak that no network could feed.
+    suspect->flow_cfs = ss > 0.0 ? fmin(fmax(sr / ss, 0.0), q->most_cfs) : 0.0;
+    suspect->flow_error_cfs = ss > 0.0 ? 1.0 / sqrt(ss) : NAN;
+    const double removed = suspect->flow_cfs * (2.0 * sr - suspect->flow_cfs * ss) / q->windows.used_count;
+    suspect->misfit = fmax(q->out->plain_misfit - removed, 0.0);
+    suspect->explained = q->out->plain_misfit > 0.0 ? removed / q->out->plain_misfit : 0.0;
+}
+
+static cg_status fit(inquiry *q, cg_error *err)
+{
+    const int n = (int)q->n;
+    cg_location *out = q->out;
+    memcpy(q->factor, q->error.covariance, q->n * q->n * sizeof(double));
+    CG_TRY(cg_covariance_add(&q->shift, q->factor, n, q->error.upsets, q->variances, q->error.upset_count, err));
+    CG_TRY(cg_covariance_factor(&q->shift, q->factor, n, err));
+    whitened(q, q->windows.residual, q->residual);
+    out->plain_misfit = cg_dot(q->residual, q->residual, n) / q->windows.used_count;
+    CG_TRY(cg_shift_run(&q->shift, q->leaks.count, fit_candidate, q, err));
+    out->best = CG_NONE;
+    for (int i = 0; i < q->leaks.count; i++)
+        if (out->suspects[i].explained > (out->best == CG_NONE ? -1.0 : out->suspects[out->best].explained))
+            out->best = i;
+    return CG_OK;
+}
+
+// A step of expectation-maximisation: the upset's variance becomes its expected square, given what the best leak
+// leaves unexplained. Those that did not happen shrink, and stop hiding leaks that resemble them.
+static void weigh_upset(void *context, int k)
+{
+    const inquiry *q = context;
+    double u[CG_MAX_ENTRIES];
+    whitened(q, q->error.upsets + (size_t)k * q->n, u);
+    const double variance = q->variances[k], size = variance * cg_dot(u, q->residual, (int)q->n);
+    const double doubt = variance * (1.0 - variance * cg_dot(u, u, (int)q->n));
+    q->variances[k] = size * size + fmax(doubt, least_upset * least_upset);
+}
+
+static cg_status weigh_upsets(inquiry *q, cg_error *err)
+{
+    double s[CG_MAX_ENTRIES];
+    whitened(q, q->signatures + (size_t)q->out->best * q->n, s);
+    for (size_t entry = 0; entry < q->n; entry++)
+        q->residual[entry] -= q->out->suspects[q->out->best].flow_cfs * s[entry];
+    return cg_shift_run(&q->shift, q->error.upset_count, weigh_upset, q, err);
+}
+
+// Where even the best leak fits worse than the errors allow, they are taken to be that much larger.
+static void weigh_suspects(const inquiry *q)
+{
+    cg_location *out = q->out;
+    const double least = out->suspects[out->best].misfit, inflation = fmax(least, 1.0);
+    const double per_misfit = q->windows.used_count / inflation;
+    double total = 0.0;
+    for (cg_suspect *s = out->suspects; s < out->suspects + q->leaks.count; s++) {
+        s->probability = exp(0.5 * per_misfit * (least - s->misfit));
+        s->flow_error_cfs *= sqrt(inflation);
+        total += isnan(s->probability) ? 0.0 : s->probability;
+    }
+    for (int i = 0; i < q->leaks.count; i++)
+        out->suspects[i].probability /= total;
+    out->significance = sqrt(fmax(per_misfit * (out->plain_misfit - least), 0.0));
+}
+
+static cg_status inquire(inquiry *q, cg_error *err)
+{
+    cg_study *study = q->study;
+    const cg_locate_request *request = q->request;
+    CG_TRY(cg_windows_make(study, request, &q->windows, err));
+    study->request.duration_s = 0;
+    CG_TRY(cg_leak_set_make(study, request->candidates, request->candidate_count, 0.0, &q->leaks, err));
+    CG_TRY(cg_model_error_find(study, request, &q->windows, &q->shift, &q->error, err));
+    CG_TRY(prepare(q, err));
+    for (int pass = 0; pass < PASSES && q->out->best != CG_NONE; pass++) {
+        if (pass > 0)
+            CG_TRY(weigh_upsets(q, err));
+        if (pass < SOLVING_PASSES)
+            CG_TRY(solve_signatures(q, err));
+        CG_TRY(fit(q, err));
+    }
+    if (q->out->best != CG_NONE)
+        weigh_suspects(q);
+    for (int i = 0; i < q->leaks.count; i++)
+        q->out->failed_count += isnan(q->out->suspects[i].misfit);
+    q->out->window_count = q->windows.count;
+    return CG_OK;
+}
+
+cg_status cg_locate_run(cg_study *study, const cg_locate_request *request, cg_location *out, cg_error *err)
+{
+    const double most_per_demand = 10.0;
+    const cg_study start = *study;
+    *out = (cg_location){0};
+    inquiry q = {.study = study, .request = request, .out = out};
+    q.shift = (cg_shift){study->request.pool, study->request.task, survey_progress};
+    q.most_cfs = most_per_demand * fmax(study->total_demand_cfs, request->first_guess_cfs);
+    const cg_status status = inquire(&q, err);
+    study->request = start.request;
+    study->time_s = start.time_s;
+    study->total_demand_cfs = start.total_demand_cfs;
+    study->cut_off_count = start.cut_off_count;
+    return status;
+}

@@ -1,0 +1,42 @@
+// Ranks junctions by how well one leak there explains what sensors read. docs/leaks.md gives the method.
+#pragma once
+#include "water/study/signatures.h"
+#include "water/study/uncertainty.h"
+
+// In internal units.
+typedef struct cg_readings {
+    int sensor_count, time_count;
+    const cg_pick *sensors; // [sensor_count] each with a scale of 1
+    const int *times_s;     // [time_count] rising, from the study's time to its end
+    const double *values;   // [time_count * sensor_count] NaN where there is none
+} cg_readings;
+
+typedef struct cg_locate_request {
+    cg_readings readings;
+    int candidate_count;
+    const int *candidates;      // [candidate_count] junctions
+    double first_guess_cfs;     // of the leak's size
+    cg_uncertainty uncertainty; // how wrong the model may be
+    double noise_ft, noise_cfs; // of one reading; NaN estimates it for each sensor
+    double bias_ft;             // of a pressure sensor, the same at every time
+} cg_locate_request;
+
+// NaN for a junction that is cut off, or whose leak has no solution.
+typedef struct cg_suspect {
+    int node;
+    double flow_cfs, flow_error_cfs; // the best fit, and its standard error
+    double misfit;                   // the mean square of the whitened residual: about 1 or less for a good fit
+    double explained;                // the share of the misfit without a leak that this leak removes
+    double probability;              // given that exactly one of the candidates leaks
+} cg_suspect;
+
+typedef struct cg_location {
+    cg_suspect *suspects; // [candidate_count], the study's
+    int best;             // among them, or CG_NONE
+    double plain_misfit;  // without a leak
+    double significance;  // of the best leak, in standard errors
+    int window_count, failed_count;
+} cg_location;
+
+// Afterwards the study describes its start again, but can run no more batches.
+cg_status cg_locate_run(cg_study *study, const cg_locate_request *request, cg_location *out, cg_error *err);
