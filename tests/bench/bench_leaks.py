@@ -9,7 +9,9 @@ import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -123,9 +125,9 @@ def write_readings(path: Path, network: Epanet, case: Case, random: np.random.Ge
     np.savetxt(csv, rows + noise * random.normal(size=rows.shape), "%.2f", ",", header=header, comments="")
 
 
-def try_leak(daemon: Daemon, path: Path, case: Case, seed: list[int], junction: int, backend: str) -> list[float]:
+def try_leak(daemon: Daemon, path: Path, case: Case, seed: int, backend: str, junction: int) -> list[float]:
     """The distance to the junction ranked first, the size's relative error, whether it was clear, and the time."""
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng([seed, junction])
     network = Epanet(path)
     flow = random.uniform(*LEAK_M3_PER_H)
     perturb(network, case.spread, random)
@@ -166,6 +168,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=2020)
     parser.add_argument("--leaks", type=int, default=50)
+    parser.add_argument("--jobs", type=int, default=1, help="leaks at once, which makes each take longer")
     parser.add_argument("--backend", default="auto")
     parser.add_argument("--case", type=int, choices=range(len(CASES)), action="append")
     arguments = parser.parse_args()
@@ -174,14 +177,14 @@ def main() -> int:
         print("Skipped: this needs l-town and EPANET_LIBRARY")
         return 0
     network = Epanet(path)
-    junctions = np.random.default_rng(arguments.seed).choice(network.junctions, arguments.leaks, replace=False)
+    junctions = np.random.default_rng(arguments.seed).choice(network.junctions, arguments.leaks, replace=False).tolist()
     network.close()
     met = []
-    with start_daemon() as daemon:
+    with start_daemon() as daemon, ThreadPoolExecutor(arguments.jobs) as pool:
         daemon.print_hardware()
         for case in [CASES[i] for i in arguments.case or range(len(CASES))]:
-            trials = [try_leak(daemon, path, case, [arguments.seed, j], int(j), arguments.backend) for j in junctions]
-            met.append(report(case, np.array(trials)))
+            trials = pool.map(partial(try_leak, daemon, path, case, arguments.seed, arguments.backend), junctions)
+            met.append(report(case, np.array(list(trials))))
     return 0 if all(met) else 1
 
 
