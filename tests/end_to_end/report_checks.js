@@ -1,0 +1,124 @@
+// Run inside a report by test_map.c. Each check works the page through its controls, as a reader would.
+'use strict';
+
+// This file goes inside a script element, so what would end that is written with a backslash.
+
+const failures = [];
+addEventListener('error', event => failures.push(event.message));
+
+function expect(what, actual, expected) {
+  if (JSON.stringify(actual) !== JSON.stringify(expected))
+    failures.push(`${what}: ${JSON.stringify(actual)}, not ${JSON.stringify(expected)}`);
+}
+
+const textsOf = selector => [...document.querySelectorAll(selector)].map(element => element.textContent);
+const rowIds = () => textsOf('tr.row td:first-child');
+const heading = start => [...document.querySelectorAll('th')].find(head => head.textContent.startsWith(start));
+const cell = (id, start) =>
+  document.querySelectorAll('tr.row')[rowIds().indexOf(id)].cells[heading(start).cellIndex].textContent;
+const selected = () => document.querySelector('#details h2').lastChild.textContent;
+
+function enter(element, value) {
+  element.value = value;
+  for (const type of ['input', 'change']) element.dispatchEvent(new Event(type));
+}
+
+function search(text) {
+  enter(byId('search'), text);
+  byId('search').dispatchEvent(new KeyboardEvent('keydown', {key: 'Enter'}));
+}
+
+function point(type, [x, y], more = {}) {
+  const frame = byId('map').getBoundingClientRect(), Kind = type === 'wheel' ? WheelEvent : PointerEvent;
+  byId('map').dispatchEvent(new Kind(type, {clientX: frame.left + x, clientY: frame.top + y, ...more}));
+}
+
+function placeOf(app, id) {
+  app.view.draw();
+  const {x, y} = app.view.painter.screen.nodes, node = app.report.nodes.indexOf.get(id);
+  return [x[node], y[node]];
+}
+
+function colourAt(app, id) {
+  const pixel = byId('map').getContext('2d').getImageData(...placeOf(app, id), 1, 1).data;
+  return `rgb(${pixel.slice(0, 3).join(', ')})`;
+}
+
+const legendColour = label => [...document.querySelectorAll('#legend .entry')]
+  .find(entry => entry.children[1]?.textContent === label).firstChild.style.background;
+const isNear = (a, b, gap) => Math.hypot(a[0] - b[0], a[1] - b[1]) <= gap;
+
+const checks = {
+  // The tank's level starts at 5 m and falls 0.458 m an hour; Mill lies 20 m below its floor.
+  tank(app) {
+    expect('legend', textsOf('#legend h3'), ['Pressure (m)']);
+    expect('opens at the lowest pressure', byId('time-text').textContent, '2:00');
+    expect('worst first', rowIds().slice(0, 2), ['=Farm', 'Mill']);
+    expect('level at 2:00', cell('Tower', 'Pressure'), '4.08');
+    enter(byId('time'), 1);
+    expect('level at 1:00', cell('Tower', 'Pressure'), '4.54');
+    heading('Pressure').click();
+    expect('sorted the other way', rowIds().slice(0, 2), ['Mill', '=Farm']);
+    expect('note', byId('map-note').textContent.endsWith('2 of 4.'), true);
+    expect('plots', textsOf('#solver figcaption').length, 4);
+
+    enter(document.querySelector('#legend input'), 22);
+    expect('failing colour', colourAt(app, '=Farm'), legendColour('< 22'));
+    expect('passing colour', colourAt(app, 'Mill'), legendColour('22 to 33'));
+    enter(byId('filter'), 'Pressure below 22');
+    expect('failing rows', rowIds(), ['=Farm']);
+
+    const mill = placeOf(app, 'Mill');
+    for (const type of ['pointerdown', 'pointerup']) point(type, mill);
+    expect('clicked', selected(), 'Junction Mill');
+    expect('points of its series', document.querySelector('#details .trace').getAttribute('d').split('L').length, 4);
+    point('pointerdown', [10, 10]);
+    for (const type of ['pointermove', 'pointerup']) point(type, [40, 30]);
+    expect('panned', isNear(placeOf(app, 'Mill'), [mill[0] + 30, mill[1] + 20], 1), true);
+    const [before, scale] = [placeOf(app, 'Mill'), app.view.camera.scale];
+    point('wheel', before, {deltaY: -300});
+    expect('zoomed about the pointer', [app.view.camera.scale / scale, isNear(placeOf(app, 'Mill'), before, 2)], [2, true]);
+
+    search('lan');
+    expect('found', selected(), 'Pipe Lane');
+    expect('points of a link with two vertices', app.report.links.start[2] - app.report.links.start[1], 4);
+    enter(byId('colour-links'), 'Flow (LPS)');
+    expect('flow', cell('Lane', 'Flow'), '6.00');
+  },
+
+  markup(app) {
+    const id = '<\/script><u>&lt', title = '<\/script><u>Town</u> <\!-- é';
+    expect('title', byId('network-title').textContent, title);
+    expect('source', byId('source').textContent, '<u>.inp');
+    expect('row', rowIds().includes(id), true);
+    search('<\/script');
+    expect('found', selected(), `Junction ${id}`);
+    point('pointermove', placeOf(app, id));
+    expect('tooltip', byId('tooltip').textContent.includes(id), true);
+    expect('warning', byId('warnings').textContent.includes(id), true);
+    expect('elements made from text', document.querySelectorAll('u').length, 0);
+    expect('slider of a single time', byId('timeline').hidden, true);
+  },
+
+  // A square grid without coordinates, run for long.
+  grid(app) {
+    const {nodes, links} = app.report, gap = (a, b) => Math.hypot(nodes.x[a] - nodes.x[b], nodes.y[a] - nodes.y[b]);
+    const lengths = Array.from(links.from, (from, link) => gap(from, links.to[link]));
+    const nearest = Math.min(...nodes.ids.flatMap((_, a) => nodes.ids.slice(0, a).map((_, b) => gap(a, b))));
+    expect('links of like length', Math.max(...lengths) < 2 * Math.min(...lengths), true);
+    expect('nodes apart', nearest > 0.4 * Math.min(...lengths), true);
+    expect('schematic', byId('map-note').textContent.includes('no coordinates'), true);
+    expect('thinned', byId('thinned').textContent.includes('1,251 of the 2,501'), true);
+    expect('only the rows in sight', rowIds().length < nodes.ids.length, true);
+    byId('table-scroll').scrollTop = 1e6;
+    byId('table-scroll').dispatchEvent(new Event('scroll'));
+    expect('last row', rowIds().at(-1), 'Source');
+  },
+};
+
+function check(name) {
+  ready.then(checks[name]).catch(error => failures.push(error.stack)).then(() => {
+    expect('files fetched', performance.getEntriesByType('resource').length, 0);
+    document.documentElement.replaceChildren(failures.join('\n') || 'Every check passed');
+  });
+}
