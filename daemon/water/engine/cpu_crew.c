@@ -1,6 +1,7 @@
 #include "water/engine/cpu_crew.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 cg_status cg_cpu_crew_start(cg_cpu_crew *crew, const cg_engine *engine, int group_count, const cg_net *net,
                             const cg_job *job, const double *cells, double *results, cg_task *task, cg_error *err)
@@ -16,6 +17,9 @@ cg_status cg_cpu_crew_start(cg_cpu_crew *crew, const cg_engine *engine, int grou
     if (!crew->views || !crew->memory)
         return cg_fail(err, CG_ERR_MEMORY, "no memory to simulate the network");
     char *group = crew->memory + (page_bytes - (size_t)crew->memory % page_bytes);
+    // The factorisation gathers from all over the state, so small pages would keep missing the TLB.
+    if (engine->lanes > 1 && group_bytes >= (size_t)1 << 20)
+        madvise(group, group_bytes * (size_t)group_count, MADV_HUGEPAGE);
     for (cg_view *view = crew->views; view < crew->views + (size_t)group_count * lanes; group += group_bytes) {
         for (int lane = 0; lane < engine->lanes; lane++, view++) {
             *view = (cg_view){
