@@ -8,6 +8,7 @@
 # BUILD names another output folder; SANITIZE=address,undefined or SANITIZE=thread instruments the build.
 SYSTEM_PACKAGES := gcc libc6-dev pkg-config \
     libuv1-dev libcjson-dev zlib1g-dev libxxhash-dev \
+    libpng-dev libjpeg-dev libgif-dev \
     libegl-dev libglew-dev libegl-mesa0 libgl1-mesa-dri \
     libcriterion-dev socat jq perl git \
     clang-format clang-tidy glslang-tools shellcheck python3-venv
@@ -39,7 +40,7 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Werror
 
 DAEMON_PACKAGES := libuv egl glew libcjson zlib libxxhash
-CLIENT_PACKAGES := libcjson zlib
+CLIENT_PACKAGES := libcjson zlib libpng libjpeg
 
 # A recipe line that starts with this is shown in short, unless V=1.
 quietly = $(if $(V),,$(if $(findstring s,$(firstword -$(MAKEFLAGS))),@,@printf '  %-5s %s\n' $(1) $(2);))
@@ -67,7 +68,7 @@ INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all 
 COMPILE = $(CC) -std=c17 -pthread -fno-math-errno $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(ISA) $(CONTRACT) $(INSTRUMENT)
 LINK = $(CC) -pthread $(CFLAGS) $(INSTRUMENT) $(LDFLAGS) -Wl,--as-needed
 DAEMON_LIBS = $(shell pkg-config --libs $(DAEMON_PACKAGES)) -lm
-CLIENT_LIBS = $(shell pkg-config --libs $(CLIENT_PACKAGES)) -lm
+CLIENT_LIBS = $(shell pkg-config --libs $(CLIENT_PACKAGES)) -lgif -lm
 
 .PHONY: all demo clean
 .DELETE_ON_ERROR:
