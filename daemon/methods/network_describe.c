@@ -77,18 +77,15 @@ static void write_counts(cg_writer *writer, const cg_model *model)
     int tanks = 0;
     for (int i = 0; i < model->tank_count; i++)
         tanks += model->tanks[i].area_ft2 > 0;
-    int pipes = 0;
-    for (int i = 0; i < model->link_count; i++)
-        pipes += model->links[i].type <= CG_PIPE;
     cg_write_object(writer, "counts");
     cg_write_int(writer, "nodes", model->node_count);
     cg_write_int(writer, "links", model->link_count);
     cg_write_int(writer, "junctions", model->junction_count);
     cg_write_int(writer, "reservoirs", model->tank_count - tanks);
     cg_write_int(writer, "tanks", tanks);
-    cg_write_int(writer, "pipes", pipes);
+    cg_write_int(writer, "pipes", model->pipe_count);
     cg_write_int(writer, "pumps", model->pump_count);
-    cg_write_int(writer, "valves", model->link_count - pipes - model->pump_count);
+    cg_write_int(writer, "valves", model->link_count - model->pipe_count - model->pump_count);
     cg_write_int(writer, "controls", model->control_count);
     cg_write_int(writer, "rules", model->rule_count);
     cg_write_end(writer);

@@ -208,6 +208,11 @@ typedef struct cg_model {
     cg_action *actions;
     cg_notice *notices;
 
+    // Packed again, for the passes that each run makes over a whole network.
+    int pipe_count;
+    int *link_ends;       // [2 * link_count] from and to
+    double *elevation_ft; // [junction_count]
+
     struct cg_names *names; // the texts, and the tables behind cg_model_find
     size_t size_bytes;      // all the memory that the model holds
 } cg_model;

@@ -10,7 +10,7 @@
 
 #include "shaders/water/core.h"
 
-layout(location = CG_AT_STEP) uniform int step;
+layout(location = CG_AT_STEP) uniform int chosen_step;
 layout(location = CG_AT_FIRST) uniform int first;
 layout(location = CG_AT_END) uniform int end;
 
@@ -23,9 +23,9 @@ void main()
 {
     const int s = 0;
     int task = first + int(gl_WorkGroupID.x);
-    if (step == CG_STEP_ELIMINATE_PANELS) {
+    if (chosen_step == CG_STEP_ELIMINATE_PANELS) {
         cg_eliminate_panel(s, task, true);
-    } else if (step == CG_STEP_SUBSTITUTE_PANELS) {
+    } else if (chosen_step == CG_STEP_SUBSTITUTE_PANELS) {
         cg_substitute_panel(s, task, true);
     } else if (pushed_column(task - 1) != pushed_column(task)) {
         for (int push = task, column = pushed_column(task); pushed_column(push) == column; push++)

@@ -12,7 +12,7 @@
 #include "shaders/water/engine.h"
 #include "shaders/water/split.h"
 
-layout(location = CG_AT_STEP) uniform int step;
+layout(location = CG_AT_STEP) uniform int chosen_step;
 layout(location = CG_AT_FIRST) uniform int first;
 layout(location = CG_AT_END) uniform int end;
 
@@ -20,17 +20,17 @@ void main()
 {
     const int s = 0;
     OWN(flags) = lanes[0].flags;
-    if (step == CG_STEP_LINEARISE) {
+    if (chosen_step == CG_STEP_LINEARISE) {
         cg_begin_split_trial(s);
-    } else if (step == CG_STEP_GATHER) {
+    } else if (chosen_step == CG_STEP_GATHER) {
         cg_gather_narrow_level(s, first, end, true);
-    } else if (step == CG_STEP_DIVIDE) {
+    } else if (chosen_step == CG_STEP_DIVIDE) {
         CG_EACH_OF (j, first, end, true) {
             cg_row row = cg_row(LOAD(ground, j), LOAD(head_ft, j));
             double pivot = row.ground + cg_sum_entries(s, TABLE(entry_first, j), TABLE(entry_first, j + 1));
             cg_divide_row(s, j, row, pivot, true);
         }
-    } else if (step == CG_STEP_SUBSTITUTE) {
+    } else if (chosen_step == CG_STEP_SUBSTITUTE) {
         CG_EACH_OF (j, first, end, true)
             cg_substitute_entries(s, j, TABLE(entry_first, j), TABLE(entry_first, j + 1), true);
     } else {

@@ -108,38 +108,6 @@ static void compare_times(const epanet *toolkit, const char *name, const char *s
     }
 }
 
-static FILE *open_process_file(pid_t pid, const char *name, const char *mode)
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/%s", (int)pid, name);
-    return fopen(path, mode);
-}
-
-static double peak_mb(pid_t pid)
-{
-    static const char key[] = "VmHWM:";
-    FILE *status = open_process_file(pid, "status", "r");
-    if (!status)
-        bench_die("cannot read the daemon's status");
-    char line[256];
-    double peak_kb = 0;
-    while (fgets(line, sizeof line, status))
-        if (strncmp(line, key, strlen(key)) == 0)
-            peak_kb = strtod(line + strlen(key), NULL);
-    fclose(status);
-    return peak_kb / 1024;
-}
-
-// Start-up leaves a peak above what the daemon then holds, which would hide the job's. Returns whether it is gone.
-static bool reset_peak(pid_t pid)
-{
-    FILE *references = open_process_file(pid, "clear_refs", "w");
-    if (!references)
-        return false;
-    fputs("5", references);
-    return fclose(references) == 0;
-}
-
 static double epanet_peak_mb(const epanet *toolkit, const char *path, const workload *work)
 {
     fflush(stdout);
@@ -162,10 +130,10 @@ static void compare_memory(const epanet *toolkit, const char *name, const char *
     const double theirs_mb = epanet_peak_mb(toolkit, copy_path, work);
     bench_daemon daemon;
     start_warm_daemon(&daemon);
-    const bool was_reset = reset_peak(daemon.pid);
-    const double before_mb = peak_mb(daemon.pid);
+    const bool was_reset = bench_reset_peak(daemon.pid);
+    const double before_mb = bench_peak_mb(daemon.pid);
     submit_us(copy_path, work);
-    const double ours_mb = peak_mb(daemon.pid) - before_mb;
+    const double ours_mb = bench_peak_mb(daemon.pid) - before_mb;
     bench_daemon_stop(&daemon);
     printf("%-8s raises the daemon's peak by %.1f MB%s; EPANET's peak is %.1f MB; %.2f times (at most 2: %s)\n", name,
            ours_mb, was_reset ? "" : " over that of start-up", theirs_mb, ours_mb / theirs_mb,

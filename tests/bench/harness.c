@@ -11,6 +11,7 @@
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -81,6 +82,37 @@ int bench_core_count(void)
     cpu_set_t cores;
     sched_getaffinity(0, sizeof cores, &cores);
     return CPU_COUNT(&cores);
+}
+
+static FILE *open_process_file(pid_t pid, const char *name, const char *mode)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", (int)pid, name);
+    return fopen(path, mode);
+}
+
+double bench_peak_mb(pid_t pid)
+{
+    static const char key[] = "VmHWM:";
+    FILE *status = open_process_file(pid, "status", "r");
+    if (!status)
+        bench_die("cannot read the daemon's status");
+    char line[256];
+    double peak_kb = 0;
+    while (fgets(line, sizeof line, status))
+        if (strncmp(line, key, strlen(key)) == 0)
+            peak_kb = strtod(line + strlen(key), NULL);
+    fclose(status);
+    return peak_kb / 1024;
+}
+
+bool bench_reset_peak(pid_t pid)
+{
+    FILE *references = open_process_file(pid, "clear_refs", "w");
+    if (!references)
+        return false;
+    fputs("5", references);
+    return fclose(references) == 0;
 }
 
 bool bench_print_hardware(bench_daemon *daemon)

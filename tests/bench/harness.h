@@ -20,6 +20,11 @@ void bench_daemon_stop(bench_daemon *daemon);
 // Sends the request begun on daemon->client. The caller releases the reply.
 cg_reply bench_call(bench_daemon *daemon, const cg_chunk_reader *chunks);
 
+double bench_peak_mb(pid_t pid); // of resident memory
+
+// Start-up leaves a peak above what the daemon then holds, which would hide the job's. Returns whether it is gone.
+bool bench_reset_peak(pid_t pid);
+
 int bench_core_count(void); // that this process may use
 
 // Prints the device and the number of cores, which every figure needs. Returns whether there is a real GPU.

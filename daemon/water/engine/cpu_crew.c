@@ -1,5 +1,7 @@
 #include "water/engine/cpu_crew.h"
 
+#include "base/pages.h"
+
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -16,6 +18,8 @@ cg_status cg_cpu_crew_start(cg_cpu_crew *crew, const cg_engine *engine, int grou
     crew->memory = calloc((size_t)group_count + 1, group_bytes); // untouched, so that each thread faults in its own
     if (!crew->views || !crew->memory)
         return cg_fail(err, CG_ERR_MEMORY, "no memory to simulate the network");
+    if (group_count == 1)
+        cg_prefer_huge_pages(crew->memory, group_bytes);
     char *group = crew->memory + (page_bytes - (size_t)crew->memory % page_bytes);
     // The factorisation gathers from all over the state, so small pages would keep missing the TLB.
     if (engine->lanes > 1 && group_bytes >= (size_t)1 << 20)

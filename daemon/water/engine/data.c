@@ -1,5 +1,7 @@
 #include "water/engine/data.h"
 
+#include "base/pages.h"
+
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +18,7 @@ void *cg_aligned_zeros(size_t size_bytes)
 {
     const size_t alignment = CG_PADDING * sizeof(double);
     size_t whole_bytes = (size_bytes / alignment + 1) * alignment;
-    void *memory = aligned_alloc(alignment, whole_bytes);
+    void *memory = cg_prefer_huge_pages(aligned_alloc(alignment, whole_bytes), whole_bytes);
     return memory ? memset(memory, 0, whole_bytes) : NULL;
 }
 
@@ -26,7 +28,7 @@ static cg_status allocate_blocks(cg_blocks *blocks, cg_task *task, cg_error *err
         return cg_fail(err, CG_ERR_LIMIT, "the network or its scenarios are too large for the engine's tables");
     CG_TRY(cg_task_reserve(task, blocks->real_count * sizeof(double) + blocks->int_count * sizeof(int), err));
     blocks->reals = cg_aligned_zeros(blocks->real_count * sizeof(double));
-    blocks->ints = calloc(blocks->int_count + 1, sizeof(int));
+    blocks->ints = cg_prefer_huge_pages(calloc(blocks->int_count + 1, sizeof(int)), blocks->int_count * sizeof(int));
     if (!blocks->reals || !blocks->ints)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the network's tables");
     return CG_OK;

@@ -20,6 +20,11 @@ static void preset_links(const cg_network *network, const cg_state *state)
 {
     const cg_net *net = &network->net;
     for (int k = 0; k < net->link_count; k++) {
+        if (network->is_open_pipe[k]) { // most links, which this spares a visit to the model
+            state->link_code[k] = 2 * CG_OPEN;
+            state->flow_cfs[k] = cg_area_ft2(net->diameter_ft[k]);
+            continue;
+        }
         if (net->link_source[k] == CG_NONE) {
             state->link_code[k] = 2 * CG_CLOSED;
             continue;

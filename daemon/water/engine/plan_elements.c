@@ -131,6 +131,7 @@ static void fill_links(cg_network *network)
         net->link_to[k] = network->node_at[link->to];
         net->link_type[k] = link->type;
         net->link_source[k] = i;
+        network->is_open_pipe[k] = link->type <= CG_PIPE && link->state == CG_OPEN;
         net->length_ft[k] = link->length_ft;
         net->diameter_ft[k] = link->diameter_ft;
         net->roughness[k] = link->roughness;

@@ -230,8 +230,9 @@ static cg_status run_on_device(cg_gl *gl, void *context, cg_error *err)
     if (mirror->own->phase == CG_PHASE_IDLE && run->job.end_state_at != 0)
         cg_gl_request(gl, crew->buffers[CG_BIND_RESULTS], 0, run->result,
                       (size_t)run->job.result_size * sizeof(double));
-    cg_gl_download(gl, crew->buffers[CG_BIND_STATE], 0, mirror->state.flow_cfs,
-                   (size_t)run->job.shown_size * sizeof(double));
+    // What follows `cause` is read only for links that can switch.
+    int shown_size = run->scene.instant.switch_count > 0 ? run->job.shown_size : run->job.at.cause;
+    cg_gl_download(gl, crew->buffers[CG_BIND_STATE], 0, mirror->state.flow_cfs, (size_t)shown_size * sizeof(double));
     run->task->timing.download_us += cg_clock_us() - start_us;
     return CG_OK;
 }

@@ -1,5 +1,6 @@
 #include "water/engine/scene.h"
 
+#include "base/pages.h"
 #include "water/engine/scalar.h"
 
 #include <stdlib.h>
@@ -41,7 +42,7 @@ cg_status cg_scene_start(cg_scene *scene, const cg_network *network, const cg_jo
     size_t links = (size_t)model->link_count + 1, real_count = 5 * (size_t)model->node_count + 3 * links;
     *scene = (cg_scene){0};
     CG_TRY(cg_task_reserve(task, (real_count + 5 * links) * sizeof(double), err));
-    scene->reals = calloc(real_count, sizeof *scene->reals);
+    scene->reals = cg_prefer_huge_pages(calloc(real_count, sizeof(double)), real_count * sizeof(double));
     scene->states = calloc(links, sizeof *scene->states);
     scene->switches = calloc(links, sizeof *scene->switches);
     scene->flips_before = calloc(links, sizeof *scene->flips_before);
@@ -59,8 +60,6 @@ cg_status cg_scene_start(cg_scene *scene, const cg_network *network, const cg_jo
                                   .roughness = a.roughness,
                                   .switches = scene->switches};
     list_switches(scene, network, job);
-    for (int i = 0; i < model->link_count; i++)
-        scene->states[i] = model->links[i].state;
     return CG_OK;
 }
 

@@ -103,6 +103,22 @@ static void allocate_elements(cg_inp *in)
     cg_inp_make_room(in, &in->vertices, sizeof(cg_point), lines[CG_INP_VERTICES]);
 }
 
+static void pack_elements(cg_inp *in)
+{
+    cg_model *model = in->model;
+    int *end = model->link_ends = allocate_array(in, model->link_count, 2 * sizeof *end);
+    model->elevation_ft = allocate_array(in, model->junction_count, sizeof *model->elevation_ft);
+    if (in->status != CG_OK)
+        return;
+    for (const cg_link *link = model->links; link < model->links + model->link_count; link++) {
+        *end++ = link->from;
+        *end++ = link->to;
+        model->pipe_count += link->type <= CG_PIPE;
+    }
+    for (int i = 0; i < model->junction_count; i++)
+        model->elevation_ft[i] = model->nodes[i].elevation_ft;
+}
+
 static void read_sections(cg_inp *in)
 {
     cg_inp_start_options(in);
@@ -121,6 +137,7 @@ static void read_sections(cg_inp *in)
     if (in->status == CG_OK) {
         cg_inp_check_valves(in);
         cg_inp_check_encoding(in);
+        pack_elements(in);
     }
 }
 

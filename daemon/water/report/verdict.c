@@ -3,16 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-typedef struct ends {
-    int from, to;
-} ends;
-
 struct cg_verdict {
     const cg_model *model;
-    ends *links;          // [link_count] packed, like the next, because every reported instant reads them
-    double *elevation_ft; // [junction_count]
-    double *inflow_cfs;   // [node_count] zero at the junctions between calls
-    cg_findings worst;    // in internal units
+    double *inflow_cfs; // [node_count] zero at the junctions between calls
+    cg_findings worst;  // in internal units
 };
 
 cg_verdict *cg_verdict_create(const cg_model *model)
@@ -21,17 +15,11 @@ cg_verdict *cg_verdict_create(const cg_model *model)
     if (!verdict)
         return NULL;
     verdict->model = model;
-    verdict->links = calloc((size_t)model->link_count + 1, sizeof *verdict->links);
-    verdict->elevation_ft = calloc((size_t)model->junction_count + 1, sizeof *verdict->elevation_ft);
     verdict->inflow_cfs = calloc((size_t)model->node_count + 1, sizeof *verdict->inflow_cfs);
-    if (!verdict->links || !verdict->elevation_ft || !verdict->inflow_cfs) {
+    if (!verdict->inflow_cfs) {
         cg_verdict_destroy(verdict);
         return NULL;
     }
-    for (int i = 0; i < model->link_count; i++)
-        verdict->links[i] = (ends){model->links[i].from, model->links[i].to};
-    for (int i = 0; i < model->junction_count; i++)
-        verdict->elevation_ft[i] = model->nodes[i].elevation_ft;
     const cg_extreme below_all = {-INFINITY, CG_NONE, 0};
     verdict->worst = (cg_findings){below_all, below_all, {INFINITY, CG_NONE, 0}, below_all};
     return verdict;
@@ -41,8 +29,6 @@ void cg_verdict_destroy(cg_verdict *verdict)
 {
     if (!verdict)
         return;
-    free(verdict->links);
-    free(verdict->elevation_ft);
     free(verdict->inflow_cfs);
     free(verdict);
 }
@@ -58,11 +44,11 @@ static void observe_continuity(cg_verdict *verdict, const cg_instant *instant)
 {
     const cg_model *model = verdict->model;
     double *restrict inflow_cfs = verdict->inflow_cfs;
-    const ends *links = verdict->links;
-    for (int i = 0; i < model->link_count; i++) {
+    const int *ends = model->link_ends;
+    for (int i = 0; i < model->link_count; i++, ends += 2) {
         double flow_cfs = instant->flow_cfs[i];
-        inflow_cfs[links[i].from] -= flow_cfs;
-        inflow_cfs[links[i].to] += flow_cfs;
+        inflow_cfs[ends[0]] -= flow_cfs;
+        inflow_cfs[ends[1]] += flow_cfs;
     }
     cg_extreme worst = verdict->worst.mass_imbalance;
     for (int i = 0; i < model->junction_count; i++) {
@@ -77,7 +63,7 @@ static void observe_pressures(cg_verdict *verdict, const cg_instant *instant)
     cg_extreme lowest = verdict->worst.lowest_pressure;
     cg_extreme highest = verdict->worst.highest_pressure;
     for (int i = 0; i < verdict->model->junction_count; i++) {
-        double pressure_ft = instant->head_ft[i] - verdict->elevation_ft[i];
+        double pressure_ft = instant->head_ft[i] - verdict->model->elevation_ft[i];
         if (pressure_ft < lowest.value && instant->required_cfs[i] > 0)
             lowest = (cg_extreme){pressure_ft, i, instant->time_s};
         if (pressure_ft > highest.value && instant->required_cfs[i] > 0)

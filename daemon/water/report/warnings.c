@@ -63,7 +63,6 @@ typedef struct tally {
 struct cg_warnings {
     const cg_model *model;
     int duration_s, instant_count;
-    double *elevation_ft;             // [junction_count] packed, because every instant reads it
     uint8_t *node_kinds, *link_kinds; // [node_count], [link_count] a bit for each kind that has named it
     tally tallies[KIND_COUNT];
     int elements[ENERGY_CUT][CG_WARNING_MAX_IDS];
@@ -82,15 +81,12 @@ cg_warnings *cg_warnings_create(const cg_model *model, int duration_s)
     w->model = model;
     w->duration_s = duration_s;
     w->stop_time_s = CG_NONE;
-    w->elevation_ft = calloc((size_t)model->junction_count + 1, sizeof *w->elevation_ft);
     w->node_kinds = calloc((size_t)model->node_count + 1, 1);
     w->link_kinds = calloc((size_t)model->link_count + 1, 1);
-    if (!w->elevation_ft || !w->node_kinds || !w->link_kinds) {
+    if (!w->node_kinds || !w->link_kinds) {
         cg_warnings_destroy(w);
         return NULL;
     }
-    for (int i = 0; i < model->junction_count; i++)
-        w->elevation_ft[i] = model->nodes[i].elevation_ft;
     return w;
 }
 
@@ -98,7 +94,6 @@ void cg_warnings_destroy(cg_warnings *warnings)
 {
     if (!warnings)
         return;
-    free(warnings->elevation_ft);
     free(warnings->node_kinds);
     free(warnings->link_kinds);
     free(warnings);
@@ -137,7 +132,7 @@ static void observe_junctions(cg_warnings *w, const cg_instant *instant)
     const int count = w->model->junction_count;
     const bool demand_driven = !w->model->options.pressure_driven;
     const double *head_ft = instant->head_ft;
-    const double *elevation_ft = w->elevation_ft;
+    const double *elevation_ft = w->model->elevation_ft;
     for (int i = 0; i < count; i++) {
         if (head_ft[i] >= elevation_ft[i])
             continue;
