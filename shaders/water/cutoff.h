@@ -29,21 +29,17 @@ CG_FN void cg_join_parts(cg_lane s, int a, int b)
     }
 }
 
-CG_FN bool cg_is_supplied(cg_lane s, int node)
-{
-    return cg_part_of(s, node) == NET(junction_slots);
-}
-
-// While the trials go on, a link that the hydraulics closed may well reopen. To take EPANET's own path until then, it
-// counts as closed only once the flows have settled, or have failed to.
 CG_FN bool cg_separates(cg_lane s, int k)
 {
     int state = cg_state_of(s, k);
-    if (state > CG_CLOSED)
-        return false;
-    if (HAS(CG_TRUSTS_CLOSURES))
-        return state == CG_CLOSED || TABLE(link_type, k) != CG_GPV;
-    return state == CG_CLOSED && !cg_regulates(s, k) && (TABLE(link_type, k) != CG_CHECK_VALVE || cg_is_held(s, k));
+    return state == CG_CLOSED || (state < CG_CLOSED && TABLE(link_type, k) != CG_GPV);
+}
+
+// Whether the hydraulics closed it, and so may open it again.
+CG_FN bool cg_may_reopen(cg_lane s, int k)
+{
+    return cg_state_of(s, k) != CG_CLOSED || cg_regulates(s, k) ||
+           (TABLE(link_type, k) == CG_CHECK_VALVE && !cg_is_held(s, k));
 }
 
 CG_FN bool cg_has_outflows(cg_lane s)
@@ -51,45 +47,88 @@ CG_FN bool cg_has_outflows(cg_lane s)
     return STATE(parameter, CG_PRESSURE_DRIVEN) != 0.0 || STATE(parameter, CG_HAS_OPENINGS) != 0.0;
 }
 
-// Returns whether any junction is without a source. An inflow is a source where outflows can fix a head for it.
-CG_FN bool cg_find_parts(cg_lane s, bool mine)
+// Once cg_settle_parts has run.
+CG_FN bool cg_is_island(cg_lane s, int node)
 {
+    return node < NET(junction_slots) && PARENT(node) != NET(junction_slots);
+}
+
+CG_FN bool cg_is_thirsty(cg_lane s, int j)
+{
+    return STATE(demand_cfs, j) != 0.0 || TABLE(is_floating, j) != 0;
+}
+
+#define CG_SOME_ISLAND 1
+#define CG_SOME_THIRSTY 2
+
+// Points every junction that has a source straight at it, and says what the others are like.
+CG_FN int cg_settle_parts(cg_lane s, bool mine)
+{
+    int found = 0;
+    CG_EACH (i, NET(junction_count), mine) {
+        int j = NET(junction_count) - 1 - i; // parents first
+        int part = j;
+        while (PARENT(part) != part)
+            part = PARENT(part);
+        PARENT(j) = part;
+        if (part != NET(junction_slots)) {
+            STATE(ground, j) = 0.0;
+            found |= CG_SOME_ISLAND | (cg_is_thirsty(s, j) ? CG_SOME_THIRSTY : 0);
+        }
+    }
+    return cg_team_or(s, found);
+}
+
+// An inflow is a source where outflows can fix a head for it.
+CG_FN int cg_find_parts(cg_lane s, bool mine)
+{
+    bool has_outflows = cg_has_outflows(s);
     CG_EACH (j, NET(junction_slots) + 1, mine)
-        PARENT(j) =
-            j < NET(junction_count) && !(STATE(demand_cfs, j) < 0.0 && cg_has_outflows(s)) ? j : NET(junction_slots);
+        PARENT(j) = j < NET(junction_count) && !(has_outflows && STATE(demand_cfs, j) < 0.0) ? j : NET(junction_slots);
     cg_barrier(); // before parents are followed
     CG_EACH (k, NET(link_count), mine)
         if (!cg_separates(s, k))
             cg_join_parts(s, TABLE(link_from, k), TABLE(link_to, k));
     cg_barrier(); // before the roots are final
-    int islands = 0;
-    CG_EACH (j, NET(junction_count), mine) {
-        if (!cg_is_supplied(s, j)) {
-            STATE(ground, j) = 0.0;
-            islands = 1;
-        }
-    }
-    return cg_team_or(s, islands) != 0;
+    return cg_settle_parts(s, mine);
 }
 
-// Marks the unsupplied junctions of every stretch that has demand, and returns whether any mark changed. `ground` is
-// free between trials, and flags the roots of those stretches.
+// Joins islands across closed links: to anything across those that may reopen, or else to each other. Returns whether
+// it met such a link.
+CG_FN bool cg_bridge_islands(cg_lane s, bool mine, bool if_may_reopen)
+{
+    int met = 0;
+    CG_EACH (j, NET(junction_count), mine) {
+        int end = cg_is_island(s, j) ? TABLE(incidence_first, j + 1) : 0;
+        for (int i = TABLE(incidence_first, j); i < end; i++) {
+            int k = TABLE(incidence_link, i);
+            if (k >= NET(link_count) || !cg_separates(s, k))
+                continue;
+            int other = TABLE(link_from, k) + TABLE(link_to, k) - j;
+            if (if_may_reopen ? cg_may_reopen(s, k) : cg_is_island(s, other)) {
+                cg_join_parts(s, j, other);
+                met = 1;
+            }
+        }
+    }
+    return cg_team_or(s, met) != 0;
+}
+
+// Marks the islands of every stretch that has demand, and returns whether any mark changed. `ground` is free between
+// trials, and flags the roots of those stretches.
 CG_FN bool cg_mark_cut_junctions(cg_lane s, bool mine)
 {
-    CG_EACH (k, NET(link_count), mine)
-        if (cg_state_of(s, k) <= CG_CLOSED && !cg_is_supplied(s, TABLE(link_from, k)) &&
-            !cg_is_supplied(s, TABLE(link_to, k)))
-            cg_join_parts(s, TABLE(link_from, k), TABLE(link_to, k));
-    cg_barrier(); // before the roots are flagged
+    cg_bridge_islands(s, mine, false);
     CG_EACH (j, NET(junction_count), mine)
-        if (!cg_is_supplied(s, j) && (STATE(demand_cfs, j) != 0.0 || TABLE(is_floating, j) != 0))
+        if (cg_is_island(s, j) && cg_is_thirsty(s, j))
             STATE(ground, cg_part_of(s, j)) = 1.0;
     cg_barrier(); // before the flags are read
     int changed = 0;
     double count = 0.0;
     CG_EACH (j, NET(junction_count), mine) {
-        int part = cg_part_of(s, j);
-        double is_cut = part != NET(junction_slots) ? STATE(ground, part) : 0.0;
+        if (!cg_is_island(s, j) && OWN(cut_count) == 0)
+            continue;
+        double is_cut = cg_is_island(s, j) ? STATE(ground, cg_part_of(s, j)) : 0.0;
         changed |= is_cut != STATE(is_cut, j) ? 1 : 0;
         STATE(is_cut, j) = is_cut;
         count += is_cut;
@@ -112,12 +151,16 @@ CG_FN bool cg_update_cut_off(cg_lane s, bool mine)
 {
     if (!cg_anyone(s, mine))
         return false;
-    bool has_islands = cg_find_parts(s, mine);
+    int found = cg_find_parts(s, mine);
+    // While the trials go on, a link that the hydraulics closed may well reopen. To take EPANET's own path until then,
+    // it counts as closed only once the flows have settled, or have failed to.
+    bool is_early = cg_bridge_islands(s, (found & CG_SOME_THIRSTY) != 0 && !HAS(CG_TRUSTS_CLOSURES), true);
+    cg_settle_parts(s, is_early);
     if (mine) {
-        OWN(flags) &= ~(CG_HAS_ISLANDS | CG_SWITCHED_BY_HAND | (HAS(CG_TRUSTS_CLOSURES) ? CG_SWITCHED : 0));
-        OWN(flags) |= has_islands ? CG_HAS_ISLANDS : 0;
+        OWN(flags) &= ~(CG_HAS_ISLANDS | CG_SWITCHED_BY_HAND | CG_SWITCHED);
+        OWN(flags) |= (found != 0 ? CG_HAS_ISLANDS : 0) | (is_early ? CG_SWITCHED : 0);
     }
-    bool changed = cg_mark_cut_junctions(s, mine && (has_islands || OWN(cut_count) > 0));
+    bool changed = cg_mark_cut_junctions(s, (found & CG_SOME_THIRSTY) != 0 || (mine && OWN(cut_count) > 0));
     CG_EACH (k, NET(link_count), changed) {
         bool is_dead = cg_is_cut(s, TABLE(link_from, k)) || cg_is_cut(s, TABLE(link_to, k));
         if (is_dead != cg_is_dead(s, k)) {
