@@ -20,6 +20,8 @@ extern const cg_command cg_batch_command;
 extern const cg_command cg_generate_command;
 extern const cg_command cg_leaks_command;
 extern const cg_command cg_montecarlo_command;
+extern const cg_command cg_fireflow_command;
+extern const cg_command cg_criticality_command;
 extern const cg_command cg_info_command;
 extern const cg_command cg_address_command;
 

@@ -2,11 +2,11 @@
 
 #include "client/input.h"
 #include "client/json.h"
+#include "client/network/scenario_file.h"
 #include "client/network/selection.h"
 #include "client/output.h"
 #include "client/study/table.h"
 #include "client/summary.h"
-#include "proto/text.h"
 
 #include <string.h>
 
@@ -36,7 +36,8 @@ typedef struct submission {
     const cg_study_job *job;
     format format; // zeroed without --output
     cg_output output;
-    cg_input network, scenario;
+    cg_input network;
+    cJSON *scenario;
     cg_reply reply;
     cg_study_table table;
 } submission;
@@ -73,41 +74,6 @@ static cg_status write_time(const char *at, cg_writer *params, cg_error *err)
     return CG_OK;
 }
 
-static cg_status write_object(cg_text text, cg_writer *params, cg_error *err)
-{
-    const char *stop = text.data, *end = text.data + text.size_bytes;
-    cJSON *json = cJSON_ParseWithLengthOpts(text.data, text.size_bytes, &stop, false);
-    const bool is_object = cJSON_IsObject(json);
-    cJSON_Delete(json);
-    while (is_object && stop < end && *stop && strchr(" \t\r\n", *stop))
-        stop++;
-    int line = 1;
-    for (const char *c = text.data; c < stop; c++)
-        line += *c == '\n';
-    if (!is_object || stop < end)
-        return cg_fail_line(err, line, "a scenario file holds one JSON object, such as {\"links\": {\"P3\": %s}}%s",
-                            "{\"status\": \"closed\"}", is_object ? ", but more follows it here" : "");
-    // The text goes as it is, on one line, so that the daemon judges its numbers.
-    const size_t start = params->text.size;
-    cg_write_raw(params, "scenario", text.data, text.size_bytes);
-    for (size_t i = start; i < params->text.size; i++)
-        if (params->text.data[i] == '\n' || params->text.data[i] == '\r')
-            params->text.data[i] = ' ';
-    return CG_OK;
-}
-
-static cg_status write_scenario(submission *s, const char *path, cg_writer *params, cg_error *err)
-{
-    CG_TRY(cg_input_read(&s->scenario, path, err));
-    cg_text text;
-    if (!cg_text_decode(s->scenario.bytes, s->scenario.size_bytes, &text))
-        return cg_fail(err, CG_ERR_MEMORY, "no memory to read %s", path);
-    s->client->blamed_path = s->scenario.path;
-    const cg_status status = write_object(text, params, err);
-    cg_text_release(&text);
-    return status;
-}
-
 static bool is_within(const char *field, const char *param)
 {
     const size_t length = strcspn(field, ".[");
@@ -138,7 +104,8 @@ static cg_status request(submission *s, cg_error *err)
 {
     cg_client *client = s->client;
     const char *at = cg_option_text(&client->arguments, "at");
-    const char *scenario = cg_option_text(&client->arguments, "scenario");
+    CG_TRY(cg_scenario_option_read(client, &s->scenario));
+    client->blamed_path = NULL;
     CG_TRY(cg_input_read(&s->network, client->arguments.operands[0], err));
     cg_writer *params = cg_job_begin(client, s->job->method);
     cg_write_file(params, "inp", s->network.bytes, s->network.size_bytes);
@@ -147,9 +114,7 @@ static cg_status request(submission *s, cg_error *err)
         cg_write_name_list(params, "include", CG_MAP_INCLUDE);
     if (at)
         CG_TRY(write_time(at, params, err));
-    if (scenario)
-        CG_TRY(write_scenario(s, scenario, params, err));
-    client->blamed_path = NULL;
+    cg_scenario_write(params, s->scenario);
     if (s->job->write_params)
         CG_TRY(s->job->write_params(s->job->context, client, params));
     client->blamed_path = s->network.path;
@@ -201,7 +166,7 @@ cg_status cg_study_submit(cg_client *client, const cg_study_job *job)
     const cg_status status = submit(&s, &client->err);
     cg_study_table_release(&s.table);
     cg_reply_release(&s.reply);
-    cg_input_release(&s.scenario);
+    cJSON_Delete(s.scenario);
     cg_input_release(&s.network);
     cg_output_discard(&s.output);
     return status;

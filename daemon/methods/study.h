@@ -40,6 +40,7 @@ typedef struct cg_study_column {
     const char *unit;    // or NULL
     double scale;
     const char *const *words;
+    bool is_left_out;
 } cg_study_column;
 
 // A threshold or setting, in the file's units. CSV repeats it in every row, so no column may have its name.

@@ -76,6 +76,8 @@ static cg_status write_table(cg_call *call, const cg_model *model, const cg_stud
     cg_writer *writer = call->result;
     cg_write_object(writer, "table");
     for (const cg_study_column *column = report->columns; column->name; column++) {
+        if (column->is_left_out)
+            continue;
         if (column->kind <= CG_COLUMN_COUNT) {
             for (size_t i = 0; i < count; i++)
                 numbers[i] = number_at(column, order[i].row);
@@ -91,6 +93,14 @@ static cg_status write_table(cg_call *call, const cg_model *model, const cg_stud
     return CG_OK;
 }
 
+// Without the last bits that a change of units leaves, so that 20 psi reads 20.
+static double tidied(double value)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.14g", value);
+    return strtod(text, NULL);
+}
+
 static void write_conditions(cg_writer *writer, const cg_study *study, const cg_study_report *report)
 {
     cg_write_object(writer, "conditions");
@@ -101,7 +111,7 @@ static void write_conditions(cg_writer *writer, const cg_study *study, const cg_
     cg_write_double(writer, "total_demand", study->total_demand_cfs * study->model->units.flow_per_cfs);
     for (const cg_study_condition *c = report->conditions; c && c->name; c++)
         if (!isnan(c->value))
-            cg_write_double(writer, c->name, c->value);
+            cg_write_double(writer, c->name, tidied(c->value));
     cg_write_end(writer);
 }
 
@@ -113,7 +123,7 @@ static void write_legend(cg_writer *writer, const cg_model *model, const cg_stud
         if (c->unit && !isnan(c->value))
             cg_write_string(writer, c->name, c->unit);
     for (const cg_study_column *column = report->columns; column->name; column++)
-        if (column->unit)
+        if (column->unit && !column->is_left_out)
             cg_write_string(writer, column->name, column->unit);
     cg_write_end(writer);
     cg_write_object(writer, "rank");

@@ -1,4 +1,5 @@
 #include "methods/table.h"
+#include "methods/study.h"
 
 #include "methods/uncertainty.h"
 
@@ -20,6 +21,10 @@ const cg_method cg_method_table[] = {
     {"network.montecarlo", cg_method_network_montecarlo, CG_METHOD_SOLVE,
      CG_STUDY_PARAMS
      "duration nodes samples first_sample min_pressure percentiles accuracy keep " CG_UNCERTAINTY_PARAMS},
+    {"network.fireflow", cg_method_network_fireflow, CG_METHOD_SOLVE,
+     CG_STUDY_PARAMS "nodes min_pressure max_flow max_velocity required"},
+    {"network.criticality", cg_method_network_criticality, CG_METHOD_SOLVE,
+     CG_STUDY_PARAMS "links min_pressure duration valves"},
     {"network.load", cg_method_network_load, CG_METHOD_SOLVE, "inp handle include"},
     {0},
 };

@@ -40,6 +40,14 @@ static inline cg_edit cg_edit_of(int kind, int index, int operation, double oper
     return (cg_edit){kind, index, operation, CG_NONE, CG_NONE, CG_NONE, 0.0, operand};
 }
 
+// What an edit with a constant operand makes of a value.
+static inline double cg_edit_applied(const cg_edit *edit, double value)
+{
+    if (edit->operation == CG_SET)
+        return edit->offset;
+    return edit->operation == CG_SCALE ? value * edit->offset : value + edit->offset;
+}
+
 typedef struct cg_scenarios {
     int count;
     int shared_count;

@@ -26,6 +26,10 @@ typedef struct epanet_project epanet_project;
     X(adddemand, epanet_project *project, int node, double base, const char *pattern, const char *name) \
     X(getnumdemands, epanet_project *project, int node, int *count)                                     \
     X(deletedemand, epanet_project *project, int node, int demand)                                      \
+    X(setbasedemand, epanet_project *project, int node, int demand, double base) \
+    X(setoption, epanet_project *project, int option, double value) \
+    X(setdemandmodel, epanet_project *project, int model, double least, double required, double exponent) \
+    X(getlinktype, epanet_project *project, int link, int *type) \
     X(openH, epanet_project *project)                                                                   \
     X(initH, epanet_project *project, int flags)                                                        \
     X(runH, epanet_project *project, long *time_s)                                                      \

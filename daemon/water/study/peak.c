@@ -19,26 +19,19 @@ typedef struct demands {
     double multiplier, total_extra_cfs;
 } demands;
 
-static double edited(const cg_edit *edit, double value)
-{
-    if (edit->operation == CG_SET)
-        return edit->offset;
-    return edit->operation == CG_SCALE ? value * edit->offset : value + edit->offset;
-}
-
 static void apply(demands *d, const cg_edit *edit)
 {
     const int i = edit->index;
     if (edit->kind == CG_EDIT_PARAMETER && i == CG_DEMAND_MULTIPLIER)
-        d->multiplier = edited(edit, d->multiplier);
+        d->multiplier = cg_edit_applied(edit, d->multiplier);
     else if (edit->kind == CG_EDIT_PATTERN)
         d->patterns[i + 1] = (series){d->scenario->series + (int)edit->factor, (int)edit->offset, 0};
     else if (edit->kind == CG_EDIT_BASE_DEMAND)
-        d->categories[i].base_cfs = edited(edit, d->categories[i].base_cfs);
+        d->categories[i].base_cfs = cg_edit_applied(edit, d->categories[i].base_cfs);
     else if (edit->kind == CG_EDIT_DEMAND_PATTERN)
         d->categories[i].pattern = (int)edit->offset;
     else if (edit->kind == CG_EDIT_EXTRA_DEMAND)
-        d->extra_cfs[i] = edited(edit, d->extra_cfs[i]);
+        d->extra_cfs[i] = cg_edit_applied(edit, d->extra_cfs[i]);
 }
 
 // Applies the edits of this time, and returns the time of the next.

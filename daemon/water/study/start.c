@@ -16,6 +16,11 @@ static cg_status reserve(void *owner, size_t size_bytes, cg_error *err)
     return cg_task_reserve(owner, size_bytes, err);
 }
 
+cg_task cg_study_setup_task(const cg_study *study)
+{
+    return (cg_task){.owner = study->request.task, .poll = poll_at_start, .reserve = reserve};
+}
+
 static cg_status keep_solution(cg_study *study, const cg_instant *instant, cg_error *err)
 {
     const cg_model *model = study->model;
@@ -68,7 +73,7 @@ static cg_status advance(cg_study *study, int duration_s, bool keeps_solution, c
                                     .start_state = study->start_state,
                                     .accuracy = study->request.accuracy,
                                     .wants_end_state = true};
-    cg_task task = {.owner = study->request.task, .poll = poll_at_start, .reserve = reserve};
+    cg_task task = cg_study_setup_task(study);
     cg_run *run = NULL;
     const cg_instant *instant = NULL;
     cg_status status = cg_run_create(study->request.network, &options, &task, &run, err);

@@ -61,6 +61,9 @@ cg_status cg_study_move_on(cg_study *study, int time_s, cg_error *err);
 // status in err->status.
 void *cg_study_alloc(cg_study *study, size_t count, size_t element_bytes, cg_error *err);
 
+// The study's task, for work ahead of the batches: it reports no progress, and keeps its own timing.
+cg_task cg_study_setup_task(const cg_study *study);
+
 // Appends to the edits of `base`: what all of the study's scenarios have in common.
 cg_status cg_study_share(cg_study *study, const cg_edit *edits, int count, cg_error *err);
 
@@ -82,3 +85,17 @@ cg_status cg_study_run(cg_study *study, const cg_scenarios *scenarios, const cg_
 // The same, keeping just outcomes[scenarios->count].
 cg_status cg_study_outcomes(cg_study *study, const cg_scenarios *scenarios, const cg_batch_options *options,
                             cg_outcome *outcomes, cg_error *err);
+
+// The value at time_s of CG_PRESSURE_DRIVEN, CG_MIN_PRESSURE_FT, CG_REQUIRED_PRESSURE_FT or CG_PRESSURE_EXPONENT.
+double cg_study_parameter(const cg_study *study, int parameter);
+
+// Shares these edits of parameters, in place of all that `base` has for the same ones.
+cg_status cg_study_fix_parameters(cg_study *study, const cg_edit *edits, int count, cg_error *err);
+
+typedef struct cg_study_values {
+    cg_outcome outcome;
+    const double *values; // each junction's or link's least over the report times; NaN if it ever had none
+} cg_study_values;
+
+// Solves `base` as a batch would, but on the CPU, and picks one field. Fails with CG_ERR_INPUT if it does not converge.
+cg_status cg_study_solve_base(cg_study *study, int field, cg_study_values *out, cg_error *err);
