@@ -25,9 +25,9 @@ static cg_status watch_customers(cg_study *study, const double *intact_ft, doubl
     if (!watch || !limits_ft)
         return err->status;
     for (size_t j = 0; j < count; j++) {
-        const bool is_above = intact_ft[j] >= limit_ft;
-        watch[j] = isnan(intact_ft[j]) ? CG_WATCH_NEVER : CG_WATCH_WITH_DEMAND;
-        limits_ft[j] = is_above ? limit_ft : -CG_HUGE;
+        const bool is_supplied = !isnan(intact_ft[j]), is_above = intact_ft[j] >= limit_ft;
+        watch[j] = is_supplied ? CG_WATCH_WITH_DEMAND : CG_WATCH_NEVER;
+        limits_ft[j] = is_above ? limit_ft : -INFINITY;
         *low_count += !is_above && study->required_cfs[j] > 0;
     }
     batch->watch = watch;

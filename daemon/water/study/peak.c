@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+enum { DAY_S = 86400 };
+
 typedef struct series {
     const double *factors;
     int count;        // 0 for a constant 1
@@ -37,7 +39,7 @@ static void apply(demands *d, const cg_edit *edit)
 // Applies the edits of this time, and returns the time of the next.
 static int apply_due(demands *d, int time_s)
 {
-    int next_s = CG_MAX_TIME_S;
+    int next_s = CG_MAX_TIME_S + 1;
     for (int e = 0; e < d->scenario->shared_count; e++) {
         const cg_edit *edit = &d->scenario->shared[e];
         const int due_s = edit->time_s == CG_NONE ? 0 : edit->time_s;
@@ -62,15 +64,6 @@ static double total_cfs(const demands *d, int period)
     for (const series *p = d->patterns; p < d->patterns + d->pattern_count; p++)
         sum_cfs += p->users_cfs * (p->count > 0 ? fmax(p->factors[period % p->count], 0) : 1);
     return sum_cfs * d->multiplier + d->total_extra_cfs;
-}
-
-static int horizon_s(const demands *d)
-{
-    double last_s = d->model->times.duration_s;
-    for (const series *p = d->patterns; p < d->patterns + d->pattern_count; p++)
-        if (p->users_cfs > 0)
-            last_s = fmax(last_s, (double)p->count * d->model->times.pattern_step_s - 1);
-    return (int)fmin(last_s, CG_MAX_TIME_S - 1);
 }
 
 static cg_status read_demands(cg_study *study, demands *d, cg_error *err)
@@ -100,7 +93,7 @@ cg_status cg_study_find_peak(cg_study *study, int *time_s, cg_error *err)
     int edit_s = apply_due(&d, 0);
     double peak_cfs = -1;
     *time_s = 0;
-    for (int now_s = 0, last_s = horizon_s(&d); now_s <= last_s;) {
+    for (int now_s = 0; now_s <= times->duration_s || now_s < DAY_S;) {
         CG_TRY(cg_task_poll(study->request.task, 0, 1, err));
         if (now_s == edit_s)
             edit_s = apply_due(&d, now_s);
