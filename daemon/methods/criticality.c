@@ -1,7 +1,7 @@
 // network.criticality.
+#include "water/study/criticality.h"
 #include "methods/study.h"
 #include "methods/table.h"
-#include "water/study/criticality.h"
 
 #include <math.h>
 
@@ -54,9 +54,9 @@ static cg_status read_valves(job *j, const cg_params *valves, cg_error *err)
     for (int i = 0; i < links.count; i++) {
         const cg_link *link = &model->links[links.index[i]];
         if (nodes.index[i] != link->from && nodes.index[i] != link->to)
-            return cg_params_fail(valves, "node", err, "gives '%.60s' for link '%.60s', whose ends are '%.60s' and '%.60s'",
-                                  model->nodes[nodes.index[i]].id, link->id, model->nodes[link->from].id,
-                                  model->nodes[link->to].id);
+            return cg_params_fail(
+                valves, "node", err, "gives '%.60s' for link '%.60s', whose ends are '%.60s' and '%.60s'",
+                model->nodes[nodes.index[i]].id, link->id, model->nodes[link->from].id, model->nodes[link->to].id);
         j->sites[i] = (cg_valve_site){links.index[i], nodes.index[i]};
     }
     return CG_OK;
@@ -106,11 +106,11 @@ static cg_status write_result(const job *j, cg_error *err)
         {"demand_lost", CG_COLUMN_NUMBER, &o->lost_cfs, sizeof *o, units->flow_name, .scale = units->flow_per_cfs},
         {"nodes_affected", CG_COLUMN_COUNT, &o->affected_count, .stride_bytes = sizeof *o},
         {"min_pressure", CG_COLUMN_NUMBER, &o->min_pressure_ft, sizeof *o, pressure, .scale = per_ft},
-        {"volume_lost", CG_COLUMN_NUMBER, &o->lost_ft3, sizeof *o, units->si ? "m3" : "ft3", units->volume_per_ft3,
-         .is_left_out = j->study.request.duration_s == 0},
-        {"segment", CG_COLUMN_COUNT, &o->segment_number, sizeof *o, .is_left_out = !j->sites},
-        {"segment_links", CG_COLUMN_COUNT, &o->segment_link_count, sizeof *o, .is_left_out = !j->sites},
-        {"valves_to_close", CG_COLUMN_COUNT, &o->valve_count, sizeof *o, .is_left_out = !j->sites},
+        {"volume_lost", CG_COLUMN_NUMBER, j->study.request.duration_s > 0 ? &o->lost_ft3 : NULL, sizeof *o,
+         units->si ? "m3" : "ft3", .scale = units->volume_per_ft3},
+        {"segment", CG_COLUMN_COUNT, j->sites ? &o->segment_number : NULL, .stride_bytes = sizeof *o},
+        {"segment_links", CG_COLUMN_COUNT, j->sites ? &o->segment_link_count : NULL, .stride_bytes = sizeof *o},
+        {"valves_to_close", CG_COLUMN_COUNT, j->sites ? &o->valve_count : NULL, .stride_bytes = sizeof *o},
         {"min_pressure_node", CG_COLUMN_NODE, &o->min_pressure_node, .stride_bytes = sizeof *o},
         {"junctions_cut_off", CG_COLUMN_COUNT, &o->cut_off_count, .stride_bytes = sizeof *o},
         {0},

@@ -1,15 +1,18 @@
 // network.fireflow.
+#include "water/study/fireflow.h"
 #include "methods/study.h"
 #include "methods/table.h"
-#include "water/study/fireflow.h"
 
 #include <math.h>
 #include <stdio.h>
 
 static const char *const cause_words[] = {
-    [CG_FIRE_OWN_PRESSURE] = "own_pressure",       [CG_FIRE_OTHER_PRESSURE] = "other_pressure",
-    [CG_FIRE_VELOCITY] = "velocity",               [CG_FIRE_CUT_OFF] = "cut_off",
-    [CG_FIRE_NOT_CONVERGED] = "not_converged",     [CG_FIRE_MAX_FLOW] = "max_flow",
+    [CG_FIRE_OWN_PRESSURE] = "own_pressure",
+    [CG_FIRE_OTHER_PRESSURE] = "other_pressure",
+    [CG_FIRE_VELOCITY] = "velocity",
+    [CG_FIRE_CUT_OFF] = "cut_off",
+    [CG_FIRE_NOT_CONVERGED] = "not_converged",
+    [CG_FIRE_MAX_FLOW] = "max_flow",
     [CG_FIRE_STATIC_PRESSURE] = "static_pressure",
 };
 static const char *const verdict_words[] = {"fail", "pass"};
@@ -65,7 +68,8 @@ static cg_status read_required(job *j, cg_error *err)
         CG_TRY(cg_network_find(params, "required", j->model, CG_NODES, entry->string, &node, err));
         CG_TRY(refuse_tank(j, "required", node, err));
         if (!cJSON_IsNumber(entry) || !(entry->valuedouble >= 0 && entry->valuedouble <= most))
-            return cg_params_fail(params, "required", err, "must give '%.100s' a flow from 0 to %g", entry->string, most);
+            return cg_params_fail(params, "required", err, "must give '%.100s' a flow from 0 to %g", entry->string,
+                                  most);
         if (!isnan(required_cfs[node]))
             return cg_params_fail(params, "required", err, "names '%.100s' twice", entry->string);
         required_cfs[node] = entry->valuedouble / flow_per_cfs;
@@ -129,8 +133,8 @@ static cg_status summarise(job *j, cg_study_report *report, cg_error *err)
     for (const cg_hydrant *h = j->found.hydrants; h < j->found.hydrants + report->row_count; h++) {
         if (h->passes != CG_NONE)
             verdict_counts[h->passes]++;
-        report->failed_count += h->cause == CG_FIRE_NOT_CONVERGED || isnan(h->own_cfs) ||
-                                (!isnan(h->required_cfs) && h->passes == CG_NONE);
+        report->failed_count +=
+            h->cause == CG_FIRE_NOT_CONVERGED || isnan(h->own_cfs) || (!isnan(h->required_cfs) && h->passes == CG_NONE);
     }
     if (j->has_required)
         cg_study_say(report, "Hydrants", "%d, of which %d pass and %d fail", report->row_count, verdict_counts[1],
@@ -167,6 +171,7 @@ static cg_status write_result(job *j, cg_error *err)
     if (!residual_ft)
         return err->status;
     const cg_hydrant *h = j->found.hydrants;
+    const bool judged = j->has_required;
     const cg_study_column columns[] = {
         {"node", CG_COLUMN_NODE, &h->node, .stride_bytes = sizeof *h},
         {"static_pressure", CG_COLUMN_NUMBER, &h->static_ft, sizeof *h, pressure, .scale = per_ft},
@@ -175,10 +180,11 @@ static cg_status write_result(job *j, cg_error *err)
         {"limiting_node", CG_COLUMN_NODE, &h->limiting_node, .stride_bytes = sizeof *h},
         {"limited_by", CG_COLUMN_WORD, &h->cause, sizeof *h, .words = cause_words},
         {"hydrant_flow", CG_COLUMN_NUMBER, &h->own_cfs, sizeof *h, flow, .scale = per_cfs},
-        {"limiting_link", CG_COLUMN_LINK, &h->limiting_link, sizeof *h, .is_left_out = isnan(j->max_velocity)},
-        {"required_flow", CG_COLUMN_NUMBER, &h->required_cfs, sizeof *h, flow, per_cfs, NULL, !j->has_required},
-        {"verdict", CG_COLUMN_WORD, &h->passes, sizeof *h, .words = verdict_words, !j->has_required},
-        {"pressure_at_available", CG_COLUMN_NUMBER, &h->residual_ft, sizeof *h, pressure, per_ft, NULL, !j->has_required},
+        {"limiting_link", CG_COLUMN_LINK, isnan(j->max_velocity) ? NULL : &h->limiting_link, .stride_bytes = sizeof *h},
+        {"required_flow", CG_COLUMN_NUMBER, judged ? &h->required_cfs : NULL, sizeof *h, flow, .scale = per_cfs},
+        {"verdict", CG_COLUMN_WORD, judged ? &h->passes : NULL, sizeof *h, .words = verdict_words},
+        {"pressure_at_available", CG_COLUMN_NUMBER, judged ? &h->residual_ft : NULL, sizeof *h, pressure,
+         .scale = per_ft},
         {0},
     };
     const cg_study_condition conditions[] = {

@@ -35,12 +35,11 @@ typedef enum cg_column_kind {
 typedef struct cg_study_column {
     const char *name;
     cg_column_kind kind;
-    const void *first;   // the value of row 0
+    const void *first;   // the value of row 0; NULL leaves the column out
     size_t stride_bytes; // from row to row
     const char *unit;    // or NULL
     double scale;
     const char *const *words;
-    bool is_left_out;
 } cg_study_column;
 
 // A threshold or setting, in the file's units. CSV repeats it in every row, so no column may have its name.

@@ -76,7 +76,7 @@ static cg_status write_table(cg_call *call, const cg_model *model, const cg_stud
     cg_writer *writer = call->result;
     cg_write_object(writer, "table");
     for (const cg_study_column *column = report->columns; column->name; column++) {
-        if (column->is_left_out)
+        if (!column->first)
             continue;
         if (column->kind <= CG_COLUMN_COUNT) {
             for (size_t i = 0; i < count; i++)
@@ -123,7 +123,7 @@ static void write_legend(cg_writer *writer, const cg_model *model, const cg_stud
         if (c->unit && !isnan(c->value))
             cg_write_string(writer, c->name, c->unit);
     for (const cg_study_column *column = report->columns; column->name; column++)
-        if (column->unit && !column->is_left_out)
+        if (column->unit && column->first)
             cg_write_string(writer, column->name, column->unit);
     cg_write_end(writer);
     cg_write_object(writer, "rank");

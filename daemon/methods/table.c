@@ -1,5 +1,4 @@
 #include "methods/table.h"
-#include "methods/study.h"
 
 #include "methods/uncertainty.h"
 

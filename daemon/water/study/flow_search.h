@@ -26,18 +26,18 @@ typedef struct cg_fire_limits {
 typedef struct cg_fire_probe {
     double flow_cfs;
     bool converged;
-    bool has_failures;  // a watched junction is below the limit, or cut off
-    double own_ft;      // NaN if the hydrant is cut off
-    double lowest_ft;   // among the watched junctions that are supplied; NaN if none
+    bool has_failures; // a watched junction is below the limit, or cut off
+    double own_ft;     // NaN if the hydrant is cut off
+    double lowest_ft;  // among the watched junctions that are supplied; NaN if none
     double fastest_ft_per_s;
     int lowest_node, fastest_link;
 } cg_fire_probe;
 
 typedef struct cg_fire_bracket {
-    double low_cfs, high_cfs; // the first is allowed; the second is not, or is infinite
-    double own_ft;            // at low_cfs
-    cg_fire_cause cause;      // at high_cfs
-    int culprit;              // the node, or for a velocity the link; CG_NONE if there is none
+    double low_cfs, high_cfs;  // the first is allowed; the second is not, or is infinite
+    double own_ft;             // at low_cfs
+    cg_fire_cause cause;       // at high_cfs
+    int culprit;               // the node, or for a velocity the link; CG_NONE if there is none
     double last_cfs, steps[2]; // the latest estimate tried, and the logarithmic steps that led to it
 } cg_fire_bracket;
 
