@@ -38,7 +38,8 @@ def sparse(n: int) -> Any:
     """Five entries a row: a grid of random conductances, with reservoirs scattered over it."""
     rng = np.random.default_rng(n)
     width = max(2, round(n**0.5))
-    ties = scipy.sparse.diags([rng.uniform(0.5, 1.5, n - 1), rng.uniform(0.5, 1.5, n - width)], [1, width])
+    bands: Any = [rng.uniform(0.5, 1.5, n - 1), rng.uniform(0.5, 1.5, n - width)]
+    ties: Any = scipy.sparse.diags(bands, [1, width])
     ties += ties.T
     diagonal = ties @ np.ones(n)
     diagonal[rng.choice(n, n // NODES_PER_RESERVOIR + 1, replace=False)] += 1
