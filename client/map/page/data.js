@@ -56,7 +56,7 @@ class Column {
   constructor(description, group, rowOf, rowCount) {
     Object.assign(this, description, {group, rowOf, rowCount, series: null});
     this.isSeries = Boolean(description.series);
-    this.label ||= capitalised(this.name.replaceAll('_', ' '));
+    this.label ||= capitalised(this.name.replace(/^[^:]*/, words => words.replaceAll('_', ' '))); // an ID may follow
     if (this.isSeries) this.values = joinPlanes(description.series);
     if (this.texts) this.#categoriseTexts();
     this.isText = Boolean(this.texts || this.categories);

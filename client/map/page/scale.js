@@ -4,7 +4,7 @@
 'use strict';
 
 const NO_VALUE = {label: 'No value', colour: '#b4bcc6'};
-const PLAIN_RAMP = ['#e6c619', '#7fc654', '#2fae82', '#23868e', '#385a8c', '#440f63'];   // low to high
+const PLAIN_RAMP = ['#e6c619', '#7fc654', '#2fae82', '#23868e', '#385a8c', '#440f63'];   // light to dark
 const HARM_RAMP = ['#9cc0d8', '#f3c13f', '#f08a2e', '#d8432e', '#97174f', '#40094f'];    // harmless to worst
 const PASS_RAMP = ['#93d2bd', '#4db6c9', '#2a8cc2', '#245caa', '#1b2a70'];               // away from the limit
 const FAIL_RAMP = ['#f0502a', '#960b14'];                                                // likewise
@@ -65,13 +65,15 @@ function rangeClasses(column) {
     const [far, near] = worse === 'low' ? [limit / 2, limit * 1.5] : [limit * 2, limit * 0.75];
     const failing = limit > 0 && sizes.some(size => isWorse(size, far)) ? [far] : [];
     const nearing = limit > 0 ? [near] : [];
-    const passing = chooseBreaks(sizes.filter(size => !isWorse(size, near)), PASS_RAMP.length);
+    const clear = sizes.filter(size => !isWorse(size, near));
+    const passing = clear.length > 4 ? chooseBreaks(clear, Math.min(PASS_RAMP.length, clear.length >> 1)) : [];
     breaks = [...failing, limit, ...nearing, ...passing].sort((a, b) => a - b);
     looks = [...pickColours(FAIL_RAMP, failing.length + 1).reverse().map(colour => ({colour, fails: true})),
              ...nearing.map(() => ({colour: NEAR_COLOUR})),
              ...pickColours(PASS_RAMP, passing.length + 1).map(colour => ({colour}))];
   } else {
-    const ramp = worse ? HARM_RAMP : PLAIN_RAMP;
+    // More of a harm is red, but the lowest of a good may be good enough, and is only dark.
+    const ramp = worse === 'high' ? HARM_RAMP : PLAIN_RAMP;
     breaks = chooseBreaks(sizes, ramp.length);
     looks = pickColours(ramp, breaks.length + 1).reverse().map(colour => ({colour}));
   }
