@@ -41,6 +41,23 @@ void cg_pcg_history_free(cg_pcg_history *history)
     *history = (cg_pcg_history){0};
 }
 
+double cg_pcg_remaining(const cg_pcg_history *history, const cg_pcg_goal *goal, int span)
+{
+    const double *latest = &history->residual[history->count - 1];
+    double fall = log(latest[-span] / latest[0]) / span;
+    return fall > 0 ? log(latest[0] * goal->unit / goal->residual) / fall : INFINITY;
+}
+
+bool cg_pcg_gives_up(const cg_pcg_history *history, const cg_pcg_goal *goal)
+{
+    const int least_evidence = 12;
+    int count = history->count;
+    if (count >= goal->max_count)
+        return true;
+    return goal->impatient && count >= least_evidence && count >= goal->max_count / 8 &&
+           count + cg_pcg_remaining(history, goal, count / 2) > 1.5 * goal->max_count;
+}
+
 cg_status cg_pcg_poll(const cg_pcg_history *history, const cg_pcg_goal *goal, cg_task *task, cg_error *err)
 {
     double wanted = fmax(log10(goal->unit / goal->residual), 1);

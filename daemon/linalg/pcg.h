@@ -8,10 +8,13 @@
 #include "base/task.h"
 #include "shaders/linalg/layout.h"
 
+#include <stdbool.h>
+
 typedef struct cg_pcg_goal {
     double residual; // stop once the 2-norm of r is at most this
     double unit;     // the history records that norm divided by this
     int max_count;   // stop once the history has this many iterations
+    bool impatient;  // stop as soon as the residual's fall shows that those will not do
 } cg_pcg_goal;
 
 // Starts zeroed, and may run on through several solves.
@@ -25,6 +28,10 @@ typedef struct cg_pcg_history {
 cg_status cg_pcg_history_reserve(cg_pcg_history *history, int more, cg_task *task, cg_error *err);
 void cg_pcg_history_add(cg_pcg_history *history, const cg_pcg_goal *goal, double rr, double microseconds);
 void cg_pcg_history_free(cg_pcg_history *history);
+
+// The iterations still needed if the residual goes on falling as it did over the last `span`, which is below the count.
+double cg_pcg_remaining(const cg_pcg_history *history, const cg_pcg_goal *goal, int span);
+bool cg_pcg_gives_up(const cg_pcg_history *history, const cg_pcg_goal *goal);
 
 // Reports progress as the digits gained out of those wanted, and asks whether to go on.
 cg_status cg_pcg_poll(const cg_pcg_history *history, const cg_pcg_goal *goal, cg_task *task, cg_error *err);

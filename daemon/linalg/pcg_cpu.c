@@ -127,7 +127,7 @@ cg_status cg_pcg_cpu_solve(const cg_pcg_cpu *solver, const cg_pcg_goal *goal, do
     iteration it = begin(solver, r, x);
     double rz = total(&it, it.rz);
     history->verdict = judge(total(&it, it.rr), goal);
-    while (history->verdict == CG_PCG_RUNNING && history->count < goal->max_count) {
+    while (history->verdict == CG_PCG_RUNNING && !cg_pcg_gives_up(history, goal)) {
         CG_TRY(cg_pcg_history_reserve(history, 1, task, err));
         double start_us = cg_clock_us();
         history->verdict = step(&it, &rz);

@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum { SOFTWARE_GROUPS = 16 }; // each group costs barriers, which are slow there
-enum { FIRST_BURST = 16, SHORTEST_BURST = 8, LONG_VECTOR = 1 << 18 };
+enum { FIRST_BURST = 16, FIRST_CYCLES = 4, SHORTEST_BURST = 8, LONG_VECTOR = 1 << 18 };
 static const double ADVANCE_US = 20000;
 
 typedef struct readback {
@@ -88,20 +88,19 @@ void cg_pcg_gpu_start(cg_pcg_gpu *solver, cg_gl *gl, const cg_pcg_goal *goal, cg
 
 bool cg_pcg_gpu_done(const cg_pcg_goal *goal, const cg_pcg_history *history)
 {
-    return history->verdict != CG_PCG_RUNNING || history->count >= goal->max_count;
+    return history->verdict != CG_PCG_RUNNING || cg_pcg_gives_up(history, goal);
 }
 
 // A look from the CPU costs about as much as three idle iterations. So go half the way that the residual's recent
-// fall predicts, since it tends to speed up, and no further than the time that is left.
+// fall predicts, since it tends to speed up, and no further than the time that is left. A preconditioner with kernels
+// of its own is never idle and converges steadily, so its bursts start shorter and go nearly all the way.
 static int plan_burst(const cg_pcg_gpu *solver, const cg_pcg_goal *goal, const cg_pcg_history *history, double left_us)
 {
-    double wanted = FIRST_BURST;
-    if (solver->iteration >= FIRST_BURST) {
-        int span = solver->iteration / 2;
-        const double *latest = &history->residual[history->count - 1];
-        double fall = log(latest[-span] / latest[0]) / span;
-        double remaining = fall > 0 ? log(latest[0] * goal->unit / goal->residual) / fall : INFINITY;
-        wanted = fmax(SHORTEST_BURST, fmin(remaining / 2, solver->iteration));
+    bool cycles = solver->preconditioner.apply != NULL;
+    double wanted = cycles ? FIRST_CYCLES : FIRST_BURST;
+    if (solver->iteration >= wanted) {
+        double remaining = cg_pcg_remaining(history, goal, solver->iteration / 2);
+        wanted = fmin(cycles ? 0.9 * remaining : fmax(SHORTEST_BURST, remaining / 2), solver->iteration);
     }
     if (solver->iteration_us > 0)
         wanted = fmin(wanted, left_us / solver->iteration_us);
@@ -116,13 +115,16 @@ static cg_status run_burst(cg_pcg_gpu *solver, cg_gl *gl, int count, const cg_pc
     const cg_kernel *product = cg_gl_kernel(gl, solver->op.kernel), *update = cg_gl_kernel(gl, "linalg/update");
     int stamp = cg_gl_stamp(gl);
     for (int i = 1; i <= count; i++) {
-        cg_gl_dispatch(gl, product, solver->op.groups, 1);
+        if (solver->op.multiply)
+            solver->op.multiply(gl, product, solver->op.context);
+        else
+            cg_gl_dispatch(gl, product, solver->op.groups, 1);
         cg_gl_dispatch(gl, update, solver->vector_groups, 1);
         if (solver->preconditioner.apply)
             precondition_and_measure(solver, gl, false);
         cg_gl_stamp(gl);
         // The driver holds commands back until told: start the device early, then feed it ever larger helpings.
-        if (i >= 4 && i < count && (i & (i - 1)) == 0)
+        if (i < count && (solver->preconditioner.apply || (i >= 4 && (i & (i - 1)) == 0)))
             cg_gl_flush(gl);
     }
     cg_gl_dispatch(gl, cg_gl_kernel(gl, "linalg/judge"), 1, 1);

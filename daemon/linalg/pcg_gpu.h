@@ -12,6 +12,8 @@ typedef struct cg_gpu_operator {
     // Binds its buffers, from CG_PCG_BIND_OPERATOR up, and sets its uniforms.
     void (*bind)(cg_gl *gl, const void *context);
     const void *context;
+    // NULL if one dispatch of the kernel does it; otherwise this makes the dispatches, each of `groups` workgroups.
+    void (*multiply)(cg_gl *gl, const cg_kernel *kernel, const void *context);
 } cg_gpu_operator;
 
 // At most one of the two is set; with neither there is no preconditioner.

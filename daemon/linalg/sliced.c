@@ -25,21 +25,12 @@ static int slice_width(const cg_matrix *matrix, int first_row)
     return width;
 }
 
-cg_sliced cg_sliced_measure(const cg_matrix *matrix)
+size_t cg_sliced_entries(const cg_matrix *matrix, int first_row)
 {
-    cg_sliced sliced = {.table_count = 3};
-    for (int row = 0; row < matrix->n; row++) {
-        if (row % CG_SLICE_ROWS == 0) {
-            sliced.entry_count += (size_t)slice_width(matrix, row) * CG_SLICE_ROWS;
-            sliced.table_count++;
-        }
-        if (is_long(row_length(matrix, row))) {
-            sliced.entry_count += (size_t)row_length(matrix, row);
-            sliced.table_count += 2;
-            sliced.long_rows++;
-        }
-    }
-    return sliced;
+    size_t count = (size_t)slice_width(matrix, first_row) * CG_SLICE_ROWS;
+    for (int row = first_row; row < first_row + CG_SLICE_ROWS; row++)
+        count += is_long(row_length(matrix, row)) ? (size_t)row_length(matrix, row) : 0;
+    return count;
 }
 
 // Copies `length` entries of a row to every `stride`-th place from `at`, and pads them to `width`.
@@ -48,45 +39,81 @@ static void place_row(cg_sliced *sliced, const cg_matrix *matrix, int row, int l
     for (int k = 0; k < width; k++, at += stride) {
         bool real = k < length;
         sliced->values[at] = real ? matrix->values[matrix->row_start[row] + k] : 0;
-        sliced->columns[at] = real ? matrix->columns[matrix->row_start[row] + k] : row % matrix->n;
+        sliced->columns[at] = real ? matrix->columns[matrix->row_start[row] + k] : (row < matrix->n ? row : 0);
     }
 }
 
-cg_status cg_sliced_fill(cg_sliced *sliced, const cg_matrix *matrix, cg_task *task, cg_error *err)
-{
-    size_t index_count = sliced->entry_count + sliced->table_count;
-    CG_TRY(cg_task_reserve(task, sliced->entry_count * sizeof(double) + index_count * sizeof(int32_t), err));
-    sliced->values = malloc(sliced->entry_count * sizeof *sliced->values);
-    sliced->columns = malloc(sliced->entry_count * sizeof *sliced->columns);
-    sliced->table = malloc(sliced->table_count * sizeof *sliced->table);
-    if (!sliced->values || !sliced->columns || !sliced->table)
-        return cg_fail(err, CG_ERR_MEMORY, "no memory to lay the matrix out for the GPU");
+typedef struct filler {
+    cg_sliced *sliced;
+    const cg_matrix *matrix;
+    int first_row, end_row, slices;
+} filler;
 
-    int32_t *table = sliced->table;
-    int at = 0;
-    for (int first_row = 0; first_row < matrix->n; first_row += CG_SLICE_ROWS) {
-        *table++ = at;
-        int width = slice_width(matrix, first_row);
+static void fill_slices(void *context, int share, int first, int end)
+{
+    (void)share;
+    const filler *job = context;
+    for (int slice = first; slice < end; slice++) {
+        int at = job->sliced->table[slice], width = (job->sliced->table[slice + 1] - at) / CG_SLICE_ROWS;
         for (int lane = 0; lane < CG_SLICE_ROWS; lane++) {
-            int length = row_length(matrix, first_row + lane);
-            place_row(sliced, matrix, first_row + lane, is_long(length) ? 0 : length, width, at + lane, CG_SLICE_ROWS);
+            int row = job->first_row + slice * CG_SLICE_ROWS + lane, length = row_length(job->matrix, row);
+            place_row(job->sliced, job->matrix, row, is_long(length) ? 0 : length, width, at + lane, CG_SLICE_ROWS);
         }
-        at += width * CG_SLICE_ROWS;
-        if (first_row % (1024 * CG_SLICE_ROWS) == 0)
-            CG_TRY(cg_task_poll(task, 0, 1, err));
     }
-    *table++ = at;
-    *table++ = (int32_t)sliced->long_rows;
-    for (int row = 0; row < matrix->n; row++) {
-        int length = row_length(matrix, row);
+}
+
+static void fill_long_rows(const filler *job)
+{
+    cg_sliced *sliced = job->sliced;
+    int32_t *list = sliced->table + job->slices + 1, at = list[-1], placed = 0;
+    *list++ = (int32_t)sliced->long_rows;
+    for (int row = job->first_row; (size_t)placed < sliced->long_rows; row++) {
+        int length = row_length(job->matrix, row);
         if (!is_long(length))
             continue;
-        *table++ = at;
-        *table++ = row;
-        place_row(sliced, matrix, row, length, length, at, 1);
+        sliced->columns[sliced->table[(row - job->first_row) / CG_SLICE_ROWS] + row % CG_SLICE_ROWS] = placed++;
+        *list++ = at;
+        *list++ = row;
+        place_row(sliced, job->matrix, row, length, length, at, 1);
         at += length;
     }
-    *table = at;
+    *list = at;
+}
+
+// Sets the counts, and where each slice starts.
+static cg_status measure(const filler *job, cg_error *err)
+{
+    cg_sliced *sliced = job->sliced;
+    size_t long_entries = 0;
+    for (int row = job->first_row; row < job->end_row; row++) {
+        if (is_long(row_length(job->matrix, row))) {
+            sliced->long_rows++;
+            long_entries += (size_t)row_length(job->matrix, row);
+        }
+    }
+    sliced->table_count = (size_t)job->slices + 2 * sliced->long_rows + 3;
+    sliced->table = calloc(sliced->table_count, sizeof *sliced->table);
+    if (!sliced->table)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory to lay the matrix out for the GPU");
+    for (int slice = 0; slice < job->slices; slice++)
+        sliced->table[slice + 1] =
+            sliced->table[slice] + slice_width(job->matrix, job->first_row + slice * CG_SLICE_ROWS) * CG_SLICE_ROWS;
+    sliced->entry_count = (size_t)sliced->table[job->slices] + long_entries;
+    return CG_OK;
+}
+
+cg_status cg_sliced_fill(cg_sliced *sliced, const cg_matrix *matrix, int first_row, int end_row, cg_pool *pool,
+                         cg_task *task, cg_error *err)
+{
+    filler job = {sliced, matrix, first_row, end_row, (end_row - first_row + CG_SLICE_ROWS - 1) / CG_SLICE_ROWS};
+    CG_TRY(measure(&job, err));
+    CG_TRY(cg_task_reserve(task, sliced->entry_count * (sizeof(double) + sizeof(int32_t)), err));
+    sliced->values = malloc((sliced->entry_count + 1) * sizeof *sliced->values);
+    sliced->columns = malloc((sliced->entry_count + 1) * sizeof *sliced->columns);
+    if (!sliced->values || !sliced->columns)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory to lay the matrix out for the GPU");
+    CG_TRY(cg_rows_share_polled(pool, job.slices, sliced->entry_count, fill_slices, &job, task, err));
+    fill_long_rows(&job);
     return CG_OK;
 }
 

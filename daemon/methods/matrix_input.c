@@ -37,7 +37,7 @@ cg_status cg_loaded_device(cg_call *call, cg_loaded_matrix *loaded, cg_gpu *gpu,
     cg_status status = CG_OK;
     pthread_mutex_lock(&loaded->lock);
     if (!loaded->device) {
-        status = cg_device_matrix_create(loaded->host, gpu, &call->task, &loaded->device, err);
+        status = cg_device_matrix_create(loaded->host, gpu, call->pool, &call->task, &loaded->device, err);
         if (status == CG_OK)
             cg_model_grow(call, loaded, loaded->device->size_bytes);
     }

@@ -1,9 +1,8 @@
 #version 450
 // The product with a sparse matrix in the form that daemon/linalg/sliced.h describes. An invocation multiplies every
-// ROW_STEP-th row alone, then helps its workgroup with the long rows. Binds the matrix and what product.h does.
-#include "shaders/linalg/product.h"
+// ROW_STEP-th row alone, then helps its workgroup with the long rows. Binds the matrix and what part.h does.
+#include "shaders/linalg/part.h"
 
-layout(std430, binding = CG_MATRIX_BIND_VALUES) restrict readonly buffer Values { double values[]; };
 layout(std430, binding = CG_MATRIX_BIND_COLUMNS) restrict readonly buffer Columns { int columns[]; };
 layout(std430, binding = CG_MATRIX_BIND_SLICES) restrict readonly buffer Slices { int table[]; };
 
@@ -25,7 +24,7 @@ void multiply_short_row(int row)
     for (; at < end; at += S)
         sum += values[at] * direction(columns[at]);
     if (!is_long)
-        store_product(row, sum);
+        store_product(first_row + row, sum);
 }
 
 void multiply_long_row(int row, int first, int end)
@@ -40,9 +39,9 @@ void multiply_long_row(int row, int first, int end)
 
 void main()
 {
-    int list = (control.n + CG_SLICE_ROWS - 1) / CG_SLICE_ROWS + 1;
+    int list = (row_count + CG_SLICE_ROWS - 1) / CG_SLICE_ROWS + 1;
     int long_rows = table[list];
-    int rows = begin_product();
+    int rows = begin_part();
     for (int row = FIRST_ROW; row < rows; row += ROW_STEP)
         multiply_short_row(row);
     for (int k = GROUP; k < min(long_rows, rows); k += GROUPS)

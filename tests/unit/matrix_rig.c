@@ -108,15 +108,66 @@ double rig_ragged(int n, int row, int column)
     return linked ? scale * sin((double)row * column + 1) : 0;
 }
 
+static double conductance(int low, int high, double orders)
+{
+    double noise = sin(low * 12.9898 + high * 78.233) * 43758.5453;
+    return pow(10, orders * (noise - floor(noise)));
+}
+
+cg_matrix *rig_grid(int side, double orders, bool grounded)
+{
+    cg_task task = {0};
+    cg_error err = {0};
+    cg_matrix *matrix = NULL;
+    int n = side * side, at = 0;
+    cr_assert_eq(cg_matrix_create_sparse((size_t)n, 5 * (size_t)n, &task, &matrix, &err), CG_OK);
+    for (int i = 0; i < n; i++) {
+        const int neighbours[] = {i - side, i % side ? i - 1 : -1, (i + 1) % side ? i + 1 : -1, i + side};
+        double diagonal = grounded && i < side ? conductance(i, i, orders) : 0;
+        for (const int *j = neighbours; j < neighbours + 4; j++) {
+            if (*j < 0 || *j >= n)
+                continue;
+            matrix->columns[at] = *j;
+            matrix->values[at] = -conductance(i < *j ? i : *j, i < *j ? *j : i, orders);
+            diagonal -= matrix->values[at++];
+        }
+        matrix->columns[at] = i;
+        matrix->values[at++] = diagonal;
+        matrix->row_start[i + 1] = at;
+    }
+    cr_assert_eq(cg_matrix_tidy(matrix, &task, &err), CG_OK);
+    cr_assert_eq(cg_matrix_check(matrix, 0, &task, &(cg_position){0}, &err), CG_OK, "%s", err.message);
+    return test_defer(destroy_matrix, matrix);
+}
+
+static void destroy_amg(void *amg)
+{
+    cg_amg_destroy(amg);
+}
+
+cg_amg *rig_amg(const cg_matrix *matrix, const cg_amg_splits *kept, cg_pool *pool)
+{
+    cg_amg *amg = NULL;
+    cg_error err = {0};
+    cr_assert_eq(cg_amg_create(matrix, kept, pool, &(cg_task){0}, &amg, &err), CG_OK, "%s", err.message);
+    return test_defer(destroy_amg, amg);
+}
+
 rig_outcome rig_solve(const cg_matrix *matrix, cg_solve_options options, cg_gpu *gpu, const double *b)
 {
     rig_outcome out = {.x = rig_vector((size_t)matrix->n, 0)};
     cg_task task = {0};
     cg_device_matrix *copy = NULL;
     if (gpu)
-        cr_assert_eq(cg_device_matrix_create(matrix, gpu, &task, &copy, &out.err), CG_OK);
+        cr_assert_eq(cg_device_matrix_create(matrix, gpu, NULL, &task, &copy, &out.err), CG_OK);
+    cg_device_amg *levels = NULL;
+    if (gpu && options.amg)
+        cr_assert_eq(cg_device_amg_create(options.amg, copy, &task, &levels, &out.err), CG_OK);
     options.device = copy;
+    options.device_amg = levels;
+    options.from_zero = true;
     out.status = cg_solve(matrix, &options, b, out.x, &out.solution, &task, &out.err);
+    cg_device_amg_destroy(levels);
     cg_device_matrix_destroy(copy);
     if (out.solution.history.capacity > 0) {
         test_defer(free, out.solution.history.residual);

@@ -16,6 +16,10 @@ double rig_chain(int n, int row, int column); // 2 on the diagonal and -1 beside
 // Diagonally dominant, with a diagonal and row lengths that vary widely; every 97th row is full.
 double rig_ragged(int n, int row, int column);
 
+// A square grid of conductances that span this many orders of magnitude at random, grounded along one side if asked.
+cg_matrix *rig_grid(int side, double orders, bool grounded);
+cg_amg *rig_amg(const cg_matrix *matrix, const cg_amg_splits *kept, cg_pool *pool);
+
 // Solves from zero. `gpu` is NULL for the CPU.
 typedef struct rig_outcome {
     cg_status status;

@@ -177,13 +177,13 @@ Test(pcg, a_callers_own_preconditioner_gives_the_course_of_the_built_in_one)
     const cg_pcg_history jacobi = solved(matrix, cg_solve_defaults(matrix), NULL, r).solution.history;
     for (int i = 0; i < CUSTOM_N; i++)
         rr += r[i] * r[i];
-    const cg_pcg_goal goal = {1e-8 * sqrt(rr), sqrt(rr), 100};
+    const cg_pcg_goal goal = {1e-8 * sqrt(rr), sqrt(rr), 100, false};
     cg_task task = {0};
     cg_error err;
     cg_pcg_history history = {0};
 
     cg_device_matrix *copy = NULL;
-    cr_assert_eq(cg_device_matrix_create(matrix, gpu, &task, &copy, &err), CG_OK);
+    cr_assert_eq(cg_device_matrix_create(matrix, gpu, NULL, &task, &copy, &err), CG_OK);
     cg_pcg_gpu device = {.op = copy->op, .preconditioner = {.apply = scale_through_host, .context = matrix}};
     cr_assert_eq(cg_pcg_gpu_solve(&device, gpu, &goal, r, x, &history, &task, &err), CG_OK);
     expect_same_course(&jacobi, &history);
@@ -198,35 +198,33 @@ Test(pcg, a_callers_own_preconditioner_gives_the_course_of_the_built_in_one)
     cg_pcg_history_free(&history);
 }
 
-static void bind_one_buffer_thrice(cg_gl *gl, const void *solver)
+// One workgroup for a long identity matrix passes the count of loop turns at which some versions of llvmpipe stop.
+Test(pcg, a_kernel_that_the_device_cuts_short_is_an_error_and_never_a_wrong_answer)
 {
-    for (int binding = CG_MATRIX_BIND_VALUES; binding <= CG_MATRIX_BIND_SLICES; binding++)
-        cg_gl_bind(gl, binding, ((const cg_pcg_gpu *)solver)->r);
-}
-
-// Claims far more rows than the buffers hold: llvmpipe reads zeros for those, and runs out of loop turns.
-static cg_status overrun(cg_gl *gl, void *gpu, cg_error *err)
-{
-    cg_pcg_gpu solver = {.op = {4, "linalg/sparse", 1, bind_one_buffer_thrice, &solver}};
-    const cg_pcg_goal goal = {1e-8, 1, 1};
+    enum { N = 24000 * CG_PCG_GROUP_SIZE };
+    cg_gpu *gpu = rig_gpu();
+    cg_task task = {0};
+    cg_error err;
+    cg_matrix *matrix = NULL;
+    cr_assert_eq(cg_matrix_create_sparse(N, N, &task, &matrix, &err), CG_OK);
+    for (int i = 0; i < N; i++) {
+        matrix->row_start[i + 1] = i + 1;
+        matrix->columns[i] = i;
+        matrix->values[i] = 1;
+    }
+    cg_device_matrix *copy = NULL;
+    cr_assert_eq(cg_device_matrix_create(matrix, gpu, NULL, &task, &copy, &err), CG_OK);
+    cg_pcg_gpu solver = {.op = copy->op};
+    solver.op.groups = 1;
     cg_pcg_history history = {0};
-    CG_TRY(cg_pcg_history_reserve(&history, CG_PCG_HISTORY, &(cg_task){0}, err));
-    CG_TRY(cg_pcg_gpu_acquire(&solver, gl, cg_gpu_device(gpu), err));
-    cg_gl_zero(gl, solver.r, 0, 4 * sizeof(double));
-    solver.op.n = 66000 * CG_PCG_GROUP_SIZE;
-    cg_pcg_gpu_start(&solver, gl, &goal, &history);
-    cg_status status = cg_pcg_gpu_advance(&solver, gl, &goal, &history, err);
+    double *ones = matrix->values, *x = matrix->inverse_diagonal;
+    const cg_pcg_goal goal = {.residual = 1e-8, .unit = 1, .max_count = 1};
+    if (cg_pcg_gpu_solve(&solver, gpu, &goal, ones, x, &history, &task, &err) == CG_OK)
+        cr_expect_eq(memcmp(x, ones, N * sizeof *x), 0);
+    else
+        test_expect_contains(err.message, "ended a kernel early");
     cg_pcg_gpu_release(&solver, gpu);
     cg_pcg_history_free(&history);
-    return status;
-}
-
-Test(pcg, a_kernel_that_llvmpipe_cuts_short_is_an_error)
-{
-    cg_gpu *gpu = rig_gpu();
-    if (!strstr(cg_gpu_device(gpu)->name, "llvmpipe"))
-        cr_skip_test("only llvmpipe limits loops");
-    cg_error err;
-    cr_assert_eq(cg_gpu_run(gpu, overrun, gpu, &err), CG_ERR_DEVICE);
-    test_expect_contains(err.message, "ended a kernel early");
+    cg_device_matrix_destroy(copy);
+    cg_matrix_destroy(matrix);
 }
