@@ -13,11 +13,11 @@ from .wire import Json
 _Model = TypeVar("_Model", bound="Model")
 
 
-def warn_if_not_converged(result: Json) -> None:
-    """Blames the caller of the function that calls this."""
+def warn_if_not_converged(result: Json, calls_up: int = 1) -> None:
+    """Blames the user's line, which is `calls_up` calls above the function that calls this."""
     if result.get("status") == "not_converged":
         reasons = [warning["message"] for warning in result.get("warnings", []) if warning["code"] == "unbalanced"]
-        warnings.warn("; ".join(reasons) or "the solve did not converge", ConvergenceWarning, stacklevel=3)
+        warnings.warn("; ".join(reasons) or "the solve did not converge", ConvergenceWarning, stacklevel=2 + calls_up)
 
 
 def _release(client: Client, handle: str, process: int) -> None:

@@ -14,6 +14,7 @@ from . import wntr_model
 from .client import Client, Progress
 from .errors import InputError
 from .model import Model, warn_if_not_converged
+from .readings import readings_params
 from .results import Batch, Run, Study, Tables, make_batch, make_run, make_study
 from .scenarios import Scenarios, ScenarioSource
 from .units import SiUnits, Units, as_ids
@@ -161,12 +162,49 @@ class Network(Model):
         raw = self._call("network.batch", params | rows.params(), progress)
         return make_batch(raw, rows.index, self.description, self._units)
 
-    def study(self, name: str, *, progress: Progress | None = None, **params: Any) -> Study:
-        """Runs the method `network.NAME`, for any study."""
-        params |= {key: as_ids(params[key]) for key in ("nodes", "links") if params.get(key) is not None}
-        raw = self._call(f"network.{name}", params, progress)
-        warn_if_not_converged(raw)
+    def _study(self, method: str, params: Json) -> Study:
+        progress = params.pop("progress", None)
+        params |= {key: as_ids(params[key]) for key in ("nodes", "links", "sensors") if params.get(key) is not None}
+        raw = self._call(method, params, progress)
+        warn_if_not_converged(raw, calls_up=2)
         return make_study(raw, self._units)
+
+    def fireflow(
+        self, *, required: "float | Mapping[str, float] | pd.Series[float] | None" = None, **params: Any
+    ) -> Study:
+        """The flow that each hydrant can give. `required` is one flow, or one for each of some nodes."""
+        if isinstance(required, Mapping | pd.Series):
+            required = {str(node): flow for node, flow in required.items()}
+        return self._study("network.fireflow", params | {"required": required})
+
+    def criticality(self, *, valves: pd.DataFrame | Mapping[str, Ids] | None = None, **params: Any) -> Study:
+        """The demand lost while each pipe is closed, or its segment between `valves`, a table of link and node."""
+        if valves is not None:
+            params["valves"] = {name: as_ids(valves[name]) for name in ("link", "node") if name in valves}
+        return self._study("network.criticality", params)
+
+    def leaks(self, sensors: Ids | None = None, *, observed: pd.DataFrame | None = None, **params: Any) -> Study:
+        """The change at each sensor for a leak at each junction; or the junctions that best explain `observed`.
+
+        That has a column for each sensor, and as its index seconds from time 0, timedeltas or time stamps.
+        """
+        if observed is None:
+            return self._study("network.leaks", params | {"sensors": sensors})
+        if sensors is not None:
+            names, observed = (
+                list(as_ids([sensors] if isinstance(sensors, str) else sensors)),
+                observed.rename(columns=str),
+            )
+            if absent := [name for name in names if name not in observed]:
+                raise InputError(f"observed has no column for {', '.join(absent)}")
+            observed = observed[names]
+        return self._study(
+            "network.leaks", params | readings_params(observed, set(self.description["nodes"]["id"]), self._units)
+        )
+
+    def montecarlo(self, **params: Any) -> Study:
+        """Each junction's pressure under uncertain demands and roughness. With `keep`, the samples too."""
+        return self._study("network.montecarlo", {"stream": params.get("keep") not in (None, "none")} | params)
 
     def __repr__(self) -> str:
         counts = self.description["counts"]

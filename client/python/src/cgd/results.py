@@ -1,7 +1,7 @@
 """Results of networks as pandas tables. `raw` is always the daemon's own result, in the file's units."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -48,7 +48,7 @@ class Batch(Result):
     summary: pd.DataFrame
     node: Tables
     link: Tables
-    end_state: Array | None = field(default=None)
+    end_state: Array | None = None
 
     def __repr__(self) -> str:
         return f"<Batch: {self.raw['verdicts']}, node={list(self.node)}, link={list(self.link)}>"
@@ -60,6 +60,8 @@ class Study(Result):
 
     table: pd.DataFrame
     conditions: Json
+    samples: pd.DataFrame | None = None
+    """Those that a Monte Carlo study was asked to keep."""
 
     def __repr__(self) -> str:
         return f"<Study {self.raw['study']}: {self.conditions}>\n{self.table}"
@@ -104,6 +106,11 @@ def make_batch(raw: Json, scenarios: "pd.Index[Any]", description: Json, units: 
     return Batch(raw, units.names, pd.DataFrame(summary, scenarios), node, link, raw.get("end_state"))
 
 
+def _samples(kept: Json, units: Units) -> pd.DataFrame:
+    factors = np.array([units.factor(name.partition(":")[0]) for name in kept["columns"]])
+    return pd.DataFrame(kept["values"] * factors, columns=kept["columns"], copy=False)
+
+
 def make_study(raw: Json, units: Units) -> Study:
     converted = {name: units.convert(unit) for name, unit in raw["unit_of"].items()}
 
@@ -113,4 +120,5 @@ def make_study(raw: Json, units: Units) -> Study:
 
     table = pd.DataFrame(in_callers_units(raw["table"]))
     names = {name: unit for name, (_, unit) in converted.items()}
-    return Study(raw, names, table.set_index(table.columns[0]), in_callers_units(raw["conditions"]))
+    samples = _samples(raw["samples"], units) if "samples" in raw else None
+    return Study(raw, names, table.set_index(table.columns[0]), in_callers_units(raw["conditions"]), samples)

@@ -37,9 +37,9 @@ _IN_SI: dict[str, tuple[float, str]] = {
 
 # The params, fields and columns that have a unit, by the member of `units` that names it.
 _QUANTITIES = {
-    "flow": "flow demand add_demand base_demand demand_not_met required max_flow",
+    "flow": "flow demand add_demand base_demand demand_not_met required max_flow size flow_noise",
     "head": "head level elevation length initial_level min_level max_level",
-    "pressure": "pressure min_pressure minimum_pressure required_pressure node_pressure threshold",
+    "pressure": "pressure min_pressure minimum_pressure required_pressure node_pressure threshold noise bias",
     "diameter": "diameter",
     "velocity": "velocity max_velocity",
 }
