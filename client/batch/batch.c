@@ -1,6 +1,6 @@
 // `cgctl batch`. A long file goes in several requests, and all of it is checked before the first is run.
 #include "base/clock.h"
-#include "client/batch/digest.h"
+#include "client/batch/view.h"
 #include "client/command.h"
 #include "client/failure.h"
 #include "client/input.h"
@@ -8,6 +8,7 @@
 #include "client/network/scenario_file.h"
 #include "client/network/selection.h"
 #include "client/output.h"
+#include "client/shard/shard.h"
 #include "client/summary.h"
 
 #include <math.h>
@@ -18,38 +19,16 @@ static const double part_bytes = 4 << 20;
 typedef struct batch {
     cg_client *client;
     const char *network_path;
-    bool json;
-    cg_output output;
-    cg_sheet_writer *write; // NULL without --output
+    cg_batch_view view;
+    cg_shard_writer shard;
+    size_t whole_count; // of the scenarios in all shards
     cJSON *base;
     cg_reply network, result;
     cg_source source;
     cg_part part;
     FILE *spool; // the parts, if there are several
     size_t part_count;
-    cg_sheet sheet;
-    cg_digest digest;
 } batch;
-
-static cg_status open_output(batch *b)
-{
-    const cg_arguments *arguments = &b->client->arguments;
-    cg_error *err = &b->client->err;
-    const char *path = cg_option_text(arguments, "output");
-    if (!path)
-        return CG_OK;
-    b->write = cg_path_has_extension(path, ".csv")     ? cg_sheet_write_csv
-               : cg_path_has_extension(path, ".npy")   ? cg_sheet_write_npy
-               : cg_path_has_extension(path, ".jsonl") ? cg_sheet_write_json
-                                                       : NULL;
-    if (!b->write)
-        return cg_fail(err, CG_ERR_INPUT, "--output for a batch must end in .csv, .npy or .jsonl: '%s'", path);
-    const char *inputs[] = {arguments->operands[0], arguments->operands[1], cg_option_text(arguments, "scenario")};
-    for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++)
-        if (inputs[i] && cg_is_same_file(inputs[i], path))
-            return cg_fail(err, CG_ERR_INPUT, "--output would overwrite the input, %s", inputs[i]);
-    return cg_output_open(&b->output, path, err);
-}
 
 static cg_status load_network(batch *b)
 {
@@ -60,7 +39,16 @@ static cg_status load_network(batch *b)
     cg_write_file(cg_request_begin(client, "network.load"), "inp", input.bytes, input.size_bytes);
     cg_input_release(&input);
     CG_TRY(cg_call(client, NULL, &b->network));
-    return cg_sheet_init(&b->sheet, b->network.json, &client->err);
+    if (b->shard.count > 0)
+        CG_TRY(cg_shard_add_reply(&b->shard, &b->network, &client->err));
+    return cg_sheet_init(&b->view.sheet, b->network.json, &client->err);
+}
+
+// Without a selection. What a shard holds must not depend on what it prints.
+static bool wants_every_value(const batch *b)
+{
+    const bool json = cg_option_given(&b->client->arguments, "json");
+    return b->shard.count == 0 && (json || (b->view.write && b->view.write != cg_sheet_write_csv));
 }
 
 static cg_status write_report(const batch *b, cg_writer *params)
@@ -68,7 +56,7 @@ static cg_status write_report(const batch *b, cg_writer *params)
     const cg_arguments *arguments = &b->client->arguments;
     cg_write_object(params, "report");
     CG_TRY(cg_selection_write(arguments, params, &b->client->err));
-    if (!cg_selection_given(arguments) && (b->json || (b->write && b->write != cg_sheet_write_csv))) {
+    if (!cg_selection_given(arguments) && wants_every_value(b)) {
         cg_write_name_list(params, "nodes", "all");
         cg_write_name_list(params, "links", "all");
     }
@@ -87,16 +75,9 @@ static cg_status write_report(const batch *b, cg_writer *params)
 static cg_status take_chunk(void *context, const cg_reply *chunk, cg_error *err)
 {
     batch *b = context;
-    CG_TRY(cg_sheet_read(&b->sheet, &b->part, chunk, err));
-    if (b->json)
-        CG_TRY(cg_sheet_write_json(&b->sheet, stdout, err));
-    else
-        cg_digest_observe(&b->digest, &b->sheet, !b->write);
-    if (b->write)
-        CG_TRY(b->write(&b->sheet, b->output.stream, err));
-    if (b->write && ferror(b->output.stream))
-        return cg_fail_path(err, "write", b->output.path);
-    return ferror(stdout) ? cg_fail_path(err, "write", "standard output") : CG_OK;
+    if (b->shard.count > 0)
+        CG_TRY(cg_shard_add_reply(&b->shard, chunk, err));
+    return cg_batch_view_take(&b->view, &b->part, chunk, err);
 }
 
 static cg_status send_part(batch *b, bool only_checks)
@@ -146,6 +127,9 @@ static cg_status read_scenarios(batch *b)
     cg_status status = cg_source_open(&b->source, client->arguments.operands[1], &client->err);
     client->blamed_path = b->source.lines.path;
     CG_TRY(status);
+    if (b->shard.count > 0)
+        CG_TRY(cg_source_narrow(&b->source, b->shard.index, b->shard.count, &b->whole_count, &client->err));
+    const size_t skipped_count = b->source.count;
     for (; !b->source.has_ended; b->part_count++) {
         client->blamed_path = b->source.lines.path;
         CG_TRY(cg_source_read(&b->source, size_bytes, &b->part, &client->err));
@@ -158,37 +142,35 @@ static cg_status read_scenarios(batch *b)
         if (!cg_part_save(&b->part, b->spool))
             return fail_spool(&client->err);
     }
-    b->sheet.total = b->source.count;
+    b->view.sheet.total = b->source.count - skipped_count;
     return b->spool && fseek(b->spool, 0, SEEK_SET) != 0 ? fail_spool(&client->err) : CG_OK;
+}
+
+static cg_status send_shard_part(batch *b)
+{
+    cg_writer note = {0};
+    cg_shard_begin_note(&note, "part");
+    cg_write_int(&note, "total", (int64_t)b->whole_count);
+    cg_write_file(&note, "ids", b->part.ids.data, b->part.ids.size);
+    CG_TRY(cg_shard_add_note(&b->shard, &note, &b->client->err));
+    CG_TRY(send_part(b, false));
+    return cg_shard_add_reply(&b->shard, &b->result, &b->client->err);
 }
 
 static cg_status run_parts(batch *b)
 {
     cg_client *client = b->client;
-    client->series = (cg_series){.total = (double)b->sheet.total, .started_us = cg_clock_us()};
+    client->series = (cg_series){.total = (double)b->view.sheet.total, .started_us = cg_clock_us()};
     for (size_t i = 0; i < b->part_count; i++) {
         if (b->spool && !cg_part_load(&b->part, b->spool))
             return fail_spool(&client->err);
-        CG_TRY(send_part(b, false));
-        cg_digest_add_timing(&b->digest, b->result.json);
+        CG_TRY(b->shard.count > 0 ? send_shard_part(b) : send_part(b, false));
+        cg_digest_add_timing(&b->view.digest, b->result.json);
         client->series.done += (double)cg_part_count(&b->part);
         // So that a scenario's bits do not depend on where in the file it stands.
-        client->series.backend = cg_member_string(b->sheet.heading, "backend");
+        client->series.backend = cg_member_string(b->view.sheet.heading, "backend");
     }
     return CG_OK;
-}
-
-static void print_digest(const batch *b)
-{
-    const cg_arguments *arguments = &b->client->arguments;
-    cg_digest_print(&b->digest, &b->sheet, b->network_path, b->result.json, b->network.json,
-                    cg_option_text(arguments, "output"));
-    if (!cg_option_given(arguments, "timings"))
-        return;
-    printf("\n  %-11s %14s\n", "Stage", "Microseconds");
-    const cJSON *stage = NULL;
-    cJSON_ArrayForEach (stage, b->digest.timing)
-        cg_print_row(stage->string, "%14.1f", stage->valuedouble);
 }
 
 // A handle outlives its connection, and would keep the network loaded.
@@ -203,32 +185,33 @@ static cg_status release_network(const batch *b)
 
 static cg_status run_batch(batch *b)
 {
-    CG_TRY(open_output(b));
+    cg_error *err = &b->client->err;
+    CG_TRY(cg_shard_open(&b->shard, b->client, "batch", "Batch", err));
+    if (b->shard.count == 0)
+        CG_TRY(cg_batch_view_open(&b->view, err));
     CG_TRY(cg_scenario_option_read(b->client, &b->base));
     CG_TRY(load_network(b));
     CG_TRY(read_scenarios(b));
     CG_TRY(run_parts(b));
-    if (b->write)
-        CG_TRY(cg_output_commit(&b->output, &b->client->err));
-    if (!b->json)
-        print_digest(b);
+    if (b->shard.count > 0)
+        CG_TRY(cg_shard_commit(&b->shard, err));
+    CG_TRY(cg_batch_view_finish(&b->view, b->network_path, b->result.json, b->network.json, err));
     return release_network(b);
 }
 
 static cg_status run(cg_client *client)
 {
-    batch b = {.client = client, .json = cg_option_given(&client->arguments, "json")};
+    batch b = {.client = client, .view.client = client};
     cg_status status = run_batch(&b);
     if (b.spool)
         fclose(b.spool);
-    cg_digest_free(&b.digest);
-    cg_sheet_free(&b.sheet);
+    cg_batch_view_release(&b.view);
     cg_part_free(&b.part);
     cg_source_close(&b.source);
     cg_reply_release(&b.result);
     cg_reply_release(&b.network);
     cJSON_Delete(b.base);
-    cg_output_discard(&b.output);
+    cg_output_discard(&b.shard.output);
     return status;
 }
 
@@ -260,9 +243,13 @@ static const cg_option summary_options[] = {
 };
 
 static const cg_option_group groups[] = {
-    {"Options", cg_job_options},           {"", run_options},
-    {"Values to report", value_options},   {"In each scenario's summary", summary_options},
-    {"Connection", cg_connection_options}, {0},
+    {"Options", cg_job_options},
+    {"", run_options},
+    {"", cg_shard_options},
+    {"Values to report", value_options},
+    {"In each scenario's summary", summary_options},
+    {"Connection", cg_connection_options},
+    {0},
 };
 
 const cg_command cg_batch_command = {

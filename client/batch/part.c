@@ -1,5 +1,7 @@
 #include "client/batch/source.h"
 
+#include <string.h>
+
 size_t cg_part_count(const cg_part *part)
 {
     return part->entries.size / sizeof(cg_part_entry);
@@ -23,6 +25,20 @@ void cg_part_free(cg_part *part)
     cg_writer_free(&part->list);
     cg_bytes_free(&part->ids);
     cg_bytes_free(&part->entries);
+}
+
+bool cg_part_from_ids(cg_part *part, const char *ids, size_t size_bytes)
+{
+    cg_part_free(part);
+    if (size_bytes == 0 || ids[size_bytes - 1] != '\0')
+        return false;
+    cg_bytes_append(&part->ids, ids, size_bytes);
+    for (size_t start = 0; start < size_bytes; start += strlen(ids + start) + 1) {
+        if (!ids[start])
+            return false;
+        cg_bytes_append(&part->entries, &(cg_part_entry){.id_start = start}, sizeof(cg_part_entry));
+    }
+    return part->ids.status == CG_OK && part->entries.status == CG_OK;
 }
 
 static bool save_bytes(const cg_bytes *bytes, FILE *spool)

@@ -1,6 +1,7 @@
 #include "client/batch/source.h"
 #include "client/network/scenario_file.h"
 #include "proto/format.h"
+#include "proto/shard.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -145,11 +146,40 @@ cg_status cg_source_read(cg_source *source, size_t size_bytes, cg_part *part, cg
     cg_write_list(&part->list, NULL);
     do {
         CG_TRY(source->is_table ? take_row(source, part, err) : take_line(source, part, err));
-        source->count++;
+        if (++source->count == source->stop)
+            source->has_ended = true;
         if (cg_writer_status(&part->list) != CG_OK || part->ids.status != CG_OK || part->entries.status != CG_OK)
             return cg_fail(err, CG_ERR_MEMORY, "no memory for the scenarios");
     } while (!source->has_ended && part->list.text.size < size_bytes && cg_part_count(part) < MAX_SCENARIOS);
     cg_write_end(&part->list);
+    return CG_OK;
+}
+
+// Up to `stop`, or with 0 to the end.
+static cg_status skip(cg_source *source, size_t stop, cg_error *err)
+{
+    enum { PART_BYTES = 1 << 20 };
+    cg_part part = {0};
+    cg_status status = CG_OK;
+    for (source->stop = stop; status == CG_OK && !source->has_ended;)
+        status = cg_source_read(source, PART_BYTES, &part, err);
+    cg_part_free(&part);
+    return status;
+}
+
+cg_status cg_source_narrow(cg_source *source, int index, int count, size_t *total, cg_error *err)
+{
+    const char *path = source->lines.path;
+    CG_TRY(skip(source, 0, err));
+    *total = source->count;
+    if ((size_t)count > *total)
+        return cg_fail(err, CG_ERR_INPUT, "--shard asks for %d shards of only %zu scenarios", count, *total);
+    cg_source_close(source);
+    CG_TRY(cg_source_open(source, path, err));
+    if (index > 1)
+        CG_TRY(skip(source, cg_shard_end(*total, index - 1, count), err));
+    source->stop = cg_shard_end(*total, index, count);
+    source->has_ended = false;
     return CG_OK;
 }
 

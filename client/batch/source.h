@@ -22,6 +22,10 @@ int cg_part_line(const cg_part *part, size_t row);
 const char *cg_part_id(const cg_part *part, size_t row, bool *is_number); // is_number may be NULL
 void cg_part_free(cg_part *part);
 
+// Replaces the part by one that has only IDs, from another's `ids`. Returns false if they are malformed or memory
+// fails.
+bool cg_part_from_ids(cg_part *part, const char *ids, size_t size_bytes);
+
 // Each returns false if the spool or the memory fails.
 bool cg_part_save(const cg_part *part, FILE *spool);
 bool cg_part_load(cg_part *part, FILE *spool);
@@ -31,6 +35,7 @@ typedef struct cg_source {
     cg_span line; // the next scenario of a file of JSON lines
     bool is_table, has_ended;
     size_t count; // of the scenarios so far, which numbers those that have no ID
+    size_t stop;  // a part ends when `count` reaches it, and the source with it; 0 for none
 
     cg_csv_reader csv;
     cg_writer columns; // the list of their names
@@ -43,6 +48,9 @@ void cg_source_close(cg_source *source); // accepts a zeroed or failed one
 
 // Replaces the part by the next scenarios: at least one, and no more once their text has passed `size_bytes`.
 cg_status cg_source_read(cg_source *source, size_t size_bytes, cg_part *part, cg_error *err);
+
+// Narrows a source that was just opened to the scenarios of a shard, reading the file once more to count them all.
+cg_status cg_source_narrow(cg_source *source, int index, int count, size_t *total, cg_error *err);
 
 // As "scenarios" or "table".
 void cg_source_write(const cg_source *source, const cg_part *part, cg_writer *params);

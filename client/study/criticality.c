@@ -1,6 +1,7 @@
 #include "client/command.h"
 #include "client/json.h"
 #include "client/network/selection.h"
+#include "client/shard/shard.h"
 #include "client/study/listing.h"
 #include "client/study/study.h"
 
@@ -38,8 +39,11 @@ static cg_status write_params(void *context, cg_client *client, cg_writer *param
 
 static cg_status run(cg_client *client)
 {
-    const cg_study_job job = {
-        .method = "network.criticality", .title = "Criticality", .write_params = write_params, .file_param = "valves"};
+    const cg_study_job job = {.method = "network.criticality",
+                              .title = "Criticality",
+                              .write_params = write_params,
+                              .can_shard = true,
+                              .file_param = "valves"};
     return cg_study_submit(client, &job);
 }
 
@@ -54,7 +58,12 @@ static const cg_option options[] = {
 };
 
 static const cg_option_group groups[] = {
-    {"Options", options}, {"", cg_study_options}, {"", cg_job_options}, {"Connection", cg_connection_options}, {0},
+    {"Options", options},
+    {"", cg_study_options},
+    {"", cg_shard_options},
+    {"", cg_job_options},
+    {"Connection", cg_connection_options},
+    {0},
 };
 
 const cg_command cg_criticality_command = {

@@ -1,5 +1,6 @@
 #include "client/command.h"
 #include "client/network/selection.h"
+#include "client/shard/shard.h"
 #include "client/study/listing.h"
 #include "client/study/study.h"
 #include "proto/number.h"
@@ -50,6 +51,7 @@ static cg_status run(cg_client *client)
     const cg_study_job job = {.method = "network.fireflow",
                               .title = "Fire flow",
                               .write_params = write_params,
+                              .can_shard = true,
                               .file_param = has_file ? "required" : NULL};
     return cg_study_submit(client, &job);
 }
@@ -64,7 +66,12 @@ static const cg_option options[] = {
 };
 
 static const cg_option_group groups[] = {
-    {"Options", options}, {"", cg_study_options}, {"", cg_job_options}, {"Connection", cg_connection_options}, {0},
+    {"Options", options},
+    {"", cg_study_options},
+    {"", cg_shard_options},
+    {"", cg_job_options},
+    {"Connection", cg_connection_options},
+    {0},
 };
 
 const cg_command cg_fireflow_command = {

@@ -5,6 +5,7 @@
 #include "client/network/scenario_file.h"
 #include "client/network/selection.h"
 #include "client/output.h"
+#include "client/shard/shard.h"
 #include "client/study/table.h"
 #include "client/summary.h"
 
@@ -36,11 +37,25 @@ typedef struct submission {
     const cg_study_job *job;
     format format; // zeroed without --output
     cg_output output;
+    cg_shard_writer shard;
     cg_input network;
     cJSON *scenario;
     cg_reply reply;
     cg_study_table table;
 } submission;
+
+static format format_of(const char *path)
+{
+    for (size_t i = 0; path && i < sizeof formats / sizeof *formats; i++)
+        if (cg_path_has_extension(path, formats[i].extension))
+            return formats[i];
+    return (format){0};
+}
+
+bool cg_study_needs_network(const cg_arguments *arguments)
+{
+    return format_of(cg_option_text(arguments, "output")).needs_network;
+}
 
 static cg_status open_output(submission *s, cg_error *err)
 {
@@ -48,9 +63,7 @@ static cg_status open_output(submission *s, cg_error *err)
     const char *path = cg_option_text(arguments, "output");
     if (!path)
         return CG_OK;
-    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
-        if (cg_path_has_extension(path, formats[i].extension))
-            s->format = formats[i];
+    s->format = format_of(path);
     if (!s->format.write)
         return cg_fail(err, CG_ERR_INPUT, "--output must end in .csv, .json, .geojson or .html: '%s'", path);
     bool overwrites = cg_is_same_file(path, arguments->operands[0]);
@@ -110,7 +123,13 @@ static cg_status request(submission *s, cg_error *err)
     cg_writer *params = cg_job_begin(client, s->job->method);
     cg_write_file(params, "inp", s->network.bytes, s->network.size_bytes);
     cg_write_bool(params, "binary", true);
-    if (s->format.needs_network)
+    if (s->shard.count > 0) {
+        cg_write_object(params, "shard");
+        cg_write_int(params, "index", s->shard.index);
+        cg_write_int(params, "count", s->shard.count);
+        cg_write_end(params);
+    }
+    if (s->format.needs_network || s->shard.index == 1)
         cg_write_name_list(params, "include", CG_MAP_INCLUDE);
     if (at)
         CG_TRY(write_time(at, params, err));
@@ -126,14 +145,16 @@ static cg_status request(submission *s, cg_error *err)
 
 static void print_summary(const submission *s)
 {
-    const cJSON *result = s->reply.json;
+    const cJSON *result = s->table.reply->json;
     const double solve_count = cg_member_number(cg_json_at(result, "iterations"), "solves");
     char detail[64];
     snprintf(detail, sizeof detail, "in %s scenario%s", cg_count_text(solve_count).text, solve_count == 1 ? "" : "s");
-    cg_print_verdict(s->network.path, result, detail);
+    cg_print_verdict(s->table.source, result, detail);
     for (size_t i = 0; i < s->table.fact_count; i++)
         cg_print_row(s->table.facts[i].label, "%s", s->table.facts[i].text);
-    if (s->format.write)
+    if (s->shard.count > 0)
+        cg_print_row("Shard", "%d of %d, with %zu rows", s->shard.index, s->shard.count, s->table.row_count);
+    if (s->format.write || s->shard.count > 0)
         cg_print_row("Output", "%s", cg_option_text(&s->client->arguments, "output"));
     cg_print_warnings(result);
     cg_study_print_worst(&s->table);
@@ -141,15 +162,10 @@ static void print_summary(const submission *s)
         cg_print_timings(&s->reply, "Trial");
 }
 
-static cg_status submit(submission *s, cg_error *err)
+static cg_status present(submission *s, const char *title, const char *source, const cg_reply *result, cg_error *err)
 {
-    CG_TRY(open_output(s, err));
-    CG_TRY(request(s, err));
-    s->client->blamed_path = NULL;
-    if (s->job->read_result)
-        CG_TRY(s->job->read_result(s->job->context, s->client, &s->reply));
-    s->table = (cg_study_table){.title = s->job->title, .source = s->network.path};
-    CG_TRY(cg_study_table_read(&s->table, &s->reply, err));
+    s->table = (cg_study_table){.title = title, .source = source};
+    CG_TRY(cg_study_table_read(&s->table, result, err));
     if (s->format.write) {
         CG_TRY(s->format.write(&s->table, s->output.stream, err));
         CG_TRY(cg_output_commit(&s->output, err));
@@ -160,6 +176,23 @@ static cg_status submit(submission *s, cg_error *err)
     return CG_OK;
 }
 
+static cg_status submit(submission *s, cg_error *err)
+{
+    if (s->job->can_shard)
+        CG_TRY(cg_shard_open(&s->shard, s->client, strchr(s->job->method, '.') + 1, s->job->title, err));
+    if (s->shard.count == 0)
+        CG_TRY(open_output(s, err));
+    CG_TRY(request(s, err));
+    s->client->blamed_path = NULL;
+    if (s->job->read_result)
+        CG_TRY(s->job->read_result(s->job->context, s->client, &s->reply));
+    if (s->shard.count > 0) {
+        CG_TRY(cg_shard_add_reply(&s->shard, &s->reply, err));
+        CG_TRY(cg_shard_commit(&s->shard, err));
+    }
+    return present(s, s->job->title, s->network.path, &s->reply, err);
+}
+
 cg_status cg_study_submit(cg_client *client, const cg_study_job *job)
 {
     submission s = {.client = client, .job = job};
@@ -168,6 +201,18 @@ cg_status cg_study_submit(cg_client *client, const cg_study_job *job)
     cg_reply_release(&s.reply);
     cJSON_Delete(s.scenario);
     cg_input_release(&s.network);
+    cg_output_discard(&s.output);
+    cg_output_discard(&s.shard.output);
+    return status;
+}
+
+cg_status cg_study_present(cg_client *client, const char *title, const char *source, const cg_reply *result)
+{
+    submission s = {.client = client};
+    cg_status status = open_output(&s, &client->err);
+    if (status == CG_OK)
+        status = present(&s, title, source, result, &client->err);
+    cg_study_table_release(&s.table);
     cg_output_discard(&s.output);
     return status;
 }

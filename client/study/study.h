@@ -14,8 +14,13 @@ typedef struct cg_study_job {
     const cg_chunk_reader *chunks;
     // An input error in the param `file_param` is blamed on the file that the option of the same name gives.
     const char *file_param;
+    bool can_shard; // the method takes `shard`, and the command's groups hold cg_shard_options
 } cg_study_job;
 
 // Runs the study on the command's first operand, and does all the printing. The command's groups must hold
 // cg_study_options, cg_job_options and cg_connection_options.
 cg_status cg_study_submit(cg_client *client, const cg_study_job *job);
+
+// Writes --output and prints, for a result from elsewhere. `source` is the network's path.
+cg_status cg_study_present(cg_client *client, const char *title, const char *source, const cg_reply *result);
+bool cg_study_needs_network(const cg_arguments *arguments); // whether --output is a map

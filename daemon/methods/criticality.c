@@ -88,6 +88,7 @@ static void summarise(const job *j, cg_study_report *report)
     }
     cg_study_say(report, "Links", "%d, of which %d lose demand and %d affect customers", report->row_count,
                  losing_count, affecting_count);
+    cg_study_end_tallies(j->call, report);
     if (j->sites)
         cg_study_say(report, "Segments", "%d, between %d valves", j->segments.count, j->site_count);
     if (j->found.low_count > 0 || j->found.intact_unmet_cfs > 0)
@@ -141,6 +142,7 @@ static cg_status run(job *j, cg_error *err)
     j->model = cg_network_model(request.network);
     CG_TRY(cg_study_pressure_limit_param(j->call, j->model, &j->limit, err));
     CG_TRY(read_links(j, err));
+    CG_TRY(cg_study_shard_param(&j->call->params, &j->options.links, &j->options.link_count, err));
     CG_TRY(cg_params_object(&j->call->params, "valves", &valves, err));
     if (valves.json)
         CG_TRY(read_valves(j, &valves, err));

@@ -143,6 +143,7 @@ static cg_status summarise(job *j, cg_study_report *report, cg_error *err)
         cg_study_say(report, "Hydrants", "%d", report->row_count);
     say_causes(j, report);
     CG_TRY(say_bottleneck(j, report, err));
+    cg_study_end_tallies(j->call, report);
     if (j->found.low_count > 0)
         cg_study_say(report, "Left out", "customers below the limit even without a fire: %d", j->found.low_count);
     if (j->found.fast_count > 0)
@@ -211,6 +212,7 @@ static cg_status run(job *j, cg_error *err)
     j->model = cg_network_model(request.network);
     CG_TRY(read_limits(j, err));
     CG_TRY(read_hydrants(j, err));
+    CG_TRY(cg_study_shard_param(&j->call->params, &j->options.hydrants, &j->options.hydrant_count, err));
     CG_TRY(read_required(j, err));
     CG_TRY(cg_study_start(&request, &j->study, err));
     CG_TRY(cg_fireflow_run(&j->study, &j->options, &j->found, err));

@@ -23,6 +23,10 @@ cg_status cg_study_param(cg_call *call, cg_study_request *out, cg_error *err);
 // `min_pressure`, in the file's unit of pressure; 20 psi or 14 m if absent.
 cg_status cg_study_pressure_limit_param(cg_call *call, const cg_model *model, double *limit, cg_error *err);
 
+// For a study whose rows are independent: narrows its list of elements to those of `shard`, {"index", "count"}, if the
+// request has one.
+cg_status cg_study_shard_param(const cg_params *params, const int **elements, int *count, cg_error *err);
+
 typedef enum cg_column_kind {
     CG_COLUMN_NUMBER, // doubles, written times `scale`; NaN is null
     CG_COLUMN_COUNT,  // ints; CG_NONE is null
@@ -59,8 +63,8 @@ typedef struct cg_study_report {
     int rank_column;                      // of numbers: the one that colours the map and tells the worst rows
     bool worst_is_high;
     const double *rank_limit; // NULL, or the value beyond which a row fails, in the file's units
-    bool sorts;             // write the rows worst first, with nulls last and ties in their order
-    long long failed_count; // results that are missing because a solve did not converge
+    bool sorts;               // write the rows worst first, with nulls last and ties in their order
+    long long failed_count;   // results that are missing because a solve did not converge
 
     int line_count;
     struct {
@@ -72,6 +76,9 @@ typedef struct cg_study_report {
 // Adds a line to the summary. The label has at most 11 characters.
 void cg_study_say(cg_study_report *report, const char *label, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+// Follows the lines that count rows. A shard leaves those out, since they would not hold once it is merged.
+void cg_study_end_tallies(const cg_call *call, cg_study_report *report);
 
 // Writes all of the result that studies share, with its status, backend, iterations and warnings.
 cg_status cg_study_write(cg_call *call, const cg_study *study, const cg_study_report *report, cg_error *err);

@@ -1,6 +1,7 @@
 #include "methods/network_describe.h"
 #include "methods/scenario.h"
 #include "methods/study.h"
+#include "proto/shard.h"
 
 #include <string.h>
 
@@ -33,4 +34,24 @@ cg_status cg_study_pressure_limit_param(cg_call *call, const cg_model *model, do
     const cg_units *units = &model->units;
     *limit = (units->si ? 14 : 20) * (units->pressure_per_ft / units->emitter_pressure_per_ft);
     return cg_params_double(&call->params, "min_pressure", -1e6, 1e6, limit, err);
+}
+
+cg_status cg_study_shard_param(const cg_params *params, const int **elements, int *count, cg_error *err)
+{
+    cg_params shard;
+    int index = 1, shard_count = 1;
+    CG_TRY(cg_params_object(params, "shard", &shard, err));
+    if (!shard.json)
+        return CG_OK;
+    CG_TRY(cg_params_allow(&shard, "index count", err));
+    CG_TRY(cg_params_require(&shard, "index", err));
+    CG_TRY(cg_params_require(&shard, "count", err));
+    CG_TRY(cg_params_int(&shard, "count", 1, CG_MAX_SHARDS, &shard_count, err));
+    CG_TRY(cg_params_int(&shard, "index", 1, shard_count, &index, err));
+    if (shard_count > *count)
+        return cg_params_fail(params, "shard", err, "asks for %d shards of only %d rows", shard_count, *count);
+    const size_t first = cg_shard_end((size_t)*count, index - 1, shard_count);
+    *elements += first;
+    *count = (int)(cg_shard_end((size_t)*count, index, shard_count) - first);
+    return CG_OK;
 }

@@ -24,6 +24,12 @@ void cg_study_say(cg_study_report *report, const char *label, const char *format
     va_end(arguments);
 }
 
+void cg_study_end_tallies(const cg_call *call, cg_study_report *report)
+{
+    if (cg_params_get(&call->params, "shard"))
+        report->line_count = 0;
+}
+
 static const void *cell(const cg_study_column *column, int row)
 {
     return (const char *)column->first + (size_t)row * column->stride_bytes;
@@ -160,6 +166,8 @@ cg_status cg_study_write(cg_call *call, const cg_study *study, const cg_study_re
     write_conditions(writer, study, report);
     write_legend(writer, study->model, report);
     CG_TRY(write_table(call, study->model, report, err));
+    if (cg_params_get(&call->params, "shard"))
+        cg_write_bool(writer, "sorted", report->sorts);
 
     cg_call_begin_iterations(call, (size_t)study->trial_count, study->trial_error, study->trial_us);
     cg_write_int(writer, "batches", study->batch_count);

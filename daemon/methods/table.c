@@ -21,9 +21,9 @@ const cg_method cg_method_table[] = {
      CG_STUDY_PARAMS
      "duration nodes samples first_sample min_pressure percentiles accuracy keep " CG_UNCERTAINTY_PARAMS},
     {"network.fireflow", cg_method_network_fireflow, CG_METHOD_SOLVE,
-     CG_STUDY_PARAMS "nodes min_pressure max_flow max_velocity required"},
+     CG_STUDY_PARAMS "nodes min_pressure max_flow max_velocity required shard"},
     {"network.criticality", cg_method_network_criticality, CG_METHOD_SOLVE,
-     CG_STUDY_PARAMS "links min_pressure duration valves"},
+     CG_STUDY_PARAMS "links min_pressure duration valves shard"},
     {"network.load", cg_method_network_load, CG_METHOD_SOLVE, "inp handle include"},
     {0},
 };

@@ -1,0 +1,23 @@
+// Where a batch's results go: --json, --output, and the digest for people.
+#pragma once
+#include "client/batch/digest.h"
+#include "client/output.h"
+
+// Starts zeroed but for `client`.
+typedef struct cg_batch_view {
+    cg_client *client;
+    cg_output output;
+    cg_sheet_writer *write; // NULL without a file
+    cg_sheet sheet;
+    cg_digest digest;
+} cg_batch_view;
+
+// Opens --output, if it was given, in the format of its extension.
+cg_status cg_batch_view_open(cg_batch_view *view, cg_error *err);
+void cg_batch_view_release(cg_batch_view *view);
+
+cg_status cg_batch_view_take(cg_batch_view *view, const cg_part *part, const cg_reply *chunk, cg_error *err);
+
+// Commits the file and prints the digest. `result` is that of the last request, and `network` that of network.load.
+cg_status cg_batch_view_finish(cg_batch_view *view, const char *subject, const cJSON *result, const cJSON *network,
+                               cg_error *err);

@@ -1,0 +1,80 @@
+// Plays a batch's shards back. Each holds the result of network.load, then for each request a "part" with the IDs of
+// its scenarios and the count of the whole batch, its chunks, and its result.
+#include "client/batch/view.h"
+#include "client/json.h"
+#include "client/shard/merge.h"
+#include "client/summary.h"
+#include "proto/array.h"
+
+#include <string.h>
+
+typedef struct merger {
+    const char *path;
+    cg_batch_view view;
+    cg_part part;
+    cg_reply network, result;
+} merger;
+
+static cg_status take_part(merger *m, const cg_reply *note, cg_error *err)
+{
+    const double total = cg_member_number(note->json, "total");
+    cg_array ids;
+    if (cg_array_open(cg_json_at(note->json, "ids"), note->payload, "ids", &ids, err) != CG_OK || !ids.data ||
+        ids.dtype != CG_U8 || !(total >= 1 && total < 1e15) || !cg_part_from_ids(&m->part, ids.data, ids.count))
+        return cg_shard_fail_damaged(m->path, err);
+    m->view.sheet.total = (size_t)total;
+    return CG_OK;
+}
+
+static cg_status take_chunk(merger *m, const cg_reply *chunk, cg_error *err)
+{
+    const cg_sheet *sheet = &m->view.sheet;
+    CG_TRY(cg_batch_view_take(&m->view, &m->part, chunk, err));
+    if (m->view.write == cg_sheet_write_npy && sheet->column_count == sheet->summary_count)
+        return cg_fail(err, CG_ERR_INPUT,
+                       "the shards hold no values for a .npy file: they were run without --nodes, --links or --fields");
+    return CG_OK;
+}
+
+static cg_status take(void *context, const char *method, cg_reply *message, cg_error *err)
+{
+    merger *m = context;
+    if (strcmp(method, "part") == 0)
+        return take_part(m, message, err);
+    if (strcmp(method, "chunk") == 0)
+        return take_chunk(m, message, err);
+    const bool is_network = cg_json_at(message->json, "handle") != NULL;
+    if (is_network && m->network.json)
+        return CG_OK;
+    cg_reply *kept = is_network ? &m->network : &m->result;
+    cg_reply_release(kept);
+    *kept = *message;
+    *message = (cg_reply){0};
+    if (is_network)
+        return cg_sheet_init(&m->view.sheet, kept->json, err);
+    cg_digest_add_timing(&m->view.digest, kept->json);
+    return CG_OK;
+}
+
+static cg_status merge(merger *m, const cg_shard_set *shards, cg_error *err)
+{
+    CG_TRY(cg_batch_view_open(&m->view, err));
+    for (size_t i = 0; i < shards->count; i++) {
+        m->path = shards->paths[i];
+        CG_TRY(cg_shard_read(m->path, take, m, err));
+    }
+    if (!m->result.json || m->view.sheet.done + m->view.sheet.count != m->view.sheet.total)
+        return cg_fail(err, CG_ERR_INPUT, "the shards do not hold all %zu scenarios", m->view.sheet.total);
+    return cg_batch_view_finish(&m->view, shards->source, m->result.json, m->network.json, err);
+}
+
+cg_status cg_merge_batch(cg_client *client, const cg_shard_set *shards)
+{
+    merger m = {.view.client = client};
+    const cg_status status = merge(&m, shards, &client->err);
+    cg_batch_view_release(&m.view);
+    cg_part_free(&m.part);
+    cg_reply_release(&m.network);
+    cg_reply_release(&m.result);
+    return status;
+}
