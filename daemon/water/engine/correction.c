@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Of one solve. Multigrid needs some tens, and the caller refines.
+enum { MAX_ITERATIONS = 500 };
+
 static void add_entry(cg_matrix *matrix, int row, int column, double value)
 {
     int at = matrix->row_start[row]++;
@@ -54,15 +57,23 @@ cg_status cg_correction_prepare(cg_correction *correction, cg_error *err)
     CG_TRY(cg_matrix_tidy(c->matrix, c->task, err));
     cg_position fault;
     CG_TRY(cg_matrix_check(c->matrix, 0, c->task, &fault, err));
-    return c->gpu ? cg_device_matrix_create(c->matrix, c->gpu, c->task, &c->device, err) : CG_OK;
+    CG_TRY(cg_amg_create(c->matrix, NULL, c->pool, c->task, &c->amg, err));
+    if (!c->gpu)
+        return CG_OK;
+    CG_TRY(cg_device_matrix_create(c->matrix, c->gpu, c->pool, c->task, &c->device, err));
+    return cg_device_amg_create(c->amg, c->device, c->task, &c->device_amg, err);
 }
 
 void cg_correction_release(cg_correction *correction)
 {
+    cg_device_amg_destroy(correction->device_amg);
     cg_device_matrix_destroy(correction->device);
+    cg_amg_destroy(correction->amg);
     cg_matrix_destroy(correction->matrix);
     free(correction->vectors);
+    correction->device_amg = NULL;
     correction->device = NULL;
+    correction->amg = NULL;
     correction->matrix = NULL;
     correction->vectors = NULL;
 }
@@ -84,8 +95,11 @@ cg_status cg_correction_apply(cg_correction *correction, const double *imbalance
         return CG_OK;
     cg_solve_options options = cg_solve_defaults(c->matrix);
     options.tolerance = fmax(enough_cfs / sqrt(squares), 1e-10);
-    options.jacobi = true;
+    options.max_iterations = MAX_ITERATIONS;
+    options.from_zero = true;
+    options.amg = c->amg;
     options.device = c->device;
+    options.device_amg = c->device_amg;
     options.pool = c->pool;
     cg_solution solution = {0};
     cg_status status = cg_solve(c->matrix, &options, b, x, &solution, c->task, err);

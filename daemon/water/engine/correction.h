@@ -13,7 +13,9 @@ typedef struct cg_correction {
     int count;    // of groups, all of which links tie to something that stays
 
     cg_matrix *matrix;
+    cg_amg *amg;
     cg_device_matrix *device;
+    cg_device_amg *device_amg;
     double *vectors; // [2 * count]
     size_t iterations;
 } cg_correction;

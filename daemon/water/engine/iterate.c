@@ -13,7 +13,8 @@
 #include <stdlib.h>
 
 // What rounding allows at the two ends of a stiff link can hide an imbalance of the pair, which a second pass finds.
-enum { MIN_PASSES = 2, MAX_PASSES = 8, UNLABELLED = -2 };
+// Loose parts need many only while a trial's flows are so wild that open pipes conduct little more than closed ones.
+enum { MIN_PASSES = 2, MAX_PASSES = 300, MAX_IDLE_PASSES = 3, UNLABELLED = -2 };
 static const double balanced_cfs = 1e-9, loose_conductance = 100 * CG_SHUT;
 
 struct cg_iterate {
@@ -155,14 +156,18 @@ static cg_status refine(cg_iterate *s, cg_error *err)
 {
     CG_TRY(cg_correction_prepare(&s->levels, err));
     CG_TRY(cg_correction_prepare(&s->shapes, err));
-    double worst = measure_imbalances(s);
-    for (int pass = 0; pass < MAX_PASSES && isfinite(worst) && (worst > 1.0 || pass < MIN_PASSES); pass++) {
+    double worst = measure_imbalances(s), before = INFINITY;
+    for (int pass = 0, idle = 0; pass < MAX_PASSES && idle < MAX_IDLE_PASSES; pass++) {
+        if (!isfinite(worst) || (worst <= 1.0 && pass >= MIN_PASSES))
+            break;
         CG_TRY(cg_correction_apply(&s->shapes, s->imbalance_cfs, balanced_cfs, s->head_ft, err));
         worst = measure_imbalances(s);
         if (s->levels.count > 0) {
             CG_TRY(cg_correction_apply(&s->levels, s->imbalance_cfs, 0.0, s->head_ft, err));
             worst = measure_imbalances(s);
         }
+        idle = worst < 0.99 * before ? 0 : idle + 1;
+        before = worst;
     }
     const double tolerable = 1e4;
     if (!(worst <= tolerable))
