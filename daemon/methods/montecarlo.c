@@ -120,11 +120,11 @@ static cg_status write_result(cg_call *call, const cg_study *study, const cg_mon
                               .failed_count = verdicts[CG_VERDICT_NOT_CONVERGED]};
     cg_uncertainty_say(&report, uncertainty);
     summarise(study->model, found, limit, &report);
-    cg_write_object(call->result, "counts");
+    cg_write_int(call->result, "low_samples", found->census.failing_count);
+    cg_write_object(call->result, "verdicts");
     cg_write_int(call->result, "solved", verdicts[CG_VERDICT_SOLVED]);
     cg_write_int(call->result, "cut_off", verdicts[CG_VERDICT_CUT_OFF]);
     cg_write_int(call->result, "not_converged", verdicts[CG_VERDICT_NOT_CONVERGED]);
-    cg_write_int(call->result, "low", found->census.failing_count);
     cg_write_end(call->result);
     return cg_study_write(call, study, &report, err);
 }

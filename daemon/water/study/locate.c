@@ -8,7 +8,7 @@
 // Signatures are solved for in the first two passes: at the first guess, and then at each candidate's fitted size.
 enum { SOLVING_PASSES = 2, PASSES = 4 };
 static const double survey_progress = 0.4;
-static const double least_upset = 0.05; // as a share of its first deviation
+static const double least_upset = 0.05, most_upset = 4.0; // in its first deviations
 
 typedef struct inquiry {
     cg_study *study;
@@ -145,7 +145,7 @@ static void weigh_upset(void *context, int k)
     whitened(q, q->error.upsets + (size_t)k * q->n, u);
     const double variance = q->variances[k], size = variance * cg_dot(u, q->residual, (int)q->n);
     const double doubt = variance * (1.0 - variance * cg_dot(u, u, (int)q->n));
-    q->variances[k] = size * size + fmax(doubt, least_upset * least_upset);
+    q->variances[k] = fmin(size * size + fmax(doubt, least_upset * least_upset), most_upset * most_upset);
 }
 
 static cg_status weigh_upsets(inquiry *q, cg_error *err)

@@ -39,23 +39,23 @@ static int compare_doubles(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-// From the steps between successive residuals, in which a leak and the model's error nearly cancel. The upper quartile
-// passes over pumps that switch, and still sees a meter that reads exactly 0 for half the day.
+// From the steps between successive residuals, in which a leak and the model's error nearly cancel. The median passes
+// over pumps that switch. Steps of 0 are left out: a meter on a pump that is off says nothing of its noise.
 static double estimate_noise(const comparison *c, int sensor, double fallback)
 {
-    const double quartile_per_deviation = 1.1503 * M_SQRT2;
+    const double median_per_deviation = 0.6745 * M_SQRT2;
     size_t count = 0;
     double before = NAN;
     for (int t = 0; t < c->readings->time_count; t++) {
         const double now = residual_at(c, t, sensor);
-        if (!isnan(now - before))
+        if (fabs(now - before) > 0.0)
             c->steps[count++] = fabs(now - before);
         before = isnan(now) ? before : now;
     }
     if (count < FEWEST_FOR_NOISE)
         return fallback;
     qsort(c->steps, count, sizeof *c->steps, compare_doubles);
-    return c->steps[count * 3 / 4] / quartile_per_deviation;
+    return c->steps[count / 2] / median_per_deviation;
 }
 
 static void average_sensor(const comparison *c, const cg_locate_request *request, double demand_cfs, int sensor,
