@@ -34,7 +34,7 @@ static const cJSON *locate_in_town(test_daemon *daemon, const char *scenario)
     test_output run = test_cgctl(daemon, "submit", town, "--scenario", test_write("truth.json", scenario), "--nodes",
                                  "U1,U4,U7,U9,U13,U15,U19,U21,U24,Tower", "--fields", "pressure", "--output", readings);
     cr_assert_eq(run.exit_code, 0, "%s", run.err);
-    run = test_cgctl(daemon, "leaks", town, "--observed", readings, "--json");
+    run = test_cgctl(daemon, "leaks", town, "--observed", readings, "--noise", "0.05", "--json");
     cr_assert_eq(run.exit_code, 0, "%s", run.err);
     return test_parse(run.out);
 }
