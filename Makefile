@@ -2,15 +2,16 @@
 # make setup    install the Debian or Ubuntu packages that every other target needs
 # make demo     solve the example town
 # make test     see tests/tests.mk
+# make install  see systemd/install.mk
 # make lint     see tests/lint.mk
 # make bench    see tests/bench/bench.mk
 #
 # BUILD names another output folder; SANITIZE=address,undefined or SANITIZE=thread instruments the build.
 SYSTEM_PACKAGES := gcc libc6-dev pkg-config \
-    libuv1-dev libcjson-dev zlib1g-dev libxxhash-dev \
+    libuv1-dev libcjson-dev zlib1g-dev libxxhash-dev libsystemd-dev \
     libpng-dev libjpeg-dev libgif-dev \
     libegl-dev libglew-dev libegl-mesa0 libgl1-mesa-dri \
-    libcriterion-dev socat jq perl git \
+    libcriterion-dev socat jq perl git systemd dpkg-dev \
     clang-format clang-tidy glslang-tools shellcheck python3-venv
 
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
@@ -39,8 +40,8 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Werror
 
-DAEMON_PACKAGES := libuv egl glew libcjson zlib libxxhash
-CLIENT_PACKAGES := libcjson zlib libpng libjpeg
+DAEMON_PACKAGES := libuv egl glew libcjson zlib libxxhash libsystemd
+CLIENT_PACKAGES := libcjson zlib libxxhash libpng libjpeg
 
 # A recipe line that starts with this is shown in short, unless V=1.
 quietly = $(if $(V),,$(if $(findstring s,$(firstword -$(MAKEFLAGS))),@,@printf '  %-5s %s\n' $(1) $(2);))

@@ -8,6 +8,7 @@
 #include "client/progress.h"
 #include "client/reply.h"
 #include "client/summary.h"
+#include "proto/rpc.h"
 
 #include <ctype.h>
 #include <signal.h>
@@ -15,6 +16,8 @@
 #include <string.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
+
+enum { RESTART_WAIT_US = 5000000, RESTART_POLL_US = 100000 };
 
 const cg_option cg_connection_options[] = {
     {"socket", CG_OPTION_TEXT, "ADDRESS", "the daemon's socket path or HOST:PORT (default: $CGD_SOCKET)", NULL},
@@ -70,6 +73,7 @@ static void write_option(cg_writer *params, const cg_given_option *given)
 cg_writer *cg_job_begin(cg_client *client, const char *method)
 {
     cg_writer *params = cg_request_begin(client, method);
+    client->has_work = true;
     for (size_t i = 0; i < client->arguments.given_count; i++) {
         const char *param = client->arguments.given[i].option->param;
         if (param && !(client->series.backend && strcmp(param, "backend") == 0))
@@ -115,7 +119,7 @@ static cg_status read_until_reply(cg_client *client, int interruption, cg_progre
         if (!reply->json)
             return cg_fail_remote(client, cJSON_GetObjectItemCaseSensitive(reply->root, "error"));
         if (!*method)
-            return CG_OK;
+            return chunks ? cg_replay_end(&client->replay, &client->err) : CG_OK;
         if (strcmp(method, "progress") == 0) {
             const cg_series *series = &client->series;
             cg_progress_update(progress, series->done + cg_member_number(reply->json, "done"),
@@ -124,7 +128,10 @@ static cg_status read_until_reply(cg_client *client, int interruption, cg_progre
         } else if (strcmp(method, "chunk") == 0 && chunks) {
             if (progress->visible && cg_option_given(&client->arguments, "json") && isatty(STDOUT_FILENO))
                 cg_progress_hide(progress);
-            CG_TRY(chunks->read(chunks->context, reply, &client->err));
+            bool is_new = true;
+            CG_TRY(cg_replay_take(&client->replay, &reply->message, &is_new, &client->err));
+            if (is_new)
+                CG_TRY(chunks->read(chunks->context, reply, &client->err));
         }
     }
 }
@@ -144,7 +151,7 @@ static cg_status exchange(cg_client *client, const cg_writer *request, const cg_
     if (interruption >= 0)
         close(interruption);
     // After Ctrl-C the signal stays held, until the command has removed its unfinished files and main lets it through.
-    if (status == CG_ERR_CANCELLED)
+    if (status == CG_ERR_CANCELLED && !reply->root)
         send_cancel(client);
     else
         sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
@@ -196,24 +203,102 @@ static cg_status call_once(cg_client *client, const cg_chunk_reader *chunks, cg_
 {
     if (!client->connection)
         CG_TRY(connect_client(client));
+    char *handle = cg_kept_model_find(&client->model, &client->request);
+    if (handle)
+        memcpy(handle, client->model.current, CG_HANDLE_LENGTH);
+    client->replay.seen = (cg_stream_mark){0};
     return exchange(client, &client->request, chunks, reply);
+}
+
+static bool has_daemon_left(const cg_client *client, cg_status status)
+{
+    return status != CG_OK && client->connection &&
+           (client->connection->is_lost || strcmp(client->err.message, CG_SHUTDOWN_REASON) == 0);
+}
+
+// Waits until the new daemon is warm, so that `auto` chooses as it did before.
+static cg_status greet(cg_client *client)
+{
+    cg_connection_destroy(client->connection);
+    client->connection = NULL;
+    CG_TRY(connect_client(client));
+    cg_writer request = {0};
+    cg_write_finish(begin_message(&request, 0, "info"));
+    cg_reply reply = {0};
+    const cg_status status = exchange(client, &request, NULL, &reply);
+    cg_reply_release(&reply);
+    cg_writer_free(&request);
+    return status;
+}
+
+// If no daemon comes, the error stays the one with which the old one left.
+static cg_status reconnect(cg_client *client)
+{
+    const cg_error parting = client->err;
+    for (const double until_us = cg_clock_us() + RESTART_WAIT_US; cg_clock_us() < until_us; usleep(RESTART_POLL_US)) {
+        const cg_status status = greet(client);
+        if (status == CG_OK || (status == CG_ERR_CANCELLED && !has_daemon_left(client, status)))
+            return status;
+    }
+    client->err = parting;
+    return parting.status;
+}
+
+static cg_status reload(cg_client *client)
+{
+    cg_kept_model *model = &client->model;
+    cg_reply reply = {0};
+    CG_TRY(exchange(client, &model->load, NULL, &reply));
+    snprintf(model->current, sizeof model->current, "%s", cg_member_string(reply.json, "handle"));
+    cg_reply_release(&reply);
+    return CG_OK;
+}
+
+static cg_status call_and_recover(cg_client *client, const cg_chunk_reader *chunks, cg_reply *reply)
+{
+    cg_status status = call_once(client, chunks, reply);
+    // A private daemon may have been leaving, idle or replaced, just as we reached it.
+    if (has_daemon_left(client, status) && (client->has_work || client->connection->is_private)) {
+        CG_TRY(reconnect(client));
+        status = call_once(client, chunks, reply);
+    }
+    if (status == CG_ERR_INPUT && strstr(client->err.field, "handle") &&
+        cg_kept_model_find(&client->model, &client->request)) {
+        CG_TRY(reload(client));
+        status = call_once(client, chunks, reply);
+    }
+    return status;
+}
+
+static cg_status call(cg_client *client, const cg_chunk_reader *chunks, cg_reply *reply)
+{
+    *reply = (cg_reply){0};
+    cg_write_finish(&client->request);
+    client->replay = (cg_replay){0};
+    const cg_status status = call_and_recover(client, chunks, reply);
+    if (strcmp(cg_member_string(reply->json, "status"), "not_converged") == 0)
+        client->not_converged = true;
+    return status;
 }
 
 cg_status cg_call(cg_client *client, const cg_chunk_reader *chunks, cg_reply *reply)
 {
-    *reply = (cg_reply){0};
-    cg_write_finish(&client->request);
-    cg_status status = call_once(client, chunks, reply);
-    // A private daemon may have been leaving, idle or replaced, just as we reached it.
-    if (status == CG_ERR_SYSTEM && client->connection && client->connection->is_private &&
-        !client->connection->has_heard) {
-        cg_connection_destroy(client->connection);
-        client->connection = NULL;
-        status = call_once(client, chunks, reply);
-    }
+    const cg_status status = call(client, chunks, reply);
     cg_writer_free(&client->request);
-    if (strcmp(cg_member_string(reply->json, "status"), "not_converged") == 0)
-        client->not_converged = true;
+    return status;
+}
+
+cg_status cg_call_load(cg_client *client, cg_reply *reply)
+{
+    cg_kept_model *model = &client->model;
+    cg_write_bool(&client->request, "temporary", true);
+    client->has_work = true;
+    const cg_status status = call(client, NULL, reply);
+    cg_writer_free(&model->load);
+    *model = (cg_kept_model){.load = client->request};
+    client->request = (cg_writer){0};
+    snprintf(model->first, sizeof model->first, "%s", cg_member_string(reply->json, "handle"));
+    memcpy(model->current, model->first, sizeof model->current);
     return status;
 }
 
@@ -222,6 +307,7 @@ void cg_client_release(cg_client *client)
     cg_arguments_release(&client->arguments);
     cg_connection_destroy(client->connection);
     cg_writer_free(&client->request);
+    cg_writer_free(&client->model.load);
     cJSON_Delete(client->more_errors);
     *client = (cg_client){0};
 }

@@ -9,8 +9,7 @@
 //     cg_reply_release(&reply);
 #pragma once
 #include "client/options.h"
-#include "proto/frame.h"
-#include "proto/writer.h"
+#include "client/recovery.h"
 
 // For a command whose work takes several jobs; otherwise zeroed.
 typedef struct cg_series {
@@ -29,6 +28,9 @@ typedef struct cg_client {
     struct cg_connection *connection; // opened by the first call
     cg_writer request;
     int request_id;
+    bool has_work; // a job or a model, which is worth waiting out a restart for
+    cg_kept_model model;
+    cg_replay replay;
     cJSON *more_errors; // data.errors of the last failed call
 } cg_client;
 
@@ -60,8 +62,12 @@ cg_writer *cg_request_begin(cg_client *client, const char *method);
 cg_writer *cg_job_begin(cg_client *client, const char *method);
 
 // Sends the request that was begun and waits for its reply, showing progress; Ctrl-C cancels it. `chunks` may be NULL.
-// An error from the daemon becomes client->err. On failure *reply is zeroed.
+// An error from the daemon becomes client->err. On failure *reply is zeroed. If the daemon restarts meanwhile, the
+// request is sent again, and `chunks` sees each chunk once.
 cg_status cg_call(cg_client *client, const cg_chunk_reader *chunks, cg_reply *reply);
+// Like cg_call, for a `load` method. The handle then works until the command ends, however it ends, and no longer: the
+// model is loaded again if the daemon loses it. One model at a time.
+cg_status cg_call_load(cg_client *client, cg_reply *reply);
 void cg_reply_release(cg_reply *reply); // accepts a zeroed one
 
 void cg_client_release(cg_client *client);

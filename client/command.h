@@ -25,6 +25,11 @@ extern const cg_command cg_criticality_command;
 extern const cg_command cg_merge_command;
 extern const cg_command cg_info_command;
 extern const cg_command cg_address_command;
+extern const cg_command cg_status_command;
+extern const cg_command cg_cancel_command;
+extern const cg_command cg_metrics_command;
+extern const cg_command cg_doctor_command;
+extern const cg_command cg_manual_command;
 
 extern const cg_command *const cg_commands[]; // ends with NULL
 

@@ -12,7 +12,8 @@
 static int dial_default(cg_connection *connection, cg_error *err)
 {
     connection->address = CG_SYSTEM_SOCKET;
-    const int descriptor = cg_dial_unix(connection->address);
+    // A batch job must stay on the cores and the GPU that it was given.
+    const int descriptor = getenv("SLURM_JOB_ID") ? -1 : cg_dial_unix(connection->address);
     if (descriptor >= 0)
         return descriptor;
     connection->is_private = true;
@@ -87,9 +88,9 @@ static cg_status read_more(cg_connection *connection, int interruption, cg_error
     if (!space)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the daemon's reply");
     const ssize_t count = read(connection->descriptor, space, size);
+    connection->is_lost = count <= 0;
     if (count <= 0)
         return fail_closed(connection, err);
-    connection->has_heard = true;
     cg_framer_advance(&connection->framer, (size_t)count);
     return CG_OK;
 }

@@ -12,7 +12,7 @@ typedef struct cg_connection {
     bool is_private;
     cg_private_daemon private_daemon;
     cg_framer framer;
-    bool has_heard; // anything at all from the daemon
+    bool is_lost; // the daemon has closed it
 } cg_connection;
 
 // Connects to `address` (borrowed), or when that is NULL to the system service, or else to the private daemon.

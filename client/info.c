@@ -6,15 +6,10 @@
 
 static void print_number(const char *name, double value)
 {
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
-    size_t unit = 0;
-    if (!strstr(name, "_bytes")) {
+    if (strstr(name, "_bytes"))
+        puts(cg_size_text(value).text);
+    else
         printf("%.15g\n", value);
-        return;
-    }
-    for (; value >= 1024 && unit + 1 < sizeof units / sizeof *units; unit++)
-        value /= 1024;
-    printf("%.4g %s\n", value, units[unit]);
 }
 
 static void print_value(const cJSON *item)

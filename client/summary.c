@@ -42,6 +42,17 @@ cg_short_text cg_clock_text(double seconds)
     return out;
 }
 
+cg_short_text cg_size_text(double size_bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    size_t unit = 0;
+    for (; size_bytes >= 1024 && unit + 1 < sizeof units / sizeof *units; unit++)
+        size_bytes /= 1024;
+    cg_short_text result;
+    snprintf(result.text, sizeof result.text, "%.4g %s", size_bytes, units[unit]);
+    return result;
+}
+
 cg_short_text cg_count_text(double count)
 {
     char digits[22];

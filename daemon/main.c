@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "proto/rpc.h"
 #include "server/flags.h"
+#include "server/log.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -38,11 +39,22 @@ static void report_ready(const cg_service *service)
 {
     double elapsed_s = (cg_clock_us() - service->started_us) / 1e6;
     const cg_device *device = service->gpu ? cg_gpu_device(service->gpu) : NULL;
+    char status[sizeof service->why_no_gpu.message + 64];
     if (device)
-        (void)fprintf(stderr, "cgd: ready after %.2f s on %s%s\n", elapsed_s, device->name,
-                      device->software ? ", a software renderer, which only the gpu backend uses" : "");
+        (void)snprintf(status, sizeof status, "ready after %.2f s on %s%s", elapsed_s, device->name,
+                       device->software ? ", a software renderer, which only the gpu backend uses" : "");
     else
-        (void)fprintf(stderr, "cgd: ready on the CPU alone: %s\n", service->why_no_gpu.message);
+        (void)snprintf(status, sizeof status, "ready on the CPU alone: %s", service->why_no_gpu.message);
+    cg_log("%s", status);
+    cg_supervisor_ready(status);
+}
+
+static void report_rebuild(const char *failure)
+{
+    if (failure)
+        cg_log("the GPU failed, and its context cannot be rebuilt yet: %s", failure);
+    else
+        cg_log("the GPU failed, and its context has been rebuilt");
 }
 
 static cg_status serve(cg_flags *flags, cg_error *err)
@@ -50,12 +62,13 @@ static cg_status serve(cg_flags *flags, cg_error *err)
     cg_server *server = NULL;
     CG_TRY(cg_server_create(&flags->server, &server, err));
     if (flags->server.socket_path)
-        (void)fprintf(stderr, "cgd: listening on %s\n", flags->server.socket_path);
+        cg_log("listening on %s", flags->server.socket_path);
     if (flags->server.address)
-        (void)fprintf(stderr, "cgd: listening on %s\n", flags->server.address);
+        cg_log("listening on %s", flags->server.address);
 
     cg_service *service = NULL;
     flags->service.on_ready = report_ready;
+    flags->service.gpu.on_rebuild = report_rebuild;
     cg_status status = cg_service_create(&flags->service, &service, err);
     if (status == CG_OK)
         status = cg_server_run(server, service, err);

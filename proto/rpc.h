@@ -5,6 +5,7 @@
 #pragma once
 
 #define CG_VERSION "0.1.0"
+#define CG_SHUTDOWN_REASON "the daemon is shutting down" // the message with which it cancels jobs
 enum { CG_PROTOCOL = 1 };
 
 typedef enum cg_rpc_code {

@@ -38,7 +38,7 @@ static cg_status load_network(batch *b)
     client->blamed_path = b->network_path = input.path;
     cg_write_file(cg_request_begin(client, "network.load"), "inp", input.bytes, input.size_bytes);
     cg_input_release(&input);
-    CG_TRY(cg_call(client, NULL, &b->network));
+    CG_TRY(cg_call_load(client, &b->network));
     if (b->shard.count > 0)
         CG_TRY(cg_shard_add_reply(&b->shard, &b->network, &client->err));
     return cg_sheet_init(&b->view.sheet, b->network.json, &client->err);
@@ -173,16 +173,6 @@ static cg_status run_parts(batch *b)
     return CG_OK;
 }
 
-// A handle outlives its connection, and would keep the network loaded.
-static cg_status release_network(const batch *b)
-{
-    cg_reply reply;
-    cg_write_string(cg_request_begin(b->client, "release"), "handle", cg_member_string(b->network.json, "handle"));
-    CG_TRY(cg_call(b->client, NULL, &reply));
-    cg_reply_release(&reply);
-    return CG_OK;
-}
-
 static cg_status run_batch(batch *b)
 {
     cg_error *err = &b->client->err;
@@ -195,8 +185,7 @@ static cg_status run_batch(batch *b)
     CG_TRY(run_parts(b));
     if (b->shard.count > 0)
         CG_TRY(cg_shard_commit(&b->shard, err));
-    CG_TRY(cg_batch_view_finish(&b->view, b->network_path, b->result.json, b->network.json, err));
-    return release_network(b);
+    return cg_batch_view_finish(&b->view, b->network_path, b->result.json, b->network.json, err);
 }
 
 static cg_status run(cg_client *client)

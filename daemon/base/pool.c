@@ -2,7 +2,9 @@
 // atomics, and a thread that runs dry watches for a moment before it sleeps.
 #include "base/pool.h"
 
+#include "base/allowance.h"
 #include "base/clock.h"
+#include "base/share.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -19,6 +21,7 @@ typedef struct batch {
     alignas(CACHE_LINE_BYTES) atomic_int unclaimed; // may go below 0
     atomic_int unfinished;
     atomic_bool taken;
+    _Atomic(const cg_party *) party;
     int count;
     void (*work)(void *context, int index);
     void *context;
@@ -35,6 +38,7 @@ struct cg_pool {
     pthread_mutex_t lock;
     sleepers for_work, for_finish;
     atomic_bool stopping;
+    atomic_uint first_turns;
     int started;
     pthread_t *threads; // [started]
 };
@@ -87,30 +91,46 @@ static bool run_one(cg_pool *pool, batch *from)
     return true;
 }
 
+// Users take turns, and within a user's turn so do its jobs. NULL if there is no work.
+static batch *choose_batch(cg_pool *pool, unsigned turn)
+{
+    const cg_party *parties[BATCHES];
+    batch *open[BATCHES][BATCHES];
+    unsigned party_count = 0, open_counts[BATCHES];
+    for (batch *each = pool->batches; each < pool->batches + BATCHES; each++) {
+        if (each->unclaimed <= 0)
+            continue;
+        const cg_party *party = each->party;
+        unsigned i = 0;
+        while (i < party_count && parties[i] != party)
+            i++;
+        if (i == party_count) {
+            parties[party_count] = party;
+            open_counts[party_count++] = 0;
+        }
+        open[i][open_counts[i]++] = each;
+    }
+    return party_count ? open[turn % party_count][turn / party_count % open_counts[turn % party_count]] : NULL;
+}
+
 static void *serve(void *argument)
 {
     cg_pool *pool = argument;
-    while (!pool->stopping) {
-        bool worked = false;
-        for (int i = 0; i < BATCHES; i++) // one index from each, so that jobs share the threads
-            worked |= run_one(pool, &pool->batches[i]);
-        if (!worked)
+    for (unsigned turn = pool->first_turns++; !pool->stopping; turn++) {
+        batch *chosen = choose_batch(pool, turn);
+        if (chosen)
+            run_one(pool, chosen);
+        else
             wait_until(pool, &pool->for_work, has_work_or_stops, pool);
     }
     return NULL;
-}
-
-static int usable_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 cg_status cg_pool_create(int threads, cg_pool **out, cg_error *err)
 {
     *out = NULL;
     if (threads <= 0)
-        threads = usable_cores();
+        threads = cg_allowed_cores("");
     cg_pool *pool = aligned_alloc(alignof(cg_pool), sizeof *pool);
     pthread_t *ids = calloc((size_t)threads, sizeof *ids);
     if (!pool || !ids) {
@@ -166,6 +186,10 @@ void cg_pool_run(cg_pool *pool, int count, void (*work)(void *context, int index
             work(context, i);
         return;
     }
+    cg_share *share = cg_share_current();
+    if (share)
+        share->used_pool = true;
+    own->party = share ? share->party : NULL;
     own->count = count;
     own->work = work;
     own->context = context;

@@ -15,11 +15,16 @@ static size_t class_bytes(size_t size_bytes)
     return (size_bytes + step - 1) / step * step;
 }
 
-void cg_buffers_put(cg_buffer_pool *pool, cg_buffer *buffer)
+void cg_buffers_put(cg_gl *gl, cg_buffer *buffer)
 {
+    cg_buffer_pool *pool = &gl->pool;
     pthread_mutex_lock(&pool->lock);
-    buffer->next_idle = pool->idle;
-    pool->idle = buffer;
+    if (buffer->generation == gl->generation) {
+        buffer->next_idle = pool->idle;
+        pool->idle = buffer;
+    } else {
+        free(buffer);
+    }
     pthread_mutex_unlock(&pool->lock);
 }
 
@@ -43,15 +48,43 @@ static bool evict_one(cg_gl *gl)
     if (!buffer)
         return false;
     glDeleteBuffers(1, &buffer->name);
+    LIST_REMOVE(buffer, link);
     gl->allocated_bytes -= buffer->capacity_bytes;
     free(buffer);
     return true;
 }
 
-void cg_buffers_free(cg_gl *gl)
+void cg_buffers_trim(cg_gl *gl, size_t floor_bytes)
 {
-    while (evict_one(gl)) {
+    while (gl->allocated_bytes > floor_bytes && evict_one(gl))
+        continue;
+}
+
+void cg_buffers_discard(cg_gl *gl)
+{
+    cg_buffer_pool *pool = &gl->pool;
+    for (const cg_buffer *buffer = LIST_FIRST(&pool->allocated); buffer; buffer = LIST_NEXT(buffer, link))
+        glDeleteBuffers(1, &buffer->name);
+    LIST_INIT(&pool->allocated);
+    gl->allocated_bytes = 0;
+
+    pthread_mutex_lock(&pool->lock);
+    gl->generation++;
+    cg_buffer *idle = pool->idle;
+    pool->idle = NULL;
+    pthread_mutex_unlock(&pool->lock);
+    for (cg_buffer *next = NULL; idle; idle = next) {
+        next = idle->next_idle;
+        free(idle);
     }
+}
+
+bool cg_buffer_is_sound(cg_gl *gl, const cg_buffer *buffer)
+{
+    bool is_current = buffer->generation == gl->generation;
+    if (!is_current && !gl->fault)
+        gl->fault = "the job's data is no longer on the device";
+    return is_current && !gl->is_lost;
 }
 
 static cg_buffer *allocate(cg_gl *gl, size_t capacity_bytes)
@@ -62,8 +95,7 @@ static cg_buffer *allocate(cg_gl *gl, size_t capacity_bytes)
     cg_buffer *buffer = calloc(1, sizeof *buffer);
     if (!buffer)
         return NULL;
-    if (glGetError() != GL_NO_ERROR)
-        gl->fault = "the driver refused a call";
+    cg_gl_note_error(gl, glGetError());
     glCreateBuffers(1, &buffer->name);
     glNamedBufferStorage(buffer->name, (GLsizeiptr)capacity_bytes, NULL, 0);
     if (glGetError() != GL_NO_ERROR) {
@@ -72,6 +104,8 @@ static cg_buffer *allocate(cg_gl *gl, size_t capacity_bytes)
         return NULL;
     }
     buffer->capacity_bytes = capacity_bytes;
+    buffer->generation = gl->generation;
+    LIST_INSERT_HEAD(&gl->pool.allocated, buffer, link);
     gl->allocations++;
     gl->allocated_bytes += capacity_bytes;
     return buffer;
@@ -86,29 +120,34 @@ cg_status cg_gl_acquire(cg_gl *gl, size_t size_bytes, cg_buffer **out, cg_error 
         *out = take_idle(&gl->pool, capacity_bytes);
         if (!*out)
             *out = allocate(gl, capacity_bytes);
+        if (!*out) { // other programs may have taken what was free at the start
+            cg_buffers_trim(gl, 0);
+            *out = allocate(gl, capacity_bytes);
+        }
     }
     if (!*out)
-        return cg_fail(err, CG_ERR_MEMORY, "%s has no room for %zu MiB more: %zu of its %zu MiB are in use",
-                       gl->device.name, size_bytes / MIB + 1, (size_t)gl->allocated_bytes / MIB,
-                       gl->device.memory_bytes / MIB);
+        return cg_fail(err, CG_ERR_MEMORY,
+                       "%s has no room for %zu MiB more: %zu of its %zu MiB (device_bytes) are in use", gl->device.name,
+                       size_bytes / MIB + 1, (size_t)gl->allocated_bytes / MIB, gl->device.memory_bytes / MIB);
     (*out)->size_bytes = size_bytes;
     return CG_OK;
 }
 
-static void bind_up_to(GLenum target, int binding, const cg_buffer *buffer, size_t limit_bytes)
+static void bind_up_to(cg_gl *gl, GLenum target, int binding, const cg_buffer *buffer, size_t limit_bytes)
 {
     size_t size_bytes = buffer->size_bytes < limit_bytes ? buffer->size_bytes : limit_bytes;
-    glBindBufferRange(target, (GLuint)binding, buffer->name, 0, (GLsizeiptr)size_bytes);
+    if (cg_buffer_is_sound(gl, buffer))
+        glBindBufferRange(target, (GLuint)binding, buffer->name, 0, (GLsizeiptr)size_bytes);
 }
 
 void cg_gl_bind(cg_gl *gl, int binding, const cg_buffer *buffer)
 {
-    bind_up_to(GL_SHADER_STORAGE_BUFFER, binding, buffer, gl->device.max_block_bytes);
+    bind_up_to(gl, GL_SHADER_STORAGE_BUFFER, binding, buffer, gl->device.max_block_bytes);
 }
 
 void cg_gl_bind_uniform(cg_gl *gl, int binding, const cg_buffer *buffer)
 {
-    bind_up_to(GL_UNIFORM_BUFFER, binding, buffer, gl->max_uniform_bytes);
+    bind_up_to(gl, GL_UNIFORM_BUFFER, binding, buffer, gl->max_uniform_bytes);
     gl->barrier |= GL_UNIFORM_BARRIER_BIT;
     if (gl->kernels_unordered)
         glMemoryBarrier(GL_UNIFORM_BARRIER_BIT);

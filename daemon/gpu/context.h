@@ -5,6 +5,7 @@
 #include <GL/glew.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/queue.h>
 
 struct cg_kernel {
     const char *name;
@@ -15,12 +16,15 @@ struct cg_buffer {
     GLuint name;
     size_t size_bytes;     // asked for, and seen by a kernel
     size_t capacity_bytes; // allocated
+    uint64_t generation;
     cg_buffer *next_idle;
+    LIST_ENTRY(cg_buffer) link;
 };
 
 typedef struct cg_buffer_pool {
-    pthread_mutex_t lock; // guards `idle`, which any thread may add to
-    cg_buffer *idle;      // most recently released first
+    pthread_mutex_t lock;             // guards `idle`, which any thread may add to
+    cg_buffer *idle;                  // most recently released first
+    LIST_HEAD(, cg_buffer) allocated; // those of this generation, idle or not
 } cg_buffer_pool;
 
 // Mapped host memory that the device copies from or to. It is used as a ring of segments, so that the CPU works on
@@ -40,10 +44,11 @@ typedef struct cg_staging {
 } cg_staging;
 
 struct cg_gl {
-    void *egl_display, *egl_context;
+    void *egl_device, *egl_display, *egl_context;
     cg_device device;
     size_t max_uniform_bytes;
     atomic_uint_fast64_t shaders_compiled, allocations, allocated_bytes; // read by any thread
+    atomic_uint_fast64_t generation; // of the buffers; changes under the pool's lock
 
     cg_kernel *kernels; // [kernel_count]
     int kernel_count;
@@ -57,20 +62,25 @@ struct cg_gl {
     GLuint program;         // in use
     GLbitfield barrier;     // what follows each dispatch
     bool kernels_unordered; // a kernel has run since the last barrier for transfers
-    const char *fault;      // the first failure that GL itself does not record
+    const char *fault;      // a failure, after which the slice's dispatches are skipped
+    bool is_lost;           // the failure calls for a new context
 };
 
 // device.c: makes the chosen device's context current and fills gl->device.
-cg_status cg_device_open(cg_gl *gl, const char *wanted, cg_error *err);
+cg_status cg_device_open(cg_gl *gl, const cg_gpu_options *options, cg_error *err);
+cg_status cg_device_reopen(cg_gl *gl, cg_error *err); // the same device; gl->device stays as it is
 void cg_device_close(cg_gl *gl);
+void cg_gl_note_error(cg_gl *gl, GLenum code); // takes what glGetError gave
 
 // kernels.c
 cg_status cg_kernels_compile(cg_gl *gl, cg_error *err);
 void cg_kernels_free(cg_gl *gl);
 
 // buffers.c
-void cg_buffers_put(cg_buffer_pool *pool, cg_buffer *buffer); // from any thread
-void cg_buffers_free(cg_gl *gl);
+void cg_buffers_put(cg_gl *gl, cg_buffer *buffer);           // from any thread
+void cg_buffers_trim(cg_gl *gl, size_t floor_bytes);         // frees idle ones until no more than this is allocated
+void cg_buffers_discard(cg_gl *gl);                          // frees the device memory of all, and begins a generation
+bool cg_buffer_is_sound(cg_gl *gl, const cg_buffer *buffer); // if not, the slice has a fault
 
 // staging.c
 cg_status cg_staging_create(cg_gl *gl, cg_error *err);

@@ -2,6 +2,8 @@
 // Solvers reach it in slices: cg_gpu_run lends them the thread, and inside a slice they hold a cg_gl.
 #pragma once
 #include "base/error.h"
+#include "base/share.h"
+#include "gpu/faults.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -13,11 +15,17 @@ typedef struct cg_kernel cg_kernel; // a compiled compute shader, valid during o
 typedef struct cg_buffer cg_buffer; // device memory from the pool; outlives slices
 
 typedef struct cg_gpu_options {
-    const char *device; // an index or part of a name; NULL takes the best
+    const char *device;  // an index, a UUID or part of a name; NULL takes the best. Read while starting
+    size_t memory_bytes; // the most that jobs may take; 0 for no limit but the device's
+    double idle_s;       // without a slice, after which device memory is given back; 0 for never
+    cg_fault_plan faults;
+    void (*on_rebuild)(const char *failure); // optional; after each attempt, with NULL if it worked
 } cg_gpu_options;
 
 typedef struct cg_device {
     char name[128];
+    char uuid[48];          // "GPU-...", or empty where the driver gives none
+    char passed_over[400];  // the devices that were tried first, each with what it lacked
     bool software;          // llvmpipe or its like, which `auto` never picks
     size_t max_block_bytes; // of one storage block
     size_t memory_bytes;    // that jobs may take from the pool in all
@@ -27,7 +35,7 @@ typedef struct cg_device {
 } cg_device;
 
 typedef struct cg_gpu_counters {
-    uint64_t shaders_compiled, allocations, allocated_bytes;
+    uint64_t shaders_compiled, allocations, allocated_bytes, slices, busy_us, rebuilds;
 } cg_gpu_counters;
 
 // Starts the thread and compiles every kernel. Fails with CG_ERR_UNAVAILABLE, and the reason, when there is no
@@ -40,9 +48,19 @@ const cg_device *cg_gpu_device(const cg_gpu *gpu);
 cg_gpu_counters cg_gpu_count(const cg_gpu *gpu);
 void cg_gpu_release(cg_gpu *gpu, cg_buffer *buffer); // back to the pool; accepts NULL
 
-// Runs one slice on the context's thread, first come first served, and waits for it. A slice takes under 100 ms,
+bool cg_gpu_is_usable(const cg_gpu *gpu);  // false from a fault until the context has been rebuilt
+double cg_gpu_silent_s(const cg_gpu *gpu); // for how long the context's thread has been inside one piece of work
+
+// Every buffer is dropped when the context is lost, and may be when no job is using the device. So whoever keeps one
+// from job to job must ask, and if so release it and upload again. A slice that uses such a buffer fails.
+bool cg_gpu_has_dropped(const cg_gpu *gpu, const cg_buffer *buffer); // false for NULL
+
+void cg_gpu_leave(cg_gpu *gpu, cg_share *share);        // when a job that may have had slices ends, or starts again
+cg_status cg_gpu_make_room(cg_gpu *gpu, cg_error *err); // waits out a rebuild; drops every buffer if no job has any
+
+// Runs one slice on the context's thread, in its turn (see turns.h), and waits for it. A slice takes under 100 ms,
 // device time included, and may assume nothing of the bindings that it left before. Returns the slice's status, or
-// CG_ERR_DEVICE if any call in it failed.
+// CG_ERR_DEVICE if any call in it failed; downloads then give zeros.
 typedef cg_status (*cg_slice)(cg_gl *gl, void *context, cg_error *err);
 cg_status cg_gpu_run(cg_gpu *gpu, cg_slice slice, void *context, cg_error *err);
 

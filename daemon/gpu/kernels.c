@@ -69,6 +69,9 @@ void cg_kernels_free(cg_gl *gl)
         glDeleteProgram(gl->kernels[i].program);
     glDeleteQueries(CG_GL_STAMPS, gl->queries);
     free(gl->kernels);
+    gl->kernels = NULL;
+    gl->kernel_count = 0;
+    gl->program = 0;
 }
 
 const cg_kernel *cg_gl_kernel(cg_gl *gl, const char *name)
@@ -100,7 +103,7 @@ void cg_gl_set_double(cg_gl *gl, const cg_kernel *kernel, int location, double v
 
 void cg_gl_dispatch(cg_gl *gl, const cg_kernel *kernel, int groups_x, int groups_y)
 {
-    if (!exists(gl, kernel))
+    if (!exists(gl, kernel) || gl->fault)
         return;
     if (gl->program != kernel->program)
         glUseProgram(kernel->program);
@@ -142,5 +145,6 @@ double cg_gl_elapsed_us(cg_gl *gl, int from_stamp, int to_stamp)
 
 void cg_gl_keep_stamp(cg_gl *gl, int stamp, cg_buffer *to, size_t offset_bytes)
 {
-    glGetQueryBufferObjectui64v(gl->queries[stamp], to->name, GL_QUERY_RESULT, (GLintptr)offset_bytes);
+    if (cg_buffer_is_sound(gl, to))
+        glGetQueryBufferObjectui64v(gl->queries[stamp], to->name, GL_QUERY_RESULT, (GLintptr)offset_bytes);
 }

@@ -30,6 +30,7 @@ void cg_staging_free(cg_gl *gl)
     }
     glDeleteBuffers(1, &gl->up.name);
     glDeleteBuffers(1, &gl->down.name);
+    gl->up = gl->down = (cg_staging){0};
 }
 
 // Waits until the device has finished with a segment, and hands over what was downloaded into it.
@@ -38,13 +39,18 @@ static void drain_segment(cg_gl *gl, cg_staging *ring, int segment)
     if (!ring->fences[segment])
         return;
     GLenum outcome = glClientWaitSync(ring->fences[segment], GL_SYNC_FLUSH_COMMANDS_BIT, PATIENCE_NS);
-    if (outcome != GL_ALREADY_SIGNALED && outcome != GL_CONDITION_SATISFIED)
+    if (outcome != GL_ALREADY_SIGNALED && outcome != GL_CONDITION_SATISFIED) {
         gl->fault = "the device stopped answering";
+        gl->is_lost = true;
+    }
     glDeleteSync(ring->fences[segment]);
     ring->fences[segment] = NULL;
     for (int i = 0; i < ring->read_count[segment]; i++) {
         const struct cg_staged_read *read = &ring->reads[segment][i];
-        memcpy(read->data, ring->memory + read->offset_bytes, read->size_bytes);
+        if (gl->fault)
+            memset(read->data, 0, read->size_bytes);
+        else
+            memcpy(read->data, ring->memory + read->offset_bytes, read->size_bytes);
     }
     ring->read_count[segment] = 0;
 }
@@ -79,6 +85,8 @@ static void order_after_kernels(cg_gl *gl)
 
 void cg_gl_upload(cg_gl *gl, cg_buffer *to, size_t offset_bytes, const void *data, size_t size_bytes)
 {
+    if (size_bytes == 0 || !cg_buffer_is_sound(gl, to))
+        return;
     order_after_kernels(gl);
     for (size_t done = 0; done < size_bytes;) {
         size_t at = 0;
@@ -93,6 +101,10 @@ void cg_gl_upload(cg_gl *gl, cg_buffer *to, size_t offset_bytes, const void *dat
 void cg_gl_request(cg_gl *gl, const cg_buffer *from, size_t offset_bytes, void *data, size_t size_bytes)
 {
     cg_staging *ring = &gl->down;
+    if (size_bytes > 0 && !cg_buffer_is_sound(gl, from)) {
+        memset(data, 0, size_bytes);
+        return;
+    }
     order_after_kernels(gl);
     for (size_t done = 0; done < size_bytes;) {
         size_t at = 0;
@@ -124,7 +136,7 @@ void cg_gl_download(cg_gl *gl, const cg_buffer *from, size_t offset_bytes, void 
 
 void cg_gl_zero(cg_gl *gl, cg_buffer *buffer, size_t offset_bytes, size_t size_bytes)
 {
-    if (size_bytes == 0)
+    if (size_bytes == 0 || !cg_buffer_is_sound(gl, buffer))
         return;
     order_after_kernels(gl);
     bool words = (offset_bytes | size_bytes) % 4 == 0;

@@ -13,12 +13,19 @@
 // Beyond one for each handle. The bound keeps a search of the list short.
 enum { SPARE_ENTRIES = 256 };
 
+typedef struct retired {
+    void *part;
+    void (*destroy)(void *part);
+    struct retired *next;
+} retired;
+
 struct cg_cache_entry {
     TAILQ_ENTRY(cg_cache_entry) link;
     const cg_cache_kind *kind;
     cg_key key;
     void *value;
     size_t size_bytes, pins, handles;
+    retired *retired;
 };
 TAILQ_HEAD(entry_list, cg_cache_entry);
 
@@ -26,7 +33,8 @@ typedef struct handle_slot {
     char text[CG_HANDLE_BYTES];
     cg_cache_entry *entry; // NULL in a free slot
     bool released;
-    double used_us; // or when it was released
+    const void *owner; // or NULL
+    double used_us;    // or when it was released
 } handle_slot;
 
 struct cg_cache {
@@ -224,11 +232,30 @@ void cg_cache_grow(cg_cache *cache, cg_cache_entry *entry, size_t extra_bytes)
     destroy_entries(&evicted);
 }
 
+cg_status cg_cache_retire(cg_cache *cache, cg_cache_entry *entry, void *part, void (*destroy)(void *), cg_error *err)
+{
+    retired *added = malloc(sizeof *added);
+    if (!added)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory for the job");
+    pthread_mutex_lock(&cache->lock);
+    *added = (retired){part, destroy, entry->retired};
+    entry->retired = added;
+    pthread_mutex_unlock(&cache->lock);
+    return CG_OK;
+}
+
 void cg_cache_unpin(cg_cache *cache, cg_cache_entry *entry)
 {
     pthread_mutex_lock(&cache->lock);
-    entry->pins--;
+    retired *unused = --entry->pins == 0 ? entry->retired : NULL;
+    if (unused)
+        entry->retired = NULL;
     pthread_mutex_unlock(&cache->lock);
+    for (retired *next = NULL; unused; unused = next) {
+        next = unused->next;
+        unused->destroy(unused->part);
+        free(unused);
+    }
 }
 
 void *cg_cache_value(const cg_cache_entry *entry)
@@ -300,4 +327,22 @@ bool cg_cache_release(cg_cache *cache, const char *handle, double asked_us)
     }
     pthread_mutex_unlock(&cache->lock);
     return live;
+}
+
+void cg_cache_tie(cg_cache *cache, const char *handle, const void *owner)
+{
+    pthread_mutex_lock(&cache->lock);
+    handle_slot *slot = find_slot(cache, handle);
+    if (slot)
+        slot->owner = owner;
+    pthread_mutex_unlock(&cache->lock);
+}
+
+void cg_cache_release_tied(cg_cache *cache, const void *owner)
+{
+    pthread_mutex_lock(&cache->lock);
+    for (handle_slot *slot = cache->slots; slot < cache->slots + cache->slots_used; slot++)
+        if (slot->owner == owner)
+            release_slot(cache, slot);
+    pthread_mutex_unlock(&cache->lock);
 }

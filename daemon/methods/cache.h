@@ -41,6 +41,8 @@ cg_cache_entry *cg_cache_find(cg_cache *cache, const cg_cache_kind *kind, cg_key
 cg_status cg_cache_store(cg_cache *cache, const cg_cache_kind *kind, cg_key key, void *value, size_t size_bytes,
                          cg_cache_entry **out, cg_error *err);
 void cg_cache_grow(cg_cache *cache, cg_cache_entry *entry, size_t extra_bytes);
+// Takes a replaced part of the value, which other pins may still be using, and destroys it after the last of them.
+cg_status cg_cache_retire(cg_cache *cache, cg_cache_entry *entry, void *part, void (*destroy)(void *), cg_error *err);
 void cg_cache_unpin(cg_cache *cache, cg_cache_entry *entry);
 
 void *cg_cache_value(const cg_cache_entry *entry);
@@ -53,3 +55,7 @@ cg_status cg_cache_add_handle(cg_cache *cache, cg_cache_entry *entry, char handl
 // that the two may be pipelined. NULL and false mean that the handle is unknown. Releasing destroys nothing.
 cg_cache_entry *cg_cache_open(cg_cache *cache, const char *handle, double asked_us);
 bool cg_cache_release(cg_cache *cache, const char *handle, double asked_us);
+
+// A handle that is tied to an owner is released with it.
+void cg_cache_tie(cg_cache *cache, const char *handle, const void *owner);
+void cg_cache_release_tied(cg_cache *cache, const void *owner);

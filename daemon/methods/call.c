@@ -34,9 +34,14 @@ static cg_status poll_job(void *owner, double done, double total, cg_error *err)
 {
     cg_job *job = owner;
     CG_TRY(cg_job_check(job, err));
-    if (job->progress && cg_clock_us() >= job->next_progress_us)
+    cg_request *request = job->request;
+    atomic_store_explicit(&request->done, done, memory_order_relaxed);
+    atomic_store_explicit(&request->total, total, memory_order_relaxed);
+    atomic_store_explicit(&request->on_gpu, job->share.generation != 0, memory_order_relaxed);
+    double now_us = cg_clock_us();
+    if (job->progress && now_us >= job->next_progress_us)
         send_progress(job, done, total);
-    return CG_OK;
+    return cg_job_pace(job, now_us, err);
 }
 
 static cg_status reserve_for_job(void *owner, size_t size_bytes, cg_error *err)
@@ -44,6 +49,7 @@ static cg_status reserve_for_job(void *owner, size_t size_bytes, cg_error *err)
     cg_job *job = owner;
     CG_TRY(cg_service_claim(job->service, size_bytes, err));
     job->claimed_bytes += size_bytes;
+    atomic_store_explicit(&job->request->claimed_bytes, job->claimed_bytes, memory_order_relaxed);
     return CG_OK;
 }
 
@@ -62,10 +68,15 @@ void cg_job_init(cg_job *job, cg_request *request, cg_service *service)
                     .reply = bounded,
                     .chunk = bounded,
                     .warnings = bounded};
+    job->share.party = request->party ? request->party : &service->anonymous;
+    job->stint_us = job->started_us;
 }
 
 void cg_job_release(cg_job *job)
 {
+    cg_job_stand_down(job);
+    if (job->gpu)
+        cg_gpu_leave(job->gpu, &job->share);
     void **blocks = (void **)job->blocks.data;
     for (size_t i = 0; i < job->blocks.size / sizeof(void *); i++)
         free(blocks[i]);
@@ -114,13 +125,14 @@ cg_status cg_call_gpu(cg_call *call, cg_gpu **out, cg_error *err)
     cg_job *job = cg_job_of(call);
     const cg_service *service = job->service;
     *out = NULL;
-    if (call->backend == CG_BACKEND_AUTO && service->ready && service->gpu && !cg_gpu_device(service->gpu)->software)
-        *out = service->gpu;
+    if (call->backend == CG_BACKEND_AUTO && service->ready && service->gpu && !cg_gpu_device(service->gpu)->software &&
+        cg_gpu_is_usable(service->gpu) && !job->avoids_gpu)
+        *out = job->gpu = service->gpu;
     if (call->backend != CG_BACKEND_GPU)
         return CG_OK;
 
     CG_TRY(cg_job_await_ready(job, err));
-    *out = service->gpu;
+    *out = job->gpu = service->gpu;
     if (*out)
         return CG_OK;
     cg_fail_field(err, "backend", "the gpu backend is not available: %s", service->why_no_gpu.message);
@@ -162,20 +174,25 @@ cg_writer *cg_call_begin_chunk(cg_call *call, size_t first)
 cg_status cg_call_send_chunk(cg_call *call, cg_error *err)
 {
     cg_job *job = cg_job_of(call);
-    do
+    CG_TRY(cg_job_check(job, err));
+    while (!job->request->peer->await_room(job->request, CHECK_INTERVAL_US)) {
+        cg_job_stand_down(job);
         CG_TRY(cg_job_check(job, err));
-    while (!job->request->peer->await_room(job->request, CHECK_INTERVAL_US));
+    }
+    job->has_streamed = true;
     return cg_job_send(job, &job->chunk, err);
 }
 
 void cg_call_write_backend(cg_call *call, cg_writer *writer, const cg_gpu *gpu)
 {
+    cg_job_of(call)->request->on_gpu = gpu != NULL;
     cg_write_string(writer, "backend", gpu ? "gpu" : "cpu");
     cg_write_string(writer, "device", gpu ? cg_gpu_device(gpu)->name : cg_job_of(call)->service->processor);
 }
 
 void cg_call_write_verdict(cg_call *call, bool converged, const cg_gpu *gpu)
 {
+    cg_job_of(call)->request->outcome = converged ? CG_OUTCOME_OK : CG_OUTCOME_NOT_CONVERGED;
     cg_write_string(call->result, "status", converged ? "solved" : "not_converged");
     cg_call_write_backend(call, call->result, gpu);
 }

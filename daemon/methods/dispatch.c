@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum {
+    RESULT_DEPTH = 2,          // the reply, and its "result"
     ELEMENT_BYTES = 112,       // a cJSON node with its key, as malloc holds them
     SMALL_PARSE_BYTES = 16384, // is not claimed, so that `info` and `cancel` work when the budget is spent
 };
@@ -116,15 +117,39 @@ static void write_warnings(cg_job *job)
         job->reply.text.status = cg_writer_status(warnings);
 }
 
+// A job that the GPU failed gets one more try, unless rows have gone out: `auto` on the CPU, and `gpu` once the context
+// is back and what no job needs has left the device.
+static cg_status run_with_retry(cg_job *job, const cg_method *method, cg_error *err)
+{
+    cg_request_begin_result(job->request, &job->reply);
+    size_t parse_bytes = job->claimed_bytes;
+    cg_status status = method->run(&job->call, err);
+    if ((status != CG_ERR_DEVICE && status != CG_ERR_MEMORY) || !job->share.gpu_failed || job->has_streamed)
+        return status;
+
+    cg_job_release(job);
+    cg_service_charge(job->service, parse_bytes);
+    job->claimed_bytes = parse_bytes;
+    cg_writer_free(&job->reply);
+    cg_writer_free(&job->warnings);
+    cg_writer_free(&job->errors);
+    char message[sizeof err->message + 64];
+    (void)snprintf(message, sizeof message, "the job was run a second time, because %s", err->message);
+    cg_call_warn(&job->call, &(cg_call_warning){.code = "retried", .message = message});
+    job->avoids_gpu = true;
+    if (job->call.backend == CG_BACKEND_GPU)
+        CG_TRY(cg_gpu_make_room(job->gpu, err));
+    cg_request_begin_result(job->request, &job->reply);
+    return method->run(&job->call, err);
+}
+
 static cg_status run_method(cg_job *job, const cg_method *method, const cJSON *json, cg_error *err)
 {
     if (method->kind == CG_METHOD_IMMEDIATE && !job->request->immediate)
         return cg_fail(err, CG_ERR_INPUT, "a %s request must be short, and spell its method plainly", method->name);
     CG_TRY(read_common_params(job, method, json, err));
-    cg_request_begin_result(job->request, &job->reply);
-    int result_depth = job->reply.depth;
-    CG_TRY(method->run(&job->call, err));
-    while (job->reply.depth > result_depth)
+    CG_TRY(run_with_retry(job, method, err));
+    while (job->reply.depth > RESULT_DEPTH)
         cg_write_end(&job->reply);
     if (method->kind == CG_METHOD_SOLVE) {
         write_warnings(job);
@@ -174,15 +199,20 @@ void cg_request_serve(cg_request *request, cg_service *service)
     cg_job_init(&job, request, service);
     cg_error error = {0};
     cJSON *json = NULL;
+    request->started_us = job.started_us;
+    cg_share_adopt(&job.share);
     cg_rpc_code code = serve(&job, &json, &error);
+    cg_share_adopt(NULL);
 
     // Before the reply, so that the client's next request finds the memory and the models free.
     cg_job_release(&job);
     request->answered = true;
     if (code == 0 && cg_job_send(&job, &job.reply, &error) != CG_OK)
         code = cg_rpc_code_of(error.status);
-    if (code != 0)
+    if (code != 0) {
+        request->outcome = cg_outcome_of(code);
         send_error(&job, code, json != NULL, &error);
+    }
 
     cJSON_Delete(json);
     cg_writer_free(&job.reply);

@@ -1,3 +1,4 @@
+// info and status.
 #include "base/clock.h"
 #include "methods/job.h"
 #include "methods/table.h"
@@ -9,17 +10,23 @@ static void write_size(cg_writer *writer, const char *key, size_t value)
     cg_write_int(writer, key, (int64_t)value);
 }
 
-static void write_device(cg_writer *writer, const cg_gpu *gpu, const char *why_none)
+void cg_write_device(cg_writer *writer, const cg_service *service)
 {
+    bool ready = service->ready;
+    const cg_gpu *gpu = ready ? service->gpu : NULL;
     const cg_device *device = gpu ? cg_gpu_device(gpu) : NULL;
     cg_write_object(writer, "device");
     cg_write_string(writer, "name", device ? device->name : "none");
     cg_write_bool(writer, "software", device && device->software);
-    cg_write_bool(writer, "available", device != NULL);
+    cg_write_bool(writer, "available", device && cg_gpu_is_usable(gpu));
+    if (device && *device->uuid)
+        cg_write_string(writer, "uuid", device->uuid);
+    if (device && !cg_gpu_is_usable(gpu))
+        cg_write_string(writer, "reason", "it failed, and its context is being rebuilt");
     if (device)
         write_size(writer, "memory_bytes", device->memory_bytes);
     else
-        cg_write_string(writer, "reason", why_none);
+        cg_write_string(writer, "reason", ready ? service->why_no_gpu.message : "the context is still warming up");
     cg_write_end(writer);
 }
 
@@ -32,6 +39,8 @@ static void write_counters(cg_writer *writer, cg_service *service, const cg_gpu 
     write_size(writer, "shaders_compiled", device.shaders_compiled);
     write_size(writer, "gpu_allocations", device.allocations);
     write_size(writer, "gpu_bytes", device.allocated_bytes);
+    write_size(writer, "gpu_slices", device.slices);
+    write_size(writer, "gpu_rebuilds", device.rebuilds);
     write_size(writer, "memory_bytes", service->claimed_bytes);
     write_size(writer, "models", cache.models);
     write_size(writer, "handles", cache.handles);
@@ -41,14 +50,9 @@ static void write_counters(cg_writer *writer, cg_service *service, const cg_gpu 
     cg_write_end(writer);
 }
 
-cg_status cg_method_info(cg_call *call, cg_error *err)
+static void describe_daemon(cg_call *call)
 {
-    cg_job *job = cg_job_of(call);
-    cg_service *service = job->service;
-    bool wait = true;
-    CG_TRY(cg_params_bool(&call->params, "wait", &wait, err));
-    if (wait)
-        CG_TRY(cg_job_await_ready(job, err));
+    cg_service *service = cg_job_of(call)->service;
     bool ready = service->ready;
     const cg_gpu *gpu = ready ? service->gpu : NULL;
 
@@ -58,7 +62,7 @@ cg_status cg_method_info(cg_call *call, cg_error *err)
     cg_write_bool(result, "ready", ready);
     cg_write_int(result, "pid", getpid());
     cg_write_int(result, "uptime_seconds", (int64_t)((cg_clock_us() - service->started_us) / 1e6));
-    write_device(result, gpu, ready ? service->why_no_gpu.message : "the context is still warming up");
+    cg_write_device(result, service);
     cg_write_string(result, "processor", service->processor);
     cg_write_int(result, "threads", cg_pool_threads(call->pool));
 
@@ -71,5 +75,28 @@ cg_status cg_method_info(cg_call *call, cg_error *err)
         write_size(result, limit->name, cg_limits_get(call->limits, limit));
     cg_write_end(result);
     write_counters(result, service, gpu);
+}
+
+cg_status cg_method_info(cg_call *call, cg_error *err)
+{
+    bool wait = true;
+    CG_TRY(cg_params_bool(&call->params, "wait", &wait, err));
+    if (wait)
+        CG_TRY(cg_job_await_ready(cg_job_of(call), err));
+    describe_daemon(call);
+    return CG_OK;
+}
+
+cg_status cg_method_status(cg_call *call, cg_error *err)
+{
+    const cg_job *job = cg_job_of(call);
+    (void)err;
+    describe_daemon(call);
+    cg_writer *result = call->result;
+    write_size(result, "connections", job->service->connection_count);
+    write_size(result, "running", job->service->running_count);
+    write_size(result, "queued", job->service->queued_count);
+    cg_write_list(result, "jobs");
+    job->request->peer->write_jobs(job->request, result);
     return CG_OK;
 }

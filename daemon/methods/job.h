@@ -10,6 +10,11 @@ typedef struct cg_job {
     double started_us, next_progress_us;
     bool progress;
     size_t claimed_bytes;
+    cg_share share;
+    cg_gpu *gpu; // that the method was given
+    bool avoids_gpu, has_streamed;
+    bool is_long;    // and counted in its party's long_jobs
+    double stint_us; // when it last took up work
     cg_bytes blocks; // void *, to free when the job ends
     cg_bytes pins;   // cg_cache_entry *
     cg_writer reply, chunk;
@@ -26,6 +31,12 @@ void cg_job_release(cg_job *job); // gives back the models and memory that it ho
 
 cg_status cg_job_check(const cg_job *job, cg_error *err); // fails once it is cancelled or out of time
 cg_status cg_job_await_ready(cg_job *job, cg_error *err); // until the context is warm or has failed
+
+// pace.c: rests the job if its user has more than a share of the cores; and stops counting it, while it needs none.
+cg_status cg_job_pace(cg_job *job, double now_us, cg_error *err);
+void cg_job_stand_down(cg_job *job);
+
+void cg_write_device(cg_writer *writer, const cg_service *service); // info.c: the "device" object
 
 // Takes a block from malloc, even on failure, and frees it when the job ends.
 cg_status cg_job_keep(cg_job *job, void *block, cg_error *err);

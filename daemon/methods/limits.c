@@ -1,9 +1,9 @@
 #include "methods/limits.h"
 
-#include <stdio.h>
+#include "base/allowance.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define MIB ((size_t)1 << 20)
 #define GIB ((size_t)1 << 30)
@@ -19,35 +19,20 @@ const cg_limit cg_limit_table[] = {
     {NAMED(reply_bytes), GIB, HUGE_SIZE, "one reply or chunk"},
     {NAMED(unread_bytes), 32 * MIB, HUGE_SIZE, "output that a client may leave unread before its jobs wait"},
     {NAMED(connections), 1024, MIB, "open connections, on each of the Unix socket and TCP"},
-    {NAMED(queued_jobs), 4096, MIB, "requests taken from one connection before reading waits"},
+    {NAMED(queued_jobs), 4096, MIB, "unanswered requests of one connection"},
     {NAMED(running_jobs), 128, 4096, "jobs running at once"},
     {NAMED(connection_jobs), 16, 4096, "jobs running at once for one connection"},
+    {NAMED(user_jobs), 64, 4096, "jobs running at once for one user"},
     {NAMED(memory_bytes), 0, HUGE_SIZE, "messages, running jobs and unread output, in all"},
     {NAMED(cache_bytes), 0, HUGE_SIZE, "loaded models, in all"},
+    {NAMED(device_bytes), 1024 * GIB, HUGE_SIZE, "GPU memory; never over four fifths of what was free at the start"},
     {NAMED(handles), 4096, MIB, "handles kept; the one used longest ago makes way"},
     {NAMED(run_seconds), 3600, GIB, "run time of one job"},
     {NAMED(stall_seconds), 60, GIB, "silence in the middle of a message"},
+    {NAMED(device_idle_seconds), 60, GIB, "time without a GPU job, after which its memory is given back"},
+    {NAMED(device_stall_seconds), 300, GIB, "silence of the GPU, after which systemd's watchdog is not fed"},
     {0},
 };
-
-// The machine's memory, or the container's allowance if that is less.
-static size_t usable_memory_bytes(void)
-{
-    static const char *const allowances[] = {"/sys/fs/cgroup/memory.max",
-                                             "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
-    size_t size_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    for (size_t i = 0; i < sizeof allowances / sizeof *allowances; i++) {
-        FILE *file = fopen(allowances[i], "re");
-        if (!file)
-            continue;
-        char line[32];
-        size_t allowed = fgets(line, sizeof line, file) ? strtoull(line, NULL, 10) : 0;
-        if (allowed > 0 && allowed < size_bytes)
-            size_bytes = allowed;
-        (void)fclose(file);
-    }
-    return size_bytes;
-}
 
 static void put(cg_limits *limits, const cg_limit *limit, size_t value)
 {
@@ -66,7 +51,7 @@ cg_limits cg_limits_default(void)
     cg_limits limits = {0};
     for (const cg_limit *limit = cg_limit_table; limit->name; limit++)
         put(&limits, limit, limit->standard);
-    size_t memory_mib = usable_memory_bytes() / MIB;
+    size_t memory_mib = cg_allowed_memory_bytes("") / MIB;
     limits.memory_bytes = memory_mib / 2 * MIB;
     limits.cache_bytes = memory_mib / 4 * MIB;
     return limits;

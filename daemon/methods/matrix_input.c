@@ -31,14 +31,25 @@ const cg_matrix *cg_loaded_host(const cg_loaded_matrix *loaded)
     return loaded->host;
 }
 
+static void destroy_device(void *copy)
+{
+    cg_device_matrix_destroy(copy);
+}
+
 cg_status cg_loaded_device(cg_call *call, cg_loaded_matrix *loaded, cg_gpu *gpu, const cg_device_matrix **out,
                            cg_error *err)
 {
     cg_status status = CG_OK;
     pthread_mutex_lock(&loaded->lock);
+    bool is_first = !loaded->device;
+    if (loaded->device && cg_gpu_has_dropped(gpu, loaded->device->inverse_diagonal)) {
+        status = cg_model_retire(call, loaded, loaded->device, destroy_device, err);
+        if (status == CG_OK)
+            loaded->device = NULL;
+    }
     if (!loaded->device) {
         status = cg_device_matrix_create(loaded->host, gpu, call->pool, &call->task, &loaded->device, err);
-        if (status == CG_OK)
+        if (status == CG_OK && is_first)
             cg_model_grow(call, loaded, loaded->device->size_bytes);
     }
     *out = loaded->device;

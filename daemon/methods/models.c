@@ -60,6 +60,12 @@ void cg_model_grow(cg_call *call, const void *model, size_t extra_bytes)
     cg_cache_grow(job->service->cache, held_entry(job, model), extra_bytes);
 }
 
+cg_status cg_model_retire(cg_call *call, const void *model, void *part, void (*destroy)(void *), cg_error *err)
+{
+    cg_job *job = cg_job_of(call);
+    return cg_cache_retire(job->service->cache, held_entry(job, model), part, destroy, err);
+}
+
 static cg_status read_handle(const cg_params *params, const char **handle, cg_error *err)
 {
     CG_TRY(cg_params_require(params, "handle", err));
@@ -95,7 +101,11 @@ cg_status cg_model_write_handle(cg_call *call, const void *model, cg_error *err)
 {
     cg_job *job = cg_job_of(call);
     char handle[CG_HANDLE_BYTES];
+    bool temporary = false;
+    CG_TRY(cg_params_bool(&call->params, "temporary", &temporary, err));
     CG_TRY(cg_cache_add_handle(job->service->cache, held_entry(job, model), handle, err));
+    if (temporary)
+        cg_cache_tie(job->service->cache, handle, job->request->origin);
     cg_write_string(call->result, "handle", handle);
     return CG_OK;
 }

@@ -27,21 +27,21 @@ static cJSON *read_id(const cg_message *message)
     return NULL;
 }
 
-static bool is_immediate(const cg_message *message)
+static const cg_method *read_method(const cg_message *message)
 {
     cg_extent quoted = envelope_value(message, CG_KEY_METHOD);
-    if (quoted.size < 2 || message->text_size > MAX_IMMEDIATE_BYTES)
-        return false;
-    const cg_method *method = cg_method_find(message->text + quoted.start + 1, quoted.size - 2);
-    return method && method->kind == CG_METHOD_IMMEDIATE;
+    return quoted.size < 2 ? NULL : cg_method_find(message->text + quoted.start + 1, quoted.size - 2);
 }
 
 void cg_request_init(cg_request *request, cg_message *message, const cg_peer *peer)
 {
+    const cg_method *method = read_method(message);
     *request = (cg_request){.message = *message,
                             .peer = peer,
                             .id = read_id(message),
-                            .immediate = is_immediate(message),
+                            .immediate = method && method->kind == CG_METHOD_IMMEDIATE &&
+                                         message->text_size <= MAX_IMMEDIATE_BYTES,
+                            .method = method,
                             .received_us = cg_clock_us()};
     *message = (cg_message){0};
 }
@@ -118,6 +118,32 @@ cg_rpc_code cg_rpc_code_of(cg_status status)
     }
 }
 
+void cg_request_count(const cg_request *request, cg_service *service)
+{
+    if (!request->method)
+        return;
+    cg_tally *tally = &service->tallies[request->method - cg_method_table];
+    tally->counts[request->outcome]++;
+    tally->time_us += (size_t)(cg_clock_us() - request->received_us);
+}
+
+cg_ending cg_outcome_of(cg_rpc_code code)
+{
+    switch (code) {
+    case CG_RPC_PARSE:
+    case CG_RPC_REQUEST:
+    case CG_RPC_METHOD:
+    case CG_RPC_INPUT:
+        return CG_OUTCOME_BAD_INPUT;
+    case CG_RPC_LIMIT:
+        return CG_OUTCOME_LIMIT;
+    case CG_RPC_CANCELLED:
+        return CG_OUTCOME_CANCELLED;
+    default:
+        return CG_OUTCOME_FAILED;
+    }
+}
+
 void cg_request_refuse(cg_request *request, cg_rpc_code code, const cg_error *error, const cg_bytes *errors)
 {
     cg_writer reply = {0};
@@ -135,6 +161,7 @@ void cg_request_refuse(cg_request *request, cg_rpc_code code, const cg_error *er
     if (errors)
         cg_write_raw(&reply, "errors", errors->data, errors->size);
     cg_write_finish(&reply);
+    request->outcome = cg_outcome_of(code);
     request->answered = true;
     request->peer->send(request, &reply);
 }

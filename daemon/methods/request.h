@@ -12,16 +12,28 @@ typedef struct cg_peer {
     void (*send)(cg_request *request, cg_writer *message);    // takes the finished message's memory; never waits
     bool (*await_room)(cg_request *request, double wait_us);  // false while the client has too much unread
     bool (*cancel)(cg_request *request, const cJSON *target); // others by id; only for an immediate request
+    // Also only for an immediate request, across connections: cancels by number, and adds each job to an open list.
+    cg_status (*cancel_job)(cg_request *request, uint64_t number, bool *found, cg_error *err);
+    void (*write_jobs)(cg_request *request, cg_writer *writer);
 } cg_peer;
 
 struct cg_request {
     cg_message message;
     const cg_peer *peer;
-    cJSON *id;      // NULL if there is none, or none that is valid
-    bool immediate; // to be served on the event loop
+    cJSON *id;                      // NULL if there is none, or none that is valid
+    bool immediate;                 // to be served on the event loop
+    const struct cg_method *method; // as far as the envelope shows it; may be NULL
+    cg_party *party;                // the user; may be NULL
+    const void *origin;             // stands for the connection, to which temporary handles are tied
     double received_us;
     _Atomic(const char *) stop; // any thread may set it, to a constant text, to cancel the request for that reason
     atomic_bool answered;
+    cg_ending outcome; // once it is answered
+
+    // For others to watch.
+    _Atomic double started_us, done, total;
+    atomic_size_t claimed_bytes;
+    atomic_bool on_gpu;
 };
 
 // Takes the message, and reads only its id and its method's name, so this is cheap for any size.
@@ -39,6 +51,8 @@ bool cg_request_authenticate(cg_request *request, const char *token);
 // Answers with an error instead of serving. `errors` is an optional list of further ones, as JSON.
 void cg_request_refuse(cg_request *request, cg_rpc_code code, const cg_error *error, const cg_bytes *errors);
 cg_rpc_code cg_rpc_code_of(cg_status status);
+cg_ending cg_outcome_of(cg_rpc_code code);
+void cg_request_count(const cg_request *request, cg_service *service); // adds an answered one to the metrics
 
 // For writing replies and notifications: each begins a message and leaves its "result" or "params" open.
 void cg_request_begin_result(const cg_request *request, cg_writer *writer);

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const cg_outcome_names[CG_OUTCOMES] = {"ok", "not_converged", "bad_input", "limit", "cancelled", "failed"};
+
 static void name_processor(char *name, size_t size)
 {
     (void)snprintf(name, size, "CPU");
@@ -45,6 +47,8 @@ static cg_status start(cg_service *service, cg_error *err)
     const cg_limits *limits = &service->options.limits;
     CG_TRY(cg_pool_create(service->options.threads, &service->pool, err));
     CG_TRY(cg_cache_create(limits->cache_bytes, limits->handles, &service->cache, err));
+    service->options.gpu.memory_bytes = limits->device_bytes;
+    service->options.gpu.idle_s = (double)limits->device_idle_seconds;
     name_processor(service->processor, sizeof service->processor);
     service->has_warmer = !service->options.no_gpu && pthread_create(&service->warmer, NULL, warm, service) == 0;
     if (!service->has_warmer)

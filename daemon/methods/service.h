@@ -18,6 +18,23 @@ typedef struct cg_service_options {
     void (*on_ready)(const cg_service *service); // optional; called from any thread once `ready` is set
 } cg_service_options;
 
+// How a request ended.
+typedef enum cg_ending {
+    CG_OUTCOME_OK,
+    CG_OUTCOME_NOT_CONVERGED,
+    CG_OUTCOME_BAD_INPUT,
+    CG_OUTCOME_LIMIT,
+    CG_OUTCOME_CANCELLED,
+    CG_OUTCOME_FAILED,
+    CG_OUTCOMES
+} cg_ending;
+extern const char *const cg_outcome_names[CG_OUTCOMES];
+
+typedef struct cg_tally {
+    atomic_size_t counts[CG_OUTCOMES], time_us;
+} cg_tally;
+enum { CG_MAX_METHODS = 64 };
+
 struct cg_service {
     cg_service_options options;
     cg_pool *pool;
@@ -25,6 +42,10 @@ struct cg_service {
     char processor[128]; // the CPU's name
     double started_us;
     atomic_size_t claimed_bytes, jobs;
+    atomic_size_t connection_count, queued_count, running_count; // kept by the server
+    cg_tally tallies[CG_MAX_METHODS];                            // in the order of the method table
+    atomic_int busy_parties;                                     // users with long jobs on the CPU
+    cg_party anonymous;                                          // for a request without a user
 
     atomic_bool ready;   // the context is warm or has failed; until then the next two must not be read
     cg_gpu *gpu;         // NULL if there is none

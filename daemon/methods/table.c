@@ -1,14 +1,19 @@
 #include "methods/table.h"
 
+#include "methods/service.h"
 #include "methods/uncertainty.h"
 
+#include <assert.h>
 #include <string.h>
 
 const cg_method cg_method_table[] = {
     {"info", cg_method_info, CG_METHOD_PLAIN, "wait"},
-    {"cancel", cg_method_cancel, CG_METHOD_IMMEDIATE, "id"},
+    {"cancel", cg_method_cancel, CG_METHOD_IMMEDIATE, "id job"},
     {"release", cg_method_release, CG_METHOD_IMMEDIATE, "handle"},
-    {"matrix.load", cg_method_matrix_load, CG_METHOD_PLAIN, "matrix"},
+    {"status", cg_method_status, CG_METHOD_IMMEDIATE, ""},
+    {"metrics", cg_method_metrics, CG_METHOD_IMMEDIATE, ""},
+    {"doctor", cg_method_doctor, CG_METHOD_PLAIN, ""},
+    {"matrix.load", cg_method_matrix_load, CG_METHOD_PLAIN, "matrix temporary"},
     {"matrix.solve", cg_method_matrix_solve, CG_METHOD_SOLVE,
      "matrix b x0 tolerance max_iterations method preconditioner summary"},
     {"network.solve", cg_method_network_solve, CG_METHOD_SOLVE,
@@ -24,9 +29,10 @@ const cg_method cg_method_table[] = {
      CG_STUDY_PARAMS "nodes min_pressure max_flow max_velocity required shard"},
     {"network.criticality", cg_method_network_criticality, CG_METHOD_SOLVE,
      CG_STUDY_PARAMS "links min_pressure duration valves shard"},
-    {"network.load", cg_method_network_load, CG_METHOD_SOLVE, "inp handle include"},
+    {"network.load", cg_method_network_load, CG_METHOD_SOLVE, "inp handle include temporary"},
     {0},
 };
+static_assert(sizeof cg_method_table / sizeof *cg_method_table <= CG_MAX_METHODS, "each method has a tally");
 
 const cg_method *cg_method_find(const char *name, size_t size)
 {

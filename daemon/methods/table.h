@@ -21,6 +21,9 @@ const cg_method *cg_method_find(const char *name, size_t size); // NULL if there
 
 cg_status cg_method_info(cg_call *call, cg_error *err);
 cg_status cg_method_cancel(cg_call *call, cg_error *err);
+cg_status cg_method_status(cg_call *call, cg_error *err);
+cg_status cg_method_metrics(cg_call *call, cg_error *err);
+cg_status cg_method_doctor(cg_call *call, cg_error *err);
 cg_status cg_method_release(cg_call *call, cg_error *err);
 cg_status cg_method_network_load(cg_call *call, cg_error *err);
 cg_status cg_method_network_solve(cg_call *call, cg_error *err);

@@ -32,6 +32,8 @@ static void open_for_requests(cg_connection *connection)
     const cg_limits *limits = cg_server_limits(connection->server);
     connection->framer.max_line_bytes = limits->message_bytes;
     connection->framer.max_payload_bytes = limits->payload_bytes;
+    connection->user =
+        cg_users_identify(&connection->server->users, connection->outbox.descriptor, connection->listener->tcp);
     enter(connection, CG_PHASE_OPEN);
 }
 
@@ -61,8 +63,8 @@ static bool has_room_for_requests(const cg_connection *connection)
     size_t tickets = connection->waiting_count + connection->running_count;
     bool short_of_memory = connection->ticket_bytes > limits->memory_bytes / 8 ||
                            connection->server->service->claimed_bytes > limits->memory_bytes;
-    return tickets < limits->queued_jobs && connection->clogged_messages < MAX_CLOGGED_MESSAGES &&
-           !(tickets > 1 && short_of_memory);
+    return (!cg_queue_is_full(connection) || cg_queue_is_stuck(connection)) &&
+           connection->clogged_messages < MAX_CLOGGED_MESSAGES && !(tickets > 1 && short_of_memory);
 }
 
 // Charges the budget with what the framer holds.
@@ -71,6 +73,10 @@ static cg_status account_for_input(cg_connection *connection, cg_error *err)
     cg_service *service = connection->server->service;
     size_t held = connection->framer_bytes;
     size_t pending = cg_framer_pending(&connection->framer);
+    size_t declared = connection->framer.partial.payload.size, limit = service->options.limits.memory_bytes;
+    if (declared > limit)
+        return cg_fail(err, CG_ERR_LIMIT, "a payload of %zu bytes passes the limit of %zu (memory_bytes)", declared,
+                       limit);
     if (pending <= held)
         cg_service_refund(service, held - pending);
     else if (pending <= SMALL_INPUT_BYTES)
@@ -88,6 +94,7 @@ static cg_status take_messages(cg_connection *connection, cg_error *err)
     while (takes_requests(connection) && has_room_for_requests(connection)) {
         cg_message message;
         CG_TRY(cg_framer_next(&connection->framer, &message, err));
+        connection->is_drained = !message.text;
         if (!message.text) {
             if (connection->input_ended && cg_framer_pending(&connection->framer) > 0)
                 return cg_fail_field(err, "bytes", "the input ended %zu bytes into a payload of %zu",
@@ -145,7 +152,9 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
 
 static void update_reading(cg_connection *connection)
 {
-    bool wanted = !connection->input_ended && (!takes_requests(connection) || has_room_for_requests(connection));
+    // With whole messages in hand the framer gives no space; the next tick takes them if the queue is stuck by then.
+    bool wanted = !connection->input_ended &&
+                  (!takes_requests(connection) || (connection->is_drained && has_room_for_requests(connection)));
     if (wanted == connection->reading)
         return;
     connection->reading = wanted;
@@ -162,6 +171,7 @@ static void free_if_unused(cg_connection *connection)
         return;
     cg_server *server = connection->server;
     LIST_REMOVE(connection, link);
+    cg_cache_release_tied(server->service->cache, connection);
     free(connection);
     cg_server_update(server);
 }
@@ -182,6 +192,7 @@ void cg_connection_drop(cg_connection *connection)
     cg_outbox_close(&connection->outbox);
     cg_queue_cancel(connection, NULL, "the client has gone");
     connection->listener->connections--;
+    connection->server->service->connection_count--;
     uv_close(&connection->socket.handle, on_close);
 }
 
@@ -194,6 +205,8 @@ void cg_connection_update(cg_connection *connection)
     cg_error error;
     if (takes_requests(connection) && take_messages(connection, &error) != CG_OK)
         break_framing(connection, &error);
+    if (connection->server->stopping && takes_requests(connection) && connection->running_count == 0)
+        end_input(connection);
     cg_queue_start_jobs(connection);
     cg_outbox_flush(&connection->outbox);
 
@@ -207,16 +220,6 @@ void cg_connection_update(cg_connection *connection)
         cg_connection_drop(connection);
     else
         update_reading(connection);
-}
-
-void cg_connection_stop(cg_connection *connection)
-{
-    if (connection->phase >= CG_PHASE_CLOSING)
-        return;
-    if (takes_requests(connection))
-        end_input(connection);
-    cg_queue_cancel(connection, NULL, "the daemon is shutting down");
-    cg_connection_update(connection);
 }
 
 // Over TCP a closed peer looks half-closed until something is sent to it. A space before the next line is harmless.
@@ -250,6 +253,8 @@ void cg_connection_tick(cg_connection *connection)
     } else if (connection->listener->tcp && connection->input_ended && connection->outbox.unread_bytes == 0 &&
                now_ms - connection->probed_ms > PROBE_MS) {
         probe(connection);
+    } else if (!connection->reading && cg_queue_is_full(connection)) {
+        cg_connection_update(connection);
     }
 }
 
@@ -309,6 +314,7 @@ void cg_connection_accept(cg_listener *listener)
     enter(connection, CG_PHASE_GREETING);
     if (!listener->tcp)
         open_for_requests(connection);
+    server->service->connection_count++;
     if (++listener->connections > cg_server_limits(server)->connections)
         turn_away(connection, cg_server_limits(server)->connections);
     if (code != 0)

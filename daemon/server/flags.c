@@ -5,19 +5,43 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum flag { SOCKET, LISTEN, TOKEN_FILE, DEVICE, NO_GPU, THREADS, IDLE_EXIT, LIMIT, HELP, VERSION, FLAGS } flag;
+enum { DEFAULT_GRACE_S = 10 };
+
+typedef enum flag {
+    SOCKET,
+    GROUP,
+    LISTEN,
+    TOKEN_FILE,
+    METRICS,
+    DEVICE,
+    NO_GPU,
+    THREADS,
+    IDLE_EXIT,
+    GRACE,
+    LOG_JOBS,
+    LIMIT,
+    INJECT_FAULT,
+    HELP,
+    VERSION,
+    FLAGS
+} flag;
 
 static const struct {
     const char *name, *value, *meaning;
 } table[FLAGS] = {
     [SOCKET] = {"--socket", "PATH", "serve on this Unix socket, to its owner only"},
+    [GROUP] = {"--group", "NAME", "let this group use the socket too"},
     [LISTEN] = {"--listen", "HOST:PORT", "serve on TCP; needs --token-file"},
     [TOKEN_FILE] = {"--token-file", "FILE", "the secret that TCP clients must send first"},
-    [DEVICE] = {"--device", "NAME", "use this GPU: an index, or part of its name (default: the best)"},
+    [METRICS] = {"--metrics", "HOST:PORT", "answer Prometheus over HTTP"},
+    [DEVICE] = {"--device", "NAME", "use this GPU: a UUID, an index, or part of its name (default: the best)"},
     [NO_GPU] = {"--no-gpu", NULL, "serve on the CPU alone"},
-    [THREADS] = {"--threads", "N", "threads that a CPU solver may use (default: one for each core)"},
+    [THREADS] = {"--threads", "N", "threads that a CPU solver may use (default: the cores that it is allowed)"},
     [IDLE_EXIT] = {"--idle-exit", "SECONDS", "leave after this long without a client"},
+    [GRACE] = {"--grace", "SECONDS", "time for running jobs to finish after SIGTERM (default: 10)"},
+    [LOG_JOBS] = {"--log-jobs", NULL, "log a line for each job, as it does under systemd"},
     [LIMIT] = {"--limit", "NAME=VALUE", "change one of the limits below; VALUE may end in K, M or G"},
+    [INJECT_FAULT] = {"--inject-fault", "KIND@N", "for tests: the GPU's slice N meets lost, memory or hang"},
     [HELP] = {"--help", NULL, "show this text"},
     [VERSION] = {"--version", NULL, "show the version"},
 };
@@ -28,13 +52,13 @@ void cg_flags_print_help(FILE *stream)
                 "Usage: cgd [OPTION]...\n\n",
                 stream);
     for (int i = 0; i < FLAGS; i++)
-        (void)fprintf(stream, "  %s %-*s %s\n", table[i].name, 20 - (int)strlen(table[i].name),
+        (void)fprintf(stream, "  %s %-*s  %s\n", table[i].name, 20 - (int)strlen(table[i].name),
                       table[i].value ? table[i].value : "", table[i].meaning);
     (void)fputs("\nWith neither --socket nor --listen, the socket is $CGD_SOCKET, or else ./cgd.sock.\n\nLimits:\n",
                 stream);
     const cg_limits limits = cg_limits_default();
     for (const cg_limit *limit = cg_limit_table; limit->name; limit++)
-        (void)fprintf(stream, "  %-16s %12zu  %s\n", limit->name, cg_limits_get(&limits, limit), limit->meaning);
+        (void)fprintf(stream, "  %-20s  %13zu  %s\n", limit->name, cg_limits_get(&limits, limit), limit->meaning);
     (void)fputs("\nExamples:\n"
                 "  cgd --socket /tmp/cgd.sock &\n"
                 "  cgctl submit town.inp --socket /tmp/cgd.sock\n"
@@ -82,6 +106,19 @@ static cg_status apply(flag which, const char *value, cg_flags *flags, cg_error 
     case LISTEN:
         flags->server.address = value;
         break;
+    case GROUP:
+        flags->server.group = value;
+        break;
+    case METRICS:
+        flags->server.metrics_address = value;
+        break;
+    case GRACE:
+        return read_number(which, value, 0, 1e6, &flags->server.grace_s, err);
+    case LOG_JOBS:
+        flags->server.logs_jobs = true;
+        break;
+    case INJECT_FAULT:
+        return cg_fault_plan_add(&flags->service.gpu.faults, value, err);
     case TOKEN_FILE:
         return read_token(value, flags, err);
     case DEVICE:
@@ -130,21 +167,31 @@ static cg_status take_flag(char *const *argv, int *next, cg_flags *flags, cg_err
 
 cg_status cg_flags_parse(int argc, char *const *argv, cg_flags *flags, cg_error *err)
 {
-    *flags = (cg_flags){.service.limits = cg_limits_default()};
+    *flags = (cg_flags){.service.limits = cg_limits_default(), .server.grace_s = DEFAULT_GRACE_S};
     for (int next = 1; next < argc;)
         CG_TRY(take_flag(argv, &next, flags, err));
 
     cg_server_options *server = &flags->server;
-    if (server->address && !server->token)
-        return cg_fail(err, CG_ERR_INPUT, "--listen needs --token-file, or anyone could use the daemon");
-    if (server->token && !server->address)
+    CG_TRY(cg_supervisor_sockets(&server->activation, err));
+    server->logs_jobs |= cg_supervisor_is_present();
+    if (server->activation.local >= 0)
+        server->socket_path = NULL;
+    if (server->activation.remote >= 0)
+        server->address = NULL;
+    bool has_tcp = server->address || server->activation.remote >= 0;
+    if (has_tcp && !server->token)
+        return cg_fail(err, CG_ERR_INPUT, "%s needs --token-file, or anyone could use the daemon",
+                       server->address ? "--listen" : "a TCP socket");
+    if (server->token && !has_tcp)
         return cg_fail(err, CG_ERR_INPUT, "--token-file applies only with --listen");
     if (flags->service.no_gpu && flags->service.gpu.device)
         return cg_fail(err, CG_ERR_INPUT, "--device and --no-gpu exclude each other");
-    if (!server->socket_path && !server->address) {
+    if (!server->socket_path && !has_tcp && server->activation.local < 0) {
         const char *named = getenv("CGD_SOCKET");
         bool is_path = named && *named && (strchr(named, '/') || !strchr(named, ':'));
         server->socket_path = is_path ? named : "./cgd.sock";
     }
+    if (server->group && !server->socket_path)
+        return cg_fail(err, CG_ERR_INPUT, "--group applies only to a Unix socket that the daemon makes itself");
     return CG_OK;
 }

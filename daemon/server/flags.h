@@ -14,6 +14,6 @@ typedef struct cg_flags {
     char token[CG_MAX_TOKEN_BYTES + 3];
 } cg_flags;
 
-// Also reads the token file. Fails with CG_ERR_INPUT.
+// Also reads the token file, and takes the sockets that systemd passed. Fails with CG_ERR_INPUT.
 cg_status cg_flags_parse(int argc, char *const *argv, cg_flags *flags, cg_error *err);
 void cg_flags_print_help(FILE *stream);

@@ -1,20 +1,11 @@
 // A connection's requests: waiting, running on a worker, and coming back.
-#include "server/state.h"
+#include "base/clock.h"
+#include "server/ticket.h"
 
 #include <stdlib.h>
 
-struct cg_ticket {
-    cg_request request; // first, so that the two convert
-    cg_connection *connection;
-    TAILQ_ENTRY(cg_ticket) link;
-    size_t size_bytes;
-    cg_work work;
-    bool on_worker;
-
-    // Under the server's mail lock.
-    TAILQ_ENTRY(cg_ticket) mail_link;
-    bool mailed, finished;
-};
+// A full queue that is moving only slows its client's sending. Past either of these it refuses.
+enum { STUCK_MS = 200, LONGEST_WAIT_US = 5000000 };
 
 // Asks the loop to look at the ticket's connection. Once `finished`, the loop may free the ticket.
 static void mail(cg_ticket *ticket, bool finished)
@@ -48,10 +39,12 @@ static bool peer_cancel(cg_request *request, const cJSON *target)
 
 static void init_ticket(cg_ticket *ticket, cg_connection *connection, cg_message *message)
 {
-    static const cg_peer peer = {peer_send, peer_await_room, peer_cancel};
+    static const cg_peer peer = {peer_send, peer_await_room, peer_cancel, cg_roster_cancel, cg_roster_write};
     *ticket = (cg_ticket){.connection = connection,
                           .size_bytes = sizeof *ticket + message->text_size + message->payload.size};
     cg_request_init(&ticket->request, message, &peer);
+    ticket->request.party = connection->user ? &connection->user->party : NULL;
+    ticket->request.origin = connection;
 }
 
 static void free_ticket(cg_ticket *ticket)
@@ -67,6 +60,7 @@ void cg_queue_refuse(cg_connection *connection, cg_message *message, cg_rpc_code
     cg_ticket ticket;
     init_ticket(&ticket, connection, message);
     cg_request_refuse(&ticket.request, code, error, NULL);
+    cg_request_count(&ticket.request, connection->server->service);
     cg_request_free(&ticket.request);
 }
 
@@ -77,6 +71,39 @@ bool cg_queue_authenticate(cg_connection *connection, cg_message *message)
     bool accepted = cg_request_authenticate(&ticket.request, connection->server->options.token);
     cg_request_free(&ticket.request);
     return accepted;
+}
+
+bool cg_queue_is_full(const cg_connection *connection)
+{
+    return connection->waiting_count + connection->running_count >= cg_server_limits(connection->server)->queued_jobs;
+}
+
+bool cg_queue_is_stuck(const cg_connection *connection)
+{
+    const cg_ticket *oldest = TAILQ_FIRST(&connection->waiting);
+    return cg_outbox_has_room(&connection->outbox) &&
+           (uv_now(&connection->server->loop) - connection->moved_ms > STUCK_MS ||
+            (oldest && cg_clock_us() - oldest->request.received_us > LONGEST_WAIT_US));
+}
+
+static void serve(cg_ticket *ticket)
+{
+    cg_service *service = ticket->connection->server->service;
+    cg_request_serve(&ticket->request, service);
+    cg_request_count(&ticket->request, service);
+    cg_roster_log(ticket);
+}
+
+static void refuse_past_limit(cg_ticket *ticket)
+{
+    cg_service *service = ticket->connection->server->service;
+    cg_error error;
+    cg_fail(&error, CG_ERR_LIMIT, "this connection has %zu unanswered requests, which is the limit (queued_jobs)",
+            service->options.limits.queued_jobs);
+    ticket->request.outcome = CG_OUTCOME_LIMIT;
+    if (ticket->request.id)
+        cg_request_refuse(&ticket->request, CG_RPC_LIMIT, &error, NULL);
+    cg_request_count(&ticket->request, service);
 }
 
 void cg_queue_add(cg_connection *connection, cg_message *message)
@@ -91,19 +118,32 @@ void cg_queue_add(cg_connection *connection, cg_message *message)
     init_ticket(ticket, connection, message);
     connection->ticket_bytes += ticket->size_bytes;
     cg_service_charge(service, ticket->size_bytes);
-    if (ticket->request.immediate) {
-        cg_request_serve(&ticket->request, service);
+    ticket->number = ++connection->server->last_job;
+    if (connection->server->stopping && !ticket->request.immediate)
+        ticket->request.stop = CG_SHUTDOWN_REASON;
+    if (ticket->request.immediate || ticket->request.stop) {
+        serve(ticket);
+        free_ticket(ticket);
+    } else if (cg_queue_is_full(connection)) {
+        refuse_past_limit(ticket);
         free_ticket(ticket);
     } else {
         TAILQ_INSERT_TAIL(&connection->waiting, ticket, link);
         connection->waiting_count++;
+        connection->moved_ms = uv_now(&connection->server->loop);
+        service->queued_count++;
     }
 }
 
 static void run_ticket(void *context)
 {
     cg_ticket *ticket = context;
-    cg_request_serve(&ticket->request, ticket->connection->server->service);
+    cg_service *service = ticket->connection->server->service;
+    service->queued_count--;
+    service->running_count++;
+    cg_user_look_up(ticket->connection->user);
+    serve(ticket);
+    service->running_count--;
     cg_message_free(&ticket->request.message); // here, because unmapping a large one takes time
     mail(ticket, true);
 }
@@ -119,35 +159,59 @@ void cg_queue_start_jobs(cg_connection *connection)
         connection->waiting_count--;
         connection->running_count++;
         ticket->on_worker = true;
-        ticket->work = (cg_work){.run = run_ticket, .context = ticket};
+        ticket->work = (cg_work){.run = run_ticket, .context = ticket, .lane = &connection->user->lane};
         cg_workers_submit(server->workers, &ticket->work);
     }
 }
 
-static bool stop_if_named(cg_ticket *ticket, const cJSON *id, const char *reason)
+// Answers a ticket with an error and frees it, unless a thread has begun it.
+static bool withdraw(cg_ticket *ticket, const char *reason)
 {
-    if (ticket->request.answered || (id && !cg_request_has_id(&ticket->request, id)))
+    cg_connection *connection = ticket->connection;
+    if (ticket->on_worker && !cg_workers_withdraw(connection->server->workers, &ticket->work))
         return false;
+    TAILQ_REMOVE(ticket->on_worker ? &connection->running : &connection->waiting, ticket, link);
+    --*(ticket->on_worker ? &connection->running_count : &connection->waiting_count);
+    connection->server->service->queued_count--;
+    ticket->on_worker = false;
     ticket->request.stop = reason;
+    serve(ticket); // being stopped, it only sends the error
+    free_ticket(ticket);
+    return true;
+}
+
+bool cg_ticket_stop(cg_ticket *ticket, const char *reason)
+{
+    if (ticket->request.answered)
+        return false;
+    if (!withdraw(ticket, reason))
+        ticket->request.stop = reason;
     return true;
 }
 
 bool cg_queue_cancel(cg_connection *connection, const cJSON *id, const char *reason)
 {
     bool found = false;
-    for (cg_ticket *ticket = TAILQ_FIRST(&connection->running); ticket; ticket = TAILQ_NEXT(ticket, link))
-        found |= stop_if_named(ticket, id, reason);
-    for (cg_ticket *ticket = TAILQ_FIRST(&connection->waiting), *next = NULL; ticket; ticket = next) {
-        next = TAILQ_NEXT(ticket, link);
-        if (!stop_if_named(ticket, id, reason))
-            continue;
-        found = true;
-        TAILQ_REMOVE(&connection->waiting, ticket, link);
-        connection->waiting_count--;
-        cg_request_serve(&ticket->request, connection->server->service); // being stopped, it only sends the error
-        free_ticket(ticket);
+    const struct cg_tickets *lists[] = {&connection->running, &connection->waiting};
+    for (size_t i = 0; i < 2; i++) {
+        for (cg_ticket *ticket = TAILQ_FIRST(lists[i]), *next = NULL; ticket; ticket = next) {
+            next = TAILQ_NEXT(ticket, link);
+            if (!id || cg_request_has_id(&ticket->request, id))
+                found |= cg_ticket_stop(ticket, reason);
+        }
     }
     return found;
+}
+
+void cg_queue_cancel_waiting(cg_connection *connection, const char *reason)
+{
+    const struct cg_tickets *lists[] = {&connection->running, &connection->waiting};
+    for (size_t i = 0; i < 2; i++) {
+        for (cg_ticket *ticket = TAILQ_FIRST(lists[i]), *next = NULL; ticket; ticket = next) {
+            next = TAILQ_NEXT(ticket, link);
+            withdraw(ticket, reason);
+        }
+    }
 }
 
 static cg_ticket *take_mail(cg_server *server, bool *finished)
@@ -175,6 +239,7 @@ void cg_queue_read_mail(uv_async_t *bell)
         if (finished) {
             TAILQ_REMOVE(&connection->running, ticket, link);
             connection->running_count--;
+            connection->moved_ms = uv_now(bell->loop);
             free_ticket(ticket);
         }
         cg_connection_update(connection);

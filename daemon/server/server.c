@@ -20,17 +20,23 @@ static void stop_listening(cg_server *server)
     server->owns_path = false;
     close_handle(&server->local.socket.handle, NULL);
     close_handle(&server->remote.socket.handle, NULL);
+    close_handle(&server->metrics.socket.handle, NULL);
 }
 
 static void begin_shutdown(cg_server *server)
 {
     server->stopping = true;
-    server->stopping_ms = uv_now(&server->loop);
+    server->stopping_ms = server->quiet_ms = uv_now(&server->loop);
+    cg_supervisor_stopping();
     stop_listening(server);
     for (size_t i = 0; i < sizeof server->signals / sizeof *server->signals; i++)
         uv_signal_stop(&server->signals[i]); // so that a second signal ends the process at once
     for (cg_connection *each = LIST_FIRST(&server->connections); each; each = LIST_NEXT(each, link))
-        cg_connection_stop(each);
+        cg_queue_cancel_waiting(each, CG_SHUTDOWN_REASON);
+    for (cg_connection *each = LIST_FIRST(&server->connections), *next = NULL; each; each = next) {
+        next = LIST_NEXT(each, link);
+        cg_connection_update(each);
+    }
     cg_server_update(server);
 }
 
@@ -49,15 +55,21 @@ static void accept_if_starved(cg_listener *listener)
 {
     if (listener->starved && !listener->server->stopping) {
         listener->starved = false;
-        cg_connection_accept(listener);
+        listener->accept(listener);
     }
 }
 
 static void on_tick(uv_timer_t *timer)
 {
     cg_server *server = timer->loop->data;
-    bool overdue = server->stopping && uv_now(timer->loop) - server->stopping_ms > SHUTDOWN_MS;
+    uint64_t now_ms = uv_now(timer->loop);
+    bool out_of_grace = server->stopping && (double)(now_ms - server->stopping_ms) >= server->options.grace_s * 1e3;
+    if (server->service->running_count > 0 && !out_of_grace)
+        server->quiet_ms = now_ms;
+    bool overdue = server->stopping && now_ms - server->quiet_ms > SHUTDOWN_MS;
     for (cg_connection *each = LIST_FIRST(&server->connections); each; each = LIST_NEXT(each, link)) {
+        if (out_of_grace)
+            cg_queue_cancel(each, NULL, CG_SHUTDOWN_REASON);
         if (overdue)
             cg_connection_drop(each);
         else
@@ -65,6 +77,7 @@ static void on_tick(uv_timer_t *timer)
     }
     accept_if_starved(&server->local);
     accept_if_starved(&server->remote);
+    accept_if_starved(&server->metrics);
     cg_server_update(server);
 }
 
@@ -87,7 +100,7 @@ static void on_connection(uv_stream_t *stream, int status)
 {
     cg_listener *listener = stream->data;
     if (status == 0)
-        cg_connection_accept(listener);
+        listener->accept(listener);
     cg_server_update(listener->server);
 }
 
@@ -100,7 +113,8 @@ static cg_status adopt(cg_server *server, cg_listener *listener, int descriptor,
 {
     cg_stream *socket = &listener->socket;
     listener->server = server;
-    listener->tcp = listener == &server->remote;
+    listener->tcp = listener != &server->local;
+    listener->accept = listener == &server->metrics ? cg_scrape_accept : cg_connection_accept;
     if (listener->tcp)
         uv_tcp_init(&server->loop, &socket->tcp);
     else
@@ -110,6 +124,42 @@ static cg_status adopt(cg_server *server, cg_listener *listener, int descriptor,
     if (code != 0)
         close(descriptor);
     return check(code ? code : uv_listen(&socket->stream, SOMAXCONN, on_connection), "listen", err);
+}
+
+static cg_status open_listeners(cg_server *server, cg_error *err)
+{
+    const cg_server_options *options = &server->options;
+    int descriptor = options->activation.remote;
+    if (options->address)
+        CG_TRY(cg_socket_listen_tcp(options->address, &descriptor, err));
+    if (descriptor >= 0)
+        CG_TRY(adopt(server, &server->remote, descriptor, err));
+    if (options->metrics_address) {
+        CG_TRY(cg_socket_listen_tcp(options->metrics_address, &descriptor, err));
+        CG_TRY(adopt(server, &server->metrics, descriptor, err));
+    }
+    descriptor = options->activation.local;
+    if (options->socket_path) {
+        CG_TRY(cg_socket_listen_unix(options->socket_path, &descriptor, &server->path_identity, err));
+        server->owns_path = true;
+    }
+    if (descriptor >= 0)
+        CG_TRY(adopt(server, &server->local, descriptor, err));
+    return options->group ? cg_socket_share(options->socket_path, options->group, err) : CG_OK;
+}
+
+static void on_watchdog(uv_timer_t *timer)
+{
+    const cg_server *server = timer->loop->data;
+    cg_supervisor_feed(server->service);
+}
+
+// By now the only sockets and timers that are not the server's own are those of scrapes.
+static void close_any(uv_handle_t *handle, void *unused)
+{
+    if (handle->data && (handle->type == UV_TCP || handle->type == UV_TIMER) && !uv_is_closing(handle))
+        cg_scrape_end(handle);
+    close_handle(handle, unused);
 }
 
 static cg_status start(cg_server *server, cg_error *err)
@@ -123,18 +173,8 @@ static cg_status start(cg_server *server, cg_error *err)
     server->mail_bell.data = server;
     uv_timer_init(&server->loop, &server->tick);
     uv_timer_init(&server->loop, &server->idle);
-
-    int descriptor = -1;
-    if (server->options.address) {
-        CG_TRY(cg_socket_listen_tcp(server->options.address, &descriptor, err));
-        CG_TRY(adopt(server, &server->remote, descriptor, err));
-    }
-    if (server->options.socket_path) {
-        CG_TRY(cg_socket_listen_unix(server->options.socket_path, &descriptor, &server->path_identity, err));
-        server->owns_path = true;
-        CG_TRY(adopt(server, &server->local, descriptor, err));
-    }
-    return CG_OK;
+    uv_timer_init(&server->loop, &server->watchdog);
+    return open_listeners(server, err);
 }
 
 cg_status cg_server_create(const cg_server_options *options, cg_server **out, cg_error *err)
@@ -152,6 +192,7 @@ cg_status cg_server_create(const cg_server_options *options, cg_server **out, cg
     server->options = *options;
     pthread_mutex_init(&server->mail_lock, NULL);
     TAILQ_INIT(&server->mail);
+    cg_users_init(&server->users);
 
     status = start(server, err);
     if (status == CG_OK)
@@ -166,18 +207,23 @@ void cg_server_destroy(cg_server *server)
     if (!server)
         return;
     stop_listening(server);
-    uv_walk(&server->loop, close_handle, NULL);
+    uv_walk(&server->loop, close_any, NULL);
     while (uv_run(&server->loop, UV_RUN_DEFAULT) != 0)
         continue;
     uv_loop_close(&server->loop);
+    cg_users_free(&server->users);
     free(server);
 }
 
 cg_status cg_server_run(cg_server *server, cg_service *service, cg_error *err)
 {
     server->service = service;
-    CG_TRY(cg_workers_create(cg_server_limits(server)->running_jobs, &server->workers, err));
+    const cg_limits *limits = cg_server_limits(server);
+    CG_TRY(cg_workers_create(limits->running_jobs, limits->user_jobs, &server->workers, err));
     uv_update_time(&server->loop);
+    uint64_t interval_ms = cg_supervisor_interval_ms();
+    if (interval_ms > 0)
+        uv_timer_start(&server->watchdog, on_watchdog, 0, interval_ms);
     cg_server_update(server);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     cg_workers_destroy(server->workers);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <grp.h>
 #include <libgen.h>
 #include <netdb.h>
 #include <stdbool.h>
@@ -83,6 +84,16 @@ cg_status cg_socket_listen_unix(const char *path, int *descriptor, struct stat *
     else
         close(listener);
     return status;
+}
+
+cg_status cg_socket_share(const char *path, const char *group, cg_error *err)
+{
+    const struct group *found = getgrnam(group);
+    if (!found)
+        return cg_fail(err, CG_ERR_INPUT, "there is no group named '%s'", group);
+    if (lchown(path, (uid_t)-1, found->gr_gid) != 0 || chmod(path, S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP) != 0)
+        return cg_fail(err, CG_ERR_SYSTEM, "cannot give %s to the group %s: %s", path, group, strerror(errno));
+    return CG_OK;
 }
 
 void cg_socket_remove(const char *path, const struct stat *identity)

@@ -3,7 +3,7 @@
 #include "methods/request.h"
 #include "server/outbox.h"
 #include "server/server.h"
-#include "server/workers.h"
+#include "server/users.h"
 
 #include <sys/queue.h>
 #include <sys/stat.h>
@@ -19,6 +19,7 @@ typedef struct cg_listener {
     cg_stream socket;
     cg_server *server;
     bool tcp;
+    void (*accept)(struct cg_listener *listener);
     bool starved; // a connection waits for memory, and until it is accepted libuv reports no other
     size_t connections;
 } cg_listener;
@@ -40,9 +41,12 @@ typedef struct cg_connection {
     LIST_ENTRY(cg_connection) link;
     cg_server *server;
     cg_listener *listener;
+    cg_user *user; // from CG_PHASE_OPEN
     cg_phase phase;
     bool reading, input_ended;
+    bool is_drained;                        // the framer holds no whole message
     uint64_t phase_ms, heard_ms, probed_ms; // when the phase began, input last came, and a probe last went
+    uint64_t moved_ms;                      // when a request last joined or left its queue
     cg_framer framer;
     size_t framer_bytes; // charged to the service
     cg_outbox outbox;    // any thread
@@ -58,14 +62,16 @@ struct cg_server {
     cg_service *service;
     cg_workers *workers;
     uv_loop_t loop;
-    cg_listener local, remote;
+    cg_listener local, remote, metrics;
+    cg_users users;
+    uint64_t last_job;
     bool owns_path;
     struct stat path_identity;
     uv_signal_t signals[2];
-    uv_timer_t tick, idle;
+    uv_timer_t tick, idle, watchdog;
     LIST_HEAD(, cg_connection) connections;
     bool stopping;
-    uint64_t stopping_ms;
+    uint64_t stopping_ms, quiet_ms; // when the shutdown began, and when a job was last seen running in it
     char discarded[1 << 16];
 
     // Tickets whose workers have news for the loop. Any thread, under the lock.
@@ -86,8 +92,11 @@ void cg_server_update(cg_server *server); // after a connection has come or gone
 void cg_connection_accept(cg_listener *listener);
 void cg_connection_update(cg_connection *connection); // after anything has changed; may free it if it is closed
 void cg_connection_tick(cg_connection *connection);   // looks for hang-ups and time-outs
-void cg_connection_stop(cg_connection *connection);   // for shutdown: answers its requests with an error, and ends
 void cg_connection_drop(cg_connection *connection);   // closes at once, and cancels its jobs
+
+// scrapes.c
+void cg_scrape_accept(cg_listener *listener);
+void cg_scrape_end(uv_handle_t *handle); // its socket or its timer
 
 // queue.c. Each function that takes a message frees it.
 void cg_queue_add(cg_connection *connection, cg_message *message);
@@ -95,4 +104,7 @@ bool cg_queue_authenticate(cg_connection *connection, cg_message *message);
 void cg_queue_refuse(cg_connection *connection, cg_message *message, cg_rpc_code code, const cg_error *error);
 void cg_queue_start_jobs(cg_connection *connection);
 bool cg_queue_cancel(cg_connection *connection, const cJSON *id, const char *reason); // a NULL id means all
+void cg_queue_cancel_waiting(cg_connection *connection, const char *reason);
+bool cg_queue_is_full(const cg_connection *connection);
+bool cg_queue_is_stuck(const cg_connection *connection); // so that requests past the limit are refused, not left unread
 void cg_queue_read_mail(uv_async_t *bell);

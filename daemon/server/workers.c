@@ -14,11 +14,11 @@ typedef struct worker {
 
 struct cg_workers {
     pthread_mutex_t lock;
-    cg_work *first, *last;
+    struct cg_work_list queue;
     worker *idle; // a stack, so that the thread with the warmest cache goes first
     bool waking;  // a thread is on its way to the queue, and will call the next if it leaves work there
     bool stopping;
-    size_t started, max_threads;
+    size_t started, max_threads, lane_threads;
     worker all[]; // [max_threads]
 };
 
@@ -51,19 +51,44 @@ static void unlock_and_wake(cg_workers *group, worker *chosen)
         sem_post(&chosen->wake);
 }
 
+static void enlist(cg_work *work, struct cg_work_list *list)
+{
+    work->waits_in = list;
+    TAILQ_INSERT_TAIL(list, work, link);
+}
+
+static void delist(cg_work *work)
+{
+    TAILQ_REMOVE(work->waits_in, work, link);
+    work->waits_in = NULL;
+}
+
+static void free_place(cg_workers *group, cg_lane *lane)
+{
+    cg_work *next = TAILQ_FIRST(&lane->backlog);
+    if (next) {
+        delist(next);
+        enlist(next, &group->queue);
+    } else {
+        lane->admitted--;
+    }
+}
+
 static void *serve(void *argument)
 {
     worker *self = argument;
     cg_workers *group = self->group;
     pthread_mutex_lock(&group->lock);
     group->waking = false;
-    while (group->first || !group->stopping) {
-        cg_work *work = group->first;
+    while (!TAILQ_EMPTY(&group->queue) || !group->stopping) {
+        cg_work *work = TAILQ_FIRST(&group->queue);
         if (work) {
-            group->first = work->next;
-            unlock_and_wake(group, group->first ? call_worker(group) : NULL);
+            cg_lane *lane = work->lane;
+            delist(work);
+            unlock_and_wake(group, TAILQ_EMPTY(&group->queue) ? NULL : call_worker(group));
             work->run(work->context);
             pthread_mutex_lock(&group->lock);
+            free_place(group, lane);
         } else {
             self->next_idle = group->idle;
             group->idle = self;
@@ -78,7 +103,7 @@ static void *serve(void *argument)
     return NULL;
 }
 
-cg_status cg_workers_create(size_t max_threads, cg_workers **out, cg_error *err)
+cg_status cg_workers_create(size_t max_threads, size_t lane_threads, cg_workers **out, cg_error *err)
 {
     *out = NULL;
     cg_workers *group = calloc(1, sizeof *group + max_threads * sizeof(worker));
@@ -86,6 +111,8 @@ cg_status cg_workers_create(size_t max_threads, cg_workers **out, cg_error *err)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the workers");
     pthread_mutex_init(&group->lock, NULL);
     group->max_threads = max_threads;
+    group->lane_threads = lane_threads;
+    TAILQ_INIT(&group->queue);
 
     pthread_mutex_lock(&group->lock);
     call_worker(group);
@@ -115,12 +142,21 @@ void cg_workers_destroy(cg_workers *workers)
 
 void cg_workers_submit(cg_workers *workers, cg_work *work)
 {
-    work->next = NULL;
     pthread_mutex_lock(&workers->lock);
-    if (workers->first)
-        workers->last->next = work;
-    else
-        workers->first = work;
-    workers->last = work;
-    unlock_and_wake(workers, call_worker(workers));
+    bool is_admitted = work->lane->admitted < workers->lane_threads;
+    work->lane->admitted += is_admitted;
+    enlist(work, is_admitted ? &workers->queue : &work->lane->backlog);
+    unlock_and_wake(workers, is_admitted ? call_worker(workers) : NULL);
+}
+
+bool cg_workers_withdraw(cg_workers *workers, cg_work *work)
+{
+    pthread_mutex_lock(&workers->lock);
+    const struct cg_work_list *list = work->waits_in;
+    if (list)
+        delist(work);
+    if (list == &workers->queue)
+        free_place(workers, work->lane);
+    pthread_mutex_unlock(&workers->lock);
+    return list != NULL;
 }

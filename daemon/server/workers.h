@@ -3,18 +3,31 @@
 #pragma once
 #include "base/error.h"
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <sys/queue.h>
 
 typedef struct cg_workers cg_workers;
 
+TAILQ_HEAD(cg_work_list, cg_work);
+
+// One user's work. Past its share of the threads the rest waits here, so that others still find one.
+typedef struct cg_lane {
+    size_t admitted;
+    struct cg_work_list backlog;
+} cg_lane;
+
 // Owned by the caller, and not touched again once `run` has begun.
 typedef struct cg_work {
-    struct cg_work *next;
     void (*run)(void *context);
     void *context;
+    cg_lane *lane;
+    TAILQ_ENTRY(cg_work) link;
+    struct cg_work_list *waits_in; // NULL once it has been taken
 } cg_work;
 
-cg_status cg_workers_create(size_t max_threads, cg_workers **out, cg_error *err);
+cg_status cg_workers_create(size_t max_threads, size_t lane_threads, cg_workers **out, cg_error *err);
 void cg_workers_destroy(cg_workers *workers); // runs what is queued first; accepts NULL
 
-void cg_workers_submit(cg_workers *workers, cg_work *work); // first come, first served
+void cg_workers_submit(cg_workers *workers, cg_work *work);   // first come, first served
+bool cg_workers_withdraw(cg_workers *workers, cg_work *work); // false if a thread has taken it

@@ -127,9 +127,9 @@ Test(jobs, a_tcp_client_that_vanishes_has_its_job_stopped)
     test_daemon_stop(daemon);
 }
 
-Test(jobs, shutdown_answers_a_running_job)
+Test(jobs, shutdown_answers_a_job_that_outlasts_the_grace_period)
 {
-    test_daemon *daemon = test_daemon_start("--no-gpu", "--threads", "1");
+    test_daemon *daemon = test_daemon_start("--no-gpu", "--threads", "1", "--grace", "0.2");
     test_client *client = test_connect(daemon);
     start_long_job(client);
     test_daemon_stop(daemon);
@@ -150,7 +150,7 @@ Test(jobs, a_job_ends_at_the_limit_on_run_time)
 
 Test(jobs, a_reply_larger_than_the_socket_arrives_whole_and_does_not_hold_up_shutdown)
 {
-    test_daemon *daemon = test_daemon_start("--no-gpu", "--threads", "1");
+    test_daemon *daemon = test_daemon_start("--no-gpu", "--threads", "1", "--grace", "0");
     test_client *client = test_connect(daemon);
     const char *handle = load_chain(client);
     send_chain_job(client, handle, "read", ",\"binary\":true,\"max_iterations\":1");

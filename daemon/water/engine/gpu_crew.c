@@ -79,6 +79,11 @@ static cg_status set_up(cg_gl *gl, void *context, cg_error *err)
     cg_buffer **buffers = crew->buffers;
     cg_resident *resident = crew->network->resident;
     resident->gpu = crew->gpu;
+    if (cg_gpu_has_dropped(crew->gpu, resident->real_tables)) {
+        cg_gpu_release(crew->gpu, resident->real_tables);
+        cg_gpu_release(crew->gpu, resident->int_tables);
+        resident->real_tables = resident->int_tables = NULL;
+    }
     CG_TRY(provide_blocks(crew, gl, &net->blocks, &resident->real_tables, &resident->int_tables, err));
     CG_TRY(provide_blocks(crew, gl, &job->blocks, &buffers[CG_BIND_REAL_INPUTS], &buffers[CG_BIND_INT_INPUTS], err));
     const cg_net seen = cg_net_for_job(net, job);

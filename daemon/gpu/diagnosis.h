@@ -1,0 +1,7 @@
+// Looks at the machine for the usual reasons why a GPU cannot be reached through EGL.
+#pragma once
+
+typedef void (*cg_finding_sink)(void *context, const char *problem, const char *advice);
+
+// Reports what it finds, as this process sees it, and returns how many. `root` is "" for the real files.
+int cg_gpu_diagnose(const char *root, cg_finding_sink report, void *context);
