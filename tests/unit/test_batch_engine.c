@@ -1,6 +1,7 @@
 // The lane and GPU drivers against the single run, and what must not change a scenario's bits.
 #include "tests/unit/matrix_rig.h"
 #include "tests/unit/water_rig.h"
+#include "water/engine/plan.h"
 
 #include <criterion/criterion.h>
 #include <math.h>
@@ -168,5 +169,17 @@ Test(batch_engine, a_scenario_that_overflows_spoils_no_other)
         cr_expect_arr_eq(batch.values + (size_t)i * batch.width, batch.values, batch.width * sizeof(double),
                          "scenario %d", i);
     water_batch_free(&batch);
+    cg_network_destroy(network);
+}
+
+Test(batch_engine, auto_measures_before_it_chooses)
+{
+    cg_network *network = water_town(200, CG_HAZEN_WILLIAMS, 0);
+    cg_batch_options options = {.gpu = rig_gpu()};
+    cr_expect_eq(cg_batch_backend(network, &(cg_scenarios){.count = 1}, &options), CG_BACKEND_CPU);
+    cg_backend for_many = cg_batch_backend(network, &(cg_scenarios){.count = 1000000}, &options);
+    cg_costs costs = cg_known_costs(network);
+    cr_expect(costs.one_core.round_us > 0 && costs.gpu.round_us > 0);
+    cr_expect_eq(for_many, cg_gpu_device(options.gpu)->software ? CG_BACKEND_CPU : CG_BACKEND_GPU);
     cg_network_destroy(network);
 }

@@ -123,7 +123,7 @@ static cg_status start_on_gpu(batch *b, const cg_batch_options *options, cg_erro
 {
     cg_relay *relay = &b->relay;
     const cg_device *device = cg_gpu_device(options->gpu);
-    cg_crew_shape shape = cg_shape_for_batch(device, &relay->network->net, &relay->job, relay->count, options->shape);
+    cg_crew_shape shape = cg_shape_for_batch(device, relay->network, &relay->job, relay->count, options->shape);
     size_t most_bytes = device->max_block_bytes < max_ring_bytes ? device->max_block_bytes : max_ring_bytes;
     CG_TRY(make_rings(b, shape.groups * shape.width, most_bytes, err));
     relay->log->shape = shape;

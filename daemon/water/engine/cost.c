@@ -1,10 +1,122 @@
-// Choosing a backend for a batch.
-#include "water/batch.h"
+// Choosing a backend for a batch. The costs are measured, on this machine and this network, by a few small batches the
+// first time that the choice is in doubt; they stay with the network.
+#include "base/clock.h"
+#include "shaders/water/bindings.h"
 #include "water/engine/cpu.h"
+#include "water/engine/plan.h"
+#include "water/engine/shape.h"
+
+#include <math.h>
+
+// No GPU answers sooner than this, and no CPU is slower than this for a round of one junction.
+static const double least_gpu_us = 150.0, slowest_cpu_us = 0.25;
+// Measuring a larger network would take longer, and more memory, than a job may spend unasked.
+static const int most_measured_junctions = 30000;
+
+static cg_status count_trials(void *context, const cg_batch_rows *rows, cg_error *err)
+{
+    (void)err;
+    *(int *)context = rows->outcomes->trial_count;
+    return CG_OK;
+}
+
+// Of `count` steady scenarios without edits, which all take the same trials: the better of two runs, if they are short.
+// NaN on failure.
+static cg_cost measure(const cg_network *network, cg_batch_options options, int count)
+{
+    cg_cost cost = {NAN, NAN};
+    options.starts_cold = true;
+    const double short_us = 10000.0, first_us = cg_clock_us();
+    for (int i = 0; i < 2 && cg_clock_us() < first_us + short_us; i++) {
+        cg_task task = {0};
+        cg_error err;
+        int rounds = 1;
+        double start_us = cg_clock_us();
+        if (cg_batch_run(network, &(cg_scenarios){.count = count}, &options, &task, count_trials, &rounds, NULL,
+                         &err) != CG_OK)
+            return cost;
+        cost.fixed_us = fmin(cost.fixed_us, cg_clock_us() - start_us - task.timing.solve_us);
+        cost.round_us = fmin(cost.round_us, task.timing.solve_us / rounds);
+    }
+    return cost;
+}
+
+static int group_count(const cg_device *device, const cg_net *net)
+{
+    return cg_resident_groups(device, cg_shape_for_one(device, net).group_size);
+}
+
+// Tries the widths around the usual one on a full device, and keeps the quickest.
+static void measure_full_device(const cg_network *network, cg_gpu *gpu, cg_costs *costs)
+{
+    const cg_device *device = cg_gpu_device(gpu);
+    cg_crew_shape usual = cg_usual_shape(device, &network->net);
+    costs->gpu_trial_us = INFINITY;
+    for (int width = (usual.width + 1) / 2; width <= 2 * usual.width && width <= CG_MAX_WIDTH; width *= 2) {
+        cg_batch_options options = {.gpu = gpu, .shape = {.width = width}};
+        int count = usual.groups * width;
+        double trial_us = measure(network, options, count).round_us / count;
+        if (trial_us < costs->gpu_trial_us) {
+            costs->gpu_trial_us = trial_us;
+            costs->width = width;
+        }
+    }
+}
+
+static double expected_trials(const cg_net *net, const cg_batch_options *options)
+{
+    const double steady = 5.0, per_step = 3.0;
+    return steady + per_step * options->duration_s / net->hydraulic_step_s;
+}
+
+static cg_backend choose(const cg_network *network, int count, const cg_batch_options *options, cg_costs *costs)
+{
+    const cg_net *net = &network->net;
+    int lanes = cg_engine_for_many()->lanes, threads = cg_pool_threads(options->pool);
+    double trials = expected_trials(net, options), waves = ceil((double)count / (lanes * threads));
+    if (waves * trials * net->junction_count * slowest_cpu_us < least_gpu_us)
+        return CG_BACKEND_CPU;
+    if (net->junction_count > most_measured_junctions)
+        return count > lanes ? CG_BACKEND_GPU : CG_BACKEND_CPU;
+    if (!(costs->gpu.round_us > 0.0)) {
+        costs->one_core = measure(network, (cg_batch_options){0}, lanes);
+        costs->gpu = measure(network, (cg_batch_options){.gpu = options->gpu}, 1);
+    }
+    if (count > lanes && !(costs->all_cores.round_us > 0.0))
+        costs->all_cores = measure(network, (cg_batch_options){.pool = options->pool}, lanes * threads);
+    // Cores slow each other down in proportion to how many run.
+    double share = threads > 1 ? (fmin(ceil((double)count / lanes), threads) - 1.0) / (threads - 1) : 0.0;
+    double cpu_round_us = costs->one_core.round_us + share * (costs->all_cores.round_us - costs->one_core.round_us);
+    double cpu_us = costs->one_core.fixed_us + trials * waves * cpu_round_us;
+    double gpu_us = costs->gpu.fixed_us + trials * costs->gpu.round_us;
+
+    // While each scenario has a workgroup to itself, a round takes no longer than for one; beyond that, as much longer
+    // as there are scenarios to a group, at worst. Only if that leaves doubt, or the job is long, is it measured.
+    double crowding = ceil((double)count / group_count(cg_gpu_device(options->gpu), net));
+    if (!(gpu_us < cpu_us) || crowding == 1.0)
+        return gpu_us < cpu_us ? CG_BACKEND_GPU : CG_BACKEND_CPU;
+    const double long_job_us = 2e6;
+    if (gpu_us * crowding < fmin(cpu_us, long_job_us))
+        return CG_BACKEND_GPU;
+    if (costs->gpu_trial_us == 0.0)
+        measure_full_device(network, options->gpu, costs);
+    return gpu_us + trials * count * costs->gpu_trial_us < cpu_us ? CG_BACKEND_GPU : CG_BACKEND_CPU;
+}
+
+cg_costs cg_known_costs(const cg_network *network)
+{
+    pthread_mutex_lock(&network->resident->costs_lock);
+    cg_costs costs = network->resident->costs;
+    pthread_mutex_unlock(&network->resident->costs_lock);
+    return costs;
+}
 
 cg_backend cg_batch_backend(const cg_network *network, const cg_scenarios *scenarios, const cg_batch_options *options)
 {
-    (void)network;
-    int cpu_lanes = cg_pool_threads(options->pool) * cg_engine_for_many()->lanes;
-    return scenarios->count > cpu_lanes ? CG_BACKEND_GPU : CG_BACKEND_CPU;
+    cg_costs costs = cg_known_costs(network);
+    cg_backend backend = choose(network, scenarios->count, options, &costs);
+    pthread_mutex_lock(&network->resident->costs_lock);
+    network->resident->costs = costs;
+    pthread_mutex_unlock(&network->resident->costs_lock);
+    return backend;
 }

@@ -97,6 +97,8 @@ static bool allocate_maps(cg_network *network)
     network->can_switch = calloc((size_t)model->link_count + 1, sizeof(bool));
     network->is_open_pipe = calloc((size_t)model->link_count + CG_PADDING, sizeof(bool));
     network->resident = calloc(1, sizeof *network->resident);
+    if (network->resident)
+        pthread_mutex_init(&network->resident->costs_lock, NULL);
     return network->node_at && network->node_source && network->link_at && network->category_at &&
            network->can_switch && network->is_open_pipe && network->resident;
 }
@@ -148,6 +150,8 @@ void cg_network_destroy(cg_network *network)
         cg_gpu_release(resident->gpu, resident->real_tables);
         cg_gpu_release(resident->gpu, resident->int_tables);
     }
+    if (resident)
+        pthread_mutex_destroy(&resident->costs_lock);
     free(resident);
     cg_blocks_free(&network->net.blocks);
     free(network->node_at);

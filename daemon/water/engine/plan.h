@@ -4,8 +4,26 @@
 #include "water/engine/data.h"
 #include "water/network.h"
 
-// The device's copy of the tables, made by the first job that needs it. Only slices touch it, so it needs no lock.
+#include <pthread.h>
+
+typedef struct cg_cost {
+    double fixed_us, round_us;
+} cg_cost;
+
+// What batches of this network have been measured to cost here; zeros where they have not.
+typedef struct cg_costs {
+    cg_cost one_core, all_cores, gpu; // of one vector of scenarios, of one on every core, and of one scenario
+    double gpu_trial_us;              // of each scenario, on a full device
+    int width;                        // that was quickest there
+} cg_costs;
+
+cg_costs cg_known_costs(const cg_network *network);
+
+// What jobs add to a network.
 typedef struct cg_resident {
+    pthread_mutex_t costs_lock;
+    cg_costs costs;
+    // The device's copy of the tables. Only slices touch it, so it needs no lock.
     cg_gpu *gpu;
     cg_buffer *real_tables, *int_tables;
 } cg_resident;

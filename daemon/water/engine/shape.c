@@ -1,6 +1,7 @@
 #include "water/engine/shape.h"
 
 #include "shaders/water/bindings.h"
+#include "water/engine/plan.h"
 
 // The sizes of shaders/water/*.comp.
 enum { SOFTWARE_GROUP = 64, SMALL_GROUP = 256, LARGE_GROUP = 1024 };
@@ -20,26 +21,36 @@ cg_crew_shape cg_shape_for_one(const cg_device *device, const cg_net *net)
 
 // Wide groups read whole cache lines and waste fewer threads on narrow levels; large teams finish a scenario sooner,
 // and keep less state in flight.
-static int best_width(const cg_device *device, const cg_net *net, int group_size, int scenario_count)
+cg_crew_shape cg_usual_shape(const cg_device *device, const cg_net *net)
 {
+    int group_size = device->software ? SOFTWARE_GROUP : SMALL_GROUP;
     int junctions_per_thread = device->software ? 100 : 64, width = device->software ? 8 : CG_MAX_WIDTH;
     while (width > (device->software ? 1 : 4) && net->junction_count > junctions_per_thread * (group_size / width))
         width /= 2;
-    while (width > 1 && scenario_count <= cg_resident_groups(device, group_size) * width / 2)
-        width /= 2;
-    return width;
+    return (cg_crew_shape){group_size, width, cg_resident_groups(device, group_size)};
 }
 
-cg_crew_shape cg_shape_for_batch(const cg_device *device, const cg_net *net, const cg_job *job, int scenario_count,
-                                 cg_crew_shape wish)
+// Too few scenarios to fill the device get more threads each.
+static cg_crew_shape best_shape(const cg_device *device, const cg_network *network, int scenario_count)
 {
-    cg_crew_shape shape = wish;
-    if (device->software || shape.group_size == 0)
-        shape.group_size = device->software ? SOFTWARE_GROUP : SMALL_GROUP;
-    if (shape.width == 0)
-        shape.width = best_width(device, net, shape.group_size, scenario_count);
-    if (shape.groups == 0)
-        shape.groups = cg_resident_groups(device, shape.group_size);
+    cg_crew_shape shape = cg_shape_for_one(device, &network->net);
+    if (scenario_count <= cg_resident_groups(device, shape.group_size))
+        return shape;
+    int measured_width = cg_known_costs(network).width;
+    shape = cg_usual_shape(device, &network->net);
+    shape.width = measured_width > 0 ? measured_width : shape.width;
+    while (shape.width > 1 && scenario_count <= shape.groups * shape.width / 2)
+        shape.width /= 2;
+    return shape;
+}
+
+cg_crew_shape cg_shape_for_batch(const cg_device *device, const cg_network *network, const cg_job *job,
+                                 int scenario_count, cg_crew_shape wish)
+{
+    cg_crew_shape shape = best_shape(device, network, scenario_count);
+    shape.group_size = wish.group_size > 0 && !device->software ? wish.group_size : shape.group_size;
+    shape.width = wish.width > 0 ? wish.width : shape.width;
+    shape.groups = wish.groups > 0 ? wish.groups : cg_resident_groups(device, shape.group_size);
 
     size_t room_bytes =
         device->memory_bytes / 4 < device->max_block_bytes ? device->memory_bytes / 4 : device->max_block_bytes;
