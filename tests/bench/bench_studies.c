@@ -1,7 +1,7 @@
 // Fire flow and criticality for a whole network: the cgctl command, with the daemon running, against the same study
 // driven over EPANET's toolkit on one core. EPANET gets the same search, starts each solve from the one before, and
-// is timed on a seeded sample. Arguments name other networks, which must be in GPM and psi.
-#include "base/clock.h"
+// is timed on a seeded sample. Core for core compares processor times, summed over our threads.
+// Arguments name other networks, which must be in GPM and psi.
 #include "tests/bench/epanet.h"
 #include "tests/bench/harness.h"
 #include "water/study/flow_search.h"
@@ -13,9 +13,10 @@
 
 #include <limits.h>
 #include <math.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { SAMPLE = 100, GPU_RUNS = 3 };
@@ -138,19 +139,37 @@ typedef struct study {
 
 static const study studies[] = {{"fireflow", search_hydrant}, {"criticality", close_pipe}};
 
+static double processor_us(pid_t pid)
+{
+    clockid_t clock = 0;
+    struct timespec used;
+    if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        bench_die("cannot read the processor time of process %d", (int)pid);
+    return (double)used.tv_sec * 1e6 + (double)used.tv_nsec / 1e3;
+}
+
+// Of all the daemon's threads, and of every cgctl that has ended.
+static double our_processor_us(const bench_daemon *daemon)
+{
+    struct rusage used;
+    getrusage(RUSAGE_CHILDREN, &used);
+    return processor_us(daemon->pid) + (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1e6 +
+           (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec);
+}
+
 static double epanet_us(const epanet *toolkit, const study *s, const char *path, long at_s, int row_count)
 {
     peer p = {.toolkit = toolkit, .seed = {1, 2, 3}};
-    const double start_us = cg_clock_us();
+    const double start_us = processor_us(0);
     start_peer(&p, path, at_s);
     if (s->sample == close_pipe) {
         epanet_check(toolkit->setdemandmodel(p.project, PRESSURE_DRIVEN, 0, limit_psi, 0.5), "set the demand model");
         solve(&p);
     }
-    const double ready_us = cg_clock_us();
+    const double ready_us = processor_us(0);
     for (int done = 0; done < SAMPLE;)
         done += s->sample(&p);
-    const double each_us = (cg_clock_us() - ready_us) / SAMPLE;
+    const double each_us = (processor_us(0) - ready_us) / SAMPLE;
     toolkit->closeH(p.project);
     epanet_close(toolkit, p.project);
     free(p.static_psi);
@@ -187,24 +206,27 @@ static void read_result(const char *output_path, long *at_s, int *row_count)
     cg_input_release(&input);
 }
 
-static int core_count(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
+typedef struct rig {
+    epanet toolkit;
+    bench_daemon daemon;
+    bool has_gpu;
+    char output_path[64];
+} rig;
 
-static void compare(const epanet *toolkit, const study *s, const char *name, const char *path, const char *output_path,
-                    bool has_gpu)
+static void compare(const rig *r, const study *s, const char *name, const char *path)
 {
+    const char *output_path = r->output_path;
     char label[96];
     long at_s = 0;
     int row_count = 0;
-    const double cpu_us = command_us(s, path, "cpu", output_path);
+    const double before_us = our_processor_us(&r->daemon);
+    command_us(s, path, "cpu", output_path);
+    const double cpu_us = our_processor_us(&r->daemon) - before_us;
     read_result(output_path, &at_s, &row_count);
-    const double theirs_us = epanet_us(toolkit, s, path, at_s, row_count);
-    snprintf(label, sizeof label, "%s, %s, CPU, times %d cores", name, s->command, core_count());
-    bench_print_ratio(label, cpu_us * core_count(), "EPANET", theirs_us, 4);
-    if (!has_gpu)
+    const double theirs_us = epanet_us(&r->toolkit, s, path, at_s, row_count);
+    snprintf(label, sizeof label, "%s, %s, core for core", name, s->command);
+    bench_print_ratio(label, cpu_us, "EPANET", theirs_us, 4);
+    if (!r->has_gpu)
         return;
     double gpu_us[GPU_RUNS];
     for (int i = 0; i < GPU_RUNS; i++)
@@ -217,22 +239,21 @@ static void compare(const epanet *toolkit, const study *s, const char *name, con
 int main(int argc, char **argv)
 {
     static const char *const usual[] = {"net6", "bwsn2", NULL};
-    epanet toolkit;
-    if (!epanet_load(&toolkit))
+    rig r;
+    if (!epanet_load(&r.toolkit))
         return EXIT_SUCCESS;
-    bench_daemon daemon;
-    bench_daemon_start(&daemon, NULL);
-    const bool has_gpu = bench_print_hardware(&daemon);
-    char output_path[64], relative_path[PATH_MAX], path[PATH_MAX];
-    snprintf(output_path, sizeof output_path, "%s/result.json", daemon.folder);
+    bench_daemon_start(&r.daemon, NULL);
+    r.has_gpu = bench_print_hardware(&r.daemon);
+    char relative_path[PATH_MAX], path[PATH_MAX];
+    snprintf(r.output_path, sizeof r.output_path, "%s/result.json", r.daemon.folder);
     for (const char *const *name = argc > 1 ? (const char *const *)argv + 1 : usual; *name; name++) {
         snprintf(relative_path, sizeof relative_path, "networks/%s.inp", *name);
         if (!bench_find_data(relative_path, path))
             continue;
         for (const study *s = studies; s < studies + sizeof studies / sizeof *studies; s++)
-            compare(&toolkit, s, *name, path, output_path, has_gpu);
+            compare(&r, s, *name, path);
     }
-    unlink(output_path);
-    bench_daemon_stop(&daemon);
+    unlink(r.output_path);
+    bench_daemon_stop(&r.daemon);
     return EXIT_SUCCESS;
 }
