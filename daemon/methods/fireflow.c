@@ -39,6 +39,8 @@ static cg_status read_hydrants(job *j, cg_error *err)
 {
     const cg_params *params = &j->call->params;
     cg_elements nodes;
+    if (j->model->junction_count == 0)
+        return cg_fail(err, CG_ERR_INPUT, "the network has no junctions to draw a fire flow from");
     CG_TRY(cg_network_elements_param(params, "nodes", j->model, CG_NODES, &nodes, err));
     if (!cJSON_IsArray(cg_params_get(params, "nodes")))
         nodes.count = j->model->junction_count;
