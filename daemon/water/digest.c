@@ -82,9 +82,11 @@ double cg_digest_quantile(const cg_digest *digest, int pick, const cg_moments *m
 {
     const int *bins = digest->bins + (size_t)pick * (size_t)CG_DIGEST_BINS;
     double rank = fraction * moments->count;
-    for (int bin = 0; bin < CG_DIGEST_BINS; rank -= bins[bin++]) {
-        if (bins[bin] == 0 || rank > bins[bin])
+    for (int bin = 0; bin < CG_DIGEST_BINS; bin++) {
+        if (bins[bin] == 0 || rank > bins[bin]) {
+            rank -= bins[bin];
             continue;
+        }
         double low = fmax(digest->centres[pick] + lower_edge(bin), moments->least);
         double high = fmin(digest->centres[pick] + lower_edge(bin + 1), moments->most);
         return low + (high - low) * rank / bins[bin];

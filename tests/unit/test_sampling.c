@@ -33,6 +33,12 @@ static void begin(cg_study *study, cg_task *task, cg_gpu *gpu, cg_pool *pool, do
     cr_assert_eq(cg_study_start(&request, study, &err), CG_OK, "%s", err.message);
 }
 
+static void end(cg_study *study)
+{
+    cg_study_release(study);
+    cg_network_destroy((cg_network *)study->request.network);
+}
+
 Test(sampling, factors_have_the_spread_asked_for_and_no_correlation)
 {
     enum { COUNT = 40000, COLUMNS = 8 };
@@ -60,7 +66,7 @@ Test(sampling, factors_have_the_spread_asked_for_and_no_correlation)
                 cr_expect_float_eq(products[a][b], a == b, tolerance, "law %d, columns %d and %d", law, a, b);
         }
     }
-    cg_study_release(&study);
+    end(&study);
 }
 
 Test(sampling, a_tighter_accuracy_replaces_the_files)
@@ -71,8 +77,8 @@ Test(sampling, a_tighter_accuracy_replaces_the_files)
     begin(&tight, &task, NULL, NULL, 1e-9);
     cr_expect_gt(loose.trial_error[loose.trial_count - 1], 1e-9);
     cr_expect_leq(tight.trial_error[tight.trial_count - 1], 1e-9);
-    cg_study_release(&loose);
-    cg_study_release(&tight);
+    end(&loose);
+    end(&tight);
 }
 
 typedef struct outcome {
@@ -111,8 +117,7 @@ static outcome *sample(cg_gpu *gpu, cg_pool *pool, int first, bool keeps)
     begin(&study, &task, gpu, pool, 1e-8);
     cr_assert_eq(cg_montecarlo_run(&study, &request, &found, &err), CG_OK, "%s", err.message);
     memcpy(out->rows, found.rows, sizeof out->rows);
-    cg_study_release(&study);
-    cg_network_destroy((cg_network *)study.request.network);
+    end(&study);
     return out;
 }
 

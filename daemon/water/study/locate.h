@@ -21,7 +21,7 @@ typedef struct cg_locate_request {
     double bias_ft;             // of a pressure sensor, the same at every time
 } cg_locate_request;
 
-// NaN for a junction that is cut off, or whose leak has no solution.
+// NaN for a junction whose leak has no solution.
 typedef struct cg_suspect {
     int node;
     double flow_cfs, flow_error_cfs; // the best fit, and its standard error
