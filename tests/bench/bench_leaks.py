@@ -86,8 +86,8 @@ def distances_m(network: Epanet, start: int) -> Doubles:
         network.call("getlinknodes", k, *(ctypes.c_void_p(ends[k - 1, i:].ctypes.data) for i in range(2)))
     lengths = [max(network.get("getlinkvalue", k, LENGTH), 1e-9) for k in network.links]
     size = network.count(NODE_COUNT) + 1
-    graph = coo_matrix((lengths, (ends[:, 0], ends[:, 1])), (size, size))
-    return np.asarray(dijkstra(graph, directed=False, indices=start))
+    graph = coo_matrix((np.array(lengths), (ends[:, 0], ends[:, 1])), (size, size))
+    return np.asarray(dijkstra(graph, directed=False, indices=[start])[0])
 
 
 def perturb(network: Epanet, spread: float, random: np.random.Generator) -> None:
