@@ -123,7 +123,7 @@ def compare_fire_flow(name: str, peer: Peer, table: dict[str, Any]) -> bool:
     verdicts = [
         report(f"{name}, {column}", table["node"], table[column], theirs, allowed)
         for column, theirs, allowed in [
-            ("static_pressure", static, 0.01),
+            ("static_pressure", static, np.full_like(static, 0.01)),
             ("available_flow", available, FLOW_TOLERANCE * available + 0.01),
             ("hydrant_flow", own, FLOW_TOLERANCE * own + 0.01),
         ]
