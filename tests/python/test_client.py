@@ -100,7 +100,7 @@ def test_a_model_is_loaded_again_after_a_restart(start_daemon):
 
 
 def test_a_job_that_a_shutdown_cancels_is_sent_to_the_next_daemon(start_daemon, town):
-    daemon = start_daemon()
+    daemon = start_daemon("--grace", "0")
     first, reached = daemon.process, []
 
     def restart_then_stop(done, total):
