@@ -9,6 +9,7 @@
 # BUILD names another output folder; SANITIZE=address,undefined or SANITIZE=thread instruments the build.
 SYSTEM_PACKAGES := gcc libc6-dev pkg-config \
     libuv1-dev libcjson-dev zlib1g-dev libxxhash-dev libsystemd-dev \
+    libsuitesparse-dev libopenblas0-pthread \
     libpng-dev libjpeg-dev libgif-dev \
     libegl-dev libglew-dev libegl-mesa0 libgl1-mesa-dri \
     libcriterion-dev socat jq perl git systemd dpkg-dev \

@@ -1,6 +1,7 @@
 #include "linalg/matrix.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static cg_status create(size_t n, size_t entry_count, bool sparse, cg_task *task, cg_matrix **out, cg_error *err)
 {
@@ -127,6 +128,14 @@ cg_status cg_matrix_tidy(cg_matrix *matrix, cg_task *task, cg_error *err)
     matrix->entry_count = (size_t)kept;
     free(scratch);
     return status;
+}
+
+bool cg_matrix_same_pattern(const cg_matrix *a, const cg_matrix *b)
+{
+    if (a->n != b->n || a->entry_count != b->entry_count || !a->columns != !b->columns)
+        return false;
+    return !a->columns || (memcmp(a->row_start, b->row_start, (size_t)a->n * sizeof *a->row_start) == 0 &&
+                           memcmp(a->columns, b->columns, a->entry_count * sizeof *a->columns) == 0);
 }
 
 double cg_matrix_at(const cg_matrix *matrix, int row, int column)

@@ -5,6 +5,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// Assembling the two triangles in different orders leaves differences near 1e-15 of the diagonal; a matrix that is
+// really unsymmetric is far above this.
+#define CG_SYMMETRY_TOLERANCE 1e-10
+// An x that rounding alone keeps this far from solving the system says nothing about it.
+#define CG_SINGULAR_RESIDUAL 1e-2
+
 typedef struct cg_matrix {
     int n;
     size_t entry_count;
@@ -32,6 +38,7 @@ size_t cg_matrix_bytes(const cg_matrix *matrix);
 // Puts a newly filled sparse matrix in order: sorts each row, adds up repeated entries and drops zeros.
 cg_status cg_matrix_tidy(cg_matrix *matrix, cg_task *task, cg_error *err);
 
+bool cg_matrix_same_pattern(const cg_matrix *a, const cg_matrix *b);
 double cg_matrix_at(const cg_matrix *matrix, int row, int column);
 
 // Refuses, with CG_ERR_INPUT, a matrix that has a value that is not finite, is not symmetric to rounding, or shows

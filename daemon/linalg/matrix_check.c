@@ -3,10 +3,6 @@
 
 #include <math.h>
 
-// Assembling the two triangles in different orders leaves differences near 1e-15 of the diagonal; a matrix that is
-// really unsymmetric is far above this.
-static const double SYMMETRY_TOLERANCE = 1e-10;
-
 enum { TILE = 64, POLL_ROWS = 1024 };
 
 typedef struct checker {
@@ -52,7 +48,7 @@ static inline cg_status check_pair(checker *check, int row, int column, double v
     double a = check->diagonal[row], b = check->diagonal[column];
     if (value != mirror) {
         double scale = fmax(sqrt(fabs(a)) * sqrt(fabs(b)), fabs(value));
-        if (fabs(value - mirror) > SYMMETRY_TOLERANCE * scale) {
+        if (fabs(value - mirror) > CG_SYMMETRY_TOLERANCE * scale) {
             *check->fault = (cg_position){row, column};
             int i = row + check->base, j = column + check->base;
             return cg_fail(check->err, CG_ERR_INPUT,

@@ -13,8 +13,7 @@ enum { GPU_BREAK_EVEN_COST = 30000 };
 enum { HARMLESS_EXPONENT = 100 };
 // One run of the iteration gains at most this much, which keeps its squared norms clear of underflow.
 static const double DEEPEST_FALL = 1e-60;
-// An x that rounding alone keeps this far from solving the system says nothing about it.
-static const double SINGULAR_RESIDUAL = 1e-2, ROUNDING_ERROR = 1e-14;
+static const double ROUNDING_ERROR = 1e-14; // a backward error that no method could better by much
 
 typedef struct solver {
     const cg_matrix *matrix;
@@ -125,7 +124,7 @@ static cg_status check_breakdown(const cg_solution *out, cg_error *err)
                              "the numbers overflowed after %d iterations: the matrix is singular, or the system needs "
                              "scaling",
                              out->history.count);
-    if (out->history.verdict == CG_PCG_CONVERGED && out->residual > SINGULAR_RESIDUAL &&
+    if (out->history.verdict == CG_PCG_CONVERGED && out->residual > CG_SINGULAR_RESIDUAL &&
         out->backward_error < ROUNDING_ERROR)
         return cg_fail_field(err, "matrix",
                              "the matrix is singular to double precision: x grew so large that rounding alone leaves "

@@ -3,7 +3,7 @@
 #include "base/pool.h"
 #include "linalg/device_amg.h"
 
-// A solver that is exact but for rounding. x and b are [n][width], and may be the same.
+// A solver that is exact but for rounding. x and b are [n][width], and may be the same for a width of 1.
 typedef struct cg_exact_solver {
     cg_status (*solve)(const void *context, const double *b, double *x, int width, cg_task *task, cg_error *err);
     const void *context;

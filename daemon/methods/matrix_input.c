@@ -3,58 +3,37 @@
 #include "linalg/read.h"
 #include "methods/models.h"
 
-#include <math.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct cg_loaded_matrix {
-    cg_matrix *host;
-    pthread_mutex_t lock; // guards `device`
-    cg_device_matrix *device;
+    cg_resident *resident;
+    cg_key key;
+    cg_pattern sent; // if the compressed rows had to be tidied, so that new values can come in the same order
+    int32_t *sent_memory;
 };
 
 static void destroy_loaded(void *value)
 {
     cg_loaded_matrix *loaded = value;
-    cg_device_matrix_destroy(loaded->device);
-    cg_matrix_destroy(loaded->host);
-    pthread_mutex_destroy(&loaded->lock);
+    cg_resident_destroy(loaded->resident);
+    free(loaded->sent_memory);
     free(loaded);
 }
 
 static const cg_cache_kind matrix_kind = {"matrix", destroy_loaded};
 
-const cg_matrix *cg_loaded_host(const cg_loaded_matrix *loaded)
+cg_resident *cg_loaded_resident(const cg_loaded_matrix *loaded)
 {
-    return loaded->host;
+    return loaded->resident;
 }
 
-static void destroy_device(void *copy)
+void cg_matrix_describe(cg_writer *result, const cg_matrix *matrix)
 {
-    cg_device_matrix_destroy(copy);
-}
-
-cg_status cg_loaded_device(cg_call *call, cg_loaded_matrix *loaded, cg_gpu *gpu, const cg_device_matrix **out,
-                           cg_error *err)
-{
-    cg_status status = CG_OK;
-    pthread_mutex_lock(&loaded->lock);
-    bool is_first = !loaded->device;
-    if (loaded->device && cg_gpu_has_dropped(gpu, loaded->device->inverse_diagonal)) {
-        status = cg_model_retire(call, loaded, loaded->device, destroy_device, err);
-        if (status == CG_OK)
-            loaded->device = NULL;
-    }
-    if (!loaded->device) {
-        status = cg_device_matrix_create(loaded->host, gpu, call->pool, &call->task, &loaded->device, err);
-        if (status == CG_OK && is_first)
-            cg_model_grow(call, loaded, loaded->device->size_bytes);
-    }
-    *out = loaded->device;
-    pthread_mutex_unlock(&loaded->lock);
-    return status;
+    cg_write_int(result, "n", matrix->n);
+    cg_write_int(result, "entries", (int64_t)matrix->entry_count);
+    cg_write_string(result, "storage", matrix->columns ? "sparse" : "dense");
 }
 
 // A matrix as it was sent, before it is built.
@@ -62,22 +41,24 @@ typedef struct source {
     cg_params params;
     cg_key key;
     cg_file mtx;
-    int n;
-    cg_ints indptr, indices;
+    cg_pattern pattern;
     cg_doubles data;
+    const char *field; // that holds the values
+    bool tidied;
     // Leaves *out for the caller to destroy, even on failure.
     cg_status (*build)(struct source *from, cg_matrix **out, cg_error *err);
+    cg_resident *forebear; // or NULL
+    bool retire, reused;
 } source;
 
-// Names the field in an input error that a solver made.
-static cg_status blame(const char *field, cg_status status, cg_error *err)
+cg_status cg_matrix_blame(const char *field, cg_status status, cg_error *err)
 {
     if (status == CG_ERR_INPUT)
         snprintf(err->field, sizeof err->field, "%s", field);
     return status;
 }
 
-static cg_status open_text(const cg_params *params, const char *name, cg_file file, cg_text *text, cg_error *err)
+cg_status cg_matrix_open_text(const cg_params *params, const char *name, cg_file file, cg_text *text, cg_error *err)
 {
     CG_TRY(cg_params_gunzip(params, name, &file, err));
     if (!cg_text_decode(file.data, file.size, text))
@@ -91,56 +72,74 @@ static cg_status open_text(const cg_params *params, const char *name, cg_file fi
 static cg_status build_mtx(source *from, cg_matrix **out, cg_error *err)
 {
     cg_text text;
-    CG_TRY(open_text(&from->params, "mtx", from->mtx, &text, err));
+    CG_TRY(cg_matrix_open_text(&from->params, "mtx", from->mtx, &text, err));
     cg_status status = cg_read_matrix(&text, &from->params.call->task, out, err);
     cg_text_release(&text);
-    return blame("matrix.mtx", status, err);
+    return cg_matrix_blame("matrix.mtx", status, err);
 }
 
 static cg_status build_dense(source *from, cg_matrix **out, cg_error *err)
 {
     cg_task *task = &from->params.call->task;
-    CG_TRY(blame("matrix.dense", cg_matrix_create_dense(from->data.shape.size[0], task, out, err), err));
+    CG_TRY(cg_matrix_blame(from->field, cg_matrix_create_dense(from->data.shape.size[0], task, out, err), err));
     memcpy((*out)->values, from->data.values, from->data.count * sizeof(double));
-    return blame("matrix.dense", cg_matrix_check(*out, 0, task, &(cg_position){0}, err), err);
+    return cg_matrix_blame(from->field, cg_matrix_check(*out, 0, task, &(cg_position){0}, err), err);
 }
 
-static cg_status check_structure(const source *from, cg_error *err)
+cg_status cg_pattern_read(const cg_params *params, cg_pattern *out, cg_error *err)
 {
-    const cg_params *params = &from->params;
-    const int32_t *indptr = from->indptr.values, *indices = from->indices.values;
-    size_t n = (size_t)from->n, count = from->indices.count;
-    if (from->indptr.count != n + 1)
-        return cg_params_fail(params, "indptr", err, "has %zu elements, but n + 1 is %zu", from->indptr.count, n + 1);
-    if (from->data.count != count)
-        return cg_params_fail(params, "data", err, "has %zu elements, but indices has %zu", from->data.count, count);
+    CG_TRY(cg_params_require(params, "n", err));
+    CG_TRY(cg_params_int(params, "n", 1, INT32_MAX / 2, &out->n, err));
+    CG_TRY(cg_params_ints(params, "indptr", &out->indptr, err));
+    return cg_params_ints(params, "indices", &out->indices, err);
+}
+
+static cg_status check_indptr(const cg_params *params, const cg_pattern *pattern, cg_error *err)
+{
+    const int32_t *indptr = pattern->indptr.values;
+    size_t n = (size_t)pattern->n, count = pattern->indices.count;
+    if (pattern->indptr.count != n + 1)
+        return cg_params_fail(params, "indptr", err, "has %zu elements, but n + 1 is %zu", pattern->indptr.count,
+                              n + 1);
     if (indptr[0] != 0 || (size_t)indptr[n] != count)
-        return cg_params_fail(params, "indptr", err, "runs from %d to %d, but must run from 0 to %zu, the size of data",
-                              indptr[0], indptr[n], count);
+        return cg_params_fail(params, "indptr", err,
+                              "runs from %d to %d, but must run from 0 to %zu, the size of indices", indptr[0],
+                              indptr[n], count);
     for (size_t row = 0; row < n; row++)
         if (indptr[row + 1] < indptr[row])
             return cg_params_fail(params, "indptr", err, "falls from %d to %d at element %zu", indptr[row],
                                   indptr[row + 1], row + 1);
-    for (size_t k = 0; k < count; k++)
-        if (indices[k] < 0 || indices[k] >= from->n)
+    return CG_OK;
+}
+
+cg_status cg_pattern_check(const cg_params *params, const cg_pattern *pattern, cg_error *err)
+{
+    CG_TRY(check_indptr(params, pattern, err));
+    const int32_t *indices = pattern->indices.values;
+    for (size_t k = 0; k < pattern->indices.count; k++)
+        if (indices[k] < 0 || indices[k] >= pattern->n)
             return cg_params_fail(params, "indices", err, "is out of range at element %zu: %d is not from 0 to %d", k,
-                                  indices[k], from->n - 1);
+                                  indices[k], pattern->n - 1);
     return CG_OK;
 }
 
 static cg_status build_csr(source *from, cg_matrix **out, cg_error *err)
 {
-    cg_task *task = &from->params.call->task;
-    CG_TRY(check_structure(from, err));
-    size_t count = from->data.count;
-    CG_TRY(cg_matrix_create_sparse((size_t)from->n, count, task, out, err));
-    memcpy((*out)->row_start, from->indptr.values, from->indptr.count * sizeof(int32_t));
-    if (count > 0) {
-        memcpy((*out)->columns, from->indices.values, count * sizeof(int32_t));
-        memcpy((*out)->values, from->data.values, count * sizeof(double));
-    }
-    CG_TRY(cg_matrix_tidy(*out, task, err));
-    return blame("matrix.data", cg_matrix_check(*out, 0, task, &(cg_position){0}, err), err);
+    cg_call *call = from->params.call;
+    const cg_pattern *pattern = &from->pattern;
+    size_t count = pattern->indices.count;
+    if (from->data.count != count)
+        return cg_params_fail(&from->params, "data", err, "has %zu elements, but %s has %zu", from->data.count,
+                              from->forebear ? "the pattern" : "indices", count);
+    CG_TRY(check_indptr(&from->params, pattern, err));
+    CG_TRY(cg_matrix_create_sparse((size_t)pattern->n, count, &call->task, out, err));
+    memcpy((*out)->row_start, pattern->indptr.values, pattern->indptr.count * sizeof(int32_t));
+    if (cg_rows_adopt(*out, pattern->indices.values, from->data.values, call->pool))
+        return CG_OK;
+    from->tidied = true;
+    CG_TRY(cg_pattern_check(&from->params, pattern, err));
+    CG_TRY(cg_matrix_tidy(*out, &call->task, err));
+    return cg_matrix_blame(from->field, cg_matrix_check(*out, 0, &call->task, &(cg_position){0}, err), err);
 }
 
 static cg_status open_mtx(source *from, cg_error *err)
@@ -164,6 +163,7 @@ static cg_status open_dense(source *from, cg_error *err)
                               shape.size[0], shape.size[1]);
     from->key = cg_model_key(from->params.call, "dense", 5);
     from->key = cg_model_key_extend(from->key, from->data.values, from->data.count * sizeof(double));
+    from->field = "matrix.dense";
     from->build = build_dense;
     return CG_OK;
 }
@@ -172,16 +172,51 @@ static cg_status open_csr(source *from, cg_error *err)
 {
     const cg_params *params = &from->params;
     CG_TRY(cg_params_allow(params, "n indptr indices data dense mtx handle", err)); // all, for a misspelling's sake
-    CG_TRY(cg_params_require(params, "n", err));
-    CG_TRY(cg_params_int(params, "n", 1, INT32_MAX / 2, &from->n, err));
-    CG_TRY(cg_params_ints(params, "indptr", &from->indptr, err));
-    CG_TRY(cg_params_ints(params, "indices", &from->indices, err));
+    const cg_pattern *pattern = &from->pattern;
+    CG_TRY(cg_pattern_read(params, &from->pattern, err));
     CG_TRY(cg_params_doubles(params, "data", &from->data, err));
-    from->key = cg_model_key(params->call, &from->n, sizeof from->n);
-    from->key = cg_model_key_extend(from->key, from->indptr.values, from->indptr.count * sizeof(int32_t));
-    from->key = cg_model_key_extend(from->key, from->indices.values, from->indices.count * sizeof(int32_t));
+    from->key = cg_model_key(params->call, &pattern->n, sizeof pattern->n);
+    from->key = cg_model_key_extend(from->key, pattern->indptr.values, pattern->indptr.count * sizeof(int32_t));
+    from->key = cg_model_key_extend(from->key, pattern->indices.values, pattern->indices.count * sizeof(int32_t));
     from->key = cg_model_key_extend(from->key, from->data.values, from->data.count * sizeof(double));
+    from->field = "matrix.data";
     from->build = build_csr;
+    return CG_OK;
+}
+
+static size_t pattern_bytes(const cg_pattern *pattern)
+{
+    return (pattern->indptr.count + pattern->indices.count) * sizeof(int32_t);
+}
+
+static cg_status keep_pattern(cg_loaded_matrix *loaded, const cg_pattern *pattern, cg_task *task, cg_error *err)
+{
+    CG_TRY(cg_task_reserve(task, pattern_bytes(pattern), err));
+    int32_t *memory = loaded->sent_memory = malloc(pattern_bytes(pattern));
+    if (!memory)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory for the matrix");
+    loaded->sent = *pattern;
+    loaded->sent.indptr.values = memcpy(memory, pattern->indptr.values, pattern->indptr.count * sizeof *memory);
+    loaded->sent.indices.values =
+        memcpy(memory + pattern->indptr.count, pattern->indices.values, pattern->indices.count * sizeof *memory);
+    return CG_OK;
+}
+
+static cg_status build_loaded(source *from, cg_loaded_matrix *loaded, cg_error *err)
+{
+    cg_task *task = &from->params.call->task;
+    cg_matrix *matrix = NULL;
+    cg_status status = from->build(from, &matrix, err);
+    if (status != CG_OK) {
+        cg_matrix_destroy(matrix);
+        return status;
+    }
+    CG_TRY(cg_resident_create(matrix, &loaded->resident, err));
+    if (from->tidied)
+        CG_TRY(keep_pattern(loaded, &from->pattern, task, err));
+    if (from->forebear)
+        CG_TRY(cg_resident_bequeath(from->forebear, loaded->resident, from->retire, task, &from->reused, err));
+    loaded->key = from->key;
     return CG_OK;
 }
 
@@ -190,14 +225,14 @@ static cg_status build_and_store(source *from, void **model, cg_error *err)
     cg_loaded_matrix *loaded = calloc(1, sizeof *loaded);
     if (!loaded)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the matrix");
-    pthread_mutex_init(&loaded->lock, NULL);
-    cg_status status = from->build(from, &loaded->host, err);
+    cg_status status = build_loaded(from, loaded, err);
     if (status != CG_OK) {
         destroy_loaded(loaded);
         return status;
     }
     *model = loaded;
-    return cg_model_store(from->params.call, &matrix_kind, from->key, model, cg_matrix_bytes(loaded->host), err);
+    size_t size_bytes = cg_matrix_bytes(cg_resident_matrix(loaded->resident)) + pattern_bytes(&loaded->sent);
+    return cg_model_store(from->params.call, &matrix_kind, from->key, model, size_bytes, err);
 }
 
 cg_status cg_matrix_param(cg_call *call, cg_loaded_matrix **out, cg_error *err)
@@ -222,41 +257,32 @@ cg_status cg_matrix_param(cg_call *call, cg_loaded_matrix **out, cg_error *err)
     return CG_OK;
 }
 
-static cg_status read_vector_file(cg_call *call, const char *name, size_t n, const double **out, cg_error *err)
+cg_status cg_matrix_revise(cg_call *call, bool retire, cg_loaded_matrix **out, bool *reused, cg_error *err)
 {
-    cg_params params;
-    cg_file file;
-    cg_text text;
-    CG_TRY(cg_params_object(&call->params, name, &params, err));
-    CG_TRY(cg_params_allow(&params, "file", err));
-    CG_TRY(cg_params_file(&params, "file", &file, err));
-    double *values = cg_call_alloc(call, n, sizeof *values, err);
-    if (!values)
-        return err->status;
-    CG_TRY(open_text(&params, "file", file, &text, err));
-    cg_status status = cg_read_vector(&text, n, values, &call->task, err);
-    cg_text_release(&text);
-    *out = values;
-    char field[32];
-    snprintf(field, sizeof field, "%s.file", name);
-    return blame(field, status, err);
-}
-
-cg_status cg_vector_param(cg_call *call, const char *name, size_t n, const double **out, cg_error *err)
-{
-    const cg_params *params = &call->params;
-    if (cJSON_GetObjectItemCaseSensitive(cg_params_get(params, name), "file"))
-        return read_vector_file(call, name, n, out, err);
-    cg_doubles vector;
-    CG_TRY(cg_params_doubles(params, name, &vector, err));
-    if (vector.count != n)
-        return cg_params_fail(params, name, err, "has %zu elements, but the matrix has %zu rows", vector.count, n);
-    if (vector.shape.size[0] != n && vector.shape.size[vector.shape.rank - 1] != n)
-        return cg_params_fail(params, name, err, "must be one row or one column");
-    for (size_t i = 0; i < n; i++)
-        if (!isfinite(vector.values[i]))
-            return cg_params_fail(params, name, err, "is %s at element %zu",
-                                  isnan(vector.values[i]) ? "NaN" : "infinite", i);
-    *out = vector.values;
+    void *model = NULL;
+    CG_TRY(cg_model_open(&call->params, &matrix_kind, &model, err));
+    const cg_loaded_matrix *old = model;
+    const cg_matrix *matrix = cg_resident_matrix(old->resident);
+    size_t n = (size_t)matrix->n;
+    source from = {.params = call->params, .field = "data", .forebear = old->resident, .retire = retire};
+    CG_TRY(cg_params_doubles(&call->params, "data", &from.data, err));
+    if (matrix->columns) {
+        const cg_pattern stored = {matrix->n,
+                                   {.values = matrix->row_start, .count = n + 1},
+                                   {.values = matrix->columns, .count = matrix->entry_count}};
+        from.pattern = old->sent_memory ? old->sent : stored;
+        from.build = build_csr;
+    } else {
+        if (from.data.count != n * n)
+            return cg_params_fail(&call->params, "data", err, "has %zu elements, but the matrix has %zu",
+                                  from.data.count, n * n);
+        from.data.shape.size[0] = n;
+        from.build = build_dense;
+    }
+    // What it inherits may change its bits, so it is never taken for the same values sent whole.
+    from.key = cg_model_key_extend(old->key, from.data.values, from.data.count * sizeof(double));
+    CG_TRY(build_and_store(&from, &model, err));
+    *out = model;
+    *reused = from.reused;
     return CG_OK;
 }

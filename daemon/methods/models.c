@@ -97,6 +97,13 @@ cg_status cg_model_open(const cg_params *params, const cg_cache_kind *kind, void
     return CG_OK;
 }
 
+void cg_model_release(const cg_params *params)
+{
+    const cg_job *job = cg_job_of(params->call);
+    cg_cache_release(job->service->cache, cJSON_GetStringValue(cg_params_get(params, "handle")),
+                     job->request->received_us);
+}
+
 cg_status cg_model_write_handle(cg_call *call, const void *model, cg_error *err)
 {
     cg_job *job = cg_job_of(call);

@@ -25,6 +25,9 @@ void cg_model_grow(cg_call *call, const void *model, size_t extra_bytes); // aft
 // The model behind the field "handle" of `params`. Fails if the handle is unknown or of another kind.
 cg_status cg_model_open(const cg_params *params, const cg_cache_kind *kind, void **model, cg_error *err);
 
+// Releases the handle that cg_model_open read there, as the method `release` would.
+void cg_model_release(const cg_params *params);
+
 // Makes a handle to a model of this call and writes it to the result as "handle".
 cg_status cg_model_write_handle(cg_call *call, const void *model, cg_error *err);
 

@@ -14,6 +14,8 @@ const cg_method cg_method_table[] = {
     {"metrics", cg_method_metrics, CG_METHOD_IMMEDIATE, ""},
     {"doctor", cg_method_doctor, CG_METHOD_PLAIN, ""},
     {"matrix.load", cg_method_matrix_load, CG_METHOD_PLAIN, "matrix temporary"},
+    {"matrix.update", cg_method_matrix_update, CG_METHOD_PLAIN, "handle data keep temporary"},
+    {"matrix.batch", cg_method_matrix_batch, CG_METHOD_SOLVE, "matrix b tolerance"},
     {"matrix.solve", cg_method_matrix_solve, CG_METHOD_SOLVE,
      "matrix b x0 tolerance max_iterations method preconditioner summary"},
     {"network.solve", cg_method_network_solve, CG_METHOD_SOLVE,

@@ -1,0 +1,242 @@
+#include "linalg/choose.h"
+
+#include "linalg/operator.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
+
+// In unknowns.
+enum { TINY = 100, LEAST_FOR_AMG = 2000, LARGE = 50000, LARGEST_TREE_BESIDE_GPU = 200000, LARGEST_KEPT_DENSE = 2000 };
+static const double STRONG_DOMINANCE = 0.9; // which bounds Jacobi's condition number by 19
+static const double TREE_ROW_LENGTH = 4;    // below which a graph has so few loops that it barely fills in
+
+// Rough costs, in nanoseconds.
+static const double CPU_ENTRY_NS = 1.3, GPU_ENTRY_NS = 0.012, GPU_ITERATION_NS = 16000;
+static const double ORDERING_ENTRY_NS = 150, FLOP_NS = 0.1, AMG_ENTRY_NS = 400;
+
+typedef struct chooser {
+    const cg_system *system;
+    const cg_matrix *matrix;
+    const cg_traits *traits;
+    cg_gpu *gpu;  // for conjugate gradients
+    cg_aid plain; // Jacobi, or none where that is the same
+    bool may_factor, may_coarsen;
+    bool done;
+    cg_choice *choice;
+    cg_solution *out;
+    cg_task *task;
+    cg_error *err;
+} chooser;
+
+__attribute__((format(printf, 2, 3))) static void explain(const chooser *c, const char *format, ...)
+{
+    char *reason = c->choice->reason;
+    size_t used = strlen(reason);
+    if (used > 0 && used + 3 < sizeof c->choice->reason)
+        used += (size_t)snprintf(reason + used, 3, "; ");
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason + used, sizeof c->choice->reason - used, format, arguments);
+    va_end(arguments);
+}
+
+// `trial` is 0, or the iterations after which to give up.
+static cg_status attempt(const chooser *c, cg_way way, cg_aid aid, int trial)
+{
+    const cg_system *system = c->system;
+    cg_solve_options options = {.tolerance = system->tolerance,
+                                .max_iterations = trial ? trial : system->max_iterations,
+                                .impatient = trial > 0,
+                                .from_zero = !system->x0,
+                                .jacobi = aid == CG_AID_JACOBI,
+                                .pool = system->pool};
+    c->choice->way = way;
+    c->choice->aid = aid;
+    c->choice->gpu = way == CG_WAY_CG ? c->gpu : NULL;
+    cg_pcg_history_free(&c->out->history);
+    if (way == CG_WAY_DIRECT)
+        CG_TRY(cg_resident_equip_direct(system->resident, c->task, &options, c->err));
+    else
+        CG_TRY(cg_resident_equip_cg(system->resident, aid == CG_AID_AMG, c->gpu, c->task, &options, c->err));
+    c->choice->levels = options.amg ? options.amg->level_count : 0;
+    c->choice->complexity = options.amg ? options.amg->complexity : 0;
+    if (system->x0)
+        memcpy(system->x, system->x0, (size_t)c->matrix->n * (size_t)system->width * sizeof(double));
+    if (system->width == 1)
+        return cg_solve(c->matrix, &options, system->b, system->x, c->out, c->task, c->err);
+    return cg_solve_many(c->matrix, &options, system->b, system->x, system->width, system->verdicts, c->out, c->task,
+                         c->err);
+}
+
+static cg_status iterate(chooser *c, cg_aid aid, int trial)
+{
+    cg_status status = attempt(c, CG_WAY_CG, aid, trial);
+    bool did_not_fit = (status == CG_ERR_UNAVAILABLE || status == CG_ERR_MEMORY) && c->out->history.count == 0;
+    if (!did_not_fit || !c->gpu || c->system->gpu_forced)
+        return status;
+    explain(c, "the GPU has no room for it");
+    c->gpu = NULL;
+    return attempt(c, CG_WAY_CG, aid, trial);
+}
+
+static cg_status settle_for(chooser *c, cg_aid aid, const char *reason)
+{
+    explain(c, "%s", reason);
+    return iterate(c, aid, 0);
+}
+
+// Jacobi needs no set-up, so it gets as long as the next choice would take at the least.
+static cg_status try_plain(chooser *c, double rival_ns)
+{
+    const cg_system *system = c->system;
+    double cost = (double)cg_operator_of_matrix(c->matrix).cost;
+    double iteration_ns = c->gpu ? GPU_ITERATION_NS + GPU_ENTRY_NS * cost : CPU_ENTRY_NS * cost + 1;
+    int trial = (int)fmin(fmax(rival_ns / iteration_ns, 30), system->max_iterations);
+    size_t size_bytes = (size_t)c->matrix->n * sizeof(double);
+    uint64_t job = XXH3_64bits_withSeed(&system->tolerance, sizeof(double), c->gpu != NULL);
+    job =
+        XXH3_64bits_withSeed(system->x0, system->x0 ? size_bytes : 0, XXH3_64bits_withSeed(system->b, size_bytes, job));
+    if (trial == 0 || cg_resident_failed_trial(system->resident, job) >= trial)
+        return CG_OK;
+    CG_TRY(iterate(c, c->plain, trial));
+    c->done = c->out->solved;
+    if (c->done)
+        explain(c, "it converged sooner than a factor or multigrid could be set up");
+    else
+        cg_resident_note_trial(system->resident, job, trial);
+    return CG_OK;
+}
+
+// Lack of CHOLMOD, of time or of memory only rules the factor out.
+static cg_status excuse(chooser *c, cg_status status)
+{
+    if (status != CG_ERR_UNAVAILABLE && status != CG_ERR_LIMIT && status != CG_ERR_MEMORY)
+        return status;
+    c->may_factor = false;
+    return cg_task_poll(c->task, 0, 1, c->err);
+}
+
+static cg_status price_factor(chooser *c, double *factor_ns)
+{
+    const cg_direct *ordering = NULL;
+    if (c->may_factor)
+        CG_TRY(excuse(c, cg_resident_ordering(c->system->resident, c->task, &ordering, c->err)));
+    c->may_factor = ordering && ordering->flops <= CG_DIRECT_MOST_FLOPS;
+    *factor_ns = c->may_factor ? ordering->flops * FLOP_NS : INFINITY;
+    return CG_OK;
+}
+
+static cg_status try_factor(chooser *c, double most_ns, const char *reason)
+{
+    double factor_ns = 0;
+    CG_TRY(price_factor(c, &factor_ns));
+    if (!c->may_factor || factor_ns > most_ns)
+        return CG_OK;
+    cg_status status = attempt(c, CG_WAY_DIRECT, CG_AID_NONE, 0);
+    c->done = status == CG_OK;
+    if (c->done)
+        explain(c, "%s", reason);
+    return excuse(c, status);
+}
+
+// The cases in which a factor is worth pricing before anything else is tried.
+static const char *reason_to_factor(const chooser *c)
+{
+    int n = c->matrix->n;
+    bool repeats = c->system->again || c->system->width > 1, sparse = c->matrix->columns != NULL;
+    if (n <= TINY)
+        return "the matrix is so small that its factor costs next to nothing";
+    if (repeats && n <= (sparse ? LARGE : LARGEST_KEPT_DENSE) && !(c->gpu && c->system->width > 1 && c->may_coarsen))
+        return "its factor is cheap, and serves every right-hand side and later solve";
+    if (sparse && n >= LARGE && (double)c->matrix->entry_count < TREE_ROW_LENGTH * n &&
+        c->traits->dominance > STRONG_DOMINANCE && (!c->gpu || n <= LARGEST_TREE_BESIDE_GPU))
+        return "the matrix has few loops, so its factor is cheap";
+    return NULL;
+}
+
+static cg_status choose_after_trial(chooser *c)
+{
+    double entries = (double)c->matrix->entry_count, factor_ns = 0;
+    const char *slow = "Jacobi converges slowly, and the factor is affordable";
+    CG_TRY(try_factor(c, (c->may_coarsen ? 1 : 2) * AMG_ENTRY_NS * entries, slow));
+    if (c->done)
+        return CG_OK;
+    if (c->may_coarsen)
+        return settle_for(c, CG_AID_AMG, "Jacobi converges slowly, and the matrix is like a Laplacian");
+    CG_TRY(price_factor(c, &factor_ns));
+    if (c->may_factor && c->system->width == 1)
+        CG_TRY(try_plain(c, factor_ns + ORDERING_ENTRY_NS * entries));
+    if (!c->done)
+        CG_TRY(try_factor(c, INFINITY, slow));
+    return c->done ? CG_OK : settle_for(c, c->plain, "no factor is to be had, and multigrid does not suit the matrix");
+}
+
+static cg_status choose(chooser *c)
+{
+    const cg_system *system = c->system;
+    double n = c->matrix->n, entries = (double)c->matrix->entry_count;
+    if (c->traits->floating_count > 0)
+        return settle_for(c, c->plain, "the matrix is singular, which rules out a factor");
+    const char *reason = c->traits->dominance > 1e-9 ? reason_to_factor(c) : NULL;
+    if (reason)
+        CG_TRY(try_factor(c, 4 * AMG_ENTRY_NS * entries, reason));
+    if (c->done)
+        return CG_OK;
+    if (c->traits->dominance <= STRONG_DOMINANCE)
+        return settle_for(c, c->plain, "the diagonal dominates, so few iterations are needed");
+    if (c->may_coarsen && (n >= LARGE || system->width > 1 || (system->again && !c->gpu)))
+        return settle_for(c, CG_AID_AMG, "the matrix is like a Laplacian, and large enough to repay multigrid");
+    if (!c->may_factor && !c->may_coarsen)
+        return settle_for(c, c->plain, "no factor is to be had, and multigrid does not suit the matrix");
+    if (system->width == 1)
+        CG_TRY(try_plain(c, c->matrix->columns ? ORDERING_ENTRY_NS * entries : 10 * entries + FLOP_NS * n * n * n / 3));
+    return c->done ? CG_OK : choose_after_trial(c);
+}
+
+static cg_status run(chooser *c)
+{
+    const cg_system *system = c->system;
+    CG_TRY(cg_resident_traits(system->resident, system->pool, c->task, &c->traits, c->err));
+    const cg_traits *traits = c->traits;
+    CG_TRY(cg_traits_check_b(traits, c->matrix->n, system->b, system->width, system->tolerance, c->task, c->err));
+    c->choice->floating_row = traits->floating_row;
+    c->choice->floating_size = traits->floating_size;
+    c->may_coarsen = traits->like_laplacian && c->matrix->n >= LEAST_FOR_AMG;
+    if (system->way != CG_WAY_DIRECT)
+        return system->aid == CG_AID_AUTO ? choose(c) : settle_for(c, system->aid, "the preconditioner is as asked");
+    if (traits->floating_count > 0)
+        return cg_fail_field(c->err, "matrix",
+                             "the matrix is singular, so not positive definite: the %d rows connected to row %d, "
+                             "counting from 0, each add up to 0. Ground one of them, or use the method cg",
+                             traits->floating_size, traits->floating_row);
+    explain(c, "the method is as asked");
+    return attempt(c, CG_WAY_DIRECT, CG_AID_NONE, 0);
+}
+
+cg_status cg_choose_and_solve(const cg_system *system, cg_choice *choice, cg_solution *out, cg_task *task,
+                              cg_error *err)
+{
+    const cg_matrix *matrix = cg_resident_matrix(system->resident);
+    cg_matrix work = *matrix; // a wide panel counts as a matrix that much fuller
+    work.entry_count *= (size_t)(system->width < CG_MAX_WIDTH ? system->width : CG_MAX_WIDTH);
+    chooser c = {.system = system,
+                 .matrix = matrix,
+                 .gpu = system->gpu_forced || cg_solve_suits_gpu(&work) ? system->gpu : NULL,
+                 .plain = cg_solve_defaults(matrix).jacobi ? CG_AID_JACOBI : CG_AID_NONE,
+                 .may_factor = system->way == CG_WAY_AUTO && !system->gpu_forced,
+                 .choice = choice,
+                 .out = out,
+                 .task = task,
+                 .err = err};
+    *choice = (cg_choice){0};
+    *out = (cg_solution){0};
+    cg_resident_enter(system->resident);
+    cg_status status = run(&c);
+    cg_resident_leave(system->resident);
+    if (system->gpu && !system->gpu_forced && choice->way == CG_WAY_CG && (choice->gpu || !cg_solve_suits_gpu(&work)))
+        explain(&c, "an iteration is %s the GPU", choice->gpu ? "large enough for" : "too small for");
+    return status;
+}

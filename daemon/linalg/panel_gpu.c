@@ -1,0 +1,145 @@
+// Iterations are queued in bursts. The scalars are copied out after each, and one wait collects them all.
+#include "linalg/panel.h"
+
+#include "base/clock.h"
+
+enum { LONGEST_BURST = 16, CYCLE_BURST = 2 };
+static const double SLICE_US = 20000;
+_Static_assert(sizeof(cg_panel_control) % 16 == 0, "the sums that follow it are aligned to 16 bytes");
+
+typedef struct panel_run {
+    cg_panel *panel;
+    const double *r;
+    double *x;
+    size_t vector_bytes;
+    cg_timing *timing;
+    double iteration_us; // 0 until one has been timed
+} panel_run;
+
+static cg_status acquire(cg_gl *gl, const panel_run *run, cg_error *err)
+{
+    cg_panel *panel = run->panel;
+    size_t sums_bytes = (size_t)panel->control.groups * (size_t)panel->width * 2 * sizeof(double);
+    CG_TRY(cg_gl_acquire(gl, sizeof panel->control + sums_bytes, &panel->buffers[CG_PCG_BIND_CONTROL], err));
+    for (int binding = CG_PCG_BIND_X; binding <= CG_PCG_BIND_Q; binding++)
+        if (binding != CG_PCG_BIND_Z || panel->options->amg)
+            CG_TRY(cg_gl_acquire(gl, run->vector_bytes, &panel->buffers[binding], err));
+    panel->cycle = (cg_device_cycle){.copy = panel->options->device_amg, .width = panel->width};
+    return panel->options->amg ? cg_device_cycle_acquire(gl, &panel->cycle, err) : CG_OK;
+}
+
+static void bind_all(cg_gl *gl, const cg_panel *panel)
+{
+    for (int binding = 0; binding <= CG_PCG_BIND_Q; binding++)
+        cg_gl_bind(gl, binding, panel->buffers[panel->buffers[binding] ? binding : CG_PCG_BIND_R]);
+    cg_gl_bind(gl, CG_PCG_BIND_DIAGONAL, panel->options->device->inverse_diagonal);
+}
+
+static void run_stage(cg_gl *gl, const cg_panel *panel, int stage)
+{
+    const cg_kernel *kernel = cg_gl_kernel(gl, "linalg/panel");
+    cg_gl_set_int(gl, kernel, CG_PANEL_UNIFORM_STAGE, stage);
+    cg_gl_dispatch(gl, kernel, stage < CG_PANEL_STEP ? panel->control.groups : 1, 1);
+}
+
+static void turn(cg_gl *gl, cg_panel *panel, bool measured)
+{
+    if (panel->options->amg)
+        cg_device_cycle_apply(gl, &panel->cycle, panel->buffers[CG_PCG_BIND_R], panel->buffers[CG_PCG_BIND_Z]);
+    if (panel->options->amg || !measured) {
+        bind_all(gl, panel);
+        run_stage(gl, panel, CG_PANEL_MEASURE);
+    }
+    run_stage(gl, panel, CG_PANEL_TURN);
+}
+
+static void iterate(cg_gl *gl, cg_panel *panel)
+{
+    const cg_device_matrix *device = panel->options->device;
+    cg_buffer *const *buffers = panel->buffers;
+    run_stage(gl, panel, CG_PANEL_DIRECTION);
+    cg_device_rows_apply(gl, &(cg_device_job){CG_ROWS_PRODUCT, panel->width, &device->rows, device->inverse_diagonal,
+                                              buffers[CG_PCG_BIND_P], buffers[CG_PCG_BIND_R], buffers[CG_PCG_BIND_Q]});
+    bind_all(gl, panel);
+    run_stage(gl, panel, CG_PANEL_CURVATURE);
+    run_stage(gl, panel, CG_PANEL_STEP);
+    run_stage(gl, panel, CG_PANEL_UPDATE);
+    turn(gl, panel, true);
+}
+
+static cg_status start_slice(cg_gl *gl, void *context, cg_error *err)
+{
+    const panel_run *run = context;
+    cg_panel *panel = run->panel;
+    cg_buffer *const *buffers = panel->buffers;
+    double start_us = cg_clock_us();
+    if (!buffers[CG_PCG_BIND_CONTROL])
+        CG_TRY(acquire(gl, run, err));
+    cg_gl_upload(gl, buffers[CG_PCG_BIND_CONTROL], 0, &panel->control, sizeof panel->control);
+    cg_gl_upload(gl, buffers[CG_PCG_BIND_R], 0, run->r, run->vector_bytes);
+    if (panel->options->from_zero)
+        cg_gl_zero(gl, buffers[CG_PCG_BIND_X], 0, run->vector_bytes);
+    else
+        cg_gl_upload(gl, buffers[CG_PCG_BIND_X], 0, run->x, run->vector_bytes);
+    run->timing->upload_us += cg_clock_us() - start_us;
+    cg_gl_zero(gl, buffers[CG_PCG_BIND_P], 0, run->vector_bytes);
+    turn(gl, panel, false);
+    cg_gl_flush(gl);
+    return CG_OK;
+}
+
+static cg_status burst_slice(cg_gl *gl, void *context, cg_error *err)
+{
+    panel_run *run = context;
+    cg_panel *panel = run->panel;
+    int done = cg_panel_iterations(&panel->control);
+    double affordable = run->iteration_us > 0 ? fmax(1, SLICE_US / run->iteration_us) : 1;
+    int count = (int)fmin(fmin(affordable, panel->options->amg ? CYCLE_BURST : LONGEST_BURST),
+                          panel->options->max_iterations - done);
+    cg_panel_control seen[LONGEST_BURST] = {0};
+    double start_us = cg_clock_us();
+    bind_all(gl, panel);
+    int stamp = cg_gl_stamp(gl);
+    for (int i = 0; i < count; i++) {
+        iterate(gl, panel);
+        cg_gl_request(gl, panel->buffers[CG_PCG_BIND_CONTROL], 0, &seen[i], sizeof seen[i]);
+        cg_gl_stamp(gl);
+        cg_gl_flush(gl);
+    }
+    cg_gl_collect(gl);
+    run->iteration_us = (cg_clock_us() - start_us) / count;
+    for (int i = 0; i < count && cg_panel_iterations(&seen[i]) > done + i; i++)
+        cg_panel_record(panel, &seen[i], cg_gl_elapsed_us(gl, stamp + i, stamp + i + 1));
+    panel->control = seen[count - 1];
+    if (cg_panel_runs(panel) && cg_panel_iterations(&panel->control) != done + count)
+        return cg_fail(err, CG_ERR_DEVICE, "the device ended a kernel early: use the backend cpu for this system");
+    return CG_OK;
+}
+
+static cg_status finish_slice(cg_gl *gl, void *context, cg_error *err)
+{
+    (void)err;
+    const panel_run *run = context;
+    double start_us = cg_clock_us();
+    cg_gl_download(gl, run->panel->buffers[CG_PCG_BIND_X], 0, run->x, run->vector_bytes);
+    run->timing->download_us += cg_clock_us() - start_us;
+    return CG_OK;
+}
+
+cg_status cg_panel_solve_gpu(cg_panel *panel, const double *r, double *x, cg_task *task, cg_error *err)
+{
+    cg_gpu *gpu = panel->options->device->gpu;
+    size_t count = (size_t)panel->matrix->n * (size_t)panel->width;
+    panel->control.n = panel->matrix->n;
+    panel->control.width = panel->width;
+    panel->control.groups = cg_pcg_gpu_groups(cg_gpu_device(gpu), (count + CG_PCG_GROUP_SIZE - 1) / CG_PCG_GROUP_SIZE);
+    panel->control.jacobi = panel->options->jacobi && !panel->options->amg;
+    panel_run run = {.panel = panel, .r = r, .vector_bytes = count * sizeof(double), .timing = &task->timing};
+    run.x = x;
+    CG_TRY(cg_gpu_run(gpu, start_slice, &run, err));
+    while (cg_panel_runs(panel)) {
+        CG_TRY(cg_panel_poll(panel, LONGEST_BURST, task, err));
+        CG_TRY(cg_gpu_run(gpu, burst_slice, &run, err));
+    }
+    return cg_gpu_run(gpu, finish_slice, &run, err);
+}

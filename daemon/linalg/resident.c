@@ -1,0 +1,240 @@
+#include "linalg/resident.h"
+
+#include "base/wait.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PATIENCE_US = 20000 };
+
+struct cg_resident {
+    cg_matrix *matrix;
+    pthread_mutex_t lock; // guards the next group, and is never held for long
+    pthread_cond_t vacated;
+    bool building;
+    int users;
+    size_t size_bytes, reported_bytes;
+    uint64_t failed_job;
+    int failed_iterations;
+
+    // The rest belongs to the thread that set `building`.
+    bool has_traits;
+    cg_traits traits;
+    cg_direct *ordering, *factor;
+    cg_amg_splits inherited;
+    cg_amg *amg;
+    cg_device_matrix *device;
+    cg_device_amg *device_amg;
+};
+
+cg_status cg_resident_create(cg_matrix *matrix, cg_resident **out, cg_error *err)
+{
+    *out = malloc(sizeof **out);
+    if (!*out) {
+        cg_matrix_destroy(matrix);
+        return cg_fail(err, CG_ERR_MEMORY, "no memory for the matrix");
+    }
+    **out = (cg_resident){.matrix = matrix, .lock = PTHREAD_MUTEX_INITIALIZER, .vacated = PTHREAD_COND_INITIALIZER};
+    return CG_OK;
+}
+
+static void drop_numbers(cg_resident *resident)
+{
+    cg_device_amg_destroy(resident->device_amg);
+    cg_device_matrix_destroy(resident->device);
+    cg_amg_destroy(resident->amg);
+    cg_direct_destroy(resident->factor);
+    resident->device_amg = NULL;
+    resident->device = NULL;
+    resident->amg = NULL;
+    resident->factor = NULL;
+}
+
+void cg_resident_destroy(cg_resident *resident)
+{
+    if (!resident)
+        return;
+    drop_numbers(resident);
+    cg_amg_splits_free(&resident->inherited);
+    cg_direct_destroy(resident->ordering);
+    cg_traits_free(&resident->traits);
+    cg_matrix_destroy(resident->matrix);
+    free(resident);
+}
+
+const cg_matrix *cg_resident_matrix(const cg_resident *resident)
+{
+    return resident->matrix;
+}
+
+size_t cg_resident_growth(cg_resident *resident)
+{
+    pthread_mutex_lock(&resident->lock);
+    size_t growth =
+        resident->size_bytes > resident->reported_bytes ? resident->size_bytes - resident->reported_bytes : 0;
+    resident->reported_bytes += growth;
+    pthread_mutex_unlock(&resident->lock);
+    return growth;
+}
+
+static int add_users(cg_resident *resident, int change)
+{
+    pthread_mutex_lock(&resident->lock);
+    int users = resident->users += change;
+    pthread_mutex_unlock(&resident->lock);
+    return users;
+}
+
+void cg_resident_enter(cg_resident *resident)
+{
+    add_users(resident, 1);
+}
+
+void cg_resident_leave(cg_resident *resident)
+{
+    add_users(resident, -1);
+}
+
+// A job that waits for another's set-up can still be cancelled.
+static cg_status begin_building(cg_resident *resident, cg_task *task, cg_error *err)
+{
+    for (;;) {
+        pthread_mutex_lock(&resident->lock);
+        if (resident->building)
+            cg_wait_until(&resident->vacated, &resident->lock, cg_clock_us() + PATIENCE_US);
+        bool vacant = !resident->building;
+        resident->building = true;
+        pthread_mutex_unlock(&resident->lock);
+        if (vacant)
+            return CG_OK;
+        CG_TRY(cg_task_poll(task, 0, 1, err));
+    }
+}
+
+#define BYTES_OF(part) ((part) ? (part)->size_bytes : 0)
+
+static cg_status end_building(cg_resident *resident, cg_status status)
+{
+    pthread_mutex_lock(&resident->lock);
+    resident->size_bytes = BYTES_OF(resident->ordering) + BYTES_OF(resident->factor) + BYTES_OF(resident->amg) +
+                           BYTES_OF(resident->device) + BYTES_OF(resident->device_amg);
+    resident->building = false;
+    pthread_cond_broadcast(&resident->vacated);
+    pthread_mutex_unlock(&resident->lock);
+    return status;
+}
+
+cg_status cg_resident_traits(cg_resident *resident, cg_pool *pool, cg_task *task, const cg_traits **out, cg_error *err)
+{
+    CG_TRY(begin_building(resident, task, err));
+    cg_status status = CG_OK;
+    if (!resident->has_traits) {
+        double start_us = cg_clock_us();
+        status = cg_traits_find(resident->matrix, pool, task, &resident->traits, err);
+        task->timing.setup_us += cg_clock_us() - start_us;
+    }
+    resident->has_traits = status == CG_OK;
+    *out = &resident->traits;
+    return end_building(resident, status);
+}
+
+cg_status cg_resident_ordering(cg_resident *resident, cg_task *task, const cg_direct **out, cg_error *err)
+{
+    CG_TRY(begin_building(resident, task, err));
+    cg_status status = resident->ordering ? CG_OK : cg_direct_order(resident->matrix, task, &resident->ordering, err);
+    *out = resident->ordering;
+    return end_building(resident, status);
+}
+
+cg_status cg_resident_equip_direct(cg_resident *resident, cg_task *task, cg_solve_options *options, cg_error *err)
+{
+    const cg_direct *ordering = NULL;
+    CG_TRY(cg_resident_ordering(resident, task, &ordering, err));
+    CG_TRY(begin_building(resident, task, err));
+    cg_status status =
+        resident->factor ? CG_OK : cg_direct_factor(resident->matrix, ordering, task, &resident->factor, err);
+    options->exact = (cg_exact_solver){cg_direct_solve, resident->factor};
+    return end_building(resident, status);
+}
+
+static cg_status build_for_cg(cg_resident *resident, bool amg, cg_gpu *gpu, cg_pool *pool, cg_task *task, cg_error *err)
+{
+    if (gpu && !resident->device)
+        CG_TRY(cg_device_matrix_create(resident->matrix, gpu, pool, task, &resident->device, err));
+    if (amg && !resident->amg)
+        CG_TRY(cg_amg_create(resident->matrix, &resident->inherited, pool, task, &resident->amg, err));
+    if (amg && gpu && !resident->device_amg)
+        CG_TRY(cg_device_amg_create(resident->amg, resident->device, task, &resident->device_amg, err));
+    return CG_OK;
+}
+
+cg_status cg_resident_equip_cg(cg_resident *resident, bool amg, cg_gpu *gpu, cg_task *task, cg_solve_options *options,
+                               cg_error *err)
+{
+    CG_TRY(begin_building(resident, task, err));
+    cg_status status = build_for_cg(resident, amg, gpu, options->pool, task, err);
+    options->amg = amg ? resident->amg : NULL;
+    options->device = gpu ? resident->device : NULL;
+    options->device_amg = amg && gpu ? resident->device_amg : NULL;
+    return end_building(resident, status);
+}
+
+typedef struct dropped_copies {
+    cg_device_matrix *matrix;
+    cg_device_amg *amg;
+} dropped_copies;
+
+cg_status cg_resident_take_dropped(cg_resident *resident, cg_task *task, void **out, cg_error *err)
+{
+    *out = NULL;
+    CG_TRY(begin_building(resident, task, err));
+    const cg_device_matrix *device = resident->device;
+    if (!device || !cg_gpu_has_dropped(device->gpu, device->rows.parts[0].values)) // the oldest of the buffers
+        return end_building(resident, CG_OK);
+    dropped_copies *dropped = *out = malloc(sizeof *dropped);
+    if (!dropped)
+        return end_building(resident, cg_fail(err, CG_ERR_MEMORY, "no memory for the job"));
+    *dropped = (dropped_copies){resident->device, resident->device_amg};
+    resident->device = NULL;
+    resident->device_amg = NULL;
+    return end_building(resident, CG_OK);
+}
+
+void cg_resident_destroy_dropped(void *dropped)
+{
+    dropped_copies *copies = dropped;
+    cg_device_amg_destroy(copies->amg);
+    cg_device_matrix_destroy(copies->matrix);
+    free(copies);
+}
+
+int cg_resident_failed_trial(cg_resident *resident, uint64_t job)
+{
+    pthread_mutex_lock(&resident->lock);
+    int iterations = resident->failed_job == job ? resident->failed_iterations : 0;
+    pthread_mutex_unlock(&resident->lock);
+    return iterations;
+}
+
+void cg_resident_note_trial(cg_resident *resident, uint64_t job, int iterations)
+{
+    pthread_mutex_lock(&resident->lock);
+    resident->failed_job = job;
+    resident->failed_iterations = iterations;
+    pthread_mutex_unlock(&resident->lock);
+}
+
+cg_status cg_resident_bequeath(cg_resident *old, cg_resident *heir, bool retire, cg_task *task, bool *reused,
+                               cg_error *err)
+{
+    CG_TRY(begin_building(old, task, err));
+    if (cg_matrix_same_pattern(old->matrix, heir->matrix)) {
+        heir->ordering = cg_direct_copy(old->ordering);
+        cg_amg_splits_copy(&heir->inherited, old->amg ? &old->amg->splits : &old->inherited);
+    }
+    *reused = heir->ordering || heir->inherited.points[0];
+    // A job that enters from now on has to wait for `building` before it gets anything.
+    if (retire && add_users(old, 0) == 0)
+        drop_numbers(old);
+    return end_building(old, CG_OK);
+}

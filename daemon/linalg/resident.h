@@ -1,0 +1,42 @@
+// A checked matrix together with whatever solves have built for it: its traits, ordering, factor and multigrid
+// hierarchy, and the GPU's copies. The first job that needs each builds it while the others wait. Any thread may call
+// these.
+#pragma once
+#include "linalg/direct.h"
+#include "linalg/solve.h"
+#include "linalg/traits.h"
+
+typedef struct cg_resident cg_resident;
+
+cg_status cg_resident_create(cg_matrix *matrix, cg_resident **out, cg_error *err); // takes the matrix, even on failure
+void cg_resident_destroy(cg_resident *resident);                                   // accepts NULL
+const cg_matrix *cg_resident_matrix(const cg_resident *resident);
+
+// How far its size, beyond the matrix's own, has passed the most that this has reported.
+size_t cg_resident_growth(cg_resident *resident);
+
+// What the functions below give stays valid from enter to leave.
+void cg_resident_enter(cg_resident *resident);
+void cg_resident_leave(cg_resident *resident);
+
+cg_status cg_resident_traits(cg_resident *resident, cg_pool *pool, cg_task *task, const cg_traits **out, cg_error *err);
+cg_status cg_resident_ordering(cg_resident *resident, cg_task *task, const cg_direct **out, cg_error *err);
+
+// Each sets its own fields of the options. `gpu` is NULL for the CPU.
+cg_status cg_resident_equip_direct(cg_resident *resident, cg_task *task, cg_solve_options *options, cg_error *err);
+cg_status cg_resident_equip_cg(cg_resident *resident, bool amg, cg_gpu *gpu, cg_task *task, cg_solve_options *options,
+                               cg_error *err);
+
+// If the device has dropped its copies, hands them over so that new ones get made; otherwise *out is NULL. Jobs may
+// still hold them, so the caller destroys them once none can.
+cg_status cg_resident_take_dropped(cg_resident *resident, cg_task *task, void **out, cg_error *err);
+void cg_resident_destroy_dropped(void *dropped);
+
+// A note of the last job that a trial of this many iterations did not solve, so that its repeat can skip the trial.
+int cg_resident_failed_trial(cg_resident *resident, uint64_t job);
+void cg_resident_note_trial(cg_resident *resident, uint64_t job, int iterations);
+
+// Hands the ordering and the coarse points on to a new resident that no other thread has seen, if the patterns are the
+// same; *reused says whether there was any. With `retire`, the old one frees what it has built unless that is in use.
+cg_status cg_resident_bequeath(cg_resident *old, cg_resident *heir, bool retire, cg_task *task, bool *reused,
+                               cg_error *err);

@@ -1,0 +1,19 @@
+// The right-hand sides and first guesses in a request's params, and the solutions in its result.
+#pragma once
+#include "methods/call.h"
+
+typedef struct cg_vectors {
+    const double *values; // [n][width], all finite
+    size_t n, width;
+    bool by_rows; // sent as [width][n]
+} cg_vectors;
+
+// A required field: one vector, as an array or {"file": text}, or several, as the columns or else the rows of an array.
+cg_status cg_vectors_param(cg_call *call, const char *name, size_t n, cg_vectors *out, cg_error *err);
+
+// Refuses, ahead of the work, a result with this many numbers if it would be too large to send whole.
+cg_status cg_vectors_expect(cg_call *call, size_t count, cg_error *err);
+
+// Writes or streams the field "x": by its rows, or in the form in which `like` was sent.
+cg_status cg_vectors_write_rows(cg_call *call, const double *x, cg_shape shape, cg_error *err);
+cg_status cg_vectors_write(cg_call *call, const double *x, const cg_vectors *like, cg_error *err);

@@ -1,0 +1,67 @@
+// Conjugate gradients on a panel of right-hand sides, each with scalars of its own. Compiled as C and as GLSL.
+#ifndef CG_LINALG_PANEL_H
+#define CG_LINALG_PANEL_H
+#include "shaders/linalg/layout.h"
+#include "shaders/linalg/rows.h"
+
+// The stages of panel.comp. An iteration is: direction, q = A p, curvature, step, update, [z = M r, measure], turn.
+#define CG_PANEL_DIRECTION 0 // p = z + beta p
+#define CG_PANEL_CURVATURE 1 // sums p'q
+#define CG_PANEL_UPDATE 2    // x += alpha p and r -= alpha q, then as measure
+#define CG_PANEL_MEASURE 3   // sums r'r and r'z
+#define CG_PANEL_STEP 4      // one workgroup finds alpha
+#define CG_PANEL_TURN 5      // one workgroup judges the residual and finds beta
+
+#define CG_PANEL_UNIFORM_STAGE 0
+
+#ifdef __STDC_HOSTED__
+#include <math.h>
+#define CG_PANEL_FN static inline
+typedef struct cg_panel_column cg_panel_column;
+typedef struct cg_panel_control cg_panel_control;
+#else
+#define CG_PANEL_FN
+#endif
+
+struct cg_panel_column {
+    double target_rr, rr, rz, alpha, beta;
+    int iterations, verdict;
+};
+
+// It is followed by two sums for each column from each workgroup.
+struct cg_panel_control {
+    cg_panel_column columns[CG_MAX_WIDTH];
+    int n, width, groups;
+    int jacobi; // z is the inverse diagonal times r, and is not stored
+};
+
+// A column that has ended takes steps of length 0.
+CG_PANEL_FN cg_panel_column cg_panel_step(cg_panel_column column, double pq)
+{
+    if (column.verdict == CG_PCG_RUNNING && !(pq > 0))
+        column.verdict = CG_PCG_INDEFINITE;
+    column.alpha = 0;
+    if (column.verdict == CG_PCG_RUNNING) {
+        column.alpha = column.rz / pq;
+        column.iterations++;
+    }
+    return column;
+}
+
+CG_PANEL_FN cg_panel_column cg_panel_turn(cg_panel_column column, double rr, double rz)
+{
+    column.beta = 0;
+    if (column.verdict != CG_PCG_RUNNING)
+        return column;
+    if (isnan(rr) || isinf(rr))
+        column.verdict = CG_PCG_OVERFLOW;
+    else if (rr <= column.target_rr)
+        column.verdict = CG_PCG_CONVERGED;
+    else if (column.iterations > 0)
+        column.beta = rz / column.rz;
+    column.rr = rr;
+    column.rz = rz;
+    return column;
+}
+
+#endif
