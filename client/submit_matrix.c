@@ -13,7 +13,7 @@ const cg_option cg_matrix_options[] = {
     {"x0", CG_OPTION_TEXT, "FILE", "the first guess, in the same forms (default: zeros)", NULL},
     {"tolerance", CG_OPTION_NUMBER, "NUMBER", "on |b - A x| / |b| (default: 1e-8)", "tolerance"},
     {"max-iterations", CG_OPTION_COUNT, "N", "default: 10 for each unknown, and at least 1,000", "max_iterations"},
-    {"preconditioner", CG_OPTION_TEXT, "auto|none|jacobi", "for cg (default: auto)", "preconditioner"},
+    {"preconditioner", CG_OPTION_TEXT, "auto|none|jacobi|amg", "for cg (default: auto)", "preconditioner"},
     {0},
 };
 
@@ -118,8 +118,11 @@ static void print_summary(const cg_client *client, const char *path, const cg_re
     const cg_short_text n = cg_count_text(cg_member_number(result, "n"));
     cg_print_row("Matrix", "%s x %s, %s, %s entries", n.text, n.text, cg_member_string(result, "storage"),
                  cg_count_text(cg_member_number(result, "entries")).text);
-    cg_print_row("Method", "%s, preconditioner %s", cg_member_string(result, "method"),
-                 cg_member_string(result, "preconditioner"));
+    if (strcmp(cg_member_string(result, "method"), "direct") == 0)
+        cg_print_row("Method", "direct");
+    else
+        cg_print_row("Method", "cg, preconditioner %s", cg_member_string(result, "preconditioner"));
+    cg_print_row("Reason", "%s", cg_member_string(result, "reason"));
     cg_print_row("Residual", "%.2g of b, for a tolerance of %.2g; backward error %.2g",
                  cg_member_number(result, "residual"), cg_member_number(result, "tolerance"),
                  cg_member_number(result, "backward_error"));

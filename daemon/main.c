@@ -32,9 +32,9 @@ static void prepare_process(void)
     // Keep the buffers of one job for the next: faulting fresh pages in costs more than the socket does.
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 128 << 20);
+#endif
     // OpenBLAS, which comes with CHOLMOD, would start a thread for each core as it is loaded. We use none of them.
     setenv("OPENBLAS_NUM_THREADS", "1", 1);
-#endif
 }
 
 static void report_ready(const cg_service *service)

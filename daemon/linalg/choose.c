@@ -9,13 +9,13 @@
 #include <xxhash.h>
 
 // In unknowns.
-enum { TINY = 100, LEAST_FOR_AMG = 2000, LARGE = 50000, LARGEST_TREE_BESIDE_GPU = 200000, LARGEST_KEPT_DENSE = 2000 };
+enum { TINY = 200, LEAST_FOR_AMG = 2000, LARGE = 50000, LARGEST_TREE_BESIDE_GPU = 200000, LARGEST_KEPT_DENSE = 2000 };
 static const double STRONG_DOMINANCE = 0.9; // which bounds Jacobi's condition number by 19
-static const double TREE_ROW_LENGTH = 4;    // below which a graph has so few loops that it barely fills in
+static const double TREE_ROW_LENGTH = 4.5;  // below which a graph has so few loops that it barely fills in
 
 // Rough costs, in nanoseconds.
 static const double CPU_ENTRY_NS = 1.3, GPU_ENTRY_NS = 0.012, GPU_ITERATION_NS = 16000;
-static const double ORDERING_ENTRY_NS = 150, FLOP_NS = 0.1, AMG_ENTRY_NS = 400;
+static const double ORDERING_ENTRY_NS = 200, FLOP_NS = 0.1, AMG_ENTRY_NS = 400;
 
 typedef struct chooser {
     const cg_system *system;
@@ -151,8 +151,8 @@ static const char *reason_to_factor(const chooser *c)
         return "the matrix is so small that its factor costs next to nothing";
     if (repeats && n <= (sparse ? LARGE : LARGEST_KEPT_DENSE) && !(c->gpu && c->system->width > 1 && c->may_coarsen))
         return "its factor is cheap, and serves every right-hand side and later solve";
-    if (sparse && n >= LARGE && (double)c->matrix->entry_count < TREE_ROW_LENGTH * n &&
-        c->traits->dominance > STRONG_DOMINANCE && (!c->gpu || n <= LARGEST_TREE_BESIDE_GPU))
+    if (sparse && (double)c->matrix->entry_count < TREE_ROW_LENGTH * n && c->traits->dominance > STRONG_DOMINANCE &&
+        (!c->gpu || n <= LARGEST_TREE_BESIDE_GPU))
         return "the matrix has few loops, so its factor is cheap";
     return NULL;
 }

@@ -54,7 +54,7 @@ bool cg_pcg_gives_up(const cg_pcg_history *history, const cg_pcg_goal *goal)
     int count = history->count;
     if (count >= goal->max_count)
         return true;
-    return goal->impatient && count >= least_evidence && count >= goal->max_count / 8 &&
+    return goal->impatient && count >= least_evidence && count >= goal->max_count / 2 &&
            count + cg_pcg_remaining(history, goal, count / 2) > 1.5 * goal->max_count;
 }
 

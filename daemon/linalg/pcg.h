@@ -14,7 +14,7 @@ typedef struct cg_pcg_goal {
     double residual; // stop once the 2-norm of r is at most this
     double unit;     // the history records that norm divided by this
     int max_count;   // stop once the history has this many iterations
-    bool impatient;  // stop as soon as the residual's fall shows that those will not do
+    bool impatient;  // stop from half way, if the residual's fall shows that those will not do
 } cg_pcg_goal;
 
 // Starts zeroed, and may run on through several solves.

@@ -12,8 +12,8 @@ static void expect_answer(const cJSON *result)
     cr_expect_str_eq(test_string(result, "status"), "solved");
     cr_expect_float_eq(test_number(result, "x.0"), 1.0 / 11, 1e-15);
     cr_expect_float_eq(test_number(result, "x.1"), 7.0 / 11, 1e-15);
-    cr_expect_eq(test_number(result, "iterations.count"), 2);
-    cr_expect_gt(test_number(result, "iterations.microseconds.1"), 0);
+    cr_expect_eq(test_number(result, "iterations.count"), strcmp(test_string(result, "method"), "cg") == 0 ? 2 : 1);
+    cr_expect_gt(test_number(result, "iterations.microseconds.0"), 0);
     cr_expect_lt(test_number(result, "residual"), 1e-15);
 }
 
@@ -94,12 +94,16 @@ Test(matrix, bad_input_is_refused_with_its_field_and_cause)
         {CSR("0,1,2", "0,2", "4,1"), "[1,2]", "matrix.indices", "out of range at element 1"},
         {CSR("0,1,2", "0,1", "4"), "[1,2]", "matrix.data", "indices has 2"},
         {CSR("0,0,0", "", ""), "[1,2]", "matrix.data", "diagonal entry of row 0 is 0"},
+        {"{\"dense\":[[2,-1,-1],[-1,2,-1],[-1,-1,2]]}", "[1,-1,0],\"method\":\"direct\"", "matrix", "Ground one"},
+        {"{\"dense\":[[3,2,2],[2,3,-2],[2,-2,3]]}", "[1,1,1],\"method\":\"direct\"", "matrix", "is not positive"},
+        {"{\"dense\":[[2,1,1],[1,2,-1],[1,-1,2]]}", "[1,0,0],\"method\":\"direct\"", "matrix", "singular"},
+        {DENSE, "[[1,2],[3,4]],\"x0\":[1,1]", "x0", "b has 2"},
         {DENSE, "[1,2,3]", "b", "has 3 elements, but the matrix has 2 rows"},
         {DENSE, "[1,null]", "b", "NaN at element 1"},
         {DENSE, "[1,2],\"x0\":[1]", "x0", "has 1 elements"},
         {DENSE, "{\"file\":\"1\\nx\\n\"}", "b.file", "'x'"},
-        {DENSE, "[1,2],\"method\":\"direct\"", "method", "'direct' is not available"},
-        {DENSE, "[1,2],\"preconditioner\":\"amg\"", "preconditioner", "'amg' is not available"},
+        {DENSE, "[1,2],\"method\":\"direct\",\"backend\":\"gpu\"", "method", "only on the CPU"},
+        {DENSE, "[1,2],\"preconditioner\":\"amg\"", "preconditioner", "needs a sparse matrix"},
     };
     test_daemon *daemon = test_daemon_start(NULL);
     test_client *client = test_connect(daemon);
@@ -112,13 +116,81 @@ Test(matrix, bad_input_is_refused_with_its_field_and_cause)
     test_daemon_stop(daemon);
 }
 
+Test(matrix, an_update_names_new_values_in_the_order_that_they_were_loaded)
+{
+    test_daemon *daemon = test_daemon_start(NULL);
+    test_client *client = test_connect(daemon);
+#define SOLVE "{\"matrix\":{\"handle\":\"%s\"},\"b\":[1,2]}"
+    const char *old =
+        test_string(test_call(client, "matrix.load", "{\"matrix\":" CSR("0,2,4", "1,0,0,1", "2,8,2,6") "}"), "handle");
+    test_call(client, "matrix.solve", SOLVE, old);
+    const cJSON *error = test_call_error(client, "matrix.update", "{\"handle\":\"%s\",\"data\":[1,4,2,3]}", old);
+    test_expect_contains(test_string(error, "message"), "not symmetric");
+    error = test_call_error(client, "matrix.update", "{\"handle\":\"%s\",\"data\":[1]}", old);
+    test_expect_contains(test_string(error, "message"), "the pattern has 4");
+
+    const cJSON *kept = test_call(client, "matrix.update", "{\"handle\":\"%s\",\"data\":[1,4,1,3],\"keep\":true}", old);
+    cr_expect(cJSON_IsTrue(test_item(kept, "reused")));
+    expect_answer(test_call(client, "matrix.solve", SOLVE, test_string(kept, "handle")));
+    cr_expect_float_eq(test_number(test_call(client, "matrix.solve", SOLVE, old), "x.0"), 1.0 / 22, 1e-15);
+
+    const cJSON *diagonal = test_call(client, "matrix.update", "{\"handle\":\"%s\",\"data\":[0,4,0,2]}", old);
+    cr_expect_eq(test_number(test_call(client, "matrix.solve", SOLVE, test_string(diagonal, "handle")), "x.0"), 0.25);
+    cr_expect_str_eq(test_string(test_call_error(client, "matrix.solve", SOLVE, old), "data.field"), "matrix.handle");
+    test_daemon_stop(daemon);
+}
+
+Test(matrix, several_right_hand_sides_come_back_in_the_shape_that_they_were_sent)
+{
+    test_daemon *daemon = test_daemon_start(NULL);
+    test_client *client = test_connect(daemon);
+    const cJSON *columns = test_call(client, "matrix.solve", "{\"matrix\":" DENSE ",\"b\":[[1,5,0],[2,4,0]]}");
+    const cJSON *rows = test_call(client, "matrix.solve", "{\"matrix\":" DENSE ",\"b\":[[1,2],[5,4],[0,0]]}");
+    cr_expect_float_eq(test_number(columns, "x.1.0"), 7.0 / 11, 1e-15);
+    cr_expect_float_eq(test_number(rows, "x.0.1"), 7.0 / 11, 1e-15);
+    cr_expect_eq(test_number(rows, "x.2.1"), 0);
+    cr_expect_str_eq(test_string(rows, "systems.status.2"), "solved");
+
+    const cJSON *floating =
+        test_call(client, "matrix.solve", "{\"matrix\":{\"dense\":[[2,-1,-1],[-1,2,-1],[-1,-1,2]]},\"b\":[3,-3,0]}");
+    cr_expect_float_eq(test_number(floating, "x.0") - test_number(floating, "x.1"), 2, 1e-14);
+    cr_expect_str_eq(test_string(floating, "warnings.0.code"), "singular");
+    test_daemon_stop(daemon);
+}
+
+Test(matrix, a_batch_gives_each_system_its_own_verdict_on_both_backends)
+{
+    test_daemon *daemon = test_daemon_start(NULL);
+    test_client *client = test_connect(daemon);
+    const char *const verdicts[] = {"singular", "solved", "not_positive_definite", "not_symmetric", "not_finite"};
+    const char *const forms[] = {
+        CSR("0,2,4", "1,0,0,1", "[-1,1,-1,1],[1,4,1,3],[3,1,3,1],[1,4,2,3],[1,null,1,3]"),
+        "{\"dense\":[[[1,-1],[-1,1]],[[4,1],[1,3]],[[1,3],[3,1]],[[4,1],[2,3]],[[null,1],[1,3]]]}"};
+    for (int job = 0; job < 4; job++) {
+        const char *backend = job % 2 ? "gpu" : "cpu";
+        const cJSON *result = test_call(client, "matrix.batch", "{\"matrix\":%s,\"b\":[1,2],\"backend\":\"%s\"}",
+                                        forms[job / 2], backend);
+        cr_expect_str_eq(test_string(result, "backend"), backend);
+        cr_expect_str_eq(test_string(result, "status"), "not_converged");
+        for (int k = 0; k < 5; k++)
+            cr_expect_str_eq(test_string(result, test_format("systems.status.%d", k)), verdicts[k]);
+        cr_expect_float_eq(test_number(result, "x.1.1"), 7.0 / 11, 1e-15);
+        cr_expect(cJSON_IsNull(test_item(result, "x.0.0")));
+    }
+    const cJSON *error = test_call_error(client, "matrix.batch", "{\"matrix\":%s,\"b\":[[1,2],[1,2]]}", forms[0]);
+    test_expect_contains(test_string(error, "message"), "5 rows of 2");
+    test_daemon_stop(daemon);
+}
+
 Test(matrix, cgctl_reads_writes_and_blames_the_right_file)
 {
     test_daemon *daemon = test_daemon_start(NULL);
     const char *matrix = test_write("a.mtx", mtx), *rhs = test_write("b.txt", "1\n2\n");
     test_output run = test_cgctl(daemon, "submit", matrix);
     cr_expect_eq(run.exit_code, 0);
-    test_expect_contains(run.out, "solved in 2 iterations");
+    test_expect_contains(run.out, "solved in 1 iteration");
+    test_expect_contains(run.out, "so small that its factor");
+    test_expect_contains(test_cgctl(daemon, "submit", matrix, "--method", "cg").out, "solved in 2 iterations");
     test_expect_contains(run.out, "b = A * ones");
     cr_expect_eq(test_cgctl(daemon, "submit", matrix, "--max-iterations", "1").exit_code, 1);
 
@@ -159,9 +231,13 @@ Test(matrix, the_public_matrices_get_the_reference_outcome)
             test_expect_contains(run.err, test_format("%s:", path));
             continue;
         }
+        const cJSON *automatic = test_parse(test_cgctl(daemon, "submit", path, "--json").out);
+        cr_expect_str_eq(test_string(automatic, "status"), "solved", "%s", path);
+        cr_expect_leq(test_number(automatic, "backward_error"), 1e-8, "%s", path);
         const double reference = strtod(cell[ITERATIONS], NULL);
         for (int gpu = 0; gpu <= (reference < GPU_MOST_ITERATIONS); gpu++) {
-            test_output run = test_cgctl(daemon, "submit", path, "--json", "--backend", gpu ? "gpu" : "cpu");
+            test_output run = test_cgctl(daemon, "submit", path, "--json", "--preconditioner", "jacobi", "--backend",
+                                         gpu ? "gpu" : "cpu");
             cr_assert_eq(run.exit_code, 0, "%s: %s", path, run.err);
             const cJSON *result = test_parse(run.out);
             cr_expect_eq(test_number(result, "entries"), strtod(cell[ENTRIES], NULL), "%s", path);

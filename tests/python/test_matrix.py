@@ -73,3 +73,29 @@ def test_a_matrix_loaded_again_is_the_one_that_was_given():
     mine.data *= 2
     matrix.close()
     assert matrix.solve(B, tolerance=1e-12).x == pytest.approx(X, abs=1e-9)
+
+
+def test_an_update_reuses_the_analysis_and_outlives_the_handle():
+    matrix = cgd.Matrix(A)
+    matrix.solve(B)
+    matrix.update(2 * A)
+    assert matrix.description["reused"]
+    matrix.close()
+    assert matrix.solve(B).x == pytest.approx(X / 2, abs=1e-9)
+    matrix.update(sparse.eye_array(400))
+    assert matrix.solve(B).x == pytest.approx(B)
+
+
+@pytest.mark.parametrize("scales", [[1], [1, 2, 3]])
+def test_many_right_hand_sides(scales):
+    solutions = cgd.solve_many(A, np.outer(B, scales))
+    assert solutions.status == ["solved"] * len(scales)
+    assert solutions.x == pytest.approx(np.outer(X, scales), abs=1e-9)
+
+
+def test_a_batch_keeps_the_good_systems():
+    with pytest.warns(cgd.ConvergenceWarning):
+        solutions = cgd.solve_batch(np.outer([2, -1], A.data), B, pattern=A)
+    assert solutions.status == ["solved", "not_positive_definite"]
+    assert solutions.x[0] == pytest.approx(X / 2, abs=1e-9)
+    assert cgd.solve_batch([[[2]], [[4]]], [[1], [1]]).x.tolist() == [[0.5], [0.25]]

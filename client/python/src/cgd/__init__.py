@@ -12,6 +12,7 @@ from .errors import (
     LimitError,
     UnreachableError,
 )
+from .many import Solutions, solve_batch, solve_many
 from .matrix import Matrix, Solution, cg, solve
 from .network import Network
 from .results import Batch, Run, Study
@@ -35,6 +36,7 @@ __all__ = [
     "Network",
     "Run",
     "Solution",
+    "Solutions",
     "Study",
     "UnreachableError",
     "call",
@@ -43,4 +45,6 @@ __all__ = [
     "default_client",
     "info",
     "solve",
+    "solve_batch",
+    "solve_many",
 ]

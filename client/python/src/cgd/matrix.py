@@ -49,6 +49,10 @@ def matrix_param(matrix: Any) -> Json:
     }
 
 
+def _own_param(matrix: Any) -> Json:
+    return {key: v.copy() if isinstance(v, np.ndarray) else v for key, v in matrix_param(matrix).items()}
+
+
 @dataclass(frozen=True)
 class Solution:
     x: Array
@@ -64,8 +68,7 @@ class Matrix(Model):
     """A matrix kept in the daemon, for many solves. Later changes to the caller's arrays do not reach it."""
 
     def __init__(self, matrix: Any, *, client: Client | None = None) -> None:
-        param = {key: v.copy() if isinstance(v, np.ndarray) else v for key, v in matrix_param(matrix).items()}
-        super().__init__("matrix.load", {"matrix": param}, client)
+        super().__init__("matrix.load", {"matrix": _own_param(matrix)}, client)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -76,6 +79,21 @@ class Matrix(Model):
         solution = _solve(self, b, None, progress, options)
         warn_if_not_converged(solution.raw)
         return solution
+
+    def update(self, matrix: Any) -> None:
+        """Replaces the matrix. If the pattern is the same, only its values are sent and the analysis is reused."""
+        old, new = self._params["matrix"], _own_param(matrix)
+        name = "dense" if "dense" in new else "data"
+        same = name in old and name in new and old[name].shape == new[name].shape
+        if same and all(np.array_equal(old[key], new[key]) for key in new if key != name):
+            description = self.with_handle(
+                lambda handle: self.client.call("matrix.update", {"handle": handle, "data": new[name]})
+            )
+        else:
+            description = self.client.call("matrix.load", {"matrix": new})
+        self.close()
+        self._params = {"matrix": new}
+        self._adopt(description)
 
 
 def call_with_matrix(
@@ -132,6 +150,12 @@ def cg(
         raise InputError(f"rtol and atol must be 0 or more, not {rtol} and {atol}")
     norm = float(np.linalg.norm(_as_vector(b, "b"))) if atol else 0.0
     tolerance = min(max(rtol, atol / norm if norm > 0 else 0.0), 1.0)
-    params = {"x0": x0, "tolerance": tolerance, "max_iterations": maxiter, "preconditioner": M} | options
+    params = {
+        "x0": x0,
+        "tolerance": tolerance,
+        "max_iterations": maxiter,
+        "preconditioner": M,
+        "method": "cg",
+    } | options
     solution = _solve(A, b, client, None, params)
     return solution.x, 0 if solution.converged else max(solution.iterations, 1)

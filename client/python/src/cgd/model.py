@@ -39,7 +39,10 @@ class Model:
         self._load()
 
     def _load(self) -> str:
-        self.description = self.client.call(self._method, self._params)
+        return self._adopt(self.client.call(self._method, self._params))
+
+    def _adopt(self, description: Json) -> str:
+        self.description = description
         handle: str = self.description.pop("handle")
         self._handle = handle
         self._release = weakref.finalize(self, _release, self.client, handle, os.getpid())
