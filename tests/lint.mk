@@ -23,7 +23,7 @@ $(BUILD)/tidy/%.passed: % .clang-tidy $(C_HEADERS)
 	@touch $@
 
 lint-shell:
-	shellcheck .ci/run $(call project_files,*.sh)
+	shellcheck .ci/run systemd/debian/p* $(call project_files,*.sh)
 
 lint-python: $(VENV)/lint.installed
 	$(VENV)/bin/ruff check --quiet $(PYTHON_FILES)

@@ -5,6 +5,8 @@
 #   make test TEST_FLAGS='--filter "json/*"'      the same programs, with Criterion's options
 #   make build/tests/unit/test_x                  one file alone; run build/tests/unit/test_x [--filter 'suite/name']
 #   make test-sanitized                           everything under ASan and UBSan, built in build/sanitized
+#   make test-threads                             the server's tests under TSan, built in build/threads
+#   make test-install                             installing and packaging, in a temporary folder
 #
 # Since a folder is one program, a suite and test name pair is unique in it and a file's helpers are static.
 # Tests that need the public data find it through CGD_TEST_DATA and are skipped without it.
@@ -24,7 +26,7 @@ $(BUILD)/libtests.a: $(call objects,$(TEST_HELPERS))
 
 $(TEST_FILE_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o
 $(BUILD)/tests/unit/all: $(call objects,$(filter tests/unit/%,$(TEST_SOURCES)))
-$(BUILD)/tests/end_to_end/all: $(call objects,$(filter tests/end_to_end/%,$(TEST_SOURCES)))
+$(BUILD)/tests/end_to_end/all: $(call objects,$(filter tests/end_to_end/%,$(or $(CHOSEN_TESTS),$(TEST_SOURCES))))
 $(filter $(BUILD)/tests/end_to_end/%,$(TEST_FILE_PROGRAMS) $(TEST_FOLDER_PROGRAMS)): | $(BUILD)/cgd $(BUILD)/cgctl
 $(TEST_FILE_PROGRAMS) $(TEST_FOLDER_PROGRAMS): $(TEST_ARCHIVES)
 	@mkdir -p $(@D)
@@ -36,10 +38,11 @@ REPORTS := $(abspath $(BUILD))/sanitizer-reports
 ifneq ($(SANITIZE),)
 test: export ASAN_OPTIONS := log_path=$(REPORTS)/report
 test: export UBSAN_OPTIONS := log_path=$(REPORTS)/report:print_stacktrace=1
+test: export TSAN_OPTIONS := log_path=$(REPORTS)/report
 test: export LSAN_OPTIONS := suppressions=$(CURDIR)/tests/support/leaks.supp:print_suppressions=0
 endif
 
-.PHONY: test test-sanitized
+.PHONY: test test-sanitized test-threads test-install
 test: $(TEST_FOLDER_PROGRAMS)
 	@rm -rf $(REPORTS) && mkdir $(REPORTS)
 	@passed=true; \
@@ -49,3 +52,13 @@ test: $(TEST_FOLDER_PROGRAMS)
 
 test-sanitized:
 	$(MAKE) test BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g1'
+
+# Mesa is not instrumented, so these are the suites and tests that run without it.
+THREAD_TESTS := @(jobs|protocol)/*|limits/@(queued|jobs|unread|run)_*|service/@(status|a_group|metrics)_*|faults/a_@(batch|temporary)_*
+THREAD_SOURCES := $(patsubst %,tests/end_to_end/test_%.c,jobs protocol limits service faults)
+test-threads:
+	$(MAKE) test BUILD=$(BUILD)/threads SANITIZE=thread CFLAGS='-O1 -g1' TEST_FOLDERS=tests/end_to_end \
+	    CHOSEN_TESTS='$(THREAD_SOURCES)' TEST_FLAGS='--filter "@($(THREAD_TESTS))"'
+
+test-install: all
+	tests/install.sh $(BUILD)
