@@ -45,7 +45,10 @@ def pipelined_us(connection: socket.socket, method: str, params: dict[str, Any])
 
 def compare_with_info(daemon: Daemon, handle: str) -> None:
     network = {"handle": handle, "duration": 0, "report": {"fields": []}}
-    jobs = [("2 x 2 matrix", "matrix.solve", SMALL_MATRIX, 0.5), ("town at time 0", "network.solve", network, None)]
+    jobs: list[Any] = [
+        ("2 x 2 matrix", "matrix.solve", SMALL_MATRIX, 0.5),
+        ("town at time 0", "network.solve", network, None),
+    ]
     with connect(daemon) as connection:
         for label, method, params, target in jobs:
             pairs = [(pipelined_us(connection, method, params), pipelined_us(connection, "info", {})) for _ in range(3)]
@@ -71,7 +74,11 @@ def time_beside_batch(daemon: Daemon, handle: str, backend: str) -> None:
     batch.start()
     while batch.is_alive() and not any(job.get("done") for job in daemon.call("status")["jobs"]):
         time.sleep(0.01)
-    for label, method, params in [("matrix", "matrix.solve", SMALL_MATRIX), ("day", "network.solve", {"handle": handle})]:
+    jobs: list[Any] = [
+        ("matrix", "matrix.solve", SMALL_MATRIX),
+        ("day", "network.solve", {"handle": handle}),
+    ]
+    for label, method, params in jobs:
         samples = []
         for _ in range(30):
             time.sleep(0.013)

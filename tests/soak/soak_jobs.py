@@ -58,7 +58,9 @@ class Menu:
             "scenario": {"demand_multiplier": MULTIPLIERS[which]},
             "backend": rng.choice(self.network_backends),
         }
-        return Job("network.solve", params, lambda result, _: close(result["nodes"]["head"][0], self.heads[which], 0.02))
+        return Job(
+            "network.solve", params, lambda result, _: close(result["nodes"]["head"][0], self.heads[which], 0.02)
+        )
 
     def batch(self, rng: random.Random) -> Job:
         picks = [rng.randrange(len(MULTIPLIERS)) for _ in range(40)]
