@@ -187,7 +187,9 @@ static cg_status choose(chooser *c)
         return CG_OK;
     if (c->traits->dominance <= STRONG_DOMINANCE)
         return settle_for(c, c->plain, "the diagonal dominates, so few iterations are needed");
-    if (c->may_coarsen && (n >= LARGE || system->width > 1 || (system->again && !c->gpu)))
+    // On a random graph Jacobi is quick, and the levels of multigrid fill in.
+    bool large_mesh = n >= LARGE && (system->again || !c->traits->scattered);
+    if (c->may_coarsen && (large_mesh || system->width > 1 || (system->again && !c->gpu)))
         return settle_for(c, CG_AID_AMG, "the matrix is like a Laplacian, and large enough to repay multigrid");
     if (!c->may_factor && !c->may_coarsen)
         return settle_for(c, c->plain, "no factor is to be had, and multigrid does not suit the matrix");

@@ -189,7 +189,8 @@ static void split_blocks(void *context, int share, int first_block, int end_bloc
 // As many blocks as leave few rows on a seam, judged by how far a sample of the rows reach.
 static int count_blocks(const cg_matrix *a)
 {
-    double reach = 0, sampled = 0;
+    double reach = 0;
+    int sampled = 0;
     for (int i = 0; i < a->n; i += SEAM_SAMPLE_STEP, sampled++) {
         int low = i, high = i;
         for (int32_t at = a->row_start[i]; at < a->row_start[i + 1]; at++) {

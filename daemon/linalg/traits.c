@@ -11,6 +11,7 @@ enum { BLOCKS = 64, BALANCED = -2, UNBALANCED = -3, GROUNDED = -1 };
 // Sums over rows, of sums of entries off the diagonal in units of the diagonal one.
 typedef struct tally {
     double positive, negative, dominance;
+    double reach; // the sum of the distances from a row's first column to its last
     int balanced; // rows that add up to 0
 } tally;
 
@@ -36,6 +37,7 @@ static void survey_row(const survey *job, int row, tally *sums)
     }
     bool balanced = fabs(sum) <= sqrt((double)(end - first)) * DBL_EPSILON * size;
     job->parts[row] = balanced ? BALANCED : UNBALANCED;
+    sums->reach += matrix->columns ? matrix->columns[end - 1] - matrix->columns[first] : 0;
     sums->balanced += balanced;
     sums->positive += (size + sum) / 2 * scale - 1;
     sums->negative += (size - sum) / 2 * scale;
@@ -104,8 +106,9 @@ cg_status cg_traits_find(const cg_matrix *matrix, cg_pool *pool, cg_task *task, 
     tally all = {0};
     for (const tally *block = job.blocks; block < job.blocks + BLOCKS; block++)
         all = (tally){all.positive + block->positive, all.negative + block->negative,
-                      fmax(all.dominance, block->dominance), all.balanced + block->balanced};
-    *out = (cg_traits){.dominance = all.dominance, .parts = job.parts};
+                      fmax(all.dominance, block->dominance), all.reach + block->reach, all.balanced + block->balanced};
+    *out =
+        (cg_traits){.dominance = all.dominance, .scattered = all.reach > (double)n * (double)n / 4, .parts = job.parts};
     out->like_laplacian = matrix->columns && all.positive <= 0.15 * all.negative && all.negative <= 1.2 * (double)n;
     if (all.balanced > 0)
         find_floating(matrix, job.parts + n, out);

@@ -6,6 +6,7 @@
 typedef struct cg_traits {
     double dominance;    // the largest ratio of a row's other magnitudes to its diagonal entry
     bool like_laplacian; // sparse, nearly diagonally dominant, and nearly without positive entries off the diagonal
+    bool scattered;      // a row reaches across much of the matrix, so it may be a random graph and not a mesh
 
     // A floating part is a connected set of rows that each add up to 0: a constant on it is in the null space.
     int floating_count;

@@ -122,7 +122,7 @@ def many(bench: Bench) -> None:
     matrix = laplacian(317)
     handle, b = bench.load(matrix), noise(matrix.shape[0], 32)
     for preconditioner in ("auto", "none") if bench.real else ("auto",):
-        options = {"matrix": handle, "preconditioner": preconditioner}
+        options: dict[str, Any] = {"matrix": handle, "preconditioner": preconditioner}
         together = bench.solve(3, b=b, **options)
         apart = [bench.solve(1, int(k == 0), b=b[:, k].copy(), **options) for k in range(32)]
         for k, alone in enumerate(apart):

@@ -88,7 +88,7 @@ def test_an_update_reuses_the_analysis_and_outlives_the_handle():
 
 @pytest.mark.parametrize("scales", [[1], [1, 2, 3]])
 def test_many_right_hand_sides(scales):
-    solutions = cgd.solve_many(A, np.outer(B, scales))
+    solutions = cgd.solve_many(A, np.outer(B, scales), tolerance=1e-12)
     assert solutions.status == ["solved"] * len(scales)
     assert solutions.x == pytest.approx(np.outer(X, scales), abs=1e-9)
 
