@@ -126,7 +126,8 @@ def time_network(daemon: Daemon, text: bytes, backends: dict[str, str], timings:
     for series, backend in backends.items():
         for method in ("direct", "cg") if size <= MOST_JUNCTIONS_BY_CG else ("direct",):
             run("direct", backend)
-            timings.add("network", method, series, size, typical_us(functools.partial(run, method, backend)))
+            label = ALL_CORES if (method, backend) == ("cg", "cpu") else series
+            timings.add("network", method, label, size, typical_us(functools.partial(run, method, backend)))
     daemon.call("release", handle=loaded["handle"])
 
 

@@ -73,7 +73,7 @@ class Timings:
                 axes.set(title=f"{kind.capitalize()}: {measure}", xlabel=unit)
                 axes.grid(alpha=0.3)
             row[0].set_ylabel("seconds")
-        handles, labels = grid[0][-1].get_legend_handles_labels()
-        figure.legend(handles, labels, loc="outside lower center", ncols=len(labels), frameon=False)
+        keys = {label: key for axes in grid.flat for key, label in zip(*axes.get_legend_handles_labels(), strict=True)}
+        figure.legend(keys.values(), keys.keys(), loc="outside lower center", ncols=len(keys), frameon=False)
         figure.savefig(path, dpi=90)
         print(f"Wrote {path}")
