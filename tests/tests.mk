@@ -26,7 +26,7 @@ $(BUILD)/libtests.a: $(call objects,$(TEST_HELPERS))
 
 $(TEST_FILE_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o
 $(BUILD)/tests/unit/all: $(call objects,$(filter tests/unit/%,$(TEST_SOURCES)))
-$(BUILD)/tests/end_to_end/all: $(call objects,$(filter tests/end_to_end/%,$(or $(CHOSEN_TESTS),$(TEST_SOURCES))))
+$(BUILD)/tests/end_to_end/all: $(call objects,$(filter tests/end_to_end/%,$(TEST_SOURCES)))
 $(filter $(BUILD)/tests/end_to_end/%,$(TEST_FILE_PROGRAMS) $(TEST_FOLDER_PROGRAMS)): | $(BUILD)/cgd $(BUILD)/cgctl
 $(TEST_FILE_PROGRAMS) $(TEST_FOLDER_PROGRAMS): $(TEST_ARCHIVES)
 	@mkdir -p $(@D)
@@ -38,7 +38,6 @@ REPORTS := $(abspath $(BUILD))/sanitizer-reports
 ifneq ($(SANITIZE),)
 test: export ASAN_OPTIONS := log_path=$(REPORTS)/report
 test: export UBSAN_OPTIONS := log_path=$(REPORTS)/report:print_stacktrace=1
-test: export TSAN_OPTIONS := log_path=$(REPORTS)/report
 test: export LSAN_OPTIONS := suppressions=$(CURDIR)/tests/support/leaks.supp:print_suppressions=0
 endif
 
@@ -53,12 +52,12 @@ test: $(TEST_FOLDER_PROGRAMS)
 test-sanitized:
 	$(MAKE) test BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g1'
 
-# Mesa is not instrumented, so these are the suites and tests that run without it.
+# Criterion does not start under TSan, so ordinary tests drive an instrumented daemon: those that do without Mesa.
 THREAD_TESTS := @(jobs|protocol)/*|limits/@(queued|jobs|unread|run)_*|service/@(status|a_group|metrics)_*|faults/a_@(batch|temporary)_*
-THREAD_SOURCES := $(patsubst %,tests/end_to_end/test_%.c,jobs protocol limits service faults)
 test-threads:
-	$(MAKE) test BUILD=$(BUILD)/threads SANITIZE=thread CFLAGS='-O1 -g1' TEST_FOLDERS=tests/end_to_end \
-	    CHOSEN_TESTS='$(THREAD_SOURCES)' TEST_FLAGS='--filter "@($(THREAD_TESTS))"'
+	$(MAKE) all BUILD=$(BUILD)/threads SANITIZE=thread CFLAGS='-O1 -g1'
+	CGD_TEST_PROGRAMS=$(abspath $(BUILD))/threads TSAN_OPTIONS=log_path=$(REPORTS)/report \
+	    $(MAKE) test TEST_FOLDERS=tests/end_to_end TEST_FLAGS='--filter "@($(THREAD_TESTS))"'
 
 test-install: all
 	tests/install.sh $(BUILD)

@@ -7,9 +7,10 @@
 
 // One user. Its times belong to the GPU's queue.
 typedef struct cg_party {
-    double gpu_us;         // the user's account of GPU time
-    double leading_job_us; // the highest account among the user's jobs
-    atomic_int long_jobs;  // on the CPU
+    double gpu_us;                        // the user's account of GPU time
+    double leading_job_us;                // the highest account among the user's jobs
+    atomic_int long_jobs;                 // on the CPU
+    atomic_long turns_asked, turns_ended; // by those jobs
 } cg_party;
 
 // One job.

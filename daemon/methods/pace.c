@@ -1,29 +1,30 @@
 // Shares the cores by user. Each job has a thread, so the kernel alone would give ten times as much to a user with ten
-// jobs. While several users have long jobs on the CPU, those of a user with too many rest in proportion.
+// jobs. While several users have long jobs on the CPU, those of a user with too many take turns.
 #include "base/clock.h"
 #include "methods/job.h"
 
-#include <math.h>
 #include <unistd.h>
 
-static const double STINT_US = 50000, NAP_US = 10000;
+static const double STINT_US = 50000, NAP_US = 2000;
 
 void cg_job_stand_down(cg_job *job)
 {
-    if (job->is_long && atomic_fetch_sub(&job->share.party->long_jobs, 1) == 1)
-        job->service->busy_parties--;
+    if (!job->is_long)
+        return;
     job->is_long = false;
+    job->share.party->turns_ended++;
+    if (atomic_fetch_sub(&job->share.party->long_jobs, 1) == 1)
+        job->service->busy_parties--;
 }
 
-// How many times its working time a job should rest. The pool's threads are shared by user already, so a job that
-// uses them needs only one of its user's jobs to be awake.
-static double rest_ratio(const cg_job *job)
+// The pool's threads are shared by user already, so a user whose jobs use them needs only one job awake.
+static bool may_run(const cg_job *job, long turn)
 {
     int parties = job->service->busy_parties;
     if (parties < 2)
-        return 0;
-    double fair_threads = job->share.used_pool ? 1 : fmax(1, (double)cg_pool_threads(job->call.pool) / parties);
-    return job->share.party->long_jobs / fair_threads - 1;
+        return true;
+    int seats = job->share.used_pool ? 1 : (cg_pool_threads(job->call.pool) + parties - 1) / parties;
+    return turn < job->share.party->turns_ended + seats;
 }
 
 cg_status cg_job_pace(cg_job *job, double now_us, cg_error *err)
@@ -31,15 +32,19 @@ cg_status cg_job_pace(cg_job *job, double now_us, cg_error *err)
     // A job's polls may also come from threads of the pool, which serve others too.
     if (cg_share_current() != &job->share || now_us - job->stint_us < STINT_US)
         return CG_OK;
-    double worked_us = fmin(now_us - job->stint_us, 4 * STINT_US);
-    if (job->share.generation != 0) {
-        cg_job_stand_down(job); // the GPU's queue paces it
-    } else if (!job->is_long) {
-        job->is_long = true;
-        if (atomic_fetch_add(&job->share.party->long_jobs, 1) == 0)
-            job->service->busy_parties++;
+    if (job->share.generation != 0) { // the GPU's queue paces it
+        cg_job_stand_down(job);
+        return CG_OK;
     }
-    while (job->is_long && cg_clock_us() - now_us < worked_us * rest_ratio(job)) {
+    cg_party *party = job->share.party;
+    if (job->is_long)
+        party->turns_ended++;
+    else if (atomic_fetch_add(&party->long_jobs, 1) == 0)
+        job->service->busy_parties++;
+    job->is_long = true;
+    // The wait has an end, in case a job ahead is slow to poll.
+    for (long turn = party->turns_asked++;
+         !may_run(job, turn) && cg_clock_us() - now_us < 4 * STINT_US * party->long_jobs;) {
         CG_TRY(cg_job_check(job, err));
         usleep((useconds_t)NAP_US);
     }

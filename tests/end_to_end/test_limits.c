@@ -13,9 +13,10 @@ static test_daemon *capped(test_daemon *daemon)
 {
     const struct rlimit time = {30, 30};
     cr_assert_eq(prlimit(daemon->process->pid, RLIMIT_CPU, &time, NULL), 0);
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) // which map terabytes
+#ifndef __SANITIZE_ADDRESS__ // sanitizers map terabytes
     const struct rlimit memory = {1 << 30, 1 << 30};
-    cr_assert_eq(prlimit(daemon->process->pid, RLIMIT_DATA, &memory, NULL), 0);
+    if (!getenv("CGD_TEST_PROGRAMS"))
+        cr_assert_eq(prlimit(daemon->process->pid, RLIMIT_DATA, &memory, NULL), 0);
 #endif
     return daemon;
 }

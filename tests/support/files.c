@@ -85,6 +85,9 @@ const char *test_data(const char *relative_path)
 
 const char *test_program(const char *name)
 {
+    const char *other = getenv("CGD_TEST_PROGRAMS");
+    if (other)
+        return test_format("%s/%s", other, name);
     const char *path = test_format("%s/%s", BUILD_FOLDER, name);
     return access(path, X_OK) == 0 ? path : name;
 }

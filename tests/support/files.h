@@ -19,4 +19,5 @@ const char *test_source(const char *relative_path);
 const char *test_data(const char *relative_path);
 
 // "cgd" or "cgctl" from the same build as the test; the bare name, for PATH, where the build folder is gone.
+// CGD_TEST_PROGRAMS names a folder of instrumented ones to use instead.
 const char *test_program(const char *name);
