@@ -53,6 +53,11 @@ CG_FN bool cg_is_island(cg_lane s, int node)
     return node < NET(junction_slots) && PARENT(node) != NET(junction_slots);
 }
 
+CG_FN bool cg_is_cut(cg_lane s, int node)
+{
+    return node < NET(junction_slots) && STATE(is_cut, node) != 0.0;
+}
+
 CG_FN bool cg_is_thirsty(cg_lane s, int j)
 {
     return STATE(demand_cfs, j) != 0.0 || TABLE(is_floating, j) != 0;
@@ -93,8 +98,8 @@ CG_FN int cg_find_parts(cg_lane s, bool mine)
     return cg_settle_parts(s, mine);
 }
 
-// Joins islands across closed links: to anything across those that may reopen, or else to each other. Returns whether
-// it met such a link.
+// Joins islands across closed links: either across those that may reopen, unless an end is cut off already, or to each
+// other. Returns whether it met such a link.
 CG_FN bool cg_bridge_islands(cg_lane s, bool mine, bool if_may_reopen)
 {
     int met = 0;
@@ -105,7 +110,7 @@ CG_FN bool cg_bridge_islands(cg_lane s, bool mine, bool if_may_reopen)
             if (k >= NET(link_count) || !cg_separates(s, k))
                 continue;
             int other = TABLE(link_from, k) + TABLE(link_to, k) - j;
-            if (if_may_reopen ? cg_may_reopen(s, k) : cg_is_island(s, other)) {
+            if (if_may_reopen ? cg_may_reopen(s, k) && !cg_is_cut(s, j) && !cg_is_cut(s, other) : cg_is_island(s, other)) {
                 cg_join_parts(s, j, other);
                 met = 1;
             }
@@ -139,11 +144,6 @@ CG_FN bool cg_mark_cut_junctions(cg_lane s, bool mine)
     if (mine && CG_LEADS)
         STATE(cut_count, 0) = count;
     return cg_team_or(s, changed) != 0;
-}
-
-CG_FN bool cg_is_cut(cg_lane s, int node)
-{
-    return node < NET(junction_slots) && STATE(is_cut, node) != 0.0;
 }
 
 // Returns whether the set of junctions that are cut off has changed.

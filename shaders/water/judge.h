@@ -80,7 +80,7 @@ CG_FN bool cg_repair(cg_lane s, bool is_weak, bool is_ripe)
     bool is_suspect = is_weak || (cg_is_trying(s) && cg_has_outflows(s));
     if (!cg_anyone(s, is_suspect))
         return false;
-    bool is_stale = HAS(HAS(CG_TRUSTS_CLOSURES) ? CG_SWITCHED : CG_SWITCHED_BY_HAND);
+    bool is_stale = HAS(HAS(CG_TRUSTS_CLOSURES) || OWN(cut_count) > 0 ? CG_SWITCHED : CG_SWITCHED_BY_HAND);
     bool recut = cg_update_cut_off(s, is_suspect && is_stale);
     int found = 0;
     CG_EACH (device, NET(device_count), is_weak && is_ripe && !recut)
@@ -106,6 +106,7 @@ CG_FN void cg_judge_trial(cg_lane s, bool strays)
         return;
     if (repaired && OWN(restarts) < CG_MAX_RESTARTS) {
         OWN(restarts)++;
+        OWN(flags) &= ~CG_TRUSTS_CLOSURES;
         OWN(trial) = 0;
         OWN(due_trial) = NET(check_frequency);
     } else if (has_settled && !repaired) {
