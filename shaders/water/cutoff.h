@@ -110,7 +110,8 @@ CG_FN bool cg_bridge_islands(cg_lane s, bool mine, bool if_may_reopen)
             if (k >= NET(link_count) || !cg_separates(s, k))
                 continue;
             int other = TABLE(link_from, k) + TABLE(link_to, k) - j;
-            if (if_may_reopen ? cg_may_reopen(s, k) && !cg_is_cut(s, j) && !cg_is_cut(s, other) : cg_is_island(s, other)) {
+            if (if_may_reopen ? cg_may_reopen(s, k) && !cg_is_cut(s, j) && !cg_is_cut(s, other)
+                              : cg_is_island(s, other)) {
                 cg_join_parts(s, j, other);
                 met = 1;
             }

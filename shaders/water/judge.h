@@ -101,12 +101,14 @@ CG_FN void cg_judge_trial(cg_lane s, bool strays)
     bool has_settled = cg_check_statuses(s, cg_meets_accuracy(s) && !is_unsettled);
     bool is_spent = OWN(trial) - NET(trials) >= (NET(extra_trials) > 0 ? NET(extra_trials) : 0);
     bool is_ripe = mine && (has_settled || is_spent || OWN(trial) >= CG_PATIENCE);
-    bool repaired = cg_repair(s, mine && HAS(CG_WEAK), is_ripe);
+    // Pressure-driven demand in a closed part falls to nothing by itself, so there the flows can be left to settle.
+    bool must_settle = STATE(parameter, CG_PRESSURE_DRIVEN) != 0.0;
+    bool repaired = cg_repair(s, mine && HAS(CG_WEAK), is_ripe && (has_settled || !must_settle));
     if (!mine)
         return;
     if (repaired && OWN(restarts) < CG_MAX_RESTARTS) {
         OWN(restarts)++;
-        OWN(flags) &= ~CG_TRUSTS_CLOSURES;
+        OWN(flags) = (OWN(flags) & ~CG_TRUSTS_CLOSURES) | (has_settled ? CG_STAYS_CUT : 0);
         OWN(trial) = 0;
         OWN(due_trial) = NET(check_frequency);
     } else if (has_settled && !repaired) {

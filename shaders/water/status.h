@@ -11,7 +11,7 @@ CG_FN double cg_tested_flow_cfs(cg_lane s, int k)
 // Inside a part that is cut off there is nothing to test.
 CG_FN bool cg_is_stranded(cg_lane s, int k)
 {
-    return cg_is_dead(s, k) && cg_head_drop_ft(s, k) == 0.0;
+    return cg_is_dead(s, k) && (HAS(CG_STAYS_CUT) || cg_head_drop_ft(s, k) == 0.0);
 }
 
 CG_FN int cg_prv_state(int state, double from_ft, double to_ft, double target_ft, double loss_ft, double margin_ft)
