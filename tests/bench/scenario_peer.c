@@ -95,8 +95,11 @@ static void *work(void *context)
 {
     peer *p = context;
     pthread_barrier_wait(p->start);
-    for (double start_us = cg_clock_us(); p->elapsed_us < p->budget_us; p->elapsed_us = cg_clock_us() - start_us)
+    const double start_us = cg_clock_us();
+    while (p->elapsed_us < p->budget_us) {
         run_scenario(p, p->first + p->done++, false);
+        p->elapsed_us = cg_clock_us() - start_us;
+    }
     return NULL;
 }
 
