@@ -4,6 +4,7 @@
 # make test     see tests/tests.mk
 # make install  see systemd/install.mk
 # make lint     see tests/lint.mk
+# make fuzz     see tests/fuzz/fuzz.mk
 # make bench    see tests/bench/bench.mk
 #
 # BUILD names another output folder; SANITIZE=address,undefined or SANITIZE=thread instruments the build.
@@ -13,7 +14,9 @@ SYSTEM_PACKAGES := gcc libc6-dev pkg-config \
     libpng-dev libjpeg-dev libgif-dev \
     libegl-dev libglew-dev libegl-mesa0 libgl1-mesa-dri \
     libcriterion-dev socat jq perl git systemd dpkg-dev \
-    clang-format clang-tidy glslang-tools shellcheck python3-venv
+    clang clang-format clang-tidy glslang-tools shellcheck python3-venv
+# The fuzzers' runtime, which on Ubuntu 22.04 comes with clang itself.
+SYSTEM_PACKAGES += $(if $(shell grep -s jammy /etc/os-release),,libclang-rt-dev)
 
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
 # The rest of this file asks the compiler and pkg-config, so the other goals go to a second make, once those are there.
