@@ -62,6 +62,8 @@ $(BUILD)/obj/%_avx2.o: ISA := $(AVX2)
 $(BUILD)/obj/%_avx512.o: ISA := $(AVX512)
 # The hydraulic engine is written as products and sums, which ISO C would otherwise round one by one.
 $(BUILD)/obj/daemon/water/engine/%.o: CONTRACT := -ffp-contract=fast
+# The fluid's laws are plain loops, marked for the compiler to run in vector lanes.
+$(BUILD)/obj/daemon/fluid/%.o: CONTRACT := -ffp-contract=fast -fno-trapping-math -fopenmp-simd
 
 PROTO_SOURCES := $(call sources,proto)
 DAEMON_SOURCES := $(filter-out daemon/main.c $(FOREIGN),$(call sources,daemon))

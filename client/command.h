@@ -23,6 +23,7 @@ extern const cg_command cg_montecarlo_command;
 extern const cg_command cg_fireflow_command;
 extern const cg_command cg_criticality_command;
 extern const cg_command cg_merge_command;
+extern const cg_command cg_fluid_command;
 extern const cg_command cg_info_command;
 extern const cg_command cg_address_command;
 extern const cg_command cg_status_command;

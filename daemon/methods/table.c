@@ -32,6 +32,8 @@ const cg_method cg_method_table[] = {
     {"network.criticality", cg_method_network_criticality, CG_METHOD_SOLVE,
      CG_STUDY_PARAMS "links min_pressure duration valves shard"},
     {"network.load", cg_method_network_load, CG_METHOD_SOLVE, "inp handle include temporary"},
+    {"fluid.simulate", cg_method_fluid_simulate, CG_METHOD_SOLVE,
+     "scene cells reynolds duration steady steps frames fields courant time_step tolerance"},
     {0},
 };
 static_assert(sizeof cg_method_table / sizeof *cg_method_table <= CG_MAX_METHODS, "each method has a tally");

@@ -32,6 +32,7 @@ cg_status cg_method_network_leaks(cg_call *call, cg_error *err);
 cg_status cg_method_network_montecarlo(cg_call *call, cg_error *err);
 cg_status cg_method_network_fireflow(cg_call *call, cg_error *err);
 cg_status cg_method_network_criticality(cg_call *call, cg_error *err);
+cg_status cg_method_fluid_simulate(cg_call *call, cg_error *err);
 cg_status cg_method_matrix_load(cg_call *call, cg_error *err);
 cg_status cg_method_matrix_solve(cg_call *call, cg_error *err);
 cg_status cg_method_matrix_update(cg_call *call, cg_error *err);
