@@ -26,7 +26,7 @@ cg_status cg_batch_view_open(cg_batch_view *view, cg_error *err)
 
 void cg_batch_view_release(cg_batch_view *view)
 {
-    cg_digest_free(&view->digest);
+    cg_overview_free(&view->overview);
     cg_sheet_free(&view->sheet);
     cg_output_discard(&view->output);
 }
@@ -37,7 +37,7 @@ cg_status cg_batch_view_take(cg_batch_view *view, const cg_part *part, const cg_
     if (cg_option_given(&view->client->arguments, "json"))
         CG_TRY(cg_sheet_write_json(&view->sheet, stdout, err));
     else
-        cg_digest_observe(&view->digest, &view->sheet, !view->write);
+        cg_overview_observe(&view->overview, &view->sheet, !view->write);
     if (view->write)
         CG_TRY(view->write(&view->sheet, view->output.stream, err));
     if (view->write && ferror(view->output.stream))
@@ -53,12 +53,12 @@ cg_status cg_batch_view_finish(cg_batch_view *view, const char *subject, const c
         CG_TRY(cg_output_commit(&view->output, err));
     if (cg_option_given(arguments, "json"))
         return CG_OK;
-    cg_digest_print(&view->digest, &view->sheet, subject, result, network, cg_option_text(arguments, "output"));
+    cg_overview_print(&view->overview, &view->sheet, subject, result, network, cg_option_text(arguments, "output"));
     if (!cg_option_given(arguments, "timings"))
         return CG_OK;
     printf("\n  %-11s %14s\n", "Stage", "Microseconds");
     const cJSON *stage = NULL;
-    cJSON_ArrayForEach (stage, view->digest.timing)
+    cJSON_ArrayForEach (stage, view->overview.timing)
         cg_print_row(stage->string, "%14.1f", stage->valuedouble);
     return CG_OK;
 }

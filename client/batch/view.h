@@ -1,6 +1,6 @@
-// Where a batch's results go: --json, --output, and the digest for people.
+// Where a batch's results go: --json, --output, and the overview for people.
 #pragma once
-#include "client/batch/digest.h"
+#include "client/batch/overview.h"
 #include "client/output.h"
 
 // Starts zeroed but for `client`.
@@ -9,7 +9,7 @@ typedef struct cg_batch_view {
     cg_output output;
     cg_sheet_writer *write; // NULL without a file
     cg_sheet sheet;
-    cg_digest digest;
+    cg_overview overview;
 } cg_batch_view;
 
 // Opens --output, if it was given, in the format of its extension.
@@ -18,6 +18,6 @@ void cg_batch_view_release(cg_batch_view *view);
 
 cg_status cg_batch_view_take(cg_batch_view *view, const cg_part *part, const cg_reply *chunk, cg_error *err);
 
-// Commits the file and prints the digest. `result` is that of the last request, and `network` that of network.load.
+// Commits the file and prints the overview. `result` is that of the last request, and `network` that of network.load.
 cg_status cg_batch_view_finish(cg_batch_view *view, const char *subject, const cJSON *result, const cJSON *network,
                                cg_error *err);

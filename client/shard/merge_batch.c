@@ -52,7 +52,7 @@ static cg_status take(void *context, const char *method, cg_reply *message, cg_e
     *message = (cg_reply){0};
     if (is_network)
         return cg_sheet_init(&m->view.sheet, kept->json, err);
-    cg_digest_add_timing(&m->view.digest, kept->json);
+    cg_overview_add_timing(&m->view.overview, kept->json);
     return CG_OK;
 }
 

@@ -66,12 +66,8 @@ static const cg_option options[] = {
 };
 
 static const cg_option_group groups[] = {
-    {"Options", options},
-    {"", cg_study_options},
-    {"", cg_shard_options},
-    {"", cg_job_options},
-    {"Connection", cg_connection_options},
-    {0},
+    {"Options", options}, {"", cg_shared_study_options},         {"", cg_shard_options},
+    {"", cg_job_options}, {"Connection", cg_connection_options}, {0},
 };
 
 const cg_command cg_fireflow_command = {

@@ -80,7 +80,7 @@ const cg_command cg_leaks_command = {
     .groups = (const cg_option_group[]){{"Options", options},
                                         {"Errors to allow for with --observed, as standard deviations", error_options},
                                         {"", cg_uncertainty_options},
-                                        {"Every study", cg_study_options},
+                                        {"Every study", cg_shared_study_options},
                                         {"", cg_job_options},
                                         {"", cg_connection_options},
                                         {0}},

@@ -145,7 +145,7 @@ const cg_command cg_montecarlo_command = {
                    "mean, standard deviation and percentiles of the pressure, and the chance that it is low.\n",
     .groups = (const cg_option_group[]){{"Options", options},
                                         {"Spreads, as standard deviations of factors around 1", cg_uncertainty_options},
-                                        {"Every study", cg_study_options},
+                                        {"Every study", cg_shared_study_options},
                                         {"", cg_job_options},
                                         {"", cg_connection_options},
                                         {0}},

@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-const cg_option cg_study_options[] = {
+const cg_option cg_shared_study_options[] = {
     {"at", CG_OPTION_TEXT, "peak|H:MM", "the time, counted from the start of the simulation (default: peak)", NULL},
     {"demand-multiplier", CG_OPTION_NUMBER, "X", "multiply every demand", "demand_multiplier"},
     {"scenario", CG_OPTION_TEXT, "FILE", "changes to make to the network first, as one JSON scenario", NULL},

@@ -2,7 +2,7 @@
 #pragma once
 #include "client/client.h"
 
-extern const cg_option cg_study_options[]; // --scenario, --demand-multiplier, --at, --output
+extern const cg_option cg_shared_study_options[]; // --scenario, --demand-multiplier, --at, --output
 
 typedef struct cg_study_job {
     const char *method, *title; // "network.fireflow", "Fire flow"
@@ -18,7 +18,7 @@ typedef struct cg_study_job {
 } cg_study_job;
 
 // Runs the study on the command's first operand, and does all the printing. The command's groups must hold
-// cg_study_options, cg_job_options and cg_connection_options.
+// cg_shared_study_options, cg_job_options and cg_connection_options.
 cg_status cg_study_submit(cg_client *client, const cg_study_job *job);
 
 // Writes --output and prints, for a result from elsewhere. `source` is the network's path.

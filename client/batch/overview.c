@@ -1,4 +1,4 @@
-#include "client/batch/digest.h"
+#include "client/batch/overview.h"
 #include "client/json.h"
 #include "client/output.h"
 #include "client/summary.h"
@@ -20,35 +20,35 @@ static const struct {
     {"energy_cost", "Cost"},
 };
 
-void cg_digest_free(cg_digest *digest)
+void cg_overview_free(cg_overview *overview)
 {
-    cJSON_Delete(digest->timing);
+    cJSON_Delete(overview->timing);
 }
 
 // Cuts a long text between two characters.
-static void put_text(cg_digest_cell cell, const char *text)
+static void put_text(cg_overview_cell cell, const char *text)
 {
-    size_t size = strnlen(text, CG_DIGEST_CELL_BYTES - 1);
+    size_t size = strnlen(text, CG_OVERVIEW_CELL_BYTES - 1);
     while (size > 0 && (text[size] & 0xc0) == 0x80)
         size--;
-    snprintf(cell, CG_DIGEST_CELL_BYTES, "%.*s", (int)size, text);
+    snprintf(cell, CG_OVERVIEW_CELL_BYTES, "%.*s", (int)size, text);
 }
 
-static void put_value(cg_digest_cell cell, const cg_sheet_column *column, size_t i)
+static void put_value(cg_overview_cell cell, const cg_sheet_column *column, size_t i)
 {
     const char *word = cg_sheet_word(column, i);
     const double value = cg_sheet_value(column, i);
     if (word || isnan(value))
         put_text(cell, word ? word : "-");
     else if (column->array.dtype == CG_F64 || column->array.dtype == CG_F32)
-        snprintf(cell, CG_DIGEST_CELL_BYTES, fabs(value) < 1e9 ? "%.2f" : "%.3g", value);
+        snprintf(cell, CG_OVERVIEW_CELL_BYTES, fabs(value) < 1e9 ? "%.2f" : "%.3g", value);
     else
-        snprintf(cell, CG_DIGEST_CELL_BYTES, "%.0f", value);
+        snprintf(cell, CG_OVERVIEW_CELL_BYTES, "%.0f", value);
 }
 
-static void fill_row(cg_digest *digest, const cg_sheet *sheet, size_t row, bool shows_values, cg_digest_row *out)
+static void fill_row(cg_overview *overview, const cg_sheet *sheet, size_t row, bool shows_values, cg_overview_row *out)
 {
-    cg_digest_cell *titles = digest->header.cells;
+    cg_overview_cell *titles = overview->header.cells;
     size_t n = 1;
     put_text(titles[0], "Scenario");
     put_text(out->cells[0], cg_part_id(sheet->part, sheet->first + row, NULL));
@@ -59,11 +59,11 @@ static void fill_row(cg_digest *digest, const cg_sheet *sheet, size_t row, bool 
         put_text(titles[n], shown[i].title);
         put_value(out->cells[n++], column, row);
     }
-    const size_t most = n + CG_DIGEST_VALUES;
+    const size_t most = n + CG_OVERVIEW_VALUES;
     for (size_t c = sheet->summary_count; shows_values && c < sheet->column_count; c++) {
         const cg_sheet_column *column = &sheet->columns[c];
         const size_t width = column->elements->count, count = sheet->time_count * width;
-        digest->hides_values |= n + count > most;
+        overview->hides_values |= n + count > most;
         for (size_t i = 0; i < count && n < most; i++) {
             char title[256];
             const int time_s = sheet->times_s[i / width];
@@ -73,7 +73,7 @@ static void fill_row(cg_digest *digest, const cg_sheet *sheet, size_t row, bool 
             put_value(out->cells[n++], column, row * count + i);
         }
     }
-    digest->cell_count = n;
+    overview->cell_count = n;
 }
 
 static bool is_worse(const double *a, const double *b)
@@ -84,49 +84,49 @@ static bool is_worse(const double *a, const double *b)
     return false;
 }
 
-static void describe_layout(cg_digest *digest, const cg_sheet *sheet)
+static void describe_layout(cg_overview *overview, const cg_sheet *sheet)
 {
     size_t size = 0;
-    for (size_t c = sheet->summary_count; c < sheet->column_count && size < sizeof digest->layout; c++) {
+    for (size_t c = sheet->summary_count; c < sheet->column_count && size < sizeof overview->layout; c++) {
         const cg_sheet_column *column = &sheet->columns[c];
         const size_t count = column->elements->count;
-        size += (size_t)snprintf(digest->layout + size, sizeof digest->layout - size, "%s%s of %zu %.*s",
+        size += (size_t)snprintf(overview->layout + size, sizeof overview->layout - size, "%s%s of %zu %.*s",
                                  size ? ", " : "", column->name, count, count == 1 ? 4 : 5, column->group);
     }
 }
 
-void cg_digest_observe(cg_digest *digest, const cg_sheet *sheet, bool shows_values)
+void cg_overview_observe(cg_overview *overview, const cg_sheet *sheet, bool shows_values)
 {
-    describe_layout(digest, sheet);
+    describe_layout(overview, sheet);
     for (size_t row = 0; row < sheet->count; row++) {
         const double verdict = cg_sheet_number(sheet, "verdict", row);
         const double badness[3] = {verdict == CG_NOT_CONVERGED, fmax(cg_sheet_number(sheet, "demand_not_met", row), 0),
                                    fmax(-cg_sheet_number(sheet, "min_pressure", row), -INFINITY)};
-        digest->verdict_counts[verdict < CG_NOT_CONVERGED ? (int)verdict : CG_NOT_CONVERGED]++;
-        digest->failing_count += cg_sheet_number(sheet, "nodes_below", row) > 0;
-        digest->departed_count += cg_sheet_number(sheet, "departures", row) > 0;
+        overview->verdict_counts[verdict < CG_NOT_CONVERGED ? (int)verdict : CG_NOT_CONVERGED]++;
+        overview->failing_count += cg_sheet_number(sheet, "nodes_below", row) > 0;
+        overview->departed_count += cg_sheet_number(sheet, "departures", row) > 0;
         // A batch that fits the table stays in its own order.
-        size_t place = digest->row_count;
-        while (sheet->total > CG_DIGEST_ROWS && place > 0 && is_worse(badness, digest->rows[place - 1].badness))
+        size_t place = overview->row_count;
+        while (sheet->total > CG_OVERVIEW_ROWS && place > 0 && is_worse(badness, overview->rows[place - 1].badness))
             place--;
-        if (place == CG_DIGEST_ROWS)
+        if (place == CG_OVERVIEW_ROWS)
             continue;
-        digest->row_count += digest->row_count < CG_DIGEST_ROWS;
-        cg_digest_row *kept = &digest->rows[place];
-        memmove(kept + 1, kept, (digest->row_count - 1 - place) * sizeof *kept);
+        overview->row_count += overview->row_count < CG_OVERVIEW_ROWS;
+        cg_overview_row *kept = &overview->rows[place];
+        memmove(kept + 1, kept, (overview->row_count - 1 - place) * sizeof *kept);
         memcpy(kept->badness, badness, sizeof badness);
-        fill_row(digest, sheet, row, shows_values, kept);
+        fill_row(overview, sheet, row, shows_values, kept);
     }
 }
 
-void cg_digest_add_timing(cg_digest *digest, const cJSON *result)
+void cg_overview_add_timing(cg_overview *overview, const cJSON *result)
 {
     const cJSON *timing = cg_json_at(result, "timing");
     cJSON *stage = NULL;
-    cJSON_ArrayForEach (stage, digest->timing)
+    cJSON_ArrayForEach (stage, overview->timing)
         stage->valuedouble += cg_member_number(timing, stage->string);
-    if (!digest->timing)
-        digest->timing = cJSON_Duplicate(timing, true);
+    if (!overview->timing)
+        overview->timing = cJSON_Duplicate(timing, true);
 }
 
 static int text_width(const char *text)
@@ -137,17 +137,17 @@ static int text_width(const char *text)
     return width;
 }
 
-static void print_table(const cg_digest *digest)
+static void print_table(const cg_overview *overview)
 {
     int widths[CG_SHEET_MAX_COLUMNS] = {0};
-    for (size_t r = 0; r <= digest->row_count; r++)
-        for (size_t c = 0; c < digest->cell_count; c++)
-            widths[c] = (int)fmax(widths[c], text_width((r ? digest->rows[r - 1] : digest->header).cells[c]));
-    for (size_t r = 0; r <= digest->row_count; r++) {
-        char line[CG_SHEET_MAX_COLUMNS * (2 * CG_DIGEST_CELL_BYTES + 2)] = "";
+    for (size_t r = 0; r <= overview->row_count; r++)
+        for (size_t c = 0; c < overview->cell_count; c++)
+            widths[c] = (int)fmax(widths[c], text_width((r ? overview->rows[r - 1] : overview->header).cells[c]));
+    for (size_t r = 0; r <= overview->row_count; r++) {
+        char line[CG_SHEET_MAX_COLUMNS * (2 * CG_OVERVIEW_CELL_BYTES + 2)] = "";
         size_t size = 0;
-        for (size_t c = 0; c < digest->cell_count; c++) {
-            const char *cell = (r ? &digest->rows[r - 1] : &digest->header)->cells[c];
+        for (size_t c = 0; c < overview->cell_count; c++) {
+            const char *cell = (r ? &overview->rows[r - 1] : &overview->header)->cells[c];
             int bytes = widths[c] - text_width(cell) + (int)strlen(cell);
             size += (size_t)snprintf(line + size, sizeof line - size, "  %*s", c < 2 ? -bytes : bytes, cell);
         }
@@ -155,41 +155,41 @@ static void print_table(const cg_digest *digest)
     }
 }
 
-static void print_verdicts(const cg_digest *digest, size_t total, const char *subject, double duration_s)
+static void print_verdicts(const cg_overview *overview, size_t total, const char *subject, double duration_s)
 {
     static const char *const endings[] = {"solved", "with junctions cut off", "NOT CONVERGED"};
     printf("%s: %s scenario%s", subject, cg_count_text((double)total).text, total == 1 ? "" : "s");
     if (duration_s > 0)
         printf(" of %s", cg_clock_text(duration_s).text);
     for (int verdict = 0, said = 0; verdict < 3; verdict++)
-        if (digest->verdict_counts[verdict] > 0)
-            printf("%s %s %s", said++ ? "," : ":", cg_count_text((double)digest->verdict_counts[verdict]).text,
+        if (overview->verdict_counts[verdict] > 0)
+            printf("%s %s %s", said++ ? "," : ":", cg_count_text((double)overview->verdict_counts[verdict]).text,
                    endings[verdict]);
     putchar('\n');
 }
 
-void cg_digest_print(const cg_digest *digest, const cg_sheet *sheet, const char *subject, const cJSON *result,
-                     const cJSON *network, const char *output)
+void cg_overview_print(const cg_overview *overview, const cg_sheet *sheet, const char *subject, const cJSON *result,
+                       const cJSON *network, const char *output)
 {
     const cJSON *units = cg_json_at(result, "units");
-    print_verdicts(digest, sheet->total, subject, cg_member_number(result, "duration"));
-    cg_print_row("Time", "%s, of which solving %s", cg_elapsed_text(cg_member_number(digest->timing, "total")).text,
-                 cg_elapsed_text(cg_member_number(digest->timing, "solve")).text);
+    print_verdicts(overview, sheet->total, subject, cg_member_number(result, "duration"));
+    cg_print_row("Time", "%s, of which solving %s", cg_elapsed_text(cg_member_number(overview->timing, "total")).text,
+                 cg_elapsed_text(cg_member_number(overview->timing, "solve")).text);
     cg_print_row("Backend", "%s: %s", cg_member_string(result, "backend"), cg_member_string(result, "device"));
     cg_print_row("Pressure", "below %.4g %s, or cut off, at some junction in %s of them",
                  cg_member_number(result, "threshold"), cg_member_string(units, "pressure"),
-                 cg_count_text((double)digest->failing_count).text);
+                 cg_count_text((double)overview->failing_count).text);
     if (output)
         cg_print_row("Output", "%s", output);
     if (output && cg_path_has_extension(output, ".npy"))
-        cg_print_row("", "[scenario, time, value], where the values are %s", digest->layout);
-    if (digest->departed_count > 0)
+        cg_print_row("", "[scenario, time, value], where the values are %s", overview->layout);
+    if (overview->departed_count > 0)
         cg_print_row("Warning", "EPANET would differ in %s of them; cgctl submit --scenario says how",
-                     cg_count_text((double)digest->departed_count).text);
+                     cg_count_text((double)overview->departed_count).text);
     cg_print_warnings(network);
-    printf("\n  %s, in %s and %s:\n", sheet->total > CG_DIGEST_ROWS ? "The worst scenarios" : "Each scenario",
+    printf("\n  %s, in %s and %s:\n", sheet->total > CG_OVERVIEW_ROWS ? "The worst scenarios" : "Each scenario",
            cg_member_string(units, "pressure"), cg_member_string(units, "flow"));
-    print_table(digest);
-    if (digest->hides_values)
+    print_table(overview);
+    if (overview->hides_values)
         puts("  --json or --output gives the other selected values.");
 }
