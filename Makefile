@@ -13,7 +13,7 @@ SYSTEM_PACKAGES := gcc libc6-dev pkg-config \
     libsuitesparse-dev libopenblas0-pthread \
     libpng-dev libjpeg-dev libgif-dev \
     libegl-dev libglew-dev libegl-mesa0 libgl1-mesa-dri \
-    libcriterion-dev socat jq perl git systemd dpkg-dev \
+    libcriterion-dev libopenjp2-tools socat jq perl git systemd dpkg-dev \
     clang clang-format clang-tidy glslang-tools shellcheck python3-venv
 # The fuzzers' runtime, which on Ubuntu 22.04 comes with clang itself.
 SYSTEM_PACKAGES += $(if $(shell grep -s jammy /etc/os-release),,libclang-rt-dev)

@@ -8,6 +8,8 @@ const cg_command *const cg_commands[] = {
     &cg_leaks_command,
     &cg_montecarlo_command,
     &cg_generate_command,
+    &cg_track_command,
+    &cg_wavelet_command,
     &cg_merge_command,
     &cg_fluid_command,
     &cg_info_command,

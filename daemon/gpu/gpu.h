@@ -2,6 +2,7 @@
 // Solvers reach it in slices: cg_gpu_run lends them the thread, and inside a slice they hold a cg_gl.
 #pragma once
 #include "base/error.h"
+#include "base/pool.h"
 #include "base/share.h"
 #include "gpu/faults.h"
 
@@ -83,6 +84,10 @@ void cg_gl_zero(cg_gl *gl, cg_buffer *buffer, size_t offset_bytes, size_t size_b
 // cg_gl_download, or at the end of the slice, and must live until then.
 void cg_gl_request(cg_gl *gl, const cg_buffer *from, size_t offset_bytes, void *data, size_t size_bytes);
 void cg_gl_collect(cg_gl *gl);
+
+// One core copies to and from the staging memory far more slowly than the bus. From here on the pool's threads share
+// large copies, until the slice calls this again with NULL, which it must.
+void cg_gl_copy_with(cg_gl *gl, cg_pool *pool);
 
 void cg_gl_bind(cg_gl *gl, int binding, const cg_buffer *buffer);         // as a storage block
 void cg_gl_bind_uniform(cg_gl *gl, int binding, const cg_buffer *buffer); // as a uniform block

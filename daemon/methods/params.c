@@ -201,6 +201,13 @@ cg_status cg_params_ints(const cg_params *params, const char *name, cg_ints *out
     return CG_OK;
 }
 
+cg_status cg_params_array(const cg_params *params, const char *name, cg_array *out, cg_error *err)
+{
+    CG_TRY(cg_params_require(params, name, err));
+    char path[PATH_BYTES];
+    return cg_array_open(cg_params_get(params, name), payload_of(params), join_path(params, name, path), out, err);
+}
+
 cg_status cg_params_file(const cg_params *params, const char *name, cg_file *out, cg_error *err)
 {
     CG_TRY(cg_params_require(params, name, err));

@@ -55,6 +55,9 @@ typedef struct cg_ints {
 cg_status cg_params_doubles(const cg_params *params, const char *name, cg_doubles *out, cg_error *err);
 cg_status cg_params_ints(const cg_params *params, const char *name, cg_ints *out, cg_error *err);
 
+// An array of any type, neither converted nor copied.
+cg_status cg_params_array(const cg_params *params, const char *name, cg_array *out, cg_error *err);
+
 // A file as it was sent, which is what to hash for the cache. Before parsing it, call cg_params_gunzip, which
 // replaces a gzipped file by its content and leaves any other alone.
 cg_status cg_params_file(const cg_params *params, const char *name, cg_file *out, cg_error *err);

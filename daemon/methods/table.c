@@ -34,6 +34,10 @@ const cg_method cg_method_table[] = {
     {"network.load", cg_method_network_load, CG_METHOD_SOLVE, "inp handle include temporary"},
     {"fluid.simulate", cg_method_fluid_simulate, CG_METHOD_SOLVE,
      "scene cells reynolds duration steady steps frames fields courant time_step tolerance"},
+    {"track.frames", cg_method_track_frames, CG_METHOD_SOLVE,
+     "frames handle keep temporary region max_features block search levels threshold max_error"},
+    {"wavelet.transform", cg_method_wavelet_transform, CG_METHOD_SOLVE,
+     "image coefficients filter levels bits tile_width tile_height colour_transform"},
     {0},
 };
 static_assert(sizeof cg_method_table / sizeof *cg_method_table <= CG_MAX_METHODS, "each method has a tally");

@@ -37,3 +37,5 @@ cg_status cg_method_matrix_load(cg_call *call, cg_error *err);
 cg_status cg_method_matrix_solve(cg_call *call, cg_error *err);
 cg_status cg_method_matrix_update(cg_call *call, cg_error *err);
 cg_status cg_method_matrix_batch(cg_call *call, cg_error *err);
+cg_status cg_method_track_frames(cg_call *call, cg_error *err);
+cg_status cg_method_wavelet_transform(cg_call *call, cg_error *err);

@@ -16,6 +16,7 @@ from .many import Solutions, solve_batch, solve_many
 from .matrix import Matrix, Solution, cg, solve
 from .network import Network
 from .results import Batch, Run, Study
+from .vision import Tracker, Tracks, inverse_wavelet, track, wavelet
 
 __version__ = "0.1.0"
 
@@ -38,13 +39,18 @@ __all__ = [
     "Solution",
     "Solutions",
     "Study",
+    "Tracker",
+    "Tracks",
     "UnreachableError",
     "call",
     "cg",
     "dask_batch",
     "default_client",
     "info",
+    "inverse_wavelet",
     "solve",
     "solve_batch",
     "solve_many",
+    "track",
+    "wavelet",
 ]

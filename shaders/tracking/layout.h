@@ -1,0 +1,25 @@
+// The tracker's constants, for C and GLSL. A pyramid is one buffer of 8-bit pixels: the frame, then each halving of
+// it, rounded up, each starting on a word.
+#pragma once
+
+#define CG_TRACK_BIND_CURRENT 0
+#define CG_TRACK_BIND_PREVIOUS 1
+#define CG_TRACK_BIND_RESULTS 2
+
+#define CG_TRACK_HALVE_GROUP 256
+#define CG_TRACK_CORNER_GROUP 64
+#define CG_TRACK_MATCH_GROUP 128
+
+// The largest settings fit in shared memory and 32-bit sums, and keep one invocation under llvmpipe's 65,535 loop
+// turns.
+#define CG_TRACK_MAX_BLOCK 31
+#define CG_TRACK_MAX_SEARCH 12
+#define CG_TRACK_MAX_LEVELS 5
+#define CG_TRACK_MAX_REGION 128
+
+#define CG_TRACK_HARRIS_K 0.04F
+#define CG_TRACK_SUBPIXELS 128 // motion is found in these parts of a pixel
+#define CG_TRACK_REFINEMENTS 4
+// An interpolated pixel is scaled by SUBPIXELS^2. Differences drop this many bits, which leaves 16ths of a grey level.
+#define CG_TRACK_DROPPED_BITS 10
+#define CG_TRACK_STEP_SCALE 16 // SUBPIXELS, times 2 for the central difference, over those 16ths

@@ -1,0 +1,152 @@
+#version 450
+// A workgroup follows one feature: a search for the least sum of squared differences at each level, coarse to fine,
+// then Gauss-Newton steps between pixels. Every sum is of integers, so its order does not matter. Binds both pyramids
+// and a cg_match for each feature, which it completes.
+#include "shaders/tracking/pyramid.h"
+
+struct match {
+    int x, y, dx, dy, error, contrast;
+};
+
+layout(local_size_x = CG_TRACK_MATCH_GROUP) in;
+layout(std430, binding = CG_TRACK_BIND_CURRENT) restrict readonly buffer Current { uint current[]; };
+layout(std430, binding = CG_TRACK_BIND_PREVIOUS) restrict readonly buffer Previous { uint previous[]; };
+layout(std430, binding = CG_TRACK_BIND_RESULTS) restrict buffer Matches { match matches[]; };
+
+layout(location = 0) uniform int width;
+layout(location = 1) uniform int height;
+layout(location = 2) uniform int levels;
+layout(location = 3) uniform int block;
+layout(location = 4) uniform int search;
+
+#define LANE int(gl_LocalInvocationIndex)
+#define FOR_EACH(k, side) for (int k = LANE; k < (side) * (side); k += CG_TRACK_MATCH_GROUP)
+#define PLACE(k, side) ivec2((k) % (side), (k) / (side))
+
+const int MAX_WINDOW = CG_TRACK_MAX_BLOCK + 2 * CG_TRACK_MAX_SEARCH, NONE = 0x7fffffff;
+const int XX = 0, XY = 1, YY = 2, XD = 3, YD = 4, DD = 5, T = 6, TT = 7, SUMS = 8;
+shared int pattern[CG_TRACK_MAX_BLOCK * CG_TRACK_MAX_BLOCK], window[MAX_WINDOW * MAX_WINDOW];
+shared int best_error, best_rank, sums[SUMS];
+
+int before(ivec3 level, ivec2 at)
+{
+    int index = pixel_index(level, at);
+    return PIXEL(previous, index);
+}
+
+int after(ivec3 level, ivec2 at)
+{
+    int index = pixel_index(level, at);
+    return PIXEL(current, index);
+}
+
+// The best whole motion within `search` of the guess; among equals, the nearest to it. Its error is in z.
+ivec3 search_level(ivec3 level, ivec2 corner, ivec2 guess)
+{
+    int side = block + 2 * search, choices = 2 * search + 1;
+    FOR_EACH(k, block)
+        pattern[k] = before(level, corner + PLACE(k, block));
+    FOR_EACH(k, side)
+        window[k] = after(level, corner + guess - search + PLACE(k, side));
+    if (LANE == 0)
+        best_error = best_rank = NONE;
+    barrier(); // the pixels are loaded
+
+    int own_error = NONE, own_rank = NONE;
+    FOR_EACH(k, choices) {
+        ivec2 at = PLACE(k, choices), offset = at - search;
+        int error = 0, rank = (offset.x * offset.x + offset.y * offset.y) << 16 | k;
+        for (int y = 0; y < block; y++) {
+            for (int x = 0; x < block; x++) {
+                int difference = window[(at.y + y) * side + at.x + x] - pattern[y * block + x];
+                error += difference * difference;
+            }
+        }
+        if (error < own_error || (error == own_error && rank < own_rank)) {
+            own_error = error;
+            own_rank = rank;
+        }
+    }
+    atomicMin(best_error, own_error);
+    barrier(); // the least error is known
+    if (own_error == best_error)
+        atomicMin(best_rank, own_rank);
+    barrier(); // and where it is
+    ivec3 motion = ivec3(guess - search + PLACE(best_rank & 0xffff, choices), best_error);
+    barrier(); // everyone has read it
+    return motion;
+}
+
+// Fills `sums` for a motion in subpixels: X and Y are the block's gradient, T the block and D the difference from it.
+void compare(ivec2 corner, ivec2 motion)
+{
+    const int ONE = CG_TRACK_SUBPIXELS;
+    ivec3 frame = ivec3(width, height, 0);
+    ivec2 part = motion & (ONE - 1), whole = (motion - part) / ONE;
+    barrier(); // the last sums have been read
+    if (LANE < SUMS)
+        sums[LANE] = 0;
+    barrier(); // and are cleared
+
+    ivec4 first = ivec4(0), second = ivec4(0);
+    FOR_EACH(k, block) {
+        ivec2 at = corner + PLACE(k, block), to = at + whole;
+        int t = before(frame, at);
+        int gx = before(frame, at + ivec2(1, 0)) - before(frame, at - ivec2(1, 0));
+        int gy = before(frame, at + ivec2(0, 1)) - before(frame, at - ivec2(0, 1));
+        int upper = (ONE - part.x) * after(frame, to) + part.x * after(frame, to + ivec2(1, 0));
+        int lower = (ONE - part.x) * after(frame, to + ivec2(0, 1)) + part.x * after(frame, to + 1);
+        int d = ((ONE - part.y) * upper + part.y * lower - t * ONE * ONE) >> CG_TRACK_DROPPED_BITS;
+        first += ivec4(gx * gx, gx * gy, gy * gy, gx * d);
+        second += ivec4(gy * d, d * d >> 8, t, t * t);
+    }
+    for (int k = 0; k < 4; k++) {
+        atomicAdd(sums[k], first[k]);
+        atomicAdd(sums[4 + k], second[k]);
+    }
+    barrier(); // the sums are complete
+}
+
+ivec2 refinement()
+{
+    double xx = sums[XX], xy = sums[XY], yy = sums[YY], xd = sums[XD], yd = sums[YD];
+    precise double determinant = xx * yy - xy * xy;
+    precise dvec2 numerator = dvec2(xy * yd - yy * xd, xy * xd - xx * yd) * CG_TRACK_STEP_SCALE;
+    if (determinant <= 0)
+        return ivec2(0);
+    return ivec2(floor(clamp(numerator / determinant, -CG_TRACK_SUBPIXELS, CG_TRACK_SUBPIXELS) + 0.5LF));
+}
+
+void main()
+{
+    uint feature = gl_WorkGroupID.x;
+    ivec2 centre = ivec2(matches[feature].x, matches[feature].y), motion = ivec2(0);
+    int error = 0;
+    // The pass at depth -1 searches the frame itself around no motion: see match_block in daemon/tracking.
+    for (int depth = levels; depth >= (levels > 0 ? -1 : 0); depth--) {
+        ivec3 level = ivec3(width, height, 0);
+        for (int k = 0; k < depth; k++)
+            level = next_level(level);
+        ivec3 found = search_level(level, (centre >> max(depth, 0)) - block / 2, depth < 0 ? ivec2(0) : 2 * motion);
+        if (depth >= 0 || found.z < error) {
+            motion = found.xy;
+            error = found.z;
+        }
+    }
+
+    ivec2 nearest = motion * CG_TRACK_SUBPIXELS;
+    motion = nearest;
+    for (int turn = 0; turn <= CG_TRACK_REFINEMENTS; turn++) {
+        compare(centre - block / 2, motion);
+        if (turn < CG_TRACK_REFINEMENTS)
+            motion = clamp(motion + refinement(), nearest - CG_TRACK_SUBPIXELS, nearest + CG_TRACK_SUBPIXELS);
+    }
+    if (LANE == 0) {
+        // The sum of (t - mean)^2, with the mean rounded down so that nothing overflows.
+        int count = block * block, mean = sums[T] / count;
+        matches[feature].dx = motion.x;
+        matches[feature].dy = motion.y;
+        matches[feature].error = sums[DD];
+        matches[feature].contrast = sums[TT] - mean * (2 * sums[T] - count * mean);
+    }
+}
