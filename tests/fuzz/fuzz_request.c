@@ -11,12 +11,14 @@
 
 #define REQUEST(method, params) "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"" method "\",\"params\":{" params "}}"
 
-// The seeds refer to these at the offsets 0, 64 and 128.
-static const struct {
+// The seeds refer to these at the offsets 0, 64, 128 and 160.
+static struct {
     double reals[8], extremes[8];
     int32_t indices[8];
-} standard_payload = {
-    {4, 1, 1, 3, 0, 1, 2, 0.5}, {1, NAN, INFINITY, -1, 1e308, 5e-324, -INFINITY, 3e9}, {0, 2, 4, 0, 1, 0, 1, -1}};
+    uint8_t pixels[8192]; // noise
+} standard_payload = {.reals = {4, 1, 1, 3, 0, 1, 2, 0.5},
+                      .extremes = {1, NAN, INFINITY, -1, 1e308, 5e-324, -INFINITY, 3e9},
+                      .indices = {0, 2, 4, 0, 1, 0, 1, -1}};
 
 static char *load_network; // the request
 static cJSON *donors;      // the params of every seed
@@ -73,6 +75,9 @@ static void read_donors(void)
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     (void)argc, (void)argv;
+    unsigned seed = 1;
+    for (size_t i = 0; i < sizeof standard_payload.pixels; i++)
+        standard_payload.pixels[i] = (uint8_t)rand_r(&seed);
     read_donors();
     load_network = with_network(REQUEST("network.load", ""));
     char *solve = with_network(REQUEST("network.solve", "\"duration\":0,\"report\":{\"end_state\":true}"));

@@ -137,6 +137,19 @@ static place draw_kin(const cJSON *donors, const char *name, bool as_parent, uns
     return found;
 }
 
+// A reference to the payload is refused unless its count is that of its shape.
+static void fit_counts(cJSON *json)
+{
+    cJSON *shape = cJSON_GetObjectItem(json, "shape"), *count = cJSON_GetObjectItem(json, "count"), *item = NULL;
+    double product = 1;
+    cJSON_ArrayForEach (item, shape)
+        product *= cJSON_IsRaw(item) ? strtod(item->valuestring, NULL) : item->valuedouble;
+    if (shape && cJSON_IsNumber(count) && product >= 0)
+        cJSON_SetNumberValue(count, product);
+    cJSON_ArrayForEach (item, json)
+        fit_counts(item);
+}
+
 void mutate_json(cJSON *json, const cJSON *donors, unsigned *seed)
 {
     place at = draw_place(json, seed);
@@ -154,7 +167,11 @@ void mutate_json(cJSON *json, const cJSON *donors, unsigned *seed)
         put(at.parent, donor->string ? donor->string : "value", cJSON_Duplicate(donor, true));
     } else if (choice == 5 || !cJSON_IsNumber(at.item)) {
         overwrite(at, cJSON_Duplicate(draw_kin(donors, at.item->string, false, seed).item, true));
+    } else if (choice == 6) {
+        overwrite(at, cJSON_CreateNumber((double)draw(seed, 48)));
     } else {
         overwrite(at, cJSON_CreateRaw(ONE_OF(edges, seed)));
     }
+    if (draw(seed, 8) > 0)
+        fit_counts(json);
 }
