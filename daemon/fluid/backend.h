@@ -37,10 +37,11 @@ typedef enum cg_fluid_method { CG_FLUID_HEUN, CG_FLUID_LEGENDRE } cg_fluid_metho
 typedef struct cg_fluid_step {
     double step_s; // may be 0, to project the velocity and no more
     cg_fluid_method method;
-    int substeps;      // of the prediction
-    double tolerance;  // of the pressure, relative to the inflow's 2-norm
-    double floor_m_s;  // a residual that is rounding, and small enough whatever the tolerance
-    cg_pcg_history cg; // emptied by each step
+    int substeps;        // of the prediction
+    double settling_m_s; // see cg_measure_inflow
+    double tolerance;    // of the pressure, relative to the inflow's 2-norm
+    double floor_m_s;    // a residual that is rounding, and small enough whatever the tolerance
+    cg_pcg_history cg;   // emptied by each step
 
     // The backend sets these, and adds to the times.
     double inflow_m_s;            // its 2-norm; the step ends early if this is not finite

@@ -17,7 +17,7 @@ typedef struct cpu {
     double (*totals)[2]; // [blocks]
 
     // The arguments of the pass in hand.
-    double step_s;
+    double step_s, settling_m_s;
     cg_fluid_substep substep;
     const cg_fluid_frame *frame;
 
@@ -47,10 +47,11 @@ CG_VECTORISED static void measure_inflow(void *context, size_t block, size_t fir
 {
     const cpu *s = context;
     const cg_fluid_arrays f = s->arrays;
+    const double settling_m_s = s->settling_m_s;
     double squares = 0;
 #pragma omp simd reduction(+ : squares)
     for (int c = f.grid.first + (int)first; c < f.grid.first + (int)end; c++) {
-        double net = cg_measure_inflow(&f, c);
+        double net = cg_measure_inflow(&f, c, settling_m_s);
         squares += net * net;
     }
     s->totals[block][0] = squares;
@@ -187,6 +188,7 @@ static cg_status take_step(cg_fluid_backend *backend, cg_fluid_step *step, cg_ta
     cpu *s = (cpu *)backend;
     double since_us = cg_clock_us(), squares = 0;
     s->step_s = step->step_s;
+    s->settling_m_s = step->settling_m_s;
     for (int i = 0; i < step->substeps; i++) {
         CG_TRY(cg_task_poll(task, 0, 1, err));
         s->substep = cg_fluid_plan_substep(step, i);

@@ -105,7 +105,9 @@ static void predict_and_measure(gpu_state *s, cg_gl *gl)
     lap(s, gl, CG_STAGE_VELOCITY);
 
     bind_velocities(s, gl, 0, s->prediction, s->prediction);
-    dispatch_totals(s, gl, cg_gl_kernel(gl, "fluid/inflow"));
+    const cg_kernel *inflow = cg_gl_kernel(gl, "fluid/inflow");
+    cg_gl_set_double(gl, inflow, CG_FLUID_UNIFORM_STEP, s->step->settling_m_s);
+    dispatch_totals(s, gl, inflow);
     lap(s, gl, CG_STAGE_DIVERGENCE);
     cg_gl_collect(gl);
     double squares = 0;

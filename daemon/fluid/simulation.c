@@ -178,6 +178,9 @@ static cg_status take_step(cg_fluid *fluid, double step_s, cg_task *task, cg_err
     step->step_s = step_s;
     step->method = fluid->steps == 0 || reach > 1 ? CG_FLUID_LEGENDRE : CG_FLUID_HEUN;
     step->substeps = fluid->steps == 0 ? 1 : (int)fmin(fmax(ceil(sqrt(2 * reach + 0.25) - 0.5), 2), MAX_SUBSTEPS);
+    // A part of the rotational projection's viscous term (Timmermans, Minev and van de Vosse 1996). Without it, the
+    // pressure's short waves take hundreds of viscous steps to settle.
+    step->settling_m_s = fluid->steps > 0 && reach > 1 ? fluid->scene->viscosity_m2_s / fluid->scene->cell_m / 4 : 0;
     step->floor_m_s = ROUNDING * fmax(speed, fluid->peak_m_s) * sqrt(fluid->start.grid.size);
     CG_TRY(fluid->backend->step(fluid->backend, step, task, err));
     return check_blow_up(fluid, err);

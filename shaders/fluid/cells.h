@@ -95,16 +95,15 @@ CG_LAW double cg_crowding(cg_fields f, int c)
 }
 
 // Stores and returns the net flow into a liquid cell from the predicted velocity, in `earlier`: the pressure
-// equation's right-hand side. A part of the viscous term of the rotational projection (Timmermans, Minev and van de
-// Vosse 1996) goes into the pressure at once, or its short waves would take hundreds of viscous steps to settle.
-CG_LAW double cg_measure_inflow(cg_fields f, int c)
+// equation's right-hand side. It also goes into the pressure at once, times `settling_m_s`.
+CG_LAW double cg_measure_inflow(cg_fields f, int c, double settling_m_s)
 {
     int v = GRID(f).size + c;
     double net = IN(f, earlier)[c] - IN(f, earlier)[c + 1] + IN(f, earlier)[v] - IN(f, earlier)[v + cg_along(f, 1)];
     net += cg_crowding(f, c) * (cg_abs(IN(f, earlier)[c]) + cg_abs(IN(f, earlier)[v]));
     net *= TO_DOUBLE(IN(f, flags)[c] & CG_CELL_LIQUID);
     IN(f, inflow)[c] = net;
-    IN(f, pressure)[c] += 0.25 * GRID(f).viscosity_m2_s * GRID(f).per_metre * net;
+    IN(f, pressure)[c] += settling_m_s * net;
     return net;
 }
 

@@ -130,7 +130,7 @@ def run_sweep(daemon: Daemon, real_gpu: bool) -> bool:
 
 
 def run_frames(daemon: Daemon, real_gpu: bool) -> None:
-    """One step a frame, from the request to the last frame's arrays."""
+    """A frame for each simulated millisecond, timed from the request to the last frame's arrays."""
     backend, frames = ("gpu", 100) if real_gpu else ("cpu", 10)
     for cells in (256, 1536):
         for fields in (["fill"], ["u", "v", "pressure", "fill"]):

@@ -12,6 +12,7 @@ from .errors import (
     LimitError,
     UnreachableError,
 )
+from .fluid import Flow, FlowFrame, simulate_fluid
 from .many import Solutions, solve_batch, solve_many
 from .matrix import Matrix, Solution, cg, solve
 from .network import Network
@@ -31,6 +32,8 @@ __all__ = [
     "Client",
     "ConvergenceWarning",
     "Error",
+    "Flow",
+    "FlowFrame",
     "InputError",
     "LimitError",
     "Matrix",
@@ -48,6 +51,7 @@ __all__ = [
     "default_client",
     "info",
     "inverse_wavelet",
+    "simulate_fluid",
     "solve",
     "solve_batch",
     "solve_many",
