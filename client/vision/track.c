@@ -100,12 +100,11 @@ static cg_status send_frame(cg_client *client, session *run)
     const double start_us = cg_clock_us();
     cg_writer *params = cg_job_begin(client, "track.frames");
     cg_write_bool(params, "binary", true);
-    if (run->frames == 0) {
-        cg_write_bool(params, "keep", true);
+    cg_write_bool(params, "keep", run->footage.video || run->footage.next_path < run->footage.path_count);
+    if (run->frames == 0)
         cg_write_bool(params, "temporary", true);
-    } else {
+    else
         cg_write_string(params, "handle", run->handle);
-    }
     cg_write_array(params, "frames", CG_U8, frame->samples,
                    (cg_shape){2, {(size_t)frame->height, (size_t)frame->width}});
     cg_reply reply;

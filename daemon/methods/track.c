@@ -182,10 +182,8 @@ static cg_status continue_video(job *work, cg_error *err)
 static cg_status start_video(job *work, cg_error *err)
 {
     cg_call *call = work->call;
-    bool keep = false;
     work->options = cg_track_defaults();
     CG_TRY(read_options(&call->params, &work->options, err));
-    CG_TRY(cg_params_bool(&call->params, "keep", &keep, err));
     const size_t size_bytes = cg_tracker_bytes(&work->options, work->width, work->height);
     CG_TRY(cg_task_reserve(&call->task, size_bytes, err));
     video *fresh = malloc(sizeof *fresh);
@@ -195,7 +193,7 @@ static cg_status start_video(job *work, cg_error *err)
     cg_status status = cg_tracker_create(&work->options, work->width, work->height, &fresh->tracker, err);
     if (status == CG_OK)
         status = follow(work, fresh->tracker, err);
-    if (status != CG_OK || !keep) {
+    if (status != CG_OK || work->run.is_last) {
         destroy_video(fresh);
         return status;
     }
@@ -212,5 +210,9 @@ cg_status cg_method_track_frames(cg_call *call, cg_error *err)
     const double start_us = cg_clock_us();
     CG_TRY(read_frames(&call->params, &work, err));
     call->task.timing.parse_us += cg_clock_us() - start_us;
-    return cg_params_get(&call->params, "handle") ? continue_video(&work, err) : start_video(&work, err);
+    const bool continues = cg_params_get(&call->params, "handle") != NULL;
+    bool keep = continues;
+    CG_TRY(cg_params_bool(&call->params, "keep", &keep, err));
+    work.run.is_last = !keep;
+    return continues ? continue_video(&work, err) : start_video(&work, err);
 }

@@ -1,10 +1,12 @@
-// One slice for a frame: one upload, the kernels, and one wait for both results.
+// One slice for a frame: one upload, the kernels, and one wait for both results. Matching goes on in further slices
+// only when there is too much of it for one.
 #include "gpu/launch.h"
 #include "tracking/step.h"
 
 typedef struct work {
     const cg_track_step *step;
     cg_track_device *device;
+    int matched; // features that have been dispatched
 } work;
 
 static cg_status ensure(cg_gl *gl, cg_buffer **buffer, size_t size_bytes, cg_error *err)
@@ -29,12 +31,42 @@ static void find_corners(cg_gl *gl, const cg_track_step *step, const cg_track_de
     cg_gl_launch(gl, "tracking/corners", values, sizeof values / sizeof *values, step->columns, step->rows);
 }
 
-static void match_blocks(cg_gl *gl, const cg_track_step *step, const cg_track_device *device)
+// Dispatches as many features as suit a slice.
+static void match_blocks(cg_gl *gl, work *job)
 {
-    const int values[] = {step->width, step->height, step->options.levels, step->options.block, step->options.search};
-    cg_gl_bind(gl, CG_TRACK_BIND_PREVIOUS, device->previous);
-    cg_gl_bind(gl, CG_TRACK_BIND_RESULTS, device->matches);
-    cg_gl_launch(gl, "tracking/match", values, sizeof values / sizeof *values, step->match_count, 1);
+    const cg_track_step *step = job->step;
+    const cg_track_options *options = &step->options;
+    const int64_t slice_differences = (int64_t)1 << (cg_gpu_device(job->device->gpu)->software ? 24 : 34);
+    const int64_t side = (2 * options->search + 1) * options->block;
+    const int64_t most = slice_differences / ((options->levels + 2) * side * side) + 1;
+    const int first = job->matched, count = step->match_count - first < most ? step->match_count - first : (int)most;
+    const int values[] = {step->width, step->height, options->levels, options->block, options->search, first};
+    cg_gl_bind(gl, CG_TRACK_BIND_PREVIOUS, job->device->previous);
+    cg_gl_bind(gl, CG_TRACK_BIND_RESULTS, job->device->matches);
+    cg_gl_launch(gl, "tracking/match", values, sizeof values / sizeof *values, count, 1);
+    job->matched += count;
+}
+
+static void request_matches(cg_gl *gl, const work *job, int first)
+{
+    cg_gl_request(gl, job->device->matches, (size_t)first * sizeof(cg_match), job->step->matches + first,
+                  (size_t)(job->matched - first) * sizeof(cg_match));
+}
+
+static cg_status match_more(cg_gl *gl, void *context, cg_error *err)
+{
+    (void)err;
+    work *job = context;
+    const double start_us = cg_clock_us();
+    const int first = job->matched;
+    cg_gl_bind(gl, CG_TRACK_BIND_CURRENT, job->device->current);
+    match_blocks(gl, job);
+    request_matches(gl, job, first);
+    cg_gl_collect(gl);
+    const double match_us = cg_clock_us() - start_us;
+    job->step->stages->match_us += match_us;
+    job->step->task->timing.solve_us += match_us;
+    return CG_OK;
 }
 
 static cg_status run_slice(cg_gl *gl, void *context, cg_error *err)
@@ -63,9 +95,9 @@ static cg_status run_slice(cg_gl *gl, void *context, cg_error *err)
     find_corners(gl, step, device);
     const int found = cg_gl_stamp(gl);
     if (step->match_count > 0)
-        match_blocks(gl, step, device);
+        match_blocks(gl, context);
     const int matched = cg_gl_stamp(gl);
-    cg_gl_request(gl, device->matches, 0, step->matches, match_bytes);
+    request_matches(gl, context, 0);
     cg_gl_download(gl, device->corners, 0, step->corners, corner_bytes);
 
     step->stages->pyramid_us += cg_gl_elapsed_us(gl, uploaded, built);
@@ -77,7 +109,12 @@ static cg_status run_slice(cg_gl *gl, void *context, cg_error *err)
 
 cg_status cg_track_step_on_gpu(const cg_track_step *step, cg_track_device *device, cg_error *err)
 {
-    CG_TRY(cg_gpu_run(device->gpu, run_slice, &(work){step, device}, err));
+    work job = {step, device, 0};
+    CG_TRY(cg_gpu_run(device->gpu, run_slice, &job, err));
+    while (job.matched < step->match_count) {
+        CG_TRY(cg_task_poll(step->task, step->frames_done, step->frames_total, err));
+        CG_TRY(cg_gpu_run(device->gpu, match_more, &job, err));
+    }
     cg_buffer *spare = device->previous;
     device->previous = device->current;
     device->current = spare;

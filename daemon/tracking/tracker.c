@@ -251,7 +251,7 @@ cg_status cg_tracker_run(cg_tracker *tracker, cg_track_run *run, cg_error *err)
     tracker->step.frames_done = 0;
     tracker->step.frames_total = (double)run->frame_count;
     const cg_status status = run_frames(tracker, run, err);
-    cg_track_device_release(device, status == CG_OK);
+    cg_track_device_release(device, status == CG_OK && !run->is_last);
     tracker->cpu_has_previous = status == CG_OK && !run->gpu;
     return status;
 }

@@ -15,6 +15,7 @@ typedef struct cg_track_run {
     const uint8_t *frames; // [frame_count][height][width]
     size_t frame_count;    // at least 1
     cg_gpu *gpu;           // NULL for the CPU
+    bool is_last;          // no frames are expected after these, so nothing stays on the device
     cg_pool *pool;
     cg_task *task;
     // Takes the features of frame `frame`, counted over every run, once the one after it has been seen.

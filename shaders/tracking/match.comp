@@ -18,6 +18,7 @@ layout(location = 1) uniform int height;
 layout(location = 2) uniform int levels;
 layout(location = 3) uniform int block;
 layout(location = 4) uniform int search;
+layout(location = 5) uniform int first_feature;
 
 #define LANE int(gl_LocalInvocationIndex)
 #define FOR_EACH(k, side) for (int k = LANE; k < (side) * (side); k += CG_TRACK_MATCH_GROUP)
@@ -119,7 +120,7 @@ ivec2 refinement()
 
 void main()
 {
-    uint feature = gl_WorkGroupID.x;
+    int feature = first_feature + int(gl_WorkGroupID.x);
     ivec2 centre = ivec2(matches[feature].x, matches[feature].y), motion = ivec2(0);
     int error = 0;
     // The pass at depth -1 searches the frame itself around no motion: see match_block in daemon/tracking.

@@ -47,7 +47,7 @@ class Tracker:
 
     def add(self, frames: ArrayLike) -> Tracks:
         """Takes one frame or several, and gives the motion into each. The very first frame has none."""
-        tracks = _call_track(self._client, frames, {**self._options, "handle": self._handle, "keep": not self._handle})
+        tracks = _call_track(self._client, frames, {**self._options, "handle": self._handle, "keep": True})
         self._handle = tracks.raw.get("handle", self._handle)
         return tracks
 
