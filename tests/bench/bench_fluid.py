@@ -15,6 +15,8 @@ from harness import Daemon, elapsed_text, find_data, print_ratio, start_daemon
 
 # Botella and Peyret (1998): min u, max v and min v on the middle lines.
 EXTREMA = {100: (-0.2140424, 0.1795728, -0.2538030), 1000: (-0.3885698, 0.3769447, -0.5270771)}
+# What is left of the start-up must be well below the grid's error, which at Re 100 is only 2e-4 at 256 cells.
+STEADY = {100: 1e-7, 1000: 1e-5}
 COLUMN_M, GRAVITY = 0.05715, 9.81
 SIZES = (64, 128, 256, 512, 1024, 1536)
 STAGES = ("advection", "divergence", "pressure", "velocity", "surface")
@@ -53,7 +55,9 @@ def least_of(values: Any) -> float:
 def check_cavity(daemon: Daemon, backend: str, reynolds: int, sizes: tuple[int, ...]) -> list[bool]:
     passed, errors = [], {}
     for cells in sizes:
-        result = simulate(daemon, scene="cavity", reynolds=reynolds, cells=cells, backend=backend)
+        result = simulate(
+            daemon, scene="cavity", reynolds=reynolds, cells=cells, steady=STEADY[reynolds], backend=backend
+        )
         upright, level = result["centerline"], result["midline"]
         found = np.array([least_of(upright["u"]), -least_of(-level["v"]), least_of(level["v"])])
         errors[cells] = float(np.abs(found / EXTREMA[reynolds] - 1).max())
