@@ -108,6 +108,20 @@ static cg_status list_signatures(cg_leaks_call *leaks, cg_error *err)
     return write_signatures(leaks, &probe, err);
 }
 
+// For the map. A flow meter is on a link, and gets no mark.
+static void mark_sensors(const cg_leaks_call *leaks)
+{
+    cg_writer *result = leaks->call->result;
+    cg_write_object(result, "marked");
+    cg_write_string(result, "label", "Sensor");
+    cg_write_list(result, "nodes");
+    for (int p = 0; p < leaks->sensors.count; p++)
+        if (leaks->sensors.picks[p].field != CG_PICK_FLOW)
+            cg_write_string(result, NULL, leaks->model->nodes[leaks->sensors.picks[p].index].id);
+    cg_write_end(result);
+    cg_write_end(result);
+}
+
 static cg_status run(cg_leaks_call *leaks, cg_error *err)
 {
     const cg_params *params = &leaks->call->params;
@@ -120,6 +134,7 @@ static cg_status run(cg_leaks_call *leaks, cg_error *err)
     double size = NAN;
     CG_TRY(cg_params_double(params, "size", 1e-9, 1e9, &size, err));
     leaks->size_cfs = size / leaks->model->units.flow_per_cfs;
+    mark_sensors(leaks);
     return cg_params_get(params, "observed") ? cg_leaks_locate(leaks, err) : list_signatures(leaks, err);
 }
 

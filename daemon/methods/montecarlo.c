@@ -117,6 +117,7 @@ static cg_status write_result(cg_call *call, const cg_study *study, const cg_mon
                               .columns = columns,
                               .conditions = conditions,
                               .rank_column = 3, // the lowest percentile
+                              .rank_limit = &limit,
                               .failed_count = verdicts[CG_VERDICT_NOT_CONVERGED]};
     cg_uncertainty_say(&report, uncertainty);
     summarise(study->model, found, limit, &report);

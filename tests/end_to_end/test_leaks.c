@@ -24,6 +24,7 @@ Test(leaks, signatures_on_a_line_are_the_extra_head_losses)
     cr_expect_float_eq(test_number(result, "table.flow:Q.0"), 0, 1e-6);
     cr_expect_float_eq(test_number(result, "table.flow:Q.2"), 2, 1e-6);
     cr_expect_str_eq(test_string(result, "table.sensor.1"), "head:C");
+    cr_expect_str_eq(test_print(test_item(result, "marked.nodes")), "[\"A\",\"C\"]");
     test_daemon_stop(daemon);
 }
 

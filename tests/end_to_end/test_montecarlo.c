@@ -24,6 +24,7 @@ Test(montecarlo, one_pipe_has_a_lognormal_head_loss)
     cr_expect_float_eq(test_number(result, "table.std.0"), deviation_m, error_m);
     cr_expect_float_eq(test_number(result, "table.p5.0"), 50 - loss_m * exp(1.6449 * sigma), 3 * error_m);
     cr_expect_float_eq(test_number(result, "table.chance_low.0"), erfc(log(20 / loss_m) / sigma / M_SQRT2) / 2, 0.01);
+    cr_expect_eq(test_number(result, "rank.limit"), 30);
     test_daemon_stop(daemon);
 }
 
