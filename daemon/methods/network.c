@@ -209,6 +209,7 @@ static cg_status write_result(job *j, cg_error *err)
     cg_network_write_units(writer, j->model);
     cg_network_write_findings(writer, j->simulation);
     cg_network_warn_run(call, j->model, j->simulation->warnings);
+    cg_network_warn_imbalance(call, j->simulation);
     warn_of_spill(j);
     if (j->options.run.wants_end_state)
         CG_TRY(write_end_state(j, err));

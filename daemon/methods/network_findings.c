@@ -106,6 +106,23 @@ void cg_network_warn_notices(cg_call *call, const cg_model *model)
     }
 }
 
+void cg_network_warn_imbalance(cg_call *call, const cg_simulation *simulation)
+{
+    const double share = 0.05, least_cfs = 0.01; // well above what a loose ACCURACY and a valve's lag leave
+    const cg_model *model = simulation->model;
+    const cg_extreme worst = cg_verdict_findings(simulation->verdict).mass_imbalance;
+    const double limit_cfs = least_cfs + share * cg_balance_mean_cfs(&simulation->balance, CG_FLOW_OUTFLOW);
+    if (worst.element == CG_NONE || !(worst.value > limit_cfs * model->units.flow_per_cfs))
+        return;
+    const char *id = model->nodes[worst.element].id;
+    cg_call_warn(call, &(cg_call_warning){.code = "mass_imbalance",
+                                          .message = "the reported flows do not balance at a junction: see the checks",
+                                          .timed = true,
+                                          .time_s = worst.time_s,
+                                          .ids = &id,
+                                          .id_count = 1});
+}
+
 void cg_network_warn_run(cg_call *call, const cg_model *model, cg_warnings *warnings)
 {
     const char *ids[CG_WARNING_MAX_IDS];

@@ -8,4 +8,5 @@ void cg_network_write_findings(cg_writer *writer, const cg_simulation *simulatio
 
 // Each adds to the call's warnings: the model's notices alone, or with them those of a run.
 void cg_network_warn_notices(cg_call *call, const cg_model *model);
+void cg_network_warn_imbalance(cg_call *call, const cg_simulation *simulation);
 void cg_network_warn_run(cg_call *call, const cg_model *model, cg_warnings *warnings);

@@ -162,7 +162,10 @@ static cg_status switch_link(const step *s, const cg_link *link)
     const cg_property knob = has(s, CG_PROPERTY_SPEED) ? CG_PROPERTY_SPEED : CG_PROPERTY_SETTING;
     if (has(s, CG_PROPERTY_SPEED) && has(s, CG_PROPERTY_SETTING))
         return cg_fail(s->err, CG_ERR_INPUT, "a pump's setting is its speed; give only one of them");
-    if (has(s, knob)) {
+    if (has(s, knob) && scales(s, knob) && s->start_s == CG_NONE && has_setting(link)) {
+        // Of the file's setting: a resumed run's has been scaled already.
+        CG_TRY(add_at(s, CG_NONE, CG_EDIT_SETTING, k, CG_SET, link->setting * s->change->value[knob]));
+    } else if (has(s, knob)) {
         double per_internal = scales(s, knob) ? 1 : cg_model_setting_scale(s->model, link->type);
         CG_TRY(add_at(s, s->start_s, CG_EDIT_SETTING, k, scales(s, knob) ? CG_SCALE : CG_SET,
                       s->change->value[knob] / per_internal));

@@ -8,7 +8,7 @@
 // Seconds to the next time that is `phase_s` past a multiple of the step.
 CG_FN int cg_seconds_to_tick(int time_s, int step_s, int phase_s)
 {
-    return step_s - (time_s + step_s - phase_s % step_s) % step_s;
+    return step_s - (time_s % step_s + step_s - phase_s % step_s) % step_s;
 }
 
 // The step that the clock alone allows. EPANET misses pattern changes and report times that a start shifts off its

@@ -32,6 +32,8 @@ CG_FN void cg_join_parts(cg_lane s, int a, int b)
 CG_FN bool cg_separates(cg_lane s, int k)
 {
     int state = cg_state_of(s, k);
+    if (k >= NET(pipe_slots) && TABLE(link_type, k) == CG_PUMP && cg_setting_of(s, k) <= 0.0)
+        return true; // a pump at speed 0 may still be called open
     return state == CG_CLOSED || (state < CG_CLOSED && TABLE(link_type, k) != CG_GPV);
 }
 
@@ -147,6 +149,37 @@ CG_FN bool cg_mark_cut_junctions(cg_lane s, bool mine)
     return cg_team_or(s, changed) != 0;
 }
 
+CG_FN void cg_mark_dead_links(cg_lane s, bool mine)
+{
+    CG_EACH (k, NET(link_count), mine) {
+        bool is_dead = cg_is_cut(s, TABLE(link_from, k)) || cg_is_cut(s, TABLE(link_to, k));
+        if (is_dead != cg_is_dead(s, k)) {
+            cg_set_code_bit(s, k, CG_DEAD, is_dead);
+            STATE(flow_cfs, k) = is_dead ? 0.0 : cg_starting_flow_cfs(s, k);
+        }
+    }
+    cg_barrier(); // before the links are read again
+}
+
+// A part with an inflow may be able to push its own way out, which CG_DRAINED_FT would hide from the links around it.
+// So at each instant the trials decide afresh.
+CG_FN void cg_reconsider_inflows(cg_lane s, bool mine)
+{
+    int found = 0;
+    CG_EACH (j, NET(junction_count), mine && OWN(cut_count) > 0)
+        found |= cg_is_cut(s, j) && STATE(demand_cfs, j) < 0.0 ? 1 : 0;
+    bool has_inflow = cg_team_or(s, found) != 0;
+    CG_EACH (j, NET(junction_count), has_inflow)
+        STATE(is_cut, j) = 0.0;
+    if (has_inflow) {
+        OWN(cut_count) = 0;
+        OWN(flags) |= CG_SWITCHED | CG_SWITCHED_BY_HAND;
+        STATE(cut_count, 0) = 0.0;
+    }
+    cg_barrier(); // before the marks are read
+    cg_mark_dead_links(s, has_inflow);
+}
+
 // Returns whether the set of junctions that are cut off has changed.
 CG_FN bool cg_update_cut_off(cg_lane s, bool mine)
 {
@@ -162,14 +195,7 @@ CG_FN bool cg_update_cut_off(cg_lane s, bool mine)
         OWN(flags) |= (found != 0 ? CG_HAS_ISLANDS : 0) | (is_early ? CG_SWITCHED : 0);
     }
     bool changed = cg_mark_cut_junctions(s, (found & CG_SOME_THIRSTY) != 0 || (mine && OWN(cut_count) > 0));
-    CG_EACH (k, NET(link_count), changed) {
-        bool is_dead = cg_is_cut(s, TABLE(link_from, k)) || cg_is_cut(s, TABLE(link_to, k));
-        if (is_dead != cg_is_dead(s, k)) {
-            cg_set_code_bit(s, k, CG_DEAD, is_dead);
-            STATE(flow_cfs, k) = is_dead ? 0.0 : cg_starting_flow_cfs(s, k);
-        }
-    }
-    cg_barrier(); // before the links are read again
+    cg_mark_dead_links(s, changed);
     return changed;
 }
 

@@ -98,7 +98,9 @@ CG_FN void cg_judge_trial(cg_lane s, bool strays)
             strays = true;
     }
     bool is_unsettled = cg_team_or(s, strays ? 1 : 0) != 0 || HAS(CG_UNSETTLED);
-    bool has_settled = cg_check_statuses(s, cg_meets_accuracy(s) && !is_unsettled);
+    // A part that a control has just reconnected still shows CG_DRAINED_FT, which no pressure control may act on.
+    bool is_stale = OWN(cut_count) > 0 && HAS(CG_SWITCHED_BY_HAND);
+    bool has_settled = cg_check_statuses(s, cg_meets_accuracy(s) && !is_unsettled && !is_stale);
     bool is_spent = OWN(trial) - NET(trials) >= (NET(extra_trials) > 0 ? NET(extra_trials) : 0);
     bool is_ripe = mine && (has_settled || is_spent || OWN(trial) >= CG_PATIENCE);
     // Pressure-driven demand in a closed part falls to nothing by itself, so there the flows can be left to settle.

@@ -97,6 +97,7 @@ CG_FN int cg_start_device(cg_lane s, int k)
 CG_FN void cg_apply_patterns_and_controls(cg_lane s)
 {
     bool mine = OWN(phase) == CG_PHASE_START;
+    cg_reconsider_inflows(s, mine);
     cg_apply_edits(s, mine && OWN(time_s) >= OWN(next_edit_s));
     if (mine && cg_period_at(s, OWN(time_s)) != OWN(period)) {
         OWN(period) = cg_period_at(s, OWN(time_s));

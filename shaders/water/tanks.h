@@ -83,19 +83,21 @@ CG_FN int cg_advance_tank(cg_lane s, int tank, int step_s)
     double q = STATE(inflow_cfs, tank);
     double volume_ft3 = STATE(volume_ft3, tank) + q * cg_double(step_s);
     double least_ft3 = TABLE(tank_min_ft3, tank);
-    bool is_stopped = volume_ft3 > least_ft3 && volume_ft3 + 0.5 * q < least_ft3;
-    double beyond_ft3 = q < 0.0                            ? least_ft3 - volume_ft3
-                        : TABLE(tank_overflows, tank) != 0 ? 0.0
-                                                           : volume_ft3 - TABLE(tank_max_ft3, tank);
-    if (volume_ft3 + q >= TABLE(tank_max_ft3, tank))
-        volume_ft3 = TABLE(tank_max_ft3, tank);
-    else if (volume_ft3 - q <= least_ft3 || is_stopped)
+    double most_ft3 = TABLE(tank_max_ft3, tank);
+    bool spills = q > 0.0 && TABLE(tank_overflows, tank) != 0;
+    double beyond_ft3 = q < 0.0 ? least_ft3 - volume_ft3 : volume_ft3 - most_ft3;
+    int found = !spills && beyond_ft3 > 2.0 * cg_abs(q) && cg_abs(q) > NET(flow_tolerance_cfs) ? CG_TANK_OVERRAN : 0;
+    if (volume_ft3 + q >= most_ft3) {
+        volume_ft3 = most_ft3;
+    } else if (volume_ft3 > least_ft3 && volume_ft3 + 0.5 * q < least_ft3) {
         volume_ft3 = least_ft3;
+        found |= CG_DEPARTED_TANK_LIMIT;
+    } else if (volume_ft3 - q <= least_ft3) {
+        volume_ft3 = least_ft3;
+    }
     STATE(volume_ft3, tank) = volume_ft3;
     STATE(head_ft, TANK_NODE(tank)) = cg_tank_head_ft(s, tank, volume_ft3);
-    return is_stopped                                                            ? CG_DEPARTED_TANK_LIMIT
-           : beyond_ft3 > 2.0 * cg_abs(q) && cg_abs(q) > NET(flow_tolerance_cfs) ? CG_TANK_OVERRAN
-                                                                                 : 0;
+    return found;
 }
 
 #endif

@@ -126,6 +126,16 @@ static void check_logic(cg_gpu *gpu)
         {"closed pipe", FED(2) "[STATUS]\nP CLOSED\n", NAN, 0},
         {"closed pipe reopened", FED(2) "[STATUS]\nP CLOSED\n[CONTROLS]\nLINK P OPEN AT TIME 1\n[TIMES]\nDURATION 1\n",
          100 - LOSS(2), 0},
+        {"pressure control in a part that is reconnected",
+         "[JUNCTIONS]\nK 0 1\nJ 0 1\n[RESERVOIRS]\nS 100\n[PIPES]\nP S J" MAIN "Q J K" MAIN "B S T" MAIN
+         "[RESERVOIRS]\nT 0\n[CONTROLS]\nLINK P CLOSED AT TIME 1\nLINK P OPEN AT TIME 2\nLINK Q OPEN AT TIME 2\n"
+         "LINK Q CLOSED IF NODE J BELOW 10\n[TIMES]\nDURATION 2\n",
+         100 - LOSS(2) - LOSS(1), 0},
+        {"well that is cut off and freed",
+         "[JUNCTIONS]\nW 0 -2\nJ 0 0\n[RESERVOIRS]\nS 100\n[PIPES]\nP J S" MAIN "C W J 1000 12 100 0 CV\n"
+         "[CONTROLS]\nLINK P CLOSED AT TIME 1\nLINK P OPEN AT TIME 2\n[TIMES]\nDURATION 2\n",
+         100 + 2 * LOSS(2), 0},
+        {"pump at speed 0", PUMPED(1, "HEAD C SPEED 0\n[CURVES]\nC 2 50"), NAN, 0},
         {"no source at all", "[JUNCTIONS]\nX 0\nY 0\n[PIPES]\nZ X Y" MAIN FED(2), NAN, 0},
         {"empty tank", TANKED(7) "[TIMES]\nDURATION 3\n", NAN, 0},
         {"nearly empty tank", TANKED(9.9999) "[TIMES]\nDURATION 1.5\nHYDRAULIC TIMESTEP 0.5\n", NAN,

@@ -221,7 +221,10 @@ void cg_warnings_observe(cg_warnings *warnings, const cg_instant *instant)
     for (kind k = FIRST_DEPARTURE; k < KIND_COUNT; k++)
         if (instant->departures & (1 << (k - FIRST_DEPARTURE)))
             note(warnings, k, instant->time_s);
-    if (instant->time_s > warnings->duration_s && warnings->model->pump_count > 0)
+    const cg_times *times = &warnings->model->times;
+    bool is_off_grid = instant->time_s % times->hydraulic_step_s != 0 && instant->time_s % times->report_step_s != 0 &&
+                       instant->time_s % times->pattern_step_s != 0;
+    if (instant->time_s == warnings->duration_s && is_off_grid && warnings->model->pump_count > 0)
         note(warnings, ENERGY_CUT, warnings->duration_s);
     update_epanet_code(warnings, instant);
 }
