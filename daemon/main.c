@@ -47,6 +47,8 @@ static void report_ready(const cg_service *service)
                        device->software ? ", a software renderer, which only the gpu backend uses" : "");
     else
         (void)snprintf(status, sizeof status, "ready on the CPU alone: %s", service->why_no_gpu.message);
+    if (device && *device->refusal)
+        cg_log("some jobs cannot run on the GPU: %s", device->refusal);
     cg_log("%s", status);
     cg_supervisor_ready(status);
 }

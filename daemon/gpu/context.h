@@ -10,6 +10,7 @@
 struct cg_kernel {
     const char *name;
     GLuint program;
+    cg_error refusal; // CG_OK if it compiled
 };
 
 struct cg_buffer {

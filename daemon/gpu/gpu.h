@@ -27,6 +27,7 @@ typedef struct cg_device {
     char name[128];
     char uuid[48];          // "GPU-...", or empty where the driver gives none
     char passed_over[400];  // the devices that were tried first, each with what it lacked
+    char refusal[512];      // why a kernel did not compile, if any did not
     bool software;          // llvmpipe or its like, which `auto` never picks
     size_t max_block_bytes; // of one storage block
     size_t memory_bytes;    // that jobs may take from the pool in all

@@ -53,11 +53,15 @@ cg_status cg_kernels_compile(cg_gl *gl, cg_error *err)
     for (const cg_source *source = cg_sources; source->name; source++) {
         const char *text = (const char *)source->text;
         if (suits_device(text, &gl->device))
-            gl->kernels[gl->kernel_count++] = (cg_kernel){source->name, start_compiling(text)};
+            gl->kernels[gl->kernel_count++] = (cg_kernel){.name = source->name, .program = start_compiling(text)};
     }
     for (int i = 0; i < gl->kernel_count; i++) {
-        CG_TRY(finish_compiling(&gl->kernels[i], err));
-        gl->shaders_compiled++;
+        // A kernel that this driver refuses fails the jobs that need it, and no others.
+        cg_kernel *kernel = &gl->kernels[i];
+        if (finish_compiling(kernel, &kernel->refusal) == CG_OK)
+            gl->shaders_compiled++;
+        else
+            memcpy(gl->device.refusal, kernel->refusal.message, sizeof gl->device.refusal);
     }
     glCreateQueries(GL_TIMESTAMP, CG_GL_STAMPS, gl->queries);
     return CG_OK;
@@ -76,15 +80,19 @@ void cg_kernels_free(cg_gl *gl)
 
 const cg_kernel *cg_gl_kernel(cg_gl *gl, const char *name)
 {
-    for (int i = 0; i < gl->kernel_count; i++)
-        if (strcmp(gl->kernels[i].name, name) == 0)
-            return &gl->kernels[i];
+    for (const cg_kernel *kernel = gl->kernels; kernel < gl->kernels + gl->kernel_count; kernel++) {
+        if (strcmp(kernel->name, name) != 0)
+            continue;
+        if (kernel->refusal.status == CG_OK)
+            return kernel;
+        gl->fault = kernel->refusal.message;
+    }
     return NULL;
 }
 
 static bool exists(cg_gl *gl, const cg_kernel *kernel)
 {
-    if (!kernel)
+    if (!kernel && !gl->fault)
         gl->fault = "a kernel is missing on this device";
     return kernel != NULL;
 }

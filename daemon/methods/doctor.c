@@ -26,7 +26,7 @@ static void explain(cg_writer *writer, const cg_service *service, const char *re
         write_finding(writer, reason, "give --device the number, UUID or name of a listed device, or leave it out");
     else if (service->options.gpu.device && service->gpu)
         write_finding(writer, "--device names a software renderer", "leave the flag out");
-    else if (cg_gpu_diagnose("", write_finding, writer) == 0 || strstr(reason, "does not compile"))
+    else if (cg_gpu_diagnose("", write_finding, writer) == 0)
         write_finding(writer, *reason ? reason : "EGL offers only a software renderer",
                       "install a current driver with OpenGL 4.5 and EGL; MIG instances have no OpenGL");
 }
@@ -46,5 +46,8 @@ cg_status cg_method_doctor(cg_call *call, cg_error *err)
     else if (!is_usable)
         write_finding(call->result, "the GPU failed, and its context has not been rebuilt yet",
                       "see the daemon's log and the kernel's (dmesg); the daemon keeps trying");
+    else if (*device->refusal)
+        write_finding(call->result, device->refusal,
+                      "update the driver; jobs that need that kernel run with --backend cpu");
     return CG_OK;
 }

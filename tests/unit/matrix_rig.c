@@ -25,10 +25,9 @@ cg_gpu *rig_gpu(void)
 {
     cg_gpu *gpu = NULL;
     cg_error err;
-    if (cg_gpu_create(&(cg_gpu_options){0}, &gpu, &err) != CG_OK) {
-        cr_assert_null(strstr(err.message, "does not compile"), "%s", err.message);
+    if (cg_gpu_create(&(cg_gpu_options){0}, &gpu, &err) != CG_OK)
         cr_skip_test("%s", err.message);
-    }
+    cr_assert_str_empty(cg_gpu_device(gpu)->refusal);
     return test_defer(destroy_gpu, gpu);
 }
 
