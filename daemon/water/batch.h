@@ -90,9 +90,6 @@ typedef cg_status (*cg_batch_sink)(void *context, const cg_batch_rows *rows, cg_
 enum { CG_BATCH_TIMED_SLICES = 1024 };
 
 typedef struct cg_batch_log {
-    const char *instruction_set; // on the CPU
-    cg_crew_shape shape;         // on the CPU: one thread a group, and a vector's width
-    bool started_warm;
     int slice_count;
     double slice_us[CG_BATCH_TIMED_SLICES]; // of the first slices; on the GPU by its own clock
 } cg_batch_log;

@@ -126,7 +126,6 @@ static cg_status start_on_gpu(batch *b, const cg_batch_options *options, cg_erro
     cg_crew_shape shape = cg_shape_for_batch(device, relay->network, &relay->job, relay->count, options->shape);
     size_t most_bytes = device->max_block_bytes < max_ring_bytes ? device->max_block_bytes : max_ring_bytes;
     CG_TRY(make_rings(b, shape.groups * shape.width, most_bytes, err));
-    relay->log->shape = shape;
     return cg_gpu_crew_start(&relay->gpu, options->gpu, relay->network, &relay->job, shape, relay->task, err);
 }
 
@@ -137,8 +136,6 @@ static cg_status start_on_cpu(batch *b, const cg_batch_options *options, cg_erro
     int groups = least(cg_pool_threads(options->pool), (size_t)(relay->count - 1) / (size_t)engine->lanes + 1);
     CG_TRY(make_rings(b, groups * engine->lanes, max_ring_bytes, err));
     relay->pool = options->pool;
-    relay->log->shape = (cg_crew_shape){1, engine->lanes, groups};
-    relay->log->instruction_set = engine->instruction_set;
     return cg_cpu_crew_start(&relay->cpu, engine, groups, &relay->network->net, &relay->job, relay->cells,
                              relay->results, relay->task, err);
 }
@@ -164,7 +161,6 @@ static cg_status run(batch *b, const cg_batch_options *options, cg_batch_sink si
     double start_us = cg_clock_us();
     CG_TRY(cg_job_build(relay->network, &b->request, relay->task, job, err));
     CG_TRY(cg_warm_up(relay->network, options, relay->task, job, err));
-    relay->log->started_warm = job->starts_warm;
     relay->task->timing.setup_us += cg_clock_us() - start_us;
     CG_TRY(options->gpu ? start_on_gpu(b, options, err) : start_on_cpu(b, options, err));
     for (int delivered = 0; delivered < relay->count;) {

@@ -22,7 +22,6 @@ typedef struct cg_view {
 } cg_view;
 
 typedef struct cg_engine {
-    const char *instruction_set;
     int lanes;
     bool (*round)(const cg_view *group); // false once every lane is idle and the queue is empty
     // Of one scenario only. Overwrites the linearised laws, and names the link in the engine's numbering.

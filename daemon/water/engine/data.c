@@ -9,11 +9,6 @@
 #define NET(name) (net->name)
 #define JOB(name) (job->name)
 
-static size_t padded(int count)
-{
-    return ((size_t)count + CG_PADDING - 1) / CG_PADDING * CG_PADDING;
-}
-
 void *cg_aligned_zeros(size_t size_bytes)
 {
     const size_t alignment = CG_PADDING * sizeof(double);
@@ -41,10 +36,10 @@ void cg_blocks_free(cg_blocks *blocks)
     *blocks = (cg_blocks){0};
 }
 
-#define COUNT_REALS(name, count) owner->blocks.real_count += padded(count);
-#define COUNT_INTS(name, count) owner->blocks.int_count += padded(count);
-#define PLACE_REALS(name, count) owner->name = (reals += padded(count)) - padded(count);
-#define PLACE_INTS(name, count) owner->name = (ints += padded(count)) - padded(count);
+#define COUNT_REALS(name, count) owner->blocks.real_count += cg_padded(count);
+#define COUNT_INTS(name, count) owner->blocks.int_count += cg_padded(count);
+#define PLACE_REALS(name, count) owner->name = (reals += cg_padded(count)) - cg_padded(count);
+#define PLACE_INTS(name, count) owner->name = (ints += cg_padded(count)) - cg_padded(count);
 
 cg_status cg_net_allocate(cg_net *net, cg_task *task, cg_error *err)
 {
@@ -59,7 +54,7 @@ cg_status cg_net_allocate(cg_net *net, cg_task *task, cg_error *err)
     return CG_OK;
 }
 
-#define PLACE_STATE(name, count) job->at.name = (int)((size += padded(count)) - padded(count));
+#define PLACE_STATE(name, count) job->at.name = (int)((size += cg_padded(count)) - cg_padded(count));
 
 static cg_status lay_out_state(const cg_net *net, cg_job *job, cg_error *err)
 {

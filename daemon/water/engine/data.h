@@ -18,6 +18,11 @@
 #define CG_INT_ARRAY(name, count) int *name;
 #define CG_OFFSET_FIELD(name, count) int name;
 
+static inline size_t cg_padded(int count)
+{
+    return ((size_t)count + CG_PADDING - 1) / CG_PADDING * CG_PADDING;
+}
+
 // Arrays of one kind lie end to end in one block, which goes to a GPU as it is.
 typedef struct cg_blocks {
     double *reals;

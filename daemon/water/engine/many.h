@@ -1,5 +1,5 @@
 // The engine for a group of scenarios, one in each lane of a vector. Steps that branch are taken lane by lane.
-// The including file names the result with CG_ENGINE and CG_INSTRUCTION_SET.
+// The including file names the result with CG_ENGINE.
 #pragma once
 #define CG_LANES_HERE CG_WIDTH
 #include "water/engine/prelude.h"
@@ -43,4 +43,4 @@ CG_FN cg_lanes cg_lanes_of(cg_mask mask)
 
 #include "shaders/water/engine.h"
 
-const cg_engine CG_ENGINE = {CG_INSTRUCTION_SET, CG_WIDTH, cg_round, NULL, NULL, NULL};
+const cg_engine CG_ENGINE = {CG_WIDTH, cg_round, NULL, NULL, NULL};

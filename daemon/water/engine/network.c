@@ -14,11 +14,6 @@ static cg_status no_memory(cg_error *err)
     return cg_fail(err, CG_ERR_MEMORY, "no memory to analyse the network");
 }
 
-static int padded(int count)
-{
-    return (count + CG_PADDING - 1) / CG_PADDING * CG_PADDING;
-}
-
 static cg_status order_junctions(const cg_model *model, cg_task *task, cg_levels *levels, cg_error *err)
 {
     int *ends = malloc((2 * (size_t)model->link_count + 1) * sizeof *ends);
@@ -41,7 +36,7 @@ static void number_nodes(cg_network *network, const cg_levels *levels)
     const cg_model *model = network->model;
     cg_net *net = &network->net;
     net->junction_count = model->junction_count;
-    net->junction_slots = padded(model->junction_count);
+    net->junction_slots = (int)cg_padded(model->junction_count);
     net->tank_count = model->tank_count;
     net->node_count = net->junction_slots + net->tank_count;
     for (int j = net->junction_count; j < net->junction_slots; j++)
@@ -76,7 +71,7 @@ static bool number_links(cg_network *network)
     net->regulator_count = first[net->node_count + 2];
     cg_accumulate(first, net->node_count + 3);
     int pipe_count = first[net->node_count];
-    net->pipe_slots = padded(pipe_count);
+    net->pipe_slots = (int)cg_padded(pipe_count);
     net->device_count = model->link_count - pipe_count;
     net->link_count = net->pipe_slots + net->device_count;
     for (int k = 0; k < model->link_count; k++) {

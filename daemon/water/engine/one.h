@@ -1,5 +1,5 @@
 // The engine for one scenario: cg_real is a double, and cg_wide spans neighbouring pipes or junctions.
-// The including file names the result with CG_ENGINE and CG_INSTRUCTION_SET.
+// The including file names the result with CG_ENGINE.
 #pragma once
 #define CG_LANES_HERE 1
 #include "water/engine/prelude.h"
@@ -82,4 +82,4 @@ static double head_error_ft(cg_lane s, int *link)
     return cg_max(worst_ft, 0.0);
 }
 
-const cg_engine CG_ENGINE = {CG_INSTRUCTION_SET, 1, cg_round, head_error_ft, cg_begin_split_trial, finish};
+const cg_engine CG_ENGINE = {1, cg_round, head_error_ft, cg_begin_split_trial, finish};
