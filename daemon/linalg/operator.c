@@ -2,13 +2,12 @@
 
 #include "linalg/vector.h"
 
-enum { SPARSE_BLOCK_ROWS = 256, DENSE_BLOCK_ROWS = 8 };
+enum { SPARSE_BLOCK_ROWS = CG_MATRIX_BLOCK_ROWS, DENSE_BLOCK_ROWS = 8 };
 // With less work than this, handing it out takes as long as doing it.
 enum { LEAST_SHARED_COST = 80000, COST_PER_THREAD = 20000 };
 
-static void multiply_sparse(const void *context, size_t first, size_t end, const double *x, double *y)
+static void multiply_sparse(const cg_matrix *matrix, size_t first, size_t end, const double *x, double *product)
 {
-    const cg_matrix *matrix = context;
     const int32_t *columns = matrix->columns;
     const double *values = matrix->values;
     ptrdiff_t at = matrix->row_start[first];
@@ -21,16 +20,22 @@ static void multiply_sparse(const void *context, size_t first, size_t end, const
         }
         for (; at < stop; at++)
             even += values[at] * x[columns[at]];
-        y[row] = even + odd;
+        product[row - first] = even + odd;
     }
 }
 
-static void multiply_dense(const void *context, size_t first, size_t end, const double *x, double *y)
+void cg_matrix_multiply_rows(const cg_matrix *matrix, size_t first, size_t end, const double *x, double *product)
 {
-    const cg_matrix *matrix = context;
     size_t n = (size_t)matrix->n;
-    for (size_t row = first; row < end; row++)
-        y[row] = cg_vector_dot(matrix->values + row * n, x, n);
+    if (matrix->columns)
+        multiply_sparse(matrix, first, end, x, product);
+    for (size_t row = first; !matrix->columns && row < end; row++)
+        product[row - first] = cg_vector_dot(matrix->values + row * n, x, n);
+}
+
+static void multiply(const void *context, size_t first, size_t end, const double *x, double *y)
+{
+    cg_matrix_multiply_rows(context, first, end, x, y + first);
 }
 
 cg_operator cg_operator_of_matrix(const cg_matrix *matrix)
@@ -38,8 +43,8 @@ cg_operator cg_operator_of_matrix(const cg_matrix *matrix)
     // A dense product is vectorised and reads no indices, so each of its entries counts a third.
     size_t n = (size_t)matrix->n;
     if (matrix->columns)
-        return (cg_operator){n, matrix->entry_count, SPARSE_BLOCK_ROWS, multiply_sparse, matrix};
-    return (cg_operator){n, matrix->entry_count / 3, DENSE_BLOCK_ROWS, multiply_dense, matrix};
+        return (cg_operator){n, matrix->entry_count, SPARSE_BLOCK_ROWS, multiply, matrix};
+    return (cg_operator){n, matrix->entry_count / 3, DENSE_BLOCK_ROWS, multiply, matrix};
 }
 
 size_t cg_operator_blocks(const cg_operator *op)

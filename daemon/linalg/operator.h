@@ -12,7 +12,11 @@ typedef struct cg_operator {
     const void *context;
 } cg_operator;
 
+enum { CG_MATRIX_BLOCK_ROWS = 256 };                        // the most block_rows of a matrix
 cg_operator cg_operator_of_matrix(const cg_matrix *matrix); // borrows it
+
+// Sets product[0..end - first) to the rows [first, end) of A x.
+void cg_matrix_multiply_rows(const cg_matrix *matrix, size_t first, size_t end, const double *x, double *product);
 
 size_t cg_operator_blocks(const cg_operator *op);
 int cg_operator_threads(const cg_operator *op, const cg_pool *pool); // as many as its size repays

@@ -23,10 +23,11 @@ typedef struct cg_gpu_preconditioner {
     void *context;
 } cg_gpu_preconditioner;
 
-// The caller zeroes it and sets the first two fields.
+// The caller zeroes it and sets the first three fields.
 typedef struct cg_pcg_gpu {
     cg_gpu_operator op;
     cg_gpu_preconditioner preconditioner;
+    cg_pool *pool;    // shares the copying of long vectors; may be NULL
     cg_buffer *x, *r; // [n]
     cg_buffer *control, *z, *p, *q;
     int vector_groups;

@@ -1,6 +1,7 @@
 #include "linalg/solve.h"
 
 #include "base/clock.h"
+#include "base/pages.h"
 #include "linalg/pcg_cpu.h"
 #include "linalg/vector.h"
 
@@ -25,6 +26,7 @@ typedef struct solver {
     const double *b;
     double b_norm, r_norm;
     bool at_zero;          // x counts as 0, so r is b; neither has been written
+    bool has_r;            // a residual that ends the solve is only measured, which spares faulting in a vector
     double *x, *r, *spare; // [n]
     double (*squares)[2];  // [blocks], each block's part of r'r and x'x
 } solver;
@@ -52,21 +54,48 @@ double cg_solve_scale(const cg_matrix *matrix, const cg_solve_options *options, 
     return ldexp(1, (int)fmin(fmax(exponent, -1000), 1000));
 }
 
-static void residual_block(void *context, size_t block, size_t first, size_t end)
-{
-    const solver *s = context;
-    s->cpu.op.multiply(s->cpu.op.context, first, end, s->x, s->r);
-    cg_vector_scale_add(s->r + first, -1, s->b + first, end - first);
-    s->squares[block][0] = cg_vector_dot(s->r + first, s->r + first, end - first);
-    s->squares[block][1] = cg_vector_dot(s->x + first, s->x + first, end - first);
-}
-
-static double total_norm(const solver *s, int which, const double *vector)
+// Returns false if the squares left the range of a double.
+static bool total_norm(const solver *s, int which, double *norm)
 {
     double sum = 0;
     for (size_t block = 0, blocks = cg_operator_blocks(&s->cpu.op); block < blocks; block++)
         sum += s->squares[block][which];
-    return sum > 1e-250 && isfinite(sum) ? sqrt(sum) : cg_vector_norm(vector, s->cpu.op.n);
+    *norm = sqrt(sum);
+    return sum > 1e-250 && isfinite(sum);
+}
+
+static void b_block(void *context, size_t block, size_t first, size_t end)
+{
+    const solver *s = context;
+    s->squares[block][0] = cg_vector_dot(s->b + first, s->b + first, end - first);
+}
+
+static double measure_b(solver *s)
+{
+    cg_operator along = s->cpu.op;
+    along.cost = along.n / 4; // a dot product is vectorised
+    cg_operator_sweep(&along, s->options->pool, b_block, s);
+    double norm = 0;
+    return total_norm(s, 0, &norm) ? norm : cg_vector_norm(s->b, along.n);
+}
+
+static void residual_block(void *context, size_t block, size_t first, size_t end)
+{
+    const solver *s = context;
+    double passing[CG_MATRIX_BLOCK_ROWS], *r = s->has_r ? s->r + first : passing;
+    cg_matrix_multiply_rows(s->matrix, first, end, s->x, r);
+    cg_vector_scale_add(r, -1, s->b + first, end - first);
+    s->squares[block][0] = cg_vector_dot(r, r, end - first);
+    s->squares[block][1] = cg_vector_dot(s->x + first, s->x + first, end - first);
+}
+
+static const double *stored_residual(solver *s)
+{
+    if (!s->has_r) {
+        s->has_r = true;
+        cg_operator_sweep(&s->cpu.op, s->options->pool, residual_block, s);
+    }
+    return s->r;
 }
 
 static void recompute_residual(solver *s, cg_solution *out)
@@ -75,8 +104,10 @@ static void recompute_residual(solver *s, cg_solution *out)
     s->r_norm = s->b_norm;
     if (!s->at_zero) {
         cg_operator_sweep(&s->cpu.op, s->options->pool, residual_block, s);
-        s->r_norm = total_norm(s, 0, s->r);
-        x_norm = total_norm(s, 1, s->x);
+        if (!total_norm(s, 0, &s->r_norm))
+            s->r_norm = cg_vector_norm(stored_residual(s), s->cpu.op.n);
+        if (!total_norm(s, 1, &x_norm))
+            x_norm = cg_vector_norm(s->x, s->cpu.op.n);
     }
     out->residual = s->r_norm / s->b_norm;
     out->backward_error = out->residual / (x_norm > 0 ? s->matrix->norm / s->b_norm * x_norm + 1 : 1);
@@ -88,7 +119,7 @@ static cg_status correct(solver *s, cg_pcg_history *history, cg_task *task, cg_e
     const cg_solve_options *options = s->options;
     size_t n = s->cpu.op.n;
     double scale = cg_solve_scale(s->matrix, options, s->r_norm);
-    const double *r = s->at_zero ? s->b : s->r;
+    const double *r = s->at_zero ? s->b : stored_residual(s);
     if (scale != 1 || (s->at_zero && !options->device && !options->exact.solve)) {
         for (size_t i = 0; i < n; i++)
             s->r[i] = r[i] * scale;
@@ -108,7 +139,7 @@ static cg_status correct(solver *s, cg_pcg_history *history, cg_task *task, cg_e
         cg_vector_add_scaled(s->x, 1 / scale, correction, n);
     for (size_t i = 0; s->at_zero && scale != 1 && i < n; i++)
         s->x[i] /= scale;
-    s->at_zero = false;
+    s->at_zero = s->has_r = false;
     return CG_OK;
 }
 
@@ -172,6 +203,7 @@ static cg_status equip_gpu(solver *s, cg_error *err)
 {
     const cg_solve_options *options = s->options;
     s->gpu.op = options->device->op;
+    s->gpu.pool = options->pool;
     if (!options->amg) {
         s->gpu.preconditioner.inverse_diagonal = options->jacobi ? options->device->inverse_diagonal : NULL;
         return CG_OK;
@@ -190,7 +222,7 @@ static cg_status equip(solver *s, cg_task *task, cg_error *err)
     if (iterates_on_cpu)
         count += n + cg_pcg_cpu_workspace(&s->cpu.op) + (options->amg ? cg_amg_workspace(options->amg) : 0);
     CG_TRY(cg_task_reserve(task, count * sizeof(double), err));
-    s->r = s->spare = malloc(count * sizeof(double));
+    s->r = s->spare = cg_prefer_huge_pages(malloc(count * sizeof(double)), count * sizeof(double));
     if (!s->r)
         return cg_fail(err, CG_ERR_MEMORY, "no memory to solve for %zu unknowns", n);
     s->squares = (double(*)[2])(s->r + n);
@@ -212,10 +244,11 @@ cg_status cg_solve(const cg_matrix *matrix, const cg_solve_options *options, con
     cg_timing *timing = &task->timing;
     double start_us = cg_clock_us() - timing->upload_us - timing->download_us;
     size_t n = (size_t)matrix->n;
-    solver s = {.matrix = matrix, .options = options, .b = b, .b_norm = cg_vector_norm(b, n), .x = x};
+    solver s = {.matrix = matrix, .options = options, .b = b, .x = x, .has_r = true};
+    cg_status status = equip(&s, task, err);
+    s.b_norm = status == CG_OK ? measure_b(&s) : NAN;
     *out = (cg_solution){.solved = s.b_norm == 0};
     s.at_zero = options->from_zero || out->solved;
-    cg_status status = out->solved ? CG_OK : equip(&s, task, err);
     if (status == CG_OK && !out->solved)
         status = iterate(&s, out, task, err);
     if (s.at_zero)

@@ -1,5 +1,6 @@
 // matrix.load, matrix.update and matrix.solve.
 #include "base/clock.h"
+#include "base/pages.h"
 #include "linalg/choose.h"
 #include "linalg/operator.h"
 #include "methods/matrix_input.h"
@@ -113,7 +114,7 @@ static cg_status read_vectors(cg_call *call, job *solve, cg_error *err)
         system->x0 = x0.values;
     }
     CG_TRY(cg_vectors_expect(call, solve->summary ? 0 : n * width, err));
-    system->x = cg_call_alloc(call, n * width, sizeof *system->x, err);
+    system->x = cg_prefer_huge_pages(cg_call_alloc(call, n * width, sizeof(double), err), n * width * sizeof(double));
     system->verdicts = system->x ? cg_call_alloc(call, width, sizeof *system->verdicts, err) : NULL;
     return system->verdicts ? CG_OK : err->status;
 }
