@@ -146,13 +146,13 @@ void cg_device_rows_bind(cg_gl *gl, const cg_kernel *kernel, const cg_device_par
 }
 
 // A team grows while its members have much to do, or have more than one turn's work and the device has idle room.
-static int choose_team(const cg_device_job *job)
+static int choose_team(const cg_device_job *job, int bundles)
 {
     const cg_device_rows *rows = job->matrix;
     size_t room = cg_gpu_device(rows->gpu)->software ? 1 << 9 : 1 << 17;
     int team = 1;
-    while (job->operation != CG_ROWS_SCALE && team * job->width < CG_PCG_GROUP_SIZE) {
-        bool idle = (size_t)rows->n * (size_t)(team * job->width) < room;
+    while (job->operation != CG_ROWS_SCALE && team * bundles < CG_PCG_GROUP_SIZE) {
+        bool idle = (size_t)rows->n * (size_t)(team * bundles) < room;
         bool scattered = rows->layout != CG_ROWS_SLICED && job->width == 1 && rows->mean_length > 12 * team;
         if (!(idle && rows->mean_length > 4 * team) && !scattered && rows->longest <= 1024 * team)
             break;
@@ -164,10 +164,13 @@ static int choose_team(const cg_device_job *job)
 void cg_device_rows_apply(cg_gl *gl, const cg_device_job *job)
 {
     const cg_device_rows *rows = job->matrix;
-    const cg_kernel *kernel = cg_gl_kernel(gl, "linalg/rows");
-    int team = choose_team(job), group_rows = CG_PCG_GROUP_SIZE / (team * job->width);
+    bool is_wide = job->width >= CG_WIDE_BUNDLE;
+    const cg_kernel *kernel = cg_gl_kernel(gl, is_wide ? "linalg/rows_wide" : "linalg/rows");
+    int bundles = is_wide ? job->width / CG_WIDE_BUNDLE : job->width;
+    int team = choose_team(job, bundles), group_rows = CG_PCG_GROUP_SIZE / (team * bundles);
+    int layout = rows->layout == CG_ROWS_SLICED && rows->long_rows == 0 ? CG_ROWS_SHORT : rows->layout;
     cg_gl_set_int(gl, kernel, CG_ROWS_UNIFORM_FORM,
-                  job->operation | rows->layout << 4 | __builtin_ctz((unsigned)job->width) << 8 |
+                  job->operation | layout << 4 | __builtin_ctz((unsigned)bundles) << 8 |
                       __builtin_ctz((unsigned)team) << 12);
     if (rows->layout == CG_ROWS_DENSE)
         cg_gl_set_int(gl, kernel, CG_ROWS_UNIFORM_LENGTH, rows->n);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { BLOCKS = 64 };
+enum { VERIFY = -1 }; // a stage of the CPU's own, which sums the squares of r - A x and of x
 
 // As in panel.comp, but the curvature serves for any dot product of p and q.
 typedef struct sweep {
@@ -26,8 +27,10 @@ static void sweep_row(const sweep *job, size_t row, size_t width, factors *restr
     double scale = job->inverse_diagonal ? job->inverse_diagonal[row] : 1;
     size_t at = row * width;
     if (job->stage == CG_PANEL_DIRECTION) {
-        for (size_t k = 0; k < width; k++)
+        for (size_t k = 0; k < width; k++) {
+            job->x[at + k] += own->alpha[k] * job->p[at + k];
             job->p[at + k] = scale * job->z[at + k] + own->beta[k] * job->p[at + k];
+        }
         return;
     }
     if (job->stage == CG_PANEL_CURVATURE) {
@@ -35,13 +38,21 @@ static void sweep_row(const sweep *job, size_t row, size_t width, factors *restr
             own->sums[0][k] += job->p[at + k] * job->q[at + k];
         return;
     }
-    for (size_t k = 0; job->stage == CG_PANEL_UPDATE && k < width; k++) {
-        job->x[at + k] += own->alpha[k] * job->p[at + k];
+    for (size_t k = 0; job->stage == CG_PANEL_UPDATE && k < width; k++)
         job->r[at + k] -= own->alpha[k] * job->q[at + k];
-    }
     for (size_t k = 0; (job->stage == CG_PANEL_MEASURE || job->z == job->r) && k < width; k++) {
         own->sums[0][k] += job->r[at + k] * job->r[at + k];
         own->sums[1][k] += job->r[at + k] * scale * job->z[at + k];
+    }
+}
+
+static void verify_row(const sweep *job, size_t row, size_t width, factors *restrict own)
+{
+    double product[CG_MAX_WIDTH];
+    cg_rows_multiply_one(&(cg_rows_job){.width = (int)width, .matrix = job->panel->matrix, .x = job->x}, row, product);
+    for (size_t k = 0, at = row * width; k < width; k++, at++) {
+        own->sums[0][k] += (job->r[at] - product[k]) * (job->r[at] - product[k]);
+        own->sums[1][k] += job->x[at] * job->x[at];
     }
 }
 
@@ -58,7 +69,7 @@ static void sweep_blocks(void *context, int share, int first, int end)
     for (size_t block = (size_t)first; block < (size_t)end; block++) {
         memset(own.sums, 0, sizeof own.sums);
         for (size_t row = n * block / BLOCKS; row < n * (block + 1) / BLOCKS; row++)
-            sweep_row(job, row, width, &own);
+            (job->stage == VERIFY ? verify_row : sweep_row)(job, row, width, &own);
         memcpy(job->sums[block], own.sums, sizeof own.sums);
     }
 }
@@ -68,7 +79,8 @@ static void run_stage(sweep *job, int stage)
 {
     const cg_panel *panel = job->panel;
     job->stage = stage;
-    cg_rows_share(panel->options->pool, BLOCKS, (size_t)panel->matrix->n * (size_t)panel->width, sweep_blocks, job);
+    size_t column_cost = stage == VERIFY ? panel->matrix->entry_count : (size_t)panel->matrix->n;
+    cg_rows_share(panel->options->pool, BLOCKS, column_cost * (size_t)panel->width, sweep_blocks, job);
     for (int block = 1; block < BLOCKS; block++)
         for (int k = 0; k < 2 * panel->width; k++)
             job->sums[0][k % 2][k / 2] += job->sums[block][k % 2][k / 2];
@@ -79,6 +91,14 @@ void cg_panel_dots(const cg_panel *panel, const double *a, const double *b, doub
     sweep job = {.panel = panel, .p = (double *)a, .q = (double *)b};
     run_stage(&job, CG_PANEL_CURVATURE);
     memcpy(dots, job.sums[0][0], (size_t)panel->width * sizeof *dots);
+}
+
+void cg_panel_verify(const cg_panel *panel, const double *b, const double *x, double *rr, double *xx)
+{
+    sweep job = {.panel = panel, .x = (double *)x, .r = (double *)b};
+    run_stage(&job, VERIFY);
+    memcpy(rr, job.sums[0][0], (size_t)panel->width * sizeof *rr);
+    memcpy(xx, job.sums[0][1], (size_t)panel->width * sizeof *xx);
 }
 
 int cg_panel_iterations(const cg_panel_control *control)
@@ -97,12 +117,12 @@ bool cg_panel_runs(const cg_panel *panel)
     return runs && cg_panel_iterations(&panel->control) < panel->options->max_iterations;
 }
 
-void cg_panel_record(const cg_panel *panel, const cg_panel_control *control, double microseconds)
+void cg_panel_record(const cg_panel *panel, const double *rr, double microseconds)
 {
     double worst = 0;
     for (int k = 0; k < panel->width; k++)
         if (panel->b_squares[k] > 0)
-            worst = fmax(worst, control->columns[k].rr / panel->b_squares[k]);
+            worst = fmax(worst, rr[k] / panel->b_squares[k]);
     cg_pcg_history_add(panel->history, &(cg_pcg_goal){.unit = 1}, worst, microseconds);
 }
 
@@ -123,11 +143,11 @@ static void turn(cg_panel *panel, sweep *job, bool measured)
         run_stage(job, CG_PANEL_MEASURE);
     for (int k = 0; k < panel->width; k++)
         panel->control.columns[k] = cg_panel_turn(panel->control.columns[k], job->sums[0][0][k], job->sums[0][1][k]);
+    run_stage(job, CG_PANEL_DIRECTION);
 }
 
 static void iterate(cg_panel *panel, sweep *job)
 {
-    run_stage(job, CG_PANEL_DIRECTION);
     cg_rows_apply(&(cg_rows_job){CG_ROWS_PRODUCT, panel->width, panel->matrix, .x = job->p, .y = job->q},
                   panel->options->pool);
     run_stage(job, CG_PANEL_CURVATURE);
@@ -162,7 +182,10 @@ cg_status cg_panel_solve_cpu(cg_panel *panel, const double *r, double *x, cg_tas
         CG_TRY(cg_panel_poll(panel, 1, task, err));
         double start_us = cg_clock_us();
         iterate(panel, &job);
-        cg_panel_record(panel, &panel->control, cg_clock_us() - start_us);
+        double rr[CG_MAX_WIDTH];
+        for (int k = 0; k < panel->width; k++)
+            rr[k] = panel->control.columns[k].rr;
+        cg_panel_record(panel, rr, cg_clock_us() - start_us);
     }
     return CG_OK;
 }

@@ -7,7 +7,7 @@
 typedef struct cg_panel {
     const cg_matrix *matrix;
     const cg_solve_options *options;
-    int width; // on the GPU, a power of two
+    int width; // on the GPU, a power of two from 2 up
     // The caller zeroes the columns and sets their target_rr and, in b_squares, each b'b.
     cg_panel_control control;
     double b_squares[CG_MAX_WIDTH];
@@ -25,9 +25,11 @@ void cg_panel_release(cg_panel *panel);
 
 // Sets each column's a'b, with the same bits for any number of threads.
 void cg_panel_dots(const cg_panel *panel, const double *a, const double *b, double *dots);
+// Likewise the squares of each column's b - A x, and of its x.
+void cg_panel_verify(const cg_panel *panel, const double *b, const double *x, double *rr, double *xx);
 
 // For the backends: the iterations so far and whether any more are due, and a record of the latest.
 int cg_panel_iterations(const cg_panel_control *control);
 bool cg_panel_runs(const cg_panel *panel);
-void cg_panel_record(const cg_panel *panel, const cg_panel_control *control, double microseconds);
+void cg_panel_record(const cg_panel *panel, const double *rr, double microseconds);
 cg_status cg_panel_poll(const cg_panel *panel, int room, cg_task *task, cg_error *err); // reserves history too

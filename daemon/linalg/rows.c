@@ -63,7 +63,7 @@ static inline void store(const cg_rows_job *job, size_t row, size_t at, double s
 }
 
 // Inlined for a constant `lanes`, so that the sums stay in registers.
-static inline void apply_lanes(const cg_rows_job *job, size_t row, size_t first_vector, size_t lanes)
+static inline void multiply_lanes(const cg_rows_job *job, size_t row, size_t first_vector, size_t lanes, double *out)
 {
     const cg_matrix *a = job->matrix;
     size_t width = (size_t)job->width, n = (size_t)a->n;
@@ -78,7 +78,18 @@ static inline void apply_lanes(const cg_rows_job *job, size_t row, size_t first_
     }
 #pragma GCC unroll 8
     for (size_t k = 0; k < lanes; k++)
-        store(job, row, row * width + first_vector + k, sums[k]);
+        out[first_vector + k] = sums[k];
+}
+
+void cg_rows_multiply_one(const cg_rows_job *job, size_t row, double *product)
+{
+    size_t k = 0, width = (size_t)job->width;
+    for (; k + 8 <= width; k += 8)
+        multiply_lanes(job, row, k, 8, product);
+    for (; k + 2 <= width; k += 2)
+        multiply_lanes(job, row, k, 2, product);
+    if (k < width)
+        multiply_lanes(job, row, k, 1, product);
 }
 
 static void apply_range(void *context, int share, int first, int end)
@@ -87,13 +98,10 @@ static void apply_range(void *context, int share, int first, int end)
     const cg_rows_job job = *(const cg_rows_job *)context;
     size_t width = (size_t)job.width;
     for (size_t row = (size_t)first; row < (size_t)end; row++) {
-        size_t k = 0;
-        for (; k + 8 <= width; k += 8)
-            apply_lanes(&job, row, k, 8);
-        for (; k + 2 <= width; k += 2)
-            apply_lanes(&job, row, k, 2);
-        if (k < width)
-            apply_lanes(&job, row, k, 1);
+        double product[CG_MAX_WIDTH];
+        cg_rows_multiply_one(&job, row, product);
+        for (size_t k = 0; k < width; k++)
+            store(&job, row, row * width + k, product[k]);
     }
 }
 

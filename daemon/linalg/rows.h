@@ -22,6 +22,7 @@ typedef struct cg_rows_job {
     double *b, *y;
 } cg_rows_job;
 void cg_rows_apply(const cg_rows_job *job, cg_pool *pool);
+void cg_rows_multiply_one(const cg_rows_job *job, size_t row, double *product); // that row of A x, as [width]
 
 // A sparse matrix is built in two passes. `begin` makes one with only row_start, the caller sets row_start[i + 1] to
 // the length of row i, and `allot` turns those into starts and allocates the entries. The caller destroys *out even

@@ -20,7 +20,7 @@ typedef struct many {
 
 static int choose_width(const many *job, const cg_solve_options *options)
 {
-    size_t most_bytes = LARGEST_PANEL_BYTES, width = 1;
+    size_t most_bytes = LARGEST_PANEL_BYTES, width = options->device ? 2 : 1;
     if (options->device && cg_gpu_device(options->device->gpu)->max_block_bytes < most_bytes)
         most_bytes = cg_gpu_device(options->device->gpu)->max_block_bytes;
     while (width < job->width && width < CG_MAX_WIDTH && 2 * width * job->n * sizeof(double) <= most_bytes)
@@ -122,25 +122,21 @@ static cg_status solve_panel(many *job, cg_task *task, cg_error *err)
     double start_us = cg_clock_us(), rr[CG_MAX_WIDTH], xx[CG_MAX_WIDTH];
     move_rows(job, gather_rows);
     CG_TRY(run_panel(job, task, err));
-    find_residuals(job);
-    cg_panel_dots(panel, job->r, job->r, rr);
-    cg_panel_dots(panel, job->panel_x, job->panel_x, xx);
+    cg_panel_verify(panel, job->panel_b, job->panel_x, rr, xx);
     move_rows(job, scatter_rows);
-    cg_panel_control ended = panel->control;
     for (size_t k = 0; k < job->count; k++) {
         const cg_panel_column *column = &panel->control.columns[k];
         double b_norm = sqrt(panel->b_squares[k]), residual = sqrt(rr[k]) / b_norm;
         job->verdicts[job->first + k] =
             (cg_verdict){residual <= panel->options->tolerance, column->iterations, residual,
                          sqrt(rr[k]) / (panel->matrix->norm * sqrt(xx[k]) + b_norm)};
-        ended.columns[k].rr = rr[k];
         bool broke = !isfinite(residual) || column->verdict > CG_PCG_CONVERGED;
         if (broke || (column->verdict == CG_PCG_CONVERGED && residual > panel->options->tolerance))
             CG_TRY(settle(job, job->first + k, broke, task, err));
     }
     CG_TRY(cg_panel_poll(panel, 1, task, err));
     if (panel->options->exact.solve)
-        cg_panel_record(panel, &ended, cg_clock_us() - start_us);
+        cg_panel_record(panel, rr, cg_clock_us() - start_us);
     return CG_OK;
 }
 

@@ -1,6 +1,7 @@
 #version 450
 // One stage of panel.h. The columns' elements are interleaved and their number divides the group size, so an
-// invocation stays in one column as it strides along. Binds the control block, the vectors and the inverse diagonal.
+// invocation stays in one pair of columns as it strides along. Binds the control block, the vectors and the inverse
+// diagonal.
 #include "shaders/linalg/panel.h"
 
 layout(local_size_x = CG_PCG_GROUP_SIZE) in;
@@ -8,72 +9,94 @@ layout(local_size_x = CG_PCG_GROUP_SIZE) in;
 layout(std430, binding = CG_PCG_BIND_CONTROL) restrict buffer Control
 {
     cg_panel_control control;
-    dvec2 group_sums[];
+    double history_rr[CG_PANEL_HISTORY * CG_MAX_WIDTH];
+    dvec2 group_sums[]; // [width][groups]
 };
 // Without a preconditioner that has kernels of its own, z is bound to r.
 // clang-format off
-layout(std430, binding = CG_PCG_BIND_X) restrict buffer X { double x[]; };
-layout(std430, binding = CG_PCG_BIND_R) buffer R { double r[]; };
-layout(std430, binding = CG_PCG_BIND_Z) readonly buffer Z { double z[]; };
-layout(std430, binding = CG_PCG_BIND_P) restrict buffer P { double p[]; };
-layout(std430, binding = CG_PCG_BIND_Q) restrict readonly buffer Q { double q[]; };
+layout(std430, binding = CG_PCG_BIND_X) restrict buffer X { dvec2 x[]; };
+layout(std430, binding = CG_PCG_BIND_R) buffer R { dvec2 r[]; };
+layout(std430, binding = CG_PCG_BIND_Z) readonly buffer Z { dvec2 z[]; };
+layout(std430, binding = CG_PCG_BIND_P) restrict buffer P { dvec2 p[]; };
+layout(std430, binding = CG_PCG_BIND_Q) restrict readonly buffer Q { dvec2 q[]; };
 layout(std430, binding = CG_PCG_BIND_DIAGONAL) restrict readonly buffer D { double inverse_diagonal[]; };
 // clang-format on
 
 layout(location = CG_PANEL_UNIFORM_STAGE) uniform int stage;
+layout(location = CG_PANEL_UNIFORM_SLOT) uniform int slot;
 
-shared dvec2 lane_sums[CG_PCG_GROUP_SIZE];
+#define LANE int(gl_LocalInvocationID.x)
+#define GROUP int(gl_WorkGroupID.x)
+const int FAN = 16; // no fewer than the pairs of a panel
+shared dvec4 lane_sums[CG_PCG_GROUP_SIZE];
 
-dvec2 sweep(int column)
+// Returns the first sum of both columns, then the second of both.
+dvec4 sweep(int column)
 {
-    double alpha = control.columns[column].alpha, beta = control.columns[column].beta;
-    int width_bits = findLSB(control.width), end = control.n << width_bits;
+    dvec2 alpha = dvec2(control.columns[column].alpha, control.columns[column + 1].alpha);
+    dvec2 beta = dvec2(control.columns[column].beta, control.columns[column + 1].beta);
+    int pair_bits = findLSB(control.width) - 1, end = control.n << pair_bits;
     bool jacobi = control.jacobi != 0;
-    dvec2 sums = dvec2(0);
+    dvec4 sums = dvec4(0);
     for (int at = int(gl_GlobalInvocationID.x); at < end; at += int(gl_NumWorkGroups.x) * CG_PCG_GROUP_SIZE) {
-        double scale = jacobi ? inverse_diagonal[at >> width_bits] : 1.0LF;
+        double scale = jacobi ? inverse_diagonal[at >> pair_bits] : 1.0LF;
         if (stage == CG_PANEL_DIRECTION) {
-            p[at] = scale * z[at] + beta * p[at];
-        } else if (stage == CG_PANEL_CURVATURE) {
-            sums.x += p[at] * q[at];
-        } else if (stage == CG_PANEL_UPDATE) {
-            double solution = x[at] + alpha * p[at], residual = r[at] - alpha * q[at];
+            dvec2 old = p[at], solution = x[at] + alpha * old, direction = scale * z[at] + beta * old;
             x[at] = solution;
+            p[at] = direction;
+        } else if (stage == CG_PANEL_CURVATURE) {
+            sums.xy += p[at] * q[at];
+        } else if (stage == CG_PANEL_UPDATE) {
+            dvec2 residual = r[at] - alpha * q[at];
             r[at] = residual;
-            sums += residual * dvec2(residual, scale * residual);
+            sums += residual.xyxy * dvec4(residual, scale * residual);
         } else {
-            sums += r[at] * dvec2(r[at], scale * z[at]);
+            sums += r[at].xyxy * dvec4(r[at], scale * z[at]);
         }
     }
     return sums;
 }
 
-dvec2 gather(int lane)
+dvec4 gather(int column)
 {
-    const int G = CG_PCG_GROUP_SIZE;
-    int at = lane, end = control.groups * control.width;
     dvec2 sums = dvec2(0);
-    for (; at + 3 * G < end; at += 4 * G)
-        sums += (group_sums[at] + group_sums[at + G]) + (group_sums[at + 2 * G] + group_sums[at + 3 * G]);
-    for (; at < end; at += G)
-        sums += group_sums[at];
+    for (int group = LANE; group < control.groups; group += CG_PCG_GROUP_SIZE)
+        sums += group_sums[column * control.groups + group];
+    return dvec4(sums, 0, 0);
+}
+
+// Adds up the invocations that lie `apart`, for each of the first of them. All must call it.
+dvec4 fold(dvec4 sums, int apart)
+{
+    lane_sums[LANE] = sums;
+    barrier(); // every invocation's sums are written
+    if (LANE < FAN) {
+        for (int other = LANE + FAN; other < CG_PCG_GROUP_SIZE; other += FAN)
+            sums += lane_sums[other];
+        lane_sums[LANE] = sums;
+    }
+    barrier(); // every fan is summed
+    for (int other = LANE + apart; other < FAN; other += apart)
+        sums += lane_sums[other];
     return sums;
 }
 
 void main()
 {
-    int lane = int(gl_LocalInvocationID.x), width = control.width;
-    dvec2 sums = stage < CG_PANEL_STEP ? sweep(lane & (width - 1)) : gather(lane);
-    lane_sums[lane] = sums;
-    barrier(); // every invocation's sums are written
-    if (lane >= width || stage == CG_PANEL_DIRECTION)
+    int pairs = stage < CG_PANEL_STEP ? control.width / 2 : 1, column = 2 * (LANE & (pairs - 1));
+    dvec4 sums = stage < CG_PANEL_STEP ? sweep(column) : gather(GROUP);
+    if (stage == CG_PANEL_DIRECTION)
         return;
-    for (int other = lane + width; other < CG_PCG_GROUP_SIZE; other += width)
-        sums += lane_sums[other];
-    if (stage == CG_PANEL_STEP)
-        control.columns[lane] = cg_panel_step(control.columns[lane], sums.x);
-    else if (stage == CG_PANEL_TURN)
-        control.columns[lane] = cg_panel_turn(control.columns[lane], sums.x, sums.y);
-    else
-        group_sums[int(gl_WorkGroupID.x) * width + lane] = sums;
+    sums = fold(sums, pairs);
+    if (LANE >= pairs)
+        return;
+    if (stage == CG_PANEL_STEP) {
+        control.columns[GROUP] = cg_panel_step(control.columns[GROUP], sums.x);
+    } else if (stage == CG_PANEL_TURN) {
+        control.columns[GROUP] = cg_panel_turn(control.columns[GROUP], sums.x, sums.y);
+        history_rr[slot * CG_MAX_WIDTH + GROUP] = control.columns[GROUP].rr;
+    } else {
+        group_sums[column * control.groups + GROUP] = sums.xz;
+        group_sums[(column + 1) * control.groups + GROUP] = sums.yw;
+    }
 }

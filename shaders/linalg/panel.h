@@ -4,15 +4,17 @@
 #include "shaders/linalg/layout.h"
 #include "shaders/linalg/rows.h"
 
-// The stages of panel.comp. An iteration is: direction, q = A p, curvature, step, update, [z = M r, measure], turn.
-#define CG_PANEL_DIRECTION 0 // p = z + beta p
+// The stages of panel.comp. An iteration is: q = A p, curvature, step, update, [z = M r, measure], turn, direction.
+#define CG_PANEL_DIRECTION 0 // x += alpha p, then p = z + beta p
 #define CG_PANEL_CURVATURE 1 // sums p'q
-#define CG_PANEL_UPDATE 2    // x += alpha p and r -= alpha q, then as measure
+#define CG_PANEL_UPDATE 2    // r -= alpha q, then as measure
 #define CG_PANEL_MEASURE 3   // sums r'r and r'z
-#define CG_PANEL_STEP 4      // one workgroup finds alpha
-#define CG_PANEL_TURN 5      // one workgroup judges the residual and finds beta
+#define CG_PANEL_STEP 4      // a workgroup for each column finds alpha
+#define CG_PANEL_TURN 5      // a workgroup for each column judges the residual and finds beta
 
 #define CG_PANEL_UNIFORM_STAGE 0
+#define CG_PANEL_UNIFORM_SLOT 1 // of the history, for a turn
+#define CG_PANEL_HISTORY 32     // iterations between two looks from the CPU
 
 #ifdef __STDC_HOSTED__
 #include <math.h>
@@ -28,7 +30,7 @@ struct cg_panel_column {
     int iterations, verdict;
 };
 
-// It is followed by two sums for each column from each workgroup.
+// On the device it is followed by a history of each column's r'r, then by its two sums from each workgroup.
 struct cg_panel_control {
     cg_panel_column columns[CG_MAX_WIDTH];
     int n, width, groups;

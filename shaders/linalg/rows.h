@@ -1,4 +1,4 @@
-// What the kernel rows.comp, its driver and its twin on the CPU agree on. Compiled as C and as GLSL.
+// What rows_kernel.h, its driver and its twin on the CPU agree on. Compiled as C and as GLSL.
 #ifndef CG_LINALG_ROWS_H
 #define CG_LINALG_ROWS_H
 
@@ -14,6 +14,7 @@
 #define CG_ROWS_COMPRESSED 0
 #define CG_ROWS_SLICED 1
 #define CG_ROWS_DENSE 2
+#define CG_ROWS_SHORT 3 // sliced, and known to have no long row
 
 #define CG_ROWS_BIND_X 1
 #define CG_ROWS_BIND_B 2
@@ -23,9 +24,10 @@
 // The product kernels share the first two.
 #define CG_ROWS_UNIFORM_FIRST 0 // row of this part of the matrix
 #define CG_ROWS_UNIFORM_COUNT 1
-#define CG_ROWS_UNIFORM_FORM 2   // four bits each: operation, layout, log2 of the width, log2 of the team
+#define CG_ROWS_UNIFORM_FORM 2   // four bits each: operation, layout, log2 of the bundles in a row, log2 of the team
 #define CG_ROWS_UNIFORM_LENGTH 3 // of a dense row
 
-#define CG_MAX_WIDTH 32 // vectors that share a pass over a matrix
+#define CG_MAX_WIDTH 32  // vectors that share a pass over a matrix
+#define CG_WIDE_BUNDLE 4 // of rows_wide.comp
 
 #endif
