@@ -24,6 +24,7 @@ typedef struct town {
     char handle[80];
     double load_us, solve_us; // the latter on the fastest backend
     double *head_m;           // [junction_count], from the same
+    double peer_load_us;
 } town;
 
 static cg_reply solve(bench_daemon *daemon, const town *t, const char *backend, const char *method, const char *report)
@@ -84,10 +85,6 @@ static void fetch_heads(bench_daemon *daemon, town *t, const char *backend)
 
 static void load(bench_daemon *daemon, town *t)
 {
-    const cg_generate_options options = cg_generate_defaults(t->junction_count, 1);
-    cg_error err;
-    if (cg_generate_inp(&options, &t->text, &t->size_bytes, &err) != CG_OK)
-        bench_die("%s", err.message);
     const double start_us = cg_clock_us();
     cg_writer *params = cg_request_begin(&daemon->client, "network.load");
     cg_write_file(params, "inp", t->text, t->size_bytes);
@@ -131,7 +128,7 @@ static void expect_same_heads(const epanet *toolkit, epanet_project *project, co
     printf("Heads are within %.1g m of EPANET's\n", worst_m);
 }
 
-static void compare(const epanet *toolkit, const town *t)
+static epanet_project *open_peer(const epanet *toolkit, town *t)
 {
     char path[] = "/tmp/cgd-bench-XXXXXX.inp";
     const int descriptor = mkstemps(path, (int)strlen(".inp"));
@@ -140,23 +137,31 @@ static void compare(const epanet *toolkit, const town *t)
     printf("EPANET has %d s for %s junctions\n", EPANET_SECONDS, cg_count_text(t->junction_count).text);
     fflush(stdout);
     alarm(EPANET_SECONDS);
-    double start_us = cg_clock_us(), samples_us[ROUNDS];
+    const double start_us = cg_clock_us();
     epanet_project *project = epanet_open(toolkit, path);
     unlink(path);
     epanet_check(toolkit->openH(project), "ordering");
-    const double load_us = cg_clock_us() - start_us;
+    alarm(0);
+    t->peer_load_us = cg_clock_us() - start_us;
+    printf("EPANET read and ordered them in %s\n", cg_elapsed_text(t->peer_load_us).text);
+    fflush(stdout);
+    return project;
+}
+
+static void compare(const epanet *toolkit, epanet_project *project, const town *t)
+{
+    double samples_us[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
-        start_us = cg_clock_us();
+        const double start_us = cg_clock_us();
         long time_s = 0;
         epanet_check(toolkit->initH(project, EPANET_FRESH_FLOWS), "starting");
         epanet_check(toolkit->runH(project, &time_s), "solving");
         samples_us[round] = cg_clock_us() - start_us;
     }
-    alarm(0);
     expect_same_heads(toolkit, project, t);
     const double solve_us = bench_median(samples_us, ROUNDS);
     bench_print_ratio("Solving, loaded and ordered", t->solve_us, "EPANET", solve_us, target);
-    bench_print_ratio("Loading and solving", t->load_us + t->solve_us, "EPANET", load_us + solve_us, 0);
+    bench_print_ratio("Loading and solving", t->load_us + t->solve_us, "EPANET", t->peer_load_us + solve_us, 0);
     toolkit->closeH(project);
     epanet_close(toolkit, project);
 }
@@ -164,9 +169,14 @@ static void compare(const epanet *toolkit, const town *t)
 static void run(int junction_count, const epanet *toolkit)
 {
     town t = {.junction_count = junction_count};
+    const cg_generate_options options = cg_generate_defaults(junction_count, 1);
+    cg_error err;
+    if (cg_generate_inp(&options, &t.text, &t.size_bytes, &err) != CG_OK)
+        bench_die("%s", err.message);
+    epanet_project *project = toolkit ? open_peer(toolkit, &t) : NULL;
     run_ours(&t);
     if (toolkit)
-        compare(toolkit, &t);
+        compare(toolkit, project, &t);
     free(t.text);
     free(t.head_m);
 }

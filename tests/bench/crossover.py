@@ -35,14 +35,24 @@ def crossover(cpu: Curve, gpu: Curve) -> str:
     return f"{np.exp(np.interp(0, leads[last : last + 2], np.log(sizes[last : last + 2]))):,.0f}"
 
 
+def record(table: Path, kind: str, measure: str, series: str, size: int, microseconds: float) -> None:
+    """Append a figure at once, so that a run which is stopped keeps what it has measured."""
+    is_new = not table.exists()
+    with table.open("a", newline="") as file:
+        rows = csv.writer(file, lineterminator="\n")
+        if is_new:
+            rows.writerow(("kind", "measure", "series", "size", "microseconds"))
+        rows.writerow((kind, measure, series, size, f"{microseconds:.1f}"))
+
+
 class Timings:
-    """Microseconds by the kind of problem, what was measured, the series and the size."""
+    """Microseconds by the kind of problem, what was measured, the series and the size. The latest figure counts."""
 
-    def __init__(self) -> None:
+    def __init__(self, table: Path) -> None:
         self._panels: dict[tuple[str, str], dict[str, Curve]] = defaultdict(lambda: defaultdict(dict))
-
-    def add(self, kind: str, measure: str, series: str, size: int, microseconds: float) -> None:
-        self._panels[kind, measure][series][size] = microseconds
+        with table.open(newline="") as file:
+            for row in csv.DictReader(file):
+                self._panels[row["kind"], row["measure"]][row["series"]][int(row["size"])] = float(row["microseconds"])
 
     def print_crossovers(self) -> None:
         for (kind, measure), curves in self._panels.items():
@@ -51,15 +61,10 @@ class Timings:
                 if found := [f"{cpu}: {crossover(curves[cpu], curves[gpu])}" for cpu in cpus]:
                     print(f"{kind}, {measure}: the {gpu} passes {'; '.join(found)}", flush=True)
 
-    def write_table(self, path: Path) -> None:
-        with path.open("w", newline="") as file:
-            table = csv.writer(file)
-            table.writerow(("kind", "measure", "series", "size", "microseconds"))
-            for panel, curves in self._panels.items():
-                for series, curve in curves.items():
-                    table.writerows((*panel, series, size, f"{elapsed:.2f}") for size, elapsed in curve.items())
-
     def plot(self, kinds: tuple[str, ...], measures: tuple[str, ...], unit: str, path: Path) -> None:
+        kinds = tuple(kind for kind in kinds if (kind, measures[-1]) in self._panels)
+        if not kinds:
+            return
         figure = Figure(figsize=(4.2 * len(measures), 3.4 * len(kinds) + 0.3), layout="constrained")
         grid = figure.subplots(len(kinds), len(measures), squeeze=False, sharex="row", sharey="row")
         for kind, row in zip(kinds, grid, strict=True):
