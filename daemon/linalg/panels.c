@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_WIDTH = 32, MAX_LISTED_ROWS = 32, NO_NODE = -1 };
+enum { MAX_LISTED_ROWS = 32, NO_NODE = -1 };
 
 typedef struct node {
     int rank;   // its level, or in the core the level limit plus its stage
@@ -28,7 +28,7 @@ static void offer_to_parent(const cg_levels *levels, node *nodes, int child)
 {
     int j = levels->rows[levels->column_first[child]], awaited = child;
     node *parent = &nodes[j];
-    bool fits = nodes[child].width > 0 && nodes[child].width < MAX_WIDTH &&
+    bool fits = nodes[child].width > 0 && nodes[child].width < CG_PANELS_MAX_WIDTH &&
                 row_count(levels, child) == row_count(levels, j) + 1;
     if (fits && (parent->before == NO_NODE || nodes[parent->before].rank < nodes[child].rank)) {
         awaited = parent->before;

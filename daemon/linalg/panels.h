@@ -6,6 +6,8 @@
 #pragma once
 #include "linalg/levels.h"
 
+enum { CG_PANELS_MAX_WIDTH = 32 };
+
 typedef struct cg_panels {
     int column_count; // in the core, which is the end of the order
     int panel_count, stage_count, push_count;

@@ -11,6 +11,19 @@
 #define CG_ENTRY(e) LOAD(conductance, CG_FIRST_ENTRY_SLOT + (e))
 #define CG_ROWS_AT_ONCE 4
 
+CG_FN cg_real cg_sum_entries(cg_lane s, int first, int end)
+{
+    cg_real sum = cg_uniform(0.0);
+    for (int e = first; e < end; e++)
+        sum += CG_ENTRY(e);
+    return sum;
+}
+
+#ifdef GL_core_profile
+// A GPU gives a core the whole device instead: see panel_shape.h.
+#define cg_solve_core(s, busy) CG_HUGE
+#else
+
 // Adds to the entry of column j whose row is that of the panel's entry e. The rows [first, end) of the panel are among
 // the column's, so it lies no nearer to either end of the column than e does to those.
 CG_FN void cg_add_to_entry(cg_lane s, int j, int e, int first, int end, cg_real w)
@@ -70,16 +83,11 @@ CG_FN void cg_push_row(cg_lane s, int first, int end, int at, cg_lanes busy)
     STORE(outer, j - CG_CORE_FIRST, outer);
 }
 
-// The row goes to the team's last thread, which the entries leave idle longest.
 CG_FN void cg_push(cg_lane s, int first, int end, int at, cg_lanes busy)
 {
-    int block_count = (TABLE(entry_first, first + 1) - at - 2 + CG_ROWS_AT_ONCE) / CG_ROWS_AT_ONCE;
-    CG_EACH_OF (block, 0, block_count, busy)
-        cg_push_entries(s, first, end, at, at + 1 + CG_ROWS_AT_ONCE * block);
-    CG_EACH_OF (thread, 0, CG_TEAM_SIZE, busy)
-        if (thread == CG_TEAM_SIZE - 1)
-            cg_push_row(s, first, end, at, busy);
-    cg_barrier(); // before the column is added to again
+    for (int e = at + 1; e < TABLE(entry_first, first + 1); e += CG_ROWS_AT_ONCE)
+        cg_push_entries(s, first, end, at, e);
+    cg_push_row(s, first, end, at, busy);
 }
 
 CG_FN void cg_push_panel(cg_lane s, int push, cg_lanes busy)
@@ -88,60 +96,35 @@ CG_FN void cg_push_panel(cg_lane s, int push, cg_lanes busy)
     cg_push(s, TABLE(panel_first, panel), TABLE(panel_first, panel + 1), TABLE(pushes, 2 * push + 1), busy);
 }
 
-CG_FN cg_real cg_sum_entries(cg_lane s, int first, int end)
-{
-    cg_real sum = cg_uniform(0.0);
-    for (int e = first; e < end; e++)
-        sum += CG_ENTRY(e);
-    return sum;
-}
-
 // Where the rows of column j that lie beyond its panel begin.
 CG_FN int cg_first_outer(cg_lane s, int j, int panel_end)
 {
     return TABLE(entry_first, j) + panel_end - 1 - j;
 }
 
-// Returns the least pivot that this thread met.
+// Returns the least pivot.
 CG_FN cg_real cg_eliminate_panel(cg_lane s, int panel, cg_lanes busy)
 {
     int first = TABLE(panel_first, panel);
     int end = TABLE(panel_first, panel + 1);
     cg_real least = cg_uniform(CG_HUGE);
-    CG_EACH_OF (j, first, end, busy)
+    for (int j = first; j < end; j++) {
         STORE(outer, j - CG_CORE_FIRST, cg_sum_entries(s, cg_first_outer(s, j, end), TABLE(entry_first, j + 1)));
-    for (int column = first; column < end; column++) {
-        if (column > first)
-            cg_push(s, first, column, TABLE(entry_first, first) + column - first - 1, busy);
-        CG_EACH_OF (j, column, column + 1, busy) {
-            cg_row row;
-            row.ground = LOAD(ground, j);
-            row.inflow_cfs = LOAD(head_ft, j);
-            cg_real outer = LOAD(outer, j - CG_CORE_FIRST);
-            cg_real pivot = row.ground + outer + cg_sum_entries(s, TABLE(entry_first, j), cg_first_outer(s, j, end));
-            cg_divide_row(s, j, row, pivot, busy);
-            STORE(outer, j - CG_CORE_FIRST, outer * LOAD(inverse, j));
-            least = cg_min(least, pivot);
-        }
-        cg_barrier(); // before the next column reads this one
+        if (j > first)
+            cg_push(s, first, j, TABLE(entry_first, first) + j - first - 1, busy);
+        cg_row row;
+        row.ground = LOAD(ground, j);
+        row.inflow_cfs = LOAD(head_ft, j);
+        cg_real outer = LOAD(outer, j - CG_CORE_FIRST);
+        cg_real pivot = row.ground + outer + cg_sum_entries(s, TABLE(entry_first, j), cg_first_outer(s, j, end));
+        cg_divide_row(s, j, row, pivot, busy);
+        STORE(outer, j - CG_CORE_FIRST, outer * LOAD(inverse, j));
+        least = cg_min(least, pivot);
     }
     return least;
 }
 
-CG_FN void cg_substitute_panel(cg_lane s, int panel, cg_lanes busy)
-{
-    int first = TABLE(panel_first, panel);
-    int end = TABLE(panel_first, panel + 1);
-    CG_EACH_OF (j, first, end, busy)
-        cg_substitute_entries(s, j, cg_first_outer(s, j, end), TABLE(entry_first, j + 1), busy);
-    for (int column = end - 1; column >= first; column--) {
-        cg_barrier(); // before this column's head is read
-        CG_EACH_OF (j, first, column, busy)
-            cg_substitute_entries(s, j, cg_first_outer(s, j, column), cg_first_outer(s, j, column) + 1, busy);
-    }
-}
-
-// By one team, once the levels are eliminated. Returns the least pivot that this thread met.
+// Once the levels are eliminated. Returns the least pivot.
 CG_FN cg_real cg_solve_core(cg_lane s, cg_lanes busy)
 {
     cg_real least = cg_uniform(CG_HUGE);
@@ -152,9 +135,10 @@ CG_FN cg_real cg_solve_core(cg_lane s, cg_lanes busy)
         for (int push = TABLE(stage_push_first, stage); push < TABLE(stage_push_first, stage + 1); push++)
             cg_push_panel(s, push, busy);
     }
-    for (int panel = NET(panel_count) - 1; panel >= 0; panel--)
-        cg_substitute_panel(s, panel, busy);
+    for (int j = NET(junction_count) - 1; j >= CG_CORE_FIRST; j--)
+        cg_substitute_entries(s, j, TABLE(entry_first, j), TABLE(entry_first, j + 1), busy);
     return least;
 }
 
+#endif
 #endif

@@ -1,7 +1,10 @@
 #version 450
 // One step of one network's trial, with every invocation of the dispatch in the same team. The end of the dispatch is
-// that team's barrier. bindings.h lists what it binds.
+// that team's barrier, so the state need not be coherent. bindings.h lists what it binds.
+#include "shaders/water/bindings.h"
 #include "shaders/water/steps.h"
+#undef CG_COHERENT
+#define CG_COHERENT
 #define CG_GROUP_SIZE CG_SPREAD_GROUP
 #include "shaders/water/prelude.h"
 

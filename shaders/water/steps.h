@@ -17,8 +17,10 @@
 
 // Of panels.comp.
 #define CG_STEP_ELIMINATE_PANELS 0
-#define CG_STEP_PUSH 1
-#define CG_STEP_SUBSTITUTE_PANELS 2
-#define CG_PANEL_GROUP 128
+#define CG_STEP_SUBSTITUTE_PANELS 1
+#define CG_PANEL_GROUP 256
+#define CG_PANEL_COLUMNS 32 // at most
+
+#define CG_PUSH_GROUP 128 // of pushes.comp
 
 #endif

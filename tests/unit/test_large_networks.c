@@ -102,6 +102,28 @@ Test(large_networks, a_batch_solves_a_core_in_each_lane)
     cg_network_destroy(network);
 }
 
+Test(large_networks, a_batch_gives_each_scenario_the_whole_device)
+{
+    cg_network *network = tangle("");
+    const int first[] = {0, 1, 1};
+    const cg_edit busier = cg_edit_of(CG_EDIT_PARAMETER, CG_DEMAND_MULTIPLIER, CG_SCALE, 1.3);
+    const cg_scenarios scenarios = {.count = 2, .listed = &busier, .listed_first = first};
+    cg_batch_options options = cg_batch_defaults(network, 0);
+    options.starts_cold = true;
+    water_batch wanted = water_run_batch(network, &scenarios, options);
+    options.gpu = rig_gpu();
+    water_batch found = water_run_batch(network, &scenarios, options);
+    cr_expect_gt(fabs(found.values[0] - found.values[found.width]), 1e-3);
+    for (int i = 0; i < scenarios.count; i++) {
+        cr_expect_eq(found.outcomes[i].verdict, CG_VERDICT_SOLVED);
+        cr_expect_eq(found.outcomes[i].trial_count, wanted.outcomes[i].trial_count);
+        expect_close(network, found.values + (size_t)i * found.width, wanted.values + (size_t)i * wanted.width);
+    }
+    water_batch_free(&wanted);
+    water_batch_free(&found);
+    cg_network_destroy(network);
+}
+
 Test(large_networks, memory_grows_in_step_with_the_junctions)
 {
     cg_network *small = water_town(15000, CG_HAZEN_WILLIAMS, 0), *large = water_town(150000, CG_HAZEN_WILLIAMS, 0);

@@ -5,6 +5,7 @@
 #include "water/engine/sampling.h"
 #include "water/engine/scalar.h"
 #include "water/engine/shape.h"
+#include "water/engine/spread.h"
 #include "water/engine/warm.h"
 #include "water/state.h"
 
@@ -159,8 +160,13 @@ static cg_status run(batch *b, const cg_batch_options *options, cg_batch_sink si
     cg_relay *relay = &b->relay;
     cg_job *job = &relay->job;
     double start_us = cg_clock_us();
+    // A network with a core gives each scenario the whole device in turn. Dozens of those take less time than the CPU
+    // would for a warm start.
+    if (options->gpu && relay->network->net.core_count > 0)
+        b->request.share_count = cg_spread_share_count(cg_gpu_device(options->gpu), &relay->network->net);
     CG_TRY(cg_job_build(relay->network, &b->request, relay->task, job, err));
-    CG_TRY(cg_warm_up(relay->network, options, relay->task, job, err));
+    if (job->share_count == 0)
+        CG_TRY(cg_warm_up(relay->network, options, relay->task, job, err));
     relay->task->timing.setup_us += cg_clock_us() - start_us;
     CG_TRY(options->gpu ? start_on_gpu(b, options, err) : start_on_cpu(b, options, err));
     for (int delivered = 0; delivered < relay->count;) {

@@ -13,6 +13,10 @@ static const double least_gpu_us = 150.0, slowest_cpu_us = 0.25;
 // Measuring a larger network would take longer, and more memory, than a job may spend unasked.
 static const int most_measured_junctions = 30000;
 
+// For a network with a core, roughly: a trial on a whole GPU, with its part for each junction, and the CPU's round of
+// one junction.
+static const double spread_trial_us = 1500.0, spread_junction_us = 0.005, panelled_cpu_us = 0.5;
+
 static cg_status count_trials(void *context, const cg_batch_rows *rows, cg_error *err)
 {
     (void)err;
@@ -76,6 +80,11 @@ static cg_backend choose(const cg_network *network, int count, const cg_batch_op
     double trials = expected_trials(net, options), waves = ceil((double)count / (lanes * threads));
     if (waves * trials * net->junction_count * slowest_cpu_us < least_gpu_us)
         return CG_BACKEND_CPU;
+    if (net->core_count > 0)
+        return count * (spread_trial_us + spread_junction_us * net->junction_count) <
+                       waves * panelled_cpu_us * net->junction_count
+                   ? CG_BACKEND_GPU
+                   : CG_BACKEND_CPU;
     if (net->junction_count > most_measured_junctions)
         return count > lanes ? CG_BACKEND_GPU : CG_BACKEND_CPU;
     if (!(costs->gpu.round_us > 0.0)) {

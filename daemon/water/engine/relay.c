@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "water/engine/sampling.h"
 #include "water/engine/shape.h"
+#include "water/engine/spread.h"
 
 // Long enough to hide the cost of a turn, short enough for other jobs and for results to flow.
 static const double cpu_slice_us = 25000.0, gpu_slice_us = 4000.0;
@@ -129,7 +130,10 @@ static cg_status take_turn(cg_gl *gl, void *context, cg_error *err)
     relay->task->timing.download_us += cg_clock_us() - uploaded_us;
     if (relay->finished < relay->count) {
         relay->rounds = rounds_now(relay);
-        cg_gpu_crew_dispatch(crew, gl, crew->shape.group_size, width_now(relay), relay->rounds, relay->offered);
+        if (relay->job.share_count > 0)
+            cg_spread_round(crew, gl, NULL, relay->offered);
+        else
+            cg_gpu_crew_dispatch(crew, gl, crew->shape.group_size, width_now(relay), relay->rounds, relay->offered);
         cg_gl_flush(gl);
     }
     return CG_OK;

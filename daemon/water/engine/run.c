@@ -168,25 +168,10 @@ static bool awaits_heads(const cg_run *run)
     return run->job.share_count > 0 && (phase == CG_PHASE_WAITING || phase == CG_PHASE_TRIAL);
 }
 
-// Returns the stamp at which it starts.
-static int spread_trial(const cg_run *run, cg_gl *gl)
-{
-    int started = cg_gl_stamp(gl);
-    if (run->iterate) {
-        cg_spread_send_heads(&run->gpu, gl, &run->cpu.views->state);
-    } else {
-        cg_spread_linearise(&run->gpu, gl);
-        cg_spread_solve(&run->gpu, gl);
-    }
-    cg_spread_finish(&run->gpu, gl);
-    return started;
-}
-
 static cg_status linearise_on_device(cg_gl *gl, void *context, cg_error *err)
 {
     (void)err;
     cg_run *run = context;
-    cg_spread_linearise(&run->gpu, gl);
     cg_spread_fetch_laws(&run->gpu, gl, &run->cpu.views->state);
     return CG_OK;
 }
@@ -215,10 +200,10 @@ static cg_status run_on_device(cg_gl *gl, void *context, cg_error *err)
     const cg_view *mirror = run->cpu.views;
     double start_us = cg_clock_us();
     do {
-        int started = awaits_heads(run) ? spread_trial(run, gl) : CG_NONE;
-        cg_gpu_crew_dispatch(crew, gl, crew->shape.group_size, 1, 1, 1);
-        if (started != CG_NONE)
-            cg_gl_keep_stamp(gl, started, crew->buffers[CG_BIND_LANES], offsetof(cg_roster, started_ns));
+        if (run->job.share_count > 0)
+            cg_spread_round(crew, gl, run->iterate ? &mirror->state : NULL, 1);
+        else
+            cg_gpu_crew_dispatch(crew, gl, crew->shape.group_size, 1, 1, 1);
         CG_TRY(cg_gpu_crew_read(crew, gl, err));
         *mirror->own = crew->roster->lanes[0];
         record_round(run, cg_gpu_crew_elapsed_us(crew));

@@ -47,6 +47,8 @@ static cg_crew_shape best_shape(const cg_device *device, const cg_network *netwo
 cg_crew_shape cg_shape_for_batch(const cg_device *device, const cg_network *network, const cg_job *job,
                                  int scenario_count, cg_crew_shape wish)
 {
+    if (job->share_count > 0)
+        return cg_shape_for_one(device, &network->net);
     cg_crew_shape shape = best_shape(device, network, scenario_count);
     shape.group_size = wish.group_size > 0 && !device->software ? wish.group_size : shape.group_size;
     shape.width = wish.width > 0 ? wish.width : shape.width;

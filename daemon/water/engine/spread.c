@@ -1,6 +1,9 @@
 #include "water/engine/spread.h"
 
+#include "linalg/panels.h"
 #include "shaders/water/steps.h"
+
+_Static_assert(CG_PANELS_MAX_WIDTH <= CG_PANEL_COLUMNS, "a panel fits in shared memory");
 
 static int groups_for(const cg_device *device, int task_count)
 {
@@ -13,9 +16,9 @@ int cg_spread_share_count(const cg_device *device, const cg_net *net)
     return groups_for(device, net->link_count);
 }
 
-static const cg_kernel *prepare(const cg_gpu_crew *crew, cg_gl *gl, const char *name)
+static const cg_kernel *prepare(const cg_gpu_crew *crew, cg_gl *gl)
 {
-    const cg_kernel *kernel = cg_gl_kernel(gl, name);
+    const cg_kernel *kernel = cg_gl_kernel(gl, "water/spread");
     cg_gpu_crew_bind(crew, gl);
     cg_gl_set_int(gl, kernel, CG_AT_WIDTH, 1);
     return kernel;
@@ -36,44 +39,53 @@ static void step_junctions(const cg_gpu_crew *crew, cg_gl *gl, const cg_kernel *
     dispatch(gl, kernel, step, range[0], range[1], groups_for(cg_gpu_device(crew->gpu), task_count));
 }
 
-// A column whose pushes straddle two dispatches still gets them in order.
-static void step_panels(const cg_gpu_crew *crew, cg_gl *gl, const cg_kernel *kernel, int step, const int *range)
+// A workgroup for each task. A column whose pushes straddle two dispatches still gets them in order.
+static void step_core(const cg_gpu_crew *crew, cg_gl *gl, const cg_kernel *kernel, const int *range, bool sets_end)
 {
     for (int first = range[0], count = 0; first < range[1]; first += count) {
         int most = cg_gpu_device(crew->gpu)->max_groups;
         count = range[1] - first < most ? range[1] - first : most;
-        dispatch(gl, kernel, step, first, first + count, count);
+        cg_gl_set_int(gl, kernel, CG_AT_FIRST, first);
+        if (sets_end)
+            cg_gl_set_int(gl, kernel, CG_AT_END, first + count);
+        cg_gl_dispatch(gl, kernel, count, 1);
     }
 }
 
-void cg_spread_linearise(const cg_gpu_crew *crew, cg_gl *gl)
-{
-    dispatch(gl, prepare(crew, gl, "water/spread"), CG_STEP_LINEARISE, 0, 0, crew->job->share_count);
-}
-
-void cg_spread_solve(const cg_gpu_crew *crew, cg_gl *gl)
+static void solve_core(const cg_gpu_crew *crew, cg_gl *gl)
 {
     const cg_net *net = &crew->network->net;
-    const cg_kernel *spread = prepare(crew, gl, "water/spread"), *panels = prepare(crew, gl, "water/panels");
+    const cg_kernel *panels = cg_gl_kernel(gl, "water/panels"), *pushes = cg_gl_kernel(gl, "water/pushes");
+    cg_gl_set_int(gl, panels, CG_AT_STEP, CG_STEP_ELIMINATE_PANELS);
+    for (int stage = 0; stage < net->stage_count; stage++) {
+        step_core(crew, gl, panels, net->stage_first + stage, false);
+        step_core(crew, gl, pushes, net->stage_push_first + stage, true);
+    }
+    cg_gl_flush(gl);
+    cg_gl_set_int(gl, panels, CG_AT_STEP, CG_STEP_SUBSTITUTE_PANELS);
+    for (int stage = net->stage_count - 1; stage >= 0; stage--)
+        step_core(crew, gl, panels, net->stage_first + stage, false);
+}
+
+static void linearise(const cg_gpu_crew *crew, cg_gl *gl)
+{
+    dispatch(gl, prepare(crew, gl), CG_STEP_LINEARISE, 0, 0, crew->job->share_count);
+}
+
+static void solve(const cg_gpu_crew *crew, cg_gl *gl)
+{
+    const cg_net *net = &crew->network->net;
+    const cg_kernel *spread = prepare(crew, gl);
     for (int level = 0; level < net->level_count; level++) {
         step_junctions(crew, gl, spread, CG_STEP_GATHER, net->level_first + level);
         step_junctions(crew, gl, spread, CG_STEP_DIVIDE, net->level_first + level);
     }
     const int core[] = {net->junction_count - net->core_count, net->junction_count};
     step_junctions(crew, gl, spread, CG_STEP_GATHER, core);
-    for (int stage = 0; stage < net->stage_count; stage++) {
-        step_panels(crew, gl, panels, CG_STEP_ELIMINATE_PANELS, net->stage_first + stage);
-        step_panels(crew, gl, panels, CG_STEP_PUSH, net->stage_push_first + stage);
-    }
-    for (int stage = net->stage_count - 1; stage >= 0; stage--)
-        step_panels(crew, gl, panels, CG_STEP_SUBSTITUTE_PANELS, net->stage_first + stage);
+    cg_gl_flush(gl); // the device starts while the rest is queued
+    solve_core(crew, gl);
     for (int level = net->level_count - 1; level >= 0; level--)
         step_junctions(crew, gl, spread, CG_STEP_SUBSTITUTE, net->level_first + level);
-}
-
-void cg_spread_finish(const cg_gpu_crew *crew, cg_gl *gl)
-{
-    dispatch(gl, prepare(crew, gl, "water/spread"), CG_STEP_FINISH, 0, 0, crew->job->share_count);
 }
 
 // The mirror is one block that begins with flow_cfs, as the device's state is.
@@ -90,6 +102,7 @@ static void fetch(const cg_gpu_crew *crew, cg_gl *gl, const cg_state *mirror, do
 void cg_spread_fetch_laws(const cg_gpu_crew *crew, cg_gl *gl, const cg_state *mirror)
 {
     const cg_net *net = &crew->network->net;
+    linearise(crew, gl);
     fetch(crew, gl, mirror, mirror->head_ft, net->node_count + net->regulator_count);
     fetch(crew, gl, mirror, crew->job->outflow_kinds != 0 ? mirror->ground : mirror->demand_cfs, net->junction_slots);
     fetch(crew, gl, mirror, mirror->conductance, net->link_count + 2 * net->regulator_count);
@@ -97,9 +110,25 @@ void cg_spread_fetch_laws(const cg_gpu_crew *crew, cg_gl *gl, const cg_state *mi
     cg_gl_collect(gl);
 }
 
-void cg_spread_send_heads(const cg_gpu_crew *crew, cg_gl *gl, const cg_state *mirror)
+static void send_heads(const cg_gpu_crew *crew, cg_gl *gl, const cg_state *mirror)
 {
     size_t size_bytes = (size_t)crew->network->net.junction_count * sizeof(double);
     cg_gl_upload(gl, crew->buffers[CG_BIND_STATE], offset_bytes(mirror, mirror->head_ft), mirror->head_ft, size_bytes);
     cg_gl_upload(gl, crew->buffers[CG_BIND_STATE], offset_bytes(mirror, mirror->inverse), mirror->inverse, size_bytes);
+}
+
+void cg_spread_round(cg_gpu_crew *crew, cg_gl *gl, const cg_state *solved, int limit)
+{
+    int phase = crew->roster->lanes[0].phase, started = cg_gl_stamp(gl);
+    if (phase == CG_PHASE_WAITING || phase == CG_PHASE_TRIAL) {
+        if (solved) {
+            send_heads(crew, gl, solved);
+        } else {
+            linearise(crew, gl);
+            solve(crew, gl);
+        }
+        dispatch(gl, prepare(crew, gl), CG_STEP_FINISH, 0, 0, crew->job->share_count);
+    }
+    cg_gpu_crew_dispatch(crew, gl, crew->shape.group_size, 1, 1, limit);
+    cg_gl_keep_stamp(gl, started, crew->buffers[CG_BIND_LANES], offsetof(cg_roster, started_ns));
 }
