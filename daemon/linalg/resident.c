@@ -1,6 +1,7 @@
 #include "linalg/resident.h"
 
 #include "base/wait.h"
+#include "linalg/equipment.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,9 +23,7 @@ struct cg_resident {
     cg_traits traits;
     cg_direct *ordering, *factor;
     cg_amg_splits inherited;
-    cg_amg *amg;
-    cg_device_matrix *device;
-    cg_device_amg *device_amg;
+    cg_equipment equipment;
 };
 
 cg_status cg_resident_create(cg_matrix *matrix, cg_resident **out, cg_error *err)
@@ -40,13 +39,8 @@ cg_status cg_resident_create(cg_matrix *matrix, cg_resident **out, cg_error *err
 
 static void drop_numbers(cg_resident *resident)
 {
-    cg_device_amg_destroy(resident->device_amg);
-    cg_device_matrix_destroy(resident->device);
-    cg_amg_destroy(resident->amg);
+    cg_equipment_free(&resident->equipment);
     cg_direct_destroy(resident->factor);
-    resident->device_amg = NULL;
-    resident->device = NULL;
-    resident->amg = NULL;
     resident->factor = NULL;
 }
 
@@ -116,8 +110,8 @@ static cg_status begin_building(cg_resident *resident, cg_task *task, cg_error *
 static cg_status end_building(cg_resident *resident, cg_status status)
 {
     pthread_mutex_lock(&resident->lock);
-    resident->size_bytes = BYTES_OF(resident->ordering) + BYTES_OF(resident->factor) + BYTES_OF(resident->amg) +
-                           BYTES_OF(resident->device) + BYTES_OF(resident->device_amg);
+    resident->size_bytes =
+        BYTES_OF(resident->ordering) + BYTES_OF(resident->factor) + cg_equipment_bytes(&resident->equipment);
     resident->building = false;
     pthread_cond_broadcast(&resident->vacated);
     pthread_mutex_unlock(&resident->lock);
@@ -157,55 +151,33 @@ cg_status cg_resident_equip_direct(cg_resident *resident, cg_task *task, cg_solv
     return end_building(resident, status);
 }
 
-static cg_status build_for_cg(cg_resident *resident, bool amg, cg_gpu *gpu, cg_pool *pool, cg_task *task, cg_error *err)
-{
-    if (gpu && !resident->device)
-        CG_TRY(cg_device_matrix_create(resident->matrix, gpu, pool, task, &resident->device, err));
-    if (amg && !resident->amg)
-        CG_TRY(cg_amg_create(resident->matrix, &resident->inherited, pool, task, &resident->amg, err));
-    if (amg && gpu && !resident->device_amg)
-        CG_TRY(cg_device_amg_create(resident->amg, resident->device, task, &resident->device_amg, err));
-    return CG_OK;
-}
-
 cg_status cg_resident_equip_cg(cg_resident *resident, bool amg, cg_gpu *gpu, cg_task *task, cg_solve_options *options,
                                cg_error *err)
 {
     CG_TRY(begin_building(resident, task, err));
-    cg_status status = build_for_cg(resident, amg, gpu, options->pool, task, err);
-    options->amg = amg ? resident->amg : NULL;
-    options->device = gpu ? resident->device : NULL;
-    options->device_amg = amg && gpu ? resident->device_amg : NULL;
-    return end_building(resident, status);
+    return end_building(resident, cg_equipment_provide(&resident->equipment, resident->matrix, amg,
+                                                       &resident->inherited, gpu, task, options, err));
 }
-
-typedef struct dropped_copies {
-    cg_device_matrix *matrix;
-    cg_device_amg *amg;
-} dropped_copies;
 
 cg_status cg_resident_take_dropped(cg_resident *resident, cg_task *task, void **out, cg_error *err)
 {
     *out = NULL;
     CG_TRY(begin_building(resident, task, err));
-    const cg_device_matrix *device = resident->device;
+    const cg_device_matrix *device = resident->equipment.device;
     if (!device || !cg_gpu_has_dropped(device->gpu, device->rows.parts[0].values)) // the oldest of the buffers
         return end_building(resident, CG_OK);
-    dropped_copies *dropped = *out = malloc(sizeof *dropped);
+    cg_equipment *dropped = *out = malloc(sizeof *dropped);
     if (!dropped)
         return end_building(resident, cg_fail(err, CG_ERR_MEMORY, "no memory for the job"));
-    *dropped = (dropped_copies){resident->device, resident->device_amg};
-    resident->device = NULL;
-    resident->device_amg = NULL;
+    *dropped = (cg_equipment){.device = resident->equipment.device, .device_amg = resident->equipment.device_amg};
+    resident->equipment = (cg_equipment){.amg = resident->equipment.amg};
     return end_building(resident, CG_OK);
 }
 
 void cg_resident_destroy_dropped(void *dropped)
 {
-    dropped_copies *copies = dropped;
-    cg_device_amg_destroy(copies->amg);
-    cg_device_matrix_destroy(copies->matrix);
-    free(copies);
+    cg_equipment_free(dropped);
+    free(dropped);
 }
 
 int cg_resident_failed_trial(cg_resident *resident, uint64_t job)
@@ -230,7 +202,7 @@ cg_status cg_resident_bequeath(cg_resident *old, cg_resident *heir, bool retire,
     CG_TRY(begin_building(old, task, err));
     if (cg_matrix_same_pattern(old->matrix, heir->matrix)) {
         heir->ordering = cg_direct_copy(old->ordering);
-        cg_amg_splits_copy(&heir->inherited, old->amg ? &old->amg->splits : &old->inherited);
+        cg_amg_splits_copy(&heir->inherited, old->equipment.amg ? &old->equipment.amg->splits : &old->inherited);
     }
     *reused = heir->ordering || heir->inherited.points[0];
     // A job that enters from now on has to wait for `building` before it gets anything.

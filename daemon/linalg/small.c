@@ -1,6 +1,7 @@
 #include "linalg/small.h"
 
 #include "base/clock.h"
+#include "base/pages.h"
 #include "linalg/device_rows.h"
 #include "linalg/small_plan.h"
 #include "linalg/vector.h"
@@ -23,6 +24,7 @@ typedef struct runner {
     size_t scratch_count;
 
     // The systems on the GPU.
+    cg_pool *pool;
     int first, stride, step, steps_at_once;
     double *slots; // [given_slots][stride]
     cg_buffer *device_steps, *device_slots;
@@ -159,6 +161,7 @@ static cg_status step_slice(cg_gl *gl, void *context, cg_error *err)
     size_t row_bytes = (size_t)job->stride * sizeof(double), given_bytes = (size_t)plan->given_slots * row_bytes;
     if (!job->device_slots)
         CG_TRY(cg_gl_acquire(gl, (size_t)plan->slot_count * row_bytes, &job->device_slots, err));
+    cg_gl_copy_with(gl, job->pool);
     if (job->step == 0) {
         cg_gl_upload(gl, job->device_slots, 0, job->slots, given_bytes);
         cg_gl_zero(gl, job->device_slots, given_bytes, (size_t)plan->slot_count * row_bytes - given_bytes);
@@ -173,6 +176,7 @@ static cg_status step_slice(cg_gl *gl, void *context, cg_error *err)
     // Until the end, one slot is read only so that the slice waits for its work.
     size_t rows = job->step == plan->step_count ? 2 * (size_t)plan->n : 1;
     cg_gl_download(gl, job->device_slots, 0, job->slots, rows * row_bytes);
+    cg_gl_copy_with(gl, NULL);
     return CG_OK;
 }
 
@@ -186,7 +190,7 @@ static cg_status run_on_gpu(runner *job, cg_gpu *gpu, cg_pool *pool, size_t cost
                                    cg_gpu_device(gpu)->software ? 1 + SOFTWARE_DISPATCH_WORK / job->stride : INT32_MAX);
     size_t count = (size_t)plan->given_slots * (size_t)job->stride;
     CG_TRY(cg_task_reserve(task, count * sizeof(double), err));
-    job->slots = calloc(count, sizeof(double));
+    job->slots = cg_prefer_huge_pages(calloc(count, sizeof(double)), count * sizeof(double));
     if (!job->slots)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the batch");
     CG_TRY(cg_device_upload(gpu, plan->steps, (size_t)plan->step_count * sizeof *plan->steps, task, &job->device_steps,
@@ -231,7 +235,7 @@ static cg_status run(runner *job, cg_gpu *gpu, cg_pool *pool, cg_task *task, cg_
 cg_status cg_small_solve(const cg_small_batch *batch, cg_gpu *gpu, cg_pool *pool, cg_task *task, cg_error *err)
 {
     cg_timing *timing = &task->timing;
-    runner job = {.batch = batch};
+    runner job = {.batch = batch, .pool = pool};
     double start_us = cg_clock_us();
     cg_status status = cg_small_plan_make(batch->n, batch->row_start, batch->columns, task, &job.plan, err);
     timing->setup_us += cg_clock_us() - start_us;

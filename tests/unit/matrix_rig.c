@@ -154,7 +154,13 @@ cg_amg *rig_amg(const cg_matrix *matrix, const cg_amg_splits *kept, cg_pool *poo
 
 rig_outcome rig_solve(const cg_matrix *matrix, cg_solve_options options, cg_gpu *gpu, const double *b)
 {
-    rig_outcome out = {.x = rig_vector((size_t)matrix->n, 0)};
+    return rig_solve_many(matrix, options, gpu, b, 1, NULL);
+}
+
+rig_outcome rig_solve_many(const cg_matrix *matrix, cg_solve_options options, cg_gpu *gpu, const double *b, int width,
+                           cg_verdict *verdicts)
+{
+    rig_outcome out = {.x = rig_vector((size_t)matrix->n * (size_t)width, 0)};
     cg_task task = {0};
     cg_device_matrix *copy = NULL;
     if (gpu)
@@ -165,7 +171,8 @@ rig_outcome rig_solve(const cg_matrix *matrix, cg_solve_options options, cg_gpu 
     options.device = copy;
     options.device_amg = levels;
     options.from_zero = true;
-    out.status = cg_solve(matrix, &options, b, out.x, &out.solution, &task, &out.err);
+    out.status = verdicts ? cg_solve_many(matrix, &options, b, out.x, width, verdicts, &out.solution, &task, &out.err)
+                          : cg_solve(matrix, &options, b, out.x, &out.solution, &task, &out.err);
     cg_device_amg_destroy(levels);
     cg_device_matrix_destroy(copy);
     if (out.solution.history.capacity > 0) {

@@ -1,6 +1,6 @@
 // Matrices with known properties, and a context, for the tests of linalg/. All are released when the test ends.
 #pragma once
-#include "linalg/solve.h"
+#include "linalg/solve_many.h"
 
 cg_gpu *rig_gpu(void); // skips the test when there is no device
 cg_pool *rig_pool(int threads);
@@ -28,3 +28,6 @@ typedef struct rig_outcome {
     double *x;
 } rig_outcome;
 rig_outcome rig_solve(const cg_matrix *matrix, cg_solve_options options, cg_gpu *gpu, const double *b);
+// The same for b as [n][width], with a verdict for each column.
+rig_outcome rig_solve_many(const cg_matrix *matrix, cg_solve_options options, cg_gpu *gpu, const double *b, int width,
+                           cg_verdict *verdicts);

@@ -82,3 +82,36 @@ Test(amg, a_matrix_in_many_storage_blocks_gives_the_answer_of_the_cpu)
             cr_assert_float_eq(device[i], cpu[i], 1e-9);
     }
 }
+
+static void expect_columns_as_alone(const cg_matrix *matrix, const cg_amg *amg, cg_gpu *gpu, int width)
+{
+    cg_solve_options options = cg_solve_defaults(matrix);
+    options.amg = amg;
+    size_t n = (size_t)matrix->n;
+    double *b = rig_vector(n * width, 1), *column = rig_vector(n, 0);
+    cg_verdict verdicts[CG_MAX_WIDTH + 1];
+    rig_outcome together = rig_solve_many(matrix, options, gpu, b, width, verdicts);
+    cr_assert(together.status == CG_OK && together.solution.solved);
+    for (int k = 0; k < width; k++) {
+        for (size_t i = 0; i < n; i++)
+            column[i] = b[i * width + k];
+        rig_outcome alone = rig_solve(matrix, options, NULL, column);
+        cr_assert_eq(verdicts[k].iterations, alone.solution.history.count);
+        // A column that the panel left wrong would be finished alone, and add to its count.
+        for (size_t i = 0; i < n; i++)
+            cr_assert_float_eq(together.x[i * width + k], alone.x[i], 1e-9);
+    }
+}
+
+Test(amg, each_column_of_a_panel_takes_the_course_that_it_would_alone)
+{
+    const cg_matrix *grid = rig_grid(19, 2, true), *ragged = rig_matrix(301, false, rig_ragged);
+    const cg_amg *amg = rig_amg(grid, NULL, NULL);
+    cg_gpu *const backends[] = {NULL, rig_gpu()};
+    const int widths[] = {2, 5, CG_MAX_WIDTH + 1};
+    for (int k = 0; k < 6; k++) {
+        expect_columns_as_alone(grid, amg, backends[k % 2], widths[k / 2]);
+        expect_columns_as_alone(ragged, NULL, backends[k % 2], widths[k / 2]);
+    }
+    expect_columns_as_alone(rig_matrix(67, true, rig_ragged), NULL, backends[1], 5);
+}

@@ -57,23 +57,18 @@ cg_status cg_correction_prepare(cg_correction *correction, cg_error *err)
     CG_TRY(cg_matrix_tidy(c->matrix, c->task, err));
     cg_position fault;
     CG_TRY(cg_matrix_check(c->matrix, 0, c->task, &fault, err));
-    CG_TRY(cg_amg_create(c->matrix, NULL, c->pool, c->task, &c->amg, err));
-    if (!c->gpu)
-        return CG_OK;
-    CG_TRY(cg_device_matrix_create(c->matrix, c->gpu, c->pool, c->task, &c->device, err));
-    return cg_device_amg_create(c->amg, c->device, c->task, &c->device_amg, err);
+    c->options = cg_solve_defaults(c->matrix);
+    c->options.max_iterations = MAX_ITERATIONS;
+    c->options.from_zero = true;
+    c->options.pool = c->pool;
+    return cg_equipment_provide(&c->equipment, c->matrix, true, NULL, c->gpu, c->task, &c->options, err);
 }
 
 void cg_correction_release(cg_correction *correction)
 {
-    cg_device_amg_destroy(correction->device_amg);
-    cg_device_matrix_destroy(correction->device);
-    cg_amg_destroy(correction->amg);
+    cg_equipment_free(&correction->equipment);
     cg_matrix_destroy(correction->matrix);
     free(correction->vectors);
-    correction->device_amg = NULL;
-    correction->device = NULL;
-    correction->amg = NULL;
     correction->matrix = NULL;
     correction->vectors = NULL;
 }
@@ -93,16 +88,9 @@ cg_status cg_correction_apply(cg_correction *correction, const double *imbalance
         squares += b[i] * b[i];
     if (sqrt(squares) <= enough_cfs)
         return CG_OK;
-    cg_solve_options options = cg_solve_defaults(c->matrix);
-    options.tolerance = fmax(enough_cfs / sqrt(squares), 1e-10);
-    options.max_iterations = MAX_ITERATIONS;
-    options.from_zero = true;
-    options.amg = c->amg;
-    options.device = c->device;
-    options.device_amg = c->device_amg;
-    options.pool = c->pool;
+    c->options.tolerance = fmax(enough_cfs / sqrt(squares), 1e-10);
     cg_solution solution = {0};
-    cg_status status = cg_solve(c->matrix, &options, b, x, &solution, c->task, err);
+    cg_status status = cg_solve(c->matrix, &c->options, b, x, &solution, c->task, err);
     c->iterations += (size_t)solution.history.count;
     cg_pcg_history_free(&solution.history);
     for (int j = 0; j < junction_count; j++)

@@ -1,6 +1,6 @@
 // The linear system that moves chosen groups of junctions, each as one, so as to balance each group's flows.
 #pragma once
-#include "linalg/solve.h"
+#include "linalg/equipment.h"
 #include "water/engine/cpu.h"
 
 // The caller sets the fields down to `count`, and owns them.
@@ -13,9 +13,8 @@ typedef struct cg_correction {
     int count;    // of groups, all of which links tie to something that stays
 
     cg_matrix *matrix;
-    cg_amg *amg;
-    cg_device_matrix *device;
-    cg_device_amg *device_amg;
+    cg_equipment equipment;
+    cg_solve_options options;
     double *vectors; // [2 * count]
     size_t iterations;
 } cg_correction;
