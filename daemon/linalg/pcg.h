@@ -11,10 +11,11 @@
 #include <stdbool.h>
 
 typedef struct cg_pcg_goal {
-    double residual; // stop once the 2-norm of r is at most this
-    double unit;     // the history records that norm divided by this
-    int max_count;   // stop once the history has this many iterations
-    bool impatient;  // stop from half way, if the residual's fall shows that those will not do
+    double residual;  // stop once the 2-norm of r is at most this
+    double unit;      // the history records that norm divided by this
+    int max_count;    // stop once the history has this many iterations
+    bool impatient;   // stop from half way, if the residual's fall shows that those will not do
+    int likely_count; // of iterations, which the GPU queues before its first look; 0 if unknown
 } cg_pcg_goal;
 
 // Starts zeroed, and may run on through several solves.

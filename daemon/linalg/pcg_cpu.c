@@ -51,7 +51,9 @@ static void update_block(void *context, size_t block, size_t first, size_t end)
     iteration *it = context;
     cg_vector_add_scaled(it->x + first, it->alpha, it->p + first, end - first);
     cg_vector_add_scaled(it->r + first, -it->alpha, it->q + first, end - first);
-    if (!it->solver->preconditioner.apply)
+    if (it->solver->preconditioner.apply)
+        it->rr[block] = cg_vector_dot(it->r + first, it->r + first, end - first);
+    else
         measure_block(context, block, first, end);
 }
 
@@ -84,7 +86,7 @@ static int judge(double rr, const cg_pcg_goal *goal)
 }
 
 // Returns CG_PCG_RUNNING if the step could be taken.
-static int step(iteration *it, double *rz)
+static int step(iteration *it, const cg_pcg_goal *goal, double *rz)
 {
     sweep(it, direction_block);
     sweep(it, product_block);
@@ -95,7 +97,7 @@ static int step(iteration *it, double *rz)
         return CG_PCG_INDEFINITE;
     it->alpha = *rz / pq;
     sweep(it, update_block);
-    if (it->solver->preconditioner.apply)
+    if (it->solver->preconditioner.apply && judge(total(it, it->rr), goal) == CG_PCG_RUNNING)
         precondition_and_measure(it);
     double next_rz = total(it, it->rz);
     it->beta = next_rz / *rz;
@@ -130,7 +132,7 @@ cg_status cg_pcg_cpu_solve(const cg_pcg_cpu *solver, const cg_pcg_goal *goal, do
     while (history->verdict == CG_PCG_RUNNING && !cg_pcg_gives_up(history, goal)) {
         CG_TRY(cg_pcg_history_reserve(history, 1, task, err));
         double start_us = cg_clock_us();
-        history->verdict = step(&it, &rz);
+        history->verdict = step(&it, goal, &rz);
         if (history->verdict != CG_PCG_RUNNING)
             break;
         double rr = total(&it, it.rr);

@@ -98,8 +98,10 @@ static int plan_burst(const cg_pcg_gpu *solver, const cg_pcg_goal *goal, const c
 {
     bool cycles = solver->preconditioner.apply != NULL;
     double wanted = cycles ? FIRST_CYCLES : FIRST_BURST;
-    if (solver->iteration >= wanted) {
-        double remaining = cg_pcg_remaining(history, goal, solver->iteration / 2);
+    if (solver->iteration == 0 && goal->likely_count > 0) {
+        wanted = goal->likely_count;
+    } else if (solver->iteration >= wanted || goal->likely_count > 0) {
+        double remaining = solver->iteration > 1 ? cg_pcg_remaining(history, goal, solver->iteration / 2) : 1;
         wanted = fmin(cycles ? 0.9 * remaining : fmax(SHORTEST_BURST, remaining / 2), solver->iteration);
     }
     if (solver->iteration_us > 0)
@@ -115,13 +117,14 @@ static cg_status run_burst(cg_pcg_gpu *solver, cg_gl *gl, int count, const cg_pc
     const cg_kernel *product = cg_gl_kernel(gl, solver->op.kernel), *update = cg_gl_kernel(gl, "linalg/update");
     int stamp = cg_gl_stamp(gl);
     for (int i = 1; i <= count; i++) {
+        // Left until it is needed, since the residual that ends the solve does without it.
+        if (solver->preconditioner.apply && solver->iteration + i > 1)
+            precondition_and_measure(solver, gl, false);
         if (solver->op.multiply)
             solver->op.multiply(gl, product, solver->op.context);
         else
             cg_gl_dispatch(gl, product, solver->op.groups, 1);
         cg_gl_dispatch(gl, update, solver->vector_groups, 1);
-        if (solver->preconditioner.apply)
-            precondition_and_measure(solver, gl, false);
         cg_gl_stamp(gl);
         // The driver holds commands back until told: start the device early, then feed it ever larger helpings.
         if (i < count && (solver->preconditioner.apply || (i >= 4 && (i & (i - 1)) == 0)))

@@ -177,7 +177,7 @@ Test(pcg, a_callers_own_preconditioner_gives_the_course_of_the_built_in_one)
     const cg_pcg_history jacobi = solved(matrix, cg_solve_defaults(matrix), NULL, r).solution.history;
     for (int i = 0; i < CUSTOM_N; i++)
         rr += r[i] * r[i];
-    const cg_pcg_goal goal = {1e-8 * sqrt(rr), sqrt(rr), 100, false};
+    cg_pcg_goal goal = {.residual = 1e-8 * sqrt(rr), .unit = sqrt(rr), .max_count = 100};
     cg_task task = {0};
     cg_error err;
     cg_pcg_history history = {0};
@@ -185,8 +185,13 @@ Test(pcg, a_callers_own_preconditioner_gives_the_course_of_the_built_in_one)
     cg_device_matrix *copy = NULL;
     cr_assert_eq(cg_device_matrix_create(matrix, gpu, NULL, &task, &copy, &err), CG_OK);
     cg_pcg_gpu device = {.op = copy->op, .preconditioner = {.apply = scale_through_host, .context = matrix}};
-    cr_assert_eq(cg_pcg_gpu_solve(&device, gpu, &goal, r, x, &history, &task, &err), CG_OK);
-    expect_same_course(&jacobi, &history);
+    const int guesses[] = {0, 1, jacobi.count, jacobi.count + 3};
+    for (size_t i = 0; i < sizeof guesses / sizeof *guesses; i++) {
+        goal.likely_count = guesses[i];
+        history.count = 0;
+        cr_assert_eq(cg_pcg_gpu_solve(&device, gpu, &goal, r, x, &history, &task, &err), CG_OK);
+        expect_same_course(&jacobi, &history);
+    }
     cg_pcg_gpu_release(&device, gpu);
     cg_device_matrix_destroy(copy);
     cg_pcg_history_free(&history);
