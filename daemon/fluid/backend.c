@@ -21,8 +21,10 @@ cg_fluid_substep cg_fluid_plan_substep(const cg_fluid_step *step, int index)
 
 cg_pcg_goal cg_fluid_begin_solve(cg_fluid_step *step)
 {
+    const int last_count = step->cg.count;
     step->cg.count = 0;
     return (cg_pcg_goal){.residual = fmax(step->tolerance * step->inflow_m_s, step->floor_m_s),
                          .unit = fmax(step->inflow_m_s, DBL_MIN),
-                         .max_count = MAX_ITERATIONS};
+                         .max_count = MAX_ITERATIONS,
+                         .likely_count = last_count};
 }

@@ -1,9 +1,20 @@
-// A level is worked in bands of rows, whose intermediate values stay in the cache. Each sweep covers both colours,
-// since whole rows suit vector lanes better than every other cell; only one colour's values are then used.
+// A level is worked row by row, each half sweep a row behind the last, so that what lies between them stays in the
+// cache. A half sweep covers both colours, since whole rows suit vector lanes better than every other cell; only one
+// colour's values are then used.
 #include "fluid/cpu_pressure.h"
 
-enum { BAND_ROWS = 32, HALO_ROWS = 2, SCRATCH_ROWS = BAND_ROWS + 2 * HALO_ROWS + 1 };
 enum { BLOCK_CELLS = 2048, CELLS_PER_THREAD = 16384 };
+enum { HALF_SWEEPS = 4, ROW_PADDING = 16, SHORT_RING = 4, LONG_RING = 8 };
+
+// Where the rings of rows lie in a thread's scratch. There is a short one for the values before each half sweep.
+enum {
+    ZERO_ROW,
+    RESULT_ROW,
+    SOURCE_ROWS,
+    INVERSE_ROWS = SOURCE_ROWS + LONG_RING,
+    VALUE_ROWS = INVERSE_ROWS + LONG_RING,
+    SCRATCH_ROWS = VALUE_ROWS + HALF_SWEEPS * SHORT_RING
+};
 
 typedef enum pass_kind { COARSEN, DESCEND, ASCEND } pass_kind;
 
@@ -14,16 +25,17 @@ typedef struct pass {
     double *answer; // of the finest level
 } pass;
 
-// Rows [low, high) of a level. Cell c's red and black values are at c - base.
+// Rows [low, high) of a level, both even.
 typedef struct band {
     cg_fluid_level own, coarser;
-    int low, high, base;
-    float *red, *black;
+    int low, high;
+    float *scratch;
+    int pitch; // of its rows, each of which follows padding that stays zero
 } band;
 
 size_t cg_fluid_cycle_scratch(const cg_fluid_grid *grid)
 {
-    return (size_t)(2 * SCRATCH_ROWS * grid->levels[0].stride);
+    return (size_t)(SCRATCH_ROWS * (grid->levels[0].stride + ROW_PADDING) + ROW_PADDING);
 }
 
 CG_VECTORISED static void multiply(const void *context, size_t first, size_t end, const double *x, double *y)
@@ -46,105 +58,148 @@ cg_operator cg_fluid_operator(const cg_fluid_arrays *arrays)
     return (cg_operator){.n = n, .cost = n, .block_rows = BLOCK_CELLS, .multiply = multiply, .context = arrays};
 }
 
-CG_LAW float gather(cg_fields f, bool fine, const band *b, const float *values, int c)
+CG_LAW float *ring_row(const band *b, int first, int length, int j)
 {
-    const int at = c - b->base, up = b->own.stride;
-    return cg_gather(f, fine, c, up, values[at - 1], values[at + 1], values[at - up], values[at + up]);
+    return b->scratch + ROW_PADDING + (first + (j & (length - 1))) * b->pitch;
 }
 
-// Sets the band's black values, and those of a row on either side.
-CG_LAW void sweep(cg_fields f, bool fine, const band *b, bool rising)
+CG_LAW float *values(const band *b, int stage, int j)
 {
-    const int up = b->own.stride, first = cg_level_cell(b->own, 0, b->low), end = cg_level_cell(b->own, 0, b->high);
+    return j < 0 || j >= b->own.ny ? ring_row(b, ZERO_ROW, 1, 0)
+                                   : ring_row(b, VALUE_ROWS + stage * SHORT_RING, SHORT_RING, j);
+}
+
+// Sets row j's source, its inverse diagonal and its first values. On the way down, those are the first half sweep's.
+CG_LAW void enter_row(cg_fields f, bool fine, const band *b, int j, bool rising)
+{
+    float *source = ring_row(b, SOURCE_ROWS, LONG_RING, j), *inverse = ring_row(b, INVERSE_ROWS, LONG_RING, j);
+    float *x = values(b, 0, j);
+    const int first = cg_level_cell(b->own, 0, j), parent = cg_level_cell(b->coarser, 0, j / 2);
 #pragma omp simd
-    for (int c = first - HALO_ROWS * up; c < end + HALO_ROWS * up; c++)
-        b->red[c - b->base] = cg_relax(f, fine, c, 0);
-    for (int j = b->low - HALO_ROWS; rising && j < b->high + HALO_ROWS; j++) {
-        float *row = b->red + (cg_level_cell(b->own, 0, j) - b->base);
-        const float *correction = &VECTOR(f, CG_VECTOR_ANSWER, cg_level_cell(b->coarser, 0, j >> 1));
-#pragma omp simd
-        for (int i = 0; i < b->coarser.nx; i++) {
-            row[2 * i] += correction[i];
-            row[2 * i + 1] += correction[i];
-        }
+    for (int i = 0; i < b->own.stride; i++) {
+        source[i] = cg_source(f, fine, first + i);
+        inverse[i] = cg_inverse(cg_diagonal(f, fine, first + i));
+        x[i] = source[i] * inverse[i];
     }
+    if (!rising)
+        return;
+    const float *red = &VECTOR(f, CG_VECTOR_REDS + j % 2, parent), *correction = &VECTOR(f, CG_VECTOR_ANSWER, parent);
 #pragma omp simd
-    for (int c = first - up; c < end + up; c++)
-        b->black[c - b->base] = cg_relax(f, fine, c, gather(f, fine, b, b->red, c));
-}
-
-// After a sweep from zero, the black cells have no residual and a red cell's is what it gathers.
-CG_LAW void descend(cg_fields f, bool fine, const band *b)
-{
-    sweep(f, fine, b, false);
-    const int first = cg_level_cell(b->own, 0, b->low), end = cg_level_cell(b->own, 0, b->high);
-#pragma omp simd
-    for (int c = first; c < end; c++)
-        b->red[c - b->base] = gather(f, fine, b, b->black, c);
-    for (int j = b->low; j < b->high; j += 2) {
-        const float *low = b->red + (cg_level_cell(b->own, 0, j) - b->base), *high = low + b->own.stride;
-        float *source = &VECTOR(f, CG_VECTOR_SOURCE, cg_level_cell(b->coarser, 0, j / 2));
-#pragma omp simd
-        for (int i = 0; i < b->coarser.nx; i++)
-            source[i] = low[2 * i] + high[2 * i + 1];
+    for (int i = 0; i < b->coarser.nx; i++) {
+        const float value = red[i] + correction[i];
+        x[2 * i] = inverse[2 * i] > 0 ? value : 0;
+        x[2 * i + 1] = inverse[2 * i + 1] > 0 ? value : 0;
     }
 }
 
-CG_LAW void ascend(cg_fields f, bool fine, const band *b, double *answer)
+// Sets `to` to the values that satisfy row j's equations given those of a stage, or else to the stage's residuals.
+// The grid itself needs no weights, since its values are zero outside the liquid.
+CG_LAW void relax_row(cg_fields f, bool fine, const band *b, int stage, int j, bool residuals, float *to)
 {
-    sweep(f, fine, b, true);
-    for (int j = b->low; j < b->high; j++) {
-        const int first = cg_level_cell(b->own, 0, j);
+    const float *source = ring_row(b, SOURCE_ROWS, LONG_RING, j), *inverse = ring_row(b, INVERSE_ROWS, LONG_RING, j);
+    const float *south = values(b, stage, j - 1), *x = values(b, stage, j), *north = values(b, stage, j + 1);
+    const float *older = values(b, stage - (residuals ? 1 : 0), j); // which has the red values
+    const int first = cg_level_cell(b->own, 0, j), up = b->own.stride;
 #pragma omp simd
-        for (int c = first; c < first + b->own.stride; c++) {
-            float black = b->black[c - b->base], red = cg_relax(f, fine, c, gather(f, fine, b, b->black, c));
-            float is_black = (float)((c + j) & 1), value = is_black * black + (1 - is_black) * red;
-            if (fine)
-                answer[c] = value;
+    for (int i = 0; i < up; i++) {
+        const int c = first + i;
+        float sum = source[i];
+        if (fine)
+            sum += x[i - 1] + x[i + 1] + south[i] + north[i];
+        else
+            sum += WEIGHT(f, CG_WEIGHT_WEST, c) * x[i - 1] + WEIGHT(f, CG_WEIGHT_WEST, c + 1) * x[i + 1] +
+                   WEIGHT(f, CG_WEIGHT_SOUTH, c) * south[i] + WEIGHT(f, CG_WEIGHT_SOUTH, c + up) * north[i];
+        if (residuals)
+            to[i] = (sum - cg_diagonal(f, fine, c) * older[i]) * (inverse[i] > 0 ? 1.0f : 0.0f);
+        else
+            to[i] = sum * inverse[i];
+    }
+}
+
+// Only the red cells have a residual. The row adds its own to the next level's source, and keeps their values.
+CG_LAW void restrict_row(cg_fields f, bool fine, const band *b, int j)
+{
+    const int odd = j % 2, parent = cg_level_cell(b->coarser, 0, j / 2);
+    float *residual = ring_row(b, RESULT_ROW, 1, 0);
+    relax_row(f, fine, b, HALF_SWEEPS - 1, j, true, residual);
+    const float *x = values(b, HALF_SWEEPS - 2, j), kept = (float)odd;
+    float *source = &VECTOR(f, CG_VECTOR_SOURCE, parent), *red = &VECTOR(f, CG_VECTOR_REDS + odd, parent);
+#pragma omp simd
+    for (int i = 0; i < b->coarser.nx; i++) {
+        source[i] = kept * source[i] + residual[2 * i + odd];
+        red[i] = x[2 * i + odd];
+    }
+}
+
+CG_LAW void answer_row(cg_fields f, bool fine, const band *b, int j, double *answer)
+{
+    float *red = ring_row(b, RESULT_ROW, 1, 0);
+    relax_row(f, fine, b, HALF_SWEEPS - 1, j, false, red);
+    const float *black = values(b, HALF_SWEEPS - 1, j);
+    const int first = cg_level_cell(b->own, 0, j);
+#pragma omp simd
+    for (int i = 0; i < b->own.stride; i++) {
+        const float is_black = (float)((i + j) & 1), value = is_black * black[i] + (1 - is_black) * red[i];
+        if (fine)
+            answer[first + i] = value;
+        else
+            VECTOR(f, CG_VECTOR_ANSWER, first + i) = value;
+    }
+}
+
+// Each stage covers a row less on either side than the one before, and the last covers the band.
+CG_LAW void smooth(cg_fields f, bool fine, const band *b, bool rising, double *answer)
+{
+    for (int lead = b->low - HALF_SWEEPS; lead < b->high + HALF_SWEEPS; lead++)
+        for (int stage = 0; stage <= HALF_SWEEPS; stage++) {
+            const int j = lead - stage;
+            if (j < 0 || j >= b->own.ny || j < b->low - HALF_SWEEPS + stage)
+                continue;
+            if (stage == 0)
+                enter_row(f, fine, b, j, rising);
+            else if (stage < HALF_SWEEPS)
+                relax_row(f, fine, b, stage - 1, j, false, values(b, stage, j));
+            else if (rising)
+                answer_row(f, fine, b, j, answer);
             else
-                VECTOR(f, CG_VECTOR_ANSWER, c) = value;
+                restrict_row(f, fine, b, j);
         }
-    }
 }
 
-CG_LAW void coarsen(cg_fields f, bool fine, const band *b, int level)
+CG_LAW void coarsen(cg_fields f, bool fine, const band *b)
 {
-    const float share = cg_surface_share(level);
     for (int j = b->low; j < b->high; j += 2) {
         const int from = cg_level_cell(b->own, 0, j), to = cg_level_cell(b->coarser, 0, j / 2);
 #pragma omp simd
         for (int i = 0; i < b->coarser.nx; i++)
-            cg_coarsen(f, fine, from + 2 * i, b->own.stride, to + i, share);
+            cg_coarsen(f, fine, from + 2 * i, b->own.stride, to + i);
     }
 }
 
 CG_LAW void work_band(cg_fields f, bool fine, const pass *p, const band *b)
 {
     if (p->kind == COARSEN)
-        coarsen(f, fine, b, p->level);
-    else if (p->kind == DESCEND)
-        descend(f, fine, b);
+        coarsen(f, fine, b);
     else
-        ascend(f, fine, b, p->answer);
+        smooth(f, fine, b, p->kind == ASCEND, p->answer);
 }
 
 CG_VECTORISED static void work_share(void *context, int share)
 {
     const pass p = *(const pass *)context;
     const cg_fluid_arrays f = *p.cycle->arrays;
-    const cg_fluid_level *levels = &p.cycle->arrays->grid.levels[p.level];
-    const size_t scratch = cg_fluid_cycle_scratch(&p.cycle->arrays->grid);
-    band b = {.own = levels[0], .coarser = levels[1], .red = p.cycle->scratch + (size_t)share * scratch};
-    b.black = b.red + scratch / 2;
-    const int end = 2 * (b.coarser.ny * (share + 1) / p.shares);
-    for (b.low = 2 * (b.coarser.ny * share / p.shares); b.low < end; b.low = b.high) {
-        b.high = b.low + BAND_ROWS < end ? b.low + BAND_ROWS : end;
-        b.base = cg_level_cell(b.own, 0, b.low - HALO_ROWS);
-        if (p.level == 0)
-            work_band(&f, true, &p, &b);
-        else
-            work_band(&f, false, &p, &b);
-    }
+    const cg_fluid_grid *grid = &p.cycle->arrays->grid;
+    const cg_fluid_level coarser = grid->levels[p.level + 1];
+    const band b = {.own = grid->levels[p.level],
+                    .coarser = coarser,
+                    .low = 2 * (coarser.ny * share / p.shares),
+                    .high = 2 * (coarser.ny * (share + 1) / p.shares),
+                    .scratch = p.cycle->scratch + (size_t)share * cg_fluid_cycle_scratch(grid),
+                    .pitch = grid->levels[0].stride + ROW_PADDING};
+    if (p.level == 0)
+        work_band(&f, true, &p, &b);
+    else
+        work_band(&f, false, &p, &b);
 }
 
 static void run_pass(const cg_fluid_cycle *cycle, cg_pool *pool, pass_kind kind, int level, double *answer)
@@ -167,7 +222,7 @@ static void apply_cycle(void *context, cg_pool *pool, const double *r, double *z
     const cg_fluid_cycle *cycle = context;
     const int last = cycle->arrays->grid.level_count - 1;
     cycle->arrays->residual = r;
-    for (int level = 0; level < last; level++)
+    for (int level = 0; level <= last; level++)
         run_pass(cycle, pool, DESCEND, level, NULL);
     for (int level = last; level >= 0; level--)
         run_pass(cycle, pool, ASCEND, level, z);

@@ -6,7 +6,7 @@
 // The kernels expect the grid, the flags, the weights and the vectors to be bound, where the solver leaves them alone.
 typedef struct cg_fluid_gpu_cycle {
     const cg_fluid_grid *grid;
-    int bottom; // the first level that fluid/bottom takes, or level_count
+    int bottom; // the first level that fluid/bottom takes
 } cg_fluid_gpu_cycle;
 
 // Sets up both, which borrow the grid; the solver borrows the cycle.

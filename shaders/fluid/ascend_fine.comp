@@ -1,9 +1,9 @@
 #version 450
-// On the grid itself, an invocation corrects a block from the next level and smooths it. Binds what cycle.h does.
+// On the grid itself, an invocation corrects a block from the next level and smooths it. Binds what levels.h does.
 #define FINE true
-#include "shaders/fluid/cycle.h"
+#include "shaders/fluid/tile.h"
 
 void main()
 {
-    ascend(0, ivec2(gl_GlobalInvocationID.xy));
+    ascend(0);
 }

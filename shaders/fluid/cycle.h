@@ -1,92 +1,127 @@
-// The multigrid cycle on the device, by 2 x 2 blocks, whose south-west and north-east cells are red. An invocation
-// works out for itself the six black cells around its two red ones. That repeats arithmetic, but a level then needs
-// one dispatch each way and stores nothing in between. The kernel defines FINE, and may define VECTOR_ACCESS.
+// The sweeps of the multigrid cycle on the device. An invocation keeps one block of 2 x 2 cells in registers, and shows
+// its values to the blocks around it through shared memory. The kernel defines FINE and LANES, its group's size.
 #ifndef CG_FLUID_CYCLE_H
 #define CG_FLUID_CYCLE_H
-#include "shaders/fluid/prelude.h"
+#include "shaders/fluid/levels.h"
 
-#ifndef VECTOR_ACCESS
-#define VECTOR_ACCESS restrict
-layout(local_size_x = CG_FLUID_TILE_X, local_size_y = CG_FLUID_TILE_Y) in;
-#endif
+#define LANE int(gl_LocalInvocationIndex)
 
-// clang-format off
-layout(std430, binding = CG_PCG_BIND_R) restrict readonly buffer Residual { double residual[]; };
-layout(std430, binding = CG_PCG_BIND_Z) restrict writeonly buffer Answer { double answer[]; };
-layout(std430, binding = CG_FLUID_BIND_WEIGHTS) restrict buffer Weights { float weights[]; };
-layout(std430, binding = CG_FLUID_BIND_VECTORS) VECTOR_ACCESS buffer Vectors { float vectors[]; };
-    // clang-format on
+const int SW = 0, SE = 1, NW = 2, NE = 3;
+shared float shown[4][LANES];
 
-#include "shaders/fluid/multigrid.h"
+// This invocation's block. One outside the level has no equations.
+vec4 source = vec4(0), diagonal = vec4(0), inverse_diagonal = vec4(0), x = vec4(0);
+vec3 low_row = vec3(0), high_row = vec3(0);        // the weights of the three faces along each row
+vec3 west_column = vec3(0), east_column = vec3(0); // and up each column
+int west, east, south, north;                      // the lanes around it
 
-struct block {
-    int c, stride;             // its south-west cell
-    int parent, parent_stride; // itself, as a cell of the next level
-};
-
-// Returns whether the level has such a block.
-bool find_block(int level, ivec2 at, out block b)
+vec3 faces(int axis, int c, int along)
 {
-    cg_fluid_level own = grid.levels[level], coarser = grid.levels[level + 1];
-    b = block(cg_level_cell(own, 2 * at.x, 2 * at.y), own.stride, cg_level_cell(coarser, at.x, at.y), coarser.stride);
-    return 2 * at.x < own.nx && 2 * at.y < own.ny;
+    return vec3(cg_face_weight(FIELDS, FINE, axis, c), cg_face_weight(FIELDS, FINE, axis, c + along),
+                FINE ? cg_joins(FIELDS, c + along, axis == 0 ? CG_JOINS_EAST : CG_JOINS_NORTH)
+                     : cg_face_weight(FIELDS, FINE, axis, c + 2 * along));
 }
 
-// A red cell after the sweep down, at (i, j) from the block's corner, and with the coarse correction if `rising`.
-float red(block b, int i, int j, bool rising)
+// c is the block's south-west cell.
+void load_block(int c, int up)
 {
-    float value = cg_relax(FIELDS, FINE, b.c + j * b.stride + i, 0);
-    return rising ? value + VECTOR(FIELDS, CG_VECTOR_ANSWER, b.parent + (j >> 1) * b.parent_stride + (i >> 1)) : value;
+#define CELLS(law) \
+    vec4(law(FIELDS, FINE, c), law(FIELDS, FINE, c + 1), law(FIELDS, FINE, c + up), law(FIELDS, FINE, c + up + 1))
+    source = CELLS(cg_source);
+    diagonal = CELLS(cg_diagonal);
+    low_row = faces(0, c, 1);
+    high_row = faces(0, c + up, 1);
+    west_column = faces(1, c, up);
+    east_column = faces(1, c + 1, up);
+    for (int k = 0; k < 4; k++)
+        inverse_diagonal[k] = cg_inverse(diagonal[k]);
 }
 
-// What the block's two red cells gather from their black neighbours, then the values of its own two black cells.
-vec4 sweep(block b, bool rising)
+// At an edge this finds the wrong block, but either the face has no weight or the block is in a tile's halo.
+void find_neighbours(int across)
 {
-    float low = red(b, 0, 0, rising), high = red(b, 1, 1, rising);
-    float low_west = red(b, -1, 1, rising), low_south = red(b, 1, -1, rising), corner = red(b, -1, -1, rising);
-    float high_east = red(b, 2, 0, rising), high_north = red(b, 0, 2, rising), far_corner = red(b, 2, 2, rising);
-    int c = b.c, up = b.stride;
-#define BLACK(at, west, east, south, north) \
-    cg_relax(FIELDS, FINE, at, cg_gather(FIELDS, FINE, at, up, west, east, south, north))
-    float south_east = BLACK(c + 1, low, high_east, low_south, high);
-    float north_west = BLACK(c + up, low_west, high, low, high_north);
-    float west = BLACK(c - 1, red(b, -2, 0, rising), low, corner, low_west);
-    float south = BLACK(c - up, corner, low_south, red(b, 0, -2, rising), low);
-    float east = BLACK(c + up + 2, high, red(b, 3, 1, rising), high_east, far_corner);
-    float north = BLACK(c + 2 * up + 1, high_north, far_corner, high, red(b, 1, 3, rising));
-    return vec4(cg_gather(FIELDS, FINE, c, up, west, south_east, south, north_west),
-                cg_gather(FIELDS, FINE, c + up + 1, up, north_west, east, south_east, north), south_east, north_west);
+    west = max(LANE - 1, 0);
+    east = min(LANE + 1, LANES - 1);
+    south = max(LANE - across, 0);
+    north = min(LANE + across, LANES - 1);
 }
 
-// After a sweep from zero, the black cells have no residual and a red cell's is what it gathers.
-void descend(int level, ivec2 at)
+// The red cells' sources, plus their neighbours' values times the weights of the faces between.
+vec2 gather_reds()
 {
-    block b;
-    if (!find_block(level, at, b))
-        return;
-    vec4 swept = sweep(b, false);
-    VECTOR(FIELDS, CG_VECTOR_SOURCE, b.parent) = swept.x + swept.y;
+    return vec2(source[SW] + low_row.x * shown[SE][west] + low_row.y * x[SE] + west_column.x * shown[NW][south] +
+                    west_column.y * x[NW],
+                source[NE] + high_row.y * x[NW] + high_row.z * shown[NW][east] + east_column.y * x[SE] +
+                    east_column.z * shown[SE][north]);
 }
 
-void store_answer(int c, float value)
+vec2 gather_blacks()
 {
-    if (FINE)
-        answer[c] = value;
-    else
-        VECTOR(FIELDS, CG_VECTOR_ANSWER, c) = value;
+    return vec2(source[SE] + low_row.y * x[SW] + low_row.z * shown[SW][east] + east_column.x * shown[NE][south] +
+                    east_column.y * x[NE],
+                source[NW] + high_row.x * shown[NE][west] + high_row.y * x[NE] + west_column.y * x[SW] +
+                    west_column.z * shown[SW][north]);
 }
 
-void ascend(int level, ivec2 at)
+void set_reds(vec2 values)
 {
-    block b;
-    if (!find_block(level, at, b))
-        return;
-    vec4 swept = sweep(b, true);
-    float low = cg_relax(FIELDS, FINE, b.c, swept.x), high = cg_relax(FIELDS, FINE, b.c + b.stride + 1, swept.y);
-    store_answer(b.c, low);
-    store_answer(b.c + 1, swept.z);
-    store_answer(b.c + b.stride, swept.w);
-    store_answer(b.c + b.stride + 1, high);
+    shown[SW][LANE] = x[SW] = values.x;
+    shown[NE][LANE] = x[NE] = values.y;
+}
+
+void set_blacks(vec2 values)
+{
+    shown[SE][LANE] = x[SE] = values.x;
+    shown[NW][LANE] = x[NW] = values.y;
+}
+
+// Red from the values given, black, red and black. All invocations must call it, and those not `working` only wait.
+void sweep_twice(bool working, vec2 reds)
+{
+    if (working)
+        set_reds(reds);
+    barrier(); // each half sweep reads only what the last one has shown
+    if (working)
+        set_blacks(gather_blacks() * inverse_diagonal.yz);
+    barrier();
+    if (working)
+        set_reds(gather_reds() * inverse_diagonal.xw);
+    barrier();
+    if (working)
+        set_blacks(gather_blacks() * inverse_diagonal.yz);
+    barrier();
+}
+
+void sweep_down(bool working)
+{
+    sweep_twice(working, source.xw * inverse_diagonal.xw);
+}
+
+// After the sweeps down, in which the black cells were the last to be satisfied.
+float block_residual()
+{
+    return dot(gather_reds() - diagonal.xw * x.xw, sign(diagonal.xw));
+}
+
+// From the red values that the sweeps down left, with the coarse correction added.
+void sweep_up(bool working, vec2 reds)
+{
+    sweep_twice(working, reds);
+    if (working)
+        set_reds(gather_reds() * inverse_diagonal.xw);
+}
+
+void store_answer(int c, int up)
+{
+    if (FINE) {
+        answer_pairs[c >> 1] = x.xy;
+        answer_pairs[(c + up) >> 1] = x.zw;
+    } else {
+        VECTOR(FIELDS, CG_VECTOR_ANSWER, c) = x[SW];
+        VECTOR(FIELDS, CG_VECTOR_ANSWER, c + 1) = x[SE];
+        VECTOR(FIELDS, CG_VECTOR_ANSWER, c + up) = x[NW];
+        VECTOR(FIELDS, CG_VECTOR_ANSWER, c + up + 1) = x[NE];
+    }
 }
 
 #endif

@@ -1,9 +1,9 @@
 #version 450
-// On the grid itself, an invocation smooths a block and hands its residual to the next level. Binds what cycle.h does.
+// On the grid itself, an invocation smooths a block and hands its residual to the next level. Binds what levels.h does.
 #define FINE true
-#include "shaders/fluid/cycle.h"
+#include "shaders/fluid/tile.h"
 
 void main()
 {
-    descend(0, ivec2(gl_GlobalInvocationID.xy));
+    descend(0);
 }

@@ -32,18 +32,20 @@
 // The planes of the coarse grids' weights, and of their vectors.
 #define CG_WEIGHT_WEST 0
 #define CG_WEIGHT_SOUTH 1
-#define CG_WEIGHT_SURFACE 2 // the tie to zero pressure
-#define CG_WEIGHT_INVERSE 3 // of the diagonal; 0 where there is no equation
-#define CG_WEIGHT_PLANES 4
+#define CG_WEIGHT_TIE 2 // to zero pressure: along x, then along y
+#define CG_WEIGHT_DIAGONAL 4
+#define CG_WEIGHT_PLANES 5
 #define CG_VECTOR_SOURCE 0
 #define CG_VECTOR_ANSWER 1
-#define CG_VECTOR_PLANES 2
+#define CG_VECTOR_REDS 2 // the two red cells of the finer level's block, after the sweeps down
+#define CG_VECTOR_PLANES 4
 
 #define CG_FLUID_MAX_LEVELS 16
 #define CG_FLUID_GROUP_SIZE 256
-#define CG_FLUID_TILE_X 32 // a multigrid workgroup, in coarse cells
-#define CG_FLUID_TILE_Y 4
-#define CG_FLUID_BOTTOM_BLOCKS 576 // levels with no more 2 x 2 blocks than this share one dispatch
+#define CG_FLUID_TILE_X 32 // a multigrid workgroup, in blocks of 2 x 2 cells
+#define CG_FLUID_TILE_Y 16
+#define CG_FLUID_HALO 2             // blocks around a tile's edge, whose values the sweeps use up
+#define CG_FLUID_BOTTOM_BLOCKS 1024 // the last levels share one workgroup, if they have no more blocks in all
 
 #define CG_FLUID_BIND_GRID CG_PCG_BIND_OPERATOR
 #define CG_FLUID_BIND_FLAGS (CG_PCG_BIND_OPERATOR + 1)

@@ -1,9 +1,10 @@
 // The pressure equation on every level. Compiled as C and as GLSL.
 //
-// A coarse cell joins 2 x 2 finer ones, and its faces weigh half as much as theirs together, so walls and the surface
-// are felt on every level. The cycle is a V with one red-black sweep down and its mirror image up, which makes it
-// symmetric and positive definite. It works in single precision. `fine` says that the level is the grid itself, whose
-// weights are in the flags.
+// A coarse cell joins a block of 2 x 2 finer ones, and its value belongs to the middle of their liquid. Weights are
+// conductances, which add side by side and combine in series, so the surface keeps its place on every level. The cycle
+// is a V with two red-black sweeps down and their mirror image up, which makes it symmetric and positive definite. A
+// block's south-west and north-east cells are red. It works in single precision. `fine` says that the level is the grid
+// itself, whose weights are in the flags.
 #ifndef CG_FLUID_MULTIGRID_H
 #define CG_FLUID_MULTIGRID_H
 
@@ -20,60 +21,83 @@ CG_LAW float cg_joins(cg_fields f, int c, int side)
     return (IN(f, flags)[c] & side) != 0 ? 1.0f : 0.0f;
 }
 
-// The neighbours' values, each times the weight of the face between.
-CG_LAW float cg_gather(cg_fields f, bool fine, int c, int stride, float west, float east, float south, float north)
+// 0 where there is no equation.
+CG_LAW float cg_diagonal(cg_fields f, bool fine, int c)
 {
-    if (fine)
-        return cg_joins(f, c, CG_JOINS_WEST) * west + cg_joins(f, c, CG_JOINS_EAST) * east +
-               cg_joins(f, c, CG_JOINS_SOUTH) * south + cg_joins(f, c, CG_JOINS_NORTH) * north;
-    return WEIGHT(f, CG_WEIGHT_WEST, c) * west + WEIGHT(f, CG_WEIGHT_WEST, c + 1) * east +
-           WEIGHT(f, CG_WEIGHT_SOUTH, c) * south + WEIGHT(f, CG_WEIGHT_SOUTH, c + stride) * north;
+    return fine ? TO_FLOAT(IN(f, flags)[c] >> CG_OPEN_SIDES_SHIFT) : WEIGHT(f, CG_WEIGHT_DIAGONAL, c);
 }
 
-// The value that satisfies the cell's equation, given what was gathered from its neighbours.
-CG_LAW float cg_relax(cg_fields f, bool fine, int c, float gathered)
+CG_LAW float cg_inverse(float diagonal)
+{
+    return (diagonal > 0.0f ? 1.0f : 0.0f) / (diagonal > 0.0f ? diagonal : 1.0f);
+}
+
+CG_LAW float cg_source(cg_fields f, bool fine, int c)
+{
+    return fine ? TO_FLOAT(IN(f, residual)[c]) : VECTOR(f, CG_VECTOR_SOURCE, c);
+}
+
+// The weight of the cell's west or south face.
+CG_LAW float cg_face_weight(cg_fields f, bool fine, int axis, int c)
+{
+    return fine ? cg_joins(f, c, axis == 0 ? CG_JOINS_WEST : CG_JOINS_SOUTH) : WEIGHT(f, CG_WEIGHT_WEST + axis, c);
+}
+
+// The cell's tie to zero pressure along an axis, on which the next cell is `along` further.
+CG_LAW float cg_tie(cg_fields f, bool fine, int axis, int c, int along)
 {
     if (!fine)
-        return (VECTOR(f, CG_VECTOR_SOURCE, c) + gathered) * WEIGHT(f, CG_WEIGHT_INVERSE, c);
-    int sides = IN(f, flags)[c] >> CG_OPEN_SIDES_SHIFT;
-    float inverse = (sides > 0 ? 1.0f : 0.0f) / TO_FLOAT(sides > 0 ? sides : 1);
-    return (TO_FLOAT(IN(f, residual)[c]) + gathered) * inverse;
+        return WEIGHT(f, CG_WEIGHT_TIE + axis, c);
+    int taken = CG_CELL_LIQUID | CG_CELL_SOLID;
+    int empty = ((IN(f, flags)[c - along] & taken) == 0 ? 1 : 0) + ((IN(f, flags)[c + along] & taken) == 0 ? 1 : 0);
+    return TO_FLOAT(empty * (IN(f, flags)[c] & CG_CELL_LIQUID));
 }
 
-// One of a cell's first three weights.
-CG_LAW float cg_weight(cg_fields f, bool fine, int plane, int c)
+CG_LAW float cg_ties(cg_fields f, bool fine, int axis, int c, int along)
 {
-    if (!fine)
-        return WEIGHT(f, plane, c);
-    if (plane != CG_WEIGHT_SURFACE)
-        return cg_joins(f, c, plane == CG_WEIGHT_WEST ? CG_JOINS_WEST : CG_JOINS_SOUTH);
-    return TO_FLOAT(IN(f, flags)[c] >> CG_OPEN_SIDES_SHIFT) - cg_gather(f, true, c, 0, 1.0f, 1.0f, 1.0f, 1.0f);
+    return cg_tie(f, fine, axis, c, along) + cg_tie(f, fine, axis, c + along, along);
 }
 
-// How much of a block's tie to the surface its coarse cell keeps. A half, as for faces, would put zero pressure a whole
-// coarse cell away and overcorrect there. These shares were found by experiment, and affect only the convergence.
-CG_LAW float cg_surface_share(int level)
+// The resistance from either cell of the pair that starts at c to the pair's middle; 0 if the surface parts them.
+CG_LAW float cg_reach(cg_fields f, bool fine, int axis, int c, int along)
 {
-    return 0.5f + 0.5f / TO_FLOAT(level + 1);
+    float inner = cg_face_weight(f, fine, axis, c + along);
+    float parted = cg_ties(f, fine, axis, c, along) > 0.0f ? 0.0f : 0.5f;
+    return (inner > 0.0f ? 0.5f : parted) / (inner > 1.0f ? inner : 1.0f);
+}
+
+// The conductance from the middle of that pair to the middle of the pair before it.
+CG_LAW float cg_pair_face(cg_fields f, bool fine, int axis, int c, int along)
+{
+    float face = cg_face_weight(f, fine, axis, c);
+    return face / (1.0f + face * (cg_reach(f, fine, axis, c, along) + cg_reach(f, fine, axis, c - 2 * along, along)));
+}
+
+// And to the surface. The cycle corrects a whole block by one value, so it does better with the surface a little
+// nearer than it is. That factor was found by experiment, and affects only the convergence.
+CG_LAW float cg_pair_tie(cg_fields f, bool fine, int axis, int c, int along)
+{
+    float tie = cg_ties(f, fine, axis, c, along);
+    return tie / (1.0f + 0.6f * tie * cg_reach(f, fine, axis, c, along));
+}
+
+// Sets the weights of coarse cell `to` along one axis, and returns their part in its diagonal.
+CG_LAW float cg_coarsen_axis(cg_fields f, bool fine, int axis, int c, int along, int across, int to)
+{
+    int next = c + 2 * along;
+    float low = cg_pair_face(f, fine, axis, c, along) + cg_pair_face(f, fine, axis, c + across, along);
+    float high = cg_pair_face(f, fine, axis, next, along) + cg_pair_face(f, fine, axis, next + across, along);
+    float tie = cg_pair_tie(f, fine, axis, c, along) + cg_pair_tie(f, fine, axis, c + across, along);
+    WEIGHT(f, CG_WEIGHT_WEST + axis, to) = low;
+    WEIGHT(f, CG_WEIGHT_TIE + axis, to) = tie;
+    return low + high + tie;
 }
 
 // Sets the weights of coarse cell `to` from the block whose south-west cell is c.
-CG_LAW void cg_coarsen(cg_fields f, bool fine, int c, int stride, int to, float surface_share)
+CG_LAW void cg_coarsen(cg_fields f, bool fine, int c, int stride, int to)
 {
-    int n = c + stride;
-    float west = 0.5f * (cg_weight(f, fine, CG_WEIGHT_WEST, c) + cg_weight(f, fine, CG_WEIGHT_WEST, n));
-    float east = 0.5f * (cg_weight(f, fine, CG_WEIGHT_WEST, c + 2) + cg_weight(f, fine, CG_WEIGHT_WEST, n + 2));
-    float south = 0.5f * (cg_weight(f, fine, CG_WEIGHT_SOUTH, c) + cg_weight(f, fine, CG_WEIGHT_SOUTH, c + 1));
-    float north =
-        0.5f * (cg_weight(f, fine, CG_WEIGHT_SOUTH, n + stride) + cg_weight(f, fine, CG_WEIGHT_SOUTH, n + stride + 1));
-    float surface =
-        surface_share * (cg_weight(f, fine, CG_WEIGHT_SURFACE, c) + cg_weight(f, fine, CG_WEIGHT_SURFACE, c + 1) +
-                         cg_weight(f, fine, CG_WEIGHT_SURFACE, n) + cg_weight(f, fine, CG_WEIGHT_SURFACE, n + 1));
-    float diagonal = west + east + south + north + surface;
-    WEIGHT(f, CG_WEIGHT_WEST, to) = west;
-    WEIGHT(f, CG_WEIGHT_SOUTH, to) = south;
-    WEIGHT(f, CG_WEIGHT_SURFACE, to) = surface;
-    WEIGHT(f, CG_WEIGHT_INVERSE, to) = (diagonal > 0.0f ? 1.0f : 0.0f) / (diagonal > 0.0f ? diagonal : 1.0f);
+    float diagonal = cg_coarsen_axis(f, fine, 0, c, 1, stride, to) + cg_coarsen_axis(f, fine, 1, c, stride, 1, to);
+    WEIGHT(f, CG_WEIGHT_DIAGONAL, to) = diagonal;
 }
 
 #endif

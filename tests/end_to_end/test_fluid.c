@@ -101,6 +101,18 @@ static void check_agreement(test_client *client)
     cr_expect_eq(test_number(test_call(client, "info", "{}"), "counters.gpu_allocations"), allocations);
 }
 
+// Several tiles on two levels above the bottom, and a surface that cuts coarse cells. Conjugate gradients would still
+// converge with a faulty cycle, so this compares the residual of each iteration.
+static void check_cycle(test_client *client)
+{
+    const char *params = "\"scene\":{\"size\":[1.51,1.13],\"cells\":151,\"duration\":1,\"liquid\":[{\"box\":[0,0,1.19,"
+                         "0.97]}],\"obstacles\":[{\"circle\":[0.7,0.4,0.1]}]},\"steps\":2,\"frames\":1";
+    const cJSON *cpu = simulate(client, "cpu", params), *gpu = simulate(client, "gpu", params);
+    cr_expect_leq(test_number(cpu, "pressure_iterations"), 2 * 4); // a digit for each iteration
+    cr_assert_eq(test_number(gpu, "pressure_iterations"), test_number(cpu, "pressure_iterations"));
+    expect_alike(cpu, gpu, "iterations.residual", 1e-6); // float rounding, of a residual that starts at 1
+}
+
 static void check_blow_up(test_client *client, const char *backend)
 {
     const cJSON *error = test_call_error(
@@ -118,6 +130,7 @@ Test(fluid, both_backends_match_the_references_and_each_other)
     test_client *client = test_connect(daemon);
     check_cavity(client);
     check_agreement(client);
+    check_cycle(client);
     for (int i = 0; i < 2; i++) {
         check_dam_break(client, backends[i]);
         check_tank_at_rest(client, backends[i], 1e-6);
