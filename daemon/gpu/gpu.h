@@ -68,7 +68,7 @@ cg_status cg_gpu_run(cg_gpu *gpu, cg_slice slice, void *context, cg_error *err);
 
 // The rest is for use inside a slice.
 
-// Every shaders/**/NAME.comp is a kernel, named like "water/round_256". One whose source has a line
+// Every shaders/**/NAME.comp is a kernel, named like "water/stage_0". One whose source has a line
 // `// device: hardware` or `// device: software` is compiled for that kind alone, and is NULL on the other.
 const cg_kernel *cg_gl_kernel(cg_gl *gl, const char *name);
 

@@ -5,12 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { KEY_COUNT = 4096 };
+
 typedef struct node {
     size_t first; // of its neighbours in the store; they freeze when it is eliminated
     int degree, room;
     int edge_count, row_count; // as given, and the eliminated nodes that touched it
-    int level;                 // -1 until it is eliminated
-    int touched_at;            // the last level that eliminated a neighbour
+    int level;                 // one more than the highest of those
+    int touched_at;            // the last pass that eliminated a neighbour
+    bool is_gone;
     int64_t stamp;
 } node;
 
@@ -18,8 +21,8 @@ typedef struct graph {
     node *nodes;
     int *store;
     size_t used, capacity;
-    int *remaining, *scratch; // [node count]
-    uint64_t *keys;           // [node count]
+    int *remaining, *scratch, *chosen, *keys; // [node count]
+    int *key_first;                           // [node count + KEY_COUNT]
     int remaining_count;
     int64_t stamp;
 } graph;
@@ -58,9 +61,11 @@ static bool absorb(graph *g, int v)
     g->nodes[v].stamp = ++g->stamp;
     for (int i = 0; i < g->nodes[v].degree; i++) {
         const int *u = neighbours(g, v) + i;
-        bool is_gone = g->nodes[*u].level >= 0;
+        bool is_gone = g->nodes[*u].is_gone;
         const int *list = is_gone ? neighbours(g, *u) : u;
         g->nodes[v].row_count += is_gone;
+        if (is_gone && g->nodes[*u].level >= g->nodes[v].level)
+            g->nodes[v].level = g->nodes[*u].level + 1;
         for (int j = 0, length = is_gone ? g->nodes[*u].degree : 1; j < length; j++) {
             if (g->nodes[list[j]].stamp != g->stamp)
                 g->scratch[count++] = list[j];
@@ -78,14 +83,16 @@ static bool build_graph(graph *g, int node_count, int edge_count, const int *end
     g->store = malloc(g->capacity * sizeof *g->store);
     g->remaining = malloc(count * sizeof *g->remaining);
     g->scratch = malloc(count * sizeof *g->scratch);
+    g->chosen = malloc(count * sizeof *g->chosen);
     g->keys = malloc(count * sizeof *g->keys);
-    if (!g->nodes || !g->store || !g->remaining || !g->scratch || !g->keys)
+    g->key_first = malloc((count + KEY_COUNT) * sizeof *g->key_first);
+    if (!g->nodes || !g->store || !g->remaining || !g->scratch || !g->chosen || !g->keys || !g->key_first)
         return false;
     for (int i = 0; i < 2 * edge_count; i++)
         g->nodes[ends[i]].edge_count++;
     for (int v = 0; v < node_count; v++) {
         int room = g->nodes[v].edge_count;
-        g->nodes[v] = (node){.first = g->used, .room = room, .edge_count = room, .level = -1, .touched_at = -1};
+        g->nodes[v] = (node){.first = g->used, .room = room, .edge_count = room, .touched_at = -1};
         g->used += (size_t)room;
         g->remaining[g->remaining_count++] = v;
     }
@@ -96,49 +103,60 @@ static bool build_graph(graph *g, int node_count, int edge_count, const int *end
     return true;
 }
 
-static int compare_keys(const void *a, const void *b)
+// A stable sort by keys[i] < key_count, which leaves in key_first where each key ends.
+static void sort_by_keys(graph *g, const int *from, int count, int key_count, int *to)
 {
-    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-    return (x > y) - (x < y);
+    memset(g->key_first, 0, ((size_t)key_count + 1) * sizeof(int));
+    for (int i = 0; i < count; i++)
+        g->key_first[g->keys[i] + 1]++;
+    for (int key = 0; key < key_count; key++)
+        g->key_first[key + 1] += g->key_first[key];
+    for (int i = 0; i < count; i++)
+        to[g->key_first[g->keys[i]]++] = from[i];
 }
 
-static uint64_t capped(int count)
+static int capped(int count, int most)
 {
-    return count < 1023 ? (uint64_t)count : 1023;
+    return count < most ? count : most;
 }
 
-// Picks the level's nodes, lowest degree first, into keys. A key sorts nodes of one shape together, which makes the
-// loops over their links and entries predictable on a CPU and equally long on a GPU.
-static int choose_level(graph *g, int level)
+// Eliminates nodes of about the least degree, of which no two touch, and returns their products. Among equal degrees
+// the lowest level goes first, which keeps the tree shallow.
+static size_t take_pass(graph *g, int pass)
 {
+    const int level_keys = KEY_COUNT / 4;
     int least = INT32_MAX, count = 0;
     for (int i = 0; i < g->remaining_count; i++)
-        least = g->nodes[g->remaining[i]].degree < least ? g->nodes[g->remaining[i]].degree : least;
-    for (int degree = least, most = least < 1 ? 3 : least + 2; degree <= most; degree++) {
-        for (int i = 0; i < g->remaining_count; i++) {
-            int v = g->remaining[i];
-            node *n = &g->nodes[v];
-            if (n->degree != degree || n->touched_at == level)
-                continue;
-            n->level = level;
-            for (int j = 0; j < degree; j++)
-                g->nodes[neighbours(g, v)[j]].touched_at = level;
-            uint64_t shape = capped(degree) << 20 | capped(n->edge_count) << 10 | capped(n->row_count);
-            g->keys[count++] = shape << 32 | (uint64_t)v;
+        least = capped(g->nodes[g->remaining[i]].degree, least);
+    for (int i = 0, most = least < 1 ? 3 : least + 2; i < g->remaining_count; i++) {
+        const node *n = &g->nodes[g->remaining[i]];
+        if (n->degree <= most) {
+            g->keys[count] = (n->degree - least) * level_keys + capped(n->level, level_keys - 1);
+            g->scratch[count++] = g->remaining[i];
         }
     }
-    qsort(g->keys, (size_t)count, sizeof *g->keys, compare_keys);
-    return count;
+    sort_by_keys(g, g->scratch, count, KEY_COUNT, g->chosen);
+    size_t pair_count = 0;
+    for (const int *v = g->chosen; v < g->chosen + count; v++) {
+        node *n = &g->nodes[*v];
+        if (n->touched_at == pass)
+            continue;
+        n->is_gone = true;
+        for (int j = 0; j < n->degree; j++)
+            g->nodes[neighbours(g, *v)[j]].touched_at = pass;
+        pair_count += (size_t)n->degree * (size_t)(n->degree - 1) / 2;
+    }
+    return pair_count;
 }
 
-static bool close_level(graph *g, int level)
+static bool close_pass(graph *g, int pass)
 {
     int kept = 0;
     for (int i = 0; i < g->remaining_count; i++) {
         int v = g->remaining[i];
-        if (g->nodes[v].level >= 0)
+        if (g->nodes[v].is_gone)
             continue;
-        if (g->nodes[v].touched_at == level && !absorb(g, v))
+        if (g->nodes[v].touched_at == pass && !absorb(g, v))
             return false;
         g->remaining[kept++] = v;
     }
@@ -153,28 +171,41 @@ static cg_status no_memory(cg_error *err)
 
 static cg_status eliminate(graph *g, size_t max_pairs, cg_task *task, cg_levels *out, cg_error *err)
 {
-    int placed = 0;
     size_t reserved = 0;
-    while (g->remaining_count > 0) {
-        int count = choose_level(g, out->level_count);
-        for (int i = 0; i < count; i++, placed++) {
-            int v = (int)(g->keys[i] & UINT32_MAX);
-            size_t degree = (size_t)g->nodes[v].degree;
-            out->position[v] = placed;
-            out->column_first[placed + 1] = out->column_first[placed] + (int)degree;
-            out->pair_count += degree * (degree - 1) / 2;
-        }
+    for (int pass = 0; g->remaining_count > 0; pass++) {
+        out->pair_count += take_pass(g, pass);
         if (out->pair_count > max_pairs)
             return cg_fail(err, CG_ERR_LIMIT, "too densely meshed: factorising would take over %zu products",
                            max_pairs);
-        if (!close_level(g, out->level_count))
+        if (!close_pass(g, pass))
             return no_memory(err);
-        out->level_first[++out->level_count] = placed;
         CG_TRY(cg_task_reserve(task, (g->capacity - reserved) * sizeof *g->store, err));
         reserved = g->capacity;
         CG_TRY(cg_task_poll(task, 0, 0, err));
     }
     return CG_OK;
+}
+
+// Within a level, nodes of one shape lie together, which makes the loops over their links and entries predictable on
+// a CPU and equally long on a GPU.
+static void place_nodes(graph *g, cg_levels *out)
+{
+    const int count = out->node_count;
+    for (int v = 0; v < count; v++) {
+        const node *n = &g->nodes[v];
+        g->keys[v] = capped(n->degree, 15) << 8 | capped(n->edge_count, 15) << 4 | capped(n->row_count, 15);
+        g->chosen[v] = v;
+        out->level_count = n->level < out->level_count ? out->level_count : n->level + 1;
+    }
+    sort_by_keys(g, g->chosen, count, KEY_COUNT, g->scratch);
+    for (int i = 0; i < count; i++)
+        g->keys[i] = g->nodes[g->scratch[i]].level;
+    sort_by_keys(g, g->scratch, count, out->level_count, g->chosen);
+    memcpy(out->level_first + 1, g->key_first, (size_t)out->level_count * sizeof(int));
+    for (int i = 0; i < count; i++) {
+        out->position[g->chosen[i]] = i;
+        out->column_first[i + 1] = out->column_first[i] + g->nodes[g->chosen[i]].degree;
+    }
 }
 
 static int compare_ints(const void *a, const void *b)
@@ -222,13 +253,17 @@ cg_status cg_levels_find(int node_count, int edge_count, const int *ends, size_t
     bool is_built =
         out->position && out->level_first && out->column_first && build_graph(&g, node_count, edge_count, ends);
     cg_status status = is_built ? eliminate(&g, max_pairs, task, out, err) : no_memory(err);
-    if (status == CG_OK)
+    if (status == CG_OK) {
+        place_nodes(&g, out);
         status = list_rows(&g, out, err);
+    }
     free(g.nodes);
     free(g.store);
     free(g.remaining);
     free(g.scratch);
+    free(g.chosen);
     free(g.keys);
+    free(g.key_first);
     return status;
 }
 

@@ -1,5 +1,5 @@
-// An elimination order for a sparse symmetric pattern, in levels. A level is a set of low-degree nodes of which no
-// two touch, so that all of it can be eliminated at once; fill stays near that of minimum degree.
+// An elimination order for a sparse symmetric pattern, in levels. A level holds the nodes of one height in the
+// elimination tree, so that all of it can be eliminated at once; fill stays near that of minimum degree.
 #pragma once
 #include "base/task.h"
 

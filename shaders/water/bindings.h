@@ -15,11 +15,14 @@
 #define CG_BINDINGS 9
 
 #define CG_AT_WIDTH 0
-#define CG_AT_ROUNDS 1
+#define CG_AT_ZERO 1
 #define CG_AT_LIMIT 2
 
 #define CG_STAGES 5 // of a round
 #define CG_MAX_WIDTH 32
-#define CG_COHERENT coherent
+#define CG_SOFT_GROUP 64 // barriers are slow on a software renderer
+#define CG_SMALL_GROUP 256
+#define CG_LARGE_GROUP 1024
+#define CG_TRIAL_STAGE 2
 
 #endif

@@ -11,14 +11,6 @@
 #define CG_ENTRY(e) LOAD(conductance, CG_FIRST_ENTRY_SLOT + (e))
 #define CG_ROWS_AT_ONCE 4
 
-CG_FN cg_real cg_sum_entries(cg_lane s, int first, int end)
-{
-    cg_real sum = cg_uniform(0.0);
-    for (int e = first; e < end; e++)
-        sum += CG_ENTRY(e);
-    return sum;
-}
-
 #ifdef GL_core_profile
 // A GPU gives a core the whole device instead: see panel_shape.h.
 #define cg_solve_core(s, busy) CG_HUGE
@@ -112,9 +104,7 @@ CG_FN cg_real cg_eliminate_panel(cg_lane s, int panel, cg_lanes busy)
         STORE(outer, j - CG_CORE_FIRST, cg_sum_entries(s, cg_first_outer(s, j, end), TABLE(entry_first, j + 1)));
         if (j > first)
             cg_push(s, first, j, TABLE(entry_first, first) + j - first - 1, busy);
-        cg_row row;
-        row.ground = LOAD(ground, j);
-        row.inflow_cfs = LOAD(head_ft, j);
+        cg_row row = cg_gathered_row(s, j);
         cg_real outer = LOAD(outer, j - CG_CORE_FIRST);
         cg_real pivot = row.ground + outer + cg_sum_entries(s, TABLE(entry_first, j), cg_first_outer(s, j, end));
         cg_divide_row(s, j, row, pivot, busy);

@@ -3,7 +3,9 @@
 // that every valve or pump able to supply them still opens. Parts without demand are left as EPANET solves them.
 //
 // The parts are found by union-find, which a team can run without locks: a root only ever gains a larger parent.
-// Node junction_slots stands for every source.
+// Node junction_slots stands for every source. The search starts from a forest that spans the network, in which each
+// junction has a stem towards a source, so only the other links, the chords, need joining. A junction without a stem
+// floats: no link, open or not, leads from it to a source.
 #ifndef CG_WATER_CUTOFF_H
 #define CG_WATER_CUTOFF_H
 
@@ -62,24 +64,24 @@ CG_FN bool cg_is_cut(cg_lane s, int node)
 
 CG_FN bool cg_is_thirsty(cg_lane s, int j)
 {
-    return STATE(demand_cfs, j) != 0.0 || TABLE(is_floating, j) != 0;
+    return STATE(demand_cfs, j) != 0.0 || TABLE(stem_link, j) == CG_NONE;
 }
 
 #define CG_SOME_ISLAND 1
 #define CG_SOME_THIRSTY 2
 
-// Points every junction that has a source straight at it, and says what the others are like.
+// Points every junction straight at its root, and says what those without a source are like.
 CG_FN int cg_settle_parts(cg_lane s, bool mine)
 {
     int found = 0;
     CG_EACH (i, NET(junction_count), mine) {
-        int j = NET(junction_count) - 1 - i; // parents first
-        int part = j;
-        while (PARENT(part) != part)
-            part = PARENT(part);
+        int j = TABLE(forest_order, i); // parents first
+        int part = PARENT(j);
+        for (int above = PARENT(part); above != part; above = PARENT(part))
+            part = above;
         PARENT(j) = part;
         if (part != NET(junction_slots)) {
-            STATE(ground, j) = 0.0;
+            STATE(inverse, j) = 0.0;
             found |= CG_SOME_ISLAND | (cg_is_thirsty(s, j) ? CG_SOME_THIRSTY : 0);
         }
     }
@@ -89,15 +91,24 @@ CG_FN int cg_settle_parts(cg_lane s, bool mine)
 // An inflow is a source where outflows can fix a head for it.
 CG_FN int cg_find_parts(cg_lane s, bool mine)
 {
-    bool has_outflows = cg_has_outflows(s);
-    CG_EACH (j, NET(junction_slots) + 1, mine)
-        PARENT(j) = j < NET(junction_count) && !(has_outflows && STATE(demand_cfs, j) < 0.0) ? j : NET(junction_slots);
+    CG_EACH (j, NET(junction_count), mine) {
+        int k = TABLE(stem_link, j);
+        PARENT(j) = k == CG_NONE || cg_separates(s, k) ? j : TABLE(stem_node, j);
+    }
+    if (mine && CG_LEADS)
+        PARENT(NET(junction_slots)) = NET(junction_slots);
     cg_barrier(); // before parents are followed
-    CG_EACH (k, NET(link_count), mine)
+    bool has_islands = cg_settle_parts(s, mine) != 0;
+    CG_EACH (chord, NET(chord_count), has_islands) {
+        int k = TABLE(chord_link, chord);
         if (!cg_separates(s, k))
             cg_join_parts(s, TABLE(link_from, k), TABLE(link_to, k));
+    }
+    CG_EACH (j, NET(junction_count), has_islands && cg_has_outflows(s))
+        if (cg_is_island(s, j) && STATE(demand_cfs, j) < 0.0)
+            cg_join_parts(s, j, NET(junction_slots));
     cg_barrier(); // before the roots are final
-    return cg_settle_parts(s, mine);
+    return cg_settle_parts(s, has_islands);
 }
 
 // Joins islands across closed links: either across those that may reopen, unless an end is cut off already, or to each
@@ -122,21 +133,21 @@ CG_FN bool cg_bridge_islands(cg_lane s, bool mine, bool if_may_reopen)
     return cg_team_or(s, met) != 0;
 }
 
-// Marks the islands of every stretch that has demand, and returns whether any mark changed. `ground` is free between
+// Marks the islands of every stretch that has demand, and returns whether any mark changed. `inverse` is free between
 // trials, and flags the roots of those stretches.
 CG_FN bool cg_mark_cut_junctions(cg_lane s, bool mine)
 {
     cg_bridge_islands(s, mine, false);
     CG_EACH (j, NET(junction_count), mine)
         if (cg_is_island(s, j) && cg_is_thirsty(s, j))
-            STATE(ground, cg_part_of(s, j)) = 1.0;
+            STATE(inverse, cg_part_of(s, j)) = 1.0;
     cg_barrier(); // before the flags are read
     int changed = 0;
     double count = 0.0;
     CG_EACH (j, NET(junction_count), mine) {
         if (!cg_is_island(s, j) && OWN(cut_count) == 0)
             continue;
-        double is_cut = cg_is_island(s, j) ? STATE(ground, cg_part_of(s, j)) : 0.0;
+        double is_cut = cg_is_island(s, j) ? STATE(inverse, cg_part_of(s, j)) : 0.0;
         changed |= is_cut != STATE(is_cut, j) ? 1 : 0;
         STATE(is_cut, j) = is_cut;
         count += is_cut;

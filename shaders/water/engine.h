@@ -27,6 +27,7 @@
 #include "shaders/water/tanks.h"
 #include "shaders/water/factor.h"
 #include "shaders/water/core.h"
+#include "shaders/water/sweeps.h"
 #include "shaders/water/status.h"
 #include "shaders/water/controls.h"
 #include "shaders/water/rules.h"
@@ -39,7 +40,7 @@
 #include "shaders/water/advance.h"
 // clang-format on
 
-// A kernel may take one stage of a round alone.
+// A kernel takes one stage of a round alone.
 #ifdef CG_ONLY_STAGE
 #define CG_TAKES(stage) ((stage) == CG_ONLY_STAGE)
 #else
@@ -59,8 +60,12 @@ CG_FN bool cg_round(cg_lane s)
     }
     if (!cg_any_lane(s, CG_LANES_WHERE(OWN(phase) != CG_PHASE_IDLE)))
         return false;
-    if (CG_TAKES(1))
+    if (CG_TAKES(1)) {
         cg_start_instants(s);
+        cg_barrier(); // before a valve reads the demands
+        if (JOB(share_count) == 0)
+            cg_linearise_devices(s);
+    }
     if (CG_TAKES(2))
         cg_try(s);
     if (CG_TAKES(3))

@@ -1,4 +1,4 @@
-// The water kernel, for any workgroup size. An invocation takes its lane through up to `rounds` rounds of the engine,
+// The water kernel, for any workgroup size. An invocation takes its lane through one stage of a round of the engine,
 // as one thread of that lane's team. bindings.h lists what it binds.
 #ifndef CG_WATER_KERNEL_H
 #define CG_WATER_KERNEL_H
@@ -12,10 +12,7 @@ void main()
     int s = lane / stride * stride * state_size + lane % stride;
     own = lanes[lane];
     cg_open_ballots();
-    bool has_work = true;
-    for (int i = 0; i < rounds && has_work; i++)
-        has_work = cg_round(s);
-
+    cg_round(s);
     own.was_cut_short |= cg_team_or(s, cg_was_cut_short() ? 1 : 0);
     if (CG_LEADS)
         lanes[lane] = own;

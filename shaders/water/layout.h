@@ -23,8 +23,8 @@
 
 #define CG_NET_INTS(X) \
     X(junction_count) X(junction_slots) X(tank_count) X(node_count) X(category_count) \
-    X(pipe_slots) X(pump_count) X(regulator_count) X(device_count) X(link_count) X(checked_count) \
-    X(level_count) X(entry_count) X(row_count) X(term_count) X(incidence_count) \
+    X(pipe_slots) X(pump_count) X(regulator_count) X(device_count) X(link_count) X(checked_count) X(chord_count) \
+    X(level_count) X(fused_level_count) X(entry_count) X(row_count) X(term_count) X(incidence_count) \
     X(core_count) X(panel_count) X(stage_count) X(push_count) \
     X(pattern_count) X(factor_count) X(curve_count) X(point_count) \
     X(controlled_count) X(control_count) X(has_pressure_controls) \
@@ -49,11 +49,12 @@
     X(link_from, NET(link_count)) X(link_to, NET(link_count)) X(link_type, NET(link_count)) \
     X(link_source, NET(link_count)) X(checked_link, NET(checked_count)) X(device_curve, NET(device_count)) \
     X(incidence_first, NET(node_count) + 1) X(incidence_link, NET(incidence_count)) \
-    X(is_floating, NET(junction_slots)) \
+    X(stem_link, NET(junction_count)) X(stem_node, NET(junction_count)) X(forest_order, NET(junction_count)) \
+    X(chord_link, NET(chord_count)) X(is_grounded, NET(junction_count)) \
     X(category_first, NET(junction_slots) + 1) X(category_pattern, NET(category_count)) \
-    X(level_first, NET(level_count) + 1) \
+    X(level_first, NET(level_count) + 1) X(pipe_first, NET(junction_count) + 1) \
     X(row_first, NET(junction_count) + 1) X(row_pairs, 2 * NET(row_count)) \
-    X(entry_first, NET(junction_count) + 1) X(entry_node, NET(entry_count)) X(entry_link, NET(entry_count)) \
+    X(entry_first, NET(junction_count) + 1) X(entry_node, NET(entry_count)) X(entry_slot, NET(entry_count)) \
     X(term_first, NET(entry_count) + 1) X(term_triples, 3 * NET(term_count)) \
     X(panel_first, NET(panel_count) + 1) X(stage_first, NET(stage_count) + 1) \
     X(stage_push_first, NET(stage_count) + 1) X(pushes, 2 * NET(push_count)) \
@@ -121,7 +122,7 @@
     X(flips, !JOB(is_batch) * NET(link_count))
 
 #define CG_WORK_STATE(X) \
-    X(conductance, NET(link_count) + 2 * NET(regulator_count) + 2 + NET(entry_count)) \
+    X(conductance, NET(link_count) + 2 * NET(regulator_count) + 1 + NET(entry_count)) \
     X(intercept_cfs, NET(link_count) + 2 * NET(regulator_count)) \
     X(ground, NET(node_count) + NET(regulator_count)) X(inverse, NET(junction_count) + 1) \
     X(factor, JOB(pattern_slots)) X(category_factor, JOB(varies_demand_patterns) * NET(category_count)) \
@@ -131,10 +132,9 @@
 #define CG_STATE(X) CG_CARRIED_STATE(X) CG_PRESET_STATE(X) CG_SHOWN_STATE(X) CG_WORK_STATE(X)
 // clang-format on
 
-// In `conductance`, the links are followed by the constants 0 and 1 and then by the entries of the factor.
-#define CG_ZERO_SLOT (NET(link_count) + 2 * NET(regulator_count))
-#define CG_ONE_SLOT (CG_ZERO_SLOT + 1)
-#define CG_FIRST_ENTRY_SLOT (CG_ZERO_SLOT + 2)
+// In `conductance`, the links are followed by the constant 1 and then by the entries of the factor.
+#define CG_ONE_SLOT (NET(link_count) + 2 * NET(regulator_count))
+#define CG_FIRST_ENTRY_SLOT (CG_ONE_SLOT + 1)
 
 // A link's code is 2 * state, plus these.
 #define CG_HELD 1  // controls and rules leave it alone

@@ -114,6 +114,9 @@ CG_FN int cg_impose(cg_lane s, int k, int state, double setting, int cause, int 
         if (opens && cg_is_constant_power(s, k) && !has_base_flow)
             STATE(flow_cfs, k) = 1.0;
     }
+    // A warm start gives a link that may open the flow to start from, which must not count as a change if it does not.
+    if (HAS(CG_IS_WARM) && OWN(phase) == CG_PHASE_START && state <= CG_CLOSED && cause != CG_BY_SCENARIO)
+        STATE(flow_cfs, k) = CG_TINY;
     if (JOB(is_batch) == 0) {
         STATE(cause, k) = cg_double(cause + CG_CAUSES * cause_index);
         STATE(cause_instant, k) = cg_double(OWN(instant));

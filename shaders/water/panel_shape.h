@@ -1,12 +1,9 @@
 // What the kernels of a spread core share: where the entries of a panel lie (daemon/linalg/panels.h). They do the sums
 // of core.h, arranged for a workgroup to each panel or column. No invocation reads state that another of its dispatch
-// writes, so the state need not be coherent.
+// writes.
 #ifndef CG_WATER_PANEL_SHAPE_H
 #define CG_WATER_PANEL_SHAPE_H
-#include "shaders/water/bindings.h"
 #include "shaders/water/steps.h"
-#undef CG_COHERENT
-#define CG_COHERENT
 #include "shaders/water/prelude.h"
 
 #include "shaders/water/constants.h"

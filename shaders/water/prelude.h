@@ -12,7 +12,7 @@
 
 layout(local_size_x = CG_GROUP_SIZE) in;
 layout(location = CG_AT_WIDTH) uniform int width;
-layout(location = CG_AT_ROUNDS) uniform int rounds;
+layout(location = CG_AT_ZERO) uniform int zero_at_run_time; // never set: it keeps the compiler from folding a value
 layout(location = CG_AT_LIMIT) uniform int scenario_limit;
 
 // clang-format off
@@ -37,7 +37,8 @@ layout(std430, binding = CG_BIND_REAL_INPUTS) restrict readonly buffer real_inpu
 layout(std430, binding = CG_BIND_INT_INPUTS) restrict readonly buffer int_input_block { int int_inputs[]; };
 layout(std430, binding = CG_BIND_CELLS) restrict readonly buffer cell_block { double cells[]; };
 layout(std430, binding = CG_BIND_RESULTS) restrict writeonly buffer result_block { double results[]; };
-layout(std430, binding = CG_BIND_STATE) restrict CG_COHERENT buffer state_block { double states[]; };
+// Not coherent: within a dispatch a lane belongs to one workgroup, whose barriers order its accesses.
+layout(std430, binding = CG_BIND_STATE) restrict buffer state_block { double states[]; };
 layout(std430, binding = CG_BIND_PARENTS) restrict coherent buffer parent_block { int parents[]; };
 layout(std430, binding = CG_BIND_LANES) restrict buffer lane_block { uvec4 stamps; int next_scenario; cg_own lanes[]; };
 
@@ -87,6 +88,15 @@ CG_REAL_INPUTS(CG_READ_REAL_INPUT) CG_INT_INPUTS(CG_READ_INT_INPUT)
     for (int i = (first) + CG_RANK, i##_end = (chosen) ? (end) : 0; i < i##_end; i += CG_TEAM_SIZE)
 #define CG_EACH(i, count, mine) CG_EACH_OF (i, 0, count, mine)
 #define CG_EACH_WIDE(i, count, chosen) CG_EACH_OF (i, 0, count, chosen)
+// A thread waits out the memory's latency once for CG_AT_ONCE terms of a sum. Those past the end repeat the last.
+#ifndef CG_AT_ONCE
+#define CG_AT_ONCE 4
+#endif
+#define CG_GATHER(i, first, end)                                                             \
+    for (int i##_at = (first), i##_last = (end)-1; i##_at <= i##_last; i##_at += CG_AT_ONCE) \
+        for (int i##_n = 0, i = i##_at; i##_n < CG_AT_ONCE; i##_n++, i = min(i + 1, i##_last))
+#define CG_ONCE(i, x) mix(x, double(0), i##_n > 0 && i##_at + i##_n > i##_last)
+#define CG_FUSES true
 #define CG_EACH_LANE
 #define CG_LANES_HERE 1
 #define CG_LANE_HERE 0
@@ -115,7 +125,7 @@ CG_REAL_INPUTS(CG_READ_REAL_INPUT) CG_INT_INPUTS(CG_READ_INT_INPUT)
 #define cg_pow(x, power) cg_series_pow(x, power)
 
 // By the bits, because GLSL need not keep NaNs in arithmetic.
-#define CG_NAN packDouble2x32(uvec2(0u, 0x7FF80000u + uint(rounds < 0)))
+#define CG_NAN packDouble2x32(uvec2(0u, 0x7FF80000u + uint(zero_at_run_time < 0)))
 #define cg_is_nan(x) ((unpackDouble2x32(x).y & 0x7FF00000u) == 0x7FF00000u)
 
 double cg_exponent_of(double x)
@@ -146,9 +156,9 @@ int cg_next_scenario(int s)
 bool cg_was_cut_short()
 {
     int proof = 0;
-    for (int turns = rounds + 2; turns > 0; turns /= 2)
+    for (int turns = zero_at_run_time + 2; turns > 0; turns /= 2)
         proof++;
-    return proof != findMSB(rounds + 2) + 1;
+    return proof != findMSB(zero_at_run_time + 2) + 1;
 }
 
 #include "shaders/water/team.h"

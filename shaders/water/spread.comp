@@ -1,10 +1,7 @@
 #version 450
 // One step of one network's trial, with every invocation of the dispatch in the same team. The end of the dispatch is
-// that team's barrier, so the state need not be coherent. bindings.h lists what it binds.
-#include "shaders/water/bindings.h"
+// that team's barrier. bindings.h lists what it binds.
 #include "shaders/water/steps.h"
-#undef CG_COHERENT
-#define CG_COHERENT
 #define CG_GROUP_SIZE CG_SPREAD_GROUP
 #include "shaders/water/prelude.h"
 
@@ -29,7 +26,7 @@ void main()
         cg_gather_narrow_level(s, first, end, true);
     } else if (chosen_step == CG_STEP_DIVIDE) {
         CG_EACH_OF (j, first, end, true) {
-            cg_row row = cg_row(LOAD(ground, j), LOAD(head_ft, j));
+            cg_row row = cg_gathered_row(s, j);
             double pivot = row.ground + cg_sum_entries(s, TABLE(entry_first, j), TABLE(entry_first, j + 1));
             cg_divide_row(s, j, row, pivot, true);
         }

@@ -25,7 +25,6 @@ CG_FN void cg_reset_lane(cg_lane s)
     CG_EACH (i, NET(tank_count) + NET(regulator_count), mine)
         STATE(ground, NET(junction_slots) + i) = 1.0;
     if (mine && CG_LEADS) {
-        STATE(conductance, CG_ZERO_SLOT) = 0.0;
         STATE(conductance, CG_ONE_SLOT) = 1.0;
         STATE(inverse, NET(junction_count)) = 1.0;
     }

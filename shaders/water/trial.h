@@ -24,10 +24,8 @@ CG_FN void cg_linearise_device(cg_lane s, int k)
         cg_tie_regulator(s, k, line.intercept_cfs);
 }
 
-CG_FN void cg_linearise_links(cg_lane s, cg_lanes busy)
+CG_FN void cg_linearise_devices(cg_lane s)
 {
-    CG_EACH_WIDE (k, NET(pipe_slots), busy)
-        cg_linearise_pipe(s, k);
     CG_EACH_LANE
     {
         CG_EACH (device, NET(device_count), cg_is_trying(s))
@@ -35,42 +33,20 @@ CG_FN void cg_linearise_links(cg_lane s, cg_lanes busy)
     }
 }
 
-CG_FN void cg_linearise(cg_lane s, cg_lanes busy)
+CG_FN void cg_linearise_pipes(cg_lane s, int first, cg_lanes busy)
 {
-    cg_linearise_links(s, busy);
+    CG_EACH_WIDE (i, NET(pipe_slots) - first, busy)
+        cg_linearise_pipe(s, first + i);
+}
+
+// The pipes from `first` on, and the outflows.
+CG_FN void cg_linearise_flows(cg_lane s, int first, cg_lanes busy)
+{
+    cg_linearise_pipes(s, first, busy);
     if (JOB(outflow_kinds) != 0) {
         CG_EACH_WIDE (j, NET(junction_slots), busy)
             cg_linearise_outflows(s, j, busy);
     }
-}
-
-CG_FN double cg_damping(cg_lane s)
-{
-    return HAS(CG_IS_DAMPED) ? CG_RATIO(6, 10) : 1.0;
-}
-
-CG_FN cg_movement cg_update_pipes_and_outflows(cg_lane s, cg_lanes busy)
-{
-    cg_wide damping = cg_splat(CG_PER_LANE(cg_damping(s)));
-    // The tangent misses a loss r q^2 by r dq^2; under Darcy-Weisbach the friction factor is seldom above 1/16.
-    double curvature = NET(headloss) == CG_DARCY_WEISBACH ? 0.0625 : 1.0;
-    cg_movement moved = cg_no_movement(cg_splat(0.0));
-    CG_EACH_WIDE (k, NET(pipe_slots), busy) {
-        cg_wide flow_cfs = WIDE(flow_cfs, k);
-        cg_wide conductance = WIDE(conductance, k);
-        cg_wide change_cfs = damping * (flow_cfs - WIDE(intercept_cfs, k) - conductance * cg_pipe_drop_ft(s, k));
-        WIDE_PUT(flow_cfs, k, flow_cfs - change_cfs, busy);
-        moved = cg_add_movement(s, moved, flow_cfs - change_cfs, change_cfs);
-        if (JOB(starts_warm) != 0) {
-            cg_wide doubt_ft = (curvature * WIDE_LINK(resistance, k) + WIDE_LINK(minor, k)) * change_cfs * change_cfs;
-            moved.head_doubt_ft = cg_max(moved.head_doubt_ft, cg_select(conductance > CG_SHUT, doubt_ft, 0.0));
-        }
-    }
-    if (JOB(outflow_kinds) != 0) {
-        CG_EACH_WIDE (j, NET(junction_slots), busy)
-            moved = cg_update_outflows(s, j, damping, busy, moved);
-    }
-    return moved;
 }
 
 // Returns how far the flow fell.
@@ -131,6 +107,7 @@ CG_FN void cg_measure_trial(cg_lane s, cg_movement moved, cg_real least_pivot)
     OWN(total_trials)++;
 }
 
+// Once the devices are linearised.
 CG_FN void cg_try(cg_lane s)
 {
     cg_lanes busy = CG_LANES_WHERE(cg_is_trying(s));
@@ -139,13 +116,12 @@ CG_FN void cg_try(cg_lane s)
     cg_real least_pivot = cg_uniform(CG_HUGE);
     cg_movement moved = cg_no_movement(cg_splat(0.0));
     if (JOB(share_count) == 0) {
-        cg_linearise(s, busy);
+        cg_linearise_flows(s, cg_fused_pipes(s), busy);
         cg_barrier(); // before the rows are gathered
         least_pivot = cg_eliminate(s, busy);
         if (NET(core_count) != 0)
             least_pivot = cg_min(least_pivot, cg_solve_core(s, busy));
-        cg_substitute(s, busy);
-        moved = cg_update_pipes_and_outflows(s, busy);
+        moved = cg_substitute(s, busy);
     }
     CG_EACH_LANE
     {

@@ -139,16 +139,14 @@ void cg_gpu_crew_bind(const cg_gpu_crew *crew, cg_gl *gl)
 void cg_gpu_crew_dispatch(cg_gpu_crew *crew, cg_gl *gl, int group_size, int width, int rounds, int limit)
 {
     cg_gpu_crew_bind(crew, gl);
-    // llvmpipe's compile time grows with the square of a kernel's length, so there each stage of a round is a kernel.
-    bool is_staged = cg_gpu_device(crew->gpu)->software;
+    // Each stage of a round is a kernel: as one, they take minutes to compile, and the trial has too few registers.
     int started = cg_gl_stamp(gl);
-    for (int i = 0; i < (is_staged ? rounds * CG_STAGES : 1); i++) {
-        char name[32];
-        snprintf(name, sizeof name, "water/%s_%d", is_staged ? "stage" : "round",
-                 is_staged ? i % CG_STAGES : group_size);
+    for (int i = 0; i < rounds * CG_STAGES; i++) {
+        char name[32] = "water/trial_large";
+        if (i % CG_STAGES != CG_TRIAL_STAGE || group_size != CG_LARGE_GROUP)
+            snprintf(name, sizeof name, "water/%sstage_%d", group_size == CG_SOFT_GROUP ? "soft_" : "", i % CG_STAGES);
         const cg_kernel *kernel = cg_gl_kernel(gl, name);
         cg_gl_set_int(gl, kernel, CG_AT_WIDTH, width);
-        cg_gl_set_int(gl, kernel, CG_AT_ROUNDS, is_staged ? 1 : rounds);
         cg_gl_set_int(gl, kernel, CG_AT_LIMIT, limit);
         cg_gl_dispatch(gl, kernel, crew->lane_count / width, 1);
     }

@@ -45,6 +45,7 @@ void cg_count_elements(cg_network *network);
 void cg_fill_elements(cg_network *network);
 void cg_count_factor(cg_network *network, const cg_levels *levels, const cg_panels *panels);
 bool cg_fill_factor(cg_network *network, const cg_levels *levels, const cg_panels *panels);
+void cg_fill_forest(cg_net *net); // once the incidence is filled
 bool cg_count_logic(cg_network *network);
 bool cg_fill_logic(cg_network *network);
 

@@ -19,8 +19,9 @@ void cg_count_factor(cg_network *network, const cg_levels *levels, const cg_pane
     net->panel_count = panels->panel_count;
     net->stage_count = panels->stage_count;
     net->push_count = panels->push_count;
+    net->chord_count = model->link_count; // a bound, until the forest is grown
     net->incidence_count = 2 * model->link_count + 2 * net->regulator_count;
-    // These two are bounds: a link between fixed heads is in no row, and only a parallel link is a term.
+    // These two are bounds: a link between fixed heads is in no row, and most links are no term.
     net->row_count = levels->column_first[net->junction_count - net->core_count] + model->link_count - inner_count +
                      2 * net->regulator_count;
     net->term_count = (int)levels->pair_count + inner_count;
@@ -96,58 +97,75 @@ static inline void add_term(cg_net *net, bool writes, int *next, int first_slot,
     ++*next;
 }
 
-// Visits the terms of column j. `next` is indexed by the node at an entry's other end.
+// Visits the terms of column j. `next` and `entry_of` are indexed by the node at an entry's other end. A link is the
+// term w * 1 * 1, and while the terms are counted it offers its slot to the entry.
 static inline void visit_terms(cg_net *net, int j, bool writes, int *next, const int *entry_of)
 {
+    const int first_slot = CG_FIRST_ENTRY_SLOT;
     for (int i = net->incidence_first[j]; i < net->incidence_first[j + 1]; i++) {
         int k = net->incidence_link[i], node = cg_far_end(net, k, j);
         if (node <= j || node >= net->junction_slots)
             continue;
-        int *link = &net->entry_link[entry_of[node]];
-        if (*link == CG_ZERO_SLOT || *link == k)
-            *link = k;
-        else // a parallel link, as w * 1 * 1
+        if (!writes)
+            net->entry_slot[entry_of[node]] = k;
+        if (!writes || net->entry_slot[entry_of[node]] >= first_slot)
             add_term(net, writes, &next[node], k, CG_ONE_SLOT, net->junction_count);
     }
-    const int first_slot = CG_FIRST_ENTRY_SLOT;
     for (size_t i = (size_t)net->row_first[j]; i < (size_t)net->row_first[j + 1]; i++) {
-        int slot = net->row_pairs[2 * i], k = net->row_pairs[2 * i + 1];
-        for (int e = slot - first_slot + 1, end = k < j ? net->entry_first[k + 1] : e; e < end; e++)
-            add_term(net, writes, &next[net->entry_node[e]], slot, first_slot + e, k);
+        int entry = net->row_pairs[2 * i] - first_slot, k = net->row_pairs[2 * i + 1];
+        for (int e = entry + 1, end = k < j ? net->entry_first[k + 1] : e; e < end; e++)
+            add_term(net, writes, &next[net->entry_node[e]], net->entry_slot[entry], net->entry_slot[e], k);
+        if (writes && k < j)
+            net->row_pairs[2 * i] = net->entry_slot[entry];
     }
 }
 
+// Also points the rows at the slots of their entries. The core is added to in place, so it borrows no slots.
 static void fill_terms(cg_net *net, int *next, int *entry_of)
 {
+    const int core_first = net->junction_count - net->core_count;
     for (int j = 0; j < net->junction_count; j++) {
         for (int e = net->entry_first[j]; e < net->entry_first[j + 1]; e++) {
-            net->entry_link[e] = CG_ZERO_SLOT;
+            net->entry_slot[e] = CG_NONE;
             entry_of[net->entry_node[e]] = e;
             next[net->entry_node[e]] = 0;
         }
         visit_terms(net, j, false, next, entry_of);
         for (int e = net->entry_first[j]; e < net->entry_first[j + 1]; e++) {
-            net->term_first[e + 1] = net->term_first[e] + next[net->entry_node[e]];
-            next[net->entry_node[e]] = net->term_first[e];
+            int *count = &next[net->entry_node[e]];
+            bool is_one_link = j < core_first && *count == 1 && net->entry_slot[e] != CG_NONE;
+            net->entry_slot[e] = is_one_link ? net->entry_slot[e] : CG_FIRST_ENTRY_SLOT + e;
+            net->term_first[e + 1] = net->term_first[e] + (is_one_link ? 0 : *count);
+            *count = net->term_first[e];
         }
         visit_terms(net, j, true, next, entry_of);
     }
 }
 
-// A junction floats if no chain of links, open or not, joins it to a tank or reservoir. Such a chain passes up the
-// elimination tree to the part's root, and the verdict passes down again.
-static void find_floating(cg_net *net)
+// Pipes are numbered by the end that is eliminated first. A level is fused if it holds a fair share of the junctions.
+static void fill_pipes(cg_net *net)
 {
-    int *is_tied = net->is_floating;
+    const int least_share = 32;
+    for (int k = 0; k < net->pipe_slots; k++) {
+        int owner = net->link_from[k] < net->link_to[k] ? net->link_from[k] : net->link_to[k];
+        if (net->link_source[k] != CG_NONE && owner < net->junction_count)
+            net->pipe_first[owner + 1]++;
+    }
+    cg_accumulate(net->pipe_first, net->junction_count);
+    for (const int *first = net->level_first;
+         net->fused_level_count < net->level_count - 1 && first[1] - first[0] > net->junction_count / least_share;
+         first++)
+        net->fused_level_count++;
+}
+
+// A link to a fixed head, or to a regulator's virtual node, grounds every junction above it in the elimination tree.
+static void find_grounded(cg_net *net)
+{
     for (int j = 0; j < net->junction_count; j++) {
         for (size_t i = (size_t)net->row_first[j]; i < (size_t)net->row_first[j + 1]; i++)
-            is_tied[j] |= net->row_pairs[2 * i + 1] > j && net->row_pairs[2 * i + 1] < net->node_count;
+            net->is_grounded[j] |= net->row_pairs[2 * i + 1] > j;
         if (net->entry_first[j] < net->entry_first[j + 1])
-            is_tied[net->entry_node[net->entry_first[j]]] |= is_tied[j];
-    }
-    for (int j = net->junction_count - 1; j >= 0; j--) {
-        bool is_root = net->entry_first[j] == net->entry_first[j + 1];
-        net->is_floating[j] = is_root ? !is_tied[j] : net->is_floating[net->entry_node[net->entry_first[j]]];
+            net->is_grounded[net->entry_node[net->entry_first[j]]] |= net->is_grounded[j];
     }
 }
 
@@ -175,7 +193,9 @@ bool cg_fill_factor(cg_network *network, const cg_levels *levels, const cg_panel
     fill_incidence(net);
     fill_rows(net);
     fill_terms(net, scratch, scratch + count);
-    find_floating(net);
+    fill_pipes(net);
+    find_grounded(net);
+    cg_fill_forest(net);
     free(scratch);
     return true;
 }

@@ -23,6 +23,8 @@ typedef const cg_view *cg_lane;
 #define CG_EACH(i, count, mine) for (int i = 0, i##_end = (mine) ? (count) : 0; i < i##_end; i++)
 #define CG_EACH_OF(i, first, end, chosen) \
     for (int i = (first), i##_end = cg_any_lane(s, chosen) ? (end) : 0; i < i##_end; i++)
+#define CG_GATHER(i, first, end) for (int i = (first), i##_end = (end); i < i##_end; i++)
+#define CG_ONCE(i, x) (x)
 #define CG_EACH_LANE for (cg_lane first_lane = s, s = first_lane; s < first_lane + CG_LANES_HERE; s++)
 
 #define cg_barrier() ((void)0)

@@ -3,9 +3,6 @@
 #include "shaders/water/bindings.h"
 #include "water/engine/plan.h"
 
-// The sizes of shaders/water/*.comp.
-enum { SOFTWARE_GROUP = 64, SMALL_GROUP = 256, LARGE_GROUP = 1024 };
-
 int cg_resident_groups(const cg_device *device, int group_size)
 {
     const int threads_per_multiprocessor = 1024; // what the kernel's registers allow
@@ -15,7 +12,7 @@ int cg_resident_groups(const cg_device *device, int group_size)
 
 cg_crew_shape cg_shape_for_one(const cg_device *device, const cg_net *net)
 {
-    int group_size = device->software ? SOFTWARE_GROUP : net->junction_count <= 512 ? SMALL_GROUP : LARGE_GROUP;
+    int group_size = device->software ? CG_SOFT_GROUP : net->junction_count <= 512 ? CG_SMALL_GROUP : CG_LARGE_GROUP;
     return (cg_crew_shape){group_size, 1, 1};
 }
 
@@ -23,7 +20,7 @@ cg_crew_shape cg_shape_for_one(const cg_device *device, const cg_net *net)
 // and keep less state in flight.
 cg_crew_shape cg_usual_shape(const cg_device *device, const cg_net *net)
 {
-    int group_size = device->software ? SOFTWARE_GROUP : SMALL_GROUP;
+    int group_size = device->software ? CG_SOFT_GROUP : CG_SMALL_GROUP;
     int junctions_per_thread = device->software ? 100 : 64, width = device->software ? 8 : CG_MAX_WIDTH;
     while (width > (device->software ? 1 : 4) && net->junction_count > junctions_per_thread * (group_size / width))
         width /= 2;

@@ -9,9 +9,9 @@
 static const double loosest_accuracy = 0.001, largest_shift_ft = 0.02;
 static const int fewest_junctions = 500;
 
-static void restart_link(const cg_state *warm, const cg_state *cold, int k)
+static void restart_link(const cg_state *warm, const cg_state *cold, const cg_view *base, int k)
 {
-    if (warm->link_code[k] < 2 * CG_OPEN)
+    if (base->state.link_code[k] < 2 * CG_OPEN)
         warm->flow_cfs[k] = cold->flow_cfs[k];
     warm->link_code[k] = cold->link_code[k];
 }
@@ -27,10 +27,10 @@ static void copy_solution(const cg_net *net, const cg_job *job, const cg_view *b
         warm.link_code[k] = (int)base->state.link_code[k] & ~CG_HELD;
     }
     for (int group = 0; group < net->controlled_count; group++)
-        restart_link(&warm, &cold, net->controlled_link[group]);
+        restart_link(&warm, &cold, base, net->controlled_link[group]);
     for (int pump = 0; pump < net->pump_count; pump++)
         if (net->pump_law[pump] == CG_PUMP_CONSTANT_POWER || warm.link_code[net->pipe_slots + pump] >= 2 * CG_CLOSED)
-            restart_link(&warm, &cold, net->pipe_slots + pump);
+            restart_link(&warm, &cold, base, net->pipe_slots + pump);
     memcpy(warm.head_ft, base->state.head_ft, (size_t)net->junction_count * sizeof(double));
     int kinds = base->job.outflow_kinds < job->outflow_kinds ? base->job.outflow_kinds : job->outflow_kinds;
     memcpy(warm.outflow_cfs, base->state.outflow_cfs, (size_t)kinds * (size_t)net->junction_slots * sizeof(double));
