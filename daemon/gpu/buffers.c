@@ -1,8 +1,9 @@
-// The pool of device buffers. A request is served only from its own size class, never by a larger idle buffer: that
-// way a job finds again exactly the buffers that it released, and repeating it allocates nothing.
+// The pool of device buffers and textures. A request is served only from its own size class, never by a larger idle
+// buffer: that way a job finds again exactly the buffers that it released, and repeating it allocates nothing.
 #include "gpu/context.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { SMALLEST_BYTES = 4096, MIB = 1 << 20 };
 
@@ -28,12 +29,25 @@ void cg_buffers_put(cg_gl *gl, cg_buffer *buffer)
     pthread_mutex_unlock(&pool->lock);
 }
 
-// Takes an idle buffer of this capacity or, given 0, the one that has been idle longest.
-static cg_buffer *take_idle(cg_buffer_pool *pool, size_t capacity_bytes)
+static bool is_alike(const cg_buffer *a, const cg_buffer *b)
+{
+    return a->capacity_bytes == b->capacity_bytes && memcmp(&a->shape, &b->shape, sizeof a->shape) == 0;
+}
+
+static void delete_storage(const cg_buffer *buffer)
+{
+    if (buffer->shape.levels)
+        glDeleteTextures(1, &buffer->name);
+    else
+        glDeleteBuffers(1, &buffer->name);
+}
+
+// Takes an idle buffer of this capacity and shape or, given NULL, the one that has been idle longest.
+static cg_buffer *take_idle(cg_buffer_pool *pool, const cg_buffer *like)
 {
     pthread_mutex_lock(&pool->lock);
     cg_buffer **link = &pool->idle;
-    while (*link && (capacity_bytes ? (*link)->capacity_bytes != capacity_bytes : (*link)->next_idle != NULL))
+    while (*link && (like ? !is_alike(*link, like) : (*link)->next_idle != NULL))
         link = &(*link)->next_idle;
     cg_buffer *buffer = *link;
     if (buffer)
@@ -44,10 +58,10 @@ static cg_buffer *take_idle(cg_buffer_pool *pool, size_t capacity_bytes)
 
 static bool evict_one(cg_gl *gl)
 {
-    cg_buffer *buffer = take_idle(&gl->pool, 0);
+    cg_buffer *buffer = take_idle(&gl->pool, NULL);
     if (!buffer)
         return false;
-    glDeleteBuffers(1, &buffer->name);
+    delete_storage(buffer);
     LIST_REMOVE(buffer, link);
     gl->allocated_bytes -= buffer->capacity_bytes;
     free(buffer);
@@ -64,7 +78,7 @@ void cg_buffers_discard(cg_gl *gl)
 {
     cg_buffer_pool *pool = &gl->pool;
     for (const cg_buffer *buffer = LIST_FIRST(&pool->allocated); buffer; buffer = LIST_NEXT(buffer, link))
-        glDeleteBuffers(1, &buffer->name);
+        delete_storage(buffer);
     LIST_INIT(&pool->allocated);
     gl->allocated_bytes = 0;
 
@@ -87,48 +101,63 @@ bool cg_buffer_is_sound(cg_gl *gl, const cg_buffer *buffer)
     return is_current && !gl->is_lost;
 }
 
-static cg_buffer *allocate(cg_gl *gl, size_t capacity_bytes)
+static GLuint create_buffer(size_t capacity_bytes)
 {
-    while (gl->allocated_bytes + capacity_bytes > gl->device.memory_bytes)
+    GLuint name = 0;
+    glCreateBuffers(1, &name);
+    glNamedBufferStorage(name, (GLsizeiptr)capacity_bytes, NULL, 0);
+    return name;
+}
+
+static cg_buffer *allocate(cg_gl *gl, const cg_buffer *like)
+{
+    while (gl->allocated_bytes + like->capacity_bytes > gl->device.memory_bytes)
         if (!evict_one(gl))
             return NULL;
-    cg_buffer *buffer = calloc(1, sizeof *buffer);
+    cg_buffer *buffer = malloc(sizeof *buffer);
     if (!buffer)
         return NULL;
+    *buffer = *like;
     cg_gl_note_error(gl, glGetError());
-    glCreateBuffers(1, &buffer->name);
-    glNamedBufferStorage(buffer->name, (GLsizeiptr)capacity_bytes, NULL, 0);
+    buffer->name = like->shape.levels ? cg_texture_create(like->shape) : create_buffer(like->capacity_bytes);
     if (glGetError() != GL_NO_ERROR) {
-        glDeleteBuffers(1, &buffer->name);
+        delete_storage(buffer);
         free(buffer);
         return NULL;
     }
-    buffer->capacity_bytes = capacity_bytes;
     buffer->generation = gl->generation;
     LIST_INSERT_HEAD(&gl->pool.allocated, buffer, link);
     gl->allocations++;
-    gl->allocated_bytes += capacity_bytes;
+    gl->allocated_bytes += buffer->capacity_bytes;
     return buffer;
+}
+
+cg_status cg_buffers_take(cg_gl *gl, size_t capacity_bytes, cg_texture_shape shape, cg_buffer **out, cg_error *err)
+{
+    const cg_buffer like = {.shape = shape, .capacity_bytes = capacity_bytes};
+    *out = NULL;
+    if (capacity_bytes <= gl->device.memory_bytes) {
+        *out = take_idle(&gl->pool, &like);
+        if (!*out)
+            *out = allocate(gl, &like);
+        if (!*out) { // other programs may have taken what was free at the start
+            cg_buffers_trim(gl, 0);
+            *out = allocate(gl, &like);
+        }
+    }
+    if (*out)
+        return CG_OK;
+    return cg_fail(err, CG_ERR_MEMORY, "%s has no room for %zu MiB more: %zu of its %zu MiB (device_bytes) are in use",
+                   gl->device.name, (capacity_bytes - 1) / MIB + 1, (size_t)gl->allocated_bytes / MIB,
+                   gl->device.memory_bytes / MIB);
 }
 
 cg_status cg_gl_acquire(cg_gl *gl, size_t size_bytes, cg_buffer **out, cg_error *err)
 {
-    *out = NULL;
-    if (size_bytes <= gl->device.memory_bytes) {
+    const bool may_fit = size_bytes <= gl->device.memory_bytes; // or else rounding could overflow
+    if (may_fit)
         size_bytes = size_bytes ? (size_bytes + 15) / 16 * 16 : 16;
-        size_t capacity_bytes = class_bytes(size_bytes);
-        *out = take_idle(&gl->pool, capacity_bytes);
-        if (!*out)
-            *out = allocate(gl, capacity_bytes);
-        if (!*out) { // other programs may have taken what was free at the start
-            cg_buffers_trim(gl, 0);
-            *out = allocate(gl, capacity_bytes);
-        }
-    }
-    if (!*out)
-        return cg_fail(err, CG_ERR_MEMORY,
-                       "%s has no room for %zu MiB more: %zu of its %zu MiB (device_bytes) are in use", gl->device.name,
-                       size_bytes / MIB + 1, (size_t)gl->allocated_bytes / MIB, gl->device.memory_bytes / MIB);
+    CG_TRY(cg_buffers_take(gl, may_fit ? class_bytes(size_bytes) : size_bytes, (cg_texture_shape){0}, out, err));
     (*out)->size_bytes = size_bytes;
     return CG_OK;
 }

@@ -13,8 +13,14 @@ struct cg_kernel {
     cg_error refusal; // CG_OK if it compiled
 };
 
+// All 0 for a plain buffer.
+typedef struct cg_texture_shape {
+    int width, height, pages, levels;
+} cg_texture_shape;
+
 struct cg_buffer {
     GLuint name;
+    cg_texture_shape shape;
     size_t size_bytes;     // asked for, and seen by a kernel
     size_t capacity_bytes; // allocated
     uint64_t generation;
@@ -84,6 +90,12 @@ void cg_buffers_trim(cg_gl *gl, size_t floor_bytes);         // frees idle ones 
 void cg_buffers_discard(cg_gl *gl);                          // frees the device memory of all, and begins a generation
 bool cg_buffer_is_sound(cg_gl *gl, const cg_buffer *buffer); // if not, the slice has a fault
 
+cg_status cg_buffers_take(cg_gl *gl, size_t capacity_bytes, cg_texture_shape shape, cg_buffer **out, cg_error *err);
+
+// textures.c
+GLuint cg_texture_create(cg_texture_shape shape);
+
 // staging.c
 cg_status cg_staging_create(cg_gl *gl, cg_error *err);
 void cg_staging_free(cg_gl *gl);
+size_t cg_staging_put(cg_gl *gl, const void *data, size_t size_bytes); // up to a segment; returns its place in gl->up

@@ -102,6 +102,16 @@ static size_t claim(cg_gl *gl, cg_staging *ring, size_t wanted_bytes, size_t *of
     return size_bytes;
 }
 
+size_t cg_staging_put(cg_gl *gl, const void *data, size_t size_bytes)
+{
+    if (gl->up.used_bytes + size_bytes > CG_STAGING_SEGMENT_BYTES)
+        advance(gl, &gl->up);
+    size_t at = 0;
+    claim(gl, &gl->up, size_bytes, &at);
+    copy_bytes(gl, gl->up.memory + at, data, size_bytes);
+    return at;
+}
+
 static void order_after_kernels(cg_gl *gl)
 {
     if (gl->kernels_unordered)

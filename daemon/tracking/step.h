@@ -52,13 +52,13 @@ typedef struct cg_track_step {
 
 enum { CG_TRACK_MAX_PIXELS = 1 << 26 };
 
-// A pyramid of n halvings ends at the first byte of level n + 1.
+// On the CPU the levels follow each other, so a pyramid of n halvings ends at the first byte of level n + 1.
 static inline cg_level cg_track_level(const cg_track_step *step, int depth)
 {
     cg_level level = {step->width, step->height, 0};
     for (int i = 0; i < depth; i++)
-        level = (cg_level){(level.width + 1) / 2, (level.height + 1) / 2,
-                           level.first_byte + (level.width * level.height + 3) / 4 * 4};
+        level =
+            (cg_level){(level.width + 1) / 2, (level.height + 1) / 2, level.first_byte + level.width * level.height};
     return level;
 }
 
@@ -79,7 +79,8 @@ cg_status cg_track_step_on_cpu(const cg_track_step *step, const uint8_t *previou
 // Zeroed at first. The buffers come from the pool as they are needed, and each step swaps the two pyramids.
 typedef struct cg_track_device {
     cg_gpu *gpu;
-    cg_buffer *previous, *current, *corners, *matches;
+    cg_buffer *previous, *current; // textures
+    cg_buffer *corners, *matches;
 } cg_track_device;
 
 cg_status cg_track_step_on_gpu(const cg_track_step *step, cg_track_device *device, cg_error *err);

@@ -1,6 +1,7 @@
 // One slice for a frame: one upload, the kernels, and one wait for both results. Matching goes on in further slices
 // only when there is too much of it for one.
 #include "gpu/launch.h"
+#include "gpu/textures.h"
 #include "tracking/step.h"
 
 typedef struct work {
@@ -14,13 +15,15 @@ static cg_status ensure(cg_gl *gl, cg_buffer **buffer, size_t size_bytes, cg_err
     return *buffer ? CG_OK : cg_gl_acquire(gl, size_bytes, buffer, err);
 }
 
-static void build_pyramid(cg_gl *gl, const cg_track_step *step)
+static void build_pyramid(cg_gl *gl, const cg_track_step *step, const cg_buffer *pyramid)
 {
     for (int depth = 0; depth < step->options.levels; depth++) {
-        const cg_level fine = cg_track_level(step, depth), coarse = cg_track_level(step, depth + 1);
-        const int values[] = {fine.width, fine.height, fine.first_byte};
+        const cg_level coarse = cg_track_level(step, depth + 1);
+        const int values[] = {step->width, step->height, depth};
+        cg_gl_bind_image(gl, CG_TRACK_BIND_HALVED, pyramid, depth + 1);
         cg_gl_launch(gl, "tracking/halve", values, sizeof values / sizeof *values,
-                     cg_groups_for(coarse.width * coarse.height, 4 * CG_TRACK_HALVE_GROUP), 1);
+                     cg_groups_for(coarse.width, CG_TRACK_HALVE_SIDE),
+                     cg_groups_for(coarse.height, CG_TRACK_HALVE_SIDE));
     }
 }
 
@@ -41,7 +44,7 @@ static void match_blocks(cg_gl *gl, work *job)
     const int64_t most = slice_differences / ((options->levels + 2) * side * side) + 1;
     const int first = job->matched, count = step->match_count - first < most ? step->match_count - first : (int)most;
     const int values[] = {step->width, step->height, options->levels, options->block, options->search, first};
-    cg_gl_bind(gl, CG_TRACK_BIND_PREVIOUS, job->device->previous);
+    cg_gl_bind_texture(gl, CG_TRACK_BIND_PREVIOUS, job->device->previous);
     cg_gl_bind(gl, CG_TRACK_BIND_RESULTS, job->device->matches);
     cg_gl_launch(gl, "tracking/match", values, sizeof values / sizeof *values, count, 1);
     job->matched += count;
@@ -59,7 +62,7 @@ static cg_status match_more(cg_gl *gl, void *context, cg_error *err)
     work *job = context;
     const double start_us = cg_clock_us();
     const int first = job->matched;
-    cg_gl_bind(gl, CG_TRACK_BIND_CURRENT, job->device->current);
+    cg_gl_bind_texture(gl, CG_TRACK_BIND_CURRENT, job->device->current);
     match_blocks(gl, job);
     request_matches(gl, job, first);
     cg_gl_collect(gl);
@@ -76,21 +79,22 @@ static cg_status run_slice(cg_gl *gl, void *context, cg_error *err)
     const size_t corner_bytes = (size_t)(step->columns * step->rows) * sizeof(cg_corner);
     const size_t match_bytes = (size_t)step->match_count * sizeof(cg_match);
     const double setup_us = cg_clock_us();
-    CG_TRY(ensure(gl, &device->current, cg_track_pyramid_bytes(step), err));
+    if (!device->current)
+        CG_TRY(cg_gl_acquire_texture(gl, step->width, step->height, step->options.levels, &device->current, err));
     CG_TRY(ensure(gl, &device->corners, corner_bytes, err));
     CG_TRY(ensure(gl, &device->matches, (size_t)step->options.max_features * sizeof(cg_match), err));
 
     const double start_us = cg_clock_us();
     step->task->timing.setup_us += start_us - setup_us;
     cg_gl_copy_with(gl, step->pool);
-    cg_gl_upload(gl, device->current, 0, step->frame, (size_t)step->width * (size_t)step->height);
+    cg_gl_upload_texture(gl, device->current, step->frame, step->width, step->height);
     cg_gl_copy_with(gl, NULL);
     cg_gl_upload(gl, device->matches, 0, step->matches, match_bytes);
     const double upload_us = cg_clock_us() - start_us;
 
-    cg_gl_bind(gl, CG_TRACK_BIND_CURRENT, device->current);
+    cg_gl_bind_texture(gl, CG_TRACK_BIND_CURRENT, device->current);
     const int uploaded = cg_gl_stamp(gl);
-    build_pyramid(gl, step);
+    build_pyramid(gl, step, device->current);
     const int built = cg_gl_stamp(gl);
     find_corners(gl, step, device);
     const int found = cg_gl_stamp(gl);

@@ -1,6 +1,7 @@
 #include "tracking/tracker.h"
 
 #include "base/clock.h"
+#include "gpu/textures.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -41,7 +42,8 @@ static cg_track_step plan(const cg_track_options *options, int width, int height
 size_t cg_tracker_bytes(const cg_track_options *options, int width, int height)
 {
     const cg_track_step step = plan(options, width, height);
-    return 4 * cg_track_pyramid_bytes(&step) + (size_t)(step.columns * step.rows) * (sizeof(cg_corner) + sizeof(int)) +
+    return 3 * cg_track_pyramid_bytes(&step) + 2 * cg_texture_bytes(width, height, step.options.levels) +
+           (size_t)(step.columns * step.rows) * (sizeof(cg_corner) + sizeof(int)) +
            (size_t)options->max_features * (2 * sizeof(cg_feature) + sizeof(cg_match));
 }
 

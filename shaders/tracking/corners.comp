@@ -4,7 +4,7 @@
 #include "shaders/tracking/pyramid.h"
 
 layout(local_size_x = CG_TRACK_CORNER_GROUP) in;
-layout(std430, binding = CG_TRACK_BIND_CURRENT) restrict readonly buffer Current { uint current[]; };
+layout(binding = CG_TRACK_BIND_CURRENT) uniform usampler2DArray current;
 layout(std430, binding = CG_TRACK_BIND_RESULTS) restrict writeonly buffer Corners { ivec2 corners[]; };
 
 layout(location = 0) uniform int width;
@@ -14,25 +14,47 @@ layout(location = 3) uniform int margin;
 
 shared int best_response, best_index; // the bits of positive floats are ordered like integers
 
-float response(int centre)
+const int STRIP = 6; // pixels of a column that share their gradients
+int own_response, own_index;
+
+void offer(ivec3 sums, int index)
 {
-    int p[25];
-    for (int k = 0; k < 25; k++) {
-        int index = centre + (k / 5 - 2) * width + k % 5 - 2;
-        p[k] = PIXEL(current, index);
-    }
-    ivec3 sums = ivec3(0);
-    for (int k = 0; k < 9; k++) {
-        int i = 6 + k / 3 * 5 + k % 3;
-        int gx = p[i - 4] + 2 * p[i + 1] + p[i + 6] - p[i - 6] - 2 * p[i - 1] - p[i + 4];
-        int gy = p[i + 4] + 2 * p[i + 5] + p[i + 6] - p[i - 6] - 2 * p[i - 5] - p[i - 4];
-        sums += ivec3(gx * gx, gx * gy, gy * gy);
-    }
     // Rounded step by step as on the CPU, so that both choose the same pixel.
     vec3 m = vec3(sums);
     precise float trace = m.x + m.z;
     precise float strength = (m.x * m.z - m.y * m.y) - CG_TRACK_HARRIS_K * (trace * trace);
-    return strength;
+    int bits = floatBitsToInt(strength);
+    if (bits > own_response || (bits == own_response && bits > 0 && index < own_index)) {
+        own_response = bits;
+        own_index = index;
+    }
+}
+
+int dot3(ivec3 a, ivec3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+// Walks down from `top`. A vector holds the column and its two neighbours, and a pair the two rows before this one.
+void scan_strip(ivec2 top, int end_y)
+{
+    const ivec3 NONE = ivec3(0);
+    ivec3 slopes[2] = {NONE, NONE}, blurs[2] = {NONE, NONE}, moments[2] = {NONE, NONE};
+    for (int k = -2; k < STRIP + 2; k++) {
+        int p[5];
+        for (int i = 0; i < 5; i++)
+            p[i] = pixel(current, ivec3(width, height, 0), top + ivec2(i - 2, k));
+        ivec3 left = ivec3(p[0], p[1], p[2]), right = ivec3(p[2], p[3], p[4]);
+        ivec3 slope = right - left, blur = left + 2 * ivec3(p[1], p[2], p[3]) + right;
+        ivec3 gx = slopes[0] + 2 * slopes[1] + slope, gy = blur - blurs[0]; // a row above
+        ivec3 moment = ivec3(dot3(gx, gx), dot3(gx, gy), dot3(gy, gy));
+        int y = top.y + k - 2;
+        if (k >= 2 && y < end_y)
+            offer(moments[0] + moments[1] + moment, y * width + top.x);
+        slopes = ivec3[](slopes[1], slope);
+        blurs = ivec3[](blurs[1], blur);
+        moments = ivec3[](moments[1], moment);
+    }
 }
 
 void main()
@@ -46,14 +68,10 @@ void main()
 
     ivec2 origin = ivec2(gl_WorkGroupID.xy) * region, low = max(origin, margin);
     ivec2 size = max(min(origin + region, ivec2(width, height) - margin) - low, 0);
-    int own_response = 0, own_index = width * height;
-    for (int k = lane; k < size.x * size.y; k += CG_TRACK_CORNER_GROUP) {
-        int index = (low.y + k / size.x) * width + low.x + k % size.x, bits = floatBitsToInt(response(index));
-        if (bits > own_response) {
-            own_response = bits;
-            own_index = index;
-        }
-    }
+    own_response = 0;
+    own_index = width * height;
+    for (int k = lane; k < size.x * ((size.y + STRIP - 1) / STRIP); k += CG_TRACK_CORNER_GROUP)
+        scan_strip(low + ivec2(k % size.x, k / size.x * STRIP), low.y + size.y);
     atomicMax(best_response, own_response);
     barrier(); // the best response is known
     if (own_response == best_response)

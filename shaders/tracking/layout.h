@@ -1,13 +1,13 @@
-// The tracker's constants, for C and GLSL. A pyramid is one buffer of 8-bit pixels: the frame, then each halving of
-// it, rounded up, each starting on a word.
+// The tracker's constants, for C and GLSL. A pyramid is the frame, then each halving of it, rounded up.
 #pragma once
 
 #define CG_TRACK_BIND_CURRENT 0
 #define CG_TRACK_BIND_PREVIOUS 1
 #define CG_TRACK_BIND_RESULTS 2
+#define CG_TRACK_BIND_HALVED 3
 
-#define CG_TRACK_HALVE_GROUP 256
-#define CG_TRACK_CORNER_GROUP 64
+#define CG_TRACK_HALVE_SIDE 16
+#define CG_TRACK_CORNER_GROUP 96
 #define CG_TRACK_MATCH_GROUP 128
 
 // The largest settings fit in shared memory and 32-bit sums, and keep one invocation under llvmpipe's 65,535 loop

@@ -9,8 +9,8 @@ struct match {
 };
 
 layout(local_size_x = CG_TRACK_MATCH_GROUP) in;
-layout(std430, binding = CG_TRACK_BIND_CURRENT) restrict readonly buffer Current { uint current[]; };
-layout(std430, binding = CG_TRACK_BIND_PREVIOUS) restrict readonly buffer Previous { uint previous[]; };
+layout(binding = CG_TRACK_BIND_CURRENT) uniform usampler2DArray current;
+layout(binding = CG_TRACK_BIND_PREVIOUS) uniform usampler2DArray previous;
 layout(std430, binding = CG_TRACK_BIND_RESULTS) restrict buffer Matches { match matches[]; };
 
 layout(location = 0) uniform int width;
@@ -29,26 +29,14 @@ const int XX = 0, XY = 1, YY = 2, XD = 3, YD = 4, DD = 5, T = 6, TT = 7, SUMS = 
 shared int pattern[CG_TRACK_MAX_BLOCK * CG_TRACK_MAX_BLOCK], window[MAX_WINDOW * MAX_WINDOW];
 shared int best_error, best_rank, sums[SUMS];
 
-int before(ivec3 level, ivec2 at)
-{
-    int index = pixel_index(level, at);
-    return PIXEL(previous, index);
-}
-
-int after(ivec3 level, ivec2 at)
-{
-    int index = pixel_index(level, at);
-    return PIXEL(current, index);
-}
-
 // The best whole motion within `search` of the guess; among equals, the nearest to it. Its error is in z.
 ivec3 search_level(ivec3 level, ivec2 corner, ivec2 guess)
 {
     int side = block + 2 * search, choices = 2 * search + 1;
     FOR_EACH(k, block)
-        pattern[k] = before(level, corner + PLACE(k, block));
+        pattern[k] = pixel(previous, level, corner + PLACE(k, block));
     FOR_EACH(k, side)
-        window[k] = after(level, corner + guess - search + PLACE(k, side));
+        window[k] = pixel(current, level, corner + guess - search + PLACE(k, side));
     if (LANE == 0)
         best_error = best_rank = NONE;
     barrier(); // the pixels are loaded
@@ -92,12 +80,13 @@ void compare(ivec2 corner, ivec2 motion)
     ivec4 first = ivec4(0), second = ivec4(0);
     FOR_EACH(k, block) {
         ivec2 at = corner + PLACE(k, block), to = at + whole;
-        int t = before(frame, at);
-        int gx = before(frame, at + ivec2(1, 0)) - before(frame, at - ivec2(1, 0));
-        int gy = before(frame, at + ivec2(0, 1)) - before(frame, at - ivec2(0, 1));
-        int upper = (ONE - part.x) * after(frame, to) + part.x * after(frame, to + ivec2(1, 0));
-        int lower = (ONE - part.x) * after(frame, to + ivec2(0, 1)) + part.x * after(frame, to + 1);
-        int d = ((ONE - part.y) * upper + part.y * lower - t * ONE * ONE) >> CG_TRACK_DROPPED_BITS;
+        int t = pixel(previous, frame, at);
+        int gx = pixel(previous, frame, at + ivec2(1, 0)) - pixel(previous, frame, at - ivec2(1, 0));
+        int gy = pixel(previous, frame, at + ivec2(0, 1)) - pixel(previous, frame, at - ivec2(0, 1));
+        ivec2 left = ivec2(pixel(current, frame, to), pixel(current, frame, to + ivec2(0, 1)));
+        ivec2 right = ivec2(pixel(current, frame, to + ivec2(1, 0)), pixel(current, frame, to + 1));
+        ivec2 rows = (ONE - part.x) * left + part.x * right;
+        int d = ((ONE - part.y) * rows[0] + part.y * rows[1] - t * ONE * ONE) >> CG_TRACK_DROPPED_BITS;
         first += ivec4(gx * gx, gx * gy, gy * gy, gx * d);
         second += ivec4(gy * d, d * d >> 8, t, t * t);
     }
@@ -125,10 +114,8 @@ void main()
     int error = 0;
     // The pass at depth -1 searches the frame itself around no motion: see match_block in daemon/tracking.
     for (int depth = levels; depth >= (levels > 0 ? -1 : 0); depth--) {
-        ivec3 level = ivec3(width, height, 0);
-        for (int k = 0; k < depth; k++)
-            level = next_level(level);
-        ivec3 found = search_level(level, (centre >> max(depth, 0)) - block / 2, depth < 0 ? ivec2(0) : 2 * motion);
+        ivec3 level = level_of(width, height, max(depth, 0));
+        ivec3 found = search_level(level, (centre >> level.z) - block / 2, depth < 0 ? ivec2(0) : 2 * motion);
         if (depth >= 0 || found.z < error) {
             motion = found.xy;
             error = found.z;

@@ -1,17 +1,15 @@
-// Reading a pyramid in a kernel. A level is (width, height, its first byte).
+// Reading a pyramid in a kernel. A level is (width, height, its number).
 #pragma once
+#include "shaders/texture.h"
 #include "shaders/tracking/layout.h"
 
-#define PIXEL(words, index) int(bitfieldExtract(words[(index) >> 2], (3 & (index)) * 8, 8))
-
-// Outside the frame, the nearest pixel inside it.
-int pixel_index(ivec3 level, ivec2 at)
+ivec3 level_of(int width, int height, int depth)
 {
-    at = clamp(at, ivec2(0), level.xy - 1);
-    return level.z + at.y * level.x + at.x;
+    return ivec3((ivec2(width, height) + (1 << depth) - 1) >> depth, depth);
 }
 
-ivec3 next_level(ivec3 level)
+// Outside the frame, the nearest pixel inside it.
+int pixel(usampler2DArray pyramid, ivec3 level, ivec2 at)
 {
-    return ivec3((level.xy + 1) >> 1, level.z + ((level.x * level.y + 3) & ~3));
+    return int(texelFetch(pyramid, texel_of(clamp(at, ivec2(0), level.xy - 1), level.z), level.z).r);
 }

@@ -1,3 +1,4 @@
+#include "shaders/texture.h"
 #include "tests/support/support.h"
 #include "tests/unit/matrix_rig.h"
 #include "tracking/tracker.h"
@@ -100,6 +101,57 @@ Test(tracking, a_square_has_four_corners_which_are_lost_with_it)
     cr_assert_eq(result->count, 4);
     for (const cg_feature *corner = result->rows; corner < result->rows + 4; corner++)
         cr_expect(fabs(corner->x - 45) == 15 && fabs(corner->y - 45) == 15 && isnan(corner->dx));
+}
+
+Test(tracking, a_frame_longer_than_any_texture_is_tracked_across_the_seam_of_its_pages)
+{
+    enum { SEAM = 1 << CG_TEXTURE_PAGE_BITS, LONG = SEAM + 41, SHORT = 21, PATCH = 81 };
+    cg_gpu *gpu = rig_gpu();
+    for (int tall = 0; tall < 2; tall++) {
+        const cg_track_options options = {16, 50, 5, 2, 1, 0, 1};
+        const clip scene = {tall ? SHORT : LONG, tall ? LONG : SHORT, 1.3, 1.6, options};
+        const clip patch = {tall ? SHORT : PATCH, tall ? PATCH : SHORT, scene.dx, scene.dy, options};
+        const uint8_t *from = film(patch);
+        uint8_t *pixels = test_defer(free, calloc(FRAMES, LONG * SHORT));
+        for (int row = 0; row < FRAMES * patch.height; row++, from += patch.width) {
+            const int y = (row / patch.height + 1) * scene.height - patch.height + row % patch.height;
+            memcpy(pixels + (y + 1) * scene.width - patch.width, from, patch.width); // at the far end
+        }
+        const outcome *reference = follow(scene, pixels, ON_CPU, false);
+        int beyond = 0;
+        for (const cg_feature *f = reference->rows; f < reference->rows + reference->count; f++)
+            beyond += fmax(f->x, f->y) >= SEAM && !isnan(f->dx);
+        cr_expect(beyond > 0 && beyond < reference->count);
+        cr_expect_eq(memcmp(follow(scene, pixels, (cg_gpu *[]){gpu, gpu, gpu}, false), reference, sizeof *reference),
+                     0);
+    }
+}
+
+Test(tracking, the_previous_frame_stays_in_a_pooled_texture_and_is_uploaded_again_once_dropped)
+{
+    cg_gpu *gpu = rig_gpu();
+    const clip scene = {131, 123, 6.3, -2.6, cg_track_defaults()};
+    const uint8_t *pixels = film(scene);
+    const outcome *reference = follow(scene, pixels, (cg_gpu *[]){gpu, gpu, gpu}, false);
+    const cg_gpu_counters warm = cg_gpu_count(gpu);
+    cr_expect_geq(warm.allocated_bytes, 2 * 131 * 123 * 5 / 4);
+    follow(scene, pixels, (cg_gpu *[]){gpu, gpu, gpu}, false);
+    cr_expect_eq(cg_gpu_count(gpu).allocations, warm.allocations);
+    cr_expect_eq(cg_gpu_count(gpu).slices, warm.slices + FRAMES); // one upload for each
+
+    outcome *result = test_defer(free, calloc(1, sizeof *result));
+    cg_tracker *tracker = NULL;
+    cg_error err = {0};
+    cr_assert_eq(cg_tracker_create(&scene.options, scene.width, scene.height, &tracker, &err), CG_OK);
+    cg_track_run run = {.frame_count = 1, .gpu = gpu, .task = &(cg_task){0}, .report = collect, .context = result};
+    for (int frame = 0; frame < FRAMES; frame++) {
+        run.frames = pixels + frame * scene.width * scene.height;
+        cr_assert_eq(cg_tracker_run(tracker, &run, &err), CG_OK, "%s", err.message);
+        cr_assert_eq(cg_gpu_make_room(gpu, &err), CG_OK);
+        cr_expect_eq(cg_gpu_count(gpu).allocated_bytes, 0);
+    }
+    cg_tracker_destroy(tracker);
+    cr_expect_arr_eq(result->rows, reference->rows, sizeof result->rows);
 }
 
 Test(tracking, the_kernels_match_the_reference_across_changes_of_backend_and_failed_runs)
