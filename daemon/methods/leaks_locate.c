@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 // The best of many candidates reaches about three standard errors by chance.
-static const double least_significance = 4, worst_misfit = 3, credible_share = 0.95;
+static const double least_significance = 4, worst_misfit = 3;
 
 static cg_status read_request(cg_leaks_call *leaks, cg_locate_request *out, cg_error *err)
 {
@@ -40,8 +40,8 @@ static int count_credible(const cg_location *found, int count)
             share += s->probability >= cut ? s->probability : 0;
             above += s->probability >= cut;
         }
-        credible = share >= credible_share ? above : credible;
-        *(share >= credible_share ? &low : &high) = cut;
+        credible = share >= CG_CREDIBLE_SHARE ? above : credible;
+        *(share >= CG_CREDIBLE_SHARE ? &low : &high) = cut;
     }
     return credible;
 }
@@ -60,7 +60,8 @@ static void summarise(const cg_leaks_call *leaks, const cg_location *found, cg_s
         cg_study_say(report, "Likeliest", "%.4g ± %.2g %s at %s; %d junction%s %g%% of the probability",
                      best->flow_cfs * units->flow_per_cfs, best->flow_error_cfs * units->flow_per_cfs, units->flow_name,
                      leaks->model->nodes[best->node].id, credible, credible == 1 ? " holds" : "s hold",
-                     100 * credible_share);
+                     100 * CG_CREDIBLE_SHARE);
+        cg_study_say(report, "Size", "%.3g to %.3g %s with that probability, wherever it is", found->low_cfs * units->flow_per_cfs, found->high_cfs * units->flow_per_cfs, units->flow_name);
     } else {
         warn(leaks->call, "no_clear_leak",
              "no leak stands out from the errors of the model and the sensors, so the ranking is only a hint");
@@ -113,6 +114,8 @@ static cg_status write_result(cg_leaks_call *leaks, const cg_locate_request *req
     cg_write_object(leaks->call->result, "fit");
     cg_write_double(leaks->call->result, "misfit_without_leak", found->plain_misfit);
     cg_write_double(leaks->call->result, "significance", found->significance);
+    cg_write_double(leaks->call->result, "leak_flow_low", found->low_cfs * units->flow_per_cfs);
+    cg_write_double(leaks->call->result, "leak_flow_high", found->high_cfs * units->flow_per_cfs);
     cg_write_end(leaks->call->result);
     return cg_study_write(leaks->call, &leaks->study, &report, err);
 }

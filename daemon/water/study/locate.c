@@ -1,13 +1,17 @@
 // Generalised least squares: the residual r is q s + e, for a leak of size q with the signature s and an error e of
 // covariance L L'. With both whitened by L, q = s'r / s's, and the leak removes (s'r)^2 / s's of the misfit r'r.
+//
+// A leak also moves the times at which pumps switch, which no signature shows. So each round after the first is
+// linearised about a simulation with the best leak so far, as in Gauss-Newton: r is its residual, plus that leak's q s.
 #include "water/study/model_error.h"
 
 #include <math.h>
 #include <string.h>
 
-// Signatures are solved for in the first two passes: at the first guess, and then at each candidate's fitted size.
-enum { SOLVING_PASSES = 2, PASSES = 4 };
-static const double survey_progress = 0.4;
+enum { MOST_ROUNDS = 4, FITS = 4 };
+static const double survey_share = 0.5; // of a round's progress
+// In standard errors: a leak that stands out less is not simulated, and one that moves less has settled.
+static const double least_assumed = 3.0, settled_move = 0.25;
 static const double least_upset = 0.05, most_upset = 4.0; // in its first deviations
 
 typedef struct inquiry {
@@ -25,6 +29,7 @@ typedef struct inquiry {
     double *variances;               // [upset_count]
     double residual[CG_MAX_ENTRIES]; // whitened
     double most_cfs;
+    int assumed; // the candidate whose leak this round's simulation has, or CG_NONE
 } inquiry;
 
 static cg_status prepare(inquiry *q, cg_error *err)
@@ -34,26 +39,29 @@ static cg_status prepare(inquiry *q, cg_error *err)
     q->row_size = (size_t)q->windows.count * (size_t)q->windows.pick_count;
     q->changes = cg_study_alloc(q->study, count, q->row_size * sizeof(double), err);
     q->signatures = cg_study_alloc(q->study, count + q->n, q->n * sizeof(double), err);
-    q->variances = cg_study_alloc(q->study, (size_t)q->error.upset_count, sizeof(double), err);
     q->out->suspects = cg_study_alloc(q->study, count, sizeof(cg_suspect), err);
-    if (!q->changes || !q->signatures || !q->variances || !q->out->suspects)
+    if (!q->changes || !q->signatures || !q->out->suspects)
         return err->status;
     q->factor = q->signatures + count * q->n;
     for (size_t i = 0; i < count; i++) {
         q->out->suspects[i] = (cg_suspect){.node = q->request->candidates[i], .flow_cfs = q->request->first_guess_cfs};
         q->signatures[i * q->n] = NAN;
     }
-    for (int k = 0; k < q->error.upset_count; k++)
-        q->variances[k] = 1.0;
     return CG_OK;
+}
+
+static double mean_pressure_ft(const cg_windows *windows, int junction)
+{
+    double mean_ft = 0.0;
+    for (int i = 0; i < windows->count; i++)
+        mean_ft += fmax(windows->each[i].pressure_ft[junction], 0.0) / windows->count;
+    return mean_ft;
 }
 
 // An opening passes more at a higher pressure. Its size is its flow at the junction's mean pressure.
 static double flow_share(const cg_windows *windows, int w, int junction)
 {
-    double mean_ft = 0.0;
-    for (int i = 0; i < windows->count; i++)
-        mean_ft += fmax(windows->each[i].pressure_ft[junction], 0.0) / windows->count;
+    const double mean_ft = mean_pressure_ft(windows, junction);
     return mean_ft > 0.0 ? sqrt(fmax(windows->each[w].pressure_ft[junction], 0.0) / mean_ft) : 1.0;
 }
 
@@ -73,7 +81,7 @@ static void fold_signature(void *context, int i)
         q->signatures[(size_t)i * q->n + entry] = vector[entry] / size_to_try_cfs(q, i);
 }
 
-static cg_status solve_signatures(inquiry *q, cg_error *err)
+static cg_status solve_signatures(inquiry *q, double progress, cg_error *err)
 {
     cg_study *study = q->study;
     const cg_windows *windows = &q->windows;
@@ -83,7 +91,7 @@ static cg_status solve_signatures(inquiry *q, cg_error *err)
         study->base = window->base;
         study->start_state = window->state;
         study->progress_from = q->shift.progress;
-        study->progress_to = q->shift.progress += (1.0 - survey_progress) / (SOLVING_PASSES * windows->count);
+        study->progress_to = q->shift.progress += progress / windows->count;
         for (int i = 0; i < q->leaks.count; i++)
             q->leaks.edits[i].offset = size_to_try_cfs(q, i) * flow_share(windows, w, q->leaks.edits[i].index);
         cg_probe probe = {.pick_count = windows->pick_count, .picks = windows->picks, .base = window->picked};
@@ -174,27 +182,88 @@ static void weigh_suspects(const inquiry *q)
     out->significance = sqrt(fmax(per_misfit * (out->plain_misfit - least), 0.0));
 }
 
-static cg_status inquire(inquiry *q, cg_error *err)
+static cg_status fit_with_upsets(inquiry *q, cg_error *err)
 {
-    cg_study *study = q->study;
-    const cg_locate_request *request = q->request;
-    CG_TRY(cg_windows_make(study, request, &q->windows, err));
-    study->request.duration_s = 0;
-    CG_TRY(cg_leak_set_make(study, request->candidates, request->candidate_count, 0.0, &q->leaks, err));
-    CG_TRY(cg_model_error_find(study, request, &q->windows, &q->shift, &q->error, err));
-    CG_TRY(prepare(q, err));
-    for (int pass = 0; pass < PASSES && q->out->best != CG_NONE; pass++) {
-        if (pass > 0)
-            CG_TRY(weigh_upsets(q, err));
-        if (pass < SOLVING_PASSES)
-            CG_TRY(solve_signatures(q, err));
+    q->variances = cg_study_alloc(q->study, (size_t)q->error.upset_count, sizeof(double), err);
+    if (!q->variances)
+        return err->status;
+    for (int k = 0; k < q->error.upset_count; k++)
+        q->variances[k] = 1.0;
+    CG_TRY(fit(q, err));
+    for (int i = 1; i < FITS && q->out->best != CG_NONE; i++) {
+        CG_TRY(weigh_upsets(q, err));
         CG_TRY(fit(q, err));
     }
-    if (q->out->best != CG_NONE)
+    return CG_OK;
+}
+
+static cg_status take_round(inquiry *q, const cg_study *start, double progress, cg_error *err)
+{
+    cg_study *study = q->study;
+    const cg_suspect assumed = q->assumed == CG_NONE ? (cg_suspect){0} : q->out->suspects[q->assumed];
+    cg_study_return(study, start);
+    if (q->assumed != CG_NONE) {
+        const double size = assumed.flow_cfs / sqrt(mean_pressure_ft(&q->windows, assumed.node));
+        const cg_edit opening = cg_edit_of(CG_EDIT_FIXED_LEAK, assumed.node, CG_ADD, size);
+        CG_TRY(cg_study_share(study, &opening, 1, err));
+    }
+    study->progress_from = study->progress_to = q->shift.progress;
+    CG_TRY(cg_windows_make(study, q->request, &q->windows, err));
+    study->request.duration_s = 0;
+    q->shift.progress += survey_share * progress;
+    if (q->assumed == CG_NONE)
+        CG_TRY(cg_leak_set_make(study, q->request->candidates, q->request->candidate_count, 0.0, &q->leaks, err));
+    CG_TRY(cg_model_error_find(study, q->request, q->assumed != CG_NONE, &q->windows, &q->shift, &q->error, err));
+    if (q->assumed == CG_NONE)
+        CG_TRY(prepare(q, err));
+    CG_TRY(solve_signatures(q, (1.0 - survey_share) * progress, err));
+    for (size_t entry = 0; entry < q->n && q->assumed != CG_NONE; entry++)
+        q->windows.residual[entry] += assumed.flow_cfs * q->signatures[(size_t)q->assumed * q->n + entry];
+    return fit_with_upsets(q, err);
+}
+
+static bool needs_another_round(const inquiry *q, double assumed_cfs)
+{
+    const cg_suspect *best = &q->out->suspects[q->out->best];
+    if (q->out->significance < least_assumed || !(mean_pressure_ft(&q->windows, best->node) > 0.0))
+        return false;
+    return q->out->best != q->assumed || fabs(best->flow_cfs - assumed_cfs) > settled_move * best->flow_error_cfs;
+}
+
+// The size that the leak is under with this chance, wherever it is. Each candidate's is normal about its fit.
+static double size_quantile_cfs(const inquiry *q, double chance)
+{
+    double low_cfs = 0.0, high_cfs = q->most_cfs;
+    for (int step = 0; step < 40; step++) {
+        const double flow_cfs = (low_cfs + high_cfs) / 2.0;
+        double under = 0.0;
+        for (const cg_suspect *s = q->out->suspects; s < q->out->suspects + q->leaks.count; s++)
+            if (s->probability > 0.0 && s->flow_error_cfs > 0.0)
+                under += s->probability * 0.5 * erfc((s->flow_cfs - flow_cfs) / (M_SQRT2 * s->flow_error_cfs));
+        *(under < chance ? &low_cfs : &high_cfs) = flow_cfs;
+    }
+    return low_cfs;
+}
+
+static cg_status inquire(inquiry *q, const cg_study *start, cg_error *err)
+{
+    cg_location *out = q->out;
+    double assumed_cfs = 0.0;
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        CG_TRY(take_round(q, start, (1.0 - q->shift.progress) / 2.0, err));
+        if (out->best == CG_NONE)
+            break;
         weigh_suspects(q);
+        if (!needs_another_round(q, assumed_cfs))
+            break;
+        q->assumed = out->best;
+        assumed_cfs = out->suspects[out->best].flow_cfs;
+    }
+    out->low_cfs = size_quantile_cfs(q, (1.0 - CG_CREDIBLE_SHARE) / 2.0);
+    out->high_cfs = size_quantile_cfs(q, (1.0 + CG_CREDIBLE_SHARE) / 2.0);
     for (int i = 0; i < q->leaks.count; i++)
-        q->out->failed_count += isnan(q->out->suspects[i].misfit);
-    q->out->window_count = q->windows.count;
+        out->failed_count += isnan(out->suspects[i].misfit);
+    out->window_count = q->windows.count;
     return CG_OK;
 }
 
@@ -203,13 +272,10 @@ cg_status cg_locate_run(cg_study *study, const cg_locate_request *request, cg_lo
     const double most_per_demand = 10.0;
     const cg_study start = *study;
     *out = (cg_location){0};
-    inquiry q = {.study = study, .request = request, .out = out};
-    q.shift = (cg_shift){study->request.pool, study->request.task, survey_progress};
+    inquiry q = {.study = study, .request = request, .out = out, .assumed = CG_NONE};
+    q.shift = (cg_shift){study->request.pool, study->request.task, 0.0};
     q.most_cfs = most_per_demand * fmax(study->total_demand_cfs, request->first_guess_cfs);
-    const cg_status status = inquire(&q, err);
-    study->request = start.request;
-    study->time_s = start.time_s;
-    study->total_demand_cfs = start.total_demand_cfs;
-    study->cut_off_count = start.cut_off_count;
+    const cg_status status = inquire(&q, &start, err);
+    cg_study_return(study, &start);
     return status;
 }

@@ -3,6 +3,8 @@
 #include "water/study/signatures.h"
 #include "water/study/uncertainty.h"
 
+#define CG_CREDIBLE_SHARE 0.95
+
 // In internal units.
 typedef struct cg_readings {
     int sensor_count, time_count;
@@ -35,8 +37,9 @@ typedef struct cg_location {
     int best;             // among them, or CG_NONE
     double plain_misfit;  // without a leak
     double significance;  // of the best leak, in standard errors
+    double low_cfs, high_cfs; // the leak's size lies between these with CG_CREDIBLE_SHARE, wherever it is
     int window_count, failed_count;
 } cg_location;
 
-// Afterwards the study describes its start again, but can run no more batches.
+// Afterwards the study is at its start again.
 cg_status cg_locate_run(cg_study *study, const cg_locate_request *request, cg_location *out, cg_error *err);

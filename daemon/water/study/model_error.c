@@ -21,6 +21,7 @@ typedef struct survey {
     cg_study *study;
     const cg_locate_request *request;
     cg_windows *windows;
+    bool has_leak;
     size_t row_size; // windows times picks
     cg_variation variation;
     double *samples; // [SAMPLE_COUNT * row_size]
@@ -135,18 +136,19 @@ static cg_status probe_window(survey *s, int w, double progress_to, cg_error *er
     return s->variation.edit_count > 0 ? cg_probe_run(study, &scenarios, &probe, err) : CG_OK;
 }
 
-static cg_status visit_window(survey *s, int w, double progress, cg_error *err)
+static cg_status visit_window(survey *s, int w, double progress_to, cg_error *err)
 {
     cg_study *study = s->study;
     cg_window *window = &s->windows->each[w];
-    study->progress_from = study->progress_to = progress * w / s->windows->count;
+    study->progress_from = study->progress_to;
     CG_TRY(cg_study_move_on(study, window->time_s, err));
     const cg_scenarios unheld = study->base;
+    study->base.shared_count -= s->has_leak;
     CG_TRY(cg_study_share(study, s->holds, s->switch_count, err));
     window->base = study->base;
     window->state = study->start_state;
     window->pressure_ft = study->pressure_ft;
-    CG_TRY(probe_window(s, w, progress * (w + 1) / s->windows->count, err));
+    CG_TRY(probe_window(s, w, progress_to, err));
     study->base = unheld;
     return CG_OK;
 }
@@ -202,13 +204,14 @@ static void add_bias(const cg_windows *windows, double bias_ft, double *c)
             c[i * n + j] += bias_ft * bias_ft * windows->weights[i] * windows->weights[j];
 }
 
-cg_status cg_model_error_find(cg_study *study, const cg_locate_request *request, cg_windows *windows,
+cg_status cg_model_error_find(cg_study *study, const cg_locate_request *request, bool has_leak, cg_windows *windows,
                               const cg_shift *shift, cg_model_error *out, cg_error *err)
 {
-    survey s = {.study = study, .request = request, .windows = windows};
+    survey s = {.study = study, .request = request, .windows = windows, .has_leak = has_leak};
+    const double progress_from = study->progress_to, progress = shift->progress - progress_from;
     CG_TRY(prepare(&s, err));
     for (int w = 0; w < windows->count; w++)
-        CG_TRY(visit_window(&s, w, shift->progress, err));
+        CG_TRY(visit_window(&s, w, progress_from + progress * (w + 1) / windows->count, err));
     const size_t n = (size_t)windows->entry_count;
     const int kinds = s.trial_count - OTHER_TRIALS + SURGE + 1;
     *out = (cg_model_error){0};

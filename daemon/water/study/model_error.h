@@ -14,6 +14,7 @@ typedef struct cg_model_error {
 } cg_model_error;
 
 // Moves the study through the windows and solves them, with the links that follow levels and pressures held as they
-// then are. Takes the study's progress from 0 to shift->progress.
-cg_status cg_model_error_find(cg_study *study, const cg_locate_request *request, cg_windows *windows,
+// then are. With `has_leak`, the base scenario's last edit is a leak, which moves the tanks and those links but is left
+// out of the windows. Takes the study's progress on to shift->progress.
+cg_status cg_model_error_find(cg_study *study, const cg_locate_request *request, bool has_leak, cg_windows *windows,
                               const cg_shift *shift, cg_model_error *out, cg_error *err);

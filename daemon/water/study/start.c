@@ -137,6 +137,19 @@ cg_status cg_study_move_on(cg_study *study, int time_s, cg_error *err)
     return CG_OK;
 }
 
+void cg_study_return(cg_study *study, const cg_study *earlier)
+{
+    study->request = earlier->request;
+    study->time_s = earlier->time_s;
+    study->base = earlier->base;
+    study->start_state = earlier->start_state;
+    study->total_demand_cfs = earlier->total_demand_cfs;
+    study->pressure_ft = earlier->pressure_ft;
+    study->required_cfs = earlier->required_cfs;
+    study->cut_off_count = earlier->cut_off_count;
+    study->unsettled_count = earlier->unsettled_count;
+}
+
 cg_status cg_study_start(const cg_study_request *request, cg_study *study, cg_error *err)
 {
     *study = (cg_study){.request = *request,

@@ -57,6 +57,9 @@ void cg_study_release(cg_study *study); // accepts a zeroed one
 // Simulates on to a time that is not earlier. Copies of the study's pointers stay valid.
 cg_status cg_study_move_on(cg_study *study, int time_s, cg_error *err);
 
+// Goes back to the time and the base scenario of an earlier copy of the study.
+void cg_study_return(cg_study *study, const cg_study *earlier);
+
 // Zeroed memory that counts against the task's budget and lasts as long as the study. NULL on failure, with the
 // status in err->status.
 void *cg_study_alloc(cg_study *study, size_t count, size_t element_bytes, cg_error *err);
