@@ -61,7 +61,8 @@ static void summarise(const cg_leaks_call *leaks, const cg_location *found, cg_s
                      best->flow_cfs * units->flow_per_cfs, best->flow_error_cfs * units->flow_per_cfs, units->flow_name,
                      leaks->model->nodes[best->node].id, credible, credible == 1 ? " holds" : "s hold",
                      100 * CG_CREDIBLE_SHARE);
-        cg_study_say(report, "Size", "%.3g to %.3g %s with that probability, wherever it is", found->low_cfs * units->flow_per_cfs, found->high_cfs * units->flow_per_cfs, units->flow_name);
+        cg_study_say(report, "Size", "%.3g to %.3g %s with that probability, wherever it is",
+                     found->low_cfs * units->flow_per_cfs, found->high_cfs * units->flow_per_cfs, units->flow_name);
     } else {
         warn(leaks->call, "no_clear_leak",
              "no leak stands out from the errors of the model and the sensors, so the ranking is only a hint");

@@ -88,7 +88,15 @@ CG_FN int cg_settle_parts(cg_lane s, bool mine)
     return cg_team_or(s, found);
 }
 
-// An inflow is a source where outflows can fix a head for it.
+// An inflow is a source where outflows can fix a head for it. One that they cannot absorb drives its part to an absurd
+// head, and is never solved.
+CG_FN bool cg_is_source(cg_lane s, int j)
+{
+    if (STATE(demand_cfs, j) >= 0.0)
+        return false;
+    return !cg_is_cautious(s) || cg_abs(STATE(head_ft, j)) < 100000.0;
+}
+
 CG_FN int cg_find_parts(cg_lane s, bool mine)
 {
     CG_EACH (j, NET(junction_count), mine) {
@@ -105,7 +113,7 @@ CG_FN int cg_find_parts(cg_lane s, bool mine)
             cg_join_parts(s, TABLE(link_from, k), TABLE(link_to, k));
     }
     CG_EACH (j, NET(junction_count), has_islands && cg_has_outflows(s))
-        if (cg_is_island(s, j) && STATE(demand_cfs, j) < 0.0)
+        if (cg_is_island(s, j) && cg_is_source(s, j))
             cg_join_parts(s, j, NET(junction_slots));
     cg_barrier(); // before the roots are final
     return cg_settle_parts(s, has_islands);

@@ -4,7 +4,6 @@
 
 // After this many trials, a warm start is given up, and cut-off parts are sought without waiting for convergence.
 #define CG_PATIENCE 30
-#define CG_MAX_RESTARTS 8
 
 CG_FN cg_wide cg_pipe_head_error_ft(cg_lane s, int k)
 {
@@ -50,12 +49,14 @@ CG_FN cg_wide cg_recheck_laws(cg_lane s)
 CG_FN bool cg_check_statuses(cg_lane s, bool converged)
 {
     bool mine = cg_is_trying(s);
-    bool is_near = NET(damp_limit) > 0.0 && OWN(error) <= NET(damp_limit);
-    bool is_extra = OWN(trial) > NET(trials);
-    bool is_due = !converged && OWN(trial) == OWN(due_trial) && OWN(trial) <= NET(max_check);
+    bool is_cautious = cg_is_cautious(s);
+    bool is_near = is_cautious ? converged : NET(damp_limit) <= 0.0 || OWN(error) <= NET(damp_limit);
+    bool is_damped = is_cautious || (is_near && NET(damp_limit) > 0.0);
+    bool is_extra = OWN(trial) > NET(trials) && !is_cautious;
+    bool is_due = !converged && !is_cautious && OWN(trial) == OWN(due_trial) && OWN(trial) <= NET(max_check);
     bool checks_all = mine && (is_due || (converged && !is_extra));
     int found = 0;
-    CG_EACH (regulator, NET(regulator_count), mine && (is_near || NET(damp_limit) <= 0.0))
+    CG_EACH (regulator, NET(regulator_count), mine && is_near)
         found |= cg_check_regulator(s, NET(pipe_slots) + NET(pump_count) + regulator);
     CG_EACH (i, NET(checked_count), checks_all)
         found |= cg_check_link(s, TABLE(checked_link, i));
@@ -68,7 +69,7 @@ CG_FN bool cg_check_statuses(cg_lane s, bool converged)
     if (checks_all)
         OWN(due_trial) = OWN(trial) + NET(check_frequency);
     if (mine)
-        OWN(flags) = (OWN(flags) & ~CG_IS_DAMPED) | (is_near ? CG_IS_DAMPED : 0);
+        OWN(flags) = (OWN(flags) & ~CG_IS_DAMPED) | (is_damped ? CG_IS_DAMPED : 0);
     return converged && (is_extra || !changed);
 }
 
@@ -103,13 +104,15 @@ CG_FN void cg_judge_trial(cg_lane s, bool strays)
     bool is_stale = OWN(cut_count) > 0 && HAS(CG_SWITCHED_BY_HAND);
     bool has_settled = cg_check_statuses(s, cg_meets_accuracy(s) && !is_unsettled && !is_stale);
     bool is_spent = OWN(trial) - NET(trials) >= (NET(extra_trials) > 0 ? NET(extra_trials) : 0);
+    if (cg_is_cautious(s))
+        is_spent = OWN(trial) >= CG_CAUTIOUS_TRIALS;
     bool is_ripe = mine && (has_settled || is_spent || OWN(trial) >= CG_PATIENCE);
     // Pressure-driven demand in a closed part falls to nothing by itself, so there the flows can be left to settle.
     bool must_settle = STATE(parameter, CG_PRESSURE_DRIVEN) != 0.0;
     bool repaired = cg_repair(s, mine && HAS(CG_WEAK), is_ripe && (has_settled || !must_settle));
     if (!mine)
         return;
-    if (repaired && OWN(restarts) < CG_MAX_RESTARTS) {
+    if (repaired && OWN(restarts) != CG_MAX_RESTARTS && OWN(restarts) <= 2 * CG_MAX_RESTARTS) {
         OWN(restarts)++;
         OWN(flags) = (OWN(flags) & ~CG_TRUSTS_CLOSURES) | (has_settled ? CG_STAYS_CUT : 0);
         OWN(trial) = 0;
@@ -120,6 +123,11 @@ CG_FN void cg_judge_trial(cg_lane s, bool strays)
     } else if (HAS(CG_IS_WARM) && is_ripe) {
         OWN(phase) = CG_PHASE_LOAD;
         OWN(flags) = 0;
+    } else if (is_spent && must_settle && !cg_is_cautious(s) && NET(trials) >= CG_PATIENCE && OWN(error) < CG_HUGE) {
+        OWN(restarts) = CG_MAX_RESTARTS + 1;
+        OWN(flags) = (OWN(flags) & ~CG_TRUSTS_CLOSURES) | CG_SWITCHED | CG_SWITCHED_BY_HAND;
+        OWN(departures) |= CG_DEPARTED_TRIALS;
+        OWN(trial) = 0;
     } else if (is_spent || !(OWN(error) < CG_HUGE)) {
         OWN(phase) = CG_PHASE_SOLVED;
         OWN(flags) |= OWN(error) <= NET(accuracy) ? 0 : CG_UNBALANCED;

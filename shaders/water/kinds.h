@@ -77,6 +77,7 @@
 #define CG_DEPARTED_PBV_CLOSED 16      // a PBV at a full or empty tank passed nothing
 #define CG_DEPARTED_PATTERN_START 32   // a step ended on a pattern change that EPANET would delay
 #define CG_DEPARTED_REPORT_START 64    // a step ended on a report time that EPANET would miss
-#define CG_TANK_OVERRAN 128 // no departure: as in EPANET, a step carried a tank past a limit, and that water is lost
+#define CG_TANK_OVERRAN 128    // no departure: as in EPANET, a step carried a tank past a limit, and that water is lost
+#define CG_DEPARTED_TRIALS 256 // an instant went on past TRIALS, cautiously
 
 #endif

@@ -54,6 +54,18 @@ Test(leaks, a_leak_is_found_and_sized_although_it_moves_the_pumps_times)
     test_daemon_stop(daemon);
 }
 
+Test(leaks, an_exact_model_gives_the_true_size)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    const cJSON *result = locate_in_town(daemon, "{\"nodes\":{\"U6\":{\"add_demand\":4}}}");
+    cr_expect_str_eq(test_string(result, "table.node.0"), "U6");
+    cr_expect_float_eq(test_number(result, "table.leak_flow.0"), 4, 0.2); // the fit's leak follows the pressure
+    cr_expect_lt(test_number(result, "fit.leak_flow_low"), 4);
+    cr_expect_gt(test_number(result, "fit.leak_flow_high"), 4);
+    cr_expect_lt(test_number(result, "fit.leak_flow_high") - test_number(result, "fit.leak_flow_low"), 2);
+    test_daemon_stop(daemon);
+}
+
 static test_output observe(test_daemon *daemon, const char *csv, const char *sensors)
 {
     const char *inp = test_write("line.inp", line), *path = test_write("readings.csv", csv);

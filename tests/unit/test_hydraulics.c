@@ -150,6 +150,14 @@ static void check_logic(cg_gpu *gpu)
          15, CG_DEPARTED_PUMP_AT_TANK},
         {"PBV into a full tank", FED(2) "[TANKS]\nT 0 5 0 5 10 0\n[VALVES]\nV J T 12 PBV 10\n", 100 - LOSS(2),
          CG_DEPARTED_PBV_CLOSED},
+        // Only C, at 20 ft, is low enough to draw water, and the valve ends up open.
+        {"PRV that cycles under pressure-driven demand",
+         "[OPTIONS]\nDEMAND MODEL PDA\nREQUIRED PRESSURE 1\n[JUNCTIONS]\nJ 120 2\nA 120 2\nB 120 2\nC 20 50\n"
+         "[RESERVOIRS]\nS 100\n[PIPES]\nP S J" MAIN "Q B C" MAIN "R J A" MAIN "[VALVES]\nV A B 12 PRV 10\n",
+         100 - (80 - pow(FLOW(80.0 / 3) / 50, 2)) / 3, CG_DEPARTED_TRIALS},
+        {"well that is cut off with more than its customers take",
+         "[JUNCTIONS]\nW 0 -2\n" FED(1) "Q W J" MAIN "[STATUS]\nP CLOSED\n[OPTIONS]\nDEMAND MODEL PDA\n", NAN,
+         CG_DEPARTED_TRIALS},
         {"pattern start", TANKED(1) "[PATTERNS]\n1 1 3\n[TIMES]\nDURATION 1\nPATTERN START 0:30\n", 55 - 0.72 - LOSS(3),
          CG_DEPARTED_PATTERN_START},
     };

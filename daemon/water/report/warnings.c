@@ -44,6 +44,8 @@ static const struct {
     {"departure", .text = "results are those of the report time; with this REPORT START, EPANET shows a later time's"},
     {"tank_overrun", .text = "a tank reached its limit within a second and the step went on, as in EPANET: that water "
                              "is not accounted for"},
+    {"departure", .text = "pressure-driven demand had not settled within TRIALS, where EPANET stops, and was given "
+                          "further, damped trials"},
 };
 
 const char *cg_departure_code(int bit)

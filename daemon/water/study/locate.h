@@ -33,10 +33,10 @@ typedef struct cg_suspect {
 } cg_suspect;
 
 typedef struct cg_location {
-    cg_suspect *suspects; // [candidate_count], the study's
-    int best;             // among them, or CG_NONE
-    double plain_misfit;  // without a leak
-    double significance;  // of the best leak, in standard errors
+    cg_suspect *suspects;     // [candidate_count], the study's
+    int best;                 // among them, or CG_NONE
+    double plain_misfit;      // without a leak
+    double significance;      // of the best leak, in standard errors
     double low_cfs, high_cfs; // the leak's size lies between these with CG_CREDIBLE_SHARE, wherever it is
     int window_count, failed_count;
 } cg_location;
