@@ -4,6 +4,7 @@
 #ifndef CG_WATER_PANEL_SHAPE_H
 #define CG_WATER_PANEL_SHAPE_H
 #include "shaders/water/steps.h"
+
 #include "shaders/water/prelude.h"
 
 #include "shaders/water/constants.h"
