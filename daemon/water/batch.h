@@ -25,6 +25,13 @@ typedef struct cg_crew_shape {
     int groups;
 } cg_crew_shape;
 
+// The solution that warm starts begin from, kept for later batches with the same guess, start state and accuracy. Zero
+// it at first, and end with cg_run_destroy.
+typedef struct cg_warm_base {
+    struct cg_run *run;
+    bool is_usable;
+} cg_warm_base;
+
 typedef struct cg_batch_options {
     cg_gpu *gpu;         // NULL runs on the pool
     cg_pool *pool;       // NULL runs on the calling thread
@@ -41,7 +48,8 @@ typedef struct cg_batch_options {
     // A run of duration 0 starts from a solution of the network, and goes on until no head loss is in doubt. `guess`
     // is one scenario with what all of them have in common, to bring that solution closer; or NULL.
     const cg_scenarios *guess;
-    bool starts_cold; // take EPANET's own trials instead
+    cg_warm_base *warm_base; // or NULL
+    bool starts_cold;        // take EPANET's own trials instead
 
     int pick_count, time_count;
     const cg_pick *picks; // [pick_count]

@@ -79,16 +79,18 @@ cg_status cg_warm_up(const cg_network *network, const cg_batch_options *options,
     cg_run_options run_options = {.scenarios = options->guess,
                                   .accuracy = options->accuracy,
                                   .start_state = job->is_resumed ? options->start_states : NULL};
-    cg_run *run = NULL;
+    cg_warm_base own = {0}, *base = options->warm_base ? options->warm_base : &own;
     cg_task base_task = *task; // its times count as set-up, which the caller measures
-    bool is_usable = false;
-    cg_status status = cg_run_create(network, &run_options, &base_task, &run, err);
-    if (status == CG_OK)
-        status = solve_base(network, run, must_match, &is_usable, err);
-    if (status == CG_OK && is_usable) {
-        copy_solution(&network->net, job, cg_run_lane(run));
+    cg_status status = CG_OK;
+    if (!base->run) {
+        status = cg_run_create(network, &run_options, &base_task, &base->run, err);
+        if (status == CG_OK)
+            status = solve_base(network, base->run, must_match, &base->is_usable, err);
+    }
+    if (status == CG_OK && base->is_usable) {
+        copy_solution(&network->net, job, cg_run_lane(base->run));
         job->starts_warm = true;
     }
-    cg_run_destroy(run);
+    cg_run_destroy(own.run);
     return status;
 }

@@ -75,6 +75,7 @@ cg_status cg_study_solve_base(cg_study *study, int field, cg_study_values *out, 
     options.picks = picks;
     options.times_s = times_s;
     options.gpu = NULL;
+    options.warm_base = cg_study_warm_base(study);
     cg_task task = cg_study_setup_task(study);
     const cg_status status = cg_batch_run(study->request.network, &study->base, &options, &task, gather, &g, NULL, err);
     study->request.task->timing.setup_us += task.timing.setup_us + task.timing.solve_us;

@@ -1,5 +1,7 @@
 #include "water/study/study.h"
 
+#include "water/run.h"
+
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -27,6 +29,8 @@ void *cg_study_alloc(cg_study *study, size_t count, size_t element_bytes, cg_err
 
 void cg_study_release(cg_study *study)
 {
+    cg_run_destroy(study->warm.solution.run);
+    study->warm.solution.run = NULL;
     while (study->blocks) {
         cg_study_block *block = study->blocks;
         study->blocks = block->next;
@@ -57,6 +61,20 @@ cg_batch_options cg_study_options(const cg_study *study)
                               .start_state_count = study->start_state != NULL,
                               .accuracy = study->request.accuracy,
                               .guess = &study->base};
+}
+
+// Edits and states are never changed or freed while the study lasts, so their addresses name them.
+cg_warm_base *cg_study_warm_base(cg_study *study)
+{
+    if (study->warm.edits != study->base.shared || study->warm.edit_count != study->base.shared_count ||
+        study->warm.start_state != study->start_state) {
+        cg_run_destroy(study->warm.solution.run);
+        study->warm.solution = (cg_warm_base){0};
+        study->warm.edits = study->base.shared;
+        study->warm.edit_count = study->base.shared_count;
+        study->warm.start_state = study->start_state;
+    }
+    return &study->warm.solution;
 }
 
 // One batch of a study.
@@ -141,6 +159,7 @@ cg_status cg_study_run(cg_study *study, const cg_scenarios *scenarios, const cg_
     cg_study_choose_backend(study, scenarios);
     cg_batch_options own = *options;
     own.gpu = study->gpu;
+    own.warm_base = cg_study_warm_base(study);
     study->batch_count++;
     return run_stage(study, scenarios, &own, sink, context, err);
 }

@@ -45,6 +45,13 @@ typedef struct cg_study {
     int batch_count;
     long long solve_count, total_trial_count;
 
+    struct {
+        cg_warm_base solution;
+        const cg_edit *edits;
+        int edit_count;
+        const double *start_state;
+    } warm; // and the base that it is of
+
     struct cg_study_block *blocks;
     size_t batch_bytes; // the most that one batch has reserved
 } cg_study;
@@ -73,6 +80,9 @@ cg_status cg_study_share(cg_study *study, const cg_edit *edits, int count, cg_er
 // The study's times, start state, guess and backend, with nothing picked. Report times are time_s and every report
 // step after it.
 cg_batch_options cg_study_options(const cg_study *study);
+
+// Where batches keep the solution of the present base for each other.
+cg_warm_base *cg_study_warm_base(cg_study *study);
 
 // Settles the backend by these scenarios, ahead of a first batch that would be too small to judge by.
 void cg_study_choose_backend(cg_study *study, const cg_scenarios *scenarios);
