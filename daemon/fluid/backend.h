@@ -61,7 +61,7 @@ struct cg_fluid_backend {
 // CG_ERR_UNAVAILABLE or CG_ERR_MEMORY if the scene does not fit, and leaves the start as it was.
 cg_status cg_fluid_cpu_create(cg_fluid_start *start, cg_pool *pool, cg_fluid_backend **out, cg_task *task,
                               cg_error *err);
-cg_status cg_fluid_gpu_create(cg_fluid_start *start, cg_gpu *gpu, cg_fluid_backend **out, cg_error *err);
+cg_status cg_fluid_gpu_create(cg_fluid_start *start, cg_gpu *gpu, cg_pool *pool, cg_fluid_backend **out, cg_error *err);
 
 // One substep's arguments to cg_predicted, and which of three velocity arrays it uses. Array 0 is the state.
 typedef struct cg_fluid_substep {

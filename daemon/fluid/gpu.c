@@ -20,10 +20,12 @@ enum {
     BUFFERS = VELOCITY + 3
 };
 enum { MAX_LAPS = 16 };
+_Static_assert(offsetof(cg_fluid_grid, levels) % 16 == 0, "the grid is laid out as a uniform block");
 
 typedef struct gpu_state {
     cg_fluid_backend backend;
     cg_gpu *gpu;
+    cg_pool *pool; // shares large copies
     cg_fluid_start *start;
     const cg_fluid_grid *grid;
     cg_buffer *buffers[BUFFERS];
@@ -53,12 +55,12 @@ static void bind_velocities(const gpu_state *s, cg_gl *gl, int velocity, int ear
 static void bind_all(const gpu_state *s, cg_gl *gl)
 {
     static const int bindings[VELOCITY] = {
-        [GRID] = CG_FLUID_BIND_GRID,       [FLAGS] = CG_FLUID_BIND_FLAGS,     [GROUND] = CG_FLUID_BIND_GROUND,
-        [COUNTS] = CG_FLUID_BIND_COUNTS,   [MARKERS] = CG_FLUID_BIND_MARKERS, [PRESSURE] = CG_FLUID_BIND_PRESSURE,
-        [TOTALS] = CG_FLUID_BIND_TOTALS,   [FRAME] = CG_FLUID_BIND_FRAME,     [WEIGHTS] = CG_FLUID_BIND_WEIGHTS,
-        [VECTORS] = CG_FLUID_BIND_VECTORS,
+        [FLAGS] = CG_FLUID_BIND_FLAGS,     [GROUND] = CG_FLUID_BIND_GROUND,     [COUNTS] = CG_FLUID_BIND_COUNTS,
+        [MARKERS] = CG_FLUID_BIND_MARKERS, [PRESSURE] = CG_FLUID_BIND_PRESSURE, [TOTALS] = CG_FLUID_BIND_TOTALS,
+        [FRAME] = CG_FLUID_BIND_FRAME,     [WEIGHTS] = CG_FLUID_BIND_WEIGHTS,   [VECTORS] = CG_FLUID_BIND_VECTORS,
     };
-    for (int i = 0; i < VELOCITY; i++)
+    cg_gl_bind_uniform(gl, CG_FLUID_BIND_GRID, s->buffers[GRID]);
+    for (int i = FLAGS; i < VELOCITY; i++)
         cg_gl_bind(gl, bindings[i], s->buffers[i]);
     cg_gl_bind(gl, CG_PCG_BIND_X, s->pcg.x);
     cg_gl_bind(gl, CG_PCG_BIND_R, s->pcg.r);
@@ -121,7 +123,6 @@ static void follow_surface(gpu_state *s, cg_gl *gl)
     dispatch_cells(s, gl, cg_gl_kernel(gl, "fluid/extend"));
     lap(s, gl, CG_STAGE_SURFACE);
     const cg_kernel *move = cg_gl_kernel(gl, "fluid/move");
-    cg_gl_zero(gl, s->buffers[COUNTS], 0, (size_t)s->grid->size * sizeof(int));
     cg_gl_set_double(gl, move, CG_FLUID_UNIFORM_STEP, s->step->step_s * s->grid->per_metre);
     dispatch(s, gl, move, s->grid->marker_count);
     lap(s, gl, CG_STAGE_MARKERS);
@@ -196,10 +197,12 @@ static cg_status frame_slice(cg_gl *gl, void *context, cg_error *err)
     const size_t cells = box_cells(s), plane_bytes = cells * sizeof(float);
     bind_all(s, gl);
     dispatch(s, gl, cg_gl_kernel(gl, "fluid/frame"), (int)(cells + 3) / 4);
+    cg_gl_copy_with(gl, s->pool);
     for (size_t field = 0; field < CG_FLUID_FIELDS; field++)
         if (s->frame->fields[field])
             cg_gl_request(gl, s->buffers[FRAME], field * plane_bytes, s->frame->fields[field], plane_bytes);
     cg_gl_download(gl, s->buffers[FRAME], CG_FLUID_FIELDS * plane_bytes, s->frame->fill, cells);
+    cg_gl_copy_with(gl, NULL);
     return CG_OK;
 }
 
@@ -252,10 +255,12 @@ static cg_status load_slice(cg_gl *gl, void *context, cg_error *err)
                            "the scene has too many cells or markers for %s: use the backend cpu", device->name);
     for (int i = 0; i < BUFFERS; i++) {
         CG_TRY(cg_gl_acquire(gl, plan[i].size_bytes, &s->buffers[i], err));
+        cg_gl_copy_with(gl, s->pool);
         if (plan[i].content)
             cg_gl_upload(gl, s->buffers[i], 0, plan[i].content, plan[i].size_bytes);
         else
             cg_gl_zero(gl, s->buffers[i], 0, plan[i].size_bytes);
+        cg_gl_copy_with(gl, NULL);
     }
     CG_TRY(cg_pcg_gpu_acquire(&s->pcg, gl, device, err));
     cg_gl_zero(gl, s->pcg.r, 0, size * sizeof(double)); // nothing writes their margins
@@ -275,13 +280,14 @@ static void destroy(cg_fluid_backend *backend)
     free(s);
 }
 
-cg_status cg_fluid_gpu_create(cg_fluid_start *start, cg_gpu *gpu, cg_fluid_backend **out, cg_error *err)
+cg_status cg_fluid_gpu_create(cg_fluid_start *start, cg_gpu *gpu, cg_pool *pool, cg_fluid_backend **out, cg_error *err)
 {
     gpu_state *s = malloc(sizeof *s);
     if (!s)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the simulation");
     *s = (gpu_state){.backend = {take_step, read_frame, read_velocity, destroy},
                      .gpu = gpu,
+                     .pool = pool,
                      .start = start,
                      .grid = &start->grid,
                      .prediction = 1};

@@ -67,23 +67,34 @@ static void build_walls(const cg_fluid_scene *scene, cg_fluid_start *start)
         }
 }
 
-// Where the k-th of a cell's rows x rows points lies along an axis, in cells from its corner. The lattice is
-// tilted, so that no two points share a row or a column, and liquid can stretch a long way before a cell runs empty.
-static double point_offset(int k, int rows, int axis)
+// Where a cell's points lie, in cells from its corner.
+typedef struct lattice {
+    int count;
+    double x[CG_FLUID_MAX_MARKER_ROWS * CG_FLUID_MAX_MARKER_ROWS],
+        y[CG_FLUID_MAX_MARKER_ROWS * CG_FLUID_MAX_MARKER_ROWS];
+} lattice;
+
+// It is tilted, so that no two points share a row or a column, and liquid can stretch a long way before a cell runs
+// empty.
+static lattice make_lattice(int rows)
 {
-    int column = k % rows, row = k / rows;
-    int place = axis == 0 ? column * rows + row : row * rows + rows - 1 - column;
-    return (place + 0.5) / (rows * rows);
+    lattice made = {.count = rows * rows};
+    for (int k = 0; k < made.count; k++) {
+        int column = k % rows, row = k / rows;
+        made.x[k] = (column * rows + row + 0.5) / made.count;
+        made.y[k] = (row * rows + rows - 1 - column + 0.5) / made.count;
+    }
+    return made;
 }
 
 // One bit for each of a cell's points that is inside the shape.
-static int points_inside(const cg_fluid_shape *shape, double cell_m, int i, int j, int rows)
+static int points_inside(const cg_fluid_shape *shape, double cell_m, int i, int j, const lattice *offsets)
 {
     double half_x = (shape->high_m[0] - shape->low_m[0]) / 2, half_y = (shape->high_m[1] - shape->low_m[1]) / 2;
     int points = 0;
-    for (int k = 0; k < rows * rows; k++) {
-        double x = (i + point_offset(k, rows, 0)) * cell_m - shape->low_m[0] - half_x;
-        double y = (j + point_offset(k, rows, 1)) * cell_m - shape->low_m[1] - half_y;
+    for (int k = 0; k < offsets->count; k++) {
+        double x = (i + offsets->x[k]) * cell_m - shape->low_m[0] - half_x;
+        double y = (j + offsets->y[k]) * cell_m - shape->low_m[1] - half_y;
         if (shape->round ? x * x + y * y <= half_x * half_x : fabs(x) <= half_x && fabs(y) <= half_y)
             points |= 1 << k;
     }
@@ -115,12 +126,13 @@ static cg_status paint(const cg_fluid_scene *scene, bool liquid, int index, cg_f
     cg_fluid_level box = start->grid.levels[0];
     double h = scene->cell_m;
     int west = clamp_cell(shape->low_m[0] / h, box.nx), east = clamp_cell(shape->high_m[0] / h, box.nx);
+    const lattice offsets = make_lattice(liquid ? scene->marker_rows : 1);
     bool seen = false;
     for (int j = clamp_cell(shape->low_m[1] / h, box.ny); j <= clamp_cell(shape->high_m[1] / h, box.ny); j++) {
         CG_TRY(cg_task_poll(task, 0, 1, err));
         for (int i = west; i <= east; i++) {
             int c = box.origin + j * box.stride + i;
-            int points = points_inside(shape, h, i, j, liquid ? scene->marker_rows : 1);
+            int points = points_inside(shape, h, i, j, &offsets);
             if (!points || (liquid && start->ground[c]))
                 continue;
             seen = true;
@@ -189,6 +201,7 @@ static cg_status place_markers(const cg_fluid_scene *scene, cg_fluid_start *star
     start->markers = cg_fluid_alloc(2 * (size_t)markers, sizeof(float), task, err);
     if (!start->markers)
         return err->status;
+    const lattice offsets = make_lattice(scene->marker_rows);
     cg_fluid_level box = grid->levels[0];
     for (int j = 0; j < box.ny; j++) {
         CG_TRY(cg_task_poll(task, 0, 1, err));
@@ -196,8 +209,8 @@ static cg_status place_markers(const cg_fluid_scene *scene, cg_fluid_start *star
             int *count = &start->counts[box.origin + j * box.stride + i];
             for (unsigned points = (unsigned)*count; points; points &= points - 1) {
                 int k = __builtin_ctz(points), marker = grid->marker_count++;
-                start->markers[marker] = (float)(i + point_offset(k, scene->marker_rows, 0));
-                start->markers[markers + marker] = (float)(j + point_offset(k, scene->marker_rows, 1));
+                start->markers[marker] = (float)(i + offsets.x[k]);
+                start->markers[markers + marker] = (float)(j + offsets.y[k]);
             }
             *count = __builtin_popcount((unsigned)*count);
         }

@@ -74,7 +74,7 @@ static cg_status create_backend(cg_fluid *fluid, cg_task *task, cg_error *err)
     cg_fluid_options *options = &fluid->options;
     if (options->gpu) {
         double start_us = cg_clock_us();
-        cg_status status = cg_fluid_gpu_create(&fluid->start, options->gpu, &fluid->backend, err);
+        cg_status status = cg_fluid_gpu_create(&fluid->start, options->gpu, options->pool, &fluid->backend, err);
         task->timing.upload_us += cg_clock_us() - start_us;
         if (!options->may_fall_back || (status != CG_ERR_UNAVAILABLE && status != CG_ERR_MEMORY))
             return status;

@@ -69,6 +69,9 @@
 typedef struct cg_fluid_level cg_fluid_level;
 typedef struct cg_fluid_grid cg_fluid_grid;
 typedef struct cg_fluid_point cg_fluid_point;
+#define CG_DOUBLES(count, name) double name[count]
+#else
+#define CG_DOUBLES(count, name) dvec##count name // a uniform block would pad an array's elements
 #endif
 
 struct cg_fluid_point {
@@ -81,13 +84,14 @@ struct cg_fluid_level {
 };
 
 struct cg_fluid_grid {
+    CG_DOUBLES(4, wall_m_s); // along itself: bottom, top, left, right
+    CG_DOUBLES(2, gravity_m_s2);
     double per_metre; // cells
     double viscosity_m2_s, density_kg_m3;
-    double gravity_m_s2[2];
-    double wall_m_s[4]; // along itself: bottom, top, left, right
-    int size;           // of a field
-    int first, end;     // the cells that a pass visits: the box, and the margin that touches it
-    int marker_count;   // 0 when liquid fills the box
+    double padding;   // a uniform block aligns the levels to 16 bytes
+    int size;         // of a field
+    int first, end;   // the cells that a pass visits: the box, and the margin that touches it
+    int marker_count; // 0 when liquid fills the box
     int markers_per_cell;
     int level_count; // the last has one cell, and is followed by one that stays zero
     int coarse_size; // of a plane

@@ -16,7 +16,7 @@
 #define cg_max max
 
 // clang-format off
-layout(std430, binding = CG_FLUID_BIND_GRID) restrict readonly buffer Grid { cg_fluid_grid grid; };
+layout(std140, binding = CG_FLUID_BIND_GRID) uniform Grid { cg_fluid_grid grid; };
 layout(std430, binding = CG_FLUID_BIND_FLAGS) restrict buffer Flags { int flags[]; };
 // clang-format on
 #define GRID(f) grid
