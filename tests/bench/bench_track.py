@@ -11,7 +11,7 @@ import numpy as np
 from harness import Daemon, elapsed_text, find_data, median_us, print_ratio, start_daemon
 from scenes import texture
 
-HALF_BLOCK, PEER_SEARCH, REPEATS = 7, 8, 20
+HALF_BLOCK, PEER_SEARCH, REPEATS = 7, 8, 50
 
 
 def check_rubber_whale(daemon: Daemon) -> None:

@@ -16,7 +16,7 @@ import pywt
 from harness import Daemon, elapsed_text, find_data, median_us, print_ratio, start_daemon
 from scenes import texture
 
-LEVELS = 5
+LEVELS, REPEATS = 5, 5
 
 
 def peer_9_7(image: Any, levels: int) -> Any:
@@ -67,27 +67,37 @@ def check(daemon: Daemon, backend: str, image: Any) -> None:
             print(f"{backend}: the 5/3 LL band in tiles of {tile} is OpenJPEG's")
 
 
-def measure(daemon: Daemon, backend: str, frames: Any, peer_us: float) -> Any:
+def measure(daemon: Daemon, label: str, peer_us: float, target: float | None, **params: Any) -> Any:
+    """Prints the times of a frame, and returns the last frame of the reply."""
     timings, walls_us = [], []
-    for _ in range(4):
+    for _ in range(1 + REPEATS):
         start = time.perf_counter()
-        result = daemon.call(
-            "wavelet.transform", image=frames, filter="9/7", levels=LEVELS, backend=backend, binary=True
-        )
+        result = daemon.call("wavelet.transform", filter="9/7", levels=LEVELS, binary=True, **params)
         walls_us.append((time.perf_counter() - start) * 1e6)
         timings.append(result["timing"])
+    frames = result["coefficients" if "image" in params else "image"]
     stages = {key: statistics.median(timing[key] for timing in timings[1:]) / len(frames) for key in timings[0]}
-    ours_us = stages["upload"] + stages["solve"] + stages["download"]
-    print_ratio(
-        f"{backend}, {len(frames)} in a call, a frame",
-        ours_us,
-        "PyWavelets",
-        peer_us,
-        100 if backend == "gpu" else None,
-    )
+    print_ratio(label, stages["upload"] + stages["solve"] + stages["download"], "PyWavelets", peer_us, target)
     print("   ", ", ".join(f"{key} {elapsed_text(value)}" for key, value in stages.items()), end="; ")
     print(f"{len(frames) * 1e6 / statistics.median(walls_us[1:]):.1f} frames a second at the client")
-    return result["coefficients"][-1]
+    return frames[-1:]
+
+
+def compare_speed(daemon: Daemon, real_gpu: bool) -> None:
+    print(f"9/7, 4096 x 2160 colour, {LEVELS} levels, a frame; the peer works on float32 planes, on one core")
+    planes = np.stack([np.tile(texture(1024, 540, seed=seed), (4, 4)) for seed in range(3)])
+    reals = planes.astype(np.float32) - 128
+    bands = [pywt.wavedec2(plane, "bior4.4", "reflect", LEVELS) for plane in reals]
+    peer_us = median_us(lambda: [pywt.wavedec2(plane, "bior4.4", "reflect", LEVELS) for plane in reals], 3, 0)
+    frame = np.ascontiguousarray(np.moveaxis(planes, 0, -1))[None]
+    reference = measure(daemon, "cpu", peer_us, None, image=frame, backend="cpu")
+    if not real_gpu:
+        return
+    for count in (1, 3):
+        ours = measure(daemon, f"gpu, {count} in a call", peer_us, 100, image=np.repeat(frame, count, 0), backend="gpu")
+        assert np.abs(ours - reference).max() < 1e-3
+    peer_us = median_us(lambda: [pywt.waverec2(plane, "bior4.4", "reflect") for plane in bands], 1)
+    assert np.array_equal(measure(daemon, "gpu, inverse", peer_us, None, coefficients=ours, backend="gpu"), frame)
 
 
 def main() -> None:
@@ -99,15 +109,7 @@ def main() -> None:
         real_gpu = daemon.print_hardware()
         for backend in ("cpu", "gpu"):
             check(daemon, backend, image)
-
-        planes = np.stack([np.tile(texture(1024, 540, seed=seed), (4, 4)) for seed in range(3)])
-        reals = planes.astype(np.float32) - 128
-        peer_us = median_us(lambda: [pywt.wavedec2(plane, "bior4.4", "reflect", LEVELS) for plane in reals], 1)
-        frame = np.ascontiguousarray(np.moveaxis(planes, 0, -1))[None]
-        print(f"9/7, 4096 x 2160 colour, {LEVELS} levels; the peer works on float32 planes, on one core")
-        reference = measure(daemon, "cpu", frame, peer_us)
-        for count in (1, 3) if real_gpu else ():
-            assert np.abs(measure(daemon, "gpu", np.repeat(frame, count, 0), peer_us) - reference).max() < 1e-3
+        compare_speed(daemon, real_gpu)
 
 
 if __name__ == "__main__":

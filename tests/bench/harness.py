@@ -71,10 +71,15 @@ class Daemon:
         if not line:
             raise RuntimeError("cgd closed the connection")
         message = json.loads(line)
-        return resolve_arrays(message, self._reader.read(message["bytes"])) if "bytes" in message else message
+        if "bytes" not in message:
+            return message
+        payload = np.empty(message["bytes"], np.uint8).data  # as the Python package does: NumPy asks for huge pages
+        if self._reader.readinto(payload) != len(payload):
+            raise RuntimeError("cgd closed the connection")
+        return resolve_arrays(message, payload)
 
 
-def resolve_arrays(value: Any, payload: bytes) -> Any:
+def resolve_arrays(value: Any, payload: memoryview) -> Any:
     if isinstance(value, list):
         return [resolve_arrays(item, payload) for item in value]
     if not isinstance(value, dict):
