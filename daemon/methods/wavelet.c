@@ -61,6 +61,13 @@ static cg_status read_options(const cg_params *params, const cg_array *array, cg
     return CG_OK;
 }
 
+static size_t find_too_large(const void *reals, size_t first, size_t end)
+{
+    while (first < end && fabsf(((const float *)reals)[first]) <= LARGEST_COEFFICIENT)
+        first++;
+    return first;
+}
+
 static cg_status read_reals(cg_call *call, const cg_array *array, const void **out, cg_error *err)
 {
     const float *reals = cg_array_in_place(array, CG_F32);
@@ -74,10 +81,10 @@ static cg_status read_reals(cg_call *call, const cg_array *array, const void **o
             copy[i] = fabs(given.values[i]) <= LARGEST_COEFFICIENT ? (float)given.values[i] : NAN;
         reals = copy;
     }
-    for (size_t i = 0; i < array->count; i++)
-        if (!(fabsf(reals[i]) <= LARGEST_COEFFICIENT))
-            return cg_params_fail(&call->params, "coefficients", err,
-                                  "must be finite and below 1e20, unlike element %zu", i);
+    const size_t wrong = cg_pixels_find(call, array->count, find_too_large, reals);
+    if (wrong < array->count)
+        return cg_params_fail(&call->params, "coefficients", err, "must be finite and below 1e20, unlike element %zu",
+                              wrong);
     *out = reals;
     return CG_OK;
 }

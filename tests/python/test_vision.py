@@ -90,6 +90,16 @@ def test_bad_requests_name_the_cause(method, params, message):
         cgd.call(method, params)
 
 
+@pytest.mark.parametrize("first", [0, 131_071, 131_072, 399_999])
+def test_the_first_bad_value_of_a_large_frame_is_named(first):
+    values = np.zeros(400_000, np.uint16)
+    values[-1], values[first] = 2000, 1024
+    with pytest.raises(cgd.InputError, match="holds 1024"):
+        cgd.wavelet(values.reshape(500, 800), bits=10)
+    with pytest.raises(cgd.InputError, match=f"element {first}$"):
+        cgd.inverse_wavelet(np.where(values, np.inf, 0).astype(np.float32).reshape(500, 800))
+
+
 @pytest.mark.parametrize("image", [noise(21, 34, 3), noise(21, 34, bits=16)])
 def test_the_wavelet_command_writes_npy_and_pictures_and_inverts(folder, image):
     path = save(folder / "in.png", image)
