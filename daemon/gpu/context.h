@@ -36,7 +36,7 @@ typedef struct cg_buffer_pool {
 
 // Mapped host memory that the device copies from or to. It is used as a ring of segments, so that the CPU works on
 // one while the device works on another.
-enum { CG_STAGING_SEGMENTS = 4, CG_STAGING_SEGMENT_BYTES = 2 << 20, CG_STAGING_READS = 16 };
+enum { CG_STAGING_SEGMENTS = 4, CG_STAGING_SEGMENT_BYTES = 4 << 20, CG_STAGING_READS = 16 };
 typedef struct cg_staging {
     GLuint name;
     unsigned char *memory;

@@ -1,9 +1,10 @@
 // Transfers through persistently mapped host memory, which the device reads and writes at the speed of the bus.
+#include "base/copy.h"
 #include "gpu/context.h"
 
 #include <string.h>
 
-enum { RING_BYTES = CG_STAGING_SEGMENTS * CG_STAGING_SEGMENT_BYTES, ALIGNMENT_BYTES = 64, PIECE_BYTES = 128 << 10 };
+enum { RING_BYTES = CG_STAGING_SEGMENTS * CG_STAGING_SEGMENT_BYTES, ALIGNMENT_BYTES = 64 };
 static const GLuint64 PATIENCE_NS = 60000000000;
 
 static bool map_ring(cg_staging *ring, GLbitfield access)
@@ -33,27 +34,6 @@ void cg_staging_free(cg_gl *gl)
     gl->up = gl->down = (cg_staging){0};
 }
 
-typedef struct copy {
-    char *to;
-    const char *from;
-    size_t size_bytes;
-} copy;
-
-static void copy_piece(void *context, int piece)
-{
-    const copy *job = context;
-    const size_t first = (size_t)piece * PIECE_BYTES, rest = job->size_bytes - first;
-    memcpy(job->to + first, job->from + first, rest < PIECE_BYTES ? rest : PIECE_BYTES);
-}
-
-static void copy_bytes(cg_gl *gl, void *to, const void *from, size_t size_bytes)
-{
-    if (gl->copiers && size_bytes >= 4 * PIECE_BYTES)
-        cg_pool_run(gl->copiers, (int)((size_bytes - 1) / PIECE_BYTES + 1), copy_piece, &(copy){to, from, size_bytes});
-    else
-        memcpy(to, from, size_bytes);
-}
-
 void cg_gl_copy_with(cg_gl *gl, cg_pool *pool)
 {
     gl->copiers = pool;
@@ -76,7 +56,7 @@ static void drain_segment(cg_gl *gl, cg_staging *ring, int segment)
         if (gl->fault)
             memset(read->data, 0, read->size_bytes);
         else
-            copy_bytes(gl, read->data, ring->memory + read->offset_bytes, read->size_bytes);
+            cg_copy_shared(gl->copiers, read->data, ring->memory + read->offset_bytes, read->size_bytes);
     }
     ring->read_count[segment] = 0;
 }
@@ -108,7 +88,7 @@ size_t cg_staging_put(cg_gl *gl, const void *data, size_t size_bytes)
         advance(gl, &gl->up);
     size_t at = 0;
     claim(gl, &gl->up, size_bytes, &at);
-    copy_bytes(gl, gl->up.memory + at, data, size_bytes);
+    cg_copy_shared(gl->copiers, gl->up.memory + at, data, size_bytes);
     return at;
 }
 
@@ -127,7 +107,7 @@ void cg_gl_upload(cg_gl *gl, cg_buffer *to, size_t offset_bytes, const void *dat
     for (size_t done = 0; done < size_bytes;) {
         size_t at = 0;
         size_t part = claim(gl, &gl->up, size_bytes - done, &at);
-        copy_bytes(gl, gl->up.memory + at, (const char *)data + done, part);
+        cg_copy_shared(gl->copiers, gl->up.memory + at, (const char *)data + done, part);
         glCopyNamedBufferSubData(gl->up.name, to->name, (GLintptr)at, (GLintptr)(offset_bytes + done),
                                  (GLsizeiptr)part);
         done += part;

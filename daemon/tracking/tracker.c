@@ -1,6 +1,7 @@
 #include "tracking/tracker.h"
 
 #include "base/clock.h"
+#include "base/copy.h"
 #include "gpu/textures.h"
 
 #include <math.h>
@@ -158,10 +159,21 @@ static bool is_crowded(const cg_tracker *tracker, int x, int y)
     return false;
 }
 
-static int strongest_first(const void *left, const void *right)
+static bool is_stronger(cg_corner a, cg_corner b)
 {
-    const cg_corner *a = left, *b = right;
-    return a->response > b->response ? -1 : a->response < b->response ? 1 : a->index - b->index;
+    return a.response > b.response || (a.response == b.response && a.index < b.index);
+}
+
+// Puts `corner` into a heap that has a hole at `place`. Most frames need only a few corners, so none are sorted.
+static void sift_down(cg_corner *heap, size_t count, size_t place, cg_corner corner)
+{
+    for (size_t child = 2 * place + 1; child < count; place = child, child = 2 * place + 1) {
+        child += child + 1 < count && is_stronger(heap[child + 1], heap[child]);
+        if (!is_stronger(heap[child], corner))
+            break;
+        heap[place] = heap[child];
+    }
+    heap[place] = corner;
 }
 
 // Fills the set from the strongest corners of the regions that have no feature. Returns how many it added.
@@ -185,9 +197,12 @@ static int replenish(cg_tracker *tracker)
     for (int i = 0; i < regions; i++)
         if (tracker->occupant[i] < 0 && step->corners[i].response >= least)
             step->corners[candidates++] = step->corners[i];
-    qsort(step->corners, candidates, sizeof *step->corners, strongest_first);
-    for (size_t i = 0; i < candidates && set->count < step->options.max_features; i++) {
-        const int x = step->corners[i].index % step->width, y = step->corners[i].index / step->width;
+    for (size_t i = candidates / 2; i > 0; i--)
+        sift_down(step->corners, candidates, i - 1, step->corners[i - 1]);
+    while (candidates > 0 && set->count < step->options.max_features) {
+        const int x = step->corners[0].index % step->width, y = step->corners[0].index / step->width;
+        candidates--;
+        sift_down(step->corners, candidates, 0, step->corners[candidates]);
         if (is_crowded(tracker, x, y))
             continue;
         tracker->occupant[region_of(step, x, y)] = set->count;
@@ -237,7 +252,7 @@ static cg_status run_frames(cg_tracker *tracker, cg_track_run *run, cg_error *er
         CG_TRY(advance(tracker, run, run->frames + i * frame_bytes, err));
     }
     copy_set(&tracker->kept, &tracker->working);
-    memcpy(tracker->last_frame, step->frame, frame_bytes);
+    cg_copy_shared(run->pool, tracker->last_frame, step->frame, frame_bytes);
     return CG_OK;
 }
 

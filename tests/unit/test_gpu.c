@@ -42,7 +42,7 @@ Test(gpu, transfers_larger_than_the_staging_memory_arrive_and_repeats_allocate_n
     const cg_gpu_counters ready = cg_gpu_count(gpu);
     cr_expect_gt(ready.shaders_compiled, 0);
     for (int repeat = 0; repeat < 2; repeat++) {
-        expect_round_trip(gpu, 1200007);
+        expect_round_trip(gpu, 2200007);
         expect_round_trip(gpu, 51);
         cr_expect_eq(cg_gpu_count(gpu).allocations, ready.allocations + 2);
     }

@@ -103,6 +103,21 @@ Test(tracking, a_square_has_four_corners_which_are_lost_with_it)
         cr_expect(fabs(corner->x - 45) == 15 && fabs(corner->y - 45) == 15 && isnan(corner->dx));
 }
 
+Test(tracking, the_strongest_corners_are_taken_first)
+{
+    clip scene = {13 * 32, 32, 0, 0, cg_track_defaults()};
+    scene.options.region = 32;
+    scene.options.max_features = 9;
+    uint8_t pixels[FRAMES][32][13 * 32] = {0};
+    for (int rank = 0; rank < 13; rank++)
+        for (int y = 13; y < 19; y++)
+            memset(&pixels[0][y][(5 * rank + 3) % 13 * 32 + 13], 250 - 10 * rank, 6);
+    const outcome *result = follow(scene, &pixels[0][0][0], ON_CPU, false);
+    cr_assert_eq(result->count, 9);
+    for (int rank = 0; rank < 9; rank++)
+        cr_expect_eq((int)result->rows[rank].x / 32, (5 * rank + 3) % 13);
+}
+
 Test(tracking, a_frame_longer_than_any_texture_is_tracked_across_the_seam_of_its_pages)
 {
     enum { SEAM = 1 << CG_TEXTURE_PAGE_BITS, LONG = SEAM + 41, SHORT = 21, PATCH = 81 };
