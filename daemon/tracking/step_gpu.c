@@ -43,10 +43,13 @@ static void match_blocks(cg_gl *gl, work *job)
     const int64_t side = (2 * options->search + 1) * options->block;
     const int64_t most = slice_differences / ((options->levels + 2) * side * side) + 1;
     const int first = job->matched, count = step->match_count - first < most ? step->match_count - first : (int)most;
-    const int values[] = {step->width, step->height, options->levels, options->block, options->search, first};
+    const int values[] = {step->width, step->height, options->levels, first, options->block, options->search};
     cg_gl_bind_texture(gl, CG_TRACK_BIND_PREVIOUS, job->device->previous);
     cg_gl_bind(gl, CG_TRACK_BIND_RESULTS, job->device->matches);
-    cg_gl_launch(gl, "tracking/match", values, sizeof values / sizeof *values, count, 1);
+    if (options->block == CG_TRACK_DEFAULT_BLOCK && options->search == CG_TRACK_DEFAULT_SEARCH)
+        cg_gl_launch(gl, "tracking/match_default", values, sizeof values / sizeof *values - 2, count, 1);
+    else
+        cg_gl_launch(gl, "tracking/match", values, sizeof values / sizeof *values, count, 1);
     job->matched += count;
 }
 

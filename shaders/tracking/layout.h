@@ -10,6 +10,9 @@
 #define CG_TRACK_CORNER_GROUP 96
 #define CG_TRACK_MATCH_GROUP 128
 
+#define CG_TRACK_DEFAULT_BLOCK 15
+#define CG_TRACK_DEFAULT_SEARCH 4
+
 // The largest settings fit in shared memory and 32-bit sums, and keep one invocation under llvmpipe's 65,535 loop
 // turns.
 #define CG_TRACK_MAX_BLOCK 31

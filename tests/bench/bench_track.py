@@ -67,14 +67,10 @@ def measure(daemon: Daemon, backend: str, frames: Any) -> Any:
         times, features = follow(daemon, frames, backend=backend, max_features=count)
         assert np.nanmedian(np.hypot(features["dx"] - 5.3, features["dy"] + 2.6)) < 0.1
         target = 60 if on_gpu and count == 1000 else None
-        ours_us = times["pyramid"] + times["match"]
-        print_ratio(
-            f"{backend}: pyramid and SSD, {count} features",
-            ours_us,
-            "matchTemplate",
-            peer_match_us(frames, features),
-            target,
-        )
+        ours_us, peer_us = times["pyramid"] + times["match"], peer_match_us(frames, features)
+        print_ratio(f"{backend}: pyramid and SSD, {count} features", ours_us, "matchTemplate", peer_us, target)
+        if on_gpu:
+            print_ratio("     with transfers", ours_us + times["upload"] + times["download"], "matchTemplate", peer_us)
         stages = ("upload", "pyramid", "corners", "match", "select", "download", "total")
         print("   ", ", ".join(f"{key} {elapsed_text(times[key])}" for key in stages), end="; ")
         print(f"{1e6 / times['client']:.0f} frames a second at the client")
