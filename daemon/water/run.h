@@ -18,7 +18,7 @@ typedef struct cg_run_options {
     const double *start_state;     // a checked one (water/state.h), from whose time the duration counts; or NULL
     bool wants_end_state;
     bool iterates;   // finds each trial's heads by conjugate gradients
-    cg_pool *pool;   // for those; may be NULL
+    cg_pool *pool;   // for those, and the host's part of a run on the GPU; may be NULL
     double accuracy; // replaces the file's ACCURACY if that is looser; 0 keeps it
 } cg_run_options;
 

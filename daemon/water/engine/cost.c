@@ -15,7 +15,7 @@ static const int most_measured_junctions = 30000;
 
 // For a network with a core, roughly: a trial on a whole GPU, with its part for each junction, and the CPU's round of
 // one junction.
-static const double spread_trial_us = 1500.0, spread_junction_us = 0.005, panelled_cpu_us = 0.5;
+static const double spread_trial_us = 2000.0, spread_junction_us = 0.003, panelled_cpu_us = 0.25;
 
 static cg_status count_trials(void *context, const cg_batch_rows *rows, cg_error *err)
 {

@@ -38,7 +38,7 @@ cg_run_options cg_run_defaults(const cg_network *network, int duration_s)
 
 bool cg_run_suits_gpu(const cg_network *network, const cg_run_options *options)
 {
-    const int least_junctions = 100000;
+    const int least_junctions = 50000;
     return !options->iterates && network->net.core_count > 0 && network->net.junction_count >= least_junctions;
 }
 
@@ -79,6 +79,7 @@ static cg_status set_up(cg_run *run, const cg_run_options *options, cg_error *er
         return no_memory(err);
     cg_job_fill_cells(network, &request, job, 0, run->cells);
     CG_TRY(cg_scene_start(&run->scene, network, job, run->task, err));
+    run->scene.pool = options->gpu ? options->pool : NULL;
     CG_TRY(cg_cpu_crew_start(&run->cpu, cg_engine_for_one(), 1, &network->net, job, run->cells, run->result, run->task,
                              err));
     run->cpu.queue.limit = 1;
@@ -217,7 +218,9 @@ static cg_status run_on_device(cg_gl *gl, void *context, cg_error *err)
                       (size_t)run->job.result_size * sizeof(double));
     // What follows `cause` is read only for links that can switch.
     int shown_size = run->scene.instant.switch_count > 0 ? run->job.shown_size : run->job.at.cause;
+    cg_gl_copy_with(gl, run->scene.pool);
     cg_gl_download(gl, crew->buffers[CG_BIND_STATE], 0, mirror->state.flow_cfs, (size_t)shown_size * sizeof(double));
+    cg_gl_copy_with(gl, NULL);
     run->task->timing.download_us += cg_clock_us() - start_us;
     return CG_OK;
 }
@@ -250,7 +253,7 @@ cg_status cg_run_step(cg_run *run, const cg_instant **out, cg_error *err)
 
 double cg_run_head_error_ft(cg_run *run, const cg_instant *instant, int *link)
 {
-    cg_scene_restore(instant, run->network, &run->cpu.views->state);
+    cg_scene_restore(instant, run->scene.pool, run->network, &run->cpu.views->state);
     double error_ft = run->cpu.engine->head_error_ft(run->cpu.views, link);
     *link = *link == CG_NONE ? CG_NONE : run->network->net.link_source[*link];
     return error_ft;

@@ -1,6 +1,7 @@
 #include "water/engine/scene.h"
 
 #include "base/pages.h"
+#include "linalg/rows.h"
 #include "water/engine/scalar.h"
 
 #include <stdlib.h>
@@ -78,16 +79,43 @@ static double outflow_cfs(const cg_net *net, const cg_state *state, int kind, in
     return state->outflow_size[i] > 0.0 && state->is_cut[j] == 0.0 ? state->outflow_cfs[i] : 0.0;
 }
 
-static void show_nodes(const cg_network *network, const cg_job *job, const cg_state *state, bool has_cuts, arrays a)
+typedef struct showing {
+    const cg_network *network;
+    const cg_state *state;
+    const double *delivered_cfs;
+    bool is_first;
+    int *states;
+    arrays to;
+} showing;
+
+static void gather_junctions(void *context, int share, int first, int end)
+{
+    (void)share;
+    const showing s = *(const showing *)context;
+    const int *node_at = s.network->node_at;
+    for (int i = first; i < end; i++) {
+        s.to.head_ft[i] = s.state->head_ft[node_at[i]];
+        s.to.required_cfs[i] = s.state->demand_cfs[node_at[i]];
+        s.to.demand_cfs[i] = s.delivered_cfs[node_at[i]];
+    }
+}
+
+static void gather_links(void *context, int share, int first, int end)
+{
+    (void)share;
+    const showing s = *(const showing *)context;
+    const int *link_at = s.network->link_at;
+    // A start state may differ from the model in any link.
+    for (int i = first; s.is_first && i < end; i++)
+        s.states[i] = cg_shown_state(s.state->link_code[link_at[i]], s.network->net.link_type[link_at[i]]);
+    for (int i = first; i < end; i++)
+        s.to.flow_cfs[i] = s.states[i] <= CG_CLOSED ? 0.0 : s.state->flow_cfs[link_at[i]];
+}
+
+static void show_nodes(const cg_network *network, const cg_state *state, bool has_cuts, arrays a)
 {
     const cg_net *net = &network->net;
     const int *node_at = network->node_at, count = net->junction_count;
-    const double *delivered_cfs = job->outflow_kinds > 0 ? state->outflow_cfs : state->demand_cfs;
-    for (int i = 0; i < count; i++) {
-        a.head_ft[i] = state->head_ft[node_at[i]];
-        a.required_cfs[i] = state->demand_cfs[node_at[i]];
-        a.demand_cfs[i] = delivered_cfs[node_at[i]];
-    }
     for (int i = 0; has_cuts && i < count; i++) {
         if (state->is_cut[node_at[i]] != 0.0) {
             a.head_ft[i] = CG_NAN;
@@ -123,11 +151,6 @@ static void show_links(cg_scene *scene, const cg_network *network, const cg_stat
         change->flips = (int)(state->flips[k] - scene->flips_before[i]);
         scene->flips_before[i] = state->flips[k];
     }
-    // A start state may differ from the model in any link.
-    for (int i = 0; own->instant == 0 && i < count; i++)
-        scene->states[i] = cg_shown_state(state->link_code[link_at[i]], net->link_type[link_at[i]]);
-    for (int i = 0; i < count; i++)
-        a.flow_cfs[i] = scene->states[i] <= CG_CLOSED ? 0.0 : state->flow_cfs[link_at[i]];
     for (int i = 0; a.diameter_ft && i < count; i++) {
         a.diameter_ft[i] = state->diameter_ft[link_at[i]];
         a.roughness[i] = state->roughness[link_at[i]];
@@ -151,16 +174,37 @@ void cg_scene_show(cg_scene *scene, const cg_network *network, const cg_job *job
     instant->pump_kw = state->pump_kw;
     instant->pump_efficiency = state->pump_efficiency;
     instant->pump_price = state->pump_price;
-    show_nodes(network, job, state, own->cut_count > 0, a);
+    const double *delivered_cfs = job->outflow_kinds > 0 ? state->outflow_cfs : state->demand_cfs;
+    showing s = {network, state, delivered_cfs, own->instant == 0, scene->states, a};
+    const int junction_count = network->net.junction_count, link_count = network->model->link_count;
+    cg_rows_share(scene->pool, junction_count, (size_t)junction_count, gather_junctions, &s);
+    show_nodes(network, state, own->cut_count > 0, a);
     show_links(scene, network, state, own, a);
+    cg_rows_share(scene->pool, link_count, (size_t)link_count, gather_links, &s);
 }
 
-void cg_scene_restore(const cg_instant *instant, const cg_network *network, const cg_state *state)
+typedef struct restoring {
+    const cg_instant *instant;
+    const cg_network *network;
+    const cg_state *state;
+} restoring;
+
+static void scatter_elements(void *context, int share, int first, int end)
+{
+    (void)share;
+    const restoring r = *(const restoring *)context;
+    const int node_count = r.network->model->node_count, link_count = r.network->model->link_count;
+    const double *head_ft = r.instant->head_ft;
+    for (int i = first; i < end && i < node_count; i++)
+        r.state->head_ft[r.network->node_at[i]] = isnan(head_ft[i]) ? CG_DRAINED_FT : head_ft[i];
+    for (int i = first; i < end && i < link_count; i++)
+        if (r.instant->state[i] > CG_CLOSED)
+            r.state->flow_cfs[r.network->link_at[i]] = r.instant->flow_cfs[i];
+}
+
+void cg_scene_restore(const cg_instant *instant, cg_pool *pool, const cg_network *network, const cg_state *state)
 {
     const cg_model *model = network->model;
-    for (int i = 0; i < model->node_count; i++)
-        state->head_ft[network->node_at[i]] = isnan(instant->head_ft[i]) ? CG_DRAINED_FT : instant->head_ft[i];
-    for (int i = 0; i < model->link_count; i++)
-        if (instant->state[i] > CG_CLOSED)
-            state->flow_cfs[network->link_at[i]] = instant->flow_cfs[i];
+    int count = model->node_count > model->link_count ? model->node_count : model->link_count;
+    cg_rows_share(pool, count, (size_t)count, scatter_elements, &(restoring){instant, network, state});
 }

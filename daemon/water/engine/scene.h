@@ -1,10 +1,12 @@
 // Shows a lane's state as a cg_instant, in the model's order.
 #pragma once
+#include "base/pool.h"
 #include "water/engine/job.h"
 #include "water/instant.h"
 
 typedef struct cg_scene {
     cg_instant instant;
+    cg_pool *pool; // shares the reordering of a large network; may be NULL
     double *reals; // behind the instant's arrays
     int *states;
     cg_switch *switches;
@@ -20,4 +22,4 @@ void cg_scene_show(cg_scene *scene, const cg_network *network, const cg_job *job
                    const cg_own *own);
 
 // The reverse, for a check that does not trust the solver: writes the heads and flows that were shown.
-void cg_scene_restore(const cg_instant *instant, const cg_network *network, const cg_state *state);
+void cg_scene_restore(const cg_instant *instant, cg_pool *pool, const cg_network *network, const cg_state *state);
