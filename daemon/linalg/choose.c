@@ -16,6 +16,7 @@ static const double TREE_ROW_LENGTH = 4.5;  // below which a graph has so few lo
 // Rough costs, in nanoseconds.
 static const double CPU_ENTRY_NS = 1.3, GPU_ENTRY_NS = 0.012, GPU_ITERATION_NS = 16000;
 static const double ORDERING_ENTRY_NS = 200, FLOP_NS = 0.1, AMG_ENTRY_NS = 400;
+static const double MESH_NS = 1.2; // to order and factor a mesh, times its entries to the power 1.5
 
 typedef struct chooser {
     const cg_system *system;
@@ -174,6 +175,18 @@ static cg_status choose_after_trial(chooser *c)
     return c->done ? CG_OK : settle_for(c, c->plain, "no factor is to be had, and multigrid does not suit the matrix");
 }
 
+// What the next choice might take, from the size alone. A GPU has a fair chance of finishing within a whole
+// factorisation, which is priced as a plane mesh's; but only up to a point, since a long thin structure has a cheap
+// factor and defeats Jacobi.
+static double guess_rival_ns(const chooser *c)
+{
+    double n = c->matrix->n, entries = (double)c->matrix->entry_count;
+    if (!c->matrix->columns)
+        return 10 * entries + FLOP_NS * n * n * n / 3;
+    double mesh_entry_ns = c->may_coarsen || !c->gpu ? 0 : fmin(MESH_NS * sqrt(entries), 3 * ORDERING_ENTRY_NS);
+    return fmax(ORDERING_ENTRY_NS, mesh_entry_ns) * entries;
+}
+
 static cg_status choose(chooser *c)
 {
     const cg_system *system = c->system;
@@ -194,7 +207,7 @@ static cg_status choose(chooser *c)
     if (!c->may_factor && !c->may_coarsen)
         return settle_for(c, c->plain, "no factor is to be had, and multigrid does not suit the matrix");
     if (system->width == 1)
-        CG_TRY(try_plain(c, c->matrix->columns ? ORDERING_ENTRY_NS * entries : 10 * entries + FLOP_NS * n * n * n / 3));
+        CG_TRY(try_plain(c, guess_rival_ns(c)));
     return c->done ? CG_OK : choose_after_trial(c);
 }
 

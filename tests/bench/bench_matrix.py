@@ -168,9 +168,11 @@ def auto(bench: Bench) -> None:
     ]
     for path in sorted(folder.glob("*.mtx.gz")) if folder else []:
         content = gzip.decompress(path.read_bytes())
-        runs = [first_solve(bench, content, **options) for options in fixed]
+        runs = [first_solve(bench, content, **options) | {"options": options} for options in fixed]
         best = min((run for run in runs if run["status"] == "solved"), key=lambda run: run["work_us"])
-        ours = min((first_solve(bench, content) for _ in range(2)), key=lambda run: run["work_us"])
+        again = [first_solve(bench, content, **best["options"]) for _ in range(2)]
+        best = min(best, *again, key=lambda run: run["work_us"])
+        ours = min((first_solve(bench, content) for _ in range(3)), key=lambda run: run["work_us"])
         if not ours["backward_error"] <= TOLERANCE:
             raise RuntimeError(f"{path.name} has a backward error of {ours['backward_error']:.2g}")
         how, peer = ("{method} {preconditioner} {backend}".format(**run) for run in (ours, best))
