@@ -1,6 +1,5 @@
 // matrix.load, matrix.update and matrix.solve.
 #include "base/clock.h"
-#include "base/pages.h"
 #include "linalg/choose.h"
 #include "linalg/operator.h"
 #include "methods/matrix_input.h"
@@ -21,6 +20,7 @@ typedef struct job {
     cg_system system;
     cg_vectors b;
     bool summary;       // leave x out
+    bool has_written_x; // it lies in the result
     bool aims_for_ones; // b is A * ones
     cg_choice choice;
     cg_solution solution;
@@ -114,7 +114,7 @@ static cg_status read_vectors(cg_call *call, job *solve, cg_error *err)
         system->x0 = x0.values;
     }
     CG_TRY(cg_vectors_expect(call, solve->summary ? 0 : n * width, err));
-    system->x = cg_prefer_huge_pages(cg_call_alloc(call, n * width, sizeof(double), err), n * width * sizeof(double));
+    system->x = cg_vectors_place(call, &solve->b, !solve->summary, &solve->has_written_x, err);
     system->verdicts = system->x ? cg_call_alloc(call, width, sizeof *system->verdicts, err) : NULL;
     return system->verdicts ? CG_OK : err->status;
 }
@@ -215,7 +215,7 @@ static cg_status write_result(cg_call *call, const job *solve, cg_error *err)
     if (solve->b.width > 1)
         write_verdicts(result, solve->system.verdicts, solve->b.width);
     write_warnings(call, solve);
-    return solve->summary ? CG_OK : cg_vectors_write(call, solve->system.x, &solve->b, err);
+    return solve->summary || solve->has_written_x ? CG_OK : cg_vectors_write(call, solve->system.x, &solve->b, err);
 }
 
 cg_status cg_method_matrix_solve(cg_call *call, cg_error *err)

@@ -1,5 +1,6 @@
 #include "methods/matrix_vectors.h"
 
+#include "base/pages.h"
 #include "linalg/read.h"
 #include "methods/matrix_input.h"
 
@@ -97,6 +98,24 @@ cg_status cg_vectors_expect(cg_call *call, size_t count, cg_error *err)
     return call->stream ? CG_OK : cg_call_expect_reply(call, count * number_bytes, err);
 }
 
+static cg_shape shape_by_columns(const cg_vectors *like)
+{
+    return (cg_shape){like->width > 1 ? 2 : 1, {like->n, like->width}};
+}
+
+double *cg_vectors_place(cg_call *call, const cg_vectors *like, bool is_sent, bool *is_written, cg_error *err)
+{
+    size_t count = like->n * like->width;
+    *is_written = is_sent && call->result->binary && !call->stream && !like->by_rows;
+    if (*is_written && cg_task_reserve(&call->task, count * sizeof(double), err) != CG_OK)
+        return NULL;
+    double *x = *is_written ? cg_write_reference(call->result, "x", CG_F64, shape_by_columns(like))
+                            : cg_call_alloc(call, count, sizeof *x, err);
+    if (!x && *is_written)
+        cg_fail(err, CG_ERR_MEMORY, "no memory for a result of %zu numbers", count);
+    return cg_prefer_huge_pages(x, count * sizeof *x);
+}
+
 cg_status cg_vectors_write_rows(cg_call *call, const double *x, cg_shape shape, cg_error *err)
 {
     if (!call->stream) {
@@ -116,7 +135,7 @@ cg_status cg_vectors_write_rows(cg_call *call, const double *x, cg_shape shape, 
 cg_status cg_vectors_write(cg_call *call, const double *x, const cg_vectors *like, cg_error *err)
 {
     if (!like->by_rows)
-        return cg_vectors_write_rows(call, x, (cg_shape){like->width > 1 ? 2 : 1, {like->n, like->width}}, err);
+        return cg_vectors_write_rows(call, x, shape_by_columns(like), err);
     x = transposed(call, x, like->n, like->width, err);
     return x ? cg_vectors_write_rows(call, x, (cg_shape){2, {like->width, like->n}}, err) : err->status;
 }
