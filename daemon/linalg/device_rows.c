@@ -164,9 +164,8 @@ static int choose_team(const cg_device_job *job, int bundles)
 void cg_device_rows_apply(cg_gl *gl, const cg_device_job *job)
 {
     const cg_device_rows *rows = job->matrix;
-    bool is_wide = job->width >= CG_WIDE_BUNDLE;
-    const cg_kernel *kernel = cg_gl_kernel(gl, is_wide ? "linalg/rows_wide" : "linalg/rows");
-    int bundles = is_wide ? job->width / CG_WIDE_BUNDLE : job->width;
+    const cg_kernel *kernel = cg_gl_kernel(gl, job->width > 1 ? "linalg/rows_pairs" : "linalg/rows");
+    int bundles = (job->width + 1) / 2;
     int team = choose_team(job, bundles), group_rows = CG_PCG_GROUP_SIZE / (team * bundles);
     int layout = rows->layout == CG_ROWS_SLICED && rows->long_rows == 0 ? CG_ROWS_SHORT : rows->layout;
     cg_gl_set_int(gl, kernel, CG_ROWS_UNIFORM_FORM,

@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-enum { SOFTWARE_GROUPS = 16 }; // each group costs barriers, which are slow there
+enum { SOFTWARE_GROUPS = 16 };                // each group costs barriers, which are slow there
+enum { RESIDENT_GROUPS = 4, MANY_TURNS = 8 }; // of one multiprocessor, and of one workgroup
 enum { FIRST_BURST = 16, FIRST_CYCLES = 4, SHORTEST_BURST = 8, LONG_VECTOR = 1 << 18 };
 static const double ADVANCE_US = 20000;
 
@@ -18,6 +19,10 @@ _Static_assert(2 * CG_PCG_HISTORY <= CG_GL_STAMPS, "an advance takes a stamp for
 int cg_pcg_gpu_groups(const cg_device *device, size_t useful)
 {
     size_t most = device->software ? SOFTWARE_GROUPS : CG_PCG_MAX_GROUPS;
+    // Workgroups with many turns to take must all fit on the device at once, or the last of them run on alone.
+    size_t resident = RESIDENT_GROUPS * (size_t)device->multiprocessors;
+    if (!device->software && useful > MANY_TURNS * most && resident < most)
+        most = resident;
     return (int)(useful < most ? useful : most);
 }
 

@@ -27,7 +27,6 @@
 #define CG_ROWS_UNIFORM_FORM 2   // four bits each: operation, layout, log2 of the bundles in a row, log2 of the team
 #define CG_ROWS_UNIFORM_LENGTH 3 // of a dense row
 
-#define CG_MAX_WIDTH 32  // vectors that share a pass over a matrix
-#define CG_WIDE_BUNDLE 4 // of rows_wide.comp
+#define CG_MAX_WIDTH 32 // vectors that share a pass over a matrix
 
 #endif
