@@ -7,7 +7,7 @@ SHADER_FOLDERS := $(addsuffix /.,$(shell find shaders -type d))
 # The C preprocessor expands a kernel, because GLSL has no includes and NVIDIA's preprocessor loses some nested macros.
 $(BUILD)/shaders/%.comp: shaders/%.comp $(shell find shaders -name '*.h') shaders/shaders.mk
 	@mkdir -p $(@D)
-	@grep -E '^(#version|#extension|// device:)' $< > $@.part
+	@grep -E '^#(version|extension)' $< > $@.part
 	@sed -E 's/^#(version|extension).*//' $< | $(CC) -E -P -w -undef -nostdinc -U__STDC_HOSTED__ -DGL_core_profile -I. -x c - >> $@.part
 	@mv $@.part $@
 
@@ -23,4 +23,4 @@ $(BUILD)/libcgd.a: $(BUILD)/shaders/sources.o
 
 .PHONY: lint-shaders
 lint-shaders: $(EXPANDED_KERNELS)
-	@for kernel in $^; do log=$$(glslangValidator $$kernel) || { echo "$$log"; exit 1; }; done
+	@for kernel in $^; do log=$$(glslangValidator -l -DCG_ON_SOFTWARE=0 $$kernel) || { echo "$$log"; exit 1; }; done

@@ -68,8 +68,7 @@ cg_status cg_gpu_run(cg_gpu *gpu, cg_slice slice, void *context, cg_error *err);
 
 // The rest is for use inside a slice.
 
-// Every shaders/**/NAME.comp is a kernel, named like "water/stage_0". One whose source has a line
-// `// device: hardware` or `// device: software` is compiled for that kind alone, and is NULL on the other.
+// Every shaders/**/NAME.comp is a kernel, named like "water/solve_one". It is compiled with CG_ON_SOFTWARE as 1 or 0.
 const cg_kernel *cg_gl_kernel(cg_gl *gl, const char *name);
 
 // A buffer of at least this size, with undefined contents. Fails with CG_ERR_MEMORY.
@@ -85,6 +84,7 @@ void cg_gl_zero(cg_gl *gl, cg_buffer *buffer, size_t offset_bytes, size_t size_b
 // cg_gl_download, or at the end of the slice, and must live until then.
 void cg_gl_request(cg_gl *gl, const cg_buffer *from, size_t offset_bytes, void *data, size_t size_bytes);
 void cg_gl_collect(cg_gl *gl);
+void cg_gl_seal_requests(cg_gl *gl); // so that collecting them does not wait for what is queued after this
 
 // One core copies to and from the staging memory far more slowly than the bus. From here on the pool's threads share
 // large copies, until the slice calls this again with NULL, which it must.

@@ -5,16 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool suits_device(const char *text, const cg_device *device)
-{
-    return !strstr(text, device->software ? "\n// device: hardware" : "\n// device: software");
-}
-
 // Asks nothing of the result, so that a driver with compiler threads can work on every kernel at once.
-static GLuint start_compiling(const char *text)
+static GLuint start_compiling(const char *text, bool is_software)
 {
+    const char *body = strchr(text, '\n') + 1; // after the version
+    const char *parts[] = {
+        text, is_software ? "#define CG_ON_SOFTWARE 1\n#line 2\n" : "#define CG_ON_SOFTWARE 0\n#line 2\n", body};
     GLuint shader = glCreateShader(GL_COMPUTE_SHADER);
-    glShaderSource(shader, 1, &text, NULL);
+    glShaderSource(shader, 3, parts, (GLint[]){(GLint)(body - text), -1, -1});
     glCompileShader(shader);
     GLuint program = glCreateProgram();
     glAttachShader(program, shader);
@@ -51,9 +49,8 @@ cg_status cg_kernels_compile(cg_gl *gl, cg_error *err)
     if (GLEW_ARB_parallel_shader_compile && !gl->device.software)
         glMaxShaderCompilerThreadsARB(UINT32_MAX);
     for (const cg_source *source = cg_sources; source->name; source++) {
-        const char *text = (const char *)source->text;
-        if (suits_device(text, &gl->device))
-            gl->kernels[gl->kernel_count++] = (cg_kernel){.name = source->name, .program = start_compiling(text)};
+        GLuint program = start_compiling((const char *)source->text, gl->device.software);
+        gl->kernels[gl->kernel_count++] = (cg_kernel){.name = source->name, .program = program};
     }
     for (int i = 0; i < gl->kernel_count; i++) {
         // A kernel that this driver refuses fails the jobs that need it, and no others.
@@ -93,7 +90,7 @@ const cg_kernel *cg_gl_kernel(cg_gl *gl, const char *name)
 static bool exists(cg_gl *gl, const cg_kernel *kernel)
 {
     if (!kernel && !gl->fault)
-        gl->fault = "a kernel is missing on this device";
+        gl->fault = "a kernel is missing";
     return kernel != NULL;
 }
 

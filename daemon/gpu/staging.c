@@ -133,12 +133,17 @@ void cg_gl_request(cg_gl *gl, const cg_buffer *from, size_t offset_bytes, void *
     }
 }
 
+void cg_gl_seal_requests(cg_gl *gl)
+{
+    if (gl->down.used_bytes > 0)
+        advance(gl, &gl->down);
+}
+
 void cg_gl_collect(cg_gl *gl)
 {
     cg_staging *ring = &gl->down;
-    if (ring->used_bytes == 0)
-        return;
-    ring->fences[ring->segment] = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    if (ring->used_bytes > 0)
+        ring->fences[ring->segment] = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     for (int age = 1; age <= CG_STAGING_SEGMENTS; age++)
         drain_segment(gl, ring, (ring->segment + age) % CG_STAGING_SEGMENTS);
     ring->used_bytes = 0;

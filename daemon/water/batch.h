@@ -20,8 +20,7 @@ typedef struct cg_observation {
 
 // How the GPU's threads are dealt out. It changes the speed alone.
 typedef struct cg_crew_shape {
-    int group_size; // threads in a workgroup
-    int width;      // scenarios in a workgroup: a power of two up to 32
+    int width; // scenarios in a workgroup: a power of two up to CG_MAX_WIDTH, or to the threads that it has
     int groups;
 } cg_crew_shape;
 

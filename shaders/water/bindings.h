@@ -18,11 +18,11 @@
 #define CG_AT_ZERO 1
 #define CG_AT_LIMIT 2
 
-#define CG_STAGES 5 // of a round
-#define CG_MAX_WIDTH 32
-#define CG_SOFT_GROUP 64 // barriers are slow on a software renderer
-#define CG_SMALL_GROUP 256
-#define CG_LARGE_GROUP 1024
-#define CG_TRIAL_STAGE 2
+// A kernel keeps to 64 registers, so that a multiprocessor runs 1024 threads, only if its workgroup is that large.
+// On a software renderer barriers are slow.
+#define CG_HARDWARE_GROUP 1024
+#define CG_SOFTWARE_GROUP 64
+#define CG_MAX_WIDTH 128
+#define CG_CLEAR_GROUP 256
 
 #endif

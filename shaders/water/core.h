@@ -11,11 +11,6 @@
 #define CG_ENTRY(e) LOAD(conductance, CG_FIRST_ENTRY_SLOT + (e))
 #define CG_ROWS_AT_ONCE 4
 
-#ifdef GL_core_profile
-// A GPU gives a core the whole device instead: see panel_shape.h.
-#define cg_solve_core(s, busy) CG_HUGE
-#else
-
 // Adds to the entry of column j whose row is that of the panel's entry e. The rows [first, end) of the panel are among
 // the column's, so it lies no nearer to either end of the column than e does to those.
 CG_FN void cg_add_to_entry(cg_lane s, int j, int e, int first, int end, cg_real w)
@@ -104,7 +99,7 @@ CG_FN cg_real cg_eliminate_panel(cg_lane s, int panel, cg_lanes busy)
         STORE(outer, j - CG_CORE_FIRST, cg_sum_entries(s, cg_first_outer(s, j, end), TABLE(entry_first, j + 1)));
         if (j > first)
             cg_push(s, first, j, TABLE(entry_first, first) + j - first - 1, busy);
-        cg_row row = cg_gathered_row(s, j);
+        cg_row row = cg_load_row(s, j);
         cg_real outer = LOAD(outer, j - CG_CORE_FIRST);
         cg_real pivot = row.ground + outer + cg_sum_entries(s, TABLE(entry_first, j), cg_first_outer(s, j, end));
         cg_divide_row(s, j, row, pivot, busy);
@@ -130,5 +125,4 @@ CG_FN cg_real cg_solve_core(cg_lane s, cg_lanes busy)
     return least;
 }
 
-#endif
 #endif

@@ -26,8 +26,10 @@
 #include "shaders/water/valves.h"
 #include "shaders/water/tanks.h"
 #include "shaders/water/factor.h"
+#ifndef GL_core_profile // a GPU finds the heads in kernels of their own
 #include "shaders/water/core.h"
 #include "shaders/water/sweeps.h"
+#endif
 #include "shaders/water/status.h"
 #include "shaders/water/controls.h"
 #include "shaders/water/rules.h"
@@ -51,7 +53,7 @@
 // Returns whether any lane had work.
 CG_FN bool cg_round(cg_lane s)
 {
-    if (CG_TAKES(0)) {
+    if (CG_TAKES(CG_STAGE_ADVANCE)) {
         CG_EACH_LANE
         {
             cg_advance(s);
@@ -60,17 +62,20 @@ CG_FN bool cg_round(cg_lane s)
     }
     if (!cg_any_lane(s, CG_LANES_WHERE(OWN(phase) != CG_PHASE_IDLE)))
         return false;
-    if (CG_TAKES(1)) {
+    if (CG_TAKES(CG_STAGE_LINEARISE)) {
         cg_start_instants(s);
         cg_barrier(); // before a valve reads the demands
-        if (JOB(share_count) == 0)
-            cg_linearise_devices(s);
+        cg_begin_trial(s);
     }
-    if (CG_TAKES(2))
-        cg_try(s);
-    if (CG_TAKES(3))
+#ifndef GL_core_profile
+    if (cg_any_lane(s, cg_lanes_to_solve(s)))
+        cg_find_heads(s, cg_lanes_to_solve(s));
+#endif
+    if (CG_TAKES(CG_STAGE_UPDATE))
+        cg_end_trial(s);
+    if (CG_TAKES(CG_STAGE_JUDGE))
         cg_judge(s);
-    if (CG_TAKES(4))
+    if (CG_TAKES(CG_STAGE_CONCLUDE))
         cg_conclude_instants(s);
     return true;
 }

@@ -24,7 +24,7 @@
 #define CG_NET_INTS(X) \
     X(junction_count) X(junction_slots) X(tank_count) X(node_count) X(category_count) \
     X(pipe_slots) X(pump_count) X(regulator_count) X(device_count) X(link_count) X(checked_count) X(chord_count) \
-    X(level_count) X(fused_level_count) X(entry_count) X(row_count) X(term_count) X(incidence_count) \
+    X(level_count) X(top_level_count) X(task_count) X(entry_count) X(row_count) X(term_count) X(incidence_count) \
     X(core_count) X(panel_count) X(stage_count) X(push_count) \
     X(pattern_count) X(factor_count) X(curve_count) X(point_count) \
     X(controlled_count) X(control_count) X(has_pressure_controls) \
@@ -52,7 +52,8 @@
     X(stem_link, NET(junction_count)) X(stem_node, NET(junction_count)) X(forest_order, NET(junction_count)) \
     X(chord_link, NET(chord_count)) X(is_grounded, NET(junction_count)) \
     X(category_first, NET(junction_slots) + 1) X(category_pattern, NET(category_count)) \
-    X(level_first, NET(level_count) + 1) X(pipe_first, NET(junction_count) + 1) \
+    X(level_first, NET(level_count) + 1) \
+    X(task_first, CG_TASK_KINDS * NET(top_level_count) + 1) X(tasks, 4 * NET(task_count)) \
     X(row_first, NET(junction_count) + 1) X(row_pairs, 2 * NET(row_count)) \
     X(entry_first, NET(junction_count) + 1) X(entry_node, NET(entry_count)) X(entry_slot, NET(entry_count)) \
     X(term_first, NET(entry_count) + 1) X(term_triples, 3 * NET(term_count)) \
@@ -76,7 +77,8 @@
     X(outflow_kinds) X(pattern_slots) X(varies_links) X(varies_demands) X(varies_demand_patterns) X(adds_demand) \
     X(wants_energy) X(wants_velocity) X(pick_count) X(mark_count) X(observation_count) \
     X(edit_count) X(shared_edit_count) X(listed_count) X(series_count) X(share_count) \
-    X(ring_size) X(cell_count) X(result_size) X(end_state_at) X(carried_size) X(preset_size)
+    X(ring_size) X(cell_count) X(result_size) X(end_state_at) X(carried_size) X(preset_size) \
+    X(heads_at) X(cut_marks_at)
 
 #define CG_REAL_INPUTS(X) \
     X(preset, (1 + JOB(is_batch)) * JOB(preset_size)) X(series, JOB(series_count)) \
@@ -237,6 +239,24 @@
 #define CG_PHASE_SOLVED 4
 #define CG_PHASE_REPORTED 5
 #define CG_PHASE_ADVANCE 6
+
+// The stages of a round.
+#define CG_STAGE_ADVANCE 0
+#define CG_STAGE_LINEARISE 1
+#define CG_STAGE_SOLVE 2
+#define CG_STAGE_UPDATE 3
+#define CG_STAGE_JUDGE 4
+#define CG_STAGE_CONCLUDE 5
+#define CG_STAGES 6
+
+// The tasks of one level of the top of the elimination, by kind (solve.h). Each is {kind, target, first, end}.
+#define CG_TASK_OPEN_ROW 0
+#define CG_TASK_ROW 1
+#define CG_TASK_OPEN_ENTRY 2
+#define CG_TASK_ENTRY 3
+#define CG_TASK_SUBSTITUTE 4
+#define CG_TASK_KINDS 5
+#define CG_TASK_TERMS 4 // as a rule
 
 // Bits of a lane's flags.
 #define CG_IS_WARM 1           // it started from the base solution

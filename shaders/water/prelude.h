@@ -10,6 +10,9 @@
 #define CG_STRUCT(name) struct name
 #include "shaders/water/own.h"
 
+#ifndef CG_GROUP_SIZE
+#define CG_GROUP_SIZE (CG_ON_SOFTWARE != 0 ? CG_SOFTWARE_GROUP : CG_HARDWARE_GROUP)
+#endif
 layout(local_size_x = CG_GROUP_SIZE) in;
 layout(location = CG_AT_WIDTH) uniform int width;
 layout(location = CG_AT_ZERO) uniform int zero_at_run_time; // never set: it keeps the compiler from folding a value
@@ -51,9 +54,11 @@ CG_REAL_INPUTS(CG_READ_REAL_INPUT) CG_INT_INPUTS(CG_READ_INT_INPUT)
 // clang-format on
 
 #define CG_THREAD int(gl_LocalInvocationIndex)
-#define CG_RANK (CG_THREAD >> findLSB(width))
-#define CG_TEAM (CG_THREAD & (width - 1))
-#define CG_TEAM_SIZE (CG_GROUP_SIZE >> findLSB(width))
+#define CG_ACROSS width // teams in a workgroup
+#define CG_RANK (CG_THREAD >> findLSB(CG_ACROSS))
+#define CG_TEAM (CG_THREAD & (CG_ACROSS - 1))
+#define CG_TEAM_SIZE (CG_GROUP_SIZE >> findLSB(CG_ACROSS))
+#define CG_STATE_OF(lane) (((lane) & -stride) * state_size + ((lane) & (stride - 1)))
 #define CG_LANE_NUMBER (int(gl_WorkGroupID.x) * width + CG_TEAM)
 #define CG_LEADS (CG_THREAD < width)
 
@@ -84,8 +89,9 @@ CG_REAL_INPUTS(CG_READ_REAL_INPUT) CG_INT_INPUTS(CG_READ_INT_INPUT)
 #define WIDE_TABLE(name, i) TABLE(name, i)
 #define WIDE_AT(name, table, i) STATE(name, TABLE(table, i))
 
+#define CG_IS_CHOSEN(chosen) (chosen)
 #define CG_EACH_OF(i, first, end, chosen) \
-    for (int i = (first) + CG_RANK, i##_end = (chosen) ? (end) : 0; i < i##_end; i += CG_TEAM_SIZE)
+    for (int i = (first) + CG_RANK, i##_end = CG_IS_CHOSEN(chosen) ? (end) : 0; i < i##_end; i += CG_TEAM_SIZE)
 #define CG_EACH(i, count, mine) CG_EACH_OF (i, 0, count, mine)
 #define CG_EACH_WIDE(i, count, chosen) CG_EACH_OF (i, 0, count, chosen)
 // A thread waits out the memory's latency once for CG_AT_ONCE terms of a sum. Those past the end repeat the last.
@@ -95,8 +101,7 @@ CG_REAL_INPUTS(CG_READ_REAL_INPUT) CG_INT_INPUTS(CG_READ_INT_INPUT)
 #define CG_GATHER(i, first, end)                                                             \
     for (int i##_at = (first), i##_last = (end)-1; i##_at <= i##_last; i##_at += CG_AT_ONCE) \
         for (int i##_n = 0, i = i##_at; i##_n < CG_AT_ONCE; i##_n++, i = min(i + 1, i##_last))
-#define CG_ONCE(i, x) mix(x, double(0), i##_n > 0 && i##_at + i##_n > i##_last)
-#define CG_FUSES true
+#define CG_ONCE(i, x) (i##_n > 0 && i##_at + i##_n > i##_last ? cg_uniform(0.0) : cg_uniform(x))
 #define CG_EACH_LANE
 #define CG_LANES_HERE 1
 #define CG_LANE_HERE 0
@@ -110,6 +115,7 @@ CG_REAL_INPUTS(CG_READ_REAL_INPUT) CG_INT_INPUTS(CG_READ_INT_INPUT)
 #define cg_double(x) double(x)
 #define cg_splat(x) double(x)
 #define cg_uniform(x) double(x)
+#define cg_is_positive(x) ((x) > 0.0)
 #define cg_select(mask, a, b) ((mask) ? double(a) : double(b))
 #define cg_and(a, b) ((a) && (b))
 #define cg_or(a, b) ((a) || (b))

@@ -26,7 +26,7 @@ void main()
         cg_gather_narrow_level(s, first, end, true);
     } else if (chosen_step == CG_STEP_DIVIDE) {
         CG_EACH_OF (j, first, end, true) {
-            cg_row row = cg_gathered_row(s, j);
+            cg_row row = cg_load_row(s, j);
             double pivot = row.ground + cg_sum_entries(s, TABLE(entry_first, j), TABLE(entry_first, j + 1));
             cg_divide_row(s, j, row, pivot, true);
         }

@@ -42,6 +42,33 @@ CG_FN void cg_reset_lane(cg_lane s)
     OWN(cut_count) = cg_int(STATE(cut_count, 0));
 }
 
+CG_FN void cg_copy_preset(cg_lane s, int preset_at, int first, int end, cg_lanes chosen)
+{
+    CG_EACH_OF (i, first, end, chosen)
+        PUT(flow_cfs, i, cg_uniform(INPUT(preset, preset_at + i)), chosen);
+}
+
+CG_FN bool cg_loads(cg_lane s, int warm)
+{
+    return OWN(phase) == CG_PHASE_LOAD && HAS(CG_IS_WARM) == (warm == 1);
+}
+
+// Two long arrays are seldom needed: only outflows read a junction's head before a batch's first trial, and the marks
+// of cut-off junctions are 0 while their count is.
+CG_FN void cg_load_preset(cg_lane s, int warm)
+{
+    int at = warm * JOB(preset_size);
+    int heads_end = JOB(heads_at) + (JOB(is_batch) != 0 && JOB(outflow_kinds) == 0 ? NET(junction_slots) : 0);
+    int marks_end = JOB(cut_marks_at) + NET(junction_slots); // where the count lies
+    bool starts_cut = INPUT(preset, at + marks_end) != 0.0;
+    cg_lanes loading = CG_LANES_WHERE(cg_loads(s, warm));
+    cg_copy_preset(s, at, 0, JOB(heads_at), loading);
+    cg_copy_preset(s, at, heads_end, JOB(cut_marks_at), loading);
+    cg_copy_preset(s, at, JOB(cut_marks_at), marks_end,
+                   CG_LANES_WHERE(cg_loads(s, warm) && (starts_cut || OWN(cut_count) > 0)));
+    cg_copy_preset(s, at, marks_end, JOB(preset_size), loading);
+}
+
 CG_FN void cg_load_scenarios(cg_lane s)
 {
     CG_EACH_LANE
@@ -50,11 +77,8 @@ CG_FN void cg_load_scenarios(cg_lane s)
     }
     if (!cg_any_lane(s, CG_LANES_WHERE(OWN(phase) == CG_PHASE_LOAD)))
         return;
-    for (int warm = 0; warm <= JOB(starts_warm); warm++) {
-        cg_lanes loading = CG_LANES_WHERE(OWN(phase) == CG_PHASE_LOAD && HAS(CG_IS_WARM) == (warm == 1));
-        CG_EACH_OF (i, 0, JOB(preset_size), loading)
-            PUT(flow_cfs, i, cg_uniform(INPUT(preset, warm * JOB(preset_size) + i)), loading);
-    }
+    for (int warm = 0; warm <= JOB(starts_warm); warm++)
+        cg_load_preset(s, warm);
     cg_barrier(); // before a scenario's own start state overwrites the preset
     CG_EACH_LANE
     {

@@ -2,8 +2,6 @@
 #ifndef CG_WATER_TRIAL_H
 #define CG_WATER_TRIAL_H
 
-// A part that hangs on closed links alone leaves a pivot of 1e-8 for each; few real pivots come near.
-#define CG_WEAK_PIVOT CG_RATIO(1, 50000)
 // From the base solution, a local change barely moves the network's total flow, so ACCURACY alone would stop too
 // soon. Such a start must also leave no head loss in doubt by more than this.
 #define CG_WARM_DOUBT_FT CG_RATIO(1, 250)
@@ -24,29 +22,54 @@ CG_FN void cg_linearise_device(cg_lane s, int k)
         cg_tie_regulator(s, k, line.intercept_cfs);
 }
 
-CG_FN void cg_linearise_devices(cg_lane s)
+CG_FN void cg_linearise_links(cg_lane s, cg_lanes busy)
 {
     CG_EACH_LANE
     {
         CG_EACH (device, NET(device_count), cg_is_trying(s))
             cg_linearise_device(s, NET(pipe_slots) + device);
     }
+    CG_EACH_WIDE (k, NET(pipe_slots), busy)
+        cg_linearise_pipe(s, k);
 }
 
-CG_FN void cg_linearise_pipes(cg_lane s, int first, cg_lanes busy)
+CG_FN void cg_linearise(cg_lane s, cg_lanes busy)
 {
-    CG_EACH_WIDE (i, NET(pipe_slots) - first, busy)
-        cg_linearise_pipe(s, first + i);
-}
-
-// The pipes from `first` on, and the outflows.
-CG_FN void cg_linearise_flows(cg_lane s, int first, cg_lanes busy)
-{
-    cg_linearise_pipes(s, first, busy);
+    cg_linearise_links(s, busy);
     if (JOB(outflow_kinds) != 0) {
         CG_EACH_WIDE (j, NET(junction_slots), busy)
             cg_linearise_outflows(s, j, busy);
     }
+}
+
+CG_FN double cg_damping(cg_lane s)
+{
+    return HAS(CG_IS_DAMPED) ? CG_RATIO(6, 10) : 1.0;
+}
+
+CG_FN cg_movement cg_update_pipes_and_outflows(cg_lane s, cg_lanes busy)
+{
+    cg_wide damping = cg_splat(CG_PER_LANE(cg_damping(s)));
+    // The tangent misses a loss r q^2 by r dq^2; under Darcy-Weisbach the friction factor is seldom above 1/16.
+    double curvature = NET(headloss) == CG_DARCY_WEISBACH ? 0.0625 : 1.0;
+    cg_movement moved = cg_no_movement(cg_splat(0.0));
+    CG_EACH_WIDE (k, NET(pipe_slots), busy) {
+        cg_wide flow_cfs = WIDE(flow_cfs, k);
+        cg_wide conductance = WIDE(conductance, k);
+        cg_wide bend =
+            JOB(starts_warm) != 0 ? curvature * WIDE_LINK(resistance, k) + WIDE_LINK(minor, k) : cg_splat(0.0);
+        cg_wide change_cfs = damping * (flow_cfs - WIDE(intercept_cfs, k) - conductance * cg_pipe_drop_ft(s, k));
+        WIDE_PUT(flow_cfs, k, flow_cfs - change_cfs, busy);
+        moved = cg_add_movement(s, moved, flow_cfs - change_cfs, change_cfs);
+        if (JOB(starts_warm) != 0)
+            moved.head_doubt_ft =
+                cg_max(moved.head_doubt_ft, cg_select(conductance > CG_SHUT, bend * change_cfs * change_cfs, 0.0));
+    }
+    if (JOB(outflow_kinds) != 0) {
+        CG_EACH_WIDE (j, NET(junction_slots), busy)
+            moved = cg_update_outflows(s, j, damping, busy, moved);
+    }
+    return moved;
 }
 
 // Returns how far the flow fell.
@@ -71,15 +94,15 @@ CG_FN bool cg_device_is_in_doubt(cg_lane s, int k, double change_cfs)
            change_cfs * change_cfs > 2.0 * CG_WARM_DOUBT_FT * STATE(conductance, k) * scale_cfs;
 }
 
-// Updates the devices, and sets the lane's error, CG_UNSETTLED and CG_WEAK.
-CG_FN void cg_measure_trial(cg_lane s, cg_movement moved, cg_real least_pivot)
+// Updates the devices, and sets the lane's error and CG_UNSETTLED, and CG_WEAK if a split trial found it.
+CG_FN void cg_measure_trial(cg_lane s, cg_movement moved)
 {
     bool mine = cg_is_trying(s);
     double flow_quanta = cg_my_sum(s, moved.flow_quanta);
     double change_quanta = cg_my_sum(s, moved.change_quanta);
     double largest_change_cfs = cg_my_max(s, moved.largest_change_cfs);
     bool in_doubt = cg_my_max(s, moved.head_doubt_ft) > CG_WARM_DOUBT_FT;
-    bool is_weak = cg_my_value(s, least_pivot) < CG_WEAK_PIVOT;
+    bool is_weak = false;
     CG_EACH (share, JOB(share_count), mine) {
         flow_quanta += STATE(shares, CG_SHARE_SIZE * share + CG_SHARE_FLOW);
         change_quanta += STATE(shares, CG_SHARE_SIZE * share + CG_SHARE_CHANGE);
@@ -101,31 +124,34 @@ CG_FN void cg_measure_trial(cg_lane s, cg_movement moved, cg_real least_pivot)
     int found = cg_team_or(s, (is_unsettled ? CG_UNSETTLED : 0) | (is_weak ? CG_WEAK : 0));
     if (!mine)
         return;
-    OWN(flags) = (OWN(flags) & ~(CG_UNSETTLED | CG_WEAK)) | found;
+    OWN(flags) |= found;
     OWN(error) = flow_cfs > NET(accuracy) ? change_cfs / flow_cfs : change_cfs;
     OWN(trial)++;
     OWN(total_trials)++;
 }
 
-// Once the devices are linearised.
-CG_FN void cg_try(cg_lane s)
+// A split trial has been linearised and solved by now, and its flows moved.
+CG_FN cg_lanes cg_lanes_to_solve(cg_lane s)
 {
-    cg_lanes busy = CG_LANES_WHERE(cg_is_trying(s));
-    if (!cg_any_lane(s, busy))
-        return;
-    cg_real least_pivot = cg_uniform(CG_HUGE);
-    cg_movement moved = cg_no_movement(cg_splat(0.0));
-    if (JOB(share_count) == 0) {
-        cg_linearise_flows(s, cg_fused_pipes(s), busy);
-        cg_barrier(); // before the rows are gathered
-        least_pivot = cg_eliminate(s, busy);
-        if (NET(core_count) != 0)
-            least_pivot = cg_min(least_pivot, cg_solve_core(s, busy));
-        moved = cg_substitute(s, busy);
-    }
+    return CG_LANES_WHERE(cg_is_trying(s) && JOB(share_count) == 0);
+}
+
+CG_FN void cg_begin_trial(cg_lane s)
+{
     CG_EACH_LANE
     {
-        cg_measure_trial(s, moved, least_pivot);
+        OWN(flags) &= ~(CG_UNSETTLED | CG_WEAK);
+    }
+    if (JOB(share_count) == 0)
+        cg_linearise(s, cg_lanes_to_solve(s));
+}
+
+CG_FN void cg_end_trial(cg_lane s)
+{
+    cg_movement moved = cg_update_pipes_and_outflows(s, cg_lanes_to_solve(s));
+    CG_EACH_LANE
+    {
+        cg_measure_trial(s, moved);
     }
 }
 

@@ -126,9 +126,9 @@ Test(batch_engine, bits_do_not_depend_on_neighbours_or_threads)
 Test(batch_engine, bits_do_not_depend_on_the_workgroup_shape)
 {
     cg_gpu *gpu = rig_gpu();
-    expect_same_bits_alone((cg_batch_options){.gpu = gpu, .shape = {256, 16, 1}}, (cg_batch_options){.gpu = gpu}, 1);
-    expect_same_bits_alone((cg_batch_options){.gpu = gpu, .shape = {256, 4, 3}, .duration_s = 7200},
-                           (cg_batch_options){.gpu = gpu, .shape = {1024, 1, 1}, .duration_s = 7200}, 4);
+    expect_same_bits_alone((cg_batch_options){.gpu = gpu, .shape = {16, 1}}, (cg_batch_options){.gpu = gpu}, 1);
+    expect_same_bits_alone((cg_batch_options){.gpu = gpu, .shape = {4, 3}, .duration_s = 7200},
+                           (cg_batch_options){.gpu = gpu, .shape = {1, 1}, .duration_s = 7200}, 4);
 }
 
 Test(batch_engine, a_day_in_hourly_calls_has_the_bits_of_one_call)

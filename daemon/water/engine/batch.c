@@ -1,6 +1,7 @@
 #include "water/batch.h"
 
 #include "base/clock.h"
+#include "base/pages.h"
 #include "water/engine/relay.h"
 #include "water/engine/sampling.h"
 #include "water/engine/scalar.h"
@@ -112,7 +113,8 @@ static cg_status make_rings(batch *b, int lane_count, size_t most_bytes, cg_erro
     size_t state_count = job->end_state_at ? (size_t)b->delivery_size * cg_state_length(relay->network->model) : 0;
     CG_TRY(cg_task_reserve(relay->task, (size_t)job->ring_size * row_bytes + state_count * sizeof(double), err));
     relay->cells = calloc((size_t)job->ring_size * (size_t)job->cell_count + 1, sizeof(double));
-    relay->results = calloc((size_t)job->ring_size * (size_t)job->result_size, sizeof(double));
+    size_t result_count = (size_t)job->ring_size * (size_t)job->result_size;
+    relay->results = cg_prefer_huge_pages(calloc(result_count, sizeof(double)), result_count * sizeof(double));
     b->outcomes = calloc((size_t)b->delivery_size, sizeof *b->outcomes);
     b->end_states = state_count ? calloc(state_count, sizeof(double)) : NULL;
     if (!relay->cells || !relay->results || !b->outcomes || (state_count && !b->end_states))

@@ -45,20 +45,15 @@ static cg_cost measure(const cg_network *network, cg_batch_options options, int 
     return cost;
 }
 
-static int group_count(const cg_device *device, const cg_net *net)
-{
-    return cg_resident_groups(device, cg_shape_for_one(device, net).group_size);
-}
-
 // Tries the widths around the usual one on a full device, and keeps the quickest.
 static void measure_full_device(const cg_network *network, cg_gpu *gpu, cg_costs *costs)
 {
     const cg_device *device = cg_gpu_device(gpu);
-    cg_crew_shape usual = cg_usual_shape(device, &network->net);
+    int usual = cg_usual_width(device, &network->net);
     costs->gpu_trial_us = INFINITY;
-    for (int width = (usual.width + 1) / 2; width <= 2 * usual.width && width <= CG_MAX_WIDTH; width *= 2) {
+    for (int width = (usual + 1) / 2; width <= 2 * usual && width <= CG_MAX_WIDTH; width *= 2) {
         cg_batch_options options = {.gpu = gpu, .shape = {.width = width}};
-        int count = usual.groups * width;
+        int count = device->multiprocessors * width;
         double trial_us = measure(network, options, count).round_us / count;
         if (trial_us < costs->gpu_trial_us) {
             costs->gpu_trial_us = trial_us;
@@ -101,7 +96,7 @@ static cg_backend choose(const cg_network *network, int count, const cg_batch_op
 
     // While each scenario has a workgroup to itself, a round takes no longer than for one; beyond that, as much longer
     // as there are scenarios to a group, at worst. Only if that leaves doubt, or the job is long, is it measured.
-    double crowding = ceil((double)count / group_count(cg_gpu_device(options->gpu), net));
+    double crowding = ceil((double)count / cg_gpu_device(options->gpu)->multiprocessors);
     if (!(gpu_us < cpu_us) || crowding == 1.0)
         return gpu_us < cpu_us ? CG_BACKEND_GPU : CG_BACKEND_CPU;
     const double long_job_us = 2e6;

@@ -61,6 +61,8 @@ static cg_status lay_out_state(const cg_net *net, cg_job *job, cg_error *err)
     size_t size = 0;
     CG_CARRIED_STATE(PLACE_STATE)
     job->carried_size = (int)size;
+    job->heads_at = job->at.head_ft;
+    job->cut_marks_at = job->at.is_cut;
     CG_PRESET_STATE(PLACE_STATE)
     job->preset_size = (int)size;
     CG_SHOWN_STATE(PLACE_STATE)

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #define CG_TABLE_FIELD(name, count) int table_at_##name;
@@ -98,7 +97,9 @@ static cg_status set_up(cg_gl *gl, void *context, cg_error *err)
     CG_TRY(cg_gpu_crew_provide(crew, gl, NULL, state_bytes, &buffers[CG_BIND_STATE], err));
     CG_TRY(cg_gpu_crew_provide(crew, gl, NULL, parent_bytes, &buffers[CG_BIND_PARENTS], err));
     CG_TRY(cg_gpu_crew_provide(crew, gl, crew->roster, roster_bytes(crew), &buffers[CG_BIND_LANES], err));
-    cg_gl_zero(gl, buffers[CG_BIND_STATE], 0, state_bytes);
+    const size_t group_bytes = (size_t)CG_CLEAR_GROUP * 1024;
+    cg_gl_bind(gl, CG_BIND_STATE, buffers[CG_BIND_STATE]);
+    cg_gl_dispatch(gl, cg_gl_kernel(gl, "water/clear"), (int)(state_bytes / group_bytes + 1), 1);
     return CG_OK;
 }
 
@@ -136,20 +137,38 @@ void cg_gpu_crew_bind(const cg_gpu_crew *crew, cg_gl *gl)
         cg_gl_bind(gl, i, crew->buffers[i]);
 }
 
-void cg_gpu_crew_dispatch(cg_gpu_crew *crew, cg_gl *gl, int group_size, int width, int rounds, int limit)
+// Few lanes of a workgroup look for cut-off parts at once, so the judge gives each a larger team.
+static int stage_width(const cg_gpu_crew *crew, int stage, int width)
 {
+    const cg_device *device = cg_gpu_device(crew->gpu);
+    const int junctions_per_thread = 16;
+    while (stage == CG_STAGE_JUDGE && !device->software && width > 1 &&
+           crew->network->net.junction_count > junctions_per_thread * (CG_HARDWARE_GROUP / width))
+        width /= 2;
+    return width;
+}
+
+void cg_gpu_crew_dispatch(cg_gpu_crew *crew, cg_gl *gl, int width, int rounds, int limit)
+{
+    const char *const names[CG_STAGES] = {[CG_STAGE_ADVANCE] = "water/stage_advance",
+                                          [CG_STAGE_LINEARISE] = "water/stage_linearise",
+                                          [CG_STAGE_SOLVE] = width > 1 ? "water/solve_pairs" : "water/solve_one",
+                                          [CG_STAGE_UPDATE] = "water/stage_update",
+                                          [CG_STAGE_JUDGE] = "water/stage_judge",
+                                          [CG_STAGE_CONCLUDE] = "water/stage_conclude"};
+    const cg_kernel *kernels[CG_STAGES];
+    int widths[CG_STAGES];
     cg_gpu_crew_bind(crew, gl);
-    // Each stage of a round is a kernel: as one, they take minutes to compile, and the trial has too few registers.
-    int started = cg_gl_stamp(gl);
-    for (int i = 0; i < rounds * CG_STAGES; i++) {
-        char name[32] = "water/trial_large";
-        if (i % CG_STAGES != CG_TRIAL_STAGE || group_size != CG_LARGE_GROUP)
-            snprintf(name, sizeof name, "water/%sstage_%d", group_size == CG_SOFT_GROUP ? "soft_" : "", i % CG_STAGES);
-        const cg_kernel *kernel = cg_gl_kernel(gl, name);
-        cg_gl_set_int(gl, kernel, CG_AT_WIDTH, width);
-        cg_gl_set_int(gl, kernel, CG_AT_LIMIT, limit);
-        cg_gl_dispatch(gl, kernel, crew->lane_count / width, 1);
+    for (int stage = 0; stage < CG_STAGES; stage++) {
+        kernels[stage] = cg_gl_kernel(gl, names[stage]);
+        widths[stage] = stage_width(crew, stage, width);
+        cg_gl_set_int(gl, kernels[stage], CG_AT_WIDTH, widths[stage]);
     }
+    cg_gl_set_int(gl, kernels[CG_STAGE_ADVANCE], CG_AT_LIMIT, limit);
+    int started = cg_gl_stamp(gl);
+    for (int i = 0; i < rounds * CG_STAGES; i++)
+        if (i % CG_STAGES != CG_STAGE_SOLVE || crew->job->share_count == 0)
+            cg_gl_dispatch(gl, kernels[i % CG_STAGES], crew->lane_count / widths[i % CG_STAGES], 1);
     int ended = cg_gl_stamp(gl);
     cg_gl_keep_stamp(gl, started, crew->buffers[CG_BIND_LANES], offsetof(cg_roster, started_ns));
     cg_gl_keep_stamp(gl, ended, crew->buffers[CG_BIND_LANES], offsetof(cg_roster, ended_ns));

@@ -37,7 +37,7 @@ cg_status cg_gpu_crew_provide(cg_gpu_crew *crew, cg_gl *gl, const void *data, si
 void cg_gpu_crew_bind(const cg_gpu_crew *crew, cg_gl *gl);
 
 // Queues `rounds` rounds of every lane, which take scenarios below `limit`. The width may be less than the shape's.
-void cg_gpu_crew_dispatch(cg_gpu_crew *crew, cg_gl *gl, int group_size, int width, int rounds, int limit);
+void cg_gpu_crew_dispatch(cg_gpu_crew *crew, cg_gl *gl, int width, int rounds, int limit);
 
 // Waits for the dispatch and refreshes the roster. Fails with CG_ERR_DEVICE if a kernel did not reach its end.
 cg_status cg_gpu_crew_read(cg_gpu_crew *crew, cg_gl *gl, cg_error *err);

@@ -22,7 +22,6 @@ typedef struct cg_lanes {
 #define WIDE_AT(name, table, i) LOAD(name, TABLE(table, i))
 
 #define CG_EACH_WIDE(i, count, chosen) CG_EACH_OF (i, 0, count, chosen)
-#define CG_FUSES true
 #define CG_PER_LANE(value)           \
     __extension__({                  \
         cg_real per_lane = {0};      \

@@ -17,7 +17,6 @@ typedef bool cg_lanes;
 #define WIDE_AT(name, table, i) cg_gather(s->state.name, &TABLE(table, i))
 
 #define CG_EACH_WIDE(i, count, chosen) for (int i = 0, i##_end = (chosen) ? (count) : 0; i < i##_end; i += CG_WIDTH)
-#define CG_FUSES false // a vector spans the pipes of many junctions
 #define CG_LANES_WHERE(test) (test)
 #define CG_PER_LANE(value) (value)
 #define cg_any_lane(s, chosen) (chosen)

@@ -45,9 +45,13 @@ void cg_count_elements(cg_network *network);
 void cg_fill_elements(cg_network *network);
 void cg_count_factor(cg_network *network, const cg_levels *levels, const cg_panels *panels);
 bool cg_fill_factor(cg_network *network, const cg_levels *levels, const cg_panels *panels);
-void cg_fill_forest(cg_net *net); // once the incidence is filled
 bool cg_count_logic(cg_network *network);
 bool cg_fill_logic(cg_network *network);
+
+// Parts of the factor's two steps, once the rest of each is done. `scratch` is [junction_count + 1].
+void cg_count_top(cg_net *net, const cg_levels *levels);
+void cg_fill_top(cg_net *net, int *scratch);
+void cg_fill_forest(cg_net *net);
 
 // The node across link k from this one. A regulator's virtual links lead to its virtual node.
 static inline int cg_far_end(const cg_net *net, int k, int node)

@@ -25,6 +25,7 @@ void cg_count_factor(cg_network *network, const cg_levels *levels, const cg_pane
     net->row_count = levels->column_first[net->junction_count - net->core_count] + model->link_count - inner_count +
                      2 * net->regulator_count;
     net->term_count = (int)levels->pair_count + inner_count;
+    cg_count_top(net, levels);
 }
 
 static int regulator_of(const cg_net *net, int k)
@@ -142,22 +143,6 @@ static void fill_terms(cg_net *net, int *next, int *entry_of)
     }
 }
 
-// Pipes are numbered by the end that is eliminated first. A level is fused if it holds a fair share of the junctions.
-static void fill_pipes(cg_net *net)
-{
-    const int least_share = 32;
-    for (int k = 0; k < net->pipe_slots; k++) {
-        int owner = net->link_from[k] < net->link_to[k] ? net->link_from[k] : net->link_to[k];
-        if (net->link_source[k] != CG_NONE && owner < net->junction_count)
-            net->pipe_first[owner + 1]++;
-    }
-    cg_accumulate(net->pipe_first, net->junction_count);
-    for (const int *first = net->level_first;
-         net->fused_level_count < net->level_count - 1 && first[1] - first[0] > net->junction_count / least_share;
-         first++)
-        net->fused_level_count++;
-}
-
 // A link to a fixed head, or to a regulator's virtual node, grounds every junction above it in the elimination tree.
 static void find_grounded(cg_net *net)
 {
@@ -193,9 +178,9 @@ bool cg_fill_factor(cg_network *network, const cg_levels *levels, const cg_panel
     fill_incidence(net);
     fill_rows(net);
     fill_terms(net, scratch, scratch + count);
-    fill_pipes(net);
     find_grounded(net);
     cg_fill_forest(net);
+    cg_fill_top(net, scratch);
     free(scratch);
     return true;
 }

@@ -27,6 +27,7 @@ typedef const cg_view *cg_lane;
 #define CG_ONCE(i, x) (x)
 #define CG_EACH_LANE for (cg_lane first_lane = s, s = first_lane; s < first_lane + CG_LANES_HERE; s++)
 
+#define cg_is_positive(x) ((x) > 0.0)
 #define cg_barrier() ((void)0)
 #define cg_anyone(s, mine) (mine)
 #define cg_team_or(s, bits) (bits)

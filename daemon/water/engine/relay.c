@@ -84,7 +84,7 @@ static int width_now(const cg_relay *relay)
     int width = crew->shape.width;
     while (crew->roster->next_scenario >= relay->offered && width > 1 &&
            2 * crew->lane_count / width <= device->max_groups &&
-           busy_groups(crew, width / 2) <= cg_resident_groups(device, crew->shape.group_size))
+           busy_groups(crew, width / 2) <= device->multiprocessors)
         width /= 2;
     return width;
 }
@@ -125,7 +125,7 @@ static cg_status take_turn(cg_gl *gl, void *context, cg_error *err)
         CG_TRY(cg_digest_on_gpu(relay, gl, collected, relay->finished, err));
     if (relay->wants_rows)
         move_rows(relay, gl, CG_BIND_RESULTS, collected, relay->finished);
-    cg_gl_collect(gl);
+    cg_gl_seal_requests(gl);
     relay->task->timing.upload_us += uploaded_us - start_us;
     relay->task->timing.download_us += cg_clock_us() - uploaded_us;
     if (relay->finished < relay->count) {
@@ -133,9 +133,12 @@ static cg_status take_turn(cg_gl *gl, void *context, cg_error *err)
         if (relay->job.share_count > 0)
             cg_spread_round(crew, gl, NULL, relay->offered);
         else
-            cg_gpu_crew_dispatch(crew, gl, crew->shape.group_size, width_now(relay), relay->rounds, relay->offered);
+            cg_gpu_crew_dispatch(crew, gl, width_now(relay), relay->rounds, relay->offered);
         cg_gl_flush(gl);
     }
+    start_us = cg_clock_us();
+    cg_gl_collect(gl);
+    relay->task->timing.download_us += cg_clock_us() - start_us;
     return CG_OK;
 }
 

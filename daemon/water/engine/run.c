@@ -88,8 +88,7 @@ static cg_status set_up(cg_run *run, const cg_run_options *options, cg_error *er
     run->task->timing.setup_us += cg_clock_us() - start_us;
     if (!options->gpu)
         return CG_OK;
-    cg_crew_shape shape = cg_shape_for_one(cg_gpu_device(options->gpu), &network->net);
-    CG_TRY(cg_gpu_crew_start(&run->gpu, options->gpu, network, job, shape, run->task, err));
+    CG_TRY(cg_gpu_crew_start(&run->gpu, options->gpu, network, job, CG_SHAPE_FOR_ONE, run->task, err));
     return job->cell_count > 0 ? cg_gpu_run(options->gpu, upload_cells, run, err) : CG_OK;
 }
 
@@ -204,7 +203,7 @@ static cg_status run_on_device(cg_gl *gl, void *context, cg_error *err)
         if (run->job.share_count > 0)
             cg_spread_round(crew, gl, run->iterate ? &mirror->state : NULL, 1);
         else
-            cg_gpu_crew_dispatch(crew, gl, crew->shape.group_size, 1, 1, 1);
+            cg_gpu_crew_dispatch(crew, gl, 1, 1, 1);
         CG_TRY(cg_gpu_crew_read(crew, gl, err));
         *mirror->own = crew->roster->lanes[0];
         record_round(run, cg_gpu_crew_elapsed_us(crew));

@@ -129,6 +129,6 @@ void cg_spread_round(cg_gpu_crew *crew, cg_gl *gl, const cg_state *solved, int l
         }
         dispatch(gl, prepare(crew, gl), CG_STEP_FINISH, 0, 0, crew->job->share_count);
     }
-    cg_gpu_crew_dispatch(crew, gl, crew->shape.group_size, 1, 1, limit);
+    cg_gpu_crew_dispatch(crew, gl, 1, 1, limit);
     cg_gl_keep_stamp(gl, started, crew->buffers[CG_BIND_LANES], offsetof(cg_roster, started_ns));
 }
