@@ -16,10 +16,10 @@ char *cg_bytes_room(cg_bytes *bytes, size_t count)
 
     if (!bytes->data || count > bytes->capacity - bytes->size) {
         size_t capacity = bytes->capacity ? 2 * bytes->capacity : FIRST_CAPACITY;
+        if (capacity < bytes->size + count) // with some to spare, or the next few bytes would move a large array
+            capacity = bytes->size + count + count / 16;
         if (capacity > limit)
             capacity = limit;
-        if (capacity < bytes->size + count)
-            capacity = bytes->size + count;
         char *data = realloc(bytes->data, capacity);
         if (!data) {
             bytes->status = CG_ERR_MEMORY;
