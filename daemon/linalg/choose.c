@@ -10,6 +10,7 @@
 
 // In unknowns.
 enum { TINY = 200, LEAST_FOR_AMG = 2000, LARGE = 50000, LARGEST_TREE_BESIDE_GPU = 200000, LARGEST_KEPT_DENSE = 2000 };
+enum { FEW_ITERATIONS = 16 };
 static const double STRONG_DOMINANCE = 0.9; // which bounds Jacobi's condition number by 19
 static const double TREE_ROW_LENGTH = 4.5;  // below which a graph has so few loops that it barely fills in
 
@@ -111,6 +112,21 @@ static cg_status try_plain(chooser *c, double rival_ns)
     return CG_OK;
 }
 
+// A matrix that is solved once, in a few iterations, does not repay its upload.
+static cg_status try_before_upload(chooser *c)
+{
+    const cg_system *system = c->system;
+    if (!c->gpu || system->gpu_forced || system->again || system->width > 1 || system->way != CG_WAY_AUTO)
+        return CG_OK;
+    chooser on_cpu = *c;
+    on_cpu.gpu = NULL;
+    CG_TRY(attempt(&on_cpu, CG_WAY_CG, c->plain, FEW_ITERATIONS));
+    c->done = c->out->solved;
+    if (c->done)
+        explain(c, "it converged on the CPU sooner than it could be sent to the GPU");
+    return CG_OK;
+}
+
 // Lack of CHOLMOD, of time or of memory only rules the factor out.
 static cg_status excuse(chooser *c, cg_status status)
 {
@@ -196,12 +212,14 @@ static cg_status choose(chooser *c)
     const char *reason = c->traits->dominance > 1e-9 ? reason_to_factor(c) : NULL;
     if (reason)
         CG_TRY(try_factor(c, 4 * AMG_ENTRY_NS * entries, reason));
+    // On a random graph Jacobi is quick, and the levels of multigrid fill in.
+    bool large_mesh = n >= LARGE && (system->again || !c->traits->scattered);
+    if (!c->done && (c->traits->dominance <= STRONG_DOMINANCE || !(c->may_coarsen && large_mesh)))
+        CG_TRY(try_before_upload(c));
     if (c->done)
         return CG_OK;
     if (c->traits->dominance <= STRONG_DOMINANCE)
         return settle_for(c, c->plain, "the diagonal dominates, so few iterations are needed");
-    // On a random graph Jacobi is quick, and the levels of multigrid fill in.
-    bool large_mesh = n >= LARGE && (system->again || !c->traits->scattered);
     if (c->may_coarsen && (large_mesh || system->width > 1 || (system->again && !c->gpu)))
         return settle_for(c, CG_AID_AMG, "the matrix is like a Laplacian, and large enough to repay multigrid");
     if (!c->may_factor && !c->may_coarsen)

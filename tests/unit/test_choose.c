@@ -151,3 +151,20 @@ Test(choose, a_batch_with_fill_solves_on_both_backends)
         }
     }
 }
+
+Test(choose, a_matrix_that_is_solved_once_and_quickly_is_not_sent_to_the_gpu)
+{
+    cg_gpu *gpu = rig_gpu();
+    cg_choice choice;
+    cg_error err;
+    cg_system quick = system_of(rig_matrix(1500, false, rig_ragged), 1);
+    quick.gpu = gpu;
+    cr_assert_eq(attempt(&quick, &choice, &err), CG_OK);
+    cr_expect(choice.way == CG_WAY_CG && !choice.gpu, "%s", choice.reason);
+    cr_expect_eq(cg_gpu_count(gpu).allocations, 0);
+
+    quick.gpu_forced = true;
+    cr_assert_eq(attempt(&quick, &choice, &err), CG_OK);
+    cr_expect_eq(choice.gpu, gpu);
+    cr_expect(cg_solve_suits_gpu(cg_resident_matrix(quick.resident)));
+}
