@@ -136,11 +136,16 @@ void cg_device_rows_release(cg_device_rows *rows)
     *rows = (cg_device_rows){0};
 }
 
-void cg_device_rows_bind(cg_gl *gl, const cg_kernel *kernel, const cg_device_part *part)
+void cg_device_rows_bind_arrays(cg_gl *gl, const cg_device_part *part)
 {
     cg_gl_bind(gl, CG_MATRIX_BIND_VALUES, part->values);
     cg_gl_bind(gl, CG_MATRIX_BIND_COLUMNS, part->columns ? part->columns : part->values);
     cg_gl_bind(gl, CG_MATRIX_BIND_SLICES, part->table ? part->table : part->values);
+}
+
+void cg_device_rows_bind(cg_gl *gl, const cg_kernel *kernel, const cg_device_part *part)
+{
+    cg_device_rows_bind_arrays(gl, part);
     cg_gl_set_int(gl, kernel, CG_ROWS_UNIFORM_FIRST, part->first_row);
     cg_gl_set_int(gl, kernel, CG_ROWS_UNIFORM_COUNT, part->row_count);
 }

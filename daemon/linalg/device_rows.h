@@ -26,7 +26,8 @@ cg_status cg_device_upload(cg_gpu *gpu, const void *data, size_t size_bytes, cg_
                            cg_error *err);
 void cg_device_rows_release(cg_device_rows *rows); // accepts a zeroed one
 
-// Binds a part, and tells the kernel which rows it holds.
+// Both bind a part. The second also tells the kernel which rows it holds.
+void cg_device_rows_bind_arrays(cg_gl *gl, const cg_device_part *part);
 void cg_device_rows_bind(cg_gl *gl, const cg_kernel *kernel, const cg_device_part *part);
 
 // As cg_rows_job, but the width is a power of two, and every buffer is set even if the operation does not use it.

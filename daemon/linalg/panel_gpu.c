@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 
-enum { FIRST_BURST = 4 };
+enum { FIRST_BURST = 4, SOFTWARE_PRODUCTS = 1 << 26 };
 static const double SLICE_US = 20000;
 _Static_assert(sizeof(cg_panel_control) % 16 == 0, "the sums that follow it are aligned to 16 bytes");
 
@@ -63,14 +63,28 @@ static void turn(cg_gl *gl, cg_panel *panel, bool measured)
     run_stage(gl, panel, CG_PANEL_DIRECTION);
 }
 
-static void iterate(cg_gl *gl, cg_panel *panel)
+static void multiply(cg_gl *gl, cg_panel *panel)
 {
     const cg_device_matrix *device = panel->options->device;
+    const cg_device_rows *rows = &device->rows;
     cg_buffer *const *buffers = panel->buffers;
+    // llvmpipe has so few workgroups that an invocation could run out of loop turns.
+    bool has_turns = !cg_gpu_device(device->gpu)->software ||
+                     (size_t)rows->longest * (size_t)rows->n * (size_t)panel->width < SOFTWARE_PRODUCTS;
+    if (rows->layout == CG_ROWS_SLICED && rows->part_count == 1 && rows->long_rows == 0 && has_turns) {
+        cg_device_rows_bind_arrays(gl, rows->parts);
+        cg_gl_dispatch(gl, cg_gl_kernel(gl, "linalg/panel_product"), panel->control.groups, 1);
+        return;
+    }
     cg_device_rows_apply(gl, &(cg_device_job){CG_ROWS_PRODUCT, panel->width, &device->rows, device->inverse_diagonal,
                                               buffers[CG_PCG_BIND_P], buffers[CG_PCG_BIND_R], buffers[CG_PCG_BIND_Q]});
     bind_all(gl, panel);
     run_stage(gl, panel, CG_PANEL_CURVATURE);
+}
+
+static void iterate(cg_gl *gl, cg_panel *panel)
+{
+    multiply(gl, panel);
     run_stage(gl, panel, CG_PANEL_STEP);
     run_stage(gl, panel, CG_PANEL_UPDATE);
     turn(gl, panel, true);
@@ -87,13 +101,12 @@ static cg_status start_slice(cg_gl *gl, void *context, cg_error *err)
     cg_gl_upload(gl, buffers[CG_PCG_BIND_CONTROL], 0, &panel->control, sizeof panel->control);
     cg_gl_copy_with(gl, panel->options->pool);
     cg_gl_upload(gl, buffers[CG_PCG_BIND_R], 0, run->r, run->vector_bytes);
-    if (panel->options->from_zero)
-        cg_gl_zero(gl, buffers[CG_PCG_BIND_X], 0, run->vector_bytes);
-    else
+    bind_all(gl, panel);
+    run_stage(gl, panel, CG_PANEL_CLEAR);
+    if (!panel->options->from_zero)
         cg_gl_upload(gl, buffers[CG_PCG_BIND_X], 0, run->x, run->vector_bytes);
     cg_gl_copy_with(gl, NULL);
     run->timing->upload_us += cg_clock_us() - start_us;
-    cg_gl_zero(gl, buffers[CG_PCG_BIND_P], 0, run->vector_bytes);
     turn(gl, panel, false);
     cg_gl_flush(gl);
     return CG_OK;

@@ -5,12 +5,13 @@
 #include "shaders/linalg/rows.h"
 
 // The stages of panel.comp. An iteration is: q = A p, curvature, step, update, [z = M r, measure], turn, direction.
-#define CG_PANEL_DIRECTION 0 // x += alpha p, then p = z + beta p
-#define CG_PANEL_CURVATURE 1 // sums p'q
-#define CG_PANEL_UPDATE 2    // r -= alpha q, then as measure
-#define CG_PANEL_MEASURE 3   // sums r'r and r'z
-#define CG_PANEL_STEP 4      // a workgroup for each column finds alpha
-#define CG_PANEL_TURN 5      // a workgroup for each column judges the residual and finds beta
+#define CG_PANEL_CLEAR 0     // x = p = 0
+#define CG_PANEL_DIRECTION 1 // x += alpha p, then p = z + beta p
+#define CG_PANEL_CURVATURE 2 // sums p'q
+#define CG_PANEL_UPDATE 3    // r -= alpha q, then as measure
+#define CG_PANEL_MEASURE 4   // sums r'r and r'z
+#define CG_PANEL_STEP 5      // a workgroup for each column finds alpha
+#define CG_PANEL_TURN 6      // a workgroup for each column judges the residual and finds beta
 
 #define CG_PANEL_UNIFORM_STAGE 0
 #define CG_PANEL_UNIFORM_SLOT 1 // of the history, for a turn

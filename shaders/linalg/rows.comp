@@ -1,5 +1,4 @@
 #version 450
 // rows_kernel.h, with an element of one vector to each team.
 #define CG_BUNDLE double
-#define CG_TURN 4
 #include "shaders/linalg/rows_kernel.h"

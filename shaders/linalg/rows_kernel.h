@@ -49,17 +49,17 @@ CG_BUNDLE multiply(int row, int member, int vector)
     ivec3 span = locate(row);
     int stride = span.z << TEAM_BITS;
     CG_BUNDLE sum = CG_BUNDLE(0);
-    // CG_TURN entries are in flight together; the first of them stands in for those past the end.
-    for (int next = span.x + member * span.z; next < span.y; next += CG_TURN * stride) {
-        int j[CG_TURN];
-        double a[CG_TURN];
-        for (int k = 0; k < CG_TURN; k++) {
-            int at = next + k * stride < span.y ? next + k * stride : next;
-            j[k] = LAYOUT == CG_ROWS_DENSE ? at - span.x : columns[at];
-            a[k] = values[at];
-        }
-        for (int k = 0; k < CG_TURN; k++)
-            sum += (next + k * stride < span.y ? a[k] : 0.0LF) * x[(j[k] << WIDTH_BITS) + vector];
+    // Four entries a turn keep enough reads in flight; the last entry stands in for those past the end.
+    for (int next = span.x + member * span.z; next < span.y; next += 4 * stride) {
+        ivec4 at = next + stride * ivec4(0, 1, 2, 3);
+        bvec4 inside = lessThan(at, ivec4(span.y));
+        at = mix(ivec4(next), at, inside);
+        ivec4 j = at - span.x;
+        if (LAYOUT != CG_ROWS_DENSE)
+            j = ivec4(columns[at.x], columns[at.y], columns[at.z], columns[at.w]);
+        j = (j << WIDTH_BITS) + vector;
+        dvec4 a = mix(dvec4(0), dvec4(values[at.x], values[at.y], values[at.z], values[at.w]), inside);
+        sum += a.x * x[j.x] + a.y * x[j.y] + a.z * x[j.z] + a.w * x[j.w];
     }
     return sum;
 }
