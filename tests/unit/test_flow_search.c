@@ -46,6 +46,7 @@ Test(flow_search, smooth_curves_take_a_few_solves_for_both_limits)
     expect_just_below(search.own.low_cfs, pow(25, 1 / 1.852));
     cr_expect_eq(search.available.culprit, 1);
     cr_expect_leq(solve_count, 10);
+    cr_expect_leq(search.round_count - 1, 5); // the last call asked for nothing
 }
 
 static void jumping(cg_fire_probe *p)

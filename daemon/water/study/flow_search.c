@@ -11,7 +11,7 @@ static const double tolerance = 0.001;
 static const double least_cfs = 2e-5; // 0.01 gpm: flows closer than this are not told apart
 static const double friction_power = 1.852;
 
-enum { SECANT_ROUNDS = 10, MISSES_FORGIVEN = 2, CUTS = 3 };
+enum { SECANT_ROUNDS = 16, MISSES_FORGIVEN = 2, CUTS = 3 };
 
 cg_flow_search cg_flow_search_start(const cg_fire_limits *limits, int node, double required_cfs)
 {
@@ -28,6 +28,11 @@ cg_flow_search cg_flow_search_start(const cg_fire_limits *limits, int node, doub
     }
     return (cg_flow_search){
         .node = node, .required_cfs = required_cfs, .available = bracket, .own = bracket, .required_ft = NAN};
+}
+
+static bool is_inside(const cg_fire_bracket *b, double flow_cfs)
+{
+    return flow_cfs > b->low_cfs && flow_cfs < b->high_cfs;
 }
 
 static bool is_closed(const cg_fire_bracket *b, const cg_fire_limits *limits)
@@ -78,15 +83,36 @@ static int next_flows(const cg_flow_search *search, cg_fire_bracket *b, int gaug
         flows_cfs[0] = fmin(b->low_cfs + 0.9 * (search->missed_cfs - b->low_cfs), limits->flow_cfs);
         return 1;
     }
-    const double flow_cfs = fmin(aim_cfs(b, estimate_cfs(search->gauges, gauge_count)), limits->flow_cfs);
+    const double likely_cfs = estimate_cfs(search->gauges, gauge_count);
+    const double flow_cfs = fmin(aim_cfs(b, likely_cfs), limits->flow_cfs);
     const double step = b->last_cfs > 0 ? fabs(log(flow_cfs / b->last_cfs)) : INFINITY;
     const bool is_shrinking = step <= 0.5 * b->steps[1] || step <= tolerance;
-    if (!(flow_cfs > b->low_cfs && flow_cfs < b->high_cfs) || !is_shrinking || search->round_count > SECANT_ROUNDS)
+    if (!is_inside(b, flow_cfs) || !is_shrinking || search->round_count > SECANT_ROUNDS) {
+        // The kink may now lie outside, so the secant gets another chance, in which it has to beat a cut.
+        b->last_cfs = 0;
+        b->steps[1] = INFINITY;
+        b->steps[0] = log(b->high_cfs / fmax(b->low_cfs, least_cfs)) / ((CUTS + 1) * (CUTS + 1));
         return cut_bracket(b, limits, flows_cfs);
+    }
+    // A secant's error goes as the product of its last two steps. Once that is small, a pair of flows should close the
+    // bracket.
+    const bool is_sure = step * fmin(b->steps[0], 1) < 2 * tolerance;
     b->steps[1] = b->steps[0];
     b->steps[0] = step;
     flows_cfs[0] = b->last_cfs = flow_cfs;
-    return 1;
+    const double reach = 1 + 0.49 * tolerance;
+    if (!is_sure || flow_cfs != likely_cfs || flow_cfs * reach >= limits->flow_cfs)
+        return 1;
+    flows_cfs[0] = flow_cfs / reach;
+    flows_cfs[1] = flow_cfs * reach;
+    return 2;
+}
+
+// Until something else stops the flow, or looks sure to, the same solutions serve both brackets.
+static bool has_parted(const cg_flow_search *search, const cg_fire_limits *limits, double next_cfs)
+{
+    const double own_cfs = fmin(estimate_cfs(search->gauges, 1), limits->flow_cfs);
+    return search->own.low_cfs >= search->available.high_cfs || (search->round_count > 2 && own_cfs > 1.02 * next_cfs);
 }
 
 int cg_flow_search_next(cg_flow_search *search, const cg_fire_limits *limits, double *flows_cfs)
@@ -102,9 +128,7 @@ int cg_flow_search_next(cg_flow_search *search, const cg_fire_limits *limits, do
         return 1;
     }
     int count = is_found ? 0 : next_flows(search, &search->available, CG_FIRE_GAUGES, limits, flows_cfs);
-    // Until something else stops the flow, the same solutions serve both brackets.
-    const bool has_parted = is_found || search->own.low_cfs >= search->available.high_cfs;
-    if (has_parted && !is_closed(&search->own, limits))
+    if (!is_closed(&search->own, limits) && (is_found || has_parted(search, limits, flows_cfs[count - 1])))
         count += next_flows(search, &search->own, 1, limits, flows_cfs + count);
     search->missed_cfs = 0;
     return count;
@@ -128,11 +152,6 @@ static double pressure_load(const cg_fire_limits *limits, int node, double press
     if (node == CG_NONE)
         return NAN;
     return (limits->static_ft[node] - pressure_ft) / (limits->static_ft[node] - limits->pressure_ft);
-}
-
-static bool is_inside(const cg_fire_bracket *b, double flow_cfs)
-{
-    return flow_cfs > b->low_cfs && flow_cfs < b->high_cfs;
 }
 
 // Each gauge follows the solutions that bear on its own bracket.
