@@ -1,9 +1,16 @@
-// Waiting on a condition variable for a bounded time.
+// Waiting for a lock, and on a condition variable for a bounded time.
 #pragma once
 #include "base/clock.h"
 
 #include <pthread.h>
 #include <stdbool.h>
+
+// Initialises a mutex that every job takes, but only for a moment: a thread that finds it taken spins before it sleeps.
+#ifdef PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
+#define CG_BRIEF_LOCK PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
+#else
+#define CG_BRIEF_LOCK PTHREAD_MUTEX_INITIALIZER
+#endif
 
 // Like pthread_cond_wait, but returns false once cg_clock_us has reached the deadline.
 static inline bool cg_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, double deadline_us)

@@ -3,6 +3,7 @@
 #include "base/wait.h"
 #include "linalg/equipment.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,18 +11,20 @@ enum { PATIENCE_US = 20000 };
 
 struct cg_resident {
     cg_matrix *matrix;
-    pthread_mutex_t lock; // guards the next group, and is never held for long
+    pthread_mutex_t lock; // guards changes to the next group, and is never held for long
     pthread_cond_t vacated;
-    bool building;
-    int users;
-    size_t size_bytes, reported_bytes;
+    atomic_bool building, is_on_device;
+    atomic_size_t size_bytes, reported_bytes;
     uint64_t failed_job;
     int failed_iterations;
 
-    // The rest belongs to the thread that set `building`.
-    bool has_traits;
+    atomic_int users;
+
+    // The rest belongs to the thread that set `building`. What is atomic is also read without that, once it has been
+    // made, so that many small jobs on one matrix do not queue for it.
+    atomic_bool has_traits;
     cg_traits traits;
-    cg_direct *ordering, *factor;
+    cg_direct *_Atomic ordering, *_Atomic factor;
     cg_amg_splits inherited;
     cg_equipment equipment;
 };
@@ -63,6 +66,8 @@ const cg_matrix *cg_resident_matrix(const cg_resident *resident)
 
 size_t cg_resident_growth(cg_resident *resident)
 {
+    if (resident->size_bytes <= resident->reported_bytes)
+        return 0;
     pthread_mutex_lock(&resident->lock);
     size_t growth =
         resident->size_bytes > resident->reported_bytes ? resident->size_bytes - resident->reported_bytes : 0;
@@ -71,22 +76,14 @@ size_t cg_resident_growth(cg_resident *resident)
     return growth;
 }
 
-static int add_users(cg_resident *resident, int change)
-{
-    pthread_mutex_lock(&resident->lock);
-    int users = resident->users += change;
-    pthread_mutex_unlock(&resident->lock);
-    return users;
-}
-
 void cg_resident_enter(cg_resident *resident)
 {
-    add_users(resident, 1);
+    resident->users++;
 }
 
 void cg_resident_leave(cg_resident *resident)
 {
-    add_users(resident, -1);
+    resident->users--;
 }
 
 // A job that waits for another's set-up can still be cancelled.
@@ -112,6 +109,7 @@ static cg_status end_building(cg_resident *resident, cg_status status)
     pthread_mutex_lock(&resident->lock);
     resident->size_bytes =
         BYTES_OF(resident->ordering) + BYTES_OF(resident->factor) + cg_equipment_bytes(&resident->equipment);
+    resident->is_on_device = resident->equipment.device != NULL;
     resident->building = false;
     pthread_cond_broadcast(&resident->vacated);
     pthread_mutex_unlock(&resident->lock);
@@ -120,6 +118,9 @@ static cg_status end_building(cg_resident *resident, cg_status status)
 
 cg_status cg_resident_traits(cg_resident *resident, cg_pool *pool, cg_task *task, const cg_traits **out, cg_error *err)
 {
+    *out = &resident->traits;
+    if (resident->has_traits)
+        return CG_OK;
     CG_TRY(begin_building(resident, task, err));
     cg_status status = CG_OK;
     if (!resident->has_traits) {
@@ -128,26 +129,33 @@ cg_status cg_resident_traits(cg_resident *resident, cg_pool *pool, cg_task *task
         task->timing.setup_us += cg_clock_us() - start_us;
     }
     resident->has_traits = status == CG_OK;
-    *out = &resident->traits;
     return end_building(resident, status);
 }
 
 cg_status cg_resident_ordering(cg_resident *resident, cg_task *task, const cg_direct **out, cg_error *err)
 {
-    CG_TRY(begin_building(resident, task, err));
-    cg_status status = resident->ordering ? CG_OK : cg_direct_order(resident->matrix, task, &resident->ordering, err);
     *out = resident->ordering;
+    if (*out)
+        return CG_OK;
+    CG_TRY(begin_building(resident, task, err));
+    cg_direct *ordering = resident->ordering;
+    cg_status status = ordering ? CG_OK : cg_direct_order(resident->matrix, task, &ordering, err);
+    *out = resident->ordering = ordering;
     return end_building(resident, status);
 }
 
 cg_status cg_resident_equip_direct(cg_resident *resident, cg_task *task, cg_solve_options *options, cg_error *err)
 {
+    // Whoever drops a factor sets `building` and then finds no users; this job is a user and then finds it unset.
+    options->exact = (cg_exact_solver){cg_direct_solve, resident->building ? NULL : resident->factor};
+    if (options->exact.context)
+        return CG_OK;
     const cg_direct *ordering = NULL;
     CG_TRY(cg_resident_ordering(resident, task, &ordering, err));
     CG_TRY(begin_building(resident, task, err));
-    cg_status status =
-        resident->factor ? CG_OK : cg_direct_factor(resident->matrix, ordering, task, &resident->factor, err);
-    options->exact = (cg_exact_solver){cg_direct_solve, resident->factor};
+    cg_direct *factor = resident->factor;
+    cg_status status = factor ? CG_OK : cg_direct_factor(resident->matrix, ordering, task, &factor, err);
+    options->exact.context = resident->factor = factor;
     return end_building(resident, status);
 }
 
@@ -162,6 +170,8 @@ cg_status cg_resident_equip_cg(cg_resident *resident, bool amg, cg_gpu *gpu, cg_
 cg_status cg_resident_take_dropped(cg_resident *resident, cg_task *task, void **out, cg_error *err)
 {
     *out = NULL;
+    if (!resident->is_on_device)
+        return CG_OK;
     CG_TRY(begin_building(resident, task, err));
     const cg_device_matrix *device = resident->equipment.device;
     if (!device || !cg_gpu_has_dropped(device->gpu, device->rows.parts[0].values)) // the oldest of the buffers
@@ -206,7 +216,7 @@ cg_status cg_resident_bequeath(cg_resident *old, cg_resident *heir, bool retire,
     }
     *reused = heir->ordering || heir->inherited.points[0];
     // A job that enters from now on has to wait for `building` before it gets anything.
-    if (retire && add_users(old, 0) == 0)
+    if (retire && old->users == 0)
         drop_numbers(old);
     return end_building(old, CG_OK);
 }

@@ -1,6 +1,6 @@
 #include "methods/cache.h"
 
-#include "base/clock.h"
+#include "base/wait.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -65,7 +65,7 @@ cg_status cg_cache_create(size_t budget_bytes, size_t max_handles, cg_cache **ou
         free(slots);
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the cache");
     }
-    *cache = (cg_cache){.lock = PTHREAD_MUTEX_INITIALIZER,
+    *cache = (cg_cache){.lock = CG_BRIEF_LOCK,
                         .secret = secret,
                         .budget_bytes = budget_bytes,
                         .max_handles = max_handles,

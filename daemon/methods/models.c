@@ -57,7 +57,8 @@ cg_status cg_model_store(cg_call *call, const cg_cache_kind *kind, cg_key key, v
 void cg_model_grow(cg_call *call, const void *model, size_t extra_bytes)
 {
     cg_job *job = cg_job_of(call);
-    cg_cache_grow(job->service->cache, held_entry(job, model), extra_bytes);
+    if (extra_bytes > 0)
+        cg_cache_grow(job->service->cache, held_entry(job, model), extra_bytes);
 }
 
 cg_status cg_model_retire(cg_call *call, const void *model, void *part, void (*destroy)(void *), cg_error *err)

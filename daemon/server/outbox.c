@@ -18,7 +18,7 @@ void cg_outbox_init(cg_outbox *outbox, uv_stream_t *stream, cg_service *service,
     *outbox = (cg_outbox){.stream = stream,
                           .service = service,
                           .on_written = on_written,
-                          .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .lock = CG_BRIEF_LOCK,
                           .drained = PTHREAD_COND_INITIALIZER,
                           .descriptor = -1};
     uv_fileno((uv_handle_t *)stream, &outbox->descriptor);

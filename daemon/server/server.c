@@ -1,3 +1,4 @@
+#include "base/wait.h"
 #include "server/sockets.h"
 #include "server/state.h"
 
@@ -190,7 +191,7 @@ cg_status cg_server_create(const cg_server_options *options, cg_server **out, cg
     }
     server->loop.data = server;
     server->options = *options;
-    pthread_mutex_init(&server->mail_lock, NULL);
+    server->mail_lock = (pthread_mutex_t)CG_BRIEF_LOCK;
     TAILQ_INIT(&server->mail);
     cg_users_init(&server->users);
 

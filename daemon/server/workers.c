@@ -1,5 +1,7 @@
 #include "server/workers.h"
 
+#include "base/wait.h"
+
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdbool.h>
@@ -109,7 +111,7 @@ cg_status cg_workers_create(size_t max_threads, size_t lane_threads, cg_workers 
     cg_workers *group = calloc(1, sizeof *group + max_threads * sizeof(worker));
     if (!group)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the workers");
-    pthread_mutex_init(&group->lock, NULL);
+    group->lock = (pthread_mutex_t)CG_BRIEF_LOCK;
     group->max_threads = max_threads;
     group->lane_threads = lane_threads;
     TAILQ_INIT(&group->queue);

@@ -47,7 +47,7 @@ def compare_with_info(daemon: Daemon, handle: str) -> None:
     network = {"handle": handle, "duration": 0, "report": {"fields": []}}
     jobs: list[Any] = [
         ("2 x 2 matrix", "matrix.solve", SMALL_MATRIX, 0.5),
-        ("town at time 0", "network.solve", network, None),
+        ("town at time 0", "network.solve", network, 0.5),
     ]
     with connect(daemon) as connection:
         for label, method, params, target in jobs:
