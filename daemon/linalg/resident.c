@@ -140,7 +140,8 @@ cg_status cg_resident_ordering(cg_resident *resident, cg_task *task, const cg_di
     CG_TRY(begin_building(resident, task, err));
     cg_direct *ordering = resident->ordering;
     cg_status status = ordering ? CG_OK : cg_direct_order(resident->matrix, task, &ordering, err);
-    *out = resident->ordering = ordering;
+    resident->ordering = ordering;
+    *out = ordering;
     return end_building(resident, status);
 }
 
@@ -155,7 +156,8 @@ cg_status cg_resident_equip_direct(cg_resident *resident, cg_task *task, cg_solv
     CG_TRY(begin_building(resident, task, err));
     cg_direct *factor = resident->factor;
     cg_status status = factor ? CG_OK : cg_direct_factor(resident->matrix, ordering, task, &factor, err);
-    options->exact.context = resident->factor = factor;
+    resident->factor = factor;
+    options->exact.context = factor;
     return end_building(resident, status);
 }
 
