@@ -1,10 +1,12 @@
 // Transfers through persistently mapped host memory, which the device reads and writes at the speed of the bus.
 #include "base/copy.h"
 #include "gpu/context.h"
+#include "shaders/zero.h"
 
 #include <string.h>
 
 enum { RING_BYTES = CG_STAGING_SEGMENTS * CG_STAGING_SEGMENT_BYTES, ALIGNMENT_BYTES = 64 };
+enum { LARGE_BYTES = 1 << 20 };
 static const GLuint64 PATIENCE_NS = 60000000000;
 
 static bool map_ring(cg_staging *ring, GLbitfield access)
@@ -155,12 +157,29 @@ void cg_gl_download(cg_gl *gl, const cg_buffer *from, size_t offset_bytes, void 
     cg_gl_collect(gl);
 }
 
+// NVIDIA's driver clears at 30 GB/s, and takes most of a second for each gigabyte of a buffer that it has not cleared
+// before.
+static void zero_by_kernel(cg_gl *gl, const cg_buffer *buffer, int first, int count)
+{
+    const int words_per_thread = 64;
+    const cg_kernel *kernel = cg_gl_kernel(gl, "zero");
+    cg_gl_bind(gl, CG_ZERO_BIND, buffer);
+    cg_gl_set_int(gl, kernel, CG_ZERO_AT_FIRST, first);
+    cg_gl_set_int(gl, kernel, CG_ZERO_AT_END, first + count);
+    cg_gl_dispatch(gl, kernel, count / (words_per_thread * CG_ZERO_GROUP) + 1, 1);
+}
+
 void cg_gl_zero(cg_gl *gl, cg_buffer *buffer, size_t offset_bytes, size_t size_bytes)
 {
     if (size_bytes == 0 || !cg_buffer_is_sound(gl, buffer))
         return;
-    order_after_kernels(gl);
     bool words = (offset_bytes | size_bytes) % 4 == 0;
+    if (words && buffer->size_bytes >= LARGE_BYTES && buffer->size_bytes <= gl->device.max_block_bytes &&
+        offset_bytes + size_bytes <= buffer->size_bytes) {
+        zero_by_kernel(gl, buffer, (int)(offset_bytes / 4), (int)(size_bytes / 4));
+        return;
+    }
+    order_after_kernels(gl);
     glClearNamedBufferSubData(buffer->name, words ? GL_R32UI : GL_R8UI, (GLintptr)offset_bytes, (GLsizeiptr)size_bytes,
                               GL_RED_INTEGER, words ? GL_UNSIGNED_INT : GL_UNSIGNED_BYTE, NULL);
 }

@@ -12,17 +12,18 @@
 #define CG_BIND_STATE 6
 #define CG_BIND_PARENTS 7
 #define CG_BIND_LANES 8
-#define CG_BINDINGS 9
+#define CG_BIND_ROSTER 9
+#define CG_BINDINGS 10
 
 #define CG_AT_WIDTH 0
 #define CG_AT_ZERO 1
 #define CG_AT_LIMIT 2
+#define CG_AT_PAIRS 3
 
 // A kernel keeps to 64 registers, so that a multiprocessor runs 1024 threads, only if its workgroup is that large.
 // On a software renderer barriers are slow.
 #define CG_HARDWARE_GROUP 1024
 #define CG_SOFTWARE_GROUP 64
 #define CG_MAX_WIDTH 128
-#define CG_CLEAR_GROUP 256
 
 #endif

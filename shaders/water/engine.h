@@ -9,6 +9,8 @@
 //            cg_team_* must be reached by the whole group, so only cg_anyone or cg_any_lane may skip them.
 //   group    called once for all lanes, branch-free over cg_real (a value per lane) or cg_wide (the same, but in a
 //            single run a vector of neighbouring elements). PUT stores for the chosen lanes only.
+//
+// A GPU makes its reads in the order written, and waits at a value's first use. So long loops read first.
 #ifndef CG_WATER_ENGINE_H
 #define CG_WATER_ENGINE_H
 

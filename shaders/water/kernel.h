@@ -8,15 +8,16 @@
 
 void main()
 {
-    int lane = CG_LANE_NUMBER;
-    int s = CG_STATE_OF(lane);
-    own = lanes[lane];
+    lane_number = cg_lane_at(CG_PLACE);
+    own = lanes[lane_number];
     cg_open_ballots();
-    cg_round(s);
-    if (CG_ON_SOFTWARE != 0)
-        own.was_cut_short |= cg_team_or(s, cg_was_cut_short() ? 1 : 0);
+    cg_round(CG_STATE_OF(lane_number));
     if (CG_LEADS)
-        lanes[lane] = own;
+        lanes[lane_number] = own;
+    if (CG_LEADS && CG_TAKES(CG_STAGE_CONCLUDE))
+        roster[lane_number] = own.phase == CG_PHASE_IDLE ? CG_NONE : own.scenario;
+    if (cg_was_cut_short())
+        was_cut_short = 1;
 }
 
 #endif

@@ -11,7 +11,6 @@ CG_STRUCT(cg_own)
     int instant, mark, period;
     int trial, due_trial, restarts; // of this instant; a restart counts `trial` from 0 again
     int total_trials, cut_count, departures;
-    int was_cut_short; // a kernel did not run to its end
 };
 
 #endif

@@ -1,4 +1,4 @@
-// Turns the GLSL prelude's cg_real into a vector of CG_PACK neighbouring lanes, for solve.h. They share each index and
+// Turns the GLSL prelude's cg_real into a vector of two neighbouring lanes, for solve.h. They share each index and
 // each address, which is most of the work. `s` counts in vectors.
 #ifndef CG_WATER_PACK_H
 #define CG_WATER_PACK_H
@@ -8,13 +8,8 @@
 #undef cg_uniform
 #undef cg_select
 #undef cg_is_positive
-#if CG_PACK == 4
-#define cg_real dvec4
-#define cg_lanes bvec4
-#else
 #define cg_real dvec2
 #define cg_lanes bvec2
-#endif
 #define cg_uniform(x) cg_real(x)
 #define cg_select(mask, a, b) mix(cg_real(b), cg_real(a), mask)
 #define cg_is_positive(x) greaterThan(x, cg_real(0))
@@ -41,10 +36,10 @@ void cg_put(int at, cg_real value, cg_lanes chosen)
 #define PUT(name, i, value, chosen) cg_put(CG_PACK_AT(name, i), value, chosen)
 
 #undef CG_ACROSS
-#undef CG_LANE_NUMBER
+#undef CG_PLACE
 #undef CG_IS_CHOSEN
 #define CG_ACROSS int(uint(width) / uint(CG_PACK))
-#define CG_LANE_NUMBER (int(gl_WorkGroupID.x) * width + CG_TEAM * CG_PACK)
+#define CG_PLACE (int(gl_WorkGroupID.x) * width + CG_TEAM * CG_PACK)
 #define CG_IS_CHOSEN(chosen) any(chosen)
 
 #endif

@@ -133,5 +133,5 @@ void main()
     else
         substitute();
     if (cg_was_cut_short())
-        lanes[0].was_cut_short = 1;
+        was_cut_short = 1;
 }

@@ -51,9 +51,8 @@ CG_FN cg_slopes cg_darcy_slopes(cg_wide q, cg_wide resistance, cg_wide diameter_
     return slopes;
 }
 
-CG_FN cg_slopes cg_friction_slopes(cg_lane s, int k, cg_wide q)
+CG_FN cg_slopes cg_friction_slopes(cg_lane s, int k, cg_wide resistance, cg_wide q)
 {
-    cg_wide resistance = WIDE_LINK(resistance, k);
     if (NET(headloss) == CG_HAZEN_WILLIAMS) {
         cg_wide secant = resistance * cg_series_pow(q, cg_splat(CG_HW_POWER - 1.0));
         return cg_power_slopes(secant, CG_HW_POWER, NET(gradient_floor));
@@ -73,9 +72,11 @@ CG_FN void cg_linearise_pipe(cg_lane s, int k)
 {
     cg_wide flow_cfs = WIDE(flow_cfs, k);
     cg_wide code = WIDE(link_code, k);
+    cg_wide resistance = WIDE_LINK(resistance, k);
+    cg_wide minor = WIDE_LINK(minor, k);
     cg_wide q = cg_abs(flow_cfs);
-    cg_slopes friction = cg_friction_slopes(s, k, q);
-    cg_wide minor = WIDE_LINK(minor, k) * q;
+    cg_slopes friction = cg_friction_slopes(s, k, resistance, q);
+    minor *= q;
     cg_wide conductance = 1.0 / (friction.gradient + 2.0 * minor);
     cg_wide intercept_cfs = flow_cfs - (friction.secant + minor) * flow_cfs * conductance;
     cg_mask is_open = cg_passes_water(code);

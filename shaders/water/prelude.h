@@ -17,6 +17,7 @@ layout(local_size_x = CG_GROUP_SIZE) in;
 layout(location = CG_AT_WIDTH) uniform int width;
 layout(location = CG_AT_ZERO) uniform int zero_at_run_time; // never set: it keeps the compiler from folding a value
 layout(location = CG_AT_LIMIT) uniform int scenario_limit;
+layout(location = CG_AT_PAIRS) uniform int pairs_at; // in the roster, a list of the pairs of lanes to run; 0 runs all
 
 // clang-format off
 #define CG_DECLARE_NET_REAL(name) double net_##name;
@@ -43,7 +44,8 @@ layout(std430, binding = CG_BIND_RESULTS) restrict writeonly buffer result_block
 // Not coherent: within a dispatch a lane belongs to one workgroup, whose barriers order its accesses.
 layout(std430, binding = CG_BIND_STATE) restrict buffer state_block { double states[]; };
 layout(std430, binding = CG_BIND_PARENTS) restrict coherent buffer parent_block { int parents[]; };
-layout(std430, binding = CG_BIND_LANES) restrict buffer lane_block { uvec4 stamps; int next_scenario; cg_own lanes[]; };
+layout(std430, binding = CG_BIND_LANES) restrict buffer lane_block { cg_own lanes[]; };
+layout(std430, binding = CG_BIND_ROSTER) restrict buffer roster_block { uvec4 stamps; int next_scenario, was_cut_short, roster[]; };
 
 #define CG_READ_REAL_TABLE(name, count) double table_##name(int i) { return real_tables[table_at_##name + i]; }
 #define CG_READ_INT_TABLE(name, count) int table_##name(int i) { return int_tables[table_at_##name + i]; }
@@ -51,7 +53,6 @@ layout(std430, binding = CG_BIND_LANES) restrict buffer lane_block { uvec4 stamp
 #define CG_READ_INT_INPUT(name, count) int input_##name(int i) { return int_inputs[input_at_##name + i]; }
 CG_REAL_TABLES(CG_READ_REAL_TABLE) CG_INT_TABLES(CG_READ_INT_TABLE)
 CG_REAL_INPUTS(CG_READ_REAL_INPUT) CG_INT_INPUTS(CG_READ_INT_INPUT)
-// clang-format on
 
 #define CG_THREAD int(gl_LocalInvocationIndex)
 #define CG_ACROSS width // teams in a workgroup
@@ -59,10 +60,17 @@ CG_REAL_INPUTS(CG_READ_REAL_INPUT) CG_INT_INPUTS(CG_READ_INT_INPUT)
 #define CG_TEAM (CG_THREAD & (CG_ACROSS - 1))
 #define CG_TEAM_SIZE (CG_GROUP_SIZE >> findLSB(CG_ACROSS))
 #define CG_STATE_OF(lane) (((lane) & -stride) * state_size + ((lane) & (stride - 1)))
-#define CG_LANE_NUMBER (int(gl_WorkGroupID.x) * width + CG_TEAM)
+#define CG_PLACE (int(gl_WorkGroupID.x) * width + CG_TEAM)
 #define CG_LEADS (CG_THREAD < width)
 
-    cg_own own;
+cg_own own;
+int lane_number = 0;
+// clang-format on
+
+int cg_lane_at(int place)
+{
+    return pairs_at == 0 ? place : roster[pairs_at + place / 2] + (place & 1);
+}
 
 #define NET(name) net_##name
 #define JOB(name) job_##name
@@ -72,7 +80,7 @@ CG_REAL_INPUTS(CG_READ_REAL_INPUT) CG_INT_INPUTS(CG_READ_INT_INPUT)
 #define OWN(name) own.name
 #define CELL(i) cells[i]
 #define RESULT(i) results[i]
-#define PARENT(i) parents[CG_LANE_NUMBER * (net_junction_slots + 1) + (i)]
+#define PARENT(i) parents[lane_number * (net_junction_slots + 1) + (i)]
 
 // A thread has one lane, so vectors are scalars, and a lane that is not chosen skips the loop.
 #define cg_lane int
@@ -161,6 +169,8 @@ int cg_next_scenario(int s)
 // llvmpipe cuts every loop short once an invocation has made too many turns. This one shows whether it did.
 bool cg_was_cut_short()
 {
+    if (CG_ON_SOFTWARE == 0)
+        return false;
     int proof = 0;
     for (int turns = zero_at_run_time + 2; turns > 0; turns /= 2)
         proof++;

@@ -76,5 +76,5 @@ void main()
         }
     }
     if (cg_was_cut_short())
-        lanes[0].was_cut_short = 1;
+        was_cut_short = 1;
 }

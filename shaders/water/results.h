@@ -62,16 +62,18 @@ CG_FN cg_survey cg_survey_junctions(cg_lane s)
     survey.newly_failing = cg_uniform(0.0);
     survey.unmet_quanta = cg_uniform(0.0);
     CG_EACH_OF (j, 0, NET(junction_count), reporting) {
-        if (INPUT(watch, j) == cg_double(CG_WATCH_NEVER))
-            continue;
         cg_real head_ft = LOAD(head_ft, j);
+        cg_real demand_cfs = LOAD(demand_cfs, j);
+        double watch = INPUT(watch, j);
+        double limit_ft = INPUT(pressure_limit_ft, j);
         cg_real pressure_ft = head_ft - TABLE(elevation_ft, j);
-        cg_real fails =
-            cg_select(cg_or(pressure_ft < INPUT(pressure_limit_ft, j), head_ft == CG_DRAINED_FT), cg_uniform(1.0), 0.0);
+        if (watch == cg_double(CG_WATCH_NEVER))
+            continue;
+        cg_real fails = cg_select(cg_or(pressure_ft < limit_ft, head_ft == CG_DRAINED_FT), cg_uniform(1.0), 0.0);
         pressure_ft = cg_select(head_ft == CG_DRAINED_FT, CG_HUGE, pressure_ft);
-        if (INPUT(watch, j) == cg_double(CG_WATCH_WITH_DEMAND)) {
-            fails = cg_select(LOAD(demand_cfs, j) > 0.0, fails, 0.0);
-            pressure_ft = cg_select(LOAD(demand_cfs, j) > 0.0, pressure_ft, CG_HUGE);
+        if (watch == cg_double(CG_WATCH_WITH_DEMAND)) {
+            fails = cg_select(demand_cfs > 0.0, fails, 0.0);
+            pressure_ft = cg_select(demand_cfs > 0.0, pressure_ft, CG_HUGE);
         }
         if (JOB(end_s) > JOB(start_s)) {
             cg_real had_failed = LOAD(has_failed, j);

@@ -95,7 +95,7 @@ shared bool has_work;
 
 void main()
 {
-    int lane = CG_LANE_NUMBER;
+    int lane = cg_lane_at(CG_PLACE);
     cg_lanes busy;
     bool is_busy = false;
     for (int i = 0; i < CG_PACK; i++) {
@@ -115,7 +115,7 @@ void main()
         if (CG_PART(busy, i) && CG_PART(least_pivot, i) < CG_WEAK_PIVOT)
             atomicOr(lanes[lane + i].flags, CG_WEAK);
     if (cg_was_cut_short())
-        lanes[lane].was_cut_short = 1;
+        was_cut_short = 1;
 }
 
 #endif

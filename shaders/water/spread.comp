@@ -39,5 +39,5 @@ void main()
             lanes[0].phase = CG_PHASE_TRIAL;
     }
     if (cg_was_cut_short())
-        lanes[0].was_cut_short = 1;
+        was_cut_short = 1;
 }

@@ -150,6 +150,7 @@ CG_FN cg_real cg_set_demands(cg_lane s, cg_lanes stale)
     cg_real multiplier = LOAD(parameter, CG_DEMAND_MULTIPLIER);
     cg_real positive_quanta = cg_uniform(0.0);
     CG_EACH_OF (j, 0, NET(junction_count), stale) {
+        cg_real extra_cfs = JOB(adds_demand) != 0 ? LOAD(extra_demand_cfs, j) : cg_uniform(0.0);
         cg_real total_cfs = cg_uniform(0.0);
         cg_real positive_cfs = cg_uniform(0.0);
         for (int c = TABLE(category_first, j), end = TABLE(category_first, j + 1); c < end; c++) {
@@ -161,7 +162,6 @@ CG_FN cg_real cg_set_demands(cg_lane s, cg_lanes stale)
             if (NET(reads_system_demand) != 0)
                 positive_cfs += cg_max(base_cfs * factor, 0.0);
         }
-        cg_real extra_cfs = JOB(adds_demand) != 0 ? LOAD(extra_demand_cfs, j) : cg_uniform(0.0);
         STORE(demand_cfs, j, total_cfs * multiplier + extra_cfs);
         if (NET(reads_system_demand) != 0)
             positive_quanta += cg_nearest((positive_cfs * multiplier + cg_max(extra_cfs, 0.0)) * NET(quanta_per_cfs));

@@ -56,9 +56,10 @@ CG_FN cg_movement cg_update_pipes_and_outflows(cg_lane s, cg_lanes busy)
     CG_EACH_WIDE (k, NET(pipe_slots), busy) {
         cg_wide flow_cfs = WIDE(flow_cfs, k);
         cg_wide conductance = WIDE(conductance, k);
+        cg_wide intercept_cfs = WIDE(intercept_cfs, k);
         cg_wide bend =
             JOB(starts_warm) != 0 ? curvature * WIDE_LINK(resistance, k) + WIDE_LINK(minor, k) : cg_splat(0.0);
-        cg_wide change_cfs = damping * (flow_cfs - WIDE(intercept_cfs, k) - conductance * cg_pipe_drop_ft(s, k));
+        cg_wide change_cfs = damping * (flow_cfs - intercept_cfs - conductance * cg_pipe_drop_ft(s, k));
         WIDE_PUT(flow_cfs, k, flow_cfs - change_cfs, busy);
         moved = cg_add_movement(s, moved, flow_cfs - change_cfs, change_cfs);
         if (JOB(starts_warm) != 0)

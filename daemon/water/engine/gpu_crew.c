@@ -45,7 +45,7 @@ static layout_block describe(const cg_net *net, const cg_job *job, int stride)
 
 static size_t roster_bytes(const cg_gpu_crew *crew)
 {
-    return sizeof(cg_roster) + (size_t)crew->lane_count * sizeof(cg_own);
+    return sizeof(cg_roster) + (size_t)crew->lane_count * sizeof(int);
 }
 
 cg_status cg_gpu_crew_provide(cg_gpu_crew *crew, cg_gl *gl, const void *data, size_t size_bytes, cg_buffer **out,
@@ -96,10 +96,11 @@ static cg_status set_up(cg_gl *gl, void *context, cg_error *err)
     CG_TRY(cg_gpu_crew_provide(crew, gl, NULL, ring_bytes * (size_t)job->result_size, &buffers[CG_BIND_RESULTS], err));
     CG_TRY(cg_gpu_crew_provide(crew, gl, NULL, state_bytes, &buffers[CG_BIND_STATE], err));
     CG_TRY(cg_gpu_crew_provide(crew, gl, NULL, parent_bytes, &buffers[CG_BIND_PARENTS], err));
-    CG_TRY(cg_gpu_crew_provide(crew, gl, crew->roster, roster_bytes(crew), &buffers[CG_BIND_LANES], err));
-    const size_t group_bytes = (size_t)CG_CLEAR_GROUP * 1024;
-    cg_gl_bind(gl, CG_BIND_STATE, buffers[CG_BIND_STATE]);
-    cg_gl_dispatch(gl, cg_gl_kernel(gl, "water/clear"), (int)(state_bytes / group_bytes + 1), 1);
+    CG_TRY(cg_gpu_crew_provide(crew, gl, NULL, lanes * sizeof(cg_own), &buffers[CG_BIND_LANES], err));
+    CG_TRY(cg_gpu_crew_provide(crew, gl, NULL, 2 * roster_bytes(crew), &buffers[CG_BIND_ROSTER], err));
+    cg_gl_upload(gl, buffers[CG_BIND_ROSTER], 0, crew->roster, sizeof(cg_roster));
+    cg_gl_zero(gl, buffers[CG_BIND_LANES], 0, lanes * sizeof(cg_own));
+    cg_gl_zero(gl, buffers[CG_BIND_STATE], 0, state_bytes);
     return CG_OK;
 }
 
@@ -109,7 +110,8 @@ cg_status cg_gpu_crew_start(cg_gpu_crew *crew, cg_gpu *gpu, const cg_network *ne
     *crew = (cg_gpu_crew){.gpu = gpu, .network = network, .job = job, .shape = shape};
     crew->lane_count = shape.groups * shape.width;
     crew->roster = calloc(1, roster_bytes(crew));
-    if (!crew->roster)
+    crew->pairs = calloc((size_t)crew->lane_count, sizeof(int));
+    if (!crew->roster || !crew->pairs)
         return cg_fail(err, CG_ERR_MEMORY, "no memory to simulate the network");
     double start_us = cg_clock_us();
     cg_status status = cg_gpu_run(gpu, set_up, crew, err);
@@ -125,6 +127,7 @@ void cg_gpu_crew_free(cg_gpu_crew *crew)
             cg_gpu_release(crew->gpu, crew->buffers[i]);
     }
     free(crew->roster);
+    free(crew->pairs);
     *crew = (cg_gpu_crew){0};
 }
 
@@ -148,8 +151,34 @@ static int stage_width(const cg_gpu_crew *crew, int stage, int width)
     return width;
 }
 
-void cg_gpu_crew_dispatch(cg_gpu_crew *crew, cg_gl *gl, int width, int rounds, int limit)
+static bool is_pair_busy(const cg_gpu_crew *crew, int lane)
 {
+    return crew->roster->scenarios[lane] != CG_NONE || crew->roster->scenarios[lane + 1] != CG_NONE;
+}
+
+// Lists the pairs at work, and idle ones to fill the last group. Returns the narrowest shape that runs them all at
+// once.
+static cg_crew_shape list_pairs(cg_gpu_crew *crew, cg_gl *gl)
+{
+    int count = 0, width = crew->shape.width;
+    for (int lane = 0; lane < crew->lane_count; lane += 2)
+        if (is_pair_busy(crew, lane))
+            crew->pairs[count++] = lane;
+    while (width > 2 && 2 * count <= cg_gpu_device(crew->gpu)->multiprocessors * (width / 2))
+        width /= 2;
+    for (int lane = 0; 2 * count % width != 0; lane += 2)
+        if (!is_pair_busy(crew, lane))
+            crew->pairs[count++] = lane;
+    size_t list_at = offsetof(cg_roster, scenarios) + (size_t)crew->lane_count * sizeof(int);
+    cg_gl_upload(gl, crew->buffers[CG_BIND_ROSTER], list_at, crew->pairs, (size_t)count * sizeof(int));
+    return (cg_crew_shape){width, 2 * count / width};
+}
+
+void cg_gpu_crew_dispatch(cg_gpu_crew *crew, cg_gl *gl, int rounds, int limit)
+{
+    const bool is_listed = crew->shape.width > 1 && crew->roster->next_scenario >= limit;
+    const cg_crew_shape shape = is_listed ? list_pairs(crew, gl) : crew->shape;
+    const int width = shape.width;
     const char *const names[CG_STAGES] = {[CG_STAGE_ADVANCE] = "water/stage_advance",
                                           [CG_STAGE_LINEARISE] = "water/stage_linearise",
                                           [CG_STAGE_SOLVE] = width > 1 ? "water/solve_pairs" : "water/solve_one",
@@ -163,24 +192,26 @@ void cg_gpu_crew_dispatch(cg_gpu_crew *crew, cg_gl *gl, int width, int rounds, i
         kernels[stage] = cg_gl_kernel(gl, names[stage]);
         widths[stage] = stage_width(crew, stage, width);
         cg_gl_set_int(gl, kernels[stage], CG_AT_WIDTH, widths[stage]);
+        cg_gl_set_int(gl, kernels[stage], CG_AT_PAIRS, is_listed ? crew->lane_count : 0);
     }
     cg_gl_set_int(gl, kernels[CG_STAGE_ADVANCE], CG_AT_LIMIT, limit);
     int started = cg_gl_stamp(gl);
     for (int i = 0; i < rounds * CG_STAGES; i++)
         if (i % CG_STAGES != CG_STAGE_SOLVE || crew->job->share_count == 0)
-            cg_gl_dispatch(gl, kernels[i % CG_STAGES], crew->lane_count / widths[i % CG_STAGES], 1);
+            cg_gl_dispatch(gl, kernels[i % CG_STAGES], shape.groups * width / widths[i % CG_STAGES], 1);
     int ended = cg_gl_stamp(gl);
-    cg_gl_keep_stamp(gl, started, crew->buffers[CG_BIND_LANES], offsetof(cg_roster, started_ns));
-    cg_gl_keep_stamp(gl, ended, crew->buffers[CG_BIND_LANES], offsetof(cg_roster, ended_ns));
+    cg_gl_keep_stamp(gl, started, crew->buffers[CG_BIND_ROSTER], offsetof(cg_roster, started_ns));
+    cg_gl_keep_stamp(gl, ended, crew->buffers[CG_BIND_ROSTER], offsetof(cg_roster, ended_ns));
 }
 
 cg_status cg_gpu_crew_read(cg_gpu_crew *crew, cg_gl *gl, cg_error *err)
 {
-    cg_gl_download(gl, crew->buffers[CG_BIND_LANES], 0, crew->roster, roster_bytes(crew));
-    for (int i = 0; i < crew->lane_count; i++)
-        if (crew->roster->lanes[i].was_cut_short)
-            return cg_fail(err, CG_ERR_DEVICE,
-                           "%s cut the hydraulic kernel short: the job is too large for it, so use the cpu backend",
-                           cg_gpu_device(crew->gpu)->name);
+    if (crew->lane_count == 1)
+        cg_gl_request(gl, crew->buffers[CG_BIND_LANES], 0, &crew->own, sizeof crew->own);
+    cg_gl_download(gl, crew->buffers[CG_BIND_ROSTER], 0, crew->roster, roster_bytes(crew));
+    if (crew->roster->was_cut_short)
+        return cg_fail(err, CG_ERR_DEVICE,
+                       "%s cut the hydraulic kernel short: the job is too large for it, so use the cpu backend",
+                       cg_gpu_device(crew->gpu)->name);
     return CG_OK;
 }

@@ -6,11 +6,12 @@
 
 #include <stdint.h>
 
-// The kernel's lane block, with the device's clock around the latest dispatch.
+// The kernels' roster block, with the device's clock around the latest dispatch. On the device, the list of pairs
+// follows.
 typedef struct cg_roster {
     uint64_t started_ns, ended_ns;
-    int next_scenario;
-    cg_own lanes[];
+    int next_scenario, was_cut_short;
+    int scenarios[]; // [lane_count] under way in each lane, or CG_NONE
 } cg_roster;
 
 typedef struct cg_gpu_crew {
@@ -20,6 +21,8 @@ typedef struct cg_gpu_crew {
     cg_crew_shape shape;
     int lane_count;
     cg_roster *roster; // as cg_gpu_crew_read last found it
+    cg_own own;        // likewise, of a crew of one lane
+    int *pairs;        // [lane_count / 2] the first lane of each pair that runs
     cg_buffer *layout, *buffers[CG_BINDINGS];
 } cg_gpu_crew;
 
@@ -36,8 +39,9 @@ cg_status cg_gpu_crew_provide(cg_gpu_crew *crew, cg_gl *gl, const void *data, si
 
 void cg_gpu_crew_bind(const cg_gpu_crew *crew, cg_gl *gl);
 
-// Queues `rounds` rounds of every lane, which take scenarios below `limit`. The width may be less than the shape's.
-void cg_gpu_crew_dispatch(cg_gpu_crew *crew, cg_gl *gl, int width, int rounds, int limit);
+// Queues `rounds` rounds of every lane, which take scenarios below `limit`. Once none is left to take, only the lanes
+// that the roster shows at work are run, with the threads of the rest.
+void cg_gpu_crew_dispatch(cg_gpu_crew *crew, cg_gl *gl, int rounds, int limit);
 
 // Waits for the dispatch and refreshes the roster. Fails with CG_ERR_DEVICE if a kernel did not reach its end.
 cg_status cg_gpu_crew_read(cg_gpu_crew *crew, cg_gl *gl, cg_error *err);

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "water/engine/sampling.h"
-#include "water/engine/shape.h"
 #include "water/engine/spread.h"
 
 // Long enough to hide the cost of a turn, short enough for other jobs and for results to flow.
@@ -17,9 +16,9 @@ static void log_slice(cg_relay *relay, double elapsed_us)
     relay->task->timing.solve_us += elapsed_us;
 }
 
-static int earlier(int scenario, const cg_own *lane)
+static int earlier(int scenario, int under_way)
 {
-    return lane->phase != CG_PHASE_IDLE && lane->scenario < scenario ? lane->scenario : scenario;
+    return under_way != CG_NONE && under_way < scenario ? under_way : scenario;
 }
 
 static void run_group(void *context, int group)
@@ -41,8 +40,8 @@ cg_status cg_relay_on_cpu(cg_relay *relay, cg_error *err)
     cg_pool_run(relay->pool, crew->group_count, run_group, relay);
     log_slice(relay, cg_clock_us() - start_us);
     relay->finished = atomic_load(&crew->queue.next);
-    for (int i = 0; i < crew->group_count * crew->engine->lanes; i++)
-        relay->finished = earlier(relay->finished, crew->views[i].own);
+    for (const cg_view *lane = crew->views; lane < crew->views + crew->group_count * crew->engine->lanes; lane++)
+        relay->finished = earlier(relay->finished, lane->own->phase == CG_PHASE_IDLE ? CG_NONE : lane->own->scenario);
     return CG_OK;
 }
 
@@ -64,37 +63,18 @@ static void move_rows(const cg_relay *relay, cg_gl *gl, int binding, int first, 
     }
 }
 
-static int busy_groups(const cg_gpu_crew *crew, int width)
-{
-    int count = 0;
-    for (int lane = 0, counted = CG_NONE; lane < crew->lane_count; lane++) {
-        if (crew->roster->lanes[lane].phase != CG_PHASE_IDLE && lane / width != counted) {
-            counted = lane / width;
-            count++;
-        }
-    }
-    return count;
-}
-
-// With nothing left to take up, the last scenarios get the threads of the lanes that are idle.
-static int width_now(const cg_relay *relay)
-{
-    const cg_gpu_crew *crew = &relay->gpu;
-    const cg_device *device = cg_gpu_device(crew->gpu);
-    int width = crew->shape.width;
-    while (crew->roster->next_scenario >= relay->offered && width > 1 &&
-           2 * crew->lane_count / width <= device->max_groups &&
-           busy_groups(crew, width / 2) <= device->multiprocessors)
-        width /= 2;
-    return width;
-}
-
+// As many as fit a slice, going by the last. Rounds after a steady batch's last scenario would be wasted, and that
+// comes a few rounds after it is taken up.
 static int rounds_now(const cg_relay *relay)
 {
+    const cg_gpu_crew *crew = &relay->gpu;
+    const int few = 4, light_junctions = 1000000;
     if (relay->rounds == 0)
-        return 1;
-    double fitting = relay->rounds * gpu_slice_us / (cg_gpu_crew_elapsed_us(&relay->gpu) + 1.0);
+        return (double)crew->lane_count * relay->network->net.junction_count < light_junctions ? few : 1;
+    double fitting = relay->rounds * gpu_slice_us / (cg_gpu_crew_elapsed_us(crew) + 1.0);
     int most = 4 * relay->rounds < MAX_ROUNDS ? 4 * relay->rounds : MAX_ROUNDS;
+    if (relay->job.end_s == relay->job.start_s && relay->count - crew->roster->next_scenario < crew->lane_count)
+        most = few;
     return fitting < 1.0 ? 1 : fitting > most ? most : (int)fitting;
 }
 
@@ -108,11 +88,11 @@ static cg_status take_turn(cg_gl *gl, void *context, cg_error *err)
         log_slice(relay, cg_gpu_crew_elapsed_us(crew));
         if (*next > relay->uploaded) {
             *next = relay->uploaded;
-            cg_gl_upload(gl, crew->buffers[CG_BIND_LANES], offsetof(cg_roster, next_scenario), next, sizeof *next);
+            cg_gl_upload(gl, crew->buffers[CG_BIND_ROSTER], offsetof(cg_roster, next_scenario), next, sizeof *next);
         }
         relay->finished = *next;
         for (int lane = 0; lane < crew->lane_count; lane++)
-            relay->finished = earlier(relay->finished, &crew->roster->lanes[lane]);
+            relay->finished = earlier(relay->finished, crew->roster->scenarios[lane]);
     }
     double start_us = cg_clock_us();
     if (relay->draws)
@@ -133,7 +113,7 @@ static cg_status take_turn(cg_gl *gl, void *context, cg_error *err)
         if (relay->job.share_count > 0)
             cg_spread_round(crew, gl, NULL, relay->offered);
         else
-            cg_gpu_crew_dispatch(crew, gl, width_now(relay), relay->rounds, relay->offered);
+            cg_gpu_crew_dispatch(crew, gl, relay->rounds, relay->offered);
         cg_gl_flush(gl);
     }
     start_us = cg_clock_us();

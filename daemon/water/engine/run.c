@@ -203,9 +203,9 @@ static cg_status run_on_device(cg_gl *gl, void *context, cg_error *err)
         if (run->job.share_count > 0)
             cg_spread_round(crew, gl, run->iterate ? &mirror->state : NULL, 1);
         else
-            cg_gpu_crew_dispatch(crew, gl, 1, 1, 1);
+            cg_gpu_crew_dispatch(crew, gl, 1, 1);
         CG_TRY(cg_gpu_crew_read(crew, gl, err));
-        *mirror->own = crew->roster->lanes[0];
+        *mirror->own = crew->own;
         record_round(run, cg_gpu_crew_elapsed_us(crew));
     } while (!has_instant(mirror->own) && !run->iterate && run->trial_count < run->trial_capacity &&
              cg_clock_us() < start_us + slice_us);

@@ -119,7 +119,7 @@ static void send_heads(const cg_gpu_crew *crew, cg_gl *gl, const cg_state *mirro
 
 void cg_spread_round(cg_gpu_crew *crew, cg_gl *gl, const cg_state *solved, int limit)
 {
-    int phase = crew->roster->lanes[0].phase, started = cg_gl_stamp(gl);
+    int phase = crew->own.phase, started = cg_gl_stamp(gl);
     if (phase == CG_PHASE_WAITING || phase == CG_PHASE_TRIAL) {
         if (solved) {
             send_heads(crew, gl, solved);
@@ -129,6 +129,6 @@ void cg_spread_round(cg_gpu_crew *crew, cg_gl *gl, const cg_state *solved, int l
         }
         dispatch(gl, prepare(crew, gl), CG_STEP_FINISH, 0, 0, crew->job->share_count);
     }
-    cg_gpu_crew_dispatch(crew, gl, 1, 1, limit);
-    cg_gl_keep_stamp(gl, started, crew->buffers[CG_BIND_LANES], offsetof(cg_roster, started_ns));
+    cg_gpu_crew_dispatch(crew, gl, 1, limit);
+    cg_gl_keep_stamp(gl, started, crew->buffers[CG_BIND_ROSTER], offsetof(cg_roster, started_ns));
 }
