@@ -202,6 +202,10 @@ static cg_status bad_element(const cg_array *array, const char *field, size_t fl
 
 cg_status cg_array_to_doubles(const cg_array *array, const char *field, double *out, cg_error *err)
 {
+    if (!array->list && array->dtype == CG_F64 && array->count > 0) {
+        memcpy(out, array->data, array->count * sizeof *out);
+        return CG_OK;
+    }
     walk w = {0};
     const cJSON *item = array->list ? walk_first(&w, array->list, array->shape.rank) : NULL;
     for (size_t i = 0; i < array->count; i++) {

@@ -77,7 +77,7 @@ static cg_status choose_backend(job *j, cg_error *err)
     CG_TRY(cg_call_gpu(j->call, &options->gpu, err));
     if (options->gpu && j->call->backend == CG_BACKEND_AUTO &&
         (request->needs_single_runs ||
-         cg_batch_backend(request->network, &request->set.scenarios, options) != CG_BACKEND_GPU))
+         cg_batch_backend(request->network, &request->set.scenarios, options, &j->call->task) != CG_BACKEND_GPU))
         options->gpu = NULL;
     return CG_OK;
 }

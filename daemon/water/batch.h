@@ -25,10 +25,11 @@ typedef struct cg_crew_shape {
 } cg_crew_shape;
 
 // The solution that warm starts begin from, kept for later batches with the same guess, start state and accuracy. Zero
-// it at first, and end with cg_run_destroy.
+// it at first, and free `carried` at last.
 typedef struct cg_warm_base {
-    struct cg_run *run;
-    bool is_usable;
+    bool is_known;
+    double *carried; // NULL if batches must start cold
+    int outflow_kinds;
 } cg_warm_base;
 
 typedef struct cg_batch_options {
@@ -109,5 +110,7 @@ cg_batch_options cg_batch_defaults(const cg_network *network, int duration_s);
 cg_status cg_batch_run(const cg_network *network, const cg_scenarios *scenarios, const cg_batch_options *options,
                        cg_task *task, cg_batch_sink sink, void *context, cg_batch_log *log, cg_error *err);
 
-// The backend that should finish sooner, given options->gpu and options->pool.
-cg_backend cg_batch_backend(const cg_network *network, const cg_scenarios *scenarios, const cg_batch_options *options);
+// The backend that should finish sooner, given options->gpu and options->pool. It may time small batches under the
+// task.
+cg_backend cg_batch_backend(const cg_network *network, const cg_scenarios *scenarios, const cg_batch_options *options,
+                            cg_task *task);

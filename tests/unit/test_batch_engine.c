@@ -172,14 +172,32 @@ Test(batch_engine, a_scenario_that_overflows_spoils_no_other)
     cg_network_destroy(network);
 }
 
+static cg_status refuse_memory(void *owner, size_t size_bytes, cg_error *err)
+{
+    *(size_t *)owner += size_bytes;
+    return cg_fail(err, CG_ERR_LIMIT, "no room");
+}
+
 Test(batch_engine, auto_measures_before_it_chooses)
 {
     cg_network *network = water_town(200, CG_HAZEN_WILLIAMS, 0);
     cg_batch_options options = {.gpu = rig_gpu()};
-    cr_expect_eq(cg_batch_backend(network, &(cg_scenarios){.count = 1}, &options), CG_BACKEND_CPU);
-    cg_backend for_many = cg_batch_backend(network, &(cg_scenarios){.count = 1000000}, &options);
+    cr_expect_eq(cg_batch_backend(network, &(cg_scenarios){.count = 1}, &options, &(cg_task){0}), CG_BACKEND_CPU);
+    cg_backend for_many = cg_batch_backend(network, &(cg_scenarios){.count = 1000000}, &options, &(cg_task){0});
     cg_costs costs = cg_known_costs(network);
     cr_expect(costs.one_core.round_us > 0 && costs.gpu.round_us > 0);
     cr_expect_eq(for_many, cg_gpu_device(options.gpu)->software ? CG_BACKEND_CPU : CG_BACKEND_GPU);
+    cg_network_destroy(network);
+}
+
+Test(batch_engine, auto_measures_within_the_memory_of_the_job)
+{
+    cg_network *network = water_town(200, CG_HAZEN_WILLIAMS, 0);
+    cg_batch_options options = {.gpu = rig_gpu()};
+    size_t asked_bytes = 0;
+    cg_task task = {.owner = &asked_bytes, .reserve = refuse_memory};
+    cr_expect_eq(cg_batch_backend(network, &(cg_scenarios){.count = 1000000}, &options, &task), CG_BACKEND_CPU);
+    cr_expect_gt(asked_bytes, 0);
+    cr_expect_not(cg_known_costs(network).gpu.round_us > 0);
     cg_network_destroy(network);
 }

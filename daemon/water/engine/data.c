@@ -98,3 +98,9 @@ cg_state cg_preset_at(const cg_job *job, double *first)
     const int stride = 1;
     return (cg_state){CG_CARRIED_STATE(POINT_AT_STATE) CG_PRESET_STATE(POINT_AT_STATE)};
 }
+
+cg_state cg_carried_at(const cg_job *job, double *first)
+{
+    const int stride = 1;
+    return (cg_state){CG_CARRIED_STATE(POINT_AT_STATE)};
+}

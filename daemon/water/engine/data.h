@@ -78,8 +78,10 @@ void cg_blocks_free(cg_blocks *blocks);
 // The arrays of the lane whose state begins at `first`, with `stride` lanes interleaved.
 cg_state cg_state_at(const cg_job *job, double *first, int stride);
 
-// The arrays of a preset; the rest are NULL.
+// The arrays of a preset, or the carried ones alone; the rest are NULL. Where the carried ones begin is the same in
+// every job of a network.
 cg_state cg_preset_at(const cg_job *job, double *first);
+cg_state cg_carried_at(const cg_job *job, double *first);
 
 // Zeroed, and aligned for any vector; NULL when there is no memory. Release with free.
 void *cg_aligned_zeros(size_t size_bytes);

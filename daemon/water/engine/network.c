@@ -93,7 +93,7 @@ static bool allocate_maps(cg_network *network)
     network->is_open_pipe = calloc((size_t)model->link_count + CG_PADDING, sizeof(bool));
     network->resident = calloc(1, sizeof *network->resident);
     if (network->resident)
-        pthread_mutex_init(&network->resident->costs_lock, NULL);
+        pthread_mutex_init(&network->resident->lock, NULL);
     return network->node_at && network->node_source && network->link_at && network->category_at &&
            network->can_switch && network->is_open_pipe && network->resident;
 }
@@ -145,8 +145,10 @@ void cg_network_destroy(cg_network *network)
         cg_gpu_release(resident->gpu, resident->real_tables);
         cg_gpu_release(resident->gpu, resident->int_tables);
     }
-    if (resident)
-        pthread_mutex_destroy(&resident->costs_lock);
+    if (resident) {
+        pthread_mutex_destroy(&resident->lock);
+        free(resident->base.carried);
+    }
     free(resident);
     cg_blocks_free(&network->net.blocks);
     free(network->node_at);
@@ -168,6 +170,7 @@ size_t cg_network_size_bytes(const cg_network *network)
 {
     const cg_model *model = network->model;
     size_t map_count = 2 * (size_t)model->node_count + (size_t)model->link_count + (size_t)model->demand_count;
-    return model->size_bytes + network->net.blocks.real_count * sizeof(double) +
+    size_t base_count = 2 * (size_t)model->link_count + 6 * (size_t)model->node_count; // at most, of the warm base
+    return model->size_bytes + (network->net.blocks.real_count + base_count) * sizeof(double) +
            (network->net.blocks.int_count + map_count) * sizeof(int);
 }

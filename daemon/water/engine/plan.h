@@ -1,6 +1,7 @@
 // The inside of a cg_network: the engine's tables, and the maps between its numbering and the model's.
 #pragma once
 #include "linalg/panels.h"
+#include "water/batch.h"
 #include "water/engine/data.h"
 #include "water/network.h"
 
@@ -21,8 +22,9 @@ cg_costs cg_known_costs(const cg_network *network);
 
 // What jobs add to a network.
 typedef struct cg_resident {
-    pthread_mutex_t costs_lock;
+    pthread_mutex_t lock; // of the next two
     cg_costs costs;
+    cg_warm_base base; // of batches with no guess, start state or accuracy of their own
     // The device's copy of the tables. Only slices touch it, so it needs no lock.
     cg_gpu *gpu;
     cg_buffer *real_tables, *int_tables;

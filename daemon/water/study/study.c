@@ -29,8 +29,8 @@ void *cg_study_alloc(cg_study *study, size_t count, size_t element_bytes, cg_err
 
 void cg_study_release(cg_study *study)
 {
-    cg_run_destroy(study->warm.solution.run);
-    study->warm.solution.run = NULL;
+    free(study->warm.solution.carried);
+    study->warm.solution = (cg_warm_base){0};
     while (study->blocks) {
         cg_study_block *block = study->blocks;
         study->blocks = block->next;
@@ -68,7 +68,7 @@ cg_warm_base *cg_study_warm_base(cg_study *study)
 {
     if (study->warm.edits != study->base.shared || study->warm.edit_count != study->base.shared_count ||
         study->warm.start_state != study->start_state) {
-        cg_run_destroy(study->warm.solution.run);
+        free(study->warm.solution.carried);
         study->warm.solution = (cg_warm_base){0};
         study->warm.edits = study->base.shared;
         study->warm.edit_count = study->base.shared_count;
@@ -136,7 +136,7 @@ void cg_study_choose_backend(cg_study *study, const cg_scenarios *scenarios)
 {
     const cg_batch_options options = cg_study_options(study);
     if (study->gpu && !study->request.must_use && !study->has_chosen &&
-        cg_batch_backend(study->request.network, scenarios, &options) != CG_BACKEND_GPU)
+        cg_batch_backend(study->request.network, scenarios, &options, study->request.task) != CG_BACKEND_GPU)
         study->gpu = NULL;
     study->has_chosen = true;
 }
