@@ -93,10 +93,8 @@ CG_VECTORISED static void extend(void *context, size_t block, size_t first, size
         }
 }
 
-CG_VECTORISED static void move(void *context, size_t block, size_t first, size_t end)
+CG_LAW void move_markers(const cpu *s, size_t first, size_t end)
 {
-    (void)block;
-    const cpu *s = context;
     const cg_fluid_arrays f = s->arrays;
     const float cells_per_m_s = (float)(s->step_s * f.grid.per_metre);
     const int from = (int)first, count = (int)(end - first);
@@ -122,6 +120,18 @@ CG_VECTORISED static void move(void *context, size_t block, size_t first, size_t
             __atomic_fetch_add(&f.counts[cells[i]], run, __ATOMIC_RELAXED);
             run = 0;
         }
+}
+
+CG_VECTORISED static void move(void *context, size_t block, size_t first, size_t end)
+{
+    (void)block;
+    move_markers(context, first, end);
+}
+
+CG_GATHERING static void move_gathering(void *context, size_t block, size_t first, size_t end)
+{
+    (void)block;
+    move_markers(context, first, end);
 }
 
 CG_VECTORISED static void classify(void *context, size_t block, size_t first, size_t end)
@@ -175,7 +185,7 @@ static void follow_surface(cpu *s, cg_fluid_step *step, double *since_us)
     sweep_cells(s, extend);
     charge(step, CG_STAGE_SURFACE, since_us);
     memset(s->arrays.counts, 0, (size_t)s->arrays.grid.size * sizeof(int));
-    sweep(s, s->arrays.grid.marker_count, move);
+    sweep(s, s->arrays.grid.marker_count, CG_GATHERS_PAY ? move_gathering : move);
     charge(step, CG_STAGE_MARKERS, since_us);
     sweep_cells(s, classify);
     charge(step, CG_STAGE_SURFACE, since_us);

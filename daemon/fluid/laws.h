@@ -27,8 +27,15 @@ typedef const cg_fluid_arrays *cg_fields;
 // The loader picks a clone before ThreadSanitizer is ready for it, and an instrumented loop is not vectorised.
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__) && !defined(__clang__)
 #define CG_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
+// Gather instructions pay from Intel's Sapphire Rapids on. On AMD's, and on Intel's with the Downfall microcode, they
+// are slower than the separate loads that the compiler otherwise uses.
+#define CG_GATHERING __attribute__((target("avx512f,avx512vl,fma,tune=icelake-server,prefer-vector-width=512")))
+#define CG_GATHERS_PAY \
+    (__builtin_cpu_is("intel") && __builtin_cpu_supports("avx512bf16") && __builtin_cpu_supports("avx512vbmi2"))
 #else
 #define CG_VECTORISED
+#define CG_GATHERING
+#define CG_GATHERS_PAY false
 #endif
 
 #define CG_LAW static inline __attribute__((always_inline))
