@@ -6,7 +6,7 @@
 #include <string.h>
 
 // Rows share their margins: the end of one is the west margin of the next.
-enum { MARGIN_ROWS = 3, MARGIN_COLUMNS = 4, ROW_ALIGNMENT = 8, ALIGNMENT_BYTES = 64 };
+enum { MARGIN_ROWS = 4, MARGIN_COLUMNS = 4, ROW_ALIGNMENT = 8, ALIGNMENT_BYTES = 64 };
 
 void *cg_fluid_alloc(size_t count, size_t element_bytes, cg_task *task, cg_error *err)
 {
