@@ -19,8 +19,14 @@ def laplacian(side: int) -> Any:
     return scipy.sparse.kronsum(line, line, format="csr")
 
 
+def find_residual(matrix: Any, x: Any, b: Any) -> float:
+    """Without BLAS, whose threads would go on spinning on the cores that the next job is timed on."""
+    product = np.einsum("ij,j", matrix, x) if isinstance(matrix, np.ndarray) else matrix @ x
+    return float(np.sqrt(np.square(b - product).sum() / np.square(b).sum()))
+
+
 def check(matrix: Any, x: Any, b: Any, solver: str) -> None:
-    residual = np.linalg.norm(b - matrix @ x) / np.linalg.norm(b)
+    residual = find_residual(matrix, x, b)
     if not residual <= 1.1 * TOLERANCE:
         raise RuntimeError(f"{solver} left a residual of {residual:.2g}")
 

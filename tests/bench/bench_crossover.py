@@ -15,10 +15,10 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse
+from bench_cg import TOLERANCE, check
 from crossover import ALL_CORES, COLD_GPU, ONE_CORE, WARM_GPU, Timings, record
 from harness import Daemon, find_data, median_us, output_path, start_daemon
 
-TOLERANCE = 1e-8
 NODES_PER_RESERVOIR = 1000
 REAL_NETWORKS = ("net1", "net3", "c-town", "ky4", "net6", "bwsn2")
 TOWNS = (25_000, 50_000, 70_000, 100_000, 200_000, 400_000)
@@ -94,9 +94,7 @@ def time_resident(daemon: Daemon, backends: dict[str, str], kind: str, matrix: A
         for measure in (ONE, ALL):
             record(TABLE, kind, measure, series, b.size, typical_us(functools.partial(job, backend, measure)))
         record(TABLE, kind, STEP, series, b.size, float(np.median(result["iterations"]["microseconds"])))
-        residual = np.linalg.norm(b - matrix @ result["x"]) / np.linalg.norm(b)
-        if not residual <= 1.1 * TOLERANCE:
-            raise RuntimeError(f"{kind} {b.size}, {series}: the residual is {residual:.2g}")
+        check(matrix, result["x"], b, f"{kind} {b.size}, {series},")
     daemon.call("release", **source)
 
 

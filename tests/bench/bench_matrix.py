@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse.linalg
-from bench_cg import TOLERANCE, check, find_cupy, laplacian
+from bench_cg import TOLERANCE, check, find_cupy, find_residual, laplacian
 from harness import Daemon, elapsed_text, find_data, median_us, print_ratio, start_daemon
 
 
@@ -63,7 +63,7 @@ def describe(label: str, result: Any) -> None:
 
 def check_course(matrix: Any, b: Any, result: Any) -> None:
     """An unfinished run must have left the residual that its last iteration claims."""
-    residual = np.linalg.norm(b - matrix @ result["x"]) / np.linalg.norm(b)
+    residual = find_residual(matrix, result["x"], b)
     if not abs(residual - result["iterations"]["residual"][-1]) <= 1e-6 * residual + 1e-13:
         raise RuntimeError(f"the true residual is {residual:.3g}, not the iteration's")
 
