@@ -17,7 +17,7 @@ static const double TREE_ROW_LENGTH = 4.5;  // below which a graph has so few lo
 // Rough costs, in nanoseconds.
 static const double CPU_ENTRY_NS = 1.3, GPU_ENTRY_NS = 0.012, GPU_ITERATION_NS = 16000;
 static const double ORDERING_ENTRY_NS = 200, FLOP_NS = 0.1, AMG_ENTRY_NS = 400;
-static const double MESH_NS = 1.2; // to order and factor a mesh, times its entries to the power 1.5
+static const double MESH_NS = 45; // to order and factor a mesh, times its unknowns to the power 1.5
 
 typedef struct chooser {
     const cg_system *system;
@@ -199,8 +199,9 @@ static double guess_rival_ns(const chooser *c)
     double n = c->matrix->n, entries = (double)c->matrix->entry_count;
     if (!c->matrix->columns)
         return 10 * entries + FLOP_NS * n * n * n / 3;
-    double mesh_entry_ns = c->may_coarsen || !c->gpu ? 0 : fmin(MESH_NS * sqrt(entries), 3 * ORDERING_ENTRY_NS);
-    return fmax(ORDERING_ENTRY_NS, mesh_entry_ns) * entries;
+    if (c->may_coarsen || !c->gpu)
+        return ORDERING_ENTRY_NS * entries;
+    return fmin(MESH_NS * n * sqrt(n), 3 * ORDERING_ENTRY_NS * entries);
 }
 
 static cg_status choose(chooser *c)
