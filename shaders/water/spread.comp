@@ -20,7 +20,12 @@ void main()
 {
     const int s = 0;
     OWN(flags) = lanes[0].flags;
-    if (chosen_step == CG_STEP_LINEARISE) {
+    if (chosen_step == CG_STEP_PRESET) {
+        cg_copy_preset(s, 0, 0, JOB(preset_size), true);
+    } else if (chosen_step == CG_STEP_DEMANDS) {
+        cg_set_demands(s, true);
+        cg_start_consumers(s, true);
+    } else if (chosen_step == CG_STEP_LINEARISE) {
         cg_begin_split_trial(s);
     } else if (chosen_step == CG_STEP_GATHER) {
         cg_gather_narrow_level(s, first, end, true);

@@ -5,6 +5,14 @@
 // The state is one block that begins with flow_cfs, and so is a preset: a cold one, then a warm one.
 #define BLOCK(i) STATE(flow_cfs, i)
 
+// A lane that has a whole device leaves its longest loops to spread.comp: the preset is in place before the lane takes
+// up a scenario, and the demands are set while it waits.
+#ifdef GL_core_profile
+#define CG_IS_SPREAD (JOB(share_count) != 0)
+#else
+#define CG_IS_SPREAD false
+#endif
+
 CG_FN void cg_claim_scenario(cg_lane s)
 {
     bool is_idle = OWN(phase) == CG_PHASE_IDLE;
@@ -77,7 +85,7 @@ CG_FN void cg_load_scenarios(cg_lane s)
     }
     if (!cg_any_lane(s, CG_LANES_WHERE(OWN(phase) == CG_PHASE_LOAD)))
         return;
-    for (int warm = 0; warm <= JOB(starts_warm); warm++)
+    for (int warm = 0; warm <= JOB(starts_warm) && !CG_IS_SPREAD; warm++)
         cg_load_preset(s, warm);
     cg_barrier(); // before a scenario's own start state overwrites the preset
     CG_EACH_LANE
@@ -169,6 +177,13 @@ CG_FN cg_real cg_set_demands(cg_lane s, cg_lanes stale)
     return positive_quanta;
 }
 
+// Each thread reads back the demands that it wrote.
+CG_FN void cg_start_consumers(cg_lane s, cg_lanes starting)
+{
+    CG_EACH_OF (j, 0, JOB(outflow_kinds) != 0 ? NET(junction_count) : 0, starting)
+        PUT(outflow_cfs, OUTFLOW(CG_CONSUMERS, j), LOAD(demand_cfs, j), starting);
+}
+
 CG_FN void cg_begin_trials(cg_lane s, cg_real positive_quanta)
 {
     bool mine = OWN(phase) == CG_PHASE_START;
@@ -198,10 +213,11 @@ CG_FN void cg_start_instants(cg_lane s)
     {
         cg_apply_patterns_and_controls(s);
     }
-    cg_real positive_quanta = cg_set_demands(s, CG_LANES_WHERE(OWN(phase) == CG_PHASE_START && HAS(CG_NEEDS_DEMANDS)));
-    // Each thread reads back the demands that it wrote.
-    CG_EACH_OF (j, 0, JOB(outflow_kinds) != 0 ? NET(junction_count) : 0, starting)
-        PUT(outflow_cfs, OUTFLOW(CG_CONSUMERS, j), LOAD(demand_cfs, j), starting);
+    cg_real positive_quanta = cg_uniform(0.0);
+    if (!CG_IS_SPREAD || NET(reads_system_demand) != 0) {
+        positive_quanta = cg_set_demands(s, CG_LANES_WHERE(OWN(phase) == CG_PHASE_START && HAS(CG_NEEDS_DEMANDS)));
+        cg_start_consumers(s, starting);
+    }
     CG_EACH_LANE
     {
         cg_begin_trials(s, positive_quanta);

@@ -13,6 +13,8 @@
 #define CG_STEP_DIVIDE 2
 #define CG_STEP_SUBSTITUTE 3
 #define CG_STEP_FINISH 4
+#define CG_STEP_PRESET 5
+#define CG_STEP_DEMANDS 6
 #define CG_SPREAD_GROUP 256
 
 // Of panels.comp.

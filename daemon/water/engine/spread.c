@@ -69,7 +69,10 @@ static void solve_core(const cg_gpu_crew *crew, cg_gl *gl)
 
 static void linearise(const cg_gpu_crew *crew, cg_gl *gl)
 {
-    dispatch(gl, prepare(crew, gl), CG_STEP_LINEARISE, 0, 0, crew->job->share_count);
+    const cg_kernel *spread = prepare(crew, gl);
+    if (crew->own.phase == CG_PHASE_WAITING)
+        dispatch(gl, spread, CG_STEP_DEMANDS, 0, 0, crew->job->share_count);
+    dispatch(gl, spread, CG_STEP_LINEARISE, 0, 0, crew->job->share_count);
 }
 
 static void solve(const cg_gpu_crew *crew, cg_gl *gl)
@@ -120,6 +123,8 @@ static void send_heads(const cg_gpu_crew *crew, cg_gl *gl, const cg_state *mirro
 void cg_spread_round(cg_gpu_crew *crew, cg_gl *gl, const cg_state *solved, int limit)
 {
     int phase = crew->own.phase, started = cg_gl_stamp(gl);
+    if (phase == CG_PHASE_IDLE)
+        dispatch(gl, prepare(crew, gl), CG_STEP_PRESET, 0, 0, crew->job->share_count);
     if (phase == CG_PHASE_WAITING || phase == CG_PHASE_TRIAL) {
         if (solved) {
             send_heads(crew, gl, solved);
