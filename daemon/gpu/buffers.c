@@ -105,11 +105,7 @@ static GLuint create_buffer(size_t capacity_bytes)
 {
     GLuint name = 0;
     glCreateBuffers(1, &name);
-    // NVIDIA's driver clears immutable storage before its first use, at 50 ms a gigabyte.
-    if (capacity_bytes >= (size_t)256 * MIB)
-        glNamedBufferData(name, (GLsizeiptr)capacity_bytes, NULL, GL_STATIC_COPY);
-    else
-        glNamedBufferStorage(name, (GLsizeiptr)capacity_bytes, NULL, 0);
+    glNamedBufferStorage(name, (GLsizeiptr)capacity_bytes, NULL, 0);
     return name;
 }
 

@@ -21,14 +21,17 @@ CG_FN int cg_part_of(cg_lane s, int node)
     return at;
 }
 
+// A thread may read a parent that has since been replaced. That is still an ancestor, or the node itself, in which case
+// the adoption fails and names the true one.
 CG_FN void cg_join_parts(cg_lane s, int a, int b)
 {
-    bool is_joined = false;
-    while (!is_joined) {
+    do {
         a = cg_part_of(s, a);
         b = cg_part_of(s, b);
-        is_joined = a == b || cg_adopt(s, a < b ? a : b, a < b ? b : a);
-    }
+        int smaller = a < b ? a : b;
+        b = a < b ? b : a;
+        a = smaller == b ? b : cg_adopt(s, smaller, b);
+    } while (a != b);
 }
 
 CG_FN bool cg_separates(cg_lane s, int k)
@@ -125,8 +128,9 @@ CG_FN bool cg_bridge_islands(cg_lane s, bool mine, bool if_may_reopen)
 {
     int met = 0;
     CG_EACH (j, NET(junction_count), mine) {
-        int end = cg_is_island(s, j) ? TABLE(incidence_first, j + 1) : 0;
-        for (int i = TABLE(incidence_first, j); i < end; i++) {
+        if (!cg_is_island(s, j))
+            continue;
+        for (int i = TABLE(incidence_first, j); i < TABLE(incidence_first, j + 1); i++) {
             int k = TABLE(incidence_link, i);
             if (k >= NET(link_count) || !cg_separates(s, k))
                 continue;
@@ -168,14 +172,26 @@ CG_FN bool cg_mark_cut_junctions(cg_lane s, bool mine)
     return cg_team_or(s, changed) != 0;
 }
 
-CG_FN void cg_mark_dead_links(cg_lane s, bool mine)
+CG_FN void cg_mark_link(cg_lane s, int k)
 {
-    CG_EACH (k, NET(link_count), mine) {
-        bool is_dead = cg_is_cut(s, TABLE(link_from, k)) || cg_is_cut(s, TABLE(link_to, k));
-        if (is_dead != cg_is_dead(s, k)) {
-            cg_set_code_bit(s, k, CG_DEAD, is_dead);
-            STATE(flow_cfs, k) = is_dead ? 0.0 : cg_starting_flow_cfs(s, k);
-        }
+    bool is_dead = cg_is_cut(s, TABLE(link_from, k)) || cg_is_cut(s, TABLE(link_to, k));
+    if (is_dead != cg_is_dead(s, k)) {
+        cg_set_code_bit(s, k, CG_DEAD, is_dead);
+        STATE(flow_cfs, k) = is_dead ? 0.0 : cg_starting_flow_cfs(s, k);
+    }
+}
+
+// If none was dead before, only those of islands can be now. The two ends of a link then write the same values.
+CG_FN void cg_mark_dead_links(cg_lane s, bool mine, bool had_none)
+{
+    CG_EACH (k, NET(link_count), mine && !had_none)
+        cg_mark_link(s, k);
+    CG_EACH (j, NET(junction_count), mine && had_none) {
+        if (!cg_is_island(s, j))
+            continue;
+        for (int i = TABLE(incidence_first, j); i < TABLE(incidence_first, j + 1); i++)
+            if (TABLE(incidence_link, i) < NET(link_count))
+                cg_mark_link(s, TABLE(incidence_link, i));
     }
     cg_barrier(); // before the links are read again
 }
@@ -196,7 +212,7 @@ CG_FN void cg_reconsider_inflows(cg_lane s, bool mine)
         STATE(cut_count, 0) = 0.0;
     }
     cg_barrier(); // before the marks are read
-    cg_mark_dead_links(s, has_inflow);
+    cg_mark_dead_links(s, has_inflow, false);
 }
 
 // Returns whether the set of junctions that are cut off has changed.
@@ -213,8 +229,9 @@ CG_FN bool cg_update_cut_off(cg_lane s, bool mine)
         OWN(flags) &= ~(CG_HAS_ISLANDS | CG_SWITCHED_BY_HAND | CG_SWITCHED);
         OWN(flags) |= (found != 0 ? CG_HAS_ISLANDS : 0) | (is_early ? CG_SWITCHED : 0);
     }
-    bool changed = cg_mark_cut_junctions(s, (found & CG_SOME_THIRSTY) != 0 || (mine && OWN(cut_count) > 0));
-    cg_mark_dead_links(s, changed);
+    bool had_none = OWN(cut_count) == 0;
+    bool changed = cg_mark_cut_junctions(s, (found & CG_SOME_THIRSTY) != 0 || (mine && !had_none));
+    cg_mark_dead_links(s, changed, had_none);
     return changed;
 }
 

@@ -256,7 +256,7 @@
 #define CG_TASK_ENTRY 3
 #define CG_TASK_SUBSTITUTE 4
 #define CG_TASK_KINDS 5
-#define CG_TASK_TERMS 4 // as a rule
+#define CG_TASK_TERMS 2 // as a rule
 
 // Bits of a lane's flags.
 #define CG_IS_WARM 1           // it started from the base solution

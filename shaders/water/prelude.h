@@ -43,7 +43,7 @@ layout(std430, binding = CG_BIND_CELLS) restrict readonly buffer cell_block { do
 layout(std430, binding = CG_BIND_RESULTS) restrict writeonly buffer result_block { double results[]; };
 // Not coherent: within a dispatch a lane belongs to one workgroup, whose barriers order its accesses.
 layout(std430, binding = CG_BIND_STATE) restrict buffer state_block { double states[]; };
-layout(std430, binding = CG_BIND_PARENTS) restrict coherent buffer parent_block { int parents[]; };
+layout(std430, binding = CG_BIND_PARENTS) restrict buffer parent_block { int parents[]; };
 layout(std430, binding = CG_BIND_LANES) restrict buffer lane_block { cg_own lanes[]; };
 layout(std430, binding = CG_BIND_ROSTER) restrict buffer roster_block { uvec4 stamps; int next_scenario, was_cut_short, roster[]; };
 
@@ -152,9 +152,11 @@ double cg_times_two_to(double x, double power)
     return packDouble2x32(unpackDouble2x32(x) + uvec2(0u, uint(int(power) << 20)));
 }
 
-bool cg_adopt(int s, int root, int parent)
+// Returns the parent that the root has now, which is another if some other thread was quicker.
+int cg_adopt(int s, int root, int parent)
 {
-    return atomicCompSwap(PARENT(root), root, parent) == root;
+    int found = atomicCompSwap(PARENT(root), root, parent);
+    return found == root ? parent : found;
 }
 
 // A claim past the limit is void; the host takes it back before it raises the limit.

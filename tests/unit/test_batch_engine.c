@@ -201,3 +201,24 @@ Test(batch_engine, auto_measures_within_the_memory_of_the_job)
     cr_expect_not(cg_known_costs(network).gpu.round_us > 0);
     cg_network_destroy(network);
 }
+
+// The file leaves each pump in the state that its control then reverses.
+Test(batch_engine, a_warm_start_from_the_solution_takes_one_trial)
+{
+    cg_network *network =
+        water_network("[JUNCTIONS]\nA 0 0\nB 0 300\n[RESERVOIRS]\nR 50\n[TANKS]\nT 100 10 0 20 40 0\n"
+                      "[PIPES]\nAB A B 1000 8 100\nBT B T 1000 8 100\n"
+                      "[PUMPS]\nP R A HEAD C\nQ R A HEAD C\n[CURVES]\nC 500 100\n[STATUS]\nP CLOSED\n"
+                      "[CONTROLS]\nLINK P OPEN IF NODE T BELOW 15\nLINK Q CLOSED IF NODE T ABOVE 5\n");
+    cg_batch_options options = {.accuracy = 1e-4};
+    water_batch warm = water_run_batch(network, &(cg_scenarios){.count = 1}, options);
+    options.starts_cold = true;
+    water_batch cold = water_run_batch(network, &(cg_scenarios){.count = 1}, options);
+    cr_expect_eq(warm.outcomes->trial_count, 1);
+    cr_expect_gt(cold.outcomes->trial_count, 2);
+    for (int i = 0; i < warm.width; i++) // feet and cfs, which both runs know far better than this
+        cr_expect_float_eq(warm.values[i], cold.values[i], 1e-4);
+    water_batch_free(&warm);
+    water_batch_free(&cold);
+    cg_network_destroy(network);
+}

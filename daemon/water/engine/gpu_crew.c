@@ -196,9 +196,13 @@ void cg_gpu_crew_dispatch(cg_gpu_crew *crew, cg_gl *gl, int rounds, int limit)
     }
     cg_gl_set_int(gl, kernels[CG_STAGE_ADVANCE], CG_AT_LIMIT, limit);
     int started = cg_gl_stamp(gl);
-    for (int i = 0; i < rounds * CG_STAGES; i++)
-        if (i % CG_STAGES != CG_STAGE_SOLVE || crew->job->share_count == 0)
-            cg_gl_dispatch(gl, kernels[i % CG_STAGES], shape.groups * width / widths[i % CG_STAGES], 1);
+    for (int round = 0; round < rounds; round++) {
+        for (int stage = 0; stage < CG_STAGES; stage++)
+            if (stage != CG_STAGE_SOLVE || crew->job->share_count == 0)
+                cg_gl_dispatch(gl, kernels[stage], shape.groups * width / widths[stage], 1);
+        if (round == 1 && rounds > 4)
+            cg_gl_flush(gl); // the device starts while the rest is queued
+    }
     int ended = cg_gl_stamp(gl);
     cg_gl_keep_stamp(gl, started, crew->buffers[CG_BIND_ROSTER], offsetof(cg_roster, started_ns));
     cg_gl_keep_stamp(gl, ended, crew->buffers[CG_BIND_ROSTER], offsetof(cg_roster, ended_ns));

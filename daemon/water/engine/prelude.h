@@ -34,10 +34,10 @@ typedef const cg_view *cg_lane;
 #define cg_team_sum(s, value) (value)
 #define cg_team_min(s, value) (value)
 
-CG_FN bool cg_adopt(cg_lane s, int root, int parent)
+CG_FN int cg_adopt(cg_lane s, int root, int parent)
 {
     PARENT(root) = parent;
-    return true;
+    return parent;
 }
 
 CG_FN int cg_next_scenario(cg_lane s)

@@ -6,7 +6,7 @@
 
 // Long enough to hide the cost of a turn, short enough for other jobs and for results to flow.
 static const double cpu_slice_us = 25000.0, gpu_slice_us = 4000.0;
-enum { MAX_ROUNDS = 64 };
+enum { MAX_ROUNDS = 24 };
 
 static void log_slice(cg_relay *relay, double elapsed_us)
 {
