@@ -177,11 +177,22 @@ CG_FN cg_real cg_set_demands(cg_lane s, cg_lanes stale)
     return positive_quanta;
 }
 
-// Each thread reads back the demands that it wrote.
+// As in EPANET, consumers start with all that they ask for. In a warm start those short of pressure keep what they got
+// in the base solution, which it would take several trials to find again. Each thread reads the demands that it wrote.
 CG_FN void cg_start_consumers(cg_lane s, cg_lanes starting)
 {
-    CG_EACH_OF (j, 0, JOB(outflow_kinds) != 0 ? NET(junction_count) : 0, starting)
-        PUT(outflow_cfs, OUTFLOW(CG_CONSUMERS, j), LOAD(demand_cfs, j), starting);
+    if (JOB(outflow_kinds) == 0)
+        return;
+    cg_real is_kept = CG_PER_LANE(HAS(CG_IS_WARM) ? STATE(parameter, CG_PRESSURE_DRIVEN) : 0.0);
+    cg_real short_ft = cg_select(is_kept != 0.0, LOAD(parameter, CG_REQUIRED_PRESSURE_FT), -CG_HUGE);
+    CG_EACH_OF (j, 0, NET(junction_count), starting) {
+        cg_real flow_cfs = LOAD(demand_cfs, j);
+        if (JOB(starts_warm) != 0) {
+            cg_real kept_cfs = cg_min(cg_max(LOAD(outflow_cfs, OUTFLOW(CG_CONSUMERS, j)), 0.0), flow_cfs);
+            flow_cfs = cg_select(LOAD(head_ft, j) - TABLE(elevation_ft, j) < short_ft, kept_cfs, flow_cfs);
+        }
+        PUT(outflow_cfs, OUTFLOW(CG_CONSUMERS, j), flow_cfs, starting);
+    }
 }
 
 CG_FN void cg_begin_trials(cg_lane s, cg_real positive_quanta)

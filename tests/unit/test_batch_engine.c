@@ -155,6 +155,23 @@ Test(batch_engine, a_day_in_hourly_calls_has_the_bits_of_one_call)
     cg_network_destroy(network);
 }
 
+Test(batch_engine, a_warm_start_keeps_what_a_customer_short_of_pressure_gets)
+{
+    cg_network *network =
+        water_network("[OPTIONS]\nUNITS CFS\nDEMAND MODEL PDA\nREQUIRED PRESSURE 40\n[RESERVOIRS]\nS 20\n"
+                      "[JUNCTIONS]\nJ 0 10\n[PIPES]\nP S J 1000 12 100\n");
+    cg_batch_options options = cg_batch_defaults(network, 0);
+    options.accuracy = 1e-4; // lets so small a network start warm
+    water_answer single = water_run(network, cg_run_defaults(network, 0));
+    water_batch batch = water_run_batch(network, &(cg_scenarios){.count = 1}, options);
+    cr_expect_eq(batch.outcomes[0].trial_count, 1);
+    cr_expect_lt(batch.values[2], 5);
+    cr_expect_float_eq(batch.values[2], single.values[2], 1e-4); // the tolerance of the demand law
+    water_batch_free(&batch);
+    free(single.values);
+    cg_network_destroy(network);
+}
+
 Test(batch_engine, a_scenario_that_overflows_spoils_no_other)
 {
     cg_network *network = water_town(61, CG_HAZEN_WILLIAMS, 0);
