@@ -65,6 +65,16 @@ CG_FN bool cg_is_cut(cg_lane s, int node)
     return node < NET(junction_slots) && STATE(is_cut, node) != 0.0;
 }
 
+// Returns 1 if that changes it.
+CG_FN int cg_set_cut(cg_lane s, int j, double is_cut)
+{
+    if (STATE(is_cut, j) == is_cut)
+        return 0;
+    STATE(is_cut, j) = is_cut;
+    cg_touch(s, j);
+    return 1;
+}
+
 CG_FN bool cg_is_thirsty(cg_lane s, int j)
 {
     return STATE(demand_cfs, j) != 0.0 || TABLE(stem_link, j) == CG_NONE;
@@ -160,8 +170,7 @@ CG_FN bool cg_mark_cut_junctions(cg_lane s, bool mine)
         if (!cg_is_island(s, j) && OWN(cut_count) == 0)
             continue;
         double is_cut = cg_is_island(s, j) ? STATE(inverse, cg_part_of(s, j)) : 0.0;
-        changed |= is_cut != STATE(is_cut, j) ? 1 : 0;
-        STATE(is_cut, j) = is_cut;
+        changed |= cg_set_cut(s, j, is_cut);
         count += is_cut;
     }
     count = cg_team_sum(s, count);
@@ -205,7 +214,7 @@ CG_FN void cg_reconsider_inflows(cg_lane s, bool mine)
         found |= cg_is_cut(s, j) && STATE(demand_cfs, j) < 0.0 ? 1 : 0;
     bool has_inflow = cg_team_or(s, found) != 0;
     CG_EACH (j, NET(junction_count), has_inflow)
-        STATE(is_cut, j) = 0.0;
+        cg_set_cut(s, j, 0.0);
     if (has_inflow) {
         OWN(cut_count) = 0;
         OWN(flags) |= CG_SWITCHED | CG_SWITCHED_BY_HAND;

@@ -107,6 +107,8 @@ CG_FN int cg_apply_edit(cg_lane s, int e, double operand, bool is_past)
     int kind = INPUT(edit_kind, e);
     int i = INPUT(edit_index, e);
     int operation = INPUT(edit_operation, e);
+    if (kind > CG_EDIT_PATTERN)
+        cg_touch(s, i);
     if (kind == CG_EDIT_PARAMETER)
         STATE(parameter, i) = cg_edited(operation, STATE(parameter, i), operand);
     else if (kind == CG_EDIT_PATTERN)

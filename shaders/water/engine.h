@@ -39,6 +39,7 @@
 #include "shaders/water/trial.h"
 #include "shaders/water/judge.h"
 #include "shaders/water/edits.h"
+#include "shaders/water/load.h"
 #include "shaders/water/start.h"
 #include "shaders/water/results.h"
 #include "shaders/water/advance.h"

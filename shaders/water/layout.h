@@ -78,7 +78,7 @@
     X(wants_energy) X(wants_velocity) X(pick_count) X(mark_count) X(observation_count) \
     X(edit_count) X(shared_edit_count) X(listed_count) X(series_count) X(share_count) \
     X(ring_size) X(cell_count) X(result_size) X(end_state_at) X(carried_size) X(preset_size) \
-    X(heads_at) X(cut_marks_at)
+    X(renewed_count) X(sparse_count) X(touch_count)
 
 #define CG_REAL_INPUTS(X) \
     X(preset, (1 + JOB(is_batch)) * JOB(preset_size)) X(series, JOB(series_count)) \
@@ -88,6 +88,7 @@
     X(observed_value, JOB(observation_count)) X(observed_weight, JOB(observation_count))
 
 #define CG_INT_INPUTS(X) \
+    X(renewed_spans, 2 * CG_MAX_SPANS) X(sparse_spans, 2 * CG_MAX_SPANS) \
     X(edit_first, JOB(listed_count) + 1) X(edit_kind, JOB(edit_count)) X(edit_index, JOB(edit_count)) \
     X(edit_operation, JOB(edit_count)) X(edit_column, JOB(edit_count)) \
     X(edit_time_s, JOB(edit_count)) X(edit_time_column, JOB(edit_count)) \
@@ -129,7 +130,7 @@
     X(ground, NET(node_count) + NET(regulator_count)) X(inverse, NET(junction_count) + 1) \
     X(factor, JOB(pattern_slots)) X(category_factor, JOB(varies_demand_patterns) * NET(category_count)) \
     X(outer, NET(core_count)) X(shares, CG_SHARE_SIZE * JOB(share_count)) \
-    X(rule_holds, NET(rule_count)) X(system_demand_cfs, 1)
+    X(rule_holds, NET(rule_count)) X(system_demand_cfs, 1) X(is_touched, JOB(touch_count))
 
 #define CG_STATE(X) CG_CARRIED_STATE(X) CG_PRESET_STATE(X) CG_SHOWN_STATE(X) CG_WORK_STATE(X)
 // clang-format on
@@ -137,6 +138,12 @@
 // In `conductance`, the links are followed by the constant 1 and then by the entries of the factor.
 #define CG_ONE_SLOT (NET(link_count) + 2 * NET(regulator_count))
 #define CG_FIRST_ENTRY_SLOT (CG_ONE_SLOT + 1)
+
+// Most long arrays of a preset are sparse: a scenario changes few of their values. `is_touched` has a flag for each
+// block of element numbers, whatever the array, and the lane's next scenario restores those blocks alone. The renewed
+// spans of the preset are copied for every scenario. A span is {first, length}.
+#define CG_TOUCH_BLOCK 16
+#define CG_MAX_SPANS 16
 
 // A link's code is 2 * state, plus these.
 #define CG_HELD 1  // controls and rules leave it alone

@@ -30,6 +30,12 @@ CG_FN cg_line cg_tangent(double flow_cfs, double loss_ft, double gradient)
     return cg_line_of(1.0 / gradient, flow_cfs - loss_ft / gradient);
 }
 
+// Goes with every write to a sparse array (layout.h).
+CG_FN void cg_touch(cg_lane s, int element)
+{
+    STATE(is_touched, element / CG_TOUCH_BLOCK) = 1.0;
+}
+
 CG_FN int cg_code_of(cg_lane s, int k)
 {
     return cg_int(STATE(link_code, k));
@@ -53,6 +59,7 @@ CG_FN bool cg_is_dead(cg_lane s, int k)
 CG_FN void cg_set_code_bit(cg_lane s, int k, int bit, bool on)
 {
     STATE(link_code, k) = cg_double((cg_code_of(s, k) & ~bit) | (on ? bit : 0));
+    cg_touch(s, k);
 }
 
 CG_FN int cg_set_state(cg_lane s, int k, int state)
@@ -61,6 +68,7 @@ CG_FN int cg_set_state(cg_lane s, int k, int state)
     if (state == before)
         return 0;
     STATE(link_code, k) += cg_double(2 * (state - before));
+    cg_touch(s, k);
     if (JOB(is_batch) == 0 && OWN(phase) == CG_PHASE_TRIAL)
         STATE(flips, k) += 1.0;
     return CG_CHANGED;

@@ -10,6 +10,7 @@ CG_STRUCT(cg_own)
     int time_s, step_end_s, next_edit_s;
     int instant, mark, period;
     int trial, due_trial, restarts; // of this instant; a restart counts `trial` from 0 again
+    int preset;                     // the one last loaded: 0 none, 1 cold, 2 warm
     int total_trials, cut_count, departures;
 };
 

@@ -32,6 +32,7 @@ static int draw_edits(const cg_model *model, int kind, unsigned short seed[3], c
         cg_edit_of(CG_EDIT_BASE_DEMAND, model->nodes[junction].first_demand, CG_ADD, 0.1),
         cg_edit_of(CG_EDIT_FIXED_LEAK, junction, CG_SET, 0.002),
         cg_edit_of(CG_EDIT_PARAMETER, CG_DEMAND_MULTIPLIER, CG_SCALE, 1.3),
+        cg_edit_of(CG_EDIT_DEMAND_PATTERN, model->nodes[junction].first_demand, CG_SET, CG_NONE),
     };
     edits[0] = kinds[kind % (sizeof kinds / sizeof *kinds)];
     edits[1] = cg_edit_of(CG_EDIT_PARAMETER, CG_REQUIRED_PRESSURE_FT, CG_SET, 200);

@@ -59,10 +59,10 @@ cg_status cg_net_allocate(cg_net *net, cg_task *task, cg_error *err)
 static cg_status lay_out_state(const cg_net *net, cg_job *job, cg_error *err)
 {
     size_t size = 0;
+    int most = net->link_count > net->node_count ? net->link_count : net->node_count;
+    job->touch_count = (most > net->category_count ? most : net->category_count) / CG_TOUCH_BLOCK + 1;
     CG_CARRIED_STATE(PLACE_STATE)
     job->carried_size = (int)size;
-    job->heads_at = job->at.head_ft;
-    job->cut_marks_at = job->at.is_cut;
     CG_PRESET_STATE(PLACE_STATE)
     job->preset_size = (int)size;
     CG_SHOWN_STATE(PLACE_STATE)

@@ -107,6 +107,7 @@ cg_status cg_job_build(const cg_network *network, const cg_job_request *request,
     if (!cg_fill_edits(network, request, job))
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the scenarios");
     cg_fill_preset(network, job);
+    cg_fill_spans(&network->net, job);
     if (request->start_state_count == 1)
         cg_read_state(network, job, request->start_states, job->preset);
     if (request->batch)

@@ -28,6 +28,7 @@ void cg_job_fill_cells(const cg_network *network, const cg_job_request *request,
 void cg_count_edits(const cg_job_request *request, cg_job *job);
 bool cg_fill_edits(const cg_network *network, const cg_job_request *request, cg_job *job); // false: no memory
 void cg_fill_preset(const cg_network *network, cg_job *job);
+void cg_fill_spans(const cg_net *net, cg_job *job);
 
 // Between a client's form of a state (water/state.h) and the engine's carried block, which for a read must hold the
 // preset's.

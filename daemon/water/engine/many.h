@@ -31,6 +31,7 @@ typedef struct cg_lanes {
     })
 #define CG_LANES_WHERE(test) cg_lanes_of(CG_PER_LANE((test) ? 1.0 : 0.0) > 0.0)
 #define cg_any_lane(s, chosen) ((chosen).any)
+#define cg_in_any_lane(test) cg_any_set(test)
 #define cg_uniform(x) cg_splat(x)
 #define cg_my_value(s, x) ((x)[(s)->lane])
 #define cg_my_sum(s, x) cg_my_value(s, x)

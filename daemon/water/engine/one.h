@@ -20,6 +20,7 @@ typedef bool cg_lanes;
 #define CG_LANES_WHERE(test) (test)
 #define CG_PER_LANE(value) (value)
 #define cg_any_lane(s, chosen) (chosen)
+#define cg_in_any_lane(test) (test)
 #define cg_uniform(x) (x)
 #define cg_my_value(s, x) (x)
 #define cg_my_sum(s, x) cg_sum_across(x)
