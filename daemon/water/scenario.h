@@ -16,13 +16,14 @@
 //   CG_EDIT_EMITTER           junction   the coefficient as a file gives it
 //   CG_EDIT_FIXED_LEAK        junction   see cg_leak_shares
 //   CG_EDIT_GROWING_LEAK      junction   likewise
-//   CG_EDIT_HEAD              node       feet: a reservoir's head, or a tank's, kept within its levels and scaled by
-//   level CG_EDIT_HEAD_PATTERN      reservoir  a pattern or CG_NONE; no column CG_EDIT_ROUGHNESS         pipe       as
-//   in cg_link CG_EDIT_DIAMETER          link       feet; not of a pump CG_EDIT_STATUS            link       1 opens
-//   and 0 closes, as in [STATUS]; a check valve stays closed only if held CG_EDIT_SETTING           link       as in
-//   cg_link, of a pump or a valve other than a GPV CG_EDIT_HOLD              link       1 keeps controls and rules off
-//   it, 0 lets them act again CG_EDIT_SPEED_PATTERN     link       a pump's pattern or CG_NONE; no column. A pattern
-//   acts on a held pump too.
+//   CG_EDIT_HEAD              node       feet: a reservoir's head, or a tank's, kept within and scaled by its level
+//   CG_EDIT_HEAD_PATTERN      reservoir  a pattern or CG_NONE; no column
+//   CG_EDIT_ROUGHNESS         pipe       as in cg_link
+//   CG_EDIT_DIAMETER          link       feet; not of a pump
+//   CG_EDIT_STATUS            link       1 opens and 0 closes, as in [STATUS]; a check valve stays closed only if held
+//   CG_EDIT_SETTING           link       as in cg_link, of a pump or a valve other than a GPV
+//   CG_EDIT_HOLD              link       1 keeps controls and rules off it, 0 lets them act again
+//   CG_EDIT_SPEED_PATTERN     link       a pump's pattern or CG_NONE; no column. A pattern acts on a held pump too.
 //
 // Edits to one element that fall due together apply in the order of their time_s, then of the list; shared ones first.
 typedef struct cg_edit {

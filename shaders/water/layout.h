@@ -263,7 +263,7 @@
 #define CG_TASK_ENTRY 3
 #define CG_TASK_SUBSTITUTE 4
 #define CG_TASK_KINDS 5
-#define CG_TASK_TERMS 2 // as a rule
+#define CG_TASK_TERMS 1 // unless more become ready at once
 
 // Bits of a lane's flags.
 #define CG_IS_WARM 1           // it started from the base solution

@@ -144,9 +144,10 @@ void cg_gpu_crew_bind(const cg_gpu_crew *crew, cg_gl *gl)
 static int stage_width(const cg_gpu_crew *crew, int stage, int width)
 {
     const cg_device *device = cg_gpu_device(crew->gpu);
-    const int junctions_per_thread = 16;
-    while (stage == CG_STAGE_JUDGE && !device->software && width > 1 &&
-           crew->network->net.junction_count > junctions_per_thread * (CG_HARDWARE_GROUP / width))
+    const int junction_count = crew->network->net.junction_count, fewest_junctions = 1024, junctions_per_thread = 16;
+    if (stage != CG_STAGE_JUDGE || device->software || junction_count < fewest_junctions)
+        return width;
+    while (width > 1 && junction_count > junctions_per_thread * (CG_HARDWARE_GROUP / width))
         width /= 2;
     return width;
 }
