@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { PIECE_BYTES = 128 << 10, LEAST_SHARED_BYTES = 4 * PIECE_BYTES, LINE_BYTES = 64 };
+enum { PIECE_BYTES = 64 << 10, LEAST_SHARED_BYTES = 8 * PIECE_BYTES, LINE_BYTES = 64 };
 
 #ifdef __SSE2__
 #include <emmintrin.h>
