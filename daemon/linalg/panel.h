@@ -16,6 +16,7 @@ typedef struct cg_panel {
     double *workspace;                        // on the CPU
     cg_buffer *buffers[CG_PCG_BIND_DIAGONAL]; // on the GPU, by binding
     cg_device_cycle cycle;
+    bool backwards; // was the latest sweep
 } cg_panel;
 
 // Each adds to x the solution for the residual r. With options->from_zero, x is not read.

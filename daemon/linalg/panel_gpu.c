@@ -3,7 +3,8 @@
 
 #include "base/clock.h"
 
-enum { FIRST_BURST = 4, SOFTWARE_PRODUCTS = 1 << 26 };
+enum { FIRST_BURST = 4, SOFTWARE_PRODUCTS = 1 << 26, QUICK_PRODUCTS = 1 << 26 };
+enum { RESIDENT_GROUPS = 6 }; // that a multiprocessor has registers for; any more would run on alone at the end
 static const double SLICE_US = 20000;
 _Static_assert(sizeof(cg_panel_control) % 16 == 0, "the sums that follow it are aligned to 16 bytes");
 
@@ -44,17 +45,29 @@ static void bind_all(cg_gl *gl, const cg_panel *panel)
     cg_gl_bind(gl, CG_PCG_BIND_DIAGONAL, panel->options->device->inverse_diagonal);
 }
 
-static void run_stage(cg_gl *gl, const cg_panel *panel, int stage)
+static void sweep(cg_gl *gl, cg_panel *panel, const cg_kernel *kernel)
+{
+    panel->backwards = !panel->backwards;
+    cg_gl_set_int(gl, kernel, CG_PANEL_UNIFORM_BACKWARDS, panel->backwards);
+    cg_gl_dispatch(gl, kernel, panel->control.groups, 1);
+}
+
+static void run_stage(cg_gl *gl, cg_panel *panel, int stage)
 {
     const cg_kernel *kernel = cg_gl_kernel(gl, "linalg/panel");
     cg_gl_set_int(gl, kernel, CG_PANEL_UNIFORM_STAGE, stage);
-    cg_gl_dispatch(gl, kernel, stage < CG_PANEL_STEP ? panel->control.groups : panel->width, 1);
+    if (stage < CG_PANEL_STEP)
+        sweep(gl, panel, kernel);
+    else
+        cg_gl_dispatch(gl, kernel, panel->width, 1);
 }
 
 static void turn(cg_gl *gl, cg_panel *panel, bool measured)
 {
-    if (panel->options->amg)
+    if (panel->options->amg) {
         cg_device_cycle_apply(gl, &panel->cycle, panel->buffers[CG_PCG_BIND_R], panel->buffers[CG_PCG_BIND_Z]);
+        panel->backwards = false;
+    }
     if (panel->options->amg || !measured) {
         bind_all(gl, panel);
         run_stage(gl, panel, CG_PANEL_MEASURE);
@@ -73,7 +86,7 @@ static void multiply(cg_gl *gl, cg_panel *panel)
                      (size_t)rows->longest * (size_t)rows->n * (size_t)panel->width < SOFTWARE_PRODUCTS;
     if (rows->layout == CG_ROWS_SLICED && rows->part_count == 1 && rows->long_rows == 0 && has_turns) {
         cg_device_rows_bind_arrays(gl, rows->parts);
-        cg_gl_dispatch(gl, cg_gl_kernel(gl, "linalg/panel_product"), panel->control.groups, 1);
+        sweep(gl, panel, cg_gl_kernel(gl, "linalg/panel_product"));
         return;
     }
     cg_device_rows_apply(gl, &(cg_device_job){CG_ROWS_PRODUCT, panel->width, &device->rows, device->inverse_diagonal,
@@ -101,6 +114,7 @@ static cg_status start_slice(cg_gl *gl, void *context, cg_error *err)
     cg_gl_upload(gl, buffers[CG_PCG_BIND_CONTROL], 0, &panel->control, sizeof panel->control);
     cg_gl_copy_with(gl, panel->options->pool);
     cg_gl_upload(gl, buffers[CG_PCG_BIND_R], 0, run->r, run->vector_bytes);
+    panel->backwards = false;
     bind_all(gl, panel);
     run_stage(gl, panel, CG_PANEL_CLEAR);
     if (!panel->options->from_zero)
@@ -116,8 +130,9 @@ static cg_status start_slice(cg_gl *gl, void *context, cg_error *err)
 static int plan_burst(const panel_run *run, int done)
 {
     const cg_solve_options *options = run->panel->options;
-    if (run->iteration_us == 0)
-        return 1;
+    size_t products = run->panel->matrix->entry_count * (size_t)run->panel->width;
+    if (run->iteration_us == 0 && (products > QUICK_PRODUCTS || cg_gpu_device(options->device->gpu)->software))
+        return 1; // it may be slow, and nothing is known of its speed yet
     double wanted = FIRST_BURST - done;
     if (done >= FIRST_BURST) {
         cg_pcg_goal goal = {.residual = options->tolerance, .unit = 1};
@@ -173,6 +188,9 @@ cg_status cg_panel_solve_gpu(cg_panel *panel, const double *r, double *x, cg_tas
     panel->control.width = panel->width;
     panel->control.groups =
         cg_pcg_gpu_groups(cg_gpu_device(gpu), (count / 2 + CG_PCG_GROUP_SIZE - 1) / CG_PCG_GROUP_SIZE);
+    int resident = RESIDENT_GROUPS * cg_gpu_device(gpu)->multiprocessors;
+    if (!cg_gpu_device(gpu)->software && panel->control.groups > resident)
+        panel->control.groups = resident;
     panel->control.jacobi = panel->options->jacobi && !panel->options->amg;
     panel_run run = {.panel = panel, .r = r, .vector_bytes = count * sizeof(double), .timing = &task->timing};
     run.x = x;

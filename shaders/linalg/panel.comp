@@ -22,7 +22,8 @@ dvec4 sweep(int column)
     int pair_bits = PAIR_BITS, end = control.n << pair_bits;
     bool jacobi = control.jacobi != 0;
     dvec4 sums = dvec4(0);
-    for (int at = FIRST_PAIR; at < end; at += PAIR_STEP) {
+    for (int step = FIRST_PAIR; step < end; step += PAIR_STEP) {
+        int at = swept_pair(step, pair_bits);
         double scale = jacobi ? inverse_diagonal[at >> pair_bits] : 1.0LF;
         if (stage == CG_PANEL_CLEAR) {
             x[at] = p[at] = dvec2(0);

@@ -15,7 +15,8 @@
 
 #define CG_PANEL_UNIFORM_STAGE 0
 #define CG_PANEL_UNIFORM_SLOT 1 // of the history, for a turn
-#define CG_PANEL_HISTORY 32     // iterations between two looks from the CPU
+#define CG_PANEL_UNIFORM_BACKWARDS 2
+#define CG_PANEL_HISTORY 32 // iterations between two looks from the CPU
 
 #ifdef __STDC_HOSTED__
 #include <math.h>

@@ -20,10 +20,11 @@ void main()
     pair = LANE & ((1 << pair_bits) - 1);
     int end = control.n << pair_bits;
     dvec2 curvature = dvec2(0);
-    ivec2 next = locate_short_row(min(FIRST_PAIR, end - 1) >> pair_bits);
-    for (int at = FIRST_PAIR; at < end; at += PAIR_STEP) {
+    ivec2 next = locate_short_row(swept_pair(min(FIRST_PAIR, end - 1), pair_bits) >> pair_bits);
+    for (int step = FIRST_PAIR; step < end; step += PAIR_STEP) {
+        int at = swept_pair(step, pair_bits);
         ivec2 span = next;
-        next = locate_short_row(min(at + PAIR_STEP, end - 1) >> pair_bits);
+        next = locate_short_row(swept_pair(min(step + PAIR_STEP, end - 1), pair_bits) >> pair_bits);
         dvec2 product = multiply_short_row(span);
         curvature += p[at] * product;
         q[at] = product;

@@ -19,6 +19,15 @@ layout(std430, binding = CG_PCG_BIND_CONTROL) restrict buffer Control
 #define PAIR_STEP (int(gl_NumWorkGroups.x) * CG_PCG_GROUP_SIZE)
 #define PAIR_BITS (findLSB(control.width) - 1)
 
+// Sweeps go up and down the rows by turns, so that each starts on what the last has left in the cache.
+layout(location = CG_PANEL_UNIFORM_BACKWARDS) uniform int backwards;
+
+int swept_pair(int step, int pair_bits)
+{
+    int row = step >> pair_bits;
+    return backwards != 0 ? ((control.n - 1 - row) << pair_bits) + step - (row << pair_bits) : step;
+}
+
 const int FAN = 16; // no fewer than the pairs of a panel
 shared dvec4 lane_sums[CG_PCG_GROUP_SIZE];
 
