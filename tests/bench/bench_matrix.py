@@ -179,14 +179,14 @@ def auto(bench: Bench) -> None:
         print_ratio(f"{path.name[:-7]}: {how}", ours["work_us"], peer, best["work_us"], 0.5)
 
 
-def memory(_: Bench) -> None:
+def memory() -> None:
     def peak_bytes(daemon: Daemon) -> int:
         status = Path(f"/proc/{daemon.pid}/status").read_text()
         return 1024 * max(map(int, re.findall(r"Vm(?:HWM|RSS):\s*(\d+)", status)))
 
     for side in (317, 563, 1000):
         with start_daemon() as daemon:
-            daemon.call("info")
+            daemon.call("info", wait=True)
             before = peak_bytes(daemon)
             daemon.call("matrix.solve", matrix=as_csr(laplacian(side)), b=noise(side * side), summary=True)
             each = (peak_bytes(daemon) - before) / side**2
@@ -194,15 +194,18 @@ def memory(_: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (poisson, many, batch, auto, memory, iteration, dense)}
+    parts = {part.__name__: part for part in (poisson, many, batch, auto, iteration, dense)}
+    names = sys.argv[1:] or [*parts, "memory"]
     with start_daemon() as daemon:
         real = daemon.print_hardware()
         bench = Bench(daemon, real, find_cupy() if real else None)
-        for name in sys.argv[1:] or parts:
+        for name in names:
             if name in ("iteration", "dense") and not bench.cupy:
                 print(f"Skipped: {name}, which needs a real GPU and CuPy")
-            else:
+            elif name != "memory":
                 parts[name](bench)
+    if "memory" in names:  # whose daemons need the driver's shader cache to themselves
+        memory()
 
 
 if __name__ == "__main__":
