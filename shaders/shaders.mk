@@ -23,4 +23,4 @@ $(BUILD)/libcgd.a: $(BUILD)/shaders/sources.o
 
 .PHONY: lint-shaders
 lint-shaders: $(EXPANDED_KERNELS)
-	@for kernel in $^; do log=$$(glslangValidator -l -DCG_ON_SOFTWARE=0 $$kernel) || { echo "$$log"; exit 1; }; done
+	@for kernel in $^; do log=$$(glslangValidator -l -DCG_ON_SOFTWARE=0 -DCG_GROUP_COHERENT=coherent $$kernel) || { echo "$$log"; exit 1; }; done

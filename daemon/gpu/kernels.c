@@ -2,15 +2,19 @@
 #include "gpu/context.h"
 #include "gpu/sources.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 // Asks nothing of the result, so that a driver with compiler threads can work on every kernel at once.
 static GLuint start_compiling(const char *text, bool is_software)
 {
-    const char *body = strchr(text, '\n') + 1; // after the version
-    const char *parts[] = {
-        text, is_software ? "#define CG_ON_SOFTWARE 1\n#line 2\n" : "#define CG_ON_SOFTWARE 0\n#line 2\n", body};
+    // On NVIDIA's GPUs a workgroup shares one cache, which `coherent` would bypass at several times the cost.
+    const char *vendor = (const char *)glGetString(GL_VENDOR), *body = strchr(text, '\n') + 1; // after the version
+    char macros[128];
+    snprintf(macros, sizeof macros, "#define CG_ON_SOFTWARE %d\n#define CG_GROUP_COHERENT %s\n#line 2\n", is_software,
+             vendor && strstr(vendor, "NVIDIA") ? "" : "coherent");
+    const char *parts[] = {text, macros, body};
     GLuint shader = glCreateShader(GL_COMPUTE_SHADER);
     glShaderSource(shader, 3, parts, (GLint[]){(GLint)(body - text), -1, -1});
     glCompileShader(shader);

@@ -82,6 +82,7 @@ CG_FN bool cg_is_thirsty(cg_lane s, int j)
 
 #define CG_SOME_ISLAND 1
 #define CG_SOME_THIRSTY 2
+#define CG_SOME_SELF_FED 4 // its only source is an inflow
 
 // Points every junction straight at its root, and says what those without a source are like.
 CG_FN int cg_settle_parts(cg_lane s, bool mine)
@@ -101,13 +102,15 @@ CG_FN int cg_settle_parts(cg_lane s, bool mine)
     return cg_team_or(s, found);
 }
 
-// An inflow is a source where outflows can fix a head for it. One that they cannot absorb drives its part to an absurd
-// head, and is never solved.
+// An inflow is a source where outflows can fix a head for it. One that they cannot absorb is forced through closed
+// links, and settles at an absurd pressure.
 CG_FN bool cg_is_source(cg_lane s, int j)
 {
-    if (STATE(demand_cfs, j) >= 0.0)
+    const double absurd_pressure_ft = 10000.0;
+    if (STATE(demand_cfs, j) >= 0.0 || cg_is_cut(s, j))
         return false;
-    return !cg_is_cautious(s) || cg_abs(STATE(head_ft, j)) < 100000.0;
+    return !HAS(CG_TRUSTS_CLOSURES | CG_IS_CAUTIOUS) ||
+           cg_abs(STATE(head_ft, j) - TABLE(elevation_ft, j)) < absurd_pressure_ft;
 }
 
 CG_FN int cg_find_parts(cg_lane s, bool mine)
@@ -125,11 +128,16 @@ CG_FN int cg_find_parts(cg_lane s, bool mine)
         if (!cg_separates(s, k))
             cg_join_parts(s, TABLE(link_from, k), TABLE(link_to, k));
     }
-    CG_EACH (j, NET(junction_count), has_islands && cg_has_outflows(s))
-        if (cg_is_island(s, j) && cg_is_source(s, j))
+    cg_barrier(); // before an island is told from the rest
+    int found = 0;
+    CG_EACH (j, NET(junction_count), has_islands && cg_has_outflows(s)) {
+        if (cg_is_island(s, j) && cg_is_source(s, j) && cg_part_of(s, j) != NET(junction_slots)) {
             cg_join_parts(s, j, NET(junction_slots));
-    cg_barrier(); // before the roots are final
-    return cg_settle_parts(s, has_islands);
+            found = CG_SOME_SELF_FED;
+        }
+    }
+    found = cg_team_or(s, found); // also the barrier before the roots are final
+    return found | cg_settle_parts(s, has_islands);
 }
 
 // Joins islands across closed links: either across those that may reopen, unless an end is cut off already, or to each
@@ -236,7 +244,8 @@ CG_FN bool cg_update_cut_off(cg_lane s, bool mine)
     cg_settle_parts(s, is_early);
     if (mine) {
         OWN(flags) &= ~(CG_HAS_ISLANDS | CG_SWITCHED_BY_HAND | CG_SWITCHED);
-        OWN(flags) |= (found != 0 ? CG_HAS_ISLANDS : 0) | (is_early ? CG_SWITCHED : 0);
+        bool must_return = is_early || ((found & CG_SOME_SELF_FED) != 0 && !HAS(CG_TRUSTS_CLOSURES));
+        OWN(flags) |= (found != 0 ? CG_HAS_ISLANDS : 0) | (must_return ? CG_SWITCHED : 0);
     }
     bool had_none = OWN(cut_count) == 0;
     bool changed = cg_mark_cut_junctions(s, (found & CG_SOME_THIRSTY) != 0 || (mine && !had_none));

@@ -4,6 +4,10 @@
 
 // After this many trials, a warm start is given up, and cut-off parts are sought without waiting for convergence.
 #define CG_PATIENCE 30
+// An instant under pressure-driven demand that EPANET's trials leave unsolved is tried again, cautiously: steps are
+// damped, and statuses change only once the flows have settled.
+#define CG_CAUTIOUS_TRIALS 200
+#define CG_MAX_RESTARTS 8 // of each attempt
 
 CG_FN cg_wide cg_pipe_head_error_ft(cg_lane s, int k)
 {
@@ -48,7 +52,7 @@ CG_FN cg_wide cg_recheck_laws(cg_lane s)
 CG_FN bool cg_check_statuses(cg_lane s, bool converged)
 {
     bool mine = cg_is_trying(s);
-    bool is_cautious = cg_is_cautious(s);
+    bool is_cautious = HAS(CG_IS_CAUTIOUS);
     bool is_near = is_cautious ? converged : NET(damp_limit) <= 0.0 || OWN(error) <= NET(damp_limit);
     bool is_damped = is_cautious || (is_near && NET(damp_limit) > 0.0);
     bool is_extra = OWN(trial) > NET(trials) && !is_cautious;
@@ -103,7 +107,7 @@ CG_FN void cg_judge_trial(cg_lane s, bool strays)
     bool is_stale = OWN(cut_count) > 0 && HAS(CG_SWITCHED_BY_HAND);
     bool has_settled = cg_check_statuses(s, cg_meets_accuracy(s) && !is_unsettled && !is_stale);
     bool is_spent = OWN(trial) - NET(trials) >= (NET(extra_trials) > 0 ? NET(extra_trials) : 0);
-    if (cg_is_cautious(s))
+    if (HAS(CG_IS_CAUTIOUS))
         is_spent = OWN(trial) >= CG_CAUTIOUS_TRIALS;
     bool is_ripe = mine && (has_settled || is_spent || OWN(trial) >= CG_PATIENCE);
     // Pressure-driven demand in a closed part falls to nothing by itself, so there the flows can be left to settle.
@@ -111,7 +115,7 @@ CG_FN void cg_judge_trial(cg_lane s, bool strays)
     bool repaired = cg_repair(s, mine && HAS(CG_WEAK), is_ripe && (has_settled || !must_settle));
     if (!mine)
         return;
-    if (repaired && OWN(restarts) != CG_MAX_RESTARTS && OWN(restarts) <= 2 * CG_MAX_RESTARTS) {
+    if (repaired && OWN(restarts) < CG_MAX_RESTARTS) {
         OWN(restarts)++;
         OWN(flags) = (OWN(flags) & ~CG_TRUSTS_CLOSURES) | (has_settled ? CG_STAYS_CUT : 0);
         OWN(trial) = 0;
@@ -122,9 +126,9 @@ CG_FN void cg_judge_trial(cg_lane s, bool strays)
     } else if (HAS(CG_IS_WARM) && is_ripe) {
         OWN(phase) = CG_PHASE_LOAD;
         OWN(flags) = 0;
-    } else if (is_spent && must_settle && !cg_is_cautious(s) && NET(trials) >= CG_PATIENCE && OWN(error) < CG_HUGE) {
-        OWN(restarts) = CG_MAX_RESTARTS + 1;
-        OWN(flags) = (OWN(flags) & ~CG_TRUSTS_CLOSURES) | CG_SWITCHED | CG_SWITCHED_BY_HAND;
+    } else if (is_spent && must_settle && !HAS(CG_IS_CAUTIOUS) && NET(trials) >= CG_PATIENCE && OWN(error) < CG_HUGE) {
+        OWN(restarts) = 0;
+        OWN(flags) = (OWN(flags) & ~CG_TRUSTS_CLOSURES) | CG_IS_CAUTIOUS | CG_SWITCHED | CG_SWITCHED_BY_HAND;
         OWN(departures) |= CG_DEPARTED_TRIALS;
         OWN(trial) = 0;
     } else if (is_spent || !(OWN(error) < CG_HUGE)) {

@@ -275,9 +275,10 @@
 #define CG_TRUSTS_CLOSURES 64  // links that the hydraulics closed count as closed in that search
 #define CG_CONVERGED 128
 #define CG_UNBALANCED 256
-#define CG_UNSETTLED 512  // the latest trial missed a limit other than ACCURACY
-#define CG_WEAK 1024      // it met a pivot that may mean a part is cut off
-#define CG_STAYS_CUT 2048 // parts were cut off once the statuses had settled, so the links around them stay closed
+#define CG_UNSETTLED 512    // the latest trial missed a limit other than ACCURACY
+#define CG_WEAK 1024        // it met a pivot that may mean a part is cut off
+#define CG_STAYS_CUT 2048   // parts were cut off once the statuses had settled, so the links around them stay closed
+#define CG_IS_CAUTIOUS 4096 // the instant is in its second attempt
 
 #define CG_NEVER_S 2147483647
 

@@ -16,7 +16,7 @@
 #define CG_PART(pack, i) (pack)[i]
 
 // The prelude's own view of this buffer is not used.
-layout(std430, binding = CG_BIND_STATE) restrict buffer pack_block
+layout(std430, binding = CG_BIND_STATE) restrict CG_GROUP_COHERENT buffer pack_block
 {
     cg_real packs[];
 };

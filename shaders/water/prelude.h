@@ -41,9 +41,9 @@ layout(std430, binding = CG_BIND_REAL_INPUTS) restrict readonly buffer real_inpu
 layout(std430, binding = CG_BIND_INT_INPUTS) restrict readonly buffer int_input_block { int int_inputs[]; };
 layout(std430, binding = CG_BIND_CELLS) restrict readonly buffer cell_block { double cells[]; };
 layout(std430, binding = CG_BIND_RESULTS) restrict writeonly buffer result_block { double results[]; };
-// Not coherent: within a dispatch a lane belongs to one workgroup, whose barriers order its accesses.
-layout(std430, binding = CG_BIND_STATE) restrict buffer state_block { double states[]; };
-layout(std430, binding = CG_BIND_PARENTS) restrict buffer parent_block { int parents[]; };
+// Within a dispatch a lane belongs to one workgroup.
+layout(std430, binding = CG_BIND_STATE) restrict CG_GROUP_COHERENT buffer state_block { double states[]; };
+layout(std430, binding = CG_BIND_PARENTS) restrict CG_GROUP_COHERENT buffer parent_block { int parents[]; };
 layout(std430, binding = CG_BIND_LANES) restrict buffer lane_block { cg_own lanes[]; };
 layout(std430, binding = CG_BIND_ROSTER) restrict buffer roster_block { uvec4 stamps; int next_scenario, was_cut_short, roster[]; };
 

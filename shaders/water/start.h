@@ -116,7 +116,8 @@ CG_FN void cg_begin_trials(cg_lane s, cg_real positive_quanta)
     // An island may have gained or lost its demand.
     if (HAS(CG_NEEDS_DEMANDS) && HAS(CG_HAS_ISLANDS))
         OWN(flags) |= CG_SWITCHED;
-    OWN(flags) &= ~(CG_NEEDS_DEMANDS | CG_IS_DAMPED | CG_CONVERGED | CG_UNBALANCED | CG_TRUSTS_CLOSURES | CG_STAYS_CUT);
+    OWN(flags) &= ~(CG_NEEDS_DEMANDS | CG_IS_DAMPED | CG_CONVERGED | CG_UNBALANCED | CG_TRUSTS_CLOSURES | CG_STAYS_CUT |
+                    CG_IS_CAUTIOUS);
     OWN(phase) = JOB(share_count) != 0 ? CG_PHASE_WAITING : CG_PHASE_TRIAL;
     OWN(trial) = 0;
     OWN(restarts) = 0;

@@ -2,17 +2,6 @@
 #ifndef CG_WATER_STATUS_H
 #define CG_WATER_STATUS_H
 
-// An instant under pressure-driven demand that EPANET's trials leave unsolved is tried again, cautiously: every
-// step is damped, and statuses change only once the flows have settled. Each attempt may restart CG_MAX_RESTARTS times,
-// and the second counts on from the first.
-#define CG_MAX_RESTARTS 8
-#define CG_CAUTIOUS_TRIALS 200
-
-CG_FN bool cg_is_cautious(cg_lane s)
-{
-    return OWN(restarts) > CG_MAX_RESTARTS;
-}
-
 // The tests read the trickle through a closed link for its direction. A dead link has none, so it is made up.
 CG_FN double cg_tested_flow_cfs(cg_lane s, int k)
 {

@@ -240,3 +240,55 @@ Test(batch_engine, a_warm_start_from_the_solution_takes_one_trial)
     water_batch_free(&cold);
     cg_network_destroy(network);
 }
+
+Test(batch_engine, a_pressure_driven_scenario_starts_from_the_demands_that_the_file_meets)
+{
+    cg_network *network = water_network("[OPTIONS]\nUNITS CFS\n[RESERVOIRS]\nS 100\n[JUNCTIONS]\nJ 0 1\n"
+                                        "[PIPES]\nP S J 1000 12 100\n");
+    const cg_edit edits[] = {cg_edit_of(CG_EDIT_PARAMETER, CG_PRESSURE_DRIVEN, CG_SET, 1),
+                             cg_edit_of(CG_EDIT_PARAMETER, CG_REQUIRED_PRESSURE_FT, CG_SET, 110)};
+    cg_scenarios scenarios = {.count = 1, .shared = edits, .shared_count = 2};
+    water_batch warm = water_run_batch(network, &scenarios, (cg_batch_options){.accuracy = 1e-4});
+    water_batch cold = water_run_batch(network, &scenarios, (cg_batch_options){.accuracy = 1e-4, .starts_cold = true});
+    cr_expect_leq(warm.outcomes->trial_count, cold.outcomes->trial_count);
+    cr_expect_float_eq(warm.values[2], cold.values[2], 1e-4); // the tolerance of the demand law
+    water_batch_free(&warm);
+    water_batch_free(&cold);
+    cg_network_destroy(network);
+}
+
+Test(batch_engine, an_inflow_is_cut_off_unless_its_part_can_use_it)
+{
+    cg_network *network = water_network("[OPTIONS]\nUNITS CFS\nDEMAND MODEL PDA\nREQUIRED PRESSURE 20\n"
+                                        "[RESERVOIRS]\nS 100\n[JUNCTIONS]\nA 0 1\nB 0 -1\nC 0 0\n[PIPES]\n"
+                                        "P S A 1000 12 100\nQ A B 1000 12 100 0 CLOSED\nR B C 1000 12 100\n");
+    const double demands_cfs[] = {0, 0.5, 2};
+    cg_edit edit = {CG_EDIT_EXTRA_DEMAND, 2, CG_SET, 0, CG_NONE, CG_NONE, 1, 0};
+    cg_scenarios scenarios = {.count = 3, .shared = &edit, .shared_count = 1, .cells = demands_cfs, .column_count = 1};
+    for (int on_gpu = 0; on_gpu < 2; on_gpu++) {
+        water_batch batch = water_run_batch(network, &scenarios, (cg_batch_options){.gpu = on_gpu ? rig_gpu() : NULL});
+        cr_expect_eq(batch.outcomes[0].verdict, CG_VERDICT_CUT_OFF);
+        cr_expect_eq(batch.outcomes[1].verdict, CG_VERDICT_CUT_OFF);
+        cr_expect_eq(batch.outcomes[2].verdict, CG_VERDICT_SOLVED);
+        cr_expect_float_eq(batch.outcomes[2].unmet_cfs, 1, 1e-3); // C gets the inflow, half of what it asks
+        water_batch_free(&batch);
+    }
+    cg_network_destroy(network);
+}
+
+Test(batch_engine, results_larger_than_the_device_pass_through_it_in_slices)
+{
+    cg_gpu *gpu = NULL;
+    cg_error err;
+    if (cg_gpu_create(&(cg_gpu_options){.memory_bytes = 256 << 10}, &gpu, &err) != CG_OK)
+        cr_skip_test("%s", err.message);
+    cg_network *network = water_town(61, CG_HAZEN_WILLIAMS, 0);
+    enum { MANY = 300 }; // of over 1 KiB each
+    water_batch batch = water_run_batch(network, &(cg_scenarios){.count = MANY}, (cg_batch_options){.gpu = gpu});
+    cr_expect_gt(MANY * batch.width * sizeof(double), cg_gpu_device(gpu)->memory_bytes);
+    cr_expect_eq(batch.outcomes[MANY - 1].verdict, CG_VERDICT_SOLVED);
+    cr_expect_arr_eq(batch.values + (size_t)(MANY - 1) * batch.width, batch.values, batch.width * sizeof(double));
+    water_batch_free(&batch);
+    cg_network_destroy(network);
+    cg_gpu_destroy(gpu);
+}

@@ -177,7 +177,7 @@ static cg_crew_shape list_pairs(cg_gpu_crew *crew, cg_gl *gl)
 
 void cg_gpu_crew_dispatch(cg_gpu_crew *crew, cg_gl *gl, int rounds, int limit)
 {
-    const bool is_listed = crew->shape.width > 1 && crew->roster->next_scenario >= limit;
+    const bool is_listed = crew->is_listed = crew->shape.width > 1 && crew->roster->next_scenario >= limit;
     const cg_crew_shape shape = is_listed ? list_pairs(crew, gl) : crew->shape;
     const int width = shape.width;
     const char *const names[CG_STAGES] = {[CG_STAGE_ADVANCE] = "water/stage_advance",

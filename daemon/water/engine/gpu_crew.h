@@ -23,6 +23,7 @@ typedef struct cg_gpu_crew {
     cg_roster *roster; // as cg_gpu_crew_read last found it
     cg_own own;        // likewise, of a crew of one lane
     int *pairs;        // [lane_count / 2] the first lane of each pair that runs
+    bool is_listed;    // the latest dispatch ran those alone
     cg_buffer *layout, *buffers[CG_BINDINGS];
 } cg_gpu_crew;
 

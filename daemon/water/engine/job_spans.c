@@ -23,6 +23,7 @@ static void set_apart(spans *s, int first, int length)
 {
     if (length == 0)
         return;
+    assert(first >= s->next);
     add_span(s->job->renewed_spans, &s->job->renewed_count, s->next, first - s->next);
     s->next = first + (int)cg_padded(length);
 }

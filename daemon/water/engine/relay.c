@@ -63,13 +63,13 @@ static void move_rows(const cg_relay *relay, cg_gl *gl, int binding, int first, 
     }
 }
 
-// As many as fit a slice, going by the last. Rounds after a steady batch's last scenario would be wasted, and that
-// comes a few rounds after it is taken up.
+// As many as fit a slice, going by the last unless that ran fewer lanes. Rounds after a steady batch's last scenario
+// would be wasted, and that comes a few rounds after it is taken up.
 static int rounds_now(const cg_relay *relay)
 {
     const cg_gpu_crew *crew = &relay->gpu;
     const int few = 4, light_junctions = 1000000;
-    if (relay->rounds == 0)
+    if (relay->rounds == 0 || (crew->is_listed && crew->roster->next_scenario < relay->offered))
         return (double)crew->lane_count * relay->network->net.junction_count < light_junctions ? few : 1;
     double fitting = relay->rounds * gpu_slice_us / (cg_gpu_crew_elapsed_us(crew) + 1.0);
     int most = 4 * relay->rounds < MAX_ROUNDS ? 4 * relay->rounds : MAX_ROUNDS;

@@ -1,5 +1,7 @@
 #include "water/engine/warm.h"
 
+#include "water/engine/scalar.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,6 +38,9 @@ static void copy_solution(const cg_net *net, const cg_job *job, const cg_warm_ba
     memcpy(warm.head_ft, base.head_ft, (size_t)net->junction_count * sizeof(double));
     int kinds = solution->outflow_kinds < job->outflow_kinds ? solution->outflow_kinds : job->outflow_kinds;
     memcpy(warm.outflow_cfs, base.outflow_cfs, (size_t)kinds * (size_t)net->junction_slots * sizeof(double));
+    // A solution without outflows met every demand, whatever it was.
+    for (int j = 0; kinds == 0 && job->outflow_kinds > 0 && j < net->junction_count; j++)
+        warm.outflow_cfs[j] = CG_HUGE;
 }
 
 // A constant-power pump at rest leaves the heads behind it to chance.
