@@ -7,6 +7,7 @@
 #include <string.h>
 
 static const double sample_us = 500000; // for each measurement on the CPU
+static const double gpu_us = 1500000;   // a GPU that has been idle takes up to a second to reach its speed
 
 static const struct {
     const char *network;
@@ -37,7 +38,7 @@ static double cpu_us(const scenario_load *load, bench_daemon *daemon, int cores,
 static void run_on_gpu(bench *b, const scenario_load *load, size_t row, const double epanet_us[2],
                        load_answers *answers)
 {
-    load_job job = {.backend = "gpu", .count = load->count, .repeats = 2, .answers = answers};
+    load_job job = {.backend = "gpu", .count = load->count, .repeats = 2, .least_us = gpu_us, .answers = answers};
     double ours_us = load_cgd_us(load, &b->all, &job) / job.count;
     bench_print_ratio("  gpu", ours_us, "one EPANET core", epanet_us[0], rows[row].one_core_target);
     bench_print_ratio("  gpu", ours_us, "EPANET on all cores", epanet_us[1],

@@ -138,9 +138,14 @@ double load_cgd_us(const scenario_load *load, bench_daemon *daemon, load_job *jo
     cg_reply loaded = bench_call(daemon, NULL);
     cg_input_release(&input);
     const char *handle = cg_json_at(loaded.json, "handle")->valuestring;
-    double best_us = INFINITY;
-    for (int i = 0; i < job->repeats; i++)
-        best_us = fmin(best_us, run_once_us(load, daemon, handle, job));
+    double best_us = INFINITY, end_us = cg_clock_us() + job->least_us;
+    const load_job asked = *job;
+    for (int i = 0; i < asked.repeats || cg_clock_us() < end_us; i++) {
+        load_job run = asked;
+        double elapsed_us = run_once_us(load, daemon, handle, &run);
+        *job = elapsed_us < best_us ? run : *job;
+        best_us = fmin(best_us, elapsed_us);
+    }
     if (job->answers)
         job->answers->count = job->count;
     cg_write_string(cg_request_begin(&daemon->client, "release"), "handle", handle);

@@ -32,10 +32,12 @@ typedef struct load_answers {
 } load_answers;
 
 // Request sent to results received, for the first `count` scenarios of a network that is already loaded: the best of
-// `repeats`. With `everything`, every pressure and flow is streamed back. `answers` may be NULL.
+// `repeats`, or of as many as take `least_us`. With `everything`, every pressure and flow is streamed back. `answers`
+// may be NULL.
 typedef struct load_job {
     const char *backend;
     int count, repeats;
+    double least_us;
     bool everything;
     load_answers *answers;
     double trial_count, solve_us; // filled in

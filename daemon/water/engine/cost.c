@@ -116,7 +116,8 @@ static cg_backend choose(survey *s, int count, const cg_batch_options *options, 
     // Cores slow each other down in proportion to how many run.
     double share = threads > 1 ? (fmin(ceil((double)count / lanes), threads) - 1.0) / (threads - 1) : 0.0;
     double cpu_round_us = costs->one_core.round_us + share * (costs->all_cores.round_us - costs->one_core.round_us);
-    double cpu_us = costs->one_core.fixed_us + trials * waves * cpu_round_us;
+    double cpu_fixed_us = costs->one_core.fixed_us + share * (costs->all_cores.fixed_us - costs->one_core.fixed_us);
+    double cpu_us = cpu_fixed_us + trials * waves * cpu_round_us;
     double gpu_us = costs->gpu.fixed_us + trials * costs->gpu.round_us;
 
     // While each scenario has a workgroup to itself, a round takes no longer than for one; beyond that, as much longer
