@@ -22,6 +22,7 @@ SIZES = (64, 128, 256, 512, 1024, 1536)
 STAGES = ("advection", "divergence", "pressure", "velocity", "surface")
 TARGET = 150
 STEPS = 10
+WARM_UP_STEPS = 1000
 
 # Liquid fills two thirds of the box and flows round a post, so that every stage has work.
 TANK = {
@@ -118,13 +119,18 @@ def time_step(daemon: Daemon, backend: str, cells: int) -> tuple[float, Any]:
 
 def run_sweep(daemon: Daemon, real_gpu: bool) -> bool:
     print(f"{'cells':10}{'step':>10}{''.join(f'{name:>12}' for name in (*STAGES, 'iterations'))}")
+    on_gpu = {}
+    if real_gpu:
+        # A card that has idled for seconds is slow for a while, so it works first and does not wait for the CPU's runs.
+        simulate(daemon, scene="cavity", cells=1024, steps=WARM_UP_STEPS, frames=1, backend="gpu")
+        on_gpu = {cells: time_step(daemon, "gpu", cells) for cells in SIZES}
     agree = True
     with start_daemon("--no-gpu", "--threads", "1") as one_core:
         for cells in SIZES:
             cpu_us, expected = time_step(one_core, "cpu", cells)
             if not real_gpu:
                 continue
-            gpu_us, found = time_step(daemon, "gpu", cells)
+            gpu_us, found = on_gpu[cells]
             agree &= np.allclose(found["centerline"]["u"], expected["centerline"]["u"], rtol=0, atol=1e-3)
             print_ratio(f"Step at {cells} x {cells}", gpu_us, "one core", cpu_us, TARGET if cells == 1536 else None)
     print("With every core:")
