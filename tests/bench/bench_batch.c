@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const double sample_us = 500000; // for each measurement on the CPU
-static const double gpu_us = 1500000;   // a GPU that has been idle takes up to a second to reach its speed
+static const double gpu_us = 1500000;   // a GPU that has been idle may run several times more slowly at first
 
 static const struct {
     const char *network;
