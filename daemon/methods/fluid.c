@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { USUAL_FRAMES = 100, MAX_FRAMES = 100000 };
-enum { GPU_PAYS_CELLS = 72 * 72 }; // just past the crossover in docs/fluid.md
+enum { GPU_PAYS_CELLS = 64 * 64 }; // the smallest size in docs/fluid.md, at which the GPU is just ahead
 enum { TIME, AREA, FRONT, HEIGHT, SPEED, SERIES };
 enum { FILL = CG_FLUID_FIELDS, FIELD_NAMES };
 static const char *const field_names[FIELD_NAMES] = {"u", "v", "pressure", "fill"};
