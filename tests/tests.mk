@@ -41,6 +41,10 @@ test: export UBSAN_OPTIONS := log_path=$(REPORTS)/report:print_stacktrace=1
 test: export LSAN_OPTIONS := suppressions=$(CURDIR)/tests/support/leaks.supp:print_suppressions=0
 endif
 
+ifneq ($(findstring address,$(SANITIZE)),)
+$(BUILD)/cgd $(TEST_FILE_PROGRAMS) $(TEST_FOLDER_PROGRAMS): $(call objects,tests/sanitizer/keep_loaded.c)
+endif
+
 .PHONY: test test-sanitized test-threads test-install
 test: $(TEST_FOLDER_PROGRAMS)
 	@rm -rf $(REPORTS) && mkdir $(REPORTS)
