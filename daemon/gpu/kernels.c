@@ -9,7 +9,7 @@
 // Asks nothing of the result, so that a driver with compiler threads can work on every kernel at once.
 static GLuint start_compiling(const char *text, bool is_software)
 {
-    // On NVIDIA's GPUs a workgroup shares one cache, which `coherent` would bypass at several times the cost.
+    // On NVIDIA's GPUs a workgroup shares one cache, which `coherent` would bypass.
     const char *vendor = (const char *)glGetString(GL_VENDOR), *body = strchr(text, '\n') + 1; // after the version
     char macros[128];
     snprintf(macros, sizeof macros, "#define CG_ON_SOFTWARE %d\n#define CG_GROUP_COHERENT %s\n#line 2\n", is_software,

@@ -20,8 +20,8 @@
 #define CG_AT_LIMIT 2
 #define CG_AT_PAIRS 3
 
-// A kernel keeps to 64 registers, so that a multiprocessor runs 1024 threads, only if its workgroup is that large.
-// On a software renderer barriers are slow.
+// One large workgroup to a multiprocessor measured quicker than several smaller ones. On a software renderer barriers
+// are slow.
 #define CG_HARDWARE_GROUP 1024
 #define CG_SOFTWARE_GROUP 64
 #define CG_MAX_WIDTH 128

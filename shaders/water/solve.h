@@ -3,7 +3,7 @@
 // workgroup's width and the stride are multiples of that. bindings.h lists what it binds.
 //
 // A low level has many junctions with short sums, and an invocation takes a junction. The top has few, with long sums,
-// and a level there lasts as long as its longest chain of reads. So its sums are cut into tasks of a few terms, each
+// and a level there lasts as long as its longest chain of reads. So its sums are cut into short tasks, each
 // of which runs at a level where its terms are ready (daemon/water/engine/plan_top.c).
 #ifndef CG_WATER_SOLVE_H
 #define CG_WATER_SOLVE_H
