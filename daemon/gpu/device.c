@@ -63,7 +63,6 @@ static void describe_device(cg_gl *gl)
     device->max_block_bytes = (size_t)(size_bytes > 0 && size_bytes < INT32_MAX ? size_bytes : INT32_MAX) / 256 * 256;
     glGetInteger64v(GL_MAX_UNIFORM_BLOCK_SIZE, &size_bytes);
     gl->max_uniform_bytes = (size_t)size_bytes;
-    glGetIntegerv(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS, &device->max_group_size);
     glGetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_COUNT, 0, &device->max_groups);
     device->memory_bytes = usable_memory_bytes(device->software);
     device->multiprocessors = device->software ? (int)sysconf(_SC_NPROCESSORS_ONLN) : 48;

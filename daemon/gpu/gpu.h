@@ -31,7 +31,6 @@ typedef struct cg_device {
     bool software;          // llvmpipe or its like, which `auto` never picks
     size_t max_block_bytes; // of one storage block
     size_t memory_bytes;    // that jobs may take from the pool in all
-    int max_group_size;     // invocations in a workgroup
     int max_groups;         // workgroups along one axis
     int multiprocessors;    // a guess where the driver does not say
 } cg_device;

@@ -8,7 +8,6 @@
 #define CG_WATER_CORE_H
 
 #define CG_CORE_FIRST (NET(junction_count) - NET(core_count))
-#define CG_ENTRY(e) LOAD(conductance, CG_FIRST_ENTRY_SLOT + (e))
 #define CG_ROWS_AT_ONCE 4
 
 // Adds to the entry of column j whose row is that of the panel's entry e. The rows [first, end) of the panel are among

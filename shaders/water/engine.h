@@ -71,8 +71,9 @@ CG_FN bool cg_round(cg_lane s)
         cg_begin_trial(s);
     }
 #ifndef GL_core_profile
-    if (cg_any_lane(s, cg_lanes_to_solve(s)))
-        cg_find_heads(s, cg_lanes_to_solve(s));
+    cg_lanes busy = cg_lanes_to_solve(s);
+    if (cg_any_lane(s, busy))
+        cg_find_heads(s, busy);
 #endif
     if (CG_TAKES(CG_STAGE_UPDATE))
         cg_end_trial(s);

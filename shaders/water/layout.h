@@ -138,6 +138,7 @@
 // In `conductance`, the links are followed by the constant 1 and then by the entries of the factor.
 #define CG_ONE_SLOT (NET(link_count) + 2 * NET(regulator_count))
 #define CG_FIRST_ENTRY_SLOT (CG_ONE_SLOT + 1)
+#define CG_ENTRY(e) LOAD(conductance, CG_FIRST_ENTRY_SLOT + (e)) // one that has a slot of its own
 
 // Most long arrays of a preset are sparse: a scenario changes few of their values. `is_touched` has a flag for each
 // block of element numbers, whatever the array, and the lane's next scenario restores those blocks alone. The renewed

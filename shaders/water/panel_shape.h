@@ -12,7 +12,6 @@
 layout(location = CG_AT_FIRST) uniform int first_task;
 
 const int s = 0;
-#define CG_ENTRY(e) STATE(conductance, CG_FIRST_ENTRY_SLOT + (e))
 
 // A panel's rows are numbered from its first column: `columns` of its own, then the outer ones up to `rows`.
 struct cg_panel_shape {

@@ -127,9 +127,8 @@ static cg_status start_on_gpu(batch *b, const cg_batch_options *options, cg_erro
     cg_relay *relay = &b->relay;
     const cg_device *device = cg_gpu_device(options->gpu);
     cg_crew_shape shape = cg_shape_for_batch(device, relay->network, &relay->job, relay->count, options->shape);
-    size_t most_bytes = device->max_block_bytes < max_ring_bytes ? device->max_block_bytes : max_ring_bytes;
-    most_bytes = device->memory_bytes / 4 < most_bytes ? device->memory_bytes / 4 : most_bytes;
-    CG_TRY(make_rings(b, shape.groups * shape.width, most_bytes, err));
+    size_t room_bytes = cg_buffer_room_bytes(device);
+    CG_TRY(make_rings(b, shape.groups * shape.width, room_bytes < max_ring_bytes ? room_bytes : max_ring_bytes, err));
     return cg_gpu_crew_start(&relay->gpu, options->gpu, relay->network, &relay->job, shape, relay->task, err);
 }
 

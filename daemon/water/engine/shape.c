@@ -3,6 +3,11 @@
 #include "shaders/water/bindings.h"
 #include "water/engine/plan.h"
 
+size_t cg_buffer_room_bytes(const cg_device *device)
+{
+    return device->memory_bytes / 4 < device->max_block_bytes ? device->memory_bytes / 4 : device->max_block_bytes;
+}
+
 // Wide groups read whole cache lines and waste fewer threads on narrow levels; large teams finish a scenario sooner,
 // and keep less state in flight.
 int cg_usual_width(const cg_device *device, const cg_net *net)
@@ -31,9 +36,7 @@ cg_crew_shape cg_shape_for_batch(const cg_device *device, const cg_network *netw
         return CG_SHAPE_FOR_ONE;
     cg_crew_shape shape = {wish.width > 0 ? wish.width : best_width(device, network, scenario_count),
                            wish.groups > 0 ? wish.groups : device->multiprocessors};
-    size_t room_bytes =
-        device->memory_bytes / 4 < device->max_block_bytes ? device->memory_bytes / 4 : device->max_block_bytes;
-    size_t most_lanes = room_bytes / ((size_t)job->state_size * sizeof(double));
+    size_t most_lanes = cg_buffer_room_bytes(device) / ((size_t)job->state_size * sizeof(double));
     // Narrow groups on every multiprocessor do more than wide ones on half of them.
     while (shape.width > 1 && (size_t)shape.width * (size_t)(shape.groups * 2 / 3 + 1) > most_lanes)
         shape.width /= 2;

@@ -5,6 +5,8 @@
 
 #define CG_SHAPE_FOR_ONE ((cg_crew_shape){.width = 1, .groups = 1})
 
+size_t cg_buffer_room_bytes(const cg_device *device); // the most that a batch's state, or its rings, may take
+
 int cg_usual_width(const cg_device *device, const cg_net *net); // of a batch that fills the device
 
 // Fills in what `wish` leaves at zero, and keeps the lanes within the device's memory.
