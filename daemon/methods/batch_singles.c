@@ -66,7 +66,7 @@ static void record(const cg_batch_sheet *sheet, const cg_simulation *simulation,
             for (int i = 0; i < elements->count; i++)
                 values[i] = instant->state[elements->index[i]];
         else
-            cg_field_values(request->model, instant, simulation->quality, field, elements, values);
+            cg_field_values(simulation->model, instant, simulation->quality, field, elements, values);
         cg_batch_sheet_put(sheet, field, scenario, time, values);
     }
 }

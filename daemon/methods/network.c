@@ -157,6 +157,7 @@ static cg_status start(job *j, cg_error *err)
 static cg_status simulate(job *j, cg_error *err)
 {
     CG_TRY(start(j, err));
+    j->model = j->rows.model = j->simulation->model; // from here on, as the scenario has it
     const cg_instant *instant = NULL;
     do {
         CG_TRY(cg_simulation_step(j->simulation, &instant, err));

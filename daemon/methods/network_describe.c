@@ -157,7 +157,7 @@ static double tank_value(const cg_model *model, column c, int node)
 static double node_value(const cg_model *model, column c, int index)
 {
     const cg_node *node = &model->nodes[index];
-    double demand_cfs = 0;
+    double demand_cfs = node->added_demand_cfs;
     switch (c) {
     case X:
         return node->position.x;

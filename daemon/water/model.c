@@ -2,6 +2,7 @@
 
 #include "water/names.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,6 +51,19 @@ double cg_model_tank_volume_ft3(const cg_model *model, int tank, double head_ft)
     const double level =
         (head_ft - model->nodes[model->junction_count + tank].elevation_ft) * model->units.length_per_ft;
     return interpolate(model->curve_points + curve->first, curve->count, level) / model->units.volume_per_ft3;
+}
+
+double cg_model_wall_per_day(const cg_model *model, const cg_link *pipe)
+{
+    const double factor = model->quality.roughness_correlation;
+    if (!pipe->wall_is_correlated)
+        return pipe->wall_per_day;
+    if (model->options.headloss != CG_DARCY_WEISBACH)
+        return model->options.headloss == CG_HAZEN_WILLIAMS ? factor / pipe->roughness : factor * pipe->roughness;
+    // EPANET divides the two as the file gives them, although in US units they differ: millifeet over inches.
+    const double ratio =
+        pipe->roughness * model->units.roughness_per_internal / (pipe->diameter_ft * model->units.diameter_per_ft);
+    return fabs(log(ratio)) > 1e-12 ? factor / fabs(log(ratio)) : 0;
 }
 
 void cg_model_destroy(cg_model *model)

@@ -31,6 +31,7 @@ typedef struct cg_options {
     double min_pressure_ft, required_pressure_ft, pressure_exponent;
     double emitter_exponent; // of the pressure, 0.5 by default
     bool emitter_backflow;
+    bool corrected; // EPANET's faults are put right. No file says so; see water/edited_model.h
 } cg_options;
 
 typedef enum cg_statistic { CG_SERIES, CG_AVERAGE, CG_MINIMUM, CG_MAXIMUM, CG_RANGE } cg_statistic;
@@ -60,6 +61,7 @@ typedef struct cg_node {
     const char *id, *tag; // tag may be NULL
     double elevation_ft;  // of a reservoir: its head before the pattern, unless written as a tank of diameter 0
     int first_demand, demand_count;
+    double added_demand_cfs;    // by a scenario, untouched by patterns and multipliers
     double emitter_coefficient; // as written: flow units per (psi or m)^exponent; 0 for none
     double initial_quality;     // as written
     cg_source_type source_type;
@@ -91,8 +93,9 @@ typedef struct cg_link {
     const char *id, *tag; // tag may be NULL
     int type;             // CG_PIPE and its kin
     int from, to;
-    int pump;  // index in the model's pumps
-    int curve; // of a GPV or a PCV
+    int pump;                // index in the model's pumps
+    int curve;               // of a GPV or a PCV
+    bool wall_is_correlated; // its wall coefficient follows its roughness
     double length_ft, diameter_ft;
     double roughness;  // of a pipe: C, Manning's n, or feet
     double minor_loss; // K
@@ -167,7 +170,7 @@ typedef struct cg_quality_options {
     cg_quality_mode mode;
     const char *name, *unit; // as in EPANET's binary output
     int trace_node;
-    double tolerance, limiting_potential; // as written
+    double tolerance, limiting_potential, roughness_correlation; // as written
     double diffusivity_ft2_per_s;
     double bulk_order, tank_order;
     int wall_order;
@@ -229,5 +232,9 @@ double cg_model_setting_scale(const cg_model *model, int link_type);
 
 // The volume that a tank holds at a head.
 double cg_model_tank_volume_ft3(const cg_model *model, int tank, double head_ft);
+
+// A pipe's wall coefficient at its roughness and diameter, which need not be the model's. Where the roughness
+// correlation divides by zero, it is 0.
+double cg_model_wall_per_day(const cg_model *model, const cg_link *pipe);
 
 void cg_model_destroy(cg_model *model); // accepts NULL

@@ -12,10 +12,10 @@ typedef struct cg_mass_balance {
     double bulk_per_h, wall_per_h, tank_per_h, source_per_h; // the four means of EPANET's binary output
 } cg_mass_balance;
 
-// The model's quality mode must not be CG_QUALITY_NONE. The model and the task are borrowed. `diameter_ft` is
-// [link_count] and replaces the model's diameters, or NULL. The two times are the run's.
-cg_status cg_quality_create(const cg_model *model, const double *diameter_ft, int duration_s, int report_start_s,
-                            cg_task *task, cg_quality **out, cg_error *err);
+// The model's quality mode must not be CG_QUALITY_NONE. The model and the task are borrowed.
+// The two times are the run's.
+cg_status cg_quality_create(const cg_model *model, int duration_s, int report_start_s, cg_task *task, cg_quality **out,
+                            cg_error *err);
 void cg_quality_destroy(cg_quality *quality); // accepts NULL
 
 // Call with every instant in turn. Moves the water from the instant before to this one, with the flows kept from

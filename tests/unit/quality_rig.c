@@ -47,8 +47,8 @@ void rig_set_flows(quality_rig *rig, double supply_cfs, double fill_cfs, double 
 cg_status rig_try(quality_rig *rig, int length_s)
 {
     if (!rig->quality)
-        CG_TRY(cg_quality_create(&rig->model, NULL, rig->duration_s, rig->report_start_s, &rig->task, &rig->quality,
-                                 &rig->err));
+        CG_TRY(
+            cg_quality_create(&rig->model, rig->duration_s, rig->report_start_s, &rig->task, &rig->quality, &rig->err));
     // The first instant takes no time, and only hands over the flows.
     cg_instant instant = {
         .time_s = rig->time_s, .flow_cfs = rig->flow_cfs, .demand_cfs = rig->demand_cfs, .volume_ft3 = rig->volume_ft3};

@@ -52,16 +52,6 @@ Test(quality, a_pipe_with_a_check_valve_has_no_travel_time)
     rig_expect_node(&rig, RIG_INLET, 0);
 }
 
-Test(quality, a_given_diameter_replaces_the_models)
-{
-    const double diameter_ft[RIG_LINK_COUNT] = {2, 1, 1};
-    rig_init(&rig, CG_QUALITY_AGE);
-    cr_assert_eq(cg_quality_create(&rig.model, diameter_ft, 3600, 0, &rig.task, &rig.quality, &rig.err), CG_OK);
-    rig_set_flows(&rig, 1, 0, 0);
-    rig_run(&rig, 3600);
-    rig_expect_node(&rig, RIG_INLET, 4.0 * RIG_PIPE_FT3 / 3600);
-}
-
 // Half fills the pipe with traced water, turns the flow, and returns the quality of what is left after the pipe has
 // given up as much.
 static double pipe_after_turning(bool rests_first)

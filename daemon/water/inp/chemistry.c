@@ -138,31 +138,24 @@ void cg_inp_read_reaction(cg_inp *in)
     } else if (word == LIMITING) {
         in->model->quality.limiting_potential = value;
     } else if (word == ROUGHNESS) {
-        in->roughness_correlation = value;
+        in->model->quality.roughness_correlation = value;
         in->correlation_line = in->line;
     } else {
         read_own_coefficient(in, word, value);
     }
 }
 
-static double default_wall_per_day(cg_inp *in, const cg_link *pipe)
+static void set_default_wall(cg_inp *in, cg_link *pipe)
 {
     const cg_model *model = in->model;
-    const double factor = in->roughness_correlation;
-    if (factor == 0)
-        return in->wall_per_day;
-    if (model->options.headloss != CG_DARCY_WEISBACH)
-        return model->options.headloss == CG_HAZEN_WILLIAMS ? factor / pipe->roughness : factor * pipe->roughness;
-    // EPANET divides the two as the file gives them, although in US units they differ: millifeet over inches.
-    const double ratio =
-        pipe->roughness * model->units.roughness_per_internal / (pipe->diameter_ft * model->units.diameter_per_ft);
-    if (fabs(log(ratio)) > 1e-12)
-        return factor / fabs(log(ratio));
+    pipe->wall_is_correlated = model->quality.roughness_correlation != 0;
+    pipe->wall_per_day = pipe->wall_is_correlated ? cg_model_wall_per_day(model, pipe) : in->wall_per_day;
+    if (!pipe->wall_is_correlated || pipe->wall_per_day != 0 || model->quality.mode != CG_QUALITY_CHEMICAL ||
+        model->options.headloss != CG_DARCY_WEISBACH || pipe->roughness == 0)
+        return;
     in->line = in->correlation_line;
-    if (model->quality.mode == CG_QUALITY_CHEMICAL)
-        cg_inp_fault(in, "the roughness correlation divides by zero for pipe '%s', whose roughness equals its diameter",
-                     pipe->id);
-    return 0;
+    cg_inp_fault(in, "the roughness correlation divides by zero for pipe '%s', whose roughness equals its diameter",
+                 pipe->id);
 }
 
 // A coefficient that the file has not set is NaN until here.
@@ -175,7 +168,7 @@ void cg_inp_finish_reactions(cg_inp *in)
         if (isnan(link->bulk_per_day))
             link->bulk_per_day = in->bulk_per_day;
         if (isnan(link->wall_per_day))
-            link->wall_per_day = default_wall_per_day(in, link);
+            set_default_wall(in, link);
     }
     for (cg_tank *tank = model->tanks; tank < model->tanks + model->tank_count; tank++)
         if (isnan(tank->bulk_per_day))

@@ -8,7 +8,7 @@ enum {
     STEPS_PER_TRIM = 64,
 };
 
-static cg_status allocate(cg_quality *quality, const double *diameter_ft, cg_error *err)
+static cg_status allocate(cg_quality *quality, cg_error *err)
 {
     const cg_model *model = quality->model;
     size_t nodes = (size_t)model->node_count + 1, tanks = (size_t)model->tank_count + 1;
@@ -19,7 +19,7 @@ static cg_status allocate(cg_quality *quality, const double *diameter_ft, cg_err
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the water quality of %d nodes", model->node_count);
     CG_TRY(cg_queues_init(&quality->queues, model->link_count + model->tank_count, quality->task, err));
     CG_TRY(cg_order_init(&quality->order, model, quality->task, err));
-    return cg_reactions_init(quality, diameter_ft, err);
+    return cg_reactions_init(quality, err);
 }
 
 static void fill_nodes(cg_quality *quality)
@@ -38,12 +38,12 @@ static void fill_nodes(cg_quality *quality)
 
 // As in EPANET, a pipe starts at the quality of its end node whichever way it flows, and one with a check valve
 // starts empty, like a pump or a valve.
-static void fill_pipes(cg_quality *quality, const double *diameter_ft)
+static void fill_pipes(cg_quality *quality)
 {
     const cg_model *model = quality->model;
     for (int k = 0; k < model->link_count; k++) {
         const cg_link *link = &model->links[k];
-        double d = diameter_ft ? diameter_ft[k] : link->diameter_ft;
+        double d = link->diameter_ft;
         if (link->type != CG_PIPE)
             continue;
         cg_segment water = {0.785398 * link->length_ft * (d * d), quality->nodes[link->to].quality};
@@ -91,8 +91,8 @@ static bool is_inert(const cg_quality *quality)
     return true;
 }
 
-cg_status cg_quality_create(const cg_model *model, const double *diameter_ft, int duration_s, int report_start_s,
-                            cg_task *task, cg_quality **out, cg_error *err)
+cg_status cg_quality_create(const cg_model *model, int duration_s, int report_start_s, cg_task *task, cg_quality **out,
+                            cg_error *err)
 {
     *out = NULL;
     cg_quality *quality = malloc(sizeof *quality);
@@ -100,13 +100,13 @@ cg_status cg_quality_create(const cg_model *model, const double *diameter_ft, in
         return cg_fail(err, CG_ERR_MEMORY, "no memory for water quality");
     *quality = (cg_quality){
         .model = model, .task = task, .duration_s = duration_s, .report_start_s = report_start_s, .time_s = -1};
-    cg_status status = allocate(quality, diameter_ft, err);
+    cg_status status = allocate(quality, err);
     if (status != CG_OK) {
         cg_quality_destroy(quality);
         return status;
     }
     fill_nodes(quality);
-    fill_pipes(quality, diameter_ft);
+    fill_pipes(quality);
     fill_tanks(quality);
     quality->mass.initial = stored_mass(quality);
     quality->is_inert = is_inert(quality);

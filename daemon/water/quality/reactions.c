@@ -17,7 +17,7 @@ static void add_reactor(cg_quality *quality, int queue, double order, double bul
     quality->reactors[quality->reactor_count++] = (cg_reactor){.water = &quality->queues.each[queue], .law = law};
 }
 
-static void list_chemical_reactors(cg_quality *quality, const double *diameter_ft)
+static void list_chemical_reactors(cg_quality *quality)
 {
     const cg_model *model = quality->model;
     for (int k = 0; k < model->link_count; k++) {
@@ -28,8 +28,7 @@ static void list_chemical_reactors(cg_quality *quality, const double *diameter_f
         if (link->wall_per_day != 0) {
             if (!quality->wall_model.model)
                 cg_wall_model_init(&quality->wall_model, model);
-            quality->walls[quality->reactor_count] =
-                cg_wall_of_pipe(&quality->wall_model, link, diameter_ft ? diameter_ft[k] : link->diameter_ft);
+            quality->walls[quality->reactor_count] = cg_wall_of_pipe(&quality->wall_model, link, link->diameter_ft);
         }
         quality->reactor_of_link[k] = quality->reactor_count;
         add_reactor(quality, k, model->quality.bulk_order, link->bulk_per_day);
@@ -57,7 +56,7 @@ static void list_age_reactors(cg_quality *quality)
             add_reactor(quality, model->link_count + i, 0, CG_SECONDS_PER_DAY / CG_SECONDS_PER_HOUR);
 }
 
-cg_status cg_reactions_init(cg_quality *quality, const double *diameter_ft, cg_error *err)
+cg_status cg_reactions_init(cg_quality *quality, cg_error *err)
 {
     const cg_model *model = quality->model;
     bool is_chemical = model->quality.mode == CG_QUALITY_CHEMICAL;
@@ -79,7 +78,7 @@ cg_status cg_reactions_init(cg_quality *quality, const double *diameter_ft, cg_e
     for (int k = 0; k < model->link_count; k++)
         quality->reactor_of_link[k] = CG_NONE;
     if (is_chemical)
-        list_chemical_reactors(quality, diameter_ft);
+        list_chemical_reactors(quality);
     else if (model->quality.mode == CG_QUALITY_AGE)
         list_age_reactors(quality);
     return CG_OK;

@@ -54,7 +54,7 @@ struct cg_quality {
 };
 
 // reactions.c
-cg_status cg_reactions_init(cg_quality *quality, const double *diameter_ft, cg_error *err);
+cg_status cg_reactions_init(cg_quality *quality, cg_error *err);
 void cg_reactions_set_flows(cg_quality *quality); // after the links' flows change
 void cg_reactions_step(cg_quality *quality, double step_s);
 

@@ -3,38 +3,21 @@
 
 #include <stdlib.h>
 
-static void read_demand_model(const cg_edit *edits, int first, int end, bool *pressure_driven)
-{
-    for (int e = first; e < end; e++)
-        if (edits[e].kind == CG_EDIT_PARAMETER && edits[e].index == CG_PRESSURE_DRIVEN)
-            *pressure_driven = edits[e].offset != 0;
-}
-
-static bool is_pressure_driven(const cg_model *model, const cg_run_options *run)
-{
-    bool pressure_driven = model->options.pressure_driven;
-    const cg_scenarios *all = run->scenarios;
-    if (all)
-        read_demand_model(all->shared, 0, all->shared_count, &pressure_driven);
-    if (all && all->listed_first)
-        read_demand_model(all->listed, all->listed_first[run->scenario], all->listed_first[run->scenario + 1],
-                          &pressure_driven);
-    return pressure_driven;
-}
-
 static cg_status attach(cg_simulation *s, const cg_network *network, cg_error *err)
 {
     const cg_run_options *run = &s->options.run;
     CG_TRY(cg_run_create(network, run, s->task, &s->run, err));
-    s->edited = *s->model;
-    s->edited.options.pressure_driven = is_pressure_driven(s->model, run);
-    s->warnings = cg_warnings_create(&s->edited, cg_run_end_s(run));
+    CG_TRY(cg_edited_model_init(&s->edited, cg_network_model(network), run->scenarios, run->scenario,
+                                cg_run_start_s(run), s->task, err));
+    s->warnings = cg_warnings_create(s->model, cg_run_end_s(run));
     s->verdict = cg_verdict_create(s->model);
     s->energy = cg_energy_create(s->model, run->duration_s);
     s->events = s->options.events ? cg_events_create(s->model) : NULL;
     if (!s->warnings || !s->verdict || !s->energy || (s->options.events && !s->events))
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the report of a network of %d nodes", s->model->node_count);
-    return CG_OK;
+    if (!s->options.quality)
+        return CG_OK;
+    return cg_quality_create(s->model, run->duration_s, run->report_start_s, s->task, &s->quality, err);
 }
 
 cg_status cg_simulation_create(const cg_network *network, const cg_simulation_options *options, cg_task *task,
@@ -44,7 +27,7 @@ cg_status cg_simulation_create(const cg_network *network, const cg_simulation_op
     cg_simulation *s = malloc(sizeof *s);
     if (!s)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for a simulation");
-    *s = (cg_simulation){.model = cg_network_model(network), .options = *options, .task = task, .converged = true};
+    *s = (cg_simulation){.model = &s->edited.model, .options = *options, .task = task, .converged = true};
     cg_status status = attach(s, network, err);
     if (status == CG_OK)
         *out = s;
@@ -63,6 +46,7 @@ void cg_simulation_destroy(cg_simulation *simulation)
     cg_events_destroy(simulation->events);
     cg_quality_destroy(simulation->quality);
     cg_run_destroy(simulation->run);
+    cg_edited_model_release(&simulation->edited);
     free(simulation);
 }
 
@@ -78,7 +62,7 @@ static void observe(cg_simulation *s, const cg_instant *instant)
     cg_instant from_start = *instant; // totals count time from the start of the run, also of a resumed one
     from_start.time_s -= cg_run_start_s(&s->options.run);
     cg_energy_observe(s->energy, &from_start);
-    cg_balance_observe(&s->balance, &s->edited, s->options.run.duration_s, &from_start);
+    cg_balance_observe(&s->balance, s->model, s->options.run.duration_s, &from_start);
     if (s->events)
         cg_events_observe(s->events, instant);
     if (instant->is_report_time || (instant->is_last && s->report_count == 0)) {
@@ -96,9 +80,6 @@ cg_status cg_simulation_step(cg_simulation *simulation, const cg_instant **out, 
     double solve_us = timing->solve_us;
     double start_us = cg_clock_us();
     const cg_run_options *run = &simulation->options.run;
-    if (simulation->options.quality && !simulation->quality) // now that the scenario's diameters are known
-        CG_TRY(cg_quality_create(simulation->model, (*out)->diameter_ft, run->duration_s, run->report_start_s,
-                                 simulation->task, &simulation->quality, err));
     if (simulation->quality)
         CG_TRY(cg_quality_advance(simulation->quality, *out, err));
     observe(simulation, *out);

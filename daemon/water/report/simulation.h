@@ -1,6 +1,7 @@
 // A run with water quality and every observer attached: all that a single network's result is made from.
 // Used by one thread at a time.
 #pragma once
+#include "water/edited_model.h"
 #include "water/quality.h"
 #include "water/report/balance.h"
 #include "water/report/energy.h"
@@ -18,12 +19,12 @@ typedef struct cg_simulation_options {
 
 // Its fields are for reading.
 typedef struct cg_simulation {
-    const cg_model *model;
-    cg_model edited; // a shallow copy with the scenario's demand model
+    const cg_model *model; // as the scenario has it at the start
+    cg_edited_model edited;
     cg_simulation_options options;
     cg_task *task;
     cg_run *run;
-    cg_quality *quality; // NULL unless asked for, and until the first step
+    cg_quality *quality; // NULL unless asked for
     cg_events *events;   // NULL unless asked for
     cg_warnings *warnings;
     cg_verdict *verdict; // of the report times, or of the last instant when the run reaches none
