@@ -3,6 +3,7 @@
 #include "methods/network_describe.h"
 #include "methods/network_findings.h"
 #include "methods/table.h"
+#include "water/quirks.h"
 #include "water/state.h"
 
 #include <stdio.h>
@@ -18,6 +19,7 @@ typedef struct job {
     cg_batch_log log;
     int verdict_counts[CG_VERDICT_COUNT];
     int departure_counts[CG_DEPARTURE_COUNT];
+    int quirk_counts[CG_QUIRK_BITS], overridden_count;
     int64_t trial_count;
 } job;
 
@@ -28,6 +30,9 @@ static void tally(job *j, const cg_batch_rows *rows)
         j->trial_count += outcome->trial_count;
         for (int bit = 0; bit < CG_DEPARTURE_COUNT && outcome->departures != 0; bit++)
             j->departure_counts[bit] += outcome->departures >> bit & 1;
+        for (int bit = 0; outcome->quirks >> bit != 0; bit++)
+            j->quirk_counts[bit] += outcome->quirks >> bit & 1;
+        j->overridden_count += outcome->was_overridden;
     }
 }
 
@@ -105,10 +110,11 @@ static cg_status run(job *j, cg_error *err)
     return CG_OK;
 }
 
-static void warn_of(const job *j, const char *code, int count, const char *text)
+static void warn_of(const job *j, const char *code, int count, const char *text, const char *advice)
 {
     char message[400];
-    snprintf(message, sizeof message, "in %d of %d scenarios, %s", count, j->request.set.scenarios.count, text);
+    snprintf(message, sizeof message, "in %d of %d scenarios, %s%s", count, j->request.set.scenarios.count, text,
+             advice);
     if (count > 0)
         cg_call_warn(j->call, &(cg_call_warning){.code = code, .message = message});
 }
@@ -131,10 +137,16 @@ static void write_totals(const job *j)
     cg_write_end(writer);
     cg_write_end(writer);
 
-    warn_of(j, "unbalanced", j->verdict_counts[CG_VERDICT_NOT_CONVERGED], "the flows did not converge");
-    warn_of(j, "disconnected", j->verdict_counts[CG_VERDICT_CUT_OFF], "junctions were cut off from every source");
+    warn_of(j, "unbalanced", j->verdict_counts[CG_VERDICT_NOT_CONVERGED], "the flows did not converge", "");
+    warn_of(j, "disconnected", j->verdict_counts[CG_VERDICT_CUT_OFF], "junctions were cut off from every source", "");
     for (int bit = 0; bit < CG_DEPARTURE_COUNT; bit++)
-        warn_of(j, cg_departure_code(bit), j->departure_counts[bit], cg_departure_text(bit));
+        warn_of(j, cg_departure_code(bit), j->departure_counts[bit], cg_departure_text(bit), "");
+    for (int bit = 0; bit < CG_QUIRK_BITS; bit++)
+        if (j->quirk_counts[bit] > 0)
+            warn_of(j, "epanet_quirk", j->quirk_counts[bit], cg_quirk_kind_of(bit)->text, CG_QUIRK_ADVICE);
+    warn_of(j, "no_effect", j->overridden_count,
+            "a control, rule or speed pattern changed a link that the scenario had set",
+            "; give the link \"hold\" to keep controls and rules off it");
 }
 
 cg_status cg_method_network_batch(cg_call *call, cg_error *err)

@@ -60,6 +60,7 @@ static void add_summaries(cg_batch_sheet *sheet)
     add_summary(sheet, "trials", INTEGER, OF(trial_count), 1);
     add_summary(sheet, "end_time", INTEGER, OF(time_s), 1);
     add_summary(sheet, "departures", INTEGER, OF(departures), 1);
+    add_summary(sheet, "quirks", INTEGER, OF(quirks), 1);
 #undef OF
 }
 

@@ -164,6 +164,10 @@ static cg_status read_base(cg_editor *editor, const cg_params *params, const cha
         snprintf(err->field, sizeof err->field, "%s", name);
         return cg_fail_within(err, "%s", name);
     }
+    bool is_corrected = false;
+    CG_TRY(cg_params_bool(params, "corrected", &is_corrected, err));
+    if (is_corrected)
+        CG_TRY(cg_editor_add(editor, cg_edit_of(CG_EDIT_PARAMETER, CG_CORRECTED, CG_SET, 1), err));
     *out = cg_editor_finish(editor);
     return CG_OK;
 }

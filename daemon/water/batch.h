@@ -64,12 +64,14 @@ typedef struct cg_batch_options {
     const cg_observation *observations; // [observation_count] by ascending time, within the run
 } cg_batch_options;
 
-// What became of one scenario. If it did not converge, all after `departures` is NaN or CG_NONE.
+// What became of one scenario. If it did not converge, all after `was_overridden` is NaN or CG_NONE.
 typedef struct cg_outcome {
     int verdict;                    // CG_VERDICT_*
     int trial_count, instant_count; // over the run
     int time_s;                     // of its last instant: the one that failed, if any did
     int departures;                 // CG_DEPARTED_* bits
+    int quirks;                     // a bit for each of EPANET's faults that acted (water/quirks.h)
+    bool was_overridden;            // a control, rule or pattern changed a link that the scenario had set
     double min_pressure_ft;         // over report times and the watched junctions that are supplied; NaN if none
     int min_pressure_node, min_pressure_time_s;
     int failing_count;            // watched junctions below their limit, or cut off, at some report time

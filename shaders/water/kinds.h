@@ -79,5 +79,24 @@
 #define CG_DEPARTED_REPORT_START 64    // a step ended on a report time that EPANET would miss
 #define CG_TANK_OVERRAN 128    // no departure: as in EPANET, a step carried a tank past a limit, and that water is lost
 #define CG_DEPARTED_TRIALS 256 // an instant went on past TRIALS, cautiously
+#define CG_DEPARTURE_BITS 511
+
+// No departure either: a control, rule or speed pattern changed a link whose status or setting the scenario gave.
+#define CG_OVERRODE_SCENARIO 512
+
+// EPANET's faults that a run keeps unless it is corrected, as numbers of bits. daemon/water/quirks.c describes them.
+#define CG_QUIRK_RULE_ACTIVE 0
+#define CG_QUIRK_RULE_OPEN 1
+#define CG_QUIRK_CLOSURE_FORGOTTEN 2
+#define CG_QUIRK_RULE_EQUALITY 3
+#define CG_QUIRK_RULES_AT_START 4
+#define CG_QUIRK_SPEED_PATTERN 5
+#define CG_QUIRK_RESERVOIR_CONTROL 6
+#define CG_QUIRK_GPV_CONTROL 7
+#define CG_QUIRK_GPV_AT_TANK 8
+#define CG_QUIRK_PBV_BACKWARDS 9
+#define CG_QUIRK_PCV_CURVE 10
+#define CG_QUIRK_PCV_CONTROL 11
+#define CG_QUIRK_TANK_OVERRUN 12
 
 #endif

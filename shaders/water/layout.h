@@ -173,7 +173,8 @@
 #define CG_PRESSURE_EXPONENT 4
 #define CG_HAS_OPENINGS 5 // emitters or leaks
 #define CG_FOCUS_NODE 6   // the junction whose pressure is tallied by itself
-#define CG_PARAMETERS 7
+#define CG_CORRECTED 7    // 1 gives the right answer where EPANET has a quirk
+#define CG_PARAMETERS 8
 
 // Indices in `tally`. Pressures are taken at report times, volumes and energy over every step.
 #define CG_TALLY_VERDICT 0

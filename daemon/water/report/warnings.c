@@ -72,6 +72,7 @@ struct cg_warnings {
     double first_error; // likewise
     int stop_time_s;    // CG_NONE unless the run ended early
     int epanet_code;
+    cg_quirk_log *quirks;
     char message[768];
 };
 
@@ -85,7 +86,8 @@ cg_warnings *cg_warnings_create(const cg_model *model, int duration_s)
     w->stop_time_s = CG_NONE;
     w->node_kinds = calloc((size_t)model->node_count + 1, 1);
     w->link_kinds = calloc((size_t)model->link_count + 1, 1);
-    if (!w->node_kinds || !w->link_kinds) {
+    w->quirks = cg_quirk_log_create(model);
+    if (!w->node_kinds || !w->link_kinds || !w->quirks) {
         cg_warnings_destroy(w);
         return NULL;
     }
@@ -98,7 +100,13 @@ void cg_warnings_destroy(cg_warnings *warnings)
         return;
     free(warnings->node_kinds);
     free(warnings->link_kinds);
+    cg_quirk_log_destroy(warnings->quirks);
     free(warnings);
+}
+
+cg_quirk_log *cg_warnings_quirks(cg_warnings *warnings)
+{
+    return warnings->quirks;
 }
 
 static bool holds_at(const cg_warnings *w, kind k, int time_s)
@@ -233,7 +241,7 @@ void cg_warnings_observe(cg_warnings *warnings, const cg_instant *instant)
 
 int cg_warnings_count(const cg_warnings *warnings)
 {
-    int count = 0;
+    int count = __builtin_popcount((unsigned)cg_quirk_log_bits(warnings->quirks));
     for (kind k = 0; k < KIND_COUNT; k++)
         count += warnings->tallies[k].instant_count > 0;
     return count;
@@ -253,17 +261,16 @@ static void describe_unbalanced(const cg_warnings *w, kind k, FILE *text)
         fprintf(text, "; %d link%s kept changing status", t->element_count, t->element_count == 1 ? "" : "s");
 }
 
-static void name_first_elements(const cg_warnings *w, kind k, FILE *text)
+static void name_first_elements(const cg_model *model, const cg_warning *warning, FILE *text)
 {
     enum { SHOWN = 5 };
-    int count = w->tallies[k].element_count;
-    for (int i = 0; i < count && i < SHOWN; i++) {
-        int element = w->elements[k][i];
-        const char *id = kinds[k].space == CG_NODES ? w->model->nodes[element].id : w->model->links[element].id;
+    for (int i = 0; i < warning->listed_count && i < SHOWN; i++) {
+        int element = warning->elements[i];
+        const char *id = warning->space == CG_NODES ? model->nodes[element].id : model->links[element].id;
         fprintf(text, "%s %.64s", i == 0 ? ":" : ",", id);
     }
-    if (count > SHOWN)
-        fprintf(text, " and %d more", count - SHOWN);
+    if (warning->element_count > SHOWN)
+        fprintf(text, " and %d more", warning->element_count - SHOWN);
 }
 
 static void describe(const cg_warnings *w, kind k, FILE *text)
@@ -281,29 +288,62 @@ static void describe(const cg_warnings *w, kind k, FILE *text)
                 w->instant_count);
 }
 
-cg_warning cg_warnings_get(cg_warnings *warnings, int index)
+static cg_warning warning_of_kind(const cg_warnings *w, kind k, FILE *text)
 {
-    kind k = 0;
-    for (int left = index; k < KIND_COUNT - 1; k++)
-        if (warnings->tallies[k].instant_count > 0 && left-- == 0)
-            break;
-
-    FILE *text = fmemopen(warnings->message, sizeof warnings->message - 1, "w");
-    if (text) {
-        (k == UNBALANCED ? describe_unbalanced : describe)(warnings, k, text);
-        name_first_elements(warnings, k, text);
-        fclose(text);
-    }
-    const tally *t = &warnings->tallies[k];
-    return (cg_warning){
+    const tally *t = &w->tallies[k];
+    const cg_warning warning = {
         .code = kinds[k].code,
-        .message = text ? warnings->message : kinds[k].code,
         .time_s = t->first_time_s,
         .space = kinds[k].space,
         .element_count = t->element_count,
         .listed_count = t->element_count < CG_WARNING_MAX_IDS ? t->element_count : CG_WARNING_MAX_IDS,
-        .elements = k < ENERGY_CUT ? warnings->elements[k] : NULL,
+        .elements = k < ENERGY_CUT ? w->elements[k] : NULL,
     };
+    if (text) {
+        (k == UNBALANCED ? describe_unbalanced : describe)(w, k, text);
+        name_first_elements(w->model, &warning, text);
+    }
+    return warning;
+}
+
+static cg_warning warning_of_quirk(const cg_warnings *w, int bit, FILE *text)
+{
+    const cg_quirk quirk = cg_quirk_log_get(w->quirks, bit);
+    const cg_warning warning = {.code = "epanet_quirk",
+                                .time_s = quirk.time_s,
+                                .space = cg_quirk_kind_of(bit)->space,
+                                .element_count = quirk.element_count,
+                                .listed_count = quirk.listed_count,
+                                .elements = quirk.elements};
+    if (text) {
+        fputs(cg_quirk_kind_of(bit)->text, text);
+        if (w->duration_s > 0)
+            fprintf(text, " (first at %s)", cg_clock_time(quirk.time_s).text);
+        name_first_elements(w->model, &warning, text);
+        fputs(CG_QUIRK_ADVICE, text);
+    }
+    return warning;
+}
+
+static cg_warning find_warning(const cg_warnings *w, int index, FILE *text)
+{
+    for (kind k = 0; k < KIND_COUNT; k++)
+        if (w->tallies[k].instant_count > 0 && index-- == 0)
+            return warning_of_kind(w, k, text);
+    int bit = 0;
+    while ((cg_quirk_log_bits(w->quirks) >> bit & 1) == 0 || index-- > 0)
+        bit++;
+    return warning_of_quirk(w, bit, text);
+}
+
+cg_warning cg_warnings_get(cg_warnings *warnings, int index)
+{
+    FILE *text = fmemopen(warnings->message, sizeof warnings->message - 1, "w");
+    cg_warning warning = find_warning(warnings, index, text);
+    warning.message = text ? warnings->message : warning.code;
+    if (text)
+        fclose(text);
+    return warning;
 }
 
 int cg_warnings_epanet_code(const cg_warnings *warnings)

@@ -2,7 +2,7 @@
 #pragma once
 #include "base/error.h"
 #include "water/instant.h"
-#include "water/model.h"
+#include "water/quirks.h"
 
 enum { CG_WARNING_MAX_IDS = 1000, CG_DEPARTURE_COUNT = 9 };
 
@@ -28,6 +28,9 @@ void cg_warnings_destroy(cg_warnings *warnings); // accepts NULL
 
 // Call with every instant in turn.
 void cg_warnings_observe(cg_warnings *warnings, const cg_instant *instant);
+
+// Where the other stages of the run note the quirks that they meet, to be reported with the rest.
+cg_quirk_log *cg_warnings_quirks(cg_warnings *warnings);
 
 // Gravest first. A warning's message is valid until the next call.
 int cg_warnings_count(const cg_warnings *warnings);
