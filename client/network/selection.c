@@ -48,7 +48,8 @@ static cg_status write_times(cg_writer *writer, const char *list, cg_error *err)
         double time_s = 0;
         snprintf(text, sizeof text, "%.*s", (int)length, item);
         if (length >= sizeof text || !cg_duration_parse(text, &time_s))
-            return cg_fail(err, CG_ERR_INPUT, "--times takes seconds or H:MM, separated by commas, not '%s'", text);
+            return cg_fail(err, CG_ERR_INPUT, "--times takes seconds or H:MM, separated by commas, or end, not '%s'",
+                           text);
         cg_write_double(writer, NULL, time_s);
     }
     cg_write_end(writer);
@@ -63,5 +64,9 @@ cg_status cg_selection_write(const cg_arguments *arguments, cg_writer *writer, c
             cg_write_name_list(writer, name_options[i], list);
     }
     const char *times = cg_option_text(arguments, "times");
+    if (times && strcmp(times, "end") == 0) {
+        cg_write_string(writer, "times", times);
+        return CG_OK;
+    }
     return times && strcmp(times, "all") != 0 ? write_times(writer, times, err) : CG_OK;
 }

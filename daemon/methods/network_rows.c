@@ -39,9 +39,9 @@ void cg_rows_observe(cg_rows *rows, const cg_instant *instant, const cg_quality 
 {
     const cg_selection *selection = rows->selection;
     size_t next = rows->first + rows->count;
-    if (!instant->is_report_time || next >= (size_t)selection->time_count)
+    if (next >= (size_t)selection->time_count)
         return;
-    if (selection->times_s && selection->times_s[next] != instant->time_s)
+    if (selection->times_s ? selection->times_s[next] != instant->time_s : !instant->is_report_time)
         return;
     for (cg_field field = 0; field < CG_FIELD_COUNT; field++) {
         if (!selection->fields[field])

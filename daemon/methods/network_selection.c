@@ -80,14 +80,41 @@ static int compare_ints(const void *a, const void *b)
     return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
 }
 
+// The end of the run, whether or not that is a report time.
+static cg_status select_end(const cg_params *report, const char *word, int end_s, cg_selection *out, cg_error *err)
+{
+    if (strcmp(word, "end") != 0)
+        return cg_params_fail(report, "times", err, "must be a list of seconds, or \"end\"");
+    int *time_s = cg_call_alloc(report->call, 1, sizeof *time_s, err);
+    if (!time_s)
+        return err->status;
+    *time_s = end_s;
+    out->times_s = time_s;
+    out->time_count = 1;
+    return CG_OK;
+}
+
+static cg_status refuse_time(const cg_params *report, int time_s, int start_s, int last_s, int step_s, cg_error *err)
+{
+    char advice[80] = "\"end\" gives the end of the run";
+    if (time_s > 0 && time_s <= last_s / 3600)
+        snprintf(advice, sizeof advice, "a bare number is seconds, so write \"%d:00\" for hours", time_s);
+    return cg_params_fail(report, "times", err,
+                          "has %d s, which is not a report time: they run from %s to %s in steps of %s; %s", time_s,
+                          cg_clock_time(start_s).text, cg_clock_time(last_s).text, cg_clock_time(step_s).text, advice);
+}
+
 static cg_status select_times(const cg_params *report, const cg_model *model, const cg_run_options *run,
                               cg_selection *out, cg_error *err)
 {
     const int start_s = run->report_start_s;
     const int step_s = model->times.report_step_s;
     out->time_count = (cg_run_end_s(run) - start_s) / step_s + 1;
-    if (!cg_params_get(report, "times"))
+    const cJSON *given = cg_params_get(report, "times");
+    if (!given)
         return CG_OK;
+    if (cJSON_IsString(given))
+        return select_end(report, given->valuestring, cg_run_end_s(run), out, err);
 
     const int last_s = start_s + (out->time_count - 1) * step_s;
     cg_ints asked;
@@ -98,9 +125,7 @@ static cg_status select_times(const cg_params *report, const cg_model *model, co
     for (size_t i = 0; i < asked.count; i++) {
         int time_s = times_s[i] = asked.values[i];
         if (time_s < start_s || time_s > last_s || (time_s - start_s) % step_s != 0)
-            return cg_params_fail(report, "times", err,
-                                  "has %d s, which is not a report time: they run from %s to %s in steps of %s", time_s,
-                                  cg_clock_time(start_s).text, cg_clock_time(last_s).text, cg_clock_time(step_s).text);
+            return refuse_time(report, time_s, start_s, last_s, step_s, err);
     }
     qsort(times_s, asked.count, sizeof *times_s, compare_ints);
     out->time_count = 0;

@@ -124,6 +124,7 @@ cg_status cg_network_create(cg_model *model, cg_task *task, cg_network **out, cg
         return no_memory(err);
     }
     network->model = model;
+    network->fingerprint = cg_fingerprint_of(model);
     cg_levels levels = {0};
     cg_panels panels = {0};
     cg_status status = analyse(network, &levels, &panels, task, err);

@@ -3,6 +3,7 @@
 #include "linalg/panels.h"
 #include "water/batch.h"
 #include "water/engine/data.h"
+#include "water/fingerprint.h"
 #include "water/network.h"
 
 #include <pthread.h>
@@ -32,6 +33,7 @@ typedef struct cg_resident {
 
 struct cg_network {
     cg_model *model;
+    cg_fingerprint fingerprint;
     cg_net net;
     int *node_at, *link_at, *category_at; // the engine's index of each of the model's nodes, links and demands
     int *node_source;                     // [net.node_count] the reverse; CG_NONE for padding

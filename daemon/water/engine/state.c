@@ -3,7 +3,7 @@
 #include "water/engine/job.h"
 #include "water/engine/scalar.h"
 
-enum { FORMAT = 1, HEADER = 4, PER_LINK = 3, PER_JUNCTION = 4, PER_TANK = 3 };
+enum { FORMAT_WITH_COUNTS = 1, FORMAT = 2, HEADER = 4, PER_LINK = 3, PER_JUNCTION = 4, PER_TANK = 3 };
 
 size_t cg_state_length(const cg_model *model)
 {
@@ -21,6 +21,11 @@ double cg_state_tank_head_ft(const cg_model *model, const double *state, int nod
     return state[cg_state_length(model) - PER_TANK * (size_t)(model->node_count - node)];
 }
 
+bool cg_state_has_closed(const double *state, int link)
+{
+    return state[HEADER + PER_LINK * (size_t)link + 1] == CG_CLOSED;
+}
+
 static bool is_whole(double x, int most)
 {
     return x >= 0.0 && x <= most && x == floor(x);
@@ -33,13 +38,18 @@ static bool suits(const cg_link *link, double state, double setting)
     return link->type == CG_PUMP ? is_whole(state, CG_OPEN) && setting >= 0.0 : is_whole(state, CG_YIELDED);
 }
 
-cg_status cg_state_check(const cg_model *model, const double *state, size_t length, cg_error *err)
+cg_status cg_state_check(const cg_model *model, cg_fingerprint fingerprint, const double *state, size_t length,
+                         cg_error *err)
 {
-    if (length < HEADER || state[0] != FORMAT || !is_whole(state[1], CG_MAX_TIME_S))
+    if (length < HEADER || (state[0] != FORMAT && state[0] != FORMAT_WITH_COUNTS) || !is_whole(state[1], CG_MAX_TIME_S))
         return cg_fail(err, CG_ERR_INPUT, "not a state that a run returned");
-    if (length != cg_state_length(model) || state[2] != model->node_count || state[3] != model->link_count)
+    const bool counts_differ =
+        state[0] == FORMAT_WITH_COUNTS && (state[2] != model->node_count || state[3] != model->link_count);
+    if (length != cg_state_length(model) || counts_differ)
         return cg_fail(err, CG_ERR_INPUT, "the state is of another network: this one has %d nodes and %d links",
                        model->node_count, model->link_count);
+    if (state[0] == FORMAT)
+        CG_TRY(cg_fingerprint_match((cg_fingerprint){state[2], state[3]}, fingerprint, err));
     size_t junctions_at = HEADER + PER_LINK * (size_t)model->link_count;
     for (size_t i = HEADER; i < length; i++) {
         bool is_junction_head = i >= junctions_at && (i - junctions_at) % PER_JUNCTION == 0 &&
@@ -53,6 +63,39 @@ cg_status cg_state_check(const cg_model *model, const double *state, size_t leng
             return cg_fail(err, CG_ERR_INPUT, "the state gives link '%s' a status or setting that it cannot have",
                            link->id);
     return CG_OK;
+}
+
+int cg_state_doubtful_pipe(const cg_model *model, const double *state)
+{
+    const double least_cfs = 0.001, least_ft = 0.1; // beyond what a loose ACCURACY leaves
+    const double *junctions = state + HEADER + PER_LINK * (size_t)model->link_count;
+    for (int k = 0; state[0] == FORMAT_WITH_COUNTS && k < model->link_count; k++) {
+        const cg_link *link = &model->links[k];
+        const double *row = state + HEADER + PER_LINK * (size_t)k;
+        // Tanks have moved on since the flows were solved.
+        if (link->type > CG_PIPE || link->from >= model->junction_count || link->to >= model->junction_count)
+            continue;
+        const double rise_ft =
+            junctions[PER_JUNCTION * (size_t)link->to] - junctions[PER_JUNCTION * (size_t)link->from];
+        if (row[1] == CG_OPEN && fabs(row[0]) > least_cfs && (row[0] > 0 ? rise_ft : -rise_ft) > least_ft)
+            return k;
+    }
+    return CG_NONE;
+}
+
+// A tank whose shape has changed since the state was saved keeps its head, as far as its limits allow. One that has
+// not changed keeps the very bits of both, also where a step carried it a little past a limit.
+static void fit_tank(const cg_model *model, int t, double *head_ft, double *volume_ft3)
+{
+    const cg_tank *tank = &model->tanks[t];
+    const double rounding_ft3 = 1e-4 * tank->max_volume_ft3; // of a state that was kept in single precision
+    const bool is_off_curve =
+        tank->volume_curve != CG_NONE && *volume_ft3 < tank->min_volume_ft3 && *head_ft <= tank->min_head_ft;
+    if (tank->area_ft2 <= 0 || is_off_curve ||
+        fabs(cg_model_tank_volume_ft3(model, t, *head_ft) - *volume_ft3) <= rounding_ft3)
+        return;
+    *head_ft = fmin(fmax(*head_ft, tank->min_head_ft), tank->max_head_ft);
+    *volume_ft3 = cg_model_tank_volume_ft3(model, t, *head_ft);
 }
 
 void cg_read_state(const cg_network *network, const cg_job *job, const double *state, double *carried)
@@ -73,6 +116,7 @@ void cg_read_state(const cg_network *network, const cg_job *job, const double *s
         carried[at->head_ft + net->junction_slots + t] = row[0];
         carried[at->volume_ft3 + t] = row[1];
         carried[at->inflow_cfs + t] = row[2];
+        fit_tank(model, t, &carried[at->head_ft + net->junction_slots + t], &carried[at->volume_ft3 + t]);
     }
     row = state + HEADER;
     for (int i = 0; i < model->link_count; i++, row += PER_LINK) {
@@ -93,8 +137,8 @@ void cg_write_state(const cg_network *network, const cg_job *job, const double *
     const cg_offsets *at = &job->at;
     *state++ = FORMAT;
     *state++ = job->end_s;
-    *state++ = model->node_count;
-    *state++ = model->link_count;
+    *state++ = network->fingerprint.whole;
+    *state++ = network->fingerprint.parts;
     for (int i = 0; i < model->link_count; i++) {
         int k = network->link_at[i];
         *state++ = carried[at->flow_cfs + k];

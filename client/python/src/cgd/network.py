@@ -23,6 +23,8 @@ from .wire import Array, Json
 Ids = Iterable[Any] | str
 Time = float | str | timedelta
 """Seconds, "H:MM", "H:MM:SS" or a timedelta."""
+Times = Iterable[Time] | str
+"""Some of the report times, or "end" for the end of the run, whether or not that is one."""
 
 
 @dataclass(frozen=True)
@@ -56,12 +58,14 @@ def _seconds(time: Time) -> float:
     return sum(int(part) * unit for part, unit in zip(parts, (3600, 60, 1), strict=False))
 
 
-def _selection(nodes: Ids | None, links: Ids | None, fields: Ids | None, times: Iterable[Time] | None) -> Json:
+def _selection(nodes: Ids | None, links: Ids | None, fields: Ids | None, times: Times | None) -> Json:
     given = {"nodes": nodes, "links": links, "fields": fields}
     report: Json = {key: as_ids(ids) for key, ids in given.items() if ids is not None}
     if isinstance(report.get("fields"), list):
         report["fields"] = ["flow" if name == "flowrate" else name for name in report["fields"]]
-    return report if times is None else report | {"times": [_seconds(time) for time in times]}
+    if times is not None:
+        report["times"] = times if isinstance(times, str) else [_seconds(time) for time in times]
+    return report
 
 
 def _fill_with_zeros(tables: Tables, names: list[str]) -> None:
@@ -122,7 +126,7 @@ class Network(Model):
         nodes: Ids | None = None,
         links: Ids | None = None,
         fields: Ids | None = None,
-        times: Iterable[Time] | None = None,
+        times: Times | None = None,
         report: Mapping[str, Any] | None = None,
         progress: Progress | None = None,
         **params: Any,
@@ -149,7 +153,7 @@ class Network(Model):
         nodes: Ids | None = None,
         links: Ids | None = None,
         fields: Ids | None = None,
-        times: Iterable[Time] | None = None,
+        times: Times | None = None,
         report: Mapping[str, Any] | None = None,
         start_state: Array | None = None,
         progress: Progress | None = None,
