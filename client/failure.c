@@ -8,12 +8,11 @@
 #include <stdio.h>
 #include <string.h>
 
-// Marks an error that names its own file.
-static const char path_field[] = "(path)";
+const char cg_path_field[] = "(path)";
 
 cg_status cg_fail_path(cg_error *err, const char *verb, const char *path)
 {
-    return cg_fail_field(err, path_field, "cannot %s %s: %s", verb, path, strerror(errno));
+    return cg_fail_field(err, cg_path_field, "cannot %s %s: %s", verb, path, strerror(errno));
 }
 
 static cg_status status_of(double code)
@@ -56,7 +55,7 @@ cg_exit_code cg_report_failure(const cg_client *client, cg_status status)
 {
     const cg_error *err = &client->err;
     const bool bad_input = status == CG_ERR_INPUT || status == CG_ERR_LIMIT;
-    const bool in_file = bad_input && client->blamed_path && strcmp(err->field, path_field) != 0;
+    const bool in_file = bad_input && client->blamed_path && strcmp(err->field, cg_path_field) != 0;
     if (in_file && cJSON_GetArraySize(client->more_errors) > 0) {
         const cJSON *error;
         cJSON_ArrayForEach (error, client->more_errors)

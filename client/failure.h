@@ -9,6 +9,8 @@ typedef enum cg_exit_code {
     CG_EXIT_DAEMON = 3,
 } cg_exit_code;
 
+extern const char cg_path_field[]; // the field of an error that names its own file
+
 // Fails with "cannot VERB PATH: " and the text of errno. This is the user's fault, yet not one in the input file.
 cg_status cg_fail_path(cg_error *err, const char *verb, const char *path);
 

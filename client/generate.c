@@ -31,16 +31,14 @@ static cg_status run(cg_client *client)
     cg_error *err = &client->err;
     cg_generate_options options;
     CG_TRY(read_options(&client->arguments, &options, err));
-    const char *path = cg_option_text(&client->arguments, "output");
-    cg_output output;
-    CG_TRY(cg_output_open(&output, path ? path : "-", err));
+    cg_output output = {0};
     char *text = NULL;
     size_t size_bytes = 0;
-    cg_status status = cg_generate_inp(&options, &text, &size_bytes, err);
-    if (status == CG_OK) {
-        (void)fwrite(text, 1, size_bytes, output.stream);
-        status = cg_output_commit(&output, err);
-    }
+    cg_status status = cg_output_add_given_or_standard(&output, &client->arguments, err);
+    if (status == CG_OK)
+        status = cg_generate_inp(&options, &text, &size_bytes, err);
+    if (status == CG_OK)
+        status = cg_output_commit_text(&output, text, size_bytes, err);
     cg_output_discard(&output);
     free(text);
     return status;

@@ -1,10 +1,11 @@
 #include "client/command.h"
 #include "client/failure.h"
+#include "client/stream.h"
 #include "proto/rpc.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool has_option(int word_count, char *const *words, const char *option)
 {
@@ -52,6 +53,11 @@ static cg_status parse(cg_client *client, const cg_command *command, int word_co
     if (arguments->operand_count > command->max_operands)
         return cg_fail(&client->err, CG_ERR_INPUT, "unexpected argument '%s'",
                        arguments->operands[command->max_operands]);
+    for (size_t i = 0; i < arguments->replaced_count; i++) {
+        const char *name = arguments->replaced[i].option->name;
+        fprintf(stderr, "cgctl: warning: --%s is given more than once: '%s' is used, and '%s' is not\n", name,
+                cg_option_text(arguments, name), arguments->replaced[i].text);
+    }
     return CG_OK;
 }
 
@@ -62,8 +68,7 @@ static cg_status run(cg_client *client, const cg_command *command)
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    errno = EIO;
-    if ((fflush(stdout) != 0 || ferror(stdout)) && status == CG_OK)
+    if (!cg_stream_flush(stdout) && status == CG_OK)
         return cg_fail_path(&client->err, "write", "standard output");
     return status;
 }
@@ -85,6 +90,13 @@ static cg_exit_code execute(const cg_command *command, int word_count, char *con
 int main(int argc, char **argv)
 {
     setvbuf(stderr, NULL, _IOLBF, 0);
+    signal(SIGXFSZ, SIG_IGN); // so that a limit on the size of files is reported like a full disk
+    FILE *standard_output = cg_stream_open(STDOUT_FILENO);
+    if (!standard_output) {
+        perror("cgctl");
+        return CG_EXIT_DAEMON;
+    }
+    stdout = standard_output;
     int word_count = argc - 1;
     char **words = argv + 1;
     bool wants_help = has_option(word_count, words, "--help") || has_option(word_count, words, "-h");

@@ -126,7 +126,9 @@ static cg_status take_option(cg_arguments *arguments, const cg_option_group *gro
     const char *expected = read_value(&given);
     if (expected)
         return cg_fail(err, CG_ERR_INPUT, "--%s takes %s, not '%s'", name, expected, given.text);
-    cg_given_option *earlier = find_given(arguments, name);
+    cg_given_option *earlier = strcmp(name, "output") == 0 ? NULL : find_given(arguments, name);
+    if (earlier && strcmp(earlier->text, given.text) != 0)
+        arguments->replaced[arguments->replaced_count++] = *earlier;
     *(earlier ? earlier : &arguments->given[arguments->given_count++]) = given;
     return CG_OK;
 }
@@ -135,8 +137,9 @@ cg_status cg_arguments_parse(cg_arguments *arguments, const cg_option_group *gro
                              cg_error *err)
 {
     *arguments = (cg_arguments){.operands = calloc((size_t)word_count + 1, sizeof *arguments->operands),
-                                .given = calloc((size_t)word_count + 1, sizeof *arguments->given)};
-    if (!arguments->operands || !arguments->given)
+                                .given = calloc((size_t)word_count + 1, sizeof *arguments->given),
+                                .replaced = calloc((size_t)word_count + 1, sizeof *arguments->replaced)};
+    if (!arguments->operands || !arguments->given || !arguments->replaced)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the command line");
 
     bool options_ended = false;
@@ -159,6 +162,7 @@ void cg_arguments_release(cg_arguments *arguments)
 {
     free(arguments->operands);
     free(arguments->given);
+    free(arguments->replaced);
     *arguments = (cg_arguments){0};
 }
 
@@ -171,6 +175,14 @@ const char *cg_option_text(const cg_arguments *arguments, const char *name)
 {
     const cg_given_option *given = find_given(arguments, name);
     return given ? given->text : NULL;
+}
+
+const char *cg_output_path(const cg_arguments *arguments, size_t index)
+{
+    for (size_t i = 0; i < arguments->given_count; i++)
+        if (strcmp(arguments->given[i].option->name, "output") == 0 && index-- == 0)
+            return arguments->given[i].text;
+    return NULL;
 }
 
 double cg_option_number(const cg_arguments *arguments, const char *name, double fallback)

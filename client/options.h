@@ -39,8 +39,10 @@ typedef struct cg_given_option {
 typedef struct cg_arguments {
     const char **operands; // [operand_count]
     size_t operand_count;
-    cg_given_option *given; // [given_count], each option once, with its last value
+    cg_given_option *given; // [given_count], each option once, with its last value; but --output each time
     size_t given_count;
+    cg_given_option *replaced; // [replaced_count] values that gave way to a different one later on the line
+    size_t replaced_count;
 } cg_arguments;
 
 // Parses words against groups, which end with a NULL title. Options and operands may be mixed, a value follows a space
@@ -51,6 +53,7 @@ void cg_arguments_release(cg_arguments *arguments);
 
 bool cg_option_given(const cg_arguments *arguments, const char *name);
 const char *cg_option_text(const cg_arguments *arguments, const char *name); // NULL when not given
+const char *cg_output_path(const cg_arguments *arguments, size_t index);     // of each --output, then NULL
 double cg_option_number(const cg_arguments *arguments, const char *name, double fallback);
 
 // Fails if any option of the table was given, saying that it does not apply to `subject` ("a matrix").

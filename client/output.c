@@ -1,8 +1,9 @@
 #include "client/output.h"
 
 #include "client/failure.h"
+#include "client/overwrite.h"
+#include "client/stream.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
@@ -36,10 +37,13 @@ static FILE *open_beside_target(cg_output *output, const struct stat *replaced)
         return NULL;
     if (replaced)
         fchmod(descriptor, replaced->st_mode & ACCESSPERMS);
-    FILE *stream = fdopen(descriptor, "w+b");
-    if (!stream)
-        close(descriptor);
-    return stream;
+    output->descriptor = descriptor;
+    return cg_stream_open(descriptor);
+}
+
+bool cg_is_standard_output(const char *path)
+{
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }
 
 cg_status cg_output_open(cg_output *output, const char *path, cg_error *err)
@@ -47,10 +51,10 @@ cg_status cg_output_open(cg_output *output, const char *path, cg_error *err)
     *output = (cg_output){.path = path};
     struct stat existing;
     const bool exists = stat(path, &existing) == 0;
-    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+    if (cg_is_standard_output(path))
         output->stream = stdout;
     else if (exists && !S_ISREG(existing.st_mode))
-        output->stream = fopen(path, "wbe");
+        output->stream = cg_stream_open(open(path, O_WRONLY | O_CLOEXEC));
     else if (!exists || access(path, W_OK) == 0)
         output->target = exists ? realpath(path, NULL) : strdup(path);
     if (output->target)
@@ -63,10 +67,46 @@ cg_status cg_output_open(cg_output *output, const char *path, cg_error *err)
     return status;
 }
 
+cg_status cg_output_add(cg_output *output, const cg_arguments *arguments, const char *path, cg_error *err)
+{
+    CG_TRY(cg_refuse_overwrite(arguments, path, err));
+    while (output->next)
+        output = output->next;
+    if (output->stream)
+        output = output->next = calloc(1, sizeof *output);
+    return output ? cg_output_open(output, path, err) : cg_fail(err, CG_ERR_MEMORY, "no memory to write %s", path);
+}
+
+cg_status cg_output_add_given(cg_output *output, const cg_arguments *arguments, cg_error *err)
+{
+    for (size_t i = 0; cg_output_path(arguments, i); i++)
+        CG_TRY(cg_output_add(output, arguments, cg_output_path(arguments, i), err));
+    return CG_OK;
+}
+
+cg_status cg_output_add_given_or_standard(cg_output *output, const cg_arguments *arguments, cg_error *err)
+{
+    CG_TRY(cg_output_add_given(output, arguments, err));
+    return output->stream ? CG_OK : cg_output_add(output, arguments, "-", err);
+}
+
+static cg_status fail_to_write(const cg_output *file, cg_error *err)
+{
+    return cg_fail_path(err, "write", strcmp(file->path, "-") == 0 ? "standard output" : file->path);
+}
+
+cg_status cg_output_check(const cg_output *output, cg_error *err)
+{
+    CG_FOR_EACH_OUTPUT (file, output)
+        if (!cg_stream_flush(file->stream))
+            return fail_to_write(file, err);
+    return CG_OK;
+}
+
 static bool give_temporary_name(cg_output *output)
 {
     char unnamed[32];
-    snprintf(unnamed, sizeof unnamed, "/proc/self/fd/%d", fileno(output->stream));
+    snprintf(unnamed, sizeof unnamed, "/proc/self/fd/%d", output->descriptor);
     return choose_temporary(output) && linkat(AT_FDCWD, unnamed, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW) == 0;
 }
 
@@ -77,28 +117,37 @@ static bool close_stream(cg_output *output)
     return !stream || stream == stdout || fclose(stream) == 0;
 }
 
-// Leaves the reason for a failure in errno.
-static bool publish(cg_output *output)
+static cg_status publish(cg_output *output, cg_error *err)
 {
-    errno = EIO;
-    if (fflush(output->stream) != 0 || ferror(output->stream))
-        return false;
-    if (!output->target)
-        return close_stream(output);
-    if (!output->temporary && !give_temporary_name(output))
-        return false;
-    return close_stream(output) && rename(output->temporary, output->target) == 0;
+    CG_TRY(cg_output_check(output, err));
+    for (cg_output *file = output; file; file = file->next)
+        if ((file->target && !file->temporary && !give_temporary_name(file)) || !close_stream(file))
+            return fail_to_write(file, err);
+    for (cg_output *file = output; file; file = file->next)
+        if (file->target && rename(file->temporary, file->target) != 0)
+            return fail_to_write(file, err);
+    return CG_OK;
 }
 
 cg_status cg_output_commit(cg_output *output, cg_error *err)
 {
-    const cg_status status = publish(output) ? CG_OK : cg_fail_path(err, "write", output->path);
+    const cg_status status = publish(output, err);
     cg_output_discard(output);
     return status;
 }
 
+cg_status cg_output_commit_text(cg_output *output, const char *text, size_t size_bytes, cg_error *err)
+{
+    CG_FOR_EACH_OUTPUT (file, output)
+        fwrite(text, 1, size_bytes, file->stream);
+    return cg_output_commit(output, err);
+}
+
 void cg_output_discard(cg_output *output)
 {
+    if (output->next)
+        cg_output_discard(output->next);
+    free(output->next);
     close_stream(output);
     if (output->temporary)
         unlink(output->temporary);

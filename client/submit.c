@@ -2,7 +2,6 @@
 
 #include "client/command.h"
 #include "client/file_kind.h"
-#include "client/output.h"
 
 static cg_status submit_input(cg_client *client, const cg_input *input)
 {
@@ -24,11 +23,8 @@ static cg_status submit_input(cg_client *client, const cg_input *input)
 
 static cg_status run(cg_client *client)
 {
-    const char *path = client->arguments.operands[0], *output_path = cg_option_text(&client->arguments, "output");
-    if (output_path && cg_is_same_file(path, output_path))
-        return cg_fail(&client->err, CG_ERR_INPUT, "--output would overwrite the input, %s", path);
     cg_input input;
-    CG_TRY(cg_input_read(&input, path, &client->err));
+    CG_TRY(cg_input_read(&input, client->arguments.operands[0], &client->err));
     const cg_status status = submit_input(client, &input);
     cg_input_release(&input);
     return status;
@@ -36,7 +32,7 @@ static cg_status run(cg_client *client)
 
 static const cg_option submit_options[] = {
     {"method", CG_OPTION_TEXT, "auto|cg|direct", "how to solve the linear systems (default: auto)", "method"},
-    {"output", CG_OPTION_TEXT, "FILE", "write the results, in the format that the extension names", NULL},
+    {"output", CG_OPTION_TEXT, "FILE", "write the results, in the format of the extension; may be repeated", NULL},
     {0},
 };
 

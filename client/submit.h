@@ -1,6 +1,6 @@
 // `cgctl submit` reads the file, tells its kind, refuses the other kind's options and calls one of these, with
 // client->blamed_path set to the file. Each sends the job and does all the printing. Besides its own table, each
-// honours cg_job_options and --output (cg_option_text(&client->arguments, "output")).
+// honours cg_job_options and every --output.
 #pragma once
 #include "client/client.h"
 #include "client/input.h"

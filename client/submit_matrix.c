@@ -19,19 +19,15 @@ const cg_option cg_matrix_options[] = {
 
 typedef enum output_format { FORMAT_NONE, FORMAT_JSON, FORMAT_MARKET, FORMAT_COLUMN } output_format;
 
-static cg_status choose_format(const char *path, output_format *format, cg_error *err)
+static output_format format_of(const char *path, bool json)
 {
-    if (!path)
-        *format = FORMAT_NONE;
-    else if (cg_path_has_extension(path, ".json"))
-        *format = FORMAT_JSON;
-    else if (cg_path_has_extension(path, ".mtx"))
-        *format = FORMAT_MARKET;
-    else if (cg_path_has_extension(path, ".txt") || cg_path_has_extension(path, ".csv") || strcmp(path, "-") == 0)
-        *format = FORMAT_COLUMN;
-    else
-        return cg_fail_field(err, "output", "--output for a matrix must end in .mtx, .txt, .csv or .json");
-    return CG_OK;
+    if (strcmp(path, "-") == 0)
+        return json ? FORMAT_JSON : FORMAT_COLUMN;
+    if (cg_path_has_extension(path, ".json"))
+        return FORMAT_JSON;
+    if (cg_path_has_extension(path, ".mtx"))
+        return FORMAT_MARKET;
+    return cg_path_has_extension(path, ".txt") || cg_path_has_extension(path, ".csv") ? FORMAT_COLUMN : FORMAT_NONE;
 }
 
 static cg_status send_vector_file(cg_client *client, cg_writer *params, const char *option, const char *field)
@@ -39,9 +35,6 @@ static cg_status send_vector_file(cg_client *client, cg_writer *params, const ch
     const char *path = cg_option_text(&client->arguments, option);
     if (!path)
         return CG_OK;
-    const char *output_path = cg_option_text(&client->arguments, "output");
-    if (strcmp(field, "b") == 0 && output_path && cg_is_same_file(path, output_path))
-        return cg_fail_field(&client->err, "output", "--output would overwrite the right-hand side, %s", path);
     cg_input input;
     CG_TRY(cg_input_read(&input, path, &client->err));
     cg_write_object(params, field);
@@ -96,13 +89,16 @@ static cg_status write_x(FILE *stream, output_format format, const cg_reply *rep
     return status;
 }
 
-static cg_status write_output(cg_output *output, output_format format, const cg_reply *reply, cg_error *err)
+static cg_status write_outputs(cg_output *output, bool json, const cg_reply *reply, cg_error *err)
 {
-    if (format == FORMAT_JSON) {
-        fwrite(reply->text, 1, reply->text_size, output->stream);
-        fputc('\n', output->stream);
-    } else {
-        CG_TRY(write_x(output->stream, format, reply, err));
+    CG_FOR_EACH_OUTPUT (file, output) {
+        const output_format format = format_of(file->path, json);
+        if (format == FORMAT_JSON) {
+            fwrite(reply->text, 1, reply->text_size, file->stream);
+            fputc('\n', file->stream);
+        } else {
+            CG_TRY(write_x(file->stream, format, reply, err));
+        }
     }
     return cg_output_commit(output, err);
 }
@@ -115,6 +111,7 @@ static void print_summary(const cg_client *client, const char *path, const cg_re
     snprintf(detail, sizeof detail, "%s %s iteration%s", client->not_converged ? "after" : "in",
              cg_count_text(count).text, count == 1 ? "" : "s");
     cg_print_verdict(path, result, detail);
+    cg_print_warnings(result);
     const cg_short_text n = cg_count_text(cg_member_number(result, "n"));
     cg_print_row("Matrix", "%s x %s, %s, %s entries", n.text, n.text, cg_member_string(result, "storage"),
                  cg_count_text(cg_member_number(result, "entries")).text);
@@ -129,25 +126,24 @@ static void print_summary(const cg_client *client, const char *path, const cg_re
     if (!cg_option_given(&client->arguments, "rhs"))
         cg_print_row("Test", "no --rhs, so b = A * ones; x differs from ones by at most %.2g",
                      cg_member_number(result, "max_error"));
-    cg_print_warnings(result);
     if (cg_option_given(&client->arguments, "timings"))
         cg_print_timings(reply, "Iteration");
 }
 
 static cg_status submit(cg_client *client, const cg_input *input, cg_output *output, cg_reply *reply)
 {
-    const char *path = cg_option_text(&client->arguments, "output");
-    const bool json = cg_option_given(&client->arguments, "json"), piped = path && strcmp(path, "-") == 0;
-    output_format format = FORMAT_NONE;
-    CG_TRY(choose_format(path, &format, &client->err));
-    if (piped && json)
-        format = FORMAT_JSON;
-    if (path)
-        CG_TRY(cg_output_open(output, path, &client->err));
-    const bool binary = !json && format != FORMAT_JSON && !cg_option_given(&client->arguments, "timings");
-    CG_TRY(solve(client, input, json || path, binary, reply));
-    if (path)
-        CG_TRY(write_output(output, format, reply, &client->err));
+    const bool json = cg_option_given(&client->arguments, "json");
+    bool piped = false, binary = !json && !cg_option_given(&client->arguments, "timings");
+    CG_TRY(cg_output_add_given(output, &client->arguments, &client->err));
+    CG_FOR_EACH_OUTPUT (file, output) {
+        const output_format format = format_of(file->path, json);
+        if (format == FORMAT_NONE)
+            return cg_fail_field(&client->err, "output", "--output for a matrix must end in .mtx, .txt, .csv or .json");
+        piped = piped || strcmp(file->path, "-") == 0;
+        binary = binary && format != FORMAT_JSON;
+    }
+    CG_TRY(solve(client, input, json || output->stream, binary, reply));
+    CG_TRY(write_outputs(output, json, reply, &client->err));
     if (piped)
         return CG_OK;
     if (json)

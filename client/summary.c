@@ -1,5 +1,6 @@
 #include "client/summary.h"
 
+#include "client/heading.h"
 #include "proto/array.h"
 
 #include <ctype.h>
@@ -87,11 +88,25 @@ void cg_print_row(const char *label, const char *format, ...)
     va_end(arguments);
 }
 
+void cg_print_scenario(const cJSON *result)
+{
+    const cg_heading_text name = cg_heading_scenario(result);
+    if (*name.text)
+        cg_print_row("Scenario", "%s", name.text);
+}
+
+void cg_print_outputs(const cg_arguments *arguments)
+{
+    for (size_t i = 0; cg_output_path(arguments, i); i++)
+        cg_print_row("Output", "%s", cg_output_path(arguments, i));
+}
+
 void cg_print_verdict(const char *subject, const cJSON *result, const char *detail)
 {
     const bool solved = strcmp(cg_member_string(result, "status"), "solved") == 0;
     printf("%s: %s%s", subject, solved ? "solved" : "NOT CONVERGED", detail ? " " : "");
     cg_print_harmless_line(stdout, detail ? detail : "");
+    cg_print_scenario(result);
 
     const cJSON *timing = cJSON_GetObjectItemCaseSensitive(result, "timing");
     cg_print_row("Time", "%s, of which solving %s", cg_elapsed_text(cg_member_number(timing, "total")).text,

@@ -1,9 +1,11 @@
 // The lines for people that every job prints on standard output:
 //
 //     town.inp: solved in 4 trials                       cg_print_verdict
+//       Scenario    Alternative A (a.json)               cg_print_verdict
 //       Time        1.2 ms on cpu (solving 310 µs)       cg_print_verdict
-//       Pressure    lowest 31.2 m at J7                  cg_print_row
 //       Warning     ...                                  cg_print_warnings
+//       Pressure    lowest 31.2 m at J7                  cg_print_row
+//       Output      town.html                            cg_print_outputs
 #pragma once
 #include "client/client.h"
 
@@ -12,7 +14,9 @@
 // `detail` follows "solved" or "NOT CONVERGED" after a space, such as "in 4 trials", and may be NULL.
 void cg_print_verdict(const char *subject, const cJSON *result, const char *detail);
 void cg_print_row(const char *label, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void cg_print_scenario(const cJSON *result); // if the result has one in its heading
 void cg_print_warnings(const cJSON *result);
+void cg_print_outputs(const cg_arguments *arguments);
 
 // For --timings: result.timing by stage, and result.iterations as a table headed by iteration_name ("Trial").
 void cg_print_timings(const cg_reply *reply, const char *iteration_name);

@@ -3,6 +3,7 @@
 #include "client/batch/view.h"
 #include "client/command.h"
 #include "client/failure.h"
+#include "client/heading.h"
 #include "client/input.h"
 #include "client/json.h"
 #include "client/network/scenario_file.h"
@@ -41,14 +42,16 @@ static cg_status load_network(batch *b)
     CG_TRY(cg_call_load(client, &b->network));
     if (b->shard.count > 0)
         CG_TRY(cg_shard_add_reply(&b->shard, &b->network, &client->err));
-    return cg_sheet_init(&b->view.sheet, b->network.json, &client->err);
+    CG_TRY(cg_sheet_init(&b->view.sheet, b->network.json, &client->err));
+    return cg_heading_add(b->view.sheet.base_scenario, &client->arguments, b->base, &client->err);
 }
 
 // Without a selection. What a shard holds must not depend on what it prints.
 static bool wants_every_value(const batch *b)
 {
     const bool json = cg_option_given(&b->client->arguments, "json");
-    return b->shard.count == 0 && (json || (b->view.write && b->view.write != cg_sheet_write_csv));
+    return b->shard.count == 0 && (json || cg_batch_view_writes(&b->view, cg_sheet_write_npy) ||
+                                   cg_batch_view_writes(&b->view, cg_sheet_write_json));
 }
 
 static cg_status write_report(const batch *b, cg_writer *params)
@@ -165,7 +168,7 @@ static cg_status run_parts(batch *b)
         if (b->spool && !cg_part_load(&b->part, b->spool))
             return fail_spool(&client->err);
         CG_TRY(b->shard.count > 0 ? send_shard_part(b) : send_part(b, false));
-        cg_overview_add_timing(&b->view.overview, b->result.json);
+        CG_TRY(cg_overview_add_result(&b->view.overview, b->result.json, &client->err));
         client->series.done += (double)cg_part_count(&b->part);
         // So that a scenario's bits do not depend on where in the file it stands.
         client->series.backend = cg_member_string(b->view.sheet.heading, "backend");
@@ -176,6 +179,8 @@ static cg_status run_parts(batch *b)
 static cg_status run_batch(batch *b)
 {
     cg_error *err = &b->client->err;
+    const cg_arguments *arguments = &b->client->arguments;
+    b->view.csv_has_no_values = !cg_selection_given(arguments) && !cg_option_given(arguments, "json");
     CG_TRY(cg_shard_open(&b->shard, b->client, "batch", "Batch", err));
     if (b->shard.count == 0)
         CG_TRY(cg_batch_view_open(&b->view, err));
@@ -185,7 +190,7 @@ static cg_status run_batch(batch *b)
     CG_TRY(run_parts(b));
     if (b->shard.count > 0)
         CG_TRY(cg_shard_commit(&b->shard, err));
-    return cg_batch_view_finish(&b->view, b->network_path, b->result.json, b->network.json, err);
+    return cg_batch_view_finish(&b->view, b->network_path, b->result.json, err);
 }
 
 static cg_status run(cg_client *client)
@@ -208,7 +213,7 @@ static const cg_option run_options[] = {
     {"duration", CG_OPTION_DURATION, "SECONDS|H:MM", "simulate for this long; 0 solves time 0 alone", "duration"},
     {"scenario", CG_OPTION_TEXT, "FILE", "a scenario, as JSON, that all the others build on", NULL},
     {"cold", CG_OPTION_FLAG, NULL, "at duration 0, take the trials of a single run, which is slower", "cold"},
-    {"output", CG_OPTION_TEXT, "FILE", "write the results as .csv, .npy or .jsonl", NULL},
+    {"output", CG_OPTION_TEXT, "FILE", "write the results as .csv, .npy or .jsonl; may be repeated", NULL},
     {"single", CG_OPTION_FLAG, NULL, "round the results to single precision", NULL},
     {0},
 };

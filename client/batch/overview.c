@@ -1,4 +1,5 @@
 #include "client/batch/overview.h"
+#include "client/heading.h"
 #include "client/json.h"
 #include "client/output.h"
 #include "client/summary.h"
@@ -23,6 +24,7 @@ static const struct {
 void cg_overview_free(cg_overview *overview)
 {
     cJSON_Delete(overview->timing);
+    cJSON_Delete(overview->said);
 }
 
 // Cuts a long text between two characters.
@@ -119,7 +121,36 @@ void cg_overview_observe(cg_overview *overview, const cg_sheet *sheet, bool show
     }
 }
 
-void cg_overview_add_timing(cg_overview *overview, const cJSON *result)
+// The daemon counts these for one request, and the overview for the whole batch.
+static bool is_counted(const cJSON *warning)
+{
+    const char *code = cg_member_string(warning, "code");
+    return strcmp(code, "unbalanced") == 0 || strcmp(code, "disconnected") == 0 || strcmp(code, "departure") == 0;
+}
+
+static bool has_warning(const cJSON *warnings, const cJSON *warning)
+{
+    const cJSON *other = NULL;
+    cJSON_ArrayForEach (other, warnings)
+        if (cJSON_Compare(other, warning, true))
+            return true;
+    return false;
+}
+
+static cg_status add_warnings(cg_overview *overview, const cJSON *result, cg_error *err)
+{
+    if (!overview->said)
+        overview->said = cJSON_Parse("{\"warnings\": []}");
+    cJSON *warnings = cJSON_GetObjectItemCaseSensitive(overview->said, "warnings");
+    const cJSON *warning = NULL;
+    cJSON_ArrayForEach (warning, cg_json_at(result, "warnings"))
+        if (!is_counted(warning) && !has_warning(warnings, warning) &&
+            !cJSON_AddItemToArray(warnings, cJSON_Duplicate(warning, true)))
+            return cg_fail(err, CG_ERR_MEMORY, "no memory for the warnings");
+    return cg_heading_copy(overview->said, NULL, err);
+}
+
+cg_status cg_overview_add_result(cg_overview *overview, const cJSON *result, cg_error *err)
 {
     const cJSON *timing = cg_json_at(result, "timing");
     cJSON *stage = NULL;
@@ -127,6 +158,16 @@ void cg_overview_add_timing(cg_overview *overview, const cJSON *result)
         stage->valuedouble += cg_member_number(timing, stage->string);
     if (!overview->timing)
         overview->timing = cJSON_Duplicate(timing, true);
+    return add_warnings(overview, result, err);
+}
+
+void cg_overview_tell_warnings(const cg_overview *overview)
+{
+    const cJSON *warning = NULL;
+    cJSON_ArrayForEach (warning, cg_json_at(overview->said, "warnings")) {
+        fputs("cgctl: warning: ", stderr);
+        cg_print_harmless_line(stderr, cg_member_string(warning, "message"));
+    }
 }
 
 static int text_width(const char *text)
@@ -169,24 +210,26 @@ static void print_verdicts(const cg_overview *overview, size_t total, const char
 }
 
 void cg_overview_print(const cg_overview *overview, const cg_sheet *sheet, const char *subject, const cJSON *result,
-                       const cJSON *network, const char *output)
+                       const cg_arguments *arguments)
 {
     const cJSON *units = cg_json_at(result, "units");
     print_verdicts(overview, sheet->total, subject, cg_member_number(result, "duration"));
+    cg_print_scenario(sheet->base_scenario);
     cg_print_row("Time", "%s, of which solving %s", cg_elapsed_text(cg_member_number(overview->timing, "total")).text,
                  cg_elapsed_text(cg_member_number(overview->timing, "solve")).text);
     cg_print_row("Backend", "%s: %s", cg_member_string(result, "backend"), cg_member_string(result, "device"));
-    cg_print_row("Pressure", "below %.4g %s, or cut off, at some junction in %s of them",
-                 cg_member_number(result, "threshold"), cg_member_string(units, "pressure"),
-                 cg_count_text((double)overview->failing_count).text);
-    if (output)
-        cg_print_row("Output", "%s", output);
-    if (output && cg_path_has_extension(output, ".npy"))
-        cg_print_row("", "[scenario, time, value], where the values are %s", overview->layout);
+    cg_print_warnings(overview->said);
     if (overview->departed_count > 0)
         cg_print_row("Warning", "EPANET would differ in %s of them; cgctl submit --scenario says how",
                      cg_count_text((double)overview->departed_count).text);
-    cg_print_warnings(network);
+    cg_print_row("Pressure", "below %.4g %s, or cut off, at some junction in %s of them",
+                 cg_member_number(result, "threshold"), cg_member_string(units, "pressure"),
+                 cg_count_text((double)overview->failing_count).text);
+    for (size_t i = 0; cg_output_path(arguments, i); i++) {
+        cg_print_row("Output", "%s", cg_output_path(arguments, i));
+        if (cg_path_has_extension(cg_output_path(arguments, i), ".npy"))
+            cg_print_row("", "[scenario, time, value], where the values are %s", overview->layout);
+    }
     printf("\n  %s, in %s and %s:\n", sheet->total > CG_OVERVIEW_ROWS ? "The worst scenarios" : "Each scenario",
            cg_member_string(units, "pressure"), cg_member_string(units, "flow"));
     print_table(overview);

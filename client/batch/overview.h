@@ -19,14 +19,20 @@ typedef struct cg_overview {
     bool hides_values;
     char layout[512]; // the fields along a row of values
     cJSON *timing;    // summed over the requests
+    cJSON *said;      // {"warnings": [...]} of all the requests, but for those that each scenario's row counts
 } cg_overview;
 
 void cg_overview_free(cg_overview *overview);
 
 // With `shows_values` the table has the first few selected values too.
 void cg_overview_observe(cg_overview *overview, const cg_sheet *sheet, bool shows_values);
-void cg_overview_add_timing(cg_overview *overview, const cJSON *result);
 
-// `result` is that of the last request, and `network` that of network.load. `output` may be NULL.
+// Takes the timing and the warnings of one request.
+cg_status cg_overview_add_result(cg_overview *overview, const cJSON *result, cg_error *err);
+
+// `result` is that of the last request.
 void cg_overview_print(const cg_overview *overview, const cg_sheet *sheet, const char *subject, const cJSON *result,
-                       const cJSON *network, const char *output);
+                       const cg_arguments *arguments);
+
+// With --json, whose lines are each about one scenario: the warnings about the whole batch, on standard error.
+void cg_overview_tell_warnings(const cg_overview *overview);

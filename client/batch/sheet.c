@@ -23,7 +23,9 @@ static cg_status list_ids(const cJSON *holder, cg_id_list *lists, cg_error *err)
 
 cg_status cg_sheet_init(cg_sheet *sheet, const cJSON *network, cg_error *err)
 {
-    *sheet = (cg_sheet){0};
+    *sheet = (cg_sheet){.base_scenario = cJSON_CreateObject()};
+    if (!sheet->base_scenario)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory for the results");
     return list_ids(network, sheet->network_ids, err);
 }
 
@@ -33,6 +35,7 @@ void cg_sheet_free(cg_sheet *sheet)
         free((void *)sheet->network_ids[space].ids);
         free((void *)sheet->selected_ids[space].ids);
     }
+    cJSON_Delete(sheet->base_scenario);
     cJSON_Delete(sheet->heading);
     free(sheet->times_s);
 }

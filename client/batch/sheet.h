@@ -23,6 +23,7 @@ typedef struct cg_sheet_column {
 typedef struct cg_sheet {
     // For the whole batch.
     size_t total;
+    cJSON *base_scenario;                       // an object with the heading that names it; see client/heading.h
     cg_id_list network_ids[2], selected_ids[2]; // of nodes, then of links
     cJSON *heading;                             // the first chunk: units, times, backend and the selected IDs
     int *times_s;                               // [time_count]

@@ -1,5 +1,6 @@
 // A line for each scenario, shaped like the result of network.solve.
 #include "client/batch/sheet.h"
+#include "client/heading.h"
 #include "client/json.h"
 #include "client/summary.h"
 
@@ -122,6 +123,7 @@ static void write_line(cg_writer *line, const cg_sheet *sheet, size_t row)
     const double verdict = cg_sheet_number(sheet, "verdict", row);
     cg_write_object(line, NULL);
     (is_number ? cg_write_raw : cg_write_text)(line, "id", id, strlen(id));
+    cg_heading_write(line, sheet->base_scenario);
     cg_write_string(line, "status", verdict == CG_NOT_CONVERGED ? "not_converged" : "solved");
     cg_write_string(line, "backend", cg_member_string(sheet->heading, "backend"));
     cg_write_string(line, "device", cg_member_string(sheet->heading, "device"));

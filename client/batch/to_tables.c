@@ -1,6 +1,7 @@
 // A batch's results as CSV, and as a NumPy array.
 #include "client/batch/sheet.h"
 #include "client/csv.h"
+#include "client/heading.h"
 #include "proto/format.h"
 
 #include <math.h>
@@ -9,13 +10,14 @@
 static cg_status write_csv_header(const cg_sheet *sheet, FILE *stream, cg_error *err)
 {
     fputs("id", stream);
-    for (size_t c = 0; c < sheet->column_count; c++) {
+    for (size_t c = 0; c < sheet->summary_count; c++)
+        fprintf(stream, ",%s", sheet->columns[c].name);
+    cg_heading_write_csv(stream, sheet->base_scenario, true);
+    for (size_t c = sheet->summary_count; c < sheet->column_count; c++) {
         const cg_sheet_column *column = &sheet->columns[c];
-        if (!column->elements)
-            fprintf(stream, ",%s", column->name);
         if (c == sheet->summary_count)
             fputs(",time", stream);
-        for (size_t i = 0; column->elements && i < column->elements->count; i++) {
+        for (size_t i = 0; i < column->elements->count; i++) {
             char *name = NULL;
             if (asprintf(&name, "%s.%s.%s", column->group, column->elements->ids[i], column->name) < 0)
                 return cg_fail(err, CG_ERR_MEMORY, "no memory for the names of the columns");
@@ -52,6 +54,7 @@ static void write_csv_row(const cg_sheet *sheet, size_t row, size_t time, FILE *
         cg_csv_write_text(stream, id);
     for (size_t c = 0; c < sheet->summary_count; c++)
         write_cell(&sheet->columns[c], row, stream);
+    cg_heading_write_csv(stream, sheet->base_scenario, false);
     for (size_t c = sheet->summary_count; c < sheet->column_count && time < sheet->time_count; c++) {
         const size_t width = sheet->columns[c].elements->count;
         if (c == sheet->summary_count)

@@ -1,27 +1,34 @@
 #include "client/batch/view.h"
 
 #include "client/failure.h"
+#include "client/stream.h"
 #include "client/summary.h"
+
+static cg_sheet_writer *format_of(const char *path)
+{
+    if (cg_path_has_extension(path, ".csv"))
+        return cg_sheet_write_csv;
+    if (cg_path_has_extension(path, ".npy"))
+        return cg_sheet_write_npy;
+    return cg_path_has_extension(path, ".jsonl") ? cg_sheet_write_json : NULL;
+}
 
 cg_status cg_batch_view_open(cg_batch_view *view, cg_error *err)
 {
-    const cg_arguments *arguments = &view->client->arguments;
-    const char *path = cg_option_text(arguments, "output");
-    if (!path)
-        return CG_OK;
-    view->write = cg_path_has_extension(path, ".csv")     ? cg_sheet_write_csv
-                  : cg_path_has_extension(path, ".npy")   ? cg_sheet_write_npy
-                  : cg_path_has_extension(path, ".jsonl") ? cg_sheet_write_json
-                                                          : NULL;
-    if (!view->write)
-        return cg_fail(err, CG_ERR_INPUT, "--output for a batch must end in .csv, .npy or .jsonl: '%s'", path);
-    for (size_t i = 0; i <= arguments->operand_count; i++) {
-        const char *input =
-            i < arguments->operand_count ? arguments->operands[i] : cg_option_text(arguments, "scenario");
-        if (input && cg_is_same_file(input, path))
-            return cg_fail(err, CG_ERR_INPUT, "--output would overwrite the input, %s", input);
-    }
-    return cg_output_open(&view->output, path, err);
+    CG_TRY(cg_output_add_given(&view->output, &view->client->arguments, err));
+    CG_FOR_EACH_OUTPUT (file, &view->output)
+        if (!format_of(file->path))
+            return cg_fail(err, CG_ERR_INPUT, "--output for a batch must end in .csv, .npy or .jsonl: '%s'",
+                           file->path);
+    return CG_OK;
+}
+
+bool cg_batch_view_writes(const cg_batch_view *view, cg_sheet_writer *format)
+{
+    CG_FOR_EACH_OUTPUT (file, &view->output)
+        if (format_of(file->path) == format)
+            return true;
+    return false;
 }
 
 void cg_batch_view_release(cg_batch_view *view)
@@ -36,24 +43,28 @@ cg_status cg_batch_view_take(cg_batch_view *view, const cg_part *part, const cg_
     CG_TRY(cg_sheet_read(&view->sheet, part, chunk, err));
     if (cg_option_given(&view->client->arguments, "json"))
         CG_TRY(cg_sheet_write_json(&view->sheet, stdout, err));
-    else
-        cg_overview_observe(&view->overview, &view->sheet, !view->write);
-    if (view->write)
-        CG_TRY(view->write(&view->sheet, view->output.stream, err));
-    if (view->write && ferror(view->output.stream))
-        return cg_fail_path(err, "write", view->output.path);
-    return ferror(stdout) ? cg_fail_path(err, "write", "standard output") : CG_OK;
+    cg_overview_observe(&view->overview, &view->sheet, !view->output.stream);
+    CG_FOR_EACH_OUTPUT (file, &view->output) {
+        cg_sheet_writer *write = format_of(file->path);
+        cg_sheet sheet = view->sheet;
+        if (write == cg_sheet_write_csv && view->csv_has_no_values)
+            sheet.column_count = sheet.summary_count;
+        if (write)
+            CG_TRY(write(&sheet, file->stream, err));
+    }
+    CG_TRY(cg_output_check(&view->output, err));
+    return cg_stream_flush(stdout) ? CG_OK : cg_fail_path(err, "write", "standard output");
 }
 
-cg_status cg_batch_view_finish(cg_batch_view *view, const char *subject, const cJSON *result, const cJSON *network,
-                               cg_error *err)
+cg_status cg_batch_view_finish(cg_batch_view *view, const char *subject, const cJSON *result, cg_error *err)
 {
     const cg_arguments *arguments = &view->client->arguments;
-    if (view->write)
-        CG_TRY(cg_output_commit(&view->output, err));
-    if (cg_option_given(arguments, "json"))
+    CG_TRY(cg_output_commit(&view->output, err));
+    if (cg_option_given(arguments, "json")) {
+        cg_overview_tell_warnings(&view->overview);
         return CG_OK;
-    cg_overview_print(&view->overview, &view->sheet, subject, result, network, cg_option_text(arguments, "output"));
+    }
+    cg_overview_print(&view->overview, &view->sheet, subject, result, arguments);
     if (!cg_option_given(arguments, "timings"))
         return CG_OK;
     printf("\n  %-11s %14s\n", "Stage", "Microseconds");

@@ -7,17 +7,18 @@
 typedef struct cg_batch_view {
     cg_client *client;
     cg_output output;
-    cg_sheet_writer *write; // NULL without a file
+    bool csv_has_no_values; // although the chunks have them, for another output
     cg_sheet sheet;
     cg_overview overview;
 } cg_batch_view;
 
-// Opens --output, if it was given, in the format of its extension.
+// Opens each --output, in the format of its extension.
 cg_status cg_batch_view_open(cg_batch_view *view, cg_error *err);
 void cg_batch_view_release(cg_batch_view *view);
 
+bool cg_batch_view_writes(const cg_batch_view *view, cg_sheet_writer *format);
+
 cg_status cg_batch_view_take(cg_batch_view *view, const cg_part *part, const cg_reply *chunk, cg_error *err);
 
-// Commits the file and prints the overview. `result` is that of the last request, and `network` that of network.load.
-cg_status cg_batch_view_finish(cg_batch_view *view, const char *subject, const cJSON *result, const cJSON *network,
-                               cg_error *err);
+// Commits the files and prints the overview. `result` is that of the last request.
+cg_status cg_batch_view_finish(cg_batch_view *view, const char *subject, const cJSON *result, cg_error *err);

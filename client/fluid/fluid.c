@@ -30,9 +30,10 @@ static const cg_option file_options[] = {
 };
 
 typedef struct outputs {
-    const char *movie_path, *vtk_folder; // NULL for none
+    const char *vtk_folder; // NULL for none
     char usual_movie[NAME_MAX + 8], usual_folder[NAME_MAX + 8];
-    cg_movie movie;
+    cg_movie *movies; // [movie_count]
+    size_t movie_count;
     cg_vtk vtk;
 } outputs;
 
@@ -77,22 +78,25 @@ static cg_status write_scene(cg_client *client, const char *name, cg_writer *par
 
 static cg_status open_outputs(const cg_arguments *arguments, outputs *out, cg_error *err)
 {
-    out->movie_path = cg_option_text(arguments, "output");
     out->vtk_folder = cg_option_text(arguments, "vtk");
-    const bool chosen = out->movie_path || out->vtk_folder, none = cg_option_given(arguments, "no-files");
+    const bool chosen = cg_option_given(arguments, "output") || out->vtk_folder,
+               none = cg_option_given(arguments, "no-files");
     if (chosen && none)
         return cg_fail(err, CG_ERR_INPUT, "--no-files cannot go with --output or --vtk");
+    out->movies = calloc(arguments->given_count + 1, sizeof *out->movies);
+    if (!out->movies)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory for the pictures");
     if (!chosen && !none && !cg_option_given(arguments, "json")) {
         const char *name = strcmp(arguments->operands[0], "-") == 0 ? "scene" : basename(arguments->operands[0]);
         const int length = (int)(strlen(name) - (cg_path_has_extension(name, ".json") ? strlen(".json") : 0));
         snprintf(out->usual_movie, sizeof out->usual_movie, "%.*s.gif", length, name);
         snprintf(out->usual_folder, sizeof out->usual_folder, "%.*s-vtk", length, name);
-        out->movie_path = out->usual_movie;
+        CG_TRY(cg_movie_open(&out->movies[out->movie_count++], arguments, out->usual_movie, err));
         out->vtk_folder = out->usual_folder;
     }
-    if (out->movie_path)
-        CG_TRY(cg_movie_open(&out->movie, out->movie_path, err));
-    return out->vtk_folder ? cg_vtk_open(&out->vtk, out->vtk_folder, err) : CG_OK;
+    for (size_t i = 0; cg_output_path(arguments, i); i++)
+        CG_TRY(cg_movie_open(&out->movies[out->movie_count++], arguments, cg_output_path(arguments, i), err));
+    return out->vtk_folder ? cg_vtk_open(&out->vtk, arguments, out->vtk_folder, err) : CG_OK;
 }
 
 static cg_status take_frame(void *context, const cg_reply *chunk, cg_error *err)
@@ -100,8 +104,8 @@ static cg_status take_frame(void *context, const cg_reply *chunk, cg_error *err)
     outputs *out = context;
     cg_flow_frame frame;
     CG_TRY(cg_flow_frame_read(chunk, &frame, err));
-    if (out->movie_path)
-        CG_TRY(cg_movie_add(&out->movie, &frame, err));
+    for (size_t i = 0; i < out->movie_count; i++)
+        CG_TRY(cg_movie_add(&out->movies[i], &frame, err));
     return out->vtk_folder ? cg_vtk_add(&out->vtk, &frame, err) : CG_OK;
 }
 
@@ -124,6 +128,7 @@ static void print_summary(const cg_client *client, const cg_reply *reply, const 
              cJSON_IsTrue(cg_json_at(result, "steady")) ? "a steady state at " : "", cg_member_number(result, "time"),
              cg_count_text(steps).text);
     cg_print_verdict(client->arguments.operands[0], result, detail);
+    cg_print_warnings(result);
     cg_print_row("Grid", "%g x %g cells of %.4g m", cg_member_number(result, "nx"), cg_member_number(result, "ny"),
                  cg_member_number(result, "cell_size"));
     cg_print_row("Pressure", "%.1f iterations a step, to a residual of %g",
@@ -131,11 +136,10 @@ static void print_summary(const cg_client *client, const cg_reply *reply, const 
     cg_error ignored;
     if (cg_json_expand(cJSON_GetObjectItemCaseSensitive(result, "history"), reply->payload, &ignored) == CG_OK)
         print_area(result);
-    if (out->movie_path)
-        cg_print_row(out->movie.still ? "Picture" : "Animation", "%s", out->movie_path);
+    for (size_t i = 0; i < out->movie_count; i++)
+        cg_print_row(out->movies[i].still ? "Picture" : "Animation", "%s", out->movies[i].output.path);
     if (out->vtk_folder)
         cg_print_row("ParaView", "%s, %d frames", out->vtk.index_path, out->vtk.count);
-    cg_print_warnings(result);
     if (!cg_option_given(&client->arguments, "timings"))
         return;
     printf("\n  %-11s %14s\n", "Each step", "Microseconds");
@@ -161,14 +165,16 @@ static cg_status simulate(cg_client *client, outputs *out, cg_reply *reply)
     cg_writer *params = cg_job_begin(client, "fluid.simulate");
     CG_TRY(write_scene(client, client->arguments.operands[0], params));
     cg_write_bool(params, "binary", true);
-    cg_write_bool(params, "stream", out->movie_path || out->vtk_folder);
-    if (out->movie_path && !out->vtk_folder) {
+    cg_write_bool(params, "stream", out->movie_count > 0 || out->vtk_folder);
+    if (out->movie_count > 0 && !out->vtk_folder) {
         static const char drawn[] = "[\"u\",\"v\",\"fill\"]";
         cg_write_raw(params, "fields", drawn, strlen(drawn));
     }
     CG_TRY(cg_call(client, &(cg_chunk_reader){take_frame, out}, reply));
     client->blamed_path = NULL;
-    return out->movie_path ? cg_movie_commit(&out->movie, &client->err) : CG_OK;
+    for (size_t i = 0; i < out->movie_count; i++)
+        CG_TRY(cg_movie_commit(&out->movies[i], &client->err));
+    return CG_OK;
 }
 
 static cg_status run(cg_client *client)
@@ -186,7 +192,9 @@ static cg_status run(cg_client *client)
     else if (status == CG_OK)
         print_summary(client, &reply, &out);
     cg_reply_release(&reply);
-    cg_movie_release(&out.movie);
+    for (size_t i = 0; i < out.movie_count; i++)
+        cg_movie_release(&out.movies[i]);
+    free(out.movies);
     return status;
 }
 

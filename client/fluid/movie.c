@@ -24,12 +24,12 @@ static cg_palette make_palette(void)
     return palette;
 }
 
-cg_status cg_movie_open(cg_movie *movie, const char *path, cg_error *err)
+cg_status cg_movie_open(cg_movie *movie, const cg_arguments *arguments, const char *path, cg_error *err)
 {
     movie->still = cg_path_has_extension(path, ".png");
     if (!movie->still && !cg_path_has_extension(path, ".gif"))
         return cg_fail(err, CG_ERR_INPUT, "--output must end in .gif or .png: '%s'", path);
-    return cg_output_open(&movie->output, path, err);
+    return cg_output_add(&movie->output, arguments, path, err);
 }
 
 static cg_status begin(cg_movie *movie, const cg_flow_frame *frame, cg_error *err)

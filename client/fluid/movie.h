@@ -16,7 +16,8 @@ typedef struct cg_movie {
     int *bands;             // [width + 1], between streamlines, of the row above
 } cg_movie;
 
-cg_status cg_movie_open(cg_movie *movie, const char *path, cg_error *err); // borrows the path
+// Borrows the path.
+cg_status cg_movie_open(cg_movie *movie, const cg_arguments *arguments, const char *path, cg_error *err);
 cg_status cg_movie_add(cg_movie *movie, const cg_flow_frame *frame, cg_error *err);
 cg_status cg_movie_commit(cg_movie *movie, cg_error *err);
 void cg_movie_release(cg_movie *movie); // discards what was not committed

@@ -1,8 +1,11 @@
 #include "client/fluid/vtk.h"
 
 #include "client/failure.h"
+#include "client/overwrite.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,15 +16,34 @@
 
 enum { NAME_BYTES = 32, BATCH_CELLS = 1024 };
 
-cg_status cg_vtk_open(cg_vtk *vtk, const char *folder, cg_error *err)
+// How many frames there will be is not known yet, so any that is there already may be replaced.
+static cg_status refuse_overwriting_frames(const cg_vtk *vtk, cg_error *err)
+{
+    DIR *folder = opendir(vtk->folder);
+    if (!folder)
+        return CG_OK;
+    cg_status status = CG_OK;
+    for (const struct dirent *entry; status == CG_OK && (entry = readdir(folder));) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s", vtk->folder, entry->d_name);
+        if (fnmatch("frame-*.vti", entry->d_name, 0) == 0)
+            status = cg_refuse_overwrite(vtk->arguments, path, err);
+    }
+    closedir(folder);
+    return status;
+}
+
+cg_status cg_vtk_open(cg_vtk *vtk, const cg_arguments *arguments, const char *folder, cg_error *err)
 {
     if (snprintf(vtk->index_path, PATH_MAX, "%s/flow.pvd", folder) >= PATH_MAX - NAME_BYTES)
         return cg_fail(err, CG_ERR_INPUT, "the name of the --vtk folder is too long");
+    vtk->arguments = arguments;
     vtk->folder = folder;
+    CG_TRY(refuse_overwriting_frames(vtk, err));
     vtk->made_folder = mkdir(folder, 0777) == 0;
     if (!vtk->made_folder && errno != EEXIST)
         return cg_fail_path(err, "create", folder);
-    CG_TRY(cg_output_open(&vtk->index, vtk->index_path, err));
+    CG_TRY(cg_output_add(&vtk->index, arguments, vtk->index_path, err));
     fputs(FILE_START("Collection") "<Collection>\n", vtk->index.stream);
     return CG_OK;
 }
@@ -82,8 +104,8 @@ cg_status cg_vtk_add(cg_vtk *vtk, const cg_flow_frame *frame, cg_error *err)
         return cg_fail(err, CG_ERR_SYSTEM, "the daemon sent a frame without its pressure");
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/" FRAME_NAME, vtk->folder, vtk->count);
-    cg_output output;
-    CG_TRY(cg_output_open(&output, path, err));
+    cg_output output = {0};
+    CG_TRY(cg_output_add(&output, vtk->arguments, path, err));
     write_image(output.stream, frame);
     CG_TRY(cg_output_commit(&output, err));
     fprintf(vtk->index.stream, "<DataSet timestep=\"%.12g\" file=\"" FRAME_NAME "\"/>\n", frame->time_s, vtk->count++);

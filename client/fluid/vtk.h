@@ -7,6 +7,7 @@
 
 // The caller zeroes it.
 typedef struct cg_vtk {
+    const cg_arguments *arguments;
     const char *folder; // borrowed
     bool made_folder;
     char index_path[PATH_MAX];
@@ -14,7 +15,8 @@ typedef struct cg_vtk {
     int count;
 } cg_vtk;
 
-cg_status cg_vtk_open(cg_vtk *vtk, const char *folder, cg_error *err); // makes the folder if it is missing
+cg_status cg_vtk_open(cg_vtk *vtk, const cg_arguments *arguments, const char *folder,
+                      cg_error *err); // makes the folder if it is missing
 cg_status cg_vtk_add(cg_vtk *vtk, const cg_flow_frame *frame, cg_error *err);
 
 // Writes the index if there is any frame, even of a run that failed, and otherwise leaves nothing behind. Accepts a

@@ -1,4 +1,5 @@
 #include "client/map/common.h"
+#include "client/heading.h"
 #include "client/json.h"
 
 #include <string.h>
@@ -32,8 +33,12 @@ void cg_map_write_heading(cg_writer *writer, const cg_map *map)
 {
     // Reports get passed on, so the folder stays out of them.
     const char *slash = map->source ? strrchr(map->source, '/') : NULL;
+    const cg_heading_text scenario = cg_heading_scenario(map->result);
     cg_write_string(writer, "title", map->title);
     cg_write_string(writer, "source", slash ? slash + 1 : map->source);
+    cg_heading_write(writer, map->result);
+    cg_write_string(writer, "scenario", *scenario.text ? scenario.text : NULL);
+    cg_map_copy_result(writer, map, (const char *const[]){"status", "warnings", NULL});
     cg_write_list(writer, "facts");
     for (size_t i = 0; i < map->fact_count; i++) {
         cg_write_object(writer, NULL);

@@ -36,7 +36,6 @@ static void write_report(cg_writer *writer, const cg_map *map)
 {
     cg_write_object(writer, "report");
     cg_map_write_heading(writer, map);
-    cg_map_copy_result(writer, map, (const char *const[]){"status", "warnings", NULL});
     write_units(writer, "node_units", &map->nodes);
     write_units(writer, "link_units", &map->links);
     cg_write_end(writer);

@@ -7,7 +7,7 @@ typedef cg_status cg_results_writer(cg_results *results, const char *source, FIL
 
 cg_results_writer cg_results_write_json; // as the daemon gives it without a stream
 cg_results_writer cg_results_write_csv;
-cg_results_writer cg_results_write_rpt;  // reduces the results, as does the next
+cg_results_writer cg_results_write_rpt;  // after cg_results_reduce, as is the next
 cg_results_writer cg_results_write_out;  // needs every field and the network's topology and values
 cg_results_writer cg_results_write_html; // needs CG_MAP_INCLUDE, as does the next
 cg_results_writer cg_results_write_geojson;

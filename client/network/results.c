@@ -168,6 +168,16 @@ const cg_column *cg_results_column(const cg_results *results, cg_group group, co
     return i < results->column_count ? &results->columns[i] : NULL;
 }
 
+cg_results cg_results_with_usual_fields(const cg_results *results)
+{
+    cg_results usual = *results;
+    usual.column_count = 0;
+    for (const cg_column *column = results->columns; column < results->columns + results->column_count; column++)
+        if (column->group != CG_GROUP_LINKS || strcmp(column->name, "flow") == 0 || strcmp(column->name, "status") == 0)
+            usual.columns[usual.column_count++] = *column;
+    return usual;
+}
+
 // A spool that cannot be rewound fails the next read.
 static void start_over(FILE *spool)
 {

@@ -46,6 +46,9 @@ void cg_results_rewind(cg_results *results);
 cg_status cg_column_read_row(cg_column *column, cg_error *err);
 cg_status cg_results_read_row(cg_results *results, cg_error *err); // of the times, and every node and link column
 
+// The results without the fields that the daemon sends only on request. The copy borrows everything.
+cg_results cg_results_with_usual_fields(const cg_results *results);
+
 // Replaces the rows by one, as the file's STATISTIC option asks, if it has one.
 cg_status cg_results_reduce(cg_results *results, cg_error *err);
 

@@ -1,6 +1,7 @@
 // EPANET's STATISTIC option: one row in place of the series, every report time weighing the same.
 #include "client/network/results.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,7 +53,7 @@ static cg_status replace_rows(cg_column *column, const tally *tallies, const cha
     if (fseek(column->spool, 0, SEEK_SET) != 0 ||
         fwrite(column->row, sizeof(double), column->width, column->spool) != column->width ||
         fflush(column->spool) != 0)
-        return cg_fail(err, CG_ERR_SYSTEM, "cannot write to a temporary file");
+        return cg_fail(err, CG_ERR_SYSTEM, "cannot write to a temporary file: %s", strerror(errno));
     return CG_OK;
 }
 

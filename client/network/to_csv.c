@@ -1,10 +1,14 @@
 // Tidy CSV: a row for each element at each time, and a column for each field.
 #include "client/csv.h"
+#include "client/heading.h"
 #include "client/network/formats.h"
+
+#include <stdlib.h>
 
 typedef struct layout {
     size_t count;
     const cg_column *cells[2][CG_MAX_COLUMNS]; // by group; NULL where its elements lack the field
+    char *ending;                              // of every row
 } layout;
 
 // A field that nodes and links both have shares one column.
@@ -23,6 +27,7 @@ static layout write_header(const cg_results *results, FILE *stream)
         l.cells[CG_GROUP_LINKS][l.count++] = cg_results_column(results, CG_GROUP_LINKS, column->name);
         fprintf(stream, ",%s", column->name);
     }
+    cg_heading_write_csv(stream, results->reply.json, true);
     putc('\n', stream);
     return l;
 }
@@ -43,19 +48,29 @@ static void write_group(const cg_results *results, const layout *l, cg_group gro
             else if (cell)
                 cg_csv_write_number(stream, cell->row[i]);
         }
+        fputs_unlocked(l->ending, stream);
         putc_unlocked('\n', stream);
     }
+}
+
+static cg_status write_rows(cg_results *results, const layout *l, FILE *stream, cg_error *err)
+{
+    cg_results_rewind(results);
+    for (size_t row = 0; row < results->times.row_count && !ferror(stream); row++) {
+        CG_TRY(cg_results_read_row(results, err));
+        write_group(results, l, CG_GROUP_NODES, stream);
+        write_group(results, l, CG_GROUP_LINKS, stream);
+    }
+    return CG_OK;
 }
 
 cg_status cg_results_write_csv(cg_results *results, const char *source, FILE *stream, cg_error *err)
 {
     (void)source;
-    const layout l = write_header(results, stream);
-    cg_results_rewind(results);
-    for (size_t row = 0; row < results->times.row_count; row++) {
-        CG_TRY(cg_results_read_row(results, err));
-        write_group(results, &l, CG_GROUP_NODES, stream);
-        write_group(results, &l, CG_GROUP_LINKS, stream);
-    }
-    return CG_OK;
+    layout l = write_header(results, stream);
+    l.ending = cg_heading_csv_cells(results->reply.json);
+    const cg_status status =
+        l.ending ? write_rows(results, &l, stream, err) : cg_fail(err, CG_ERR_MEMORY, "no memory to write CSV");
+    free(l.ending);
+    return status;
 }

@@ -1,4 +1,5 @@
 // EPANET's binary output file: 4-byte integers and floats and padded strings, with indices from 1.
+#include "client/heading.h"
 #include "client/json.h"
 #include "client/network/formats.h"
 #include "client/summary.h"
@@ -107,13 +108,31 @@ static void put_header(const out_file *f)
         put_int(f, header[i]);
 }
 
+// The scenario and the warnings' codes take the lines that the file's own title leaves free.
+static void put_title(const out_file *f)
+{
+    enum { TITLE_LINES = 3 };
+    const cJSON *result = f->results->reply.json, *title = cg_json_at(result, "network.title");
+    const char *const labels[] = {"Scenario", "Warnings"};
+    const cg_heading_text notes[] = {cg_heading_scenario(result), cg_heading_warning_codes(result)};
+    int count = 0;
+    for (const cJSON *line = title ? title->child : NULL; line && count < TITLE_LINES; line = line->next, count++)
+        put_text(f, cJSON_IsString(line) ? line->valuestring : "", TITLE_BYTES);
+    for (size_t i = 0; i < sizeof notes / sizeof *notes && count < TITLE_LINES; i++) {
+        char line[2 * TITLE_BYTES];
+        if (!*notes[i].text)
+            continue;
+        snprintf(line, sizeof line, "%s: %.*s", labels[i], TITLE_BYTES, notes[i].text);
+        put_text(f, line, TITLE_BYTES);
+        count++;
+    }
+    for (; count < TITLE_LINES; count++)
+        put_text(f, "", TITLE_BYTES);
+}
+
 static void put_names(const out_file *f, const char *source)
 {
-    const cJSON *title = cg_results_item(f->results, "network.title");
-    for (int i = 0; i < 3; i++) {
-        const char *line = cJSON_GetStringValue(cJSON_GetArrayItem(title, i));
-        put_text(f, line ? line : "", TITLE_BYTES);
-    }
+    put_title(f);
     put_text(f, source, PATH_BYTES);
     put_text(f, "", PATH_BYTES);
     const char *const quality[][2] = {
@@ -232,7 +251,6 @@ static cg_status put_file(const out_file *f, const char *source, cg_error *err)
     CG_TRY(put_topology(f, err));
     CG_TRY(put_geometry(f, err));
     put_energy(f);
-    CG_TRY(cg_results_reduce(f->results, err));
     cg_results_rewind(f->results);
     for (size_t row = 0; row < f->results->times.row_count; row++) {
         CG_TRY(cg_results_read_row(f->results, err));

@@ -1,4 +1,5 @@
-// The text report: summary, warnings, event log, balances, energy and tables.
+// The text report: warnings, summary, event log, balances, energy and tables.
+#include "client/heading.h"
 #include "client/json.h"
 #include "client/network/formats.h"
 #include "client/summary.h"
@@ -15,13 +16,15 @@ static void write_row(void *stream, const char *label, const char *text)
 static void write_heading(const cJSON *result, const char *source, FILE *stream)
 {
     fprintf(stream, "cgd %s report on %s\n", CG_VERSION, source);
+    const cg_heading_text scenario = cg_heading_scenario(result);
+    if (*scenario.text)
+        fprintf(stream, "Scenario: %s\n", scenario.text);
     const cJSON *line = NULL;
     cJSON_ArrayForEach (line, cg_json_at(result, "network.title"))
         fprintf(stream, "%s\n", cJSON_IsString(line) ? line->valuestring : "");
     bool solved = strcmp(cg_member_string(result, "status"), "solved") == 0;
     fprintf(stream, "\n%s %s, on %s\n", solved ? "Solved" : "NOT CONVERGED", cg_network_effort(result).text,
             cg_member_string(result, "backend"));
-    cg_network_summarise(result, write_row, stream);
 }
 
 static void write_warnings(const cJSON *warnings, FILE *stream)
@@ -143,6 +146,8 @@ cg_status cg_results_write_rpt(cg_results *results, const char *source, FILE *st
     const cJSON *units = cg_json_at(result, "units");
     write_heading(result, source, stream);
     write_warnings(cg_json_at(result, "warnings"), stream);
+    fputs("\nSummary\n", stream);
+    cg_network_summarise(result, write_row, stream);
     write_events(results, stream);
     fprintf(stream, "\nFlow balance, means in %s\n", cg_member_string(units, "flow"));
     write_numbers(cg_json_at(result, "flow_balance"), stream);
@@ -152,6 +157,5 @@ cg_status cg_results_write_rpt(cg_results *results, const char *source, FILE *st
     }
     if (cg_json_at(result, "energy"))
         write_energy(cg_json_at(result, "energy"), strcmp(cg_member_string(units, "head"), "m") == 0, stream);
-    CG_TRY(cg_results_reduce(results, err));
     return cg_results_write_tables(results, stream, err);
 }

@@ -2,18 +2,22 @@
 #include "client/output.h"
 #include "client/summary.h"
 
+#include <string.h>
+
+static cg_status write_metrics(cg_client *client, cg_output *output, cg_reply *reply)
+{
+    CG_TRY(cg_output_add_given_or_standard(output, &client->arguments, &client->err));
+    cg_request_begin(client, "metrics");
+    CG_TRY(cg_call(client, NULL, reply));
+    const char *text = cg_member_string(reply->json, "text");
+    return cg_output_commit_text(output, text, strlen(text), &client->err);
+}
+
 static cg_status run(cg_client *client)
 {
-    const char *path = cg_option_text(&client->arguments, "output");
-    cg_output output;
-    CG_TRY(cg_output_open(&output, path ? path : "-", &client->err));
-    cg_request_begin(client, "metrics");
-    cg_reply reply;
-    cg_status status = cg_call(client, NULL, &reply);
-    if (status == CG_OK) {
-        fputs(cg_member_string(reply.json, "text"), output.stream);
-        status = cg_output_commit(&output, &client->err);
-    }
+    cg_output output = {0};
+    cg_reply reply = {0};
+    const cg_status status = write_metrics(client, &output, &reply);
     cg_reply_release(&reply);
     cg_output_discard(&output);
     return status;

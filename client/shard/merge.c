@@ -3,6 +3,7 @@
 
 #include "client/command.h"
 #include "client/json.h"
+#include "client/overwrite.h"
 #include "client/summary.h"
 #include "proto/shard.h"
 
@@ -99,12 +100,18 @@ static cg_status observe(void *context, const char *method, cg_reply *message, c
 static cg_status gather(merge *m, cg_error *err)
 {
     const cg_arguments *arguments = &m->client->arguments;
+    for (size_t i = 0; cg_output_path(arguments, i); i++)
+        CG_TRY(cg_refuse_overwrite(arguments, cg_output_path(arguments, i), err));
     CG_TRY(cg_shard_read_heading(arguments->operands[0], &m->first, err));
     const double count = cg_member_number(m->first.json, "count");
     if (!(count >= 1 && count <= CG_MAX_SHARDS))
         return cg_shard_fail_damaged(arguments->operands[0], err);
     m->set = (cg_shard_set){(const char **)calloc((size_t)count, sizeof(char *)), (size_t)count,
-                            cg_member_string(m->first.json, "title"), cg_member_string(m->first.json, "source")};
+                            cg_member_string(m->first.json, "title"), cg_member_string(m->first.json, "source"),
+                            m->first.json};
+    // Shards of the first release have their scenario's checksum, but not its name.
+    if (cg_json_at(m->first.json, "job.--scenario") && !cg_json_at(m->first.json, "scenario_file"))
+        cJSON_AddStringToObject(cJSON_GetObjectItemCaseSensitive(m->first.root, "params"), "scenario_file", "unnamed");
     if (!m->set.paths)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the list of shards");
     for (size_t i = 0; i < arguments->operand_count; i++) {

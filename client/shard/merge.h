@@ -7,6 +7,7 @@ typedef struct cg_shard_set {
     const char **paths; // [count] in the shards' order
     size_t count;
     const char *title, *source;
+    const cJSON *heading; // names the scenario, for cg_heading_copy
 } cg_shard_set;
 
 // Each writes --output and prints what the unsharded command would.

@@ -1,6 +1,7 @@
 // Plays a batch's shards back. Each holds the result of network.load, then for each request a "part" with the IDs of
 // its scenarios and the count of the whole batch, its chunks, and its result.
 #include "client/batch/view.h"
+#include "client/heading.h"
 #include "client/json.h"
 #include "client/shard/merge.h"
 #include "client/summary.h"
@@ -10,6 +11,7 @@
 
 typedef struct merger {
     const char *path;
+    const cJSON *heading;
     cg_batch_view view;
     cg_part part;
     cg_reply network, result;
@@ -30,7 +32,7 @@ static cg_status take_chunk(merger *m, const cg_reply *chunk, cg_error *err)
 {
     const cg_sheet *sheet = &m->view.sheet;
     CG_TRY(cg_batch_view_take(&m->view, &m->part, chunk, err));
-    if (m->view.write == cg_sheet_write_npy && sheet->column_count == sheet->summary_count)
+    if (cg_batch_view_writes(&m->view, cg_sheet_write_npy) && sheet->column_count == sheet->summary_count)
         return cg_fail(err, CG_ERR_INPUT,
                        "the shards hold no values for a .npy file: they were run without --nodes, --links or --fields");
     return CG_OK;
@@ -50,10 +52,10 @@ static cg_status take(void *context, const char *method, cg_reply *message, cg_e
     cg_reply_release(kept);
     *kept = *message;
     *message = (cg_reply){0};
-    if (is_network)
-        return cg_sheet_init(&m->view.sheet, kept->json, err);
-    cg_overview_add_timing(&m->view.overview, kept->json);
-    return CG_OK;
+    if (!is_network)
+        return cg_overview_add_result(&m->view.overview, kept->json, err);
+    CG_TRY(cg_sheet_init(&m->view.sheet, kept->json, err));
+    return cg_heading_copy(m->view.sheet.base_scenario, m->heading, err);
 }
 
 static cg_status merge(merger *m, const cg_shard_set *shards, cg_error *err)
@@ -65,12 +67,12 @@ static cg_status merge(merger *m, const cg_shard_set *shards, cg_error *err)
     }
     if (!m->result.json || m->view.sheet.done + m->view.sheet.count != m->view.sheet.total)
         return cg_fail(err, CG_ERR_INPUT, "the shards do not hold all %zu scenarios", m->view.sheet.total);
-    return cg_batch_view_finish(&m->view, shards->source, m->result.json, m->network.json, err);
+    return cg_batch_view_finish(&m->view, shards->source, m->result.json, err);
 }
 
 cg_status cg_merge_batch(cg_client *client, const cg_shard_set *shards)
 {
-    merger m = {.view.client = client};
+    merger m = {.heading = shards->heading, .view.client = client};
     const cg_status status = merge(&m, shards, &client->err);
     cg_batch_view_release(&m.view);
     cg_part_free(&m.part);

@@ -1,6 +1,8 @@
 #include "client/shard/shard.h"
 
 #include "client/failure.h"
+#include "client/heading.h"
+#include "client/network/scenario_file.h"
 #include "proto/rpc.h"
 #include "proto/shard.h"
 
@@ -27,10 +29,13 @@ static cg_status read_place(cg_shard_writer *shard, const char *text, cg_error *
 
 static cg_status check_options(const cg_arguments *arguments, cg_error *err)
 {
-    const char *backend = cg_option_text(arguments, "backend"), *output = cg_option_text(arguments, "output");
+    const char *backend = cg_option_text(arguments, "backend");
     if (!backend || strcmp(backend, "auto") == 0)
         return cg_fail(err, CG_ERR_INPUT, "--shard needs --backend cpu or gpu, so that every shard gets the same");
-    if (!output || !cg_path_has_extension(output, ".shard"))
+    bool has_only_shards = cg_option_given(arguments, "output");
+    for (size_t i = 0; cg_output_path(arguments, i); i++)
+        has_only_shards = has_only_shards && cg_path_has_extension(cg_output_path(arguments, i), ".shard");
+    if (!has_only_shards)
         return cg_fail(err, CG_ERR_INPUT, "--shard needs --output FILE.shard; cgctl merge writes the other formats");
     return CG_OK;
 }
@@ -95,10 +100,24 @@ static cg_status write_job(cg_writer *note, const cg_arguments *arguments, const
     for (size_t i = 0; i < arguments->given_count; i++)
         if (changes_results(arguments->given[i].option->name))
             CG_TRY(write_option_mark(note, &arguments->given[i], err));
+    cg_write_end(note);
     return CG_OK;
 }
 
-cg_status cg_shard_open(cg_shard_writer *shard, const cg_client *client, const char *command, const char *title,
+static cg_status name_scenario(cg_writer *note, cg_client *client, cg_error *err)
+{
+    cJSON *scenario = NULL, *heading = cJSON_CreateObject();
+    cg_status status = heading ? cg_scenario_option_read(client, &scenario)
+                               : cg_fail(err, CG_ERR_MEMORY, "no memory to write the shard");
+    if (status == CG_OK)
+        status = cg_heading_add(heading, &client->arguments, scenario, err);
+    cg_heading_write(note, heading);
+    cJSON_Delete(heading);
+    cJSON_Delete(scenario);
+    return status;
+}
+
+cg_status cg_shard_open(cg_shard_writer *shard, cg_client *client, const char *command, const char *title,
                         cg_error *err)
 {
     const cg_arguments *arguments = &client->arguments;
@@ -109,7 +128,7 @@ cg_status cg_shard_open(cg_shard_writer *shard, const cg_client *client, const c
                    : CG_OK;
     CG_TRY(read_place(shard, cg_option_text(arguments, "shard"), err));
     CG_TRY(check_options(arguments, err));
-    CG_TRY(cg_output_open(&shard->output, output, err));
+    CG_TRY(cg_output_add_given(&shard->output, arguments, err));
     cg_writer note = {0};
     cg_shard_begin_note(&note, "shard");
     cg_write_int(&note, "index", shard->index);
@@ -117,6 +136,8 @@ cg_status cg_shard_open(cg_shard_writer *shard, const cg_client *client, const c
     cg_write_string(&note, "title", title);
     cg_write_string(&note, "source", arguments->operands[0]);
     cg_status status = write_job(&note, arguments, command, err);
+    if (status == CG_OK)
+        status = name_scenario(&note, client, err);
     if (status == CG_OK)
         status = cg_shard_add_note(shard, &note, err);
     cg_writer_free(&note);
@@ -132,13 +153,14 @@ unsigned long cg_shard_checksum(unsigned long checksum, const char *line, size_t
 static cg_status add_message(cg_shard_writer *shard, const char *line, size_t line_size, cg_payload payload,
                              cg_error *err)
 {
-    FILE *stream = shard->output.stream;
     shard->checksum = cg_shard_checksum(shard->checksum, line, line_size, payload);
-    fwrite(line, 1, line_size, stream);
-    fputc('\n', stream);
-    if (payload.size > 0)
-        fwrite(payload.data, 1, payload.size, stream);
-    return ferror(stream) ? cg_fail_path(err, "write", shard->output.path) : CG_OK;
+    CG_FOR_EACH_OUTPUT (file, &shard->output) {
+        fwrite(line, 1, line_size, file->stream);
+        fputc('\n', file->stream);
+        if (payload.size > 0)
+            fwrite(payload.data, 1, payload.size, file->stream);
+    }
+    return cg_output_check(&shard->output, err);
 }
 
 cg_status cg_shard_add_reply(cg_shard_writer *shard, const cg_reply *reply, cg_error *err)

@@ -18,7 +18,7 @@ typedef struct cg_shard_writer {
 
 // Does nothing without --shard. With it, checks the other options, opens --output and writes the first message.
 // `command` must be one that cgctl merge knows. End with cg_output_discard on the output, in any case.
-cg_status cg_shard_open(cg_shard_writer *shard, const cg_client *client, const char *command, const char *title,
+cg_status cg_shard_open(cg_shard_writer *shard, cg_client *client, const char *command, const char *title,
                         cg_error *err);
 cg_status cg_shard_add_reply(cg_shard_writer *shard, const cg_reply *reply, cg_error *err);
 cg_status cg_shard_commit(cg_shard_writer *shard, cg_error *err);

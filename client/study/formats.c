@@ -1,5 +1,6 @@
 // A study's table as a file.
 #include "client/csv.h"
+#include "client/heading.h"
 #include "client/json.h"
 #include "client/study/table.h"
 #include "client/summary.h"
@@ -21,10 +22,12 @@ static void write_conditions(const cJSON *result, bool is_header, FILE *stream)
             cg_csv_write_number(stream, item->valuedouble);
     }
     if (is_header)
-        fputs(",flow_unit,pressure_unit\n", stream);
+        fputs(",flow_unit,pressure_unit", stream);
     else
-        fprintf(stream, ",%s,%s\n", cg_member_string(cg_json_at(result, "units"), "flow"),
+        fprintf(stream, ",%s,%s", cg_member_string(cg_json_at(result, "units"), "flow"),
                 cg_member_string(cg_json_at(result, "units"), "pressure"));
+    cg_heading_write_csv(stream, result, is_header);
+    fputc('\n', stream);
 }
 
 cg_status cg_study_write_csv(const cg_study_table *table, FILE *stream, cg_error *err)

@@ -17,7 +17,7 @@ static const char *const COLUMNS[CG_TRACK_COLUMNS] = {"frame", "id", "x", "y", "
 
 typedef struct session {
     cg_footage footage;
-    cg_output table, overlay;
+    cg_output output;
     char handle[64];
     cg_reply reply;  // the latest, with counts and times added up over every call
     cg_bytes rows;   // of cg_track_row: all for --json, otherwise enough for the trails
@@ -52,6 +52,11 @@ static void drop_old_rows(session *run)
     }
 }
 
+static bool is_overlay(const cg_output *file)
+{
+    return cg_path_has_extension(file->path, ".png");
+}
+
 static cg_status take_rows(session *run, cg_error *err)
 {
     const cJSON *features = cg_json_at(run->reply.json, "features");
@@ -70,13 +75,13 @@ static cg_status take_rows(session *run, cg_error *err)
             rows[i].columns[field] = values[i];
     }
     run->rows.size += count * sizeof *rows;
-    for (size_t i = 0; run->table.stream && i < count * CG_TRACK_COLUMNS; i++) {
-        cg_csv_write_number(run->table.stream, rows[i / CG_TRACK_COLUMNS].columns[i % CG_TRACK_COLUMNS]);
-        fputc((i + 1) % CG_TRACK_COLUMNS ? ',' : '\n', run->table.stream);
+    CG_FOR_EACH_OUTPUT (file, &run->output) {
+        for (size_t i = 0; !is_overlay(file) && i < count * CG_TRACK_COLUMNS; i++) {
+            cg_csv_write_number(file->stream, rows[i / CG_TRACK_COLUMNS].columns[i % CG_TRACK_COLUMNS]);
+            fputc((i + 1) % CG_TRACK_COLUMNS ? ',' : '\n', file->stream);
+        }
     }
-    if (run->table.stream)
-        fflush(run->table.stream);
-    return CG_OK;
+    return cg_output_check(&run->output, err);
 }
 
 static void add_member(cJSON *total, const cJSON *part)
@@ -150,12 +155,12 @@ static void print_summary(const cg_client *client, const session *run)
     const cJSON *result = run->reply.json;
     const double found = cg_member_number(result, "found"), lost = cg_member_number(result, "lost");
     cg_print_verdict(run->footage.path, result, NULL);
+    cg_print_warnings(result);
     cg_print_row("Frames", "%s of %d x %d, at %s a second through the socket", cg_count_text((double)run->frames).text,
                  run->footage.frame.width, run->footage.frame.height,
                  cg_count_text(round((double)run->frames * 1e6 / run->calls_us)).text);
     cg_print_row("Features", "%s found, %s lost, %s in the last frame", cg_count_text(found).text,
                  cg_count_text(lost).text, cg_count_text(found - lost).text);
-    cg_print_warnings(result);
     if (!cg_option_given(&client->arguments, "timings"))
         return;
     cg_print_timings(&run->reply, "");
@@ -165,31 +170,23 @@ static void print_summary(const cg_client *client, const session *run)
         cg_print_row(stage->string, "%14.1f", stage->valuedouble);
 }
 
-static cg_status open_output(cg_client *client, const char *path, cg_output *output)
+static cg_status open_outputs(const cg_arguments *arguments, cg_output *output, cg_error *err)
 {
-    for (size_t i = 0; path && i < client->arguments.operand_count; i++)
-        if (cg_is_same_file(path, client->arguments.operands[i]))
-            return cg_fail(&client->err, CG_ERR_INPUT, "%s is an input, and would be overwritten", path);
-    return path ? cg_output_open(output, path, &client->err) : CG_OK;
-}
-
-static cg_status open_outputs(cg_client *client, session *run)
-{
-    const char *table = cg_option_text(&client->arguments, "output"),
-               *overlay = cg_option_text(&client->arguments, "overlay");
-    if (table && !overlay && cg_path_has_extension(table, ".png")) {
-        overlay = table;
-        table = NULL;
-    }
-    if (table && !cg_path_has_extension(table, ".csv") &&
-        (strcmp(table, "-") != 0 || cg_option_given(&client->arguments, "json")))
-        return cg_fail(&client->err, CG_ERR_INPUT, "--output must end in .csv or .png, or be - without --json");
+    const char *overlay = cg_option_text(arguments, "overlay");
     if (overlay && !cg_path_has_extension(overlay, ".png"))
-        return cg_fail(&client->err, CG_ERR_INPUT, "--overlay must end in .png");
-    CG_TRY(open_output(client, table, &run->table));
-    if (table)
-        fputs("frame,id,x,y,dx,dy\n", run->table.stream);
-    return open_output(client, overlay, &run->overlay);
+        return cg_fail(err, CG_ERR_INPUT, "--overlay must end in .png");
+    if (overlay)
+        CG_TRY(cg_output_add(output, arguments, overlay, err));
+    CG_TRY(cg_output_add_given(output, arguments, err));
+    CG_FOR_EACH_OUTPUT (file, output) {
+        if (is_overlay(file))
+            continue;
+        if (!cg_path_has_extension(file->path, ".csv") &&
+            (strcmp(file->path, "-") != 0 || cg_option_given(arguments, "json")))
+            return cg_fail(err, CG_ERR_INPUT, "--output must end in .csv or .png, or be - without --json");
+        fputs("frame,id,x,y,dx,dy\n", file->stream);
+    }
+    return CG_OK;
 }
 
 static cg_status track(cg_client *client, session *run)
@@ -198,7 +195,7 @@ static cg_status track(cg_client *client, session *run)
     const bool json = cg_option_given(&client->arguments, "json");
     if (client->arguments.operand_count == 0 && isatty(STDIN_FILENO))
         return cg_fail(err, CG_ERR_INPUT, "track needs two or more images, or Y4M video on standard input");
-    CG_TRY(open_outputs(client, run));
+    CG_TRY(open_outputs(&client->arguments, &run->output, err));
     for (bool more = true; more;) {
         CG_TRY(cg_footage_next(&run->footage, &more, err));
         if (more && !json)
@@ -209,15 +206,15 @@ static cg_status track(cg_client *client, session *run)
     if (run->frames < 2)
         return cg_fail(err, CG_ERR_INPUT, "tracking needs at least two frames, and %s gave %zu", run->footage.path,
                        run->frames);
-    const bool piped = run->table.stream && strcmp(run->table.path, "-") == 0;
-    if (run->table.stream)
-        CG_TRY(cg_output_commit(&run->table, err));
-    if (run->overlay.stream) {
-        size_t count = 0;
-        const cg_track_row *rows = rows_of(run, &count);
-        CG_TRY(cg_write_overlay(run->overlay.stream, &run->footage.frame, (double)run->frames - 1, rows, count, err));
-        CG_TRY(cg_output_commit(&run->overlay, err));
+    bool piped = false;
+    size_t count = 0;
+    const cg_track_row *rows = rows_of(run, &count);
+    CG_FOR_EACH_OUTPUT (file, &run->output) {
+        piped = piped || file->stream == stdout;
+        if (is_overlay(file))
+            CG_TRY(cg_write_overlay(file->stream, &run->footage.frame, (double)run->frames - 1, rows, count, err));
     }
+    CG_TRY(cg_output_commit(&run->output, err));
     if (json)
         return print_json(run, err);
     if (!piped)
@@ -234,8 +231,7 @@ static cg_status run_track(cg_client *client)
         run.footage = (cg_footage){.paths = standard_input, .path_count = 1};
     const cg_status status = track(client, &run);
     cg_footage_release(&run.footage);
-    cg_output_discard(&run.table);
-    cg_output_discard(&run.overlay);
+    cg_output_discard(&run.output);
     cg_reply_release(&run.reply);
     cg_bytes_free(&run.rows);
     cg_bytes_free(&run.column);

@@ -88,15 +88,17 @@ static cg_status write_picture(FILE *stream, const cJSON *result, const cg_array
     return status;
 }
 
-static cg_status write_output(cg_output *output, const cg_reply *reply, bool inverse, cg_error *err)
+static cg_status write_outputs(cg_output *output, const cg_reply *reply, bool inverse, cg_error *err)
 {
     const char *key = inverse ? "image" : "coefficients";
     cg_array array;
     CG_TRY(cg_array_open(cg_json_at(reply->json, key), reply->payload, key, &array, err));
-    if (cg_path_has_extension(output->path, ".png"))
-        CG_TRY(write_picture(output->stream, reply->json, &array, inverse, err));
-    else
-        cg_npy_write(output->stream, &array);
+    CG_FOR_EACH_OUTPUT (file, output) {
+        if (cg_path_has_extension(file->path, ".png"))
+            CG_TRY(write_picture(file->stream, reply->json, &array, inverse, err));
+        else
+            cg_npy_write(file->stream, &array);
+    }
     return cg_output_commit(output, err);
 }
 
@@ -118,46 +120,45 @@ static void print_summary(const cg_client *client, const cg_reply *reply, bool i
     const cJSON *result = reply->json;
     const double frames = cg_member_number(result, "frames");
     cg_print_verdict(client->arguments.operands[0], result, NULL);
+    cg_print_warnings(result);
     cg_print_row("Image", "%.0f x %.0f, %s, %.0f bits, %.0f frame%s", cg_member_number(result, "width"),
                  cg_member_number(result, "height"), cg_member_number(result, "channels") > 1 ? "colour" : "grey",
                  cg_member_number(result, "bits"), frames, frames == 1 ? "" : "s");
     cg_print_row("Transform", "%s %s, %.0f levels, in tiles of %.0f x %.0f", inverse ? "inverse" : "forward",
                  cg_member_string(result, "filter"), cg_member_number(result, "levels"),
                  cg_member_number(result, "tile_width"), cg_member_number(result, "tile_height"));
-    const char *path = cg_option_text(&client->arguments, "output");
-    cg_print_row("Output", "%s", path ? path : "none: --output takes a .npy or .png file");
-    cg_print_warnings(result);
+    cg_print_outputs(&client->arguments);
+    if (!cg_option_given(&client->arguments, "output"))
+        cg_print_row("Output", "none: --output takes a .npy or .png file");
     if (cg_option_given(&client->arguments, "timings"))
         cg_print_timings(reply, "");
 }
 
-static cg_status open_output(const cg_arguments *arguments, const char *path, cg_output *output, cg_error *err)
+static cg_status open_outputs(const cg_arguments *arguments, cg_output *output, cg_error *err)
 {
-    if (!cg_path_has_extension(path, ".npy") && !cg_path_has_extension(path, ".png"))
-        return cg_fail(err, CG_ERR_INPUT, "--output must end in .npy or .png");
-    for (size_t i = 0; i < arguments->operand_count; i++)
-        if (cg_is_same_file(path, arguments->operands[i]))
-            return cg_fail(err, CG_ERR_INPUT, "--output would overwrite the input, %s", path);
-    return cg_output_open(output, path, err);
+    CG_TRY(cg_output_add_given(output, arguments, err));
+    CG_FOR_EACH_OUTPUT (file, output)
+        if (!cg_path_has_extension(file->path, ".npy") && !cg_path_has_extension(file->path, ".png"))
+            return cg_fail(err, CG_ERR_INPUT, "--output must end in .npy or .png");
+    return CG_OK;
 }
 
 static cg_status transform(cg_client *client, cg_image *image, cg_output *output, cg_reply *reply)
 {
     const cg_arguments *arguments = &client->arguments;
-    const char *path = cg_option_text(arguments, "output"), *tile = cg_option_text(arguments, "tile");
-    const bool inverse = cg_option_given(arguments, "inverse");
-    if (path)
-        CG_TRY(open_output(arguments, path, output, &client->err));
+    const char *tile = cg_option_text(arguments, "tile");
+    const bool inverse = cg_option_given(arguments, "inverse"), has_files = cg_option_given(arguments, "output");
+    CG_TRY(open_outputs(arguments, output, &client->err));
     cg_writer *params = cg_job_begin(client, "wavelet.transform");
     cg_write_bool(params, "binary", true);
     if (tile)
         CG_TRY(send_tile(tile, params, &client->err));
     CG_TRY(inverse ? send_coefficients(client, params) : send_images(client, params, image));
     CG_TRY(cg_call(client, NULL, reply));
-    if (path)
-        CG_TRY(write_output(output, reply, inverse, &client->err));
+    if (has_files)
+        CG_TRY(write_outputs(output, reply, inverse, &client->err));
     if (cg_option_given(arguments, "json"))
-        print_json(reply, !path);
+        print_json(reply, !has_files);
     else
         print_summary(client, reply, inverse);
     return CG_OK;
