@@ -1,5 +1,6 @@
 #include "methods/batch_request.h"
 #include "methods/network_state.h"
+#include "methods/no_effect_warnings.h"
 
 #include <string.h>
 
@@ -157,6 +158,7 @@ cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *
     out->options.start_states = out->run.start_state;
     out->options.report_start_s = out->run.report_start_s;
     out->options.guess = out->set.base.shared_count > 0 ? &out->set.base : NULL;
+    CG_TRY(cg_warn_no_effect_in_batch(call, out->model, &out->set, &out->options, err));
     CG_TRY(select_values(call, &report, out, err));
     CG_TRY(make_picks(call, &report, out, err));
     return cg_batch_observed_param(&report, out, err);

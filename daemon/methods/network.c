@@ -5,7 +5,7 @@
 #include "methods/network_log.h"
 #include "methods/network_rows.h"
 #include "methods/network_state.h"
-#include "methods/scenario.h"
+#include "methods/no_effect_warnings.h"
 #include "methods/table.h"
 
 #include <math.h>
@@ -22,6 +22,7 @@ typedef struct job {
     const cg_model *model;
     cg_simulation_options options;
     cg_scenarios scenario;
+    cg_overrides overrides;
     cg_selection selection;
     int parts; // of the network's description
     cg_simulation *simulation;
@@ -55,6 +56,8 @@ static cg_status read_start(job *j, cg_error *err)
     run->scenarios = j->scenario.shared_count > 0 ? &j->scenario : NULL;
     int state_count = 0;
     CG_TRY(cg_start_state_param(j->call, j->model, 1, run, &state_count, err));
+    CG_TRY(cg_warn_no_effect_in_run(j->call, j->model, &j->scenario, run, err));
+    CG_TRY(cg_overrides_start(j->call, j->model, &j->scenario, &j->overrides, err));
     bool wants_quality = true;
     CG_TRY(cg_params_bool(params, "quality", &wants_quality, err));
     j->options.quality = wants_quality && j->model->quality.mode != CG_QUALITY_NONE;
@@ -163,6 +166,7 @@ static cg_status simulate(job *j, cg_error *err)
         CG_TRY(cg_simulation_step(j->simulation, &instant, err));
         if (!j->first_trials)
             CG_TRY(keep_first_trials(j, instant, err));
+        cg_overrides_observe(&j->overrides, instant);
         cg_rows_observe(&j->rows, instant, j->simulation->quality);
         CG_TRY(cg_log_observe(&j->log, j->model, instant, j->simulation->events, err));
         CG_TRY(keep_bounded(j, instant->is_last, err));
@@ -209,6 +213,7 @@ static cg_status write_result(job *j, cg_error *err)
     cg_write_end(writer);
     cg_network_write_units(writer, j->model);
     cg_network_write_findings(writer, j->simulation);
+    cg_warn_of_overrides(call, j->model, &j->overrides);
     cg_network_warn_run(call, j->model, j->simulation->warnings);
     cg_network_warn_imbalance(call, j->simulation);
     warn_of_spill(j);

@@ -49,6 +49,8 @@ static cg_status read_change(cg_editor *editor, const cJSON *object, cg_name_spa
     cg_change_clear(&change);
     for (const cJSON *item = object->child; item; item = item->next)
         CG_TRY(read_property(editor, item, CG_OF_TIME | (space == CG_NODES ? CG_OF_NODES : CG_OF_LINKS), &change, err));
+    if (!object->child) // unlike null, which says "unchanged"
+        cg_editor_note(editor, CG_ELEMENT_WITHOUT_VALUE, space, element, 0);
     return cg_change_element(editor, &change, space, element, err);
 }
 
@@ -175,7 +177,8 @@ static cg_status read_base(cg_editor *editor, const cg_params *params, const cha
 cg_status cg_scenario_param(const cg_params *params, const char *name, const cg_model *model, cg_scenarios *out,
                             cg_error *err)
 {
-    cg_editor editor = cg_editor_start(params->call, model);
+    cg_editor editor;
+    CG_TRY(cg_editor_start(params->call, model, &editor, err));
     return read_base(&editor, params, name, out, err);
 }
 
@@ -209,7 +212,8 @@ cg_status cg_scenario_set_param(const cg_params *params, const cg_model *model, 
         return cg_params_fail(params, "table", err, "cannot be given together with scenarios");
     if (!list && !table.json)
         return cg_params_fail(params, "scenarios", err, "is missing; give scenarios or a table");
-    cg_editor editor = cg_editor_start(params->call, model);
+    cg_editor editor;
+    CG_TRY(cg_editor_start(params->call, model, &editor, err));
     editor.focuses = focuses;
     CG_TRY(read_base(&editor, params, "scenario", &out->base, err));
     CG_TRY(list ? read_list(&editor, list, out, err) : cg_scenario_table_read(&editor, &table, out, err));

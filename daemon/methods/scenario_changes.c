@@ -123,6 +123,7 @@ static cg_status track_leaks(cg_editor *editor, cg_error *err)
     for (int i = 0; i < 2 * model->link_count; i++) {
         double value = i % 2 ? model->links[i / 2].leak_expansion : model->links[i / 2].leak_area;
         editor->leaks[i] = (cg_leak_value){value, value, CG_NONE};
+        editor->has_leaks |= value != 0;
     }
     return CG_OK;
 }
@@ -138,6 +139,9 @@ static cg_status change_leak(const step *s, cg_property property)
     cg_leak_value *leak = &editor->leaks[2 * s->element + grows];
     double before = leak->scenario == editor->scenario ? leak->own : leak->shared;
     double after = s->change->value[property] * (scales(s, property) ? before : 1);
+    editor->has_leaks |= after != 0;
+    if (scales(s, property) && !editor->has_leaks)
+        cg_editor_note(editor, CG_SCALES_NO_LEAK, CG_LINKS, s->element, 0);
     if (s->end_s == CG_NONE)
         *leak = (cg_leak_value){editor->scenario == CG_NONE ? after : leak->shared, after, editor->scenario};
 
@@ -216,6 +220,35 @@ static cg_status change_link(const step *s)
     return operate_link(s, link);
 }
 
+// Keeps what the warnings about times and overrides need. Most rows of a large batch need nothing.
+static cg_status note_period(const step *s, cg_name_space space)
+{
+    const unsigned of_state = CG_BIT(CG_PROPERTY_LEVEL) | CG_BIT(CG_PROPERTY_STATUS) | CG_BIT(CG_PROPERTY_SETTING) |
+                              CG_BIT(CG_PROPERTY_SPEED);
+    const unsigned changed = s->change->given & ~(unsigned)CG_OF_TIME;
+    const bool is_timed = s->start_s != CG_NONE;
+    if (!is_timed && s->editor->scenario != CG_NONE)
+        return CG_OK;
+    if (is_timed && !changed) {
+        cg_editor_note(s->editor, CG_ELEMENT_WITHOUT_VALUE, space, s->element, 0);
+        return CG_OK;
+    }
+    const double *value = s->change->value;
+    const cg_period period = {
+        .scenario = s->editor->scenario,
+        .space = space,
+        .element = s->element,
+        .start_s = s->start_s,
+        .end_s = s->end_s,
+        .closes = has(s, CG_PROPERTY_STATUS) ? value[CG_PROPERTY_STATUS] == CG_STATUS_CLOSED : CG_NONE,
+        .sets_setting = has(s, CG_PROPERTY_SETTING) || has(s, CG_PROPERTY_SPEED),
+        .sets_schedule = has(s, CG_PROPERTY_SCHEDULE),
+        .only_sets_state = !(changed & ~of_state),
+        .yields = has(s, CG_PROPERTY_HOLD) && value[CG_PROPERTY_HOLD] == 0,
+    };
+    return is_timed || cg_period_operates(&period) ? cg_editor_add_period(s->editor, period, s->err) : CG_OK;
+}
+
 cg_status cg_change_element(cg_editor *editor, const cg_change *change, cg_name_space space, int element, cg_error *err)
 {
     const cg_model *model = editor->model;
@@ -232,6 +265,7 @@ cg_status cg_change_element(cg_editor *editor, const cg_change *change, cg_name_
     if (s.end_s != CG_NONE && s.end_s <= s.start_s)
         return cg_fail(err, CG_ERR_INPUT, "end (%d s) must come after start (%d s)", s.end_s, s.start_s);
     CG_TRY(cg_editor_work(editor, 1, err));
+    CG_TRY(note_period(&s, space));
     if (space == CG_LINKS)
         return change_link(&s);
     return element < model->junction_count ? change_junction(&s) : change_tank(&s);

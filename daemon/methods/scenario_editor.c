@@ -6,15 +6,21 @@
 
 enum { MAX_ITEMS = 1 << 27, WORK_PER_POLL = 1 << 16 };
 
-cg_editor cg_editor_start(cg_call *call, const cg_model *model)
+cg_status cg_editor_start(cg_call *call, const cg_model *model, cg_editor *out, cg_error *err)
 {
+    cg_scenario_notes *notes = cg_call_alloc(call, 1, sizeof *notes, err);
+    if (!notes)
+        return err->status;
+    *notes = (cg_scenario_notes){0};
     const cg_options *options = &model->options;
-    return (cg_editor){.call = call,
+    *out = (cg_editor){.call = call,
+                       .notes = notes,
                        .model = model,
                        .scenario = CG_NONE,
                        .now = {.pressure_driven = options->pressure_driven,
                                .min_pressure = options->min_pressure_ft * model->units.pressure_per_ft,
                                .required_pressure = options->required_pressure_ft * model->units.pressure_per_ft}};
+    return CG_OK;
 }
 
 static cg_status make_room(cg_editor *editor, cg_growing *list, size_t extra, size_t item_bytes, cg_error *err)
@@ -56,6 +62,8 @@ cg_scenarios cg_editor_finish(cg_editor *editor)
 {
     if (editor->listed_first)
         editor->listed_first[editor->scenario + 1] = editor->listed.count;
+    editor->notes->period_count = editor->periods.count;
+    editor->notes->periods = editor->periods.items;
     return (cg_scenarios){.count = editor->listed_first ? editor->scenario + 1 : 1,
                           .shared_count = editor->shared.count,
                           .shared = editor->shared.items,
@@ -63,7 +71,8 @@ cg_scenarios cg_editor_finish(cg_editor *editor)
                           .listed = editor->listed.items,
                           .series_count = editor->series.count,
                           .series = editor->series.items,
-                          .spare_pattern_count = editor->most_spares};
+                          .spare_pattern_count = editor->most_spares,
+                          .notes = editor->notes};
 }
 
 cg_status cg_editor_add(cg_editor *editor, cg_edit edit, cg_error *err)
@@ -73,6 +82,20 @@ cg_status cg_editor_add(cg_editor *editor, cg_edit edit, cg_error *err)
         CG_TRY(make_room(editor, list, 1, sizeof edit, err));
     ((cg_edit *)list->items)[list->count++] = edit;
     return CG_OK;
+}
+
+cg_status cg_editor_add_period(cg_editor *editor, cg_period period, cg_error *err)
+{
+    CG_TRY(make_room(editor, &editor->periods, 1, sizeof period, err));
+    ((cg_period *)editor->periods.items)[editor->periods.count++] = period;
+    return CG_OK;
+}
+
+void cg_editor_note(cg_editor *editor, cg_no_effect_kind kind, cg_name_space space, int element, unsigned properties)
+{
+    const char *field = properties ? cg_property_name((cg_property)__builtin_ctz(properties)) : NULL;
+    cg_no_effect_note(editor->notes, kind,
+                      (cg_no_effect){.scenario = editor->scenario, .space = space, .element = element, .field = field});
 }
 
 cg_status cg_editor_work(cg_editor *editor, unsigned steps, cg_error *err)

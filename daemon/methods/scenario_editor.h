@@ -1,6 +1,7 @@
 // What the files that read scenarios share. A failure here says what is wrong, and the caller adds where.
 #pragma once
 #include "methods/scenario.h"
+#include "water/no_effect.h"
 #include "water/report/fields.h"
 
 typedef enum cg_property {
@@ -94,10 +95,12 @@ typedef struct cg_editor {
     const cg_model *model;
     int scenario; // CG_NONE while edits are shared
     bool focuses, has_focus;
-    cg_growing shared, listed, series;
+    cg_growing shared, listed, series, periods;
+    cg_scenario_notes *notes;
     int *listed_first;
     cg_inheritance now, base;
     int most_spares;
+    bool has_leaks;       // in the file or in any scenario so far, once `leaks` is set
     cg_leak_value *leaks; // [2 * link_count] once one is changed
     int *members;         // [node_count + link_count] once needed: for a group that is used at once
     unsigned work;        // since the task was last polled
@@ -136,12 +139,15 @@ cg_status cg_fail_in_scenario(cg_error *err, const char *list, int number, const
 
 // ---- The lists of edits (scenario_editor.c)
 
-cg_editor cg_editor_start(cg_call *call, const cg_model *model);
+cg_status cg_editor_start(cg_call *call, const cg_model *model, cg_editor *out, cg_error *err);
 cg_status cg_editor_expect(cg_editor *editor, int scenario_count, cg_error *err); // ends the shared edits
 void cg_editor_next(cg_editor *editor);                                           // begins each scenario's own
 cg_scenarios cg_editor_finish(cg_editor *editor);
 
 cg_status cg_editor_add(cg_editor *editor, cg_edit edit, cg_error *err);
+cg_status cg_editor_add_period(cg_editor *editor, cg_period period, cg_error *err);
+// Notes input of the present scenario that changes nothing. The first of `properties`, if any, names it.
+void cg_editor_note(cg_editor *editor, cg_no_effect_kind kind, cg_name_space space, int element, unsigned properties);
 cg_status cg_editor_work(cg_editor *editor, unsigned steps, cg_error *err); // polls the task now and then
 
 // Gives a pattern these factors. If *pattern is CG_NONE it becomes a spare one, unless there are no factors.

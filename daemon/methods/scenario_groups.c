@@ -50,8 +50,10 @@ static cg_status find_members(const cg_model *model, cg_group *group, unsigned p
     return cg_fail(err, CG_ERR_INPUT, "no %s takes %s together with the group's other fields", noun, name);
 }
 
-static cg_status find_listed(const cg_model *model, cg_group *group, unsigned properties, cg_error *err)
+static cg_status find_listed(cg_editor *editor, cg_group *group, unsigned properties, cg_error *err)
 {
+    const cg_model *model = editor->model;
+    bool matches = false;
     for (const cJSON *id = group->list->child; id; id = id->next) {
         if (!cJSON_IsString(id))
             return cg_fail(err, CG_ERR_INPUT, "%s must hold IDs as strings", group->list->string);
@@ -60,7 +62,10 @@ static cg_status find_listed(const cg_model *model, cg_group *group, unsigned pr
         unsigned lacking = properties & ~cg_element_properties(model, group->space, *element);
         if (lacking)
             return cg_element_refuse(model, group->space, *element, lacking, err);
+        matches = matches || is_member(model, group, *element);
     }
+    if (!matches)
+        cg_editor_note(editor, CG_EMPTY_GROUP, group->space, CG_NONE, properties);
     return CG_OK;
 }
 
@@ -85,5 +90,5 @@ cg_status cg_group_resolve(cg_editor *editor, cg_group *group, unsigned properti
     if (!group->elements.index)
         return err->status;
     CG_TRY(cg_editor_work(editor, (unsigned)most, err));
-    return is_listed ? find_listed(model, group, properties, err) : find_members(model, group, properties, every, err);
+    return is_listed ? find_listed(editor, group, properties, err) : find_members(model, group, properties, every, err);
 }

@@ -160,6 +160,40 @@ static bool complete(const cg_target *target, int row, size_t i, cg_change *chan
     return true;
 }
 
+// The properties to which the row itself gives a value. A constant column says nothing of any one row, and a table of
+// numbers may have a plain 0 for no added demand and no hold.
+static unsigned given_in_row(const cg_column *column, int row)
+{
+    const unsigned idle_at_zero = CG_BIT(CG_PROPERTY_ADD_DEMAND) | CG_BIT(CG_PROPERTY_HOLD) | CG_OF_TIME;
+    unsigned given = 0;
+    for (; column; column = column->next) {
+        const unsigned bit = CG_BIT(column->aspect.property);
+        for (size_t i = 0; column->stride > 0 && i < column->width; i++) {
+            const double value = row_of(column, row)[i];
+            given |= isnan(value) || (value == 0 && (bit & idle_at_zero)) ? 0 : bit;
+        }
+    }
+    return given;
+}
+
+static bool chooses(const cg_column *chooser, int row)
+{
+    for (size_t i = 0; chooser && i < chooser->width; i++)
+        if (row_of(chooser, row)[i] >= 0)
+            return true;
+    return false;
+}
+
+// For a row that names no element of this kind.
+static void note_strays(const cg_table *table, cg_name_space space, int row)
+{
+    unsigned given = given_in_row(table->targets[space].columns, row);
+    if (!given && !chooses(table->element_columns[space == CG_NODES ? CG_LINKS : CG_NODES], row))
+        given = given_in_row(table->times[0], row) | given_in_row(table->times[1], row);
+    if (given)
+        cg_editor_note(table->editor, CG_VALUE_WITHOUT_ELEMENT, space, CG_NONE, given);
+}
+
 static cg_status change_chosen(const cg_table *table, cg_name_space space, int row, cg_change *change, cg_error *err)
 {
     const cg_model *model = table->editor->model;
@@ -178,7 +212,11 @@ static cg_status change_chosen(const cg_table *table, cg_name_space space, int r
                            chooser->name, every - 1, position);
         if (complete(&table->targets[space], row, i, change))
             CG_TRY(cg_change_element(table->editor, change, space, (int)position, err));
+        else if (chooser->stride > 0 && chooser->width == 1)
+            cg_editor_note(table->editor, CG_ELEMENT_WITHOUT_VALUE, space, (int)position, 0);
     }
+    if (!chooses(chooser, row))
+        note_strays(table, space, row);
     return cg_editor_work(table->editor, (unsigned)chooser->width, err);
 }
 
@@ -193,9 +231,13 @@ static cg_status change_target(const cg_table *table, int t, int row, cg_error *
         return complete(target, row, 0, &change) ? cg_change_network(table->editor, &change, err) : CG_OK;
     const cg_elements *elements = &target->group.elements;
     const unsigned given = change.given;
-    for (int i = 0; i < elements->count; i++, change.given = given)
+    const bool has_times = (given & CG_OF_TIME) && (given_in_row(target->columns, row) & CG_OF_TIME);
+    for (int i = 0; i < elements->count; i++, change.given = given) {
         if (complete(target, row, (size_t)i, &change))
             CG_TRY(cg_change_element(table->editor, &change, target->group.space, elements->index[i], err));
+        else if (has_times)
+            cg_editor_note(table->editor, CG_ELEMENT_WITHOUT_VALUE, target->group.space, elements->index[i], 0);
+    }
     return cg_editor_work(table->editor, (unsigned)elements->count, err);
 }
 

@@ -61,6 +61,7 @@ typedef struct cg_scenarios {
     int series_count;
     const double *series;    // [series_count] factors of patterns
     int spare_pattern_count; // patterns numbered on from the model's, constant 1 until an edit gives them factors
+    const struct cg_scenario_notes *notes; // or NULL; for warnings (water/no_effect.h), and not read by the engine
 } cg_scenarios;
 
 // What one unit of a pipe's leak area, and of its expansion, adds to the leak of each junction at its ends.
