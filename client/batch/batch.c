@@ -168,7 +168,7 @@ static cg_status run_parts(batch *b)
         if (b->spool && !cg_part_load(&b->part, b->spool))
             return fail_spool(&client->err);
         CG_TRY(b->shard.count > 0 ? send_shard_part(b) : send_part(b, false));
-        CG_TRY(cg_overview_add_result(&b->view.overview, b->result.json, &client->err));
+        CG_TRY(cg_overview_add_result(&b->view.overview, b->result.json, &b->part, &client->err));
         client->series.done += (double)cg_part_count(&b->part);
         // So that a scenario's bits do not depend on where in the file it stands.
         client->series.backend = cg_member_string(b->view.sheet.heading, "backend");

@@ -1,4 +1,5 @@
 #include "client/batch/overview.h"
+#include "client/batch/no_effect.h"
 #include "client/heading.h"
 #include "client/json.h"
 #include "client/output.h"
@@ -137,20 +138,21 @@ static bool has_warning(const cJSON *warnings, const cJSON *warning)
     return false;
 }
 
-static cg_status add_warnings(cg_overview *overview, const cJSON *result, cg_error *err)
+static cg_status add_warnings(cg_overview *overview, const cJSON *result, const cg_part *part, cg_error *err)
 {
     if (!overview->said)
         overview->said = cJSON_Parse("{\"warnings\": []}");
     cJSON *warnings = cJSON_GetObjectItemCaseSensitive(overview->said, "warnings");
+    CG_TRY(cg_no_effect_merge(warnings, result, part, err));
     const cJSON *warning = NULL;
     cJSON_ArrayForEach (warning, cg_json_at(result, "warnings"))
-        if (!is_counted(warning) && !has_warning(warnings, warning) &&
+        if (!is_counted(warning) && !cg_no_effect_replaces(result, warning) && !has_warning(warnings, warning) &&
             !cJSON_AddItemToArray(warnings, cJSON_Duplicate(warning, true)))
             return cg_fail(err, CG_ERR_MEMORY, "no memory for the warnings");
     return cg_heading_copy(overview->said, NULL, err);
 }
 
-cg_status cg_overview_add_result(cg_overview *overview, const cJSON *result, cg_error *err)
+cg_status cg_overview_add_result(cg_overview *overview, const cJSON *result, const cg_part *part, cg_error *err)
 {
     const cJSON *timing = cg_json_at(result, "timing");
     cJSON *stage = NULL;
@@ -158,7 +160,7 @@ cg_status cg_overview_add_result(cg_overview *overview, const cJSON *result, cg_
         stage->valuedouble += cg_member_number(timing, stage->string);
     if (!overview->timing)
         overview->timing = cJSON_Duplicate(timing, true);
-    return add_warnings(overview, result, err);
+    return add_warnings(overview, result, part, err);
 }
 
 void cg_overview_tell_warnings(const cg_overview *overview)

@@ -27,8 +27,8 @@ void cg_overview_free(cg_overview *overview);
 // With `shows_values` the table has the first few selected values too.
 void cg_overview_observe(cg_overview *overview, const cg_sheet *sheet, bool shows_values);
 
-// Takes the timing and the warnings of one request.
-cg_status cg_overview_add_result(cg_overview *overview, const cJSON *result, cg_error *err);
+// Takes the timing and the warnings of the request that solved this part.
+cg_status cg_overview_add_result(cg_overview *overview, const cJSON *result, const cg_part *part, cg_error *err);
 
 // `result` is that of the last request.
 void cg_overview_print(const cg_overview *overview, const cg_sheet *sheet, const char *subject, const cJSON *result,

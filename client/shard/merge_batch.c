@@ -53,7 +53,7 @@ static cg_status take(void *context, const char *method, cg_reply *message, cg_e
     *kept = *message;
     *message = (cg_reply){0};
     if (!is_network)
-        return cg_overview_add_result(&m->view.overview, kept->json, err);
+        return cg_overview_add_result(&m->view.overview, kept->json, &m->part, err);
     CG_TRY(cg_sheet_init(&m->view.sheet, kept->json, err));
     return cg_heading_copy(m->view.sheet.base_scenario, m->heading, err);
 }

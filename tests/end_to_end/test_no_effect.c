@@ -167,3 +167,32 @@ Test(no_effect, a_resumed_run_warns_of_changes_that_its_state_has_passed)
         });
     test_daemon_stop(daemon);
 }
+
+Test(no_effect, cgctl_shows_the_warnings_and_succeeds)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    const char *inp = test_source("tests/data/tank.inp");
+    test_output run =
+        test_cgctl(daemon, "batch", inp, test_write("rows.csv", "id,link,status\nwhole,Lane,open\nhalf,,closed\n"));
+    cr_expect_eq(run.exit_code, 0);
+    test_expect_contains(run.out, "'half' (line 3) gives status but no link");
+    run = test_cgctl(daemon, "submit", inp, "--duration", "24");
+    cr_expect_eq(run.exit_code, 0);
+    test_expect_contains(run.out, "write \"24:00\" for hours");
+    test_expect_contains(test_cgctl(daemon, "submit", inp, "--times", "0,2").err, "write \"2:00\" for hours");
+    test_daemon_stop(daemon);
+}
+
+Test(no_effect, cgctl_gives_one_warning_for_a_file_that_takes_several_requests)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu", "--limit", "elements=1000");
+    const char *rows = "link,status\n";
+    for (int row = 0; row < 400; row++)
+        rows = test_format("%s%s,open\n", rows, row < 150 ? "Lane" : "");
+    const test_output run =
+        test_cgctl(daemon, "batch", test_source("tests/data/tank.inp"), test_write("rows.csv", rows));
+    test_expect_contains(run.out, "scenario '150' (line 152) gives status but no link");
+    test_expect_contains(run.out, "'153' (line 155); and so in 246 more");
+    cr_expect_null(strstr(strstr(run.out, "Warning") + 1, "Warning"));
+    test_daemon_stop(daemon);
+}
