@@ -65,7 +65,7 @@ static cg_status take_rows(void *context, const cg_batch_rows *rows, cg_error *e
             part.end_states = rows->end_states + (size_t)skipped * cg_state_length(j->request.model);
         cg_batch_sheet_fill(sheet, &part);
         if (j->request.needs_single_runs)
-            CG_TRY(cg_batch_run_singly(j->call, sheet, &part, &j->single_run_bytes, err));
+            CG_TRY(cg_batch_run_singly(j->call, sheet, &part, &j->single_run_bytes, j->quirk_counts, err));
         if (j->call->stream && part.count == room) {
             cg_batch_sheet_close(sheet);
             CG_TRY(cg_call_send_chunk(j->call, err));

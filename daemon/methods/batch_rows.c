@@ -297,3 +297,10 @@ void cg_batch_sheet_put(const cg_batch_sheet *sheet, cg_field field, int scenari
             store(column, ((size_t)(scenario - sheet->first) * time_count + (size_t)time) * width, values, width);
     }
 }
+
+void cg_batch_sheet_add_quirks(const cg_batch_sheet *sheet, int scenario, int bits)
+{
+    for (const cg_batch_column *column = sheet->columns; column < sheet->columns + sheet->column_count; column++)
+        if (column->meaning == INTEGER && column->source == offsetof(cg_outcome, quirks))
+            ((int32_t *)column->data)[scenario - sheet->first] |= bits;
+}

@@ -42,5 +42,8 @@ void cg_batch_sheet_close(cg_batch_sheet *sheet);
 // Stores one time of a field that the engine does not pick. Threads may do so at once for different scenarios.
 void cg_batch_sheet_put(const cg_batch_sheet *sheet, cg_field field, int scenario, int time, const double *values);
 
+// Likewise adds bits to a scenario's column `quirks`.
+void cg_batch_sheet_add_quirks(const cg_batch_sheet *sheet, int scenario, int bits);
+
 // "times", "nodes" and "links" without any values.
 void cg_batch_write_selection(cg_writer *writer, const cg_batch_request *request);

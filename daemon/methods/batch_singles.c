@@ -1,5 +1,6 @@
 #include "methods/batch_singles.h"
 #include "base/clock.h"
+#include "water/quality/quirks.h"
 #include "water/report/simulation.h"
 #include "water/state.h"
 
@@ -12,6 +13,7 @@ typedef struct crew {
     const cg_batch_rows *rows;
     pthread_mutex_t lock; // over the rest, and the call's task
     int done;
+    int *quirk_counts;
     size_t used_bytes, reserved_bytes;
     cg_error failure; // the first
 } crew;
@@ -19,6 +21,7 @@ typedef struct crew {
 typedef struct single {
     crew *crew;
     size_t used_bytes;
+    int quirks; // of water quality
 } single;
 
 static cg_status poll_crew(void *owner, double done, double total, cg_error *err)
@@ -71,8 +74,16 @@ static void record(const cg_batch_sheet *sheet, const cg_simulation *simulation,
     }
 }
 
-static cg_status simulate(const cg_batch_sheet *sheet, int scenario, cg_task *task, double *values, cg_error *err)
+// The engine has given those of the hydraulics, and a batch reports no mean rates.
+static int quality_quirks(const cg_simulation *simulation)
 {
+    const int bits = cg_quirk_log_bits(cg_warnings_quirks(simulation->warnings));
+    return bits & ~((1 << CG_QUIRK_FIRST_OF_QUALITY) - 1) & ~(1 << CG_QUIRK_MEAN_RATES);
+}
+
+static cg_status simulate(single *s, int scenario, cg_task *task, double *values, cg_error *err)
+{
+    const cg_batch_sheet *sheet = s->crew->sheet;
     const cg_batch_request *request = sheet->request;
     const cg_selection *selection = &request->selection;
     cg_simulation_options options = {.run = request->run, .quality = request->has_quality};
@@ -87,6 +98,10 @@ static cg_status simulate(const cg_batch_sheet *sheet, int scenario, cg_task *ta
         if (status == CG_OK && instant->time_s == selection->times_s[time])
             record(sheet, simulation, instant, scenario, time++, values);
     }
+    if (status == CG_OK) {
+        s->quirks = quality_quirks(simulation);
+        cg_batch_sheet_add_quirks(sheet, scenario, s->quirks);
+    }
     cg_simulation_destroy(simulation);
     return status;
 }
@@ -95,18 +110,20 @@ static void run_one(void *context, int row)
 {
     crew *c = context;
     const cg_elements *elements = c->sheet->request->selection.elements;
-    single s = {c, 0};
+    single s = {.crew = c};
     cg_task task = {.owner = &s, .poll = poll_crew, .reserve = reserve_for_crew};
     cg_error err;
     cg_status status = poll_crew(&s, 0, 0, &err);
     if (status == CG_OK && c->rows->outcomes[row].verdict != CG_VERDICT_NOT_CONVERGED) {
         double *values = calloc((size_t)elements[CG_NODES].count + (size_t)elements[CG_LINKS].count, sizeof *values);
-        status = values ? simulate(c->sheet, c->rows->first + row, &task, values, &err)
+        status = values ? simulate(&s, c->rows->first + row, &task, values, &err)
                         : cg_fail(&err, CG_ERR_MEMORY, "no memory for a scenario's values");
         free(values);
     }
     pthread_mutex_lock(&c->lock);
     c->done++;
+    for (int bit = 0; bit < CG_QUIRK_BITS; bit++)
+        c->quirk_counts[bit] += s.quirks >> bit & 1;
     c->used_bytes -= s.used_bytes;
     if (status != CG_OK && c->failure.status == CG_OK)
         c->failure = err;
@@ -114,10 +131,11 @@ static void run_one(void *context, int row)
 }
 
 cg_status cg_batch_run_singly(cg_call *call, const cg_batch_sheet *sheet, const cg_batch_rows *rows,
-                              size_t *reserved_bytes, cg_error *err)
+                              size_t *reserved_bytes, int *quirk_counts, cg_error *err)
 {
     const double start_us = cg_clock_us();
     crew c = {call, sheet, rows, PTHREAD_MUTEX_INITIALIZER, .reserved_bytes = *reserved_bytes};
+    c.quirk_counts = quirk_counts;
     cg_pool_run(call->pool, rows->count, run_one, &c);
     pthread_mutex_destroy(&c.lock);
     *reserved_bytes = c.reserved_bytes;

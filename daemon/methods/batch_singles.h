@@ -4,5 +4,6 @@
 #include "methods/batch_rows.h"
 
 // Fills those fields for the rows that converged. *reserved_bytes is what earlier calls claimed of the budget.
+// The quirks of water quality go to the rows' column, and are counted by bit in `quirk_counts`.
 cg_status cg_batch_run_singly(cg_call *call, const cg_batch_sheet *sheet, const cg_batch_rows *rows,
-                              size_t *reserved_bytes, cg_error *err);
+                              size_t *reserved_bytes, int *quirk_counts, cg_error *err);

@@ -165,6 +165,8 @@ static void edit_options(cg_options *options, const cg_edit *edit)
         change(&options->required_pressure_ft, edit);
     else if (edit->index == CG_PRESSURE_EXPONENT)
         change(&options->pressure_exponent, edit);
+    else if (edit->index == CG_CORRECTED)
+        options->corrected = edit->offset != 0;
 }
 
 static void edit_head(cg_model *model, const cg_edit *edit)

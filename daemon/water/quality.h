@@ -2,7 +2,7 @@
 #pragma once
 #include "base/task.h"
 #include "water/instant.h"
-#include "water/model.h"
+#include "water/quirks.h"
 
 typedef struct cg_quality cg_quality;
 
@@ -12,16 +12,21 @@ typedef struct cg_mass_balance {
     double bulk_per_h, wall_per_h, tank_per_h, source_per_h; // the four means of EPANET's binary output
 } cg_mass_balance;
 
-// The model's quality mode must not be CG_QUALITY_NONE. The model and the task are borrowed.
-// The two times are the run's.
-cg_status cg_quality_create(const cg_model *model, int duration_s, int report_start_s, cg_task *task, cg_quality **out,
-                            cg_error *err);
+// The model's quality mode must not be CG_QUALITY_NONE. The two times are the run's. Unless the model's options are
+// `corrected`, EPANET's faults are kept, and noted in `quirks`, which may be NULL. All three pointers are borrowed.
+cg_status cg_quality_create(const cg_model *model, int duration_s, int report_start_s, cg_quirk_log *quirks,
+                            cg_task *task, cg_quality **out, cg_error *err);
 void cg_quality_destroy(cg_quality *quality); // accepts NULL
 
 // Call with every instant in turn. Moves the water from the instant before to this one, with the flows kept from
 // that one; the first call fills the pipes and tanks. Fails with CG_ERR_CANCELLED, CG_ERR_LIMIT or CG_ERR_MEMORY,
 // and is then not to be called again.
 cg_status cg_quality_advance(cg_quality *quality, const cg_instant *instant, cg_error *err);
+
+// After advancing to an instant at which a scenario has changed a link's diameter or roughness, or a tank's level.
+// Water that this adds is like the water that is there.
+void cg_quality_change_pipe(cg_quality *quality, const cg_instant *instant, int link);
+void cg_quality_change_level(cg_quality *quality, const cg_instant *instant, int node);
 
 // At the latest instant, in the file's units.
 double cg_quality_at_node(const cg_quality *quality, int node);

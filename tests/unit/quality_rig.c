@@ -32,7 +32,9 @@ void rig_init(quality_rig *rig, cg_quality_mode mode)
 void rig_release(quality_rig *rig)
 {
     cg_quality_destroy(rig->quality);
+    cg_quirk_log_destroy(rig->quirks);
     rig->quality = NULL;
+    rig->quirks = NULL;
 }
 
 void rig_set_flows(quality_rig *rig, double supply_cfs, double fill_cfs, double drain_cfs)
@@ -46,9 +48,12 @@ void rig_set_flows(quality_rig *rig, double supply_cfs, double fill_cfs, double 
 
 cg_status rig_try(quality_rig *rig, int length_s)
 {
-    if (!rig->quality)
-        CG_TRY(
-            cg_quality_create(&rig->model, rig->duration_s, rig->report_start_s, &rig->task, &rig->quality, &rig->err));
+    if (!rig->quality) {
+        rig->quirks = cg_quirk_log_create(&rig->model);
+        cr_assert_not_null(rig->quirks);
+        CG_TRY(cg_quality_create(&rig->model, rig->duration_s, rig->report_start_s, rig->quirks, &rig->task,
+                                 &rig->quality, &rig->err));
+    }
     // The first instant takes no time, and only hands over the flows.
     cg_instant instant = {
         .time_s = rig->time_s, .flow_cfs = rig->flow_cfs, .demand_cfs = rig->demand_cfs, .volume_ft3 = rig->volume_ft3};

@@ -23,7 +23,8 @@ typedef struct quality_rig {
 
     double flow_cfs[RIG_LINK_COUNT], demand_cfs[RIG_NODE_COUNT], volume_ft3[2];
     int time_s;
-    cg_quality *quality; // made by the first run
+    cg_quality *quality;  // made by the first run
+    cg_quirk_log *quirks; // likewise
     cg_error err;
 } quality_rig;
 

@@ -101,15 +101,6 @@ Test(quality, segments_within_the_tolerance_blend)
     rig_expect_node(&rig, RIG_INLET, 100.0 * RIG_STEP_S / (RIG_PIPE_FT3 + RIG_STEP_S));
 }
 
-Test(quality, a_step_that_ends_beyond_the_duration_moves_nothing)
-{
-    rig_init(&rig, CG_QUALITY_TRACE);
-    rig.duration_s = 100;
-    rig_set_flows(&rig, 1, 0, 0);
-    rig_run(&rig, 120);
-    cr_expect_eq(cg_quality_in_link(rig.quality, RIG_SUPPLY), 0);
-}
-
 // Water at 1 flows everywhere, and half of what leaves the inlet came in as a negative demand.
 static void run_with_source(int node, cg_source_type type, double strength)
 {

@@ -24,6 +24,25 @@ static void blend(cg_segment *zone, cg_parcel added)
         zone->quality = (zone->quality * zone->volume_ft3 + added.mass) / volume_ft3;
 }
 
+void cg_mixer_set_volume(cg_mixer *mixer, double volume_ft3)
+{
+    cg_queue_set_volume(mixer->water, volume_ft3);
+    if (mixer->tank->mixing != CG_MIX_TWO_ZONES)
+        return;
+    cg_segment *stagnant = cg_queue_outlet(mixer->water), *mixing = cg_queue_inlet(mixer->water);
+    const double passed_ft3 = mixing->volume_ft3 - fmin(volume_ft3, mixing_zone_ft3(mixer->tank));
+    const cg_segment *from = passed_ft3 > 0 ? mixing : stagnant;
+    blend(passed_ft3 > 0 ? stagnant : mixing, (cg_parcel){fabs(passed_ft3), fabs(passed_ft3) * from->quality});
+    mixing->volume_ft3 -= passed_ft3;
+    stagnant->volume_ft3 = fmax(0, stagnant->volume_ft3 + passed_ft3);
+}
+
+bool cg_mixer_ignores(const cg_mixer *mixer, cg_parcel inflow, double outflow_ft3)
+{
+    const bool has_zones = mixer->tank->mixing == CG_MIX_TWO_ZONES || mixer->tank->mixing == CG_MIX_LIFO;
+    return has_zones && !mixer->corrected && inflow.volume_ft3 == outflow_ft3 && outflow_ft3 > 0;
+}
+
 // Changes a zone's volume within [0, capacity], and returns the mass of the excess.
 static double resize(cg_segment *zone, double change_ft3, double capacity_ft3)
 {
@@ -50,6 +69,8 @@ static double mix_two_zones(cg_mixer *mixer, cg_parcel inflow, double net_ft3, d
     } else if (net_ft3 < 0) {
         passed_ft3 = fmin(stagnant->volume_ft3, -net_ft3);
         blend(mixing, (cg_parcel){inflow.volume_ft3 + passed_ft3, inflow.mass + passed_ft3 * stagnant->quality});
+    } else if (mixer->corrected) {
+        blend(mixing, inflow);
     }
 
     if (passed_ft3 <= 0) {
@@ -72,7 +93,9 @@ static void add_layer(cg_mixer *mixer, cg_parcel inflow, double volume_ft3)
 {
     cg_segment *newest = cg_queue_inlet(mixer->water);
     double quality = inflow.mass / inflow.volume_ft3;
-    if (fabs(newest->quality - quality) < mixer->tolerance)
+    if (mixer->corrected)
+        cg_queue_pour(mixer->queues, mixer->water, (cg_segment){volume_ft3, quality}, mixer->tolerance);
+    else if (fabs(newest->quality - quality) < mixer->tolerance)
         newest->volume_ft3 += volume_ft3;
     else
         cg_queue_append(mixer->queues, mixer->water, (cg_segment){volume_ft3, quality});
@@ -123,7 +146,7 @@ static double pass_first_in_first_out(cg_mixer *mixer, cg_parcel inflow, double 
 
 static double pass_last_in_first_out(cg_mixer *mixer, cg_parcel inflow, double net_ft3, double *spilt_mass)
 {
-    if (net_ft3 < 0) {
+    if (net_ft3 < 0 || (net_ft3 == 0 && inflow.volume_ft3 > 0 && mixer->corrected)) {
         cg_parcel drawn = draw_layers(mixer->water, NEWEST, -net_ft3);
         return (drawn.mass + inflow.mass) / (drawn.volume_ft3 + inflow.volume_ft3);
     }

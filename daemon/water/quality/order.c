@@ -35,10 +35,11 @@ cg_status cg_order_init(cg_order *order, const cg_model *model, cg_task *task, c
 {
     // One spare entry each: a link is written to both lists before it is counted in one.
     size_t nodes = (size_t)model->node_count + 1, links = (size_t)model->link_count + 1;
-    size_t node_bytes = sizeof(cg_visit) + 5 * sizeof(int), link_bytes = 1 + 2 * (sizeof(int) + sizeof(link_end));
+    size_t node_bytes = sizeof(cg_visit) + 5 * sizeof(int), link_bytes = 2 + 2 * (sizeof(int) + sizeof(link_end));
     CG_TRY(cg_task_reserve(task, nodes * node_bytes + links * link_bytes, err));
     *order = (cg_order){
         .direction = calloc(links, sizeof(int8_t)),
+        .facing = malloc(links),
         .visits = calloc(nodes, sizeof(cg_visit)),
         .inflows = calloc(links, sizeof(int)),
         .outflows = calloc(links, sizeof(int)),
@@ -49,9 +50,10 @@ cg_status cg_order_init(cg_order *order, const cg_model *model, cg_task *task, c
         .searched_end = calloc(nodes, sizeof(int)),
         .trail = calloc(nodes, sizeof(int)),
     };
-    if (!order->direction || !order->visits || !order->inflows || !order->outflows || !order->first_end ||
-        !order->ends || !order->waiting || !order->ready || !order->searched_end || !order->trail)
+    if (!order->direction || !order->facing || !order->visits || !order->inflows || !order->outflows ||
+        !order->first_end || !order->ends || !order->waiting || !order->ready || !order->searched_end || !order->trail)
         return cg_fail(err, CG_ERR_MEMORY, "no memory to order %d nodes for water quality", model->node_count);
+    memset(order->facing, 1, links);
     list_link_ends(order, model);
     return CG_OK;
 }
@@ -59,6 +61,7 @@ cg_status cg_order_init(cg_order *order, const cg_model *model, cg_task *task, c
 void cg_order_release(cg_order *order)
 {
     free(order->direction);
+    free(order->facing);
     free(order->visits);
     free(order->inflows);
     free(order->outflows);
@@ -114,8 +117,7 @@ static cg_visit place(cg_order *order, progress *sort, int node)
     order->waiting[node] = 0;
     for (int e = order->first_end[node], last = order->first_end[node + 1]; e < last; e++) {
         link_end end = order->ends[e];
-        int direction = (int)order->direction[end.link];
-        int leaves = (direction | 1) == end.outward, feeds = direction == end.outward;
+        int leaves = order->facing[end.link] == end.outward, feeds = order->direction[end.link] == end.outward;
         order->inflows[inflow_count] = order->outflows[outflow_count] = end.link;
         inflow_count += !leaves;
         outflow_count += leaves;

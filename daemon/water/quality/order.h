@@ -11,9 +11,9 @@ typedef struct cg_visit {
 } cg_visit;
 
 typedef struct cg_order {
-    // [link_count] the sign of each flow, set by the caller. A link with 0 does not constrain the order, and is
-    // listed as flowing from its start node.
-    int8_t *direction;
+    // [link_count] both set by the caller: the sign of each flow, where 0 does not constrain the order, and the way
+    // in which the link is listed as flowing, 1 or -1.
+    int8_t *direction, *facing;
     int visit_count;         // 0 until the first sort, then the node count
     cg_visit *visits;        // [node_count]
     int *inflows, *outflows; // [link_count] links, grouped by visit

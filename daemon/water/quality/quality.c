@@ -12,10 +12,14 @@ static cg_status allocate(cg_quality *quality, cg_error *err)
 {
     const cg_model *model = quality->model;
     size_t nodes = (size_t)model->node_count + 1, tanks = (size_t)model->tank_count + 1;
-    CG_TRY(cg_task_reserve(quality->task, nodes * sizeof(cg_quality_node) + tanks * sizeof(cg_mixer), err));
+    size_t links = (size_t)model->link_count + 1, link_bytes = sizeof(cg_quality_link) + sizeof(int);
+    CG_TRY(cg_task_reserve(quality->task,
+                           nodes * sizeof(cg_quality_node) + links * link_bytes + tanks * sizeof(cg_mixer), err));
     quality->nodes = calloc(nodes, sizeof(cg_quality_node));
+    quality->links = calloc(links, sizeof(cg_quality_link));
+    quality->trickles = calloc(links, sizeof(int));
     quality->mixers = calloc(tanks, sizeof(cg_mixer));
-    if (!quality->nodes || !quality->mixers)
+    if (!quality->nodes || !quality->links || !quality->trickles || !quality->mixers)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the water quality of %d nodes", model->node_count);
     CG_TRY(cg_queues_init(&quality->queues, model->link_count + model->tank_count, quality->task, err));
     CG_TRY(cg_order_init(&quality->order, model, quality->task, err));
@@ -36,23 +40,27 @@ static void fill_nodes(cg_quality *quality)
     }
 }
 
-// As in EPANET, a pipe starts at the quality of its end node whichever way it flows, and one with a check valve
-// starts empty, like a pump or a valve.
+// In a trace nothing has passed the traced node yet, but EPANET starts pipes and tanks as it does for a chemical.
+static double starting_quality(const cg_model *model, double as_in_epanet)
+{
+    return model->quality.mode == CG_QUALITY_TRACE && model->options.corrected ? 0 : as_in_epanet;
+}
+
+// As in EPANET, a pipe starts at the quality of its end node whichever way it flows.
 static void fill_pipes(cg_quality *quality)
 {
     const cg_model *model = quality->model;
     for (int k = 0; k < model->link_count; k++) {
         const cg_link *link = &model->links[k];
-        double d = link->diameter_ft;
-        if (link->type != CG_PIPE)
+        quality->links[k] = (cg_quality_link){.outlet = 1, .flowed_until_s = CG_NONE};
+        if (!cg_holds_water(model, k))
             continue;
-        cg_segment water = {0.785398 * link->length_ft * (d * d), quality->nodes[link->to].quality};
+        cg_segment water = {cg_pipe_volume_ft3(link), starting_quality(model, quality->nodes[link->to].quality)};
         cg_queue_append(&quality->queues, &quality->queues.each[k], water);
         quality->in_links_ft3 += water.volume_ft3;
     }
 }
 
-// As in EPANET, a tank's contents start at its initial quality even in a trace.
 static void fill_tanks(cg_quality *quality)
 {
     const cg_model *model = quality->model;
@@ -60,9 +68,11 @@ static void fill_tanks(cg_quality *quality)
         quality->mixers[i] = (cg_mixer){.tank = &model->tanks[i],
                                         .water = &quality->queues.each[model->link_count + i],
                                         .queues = &quality->queues,
-                                        .tolerance = model->quality.tolerance};
+                                        .tolerance = model->quality.tolerance,
+                                        .corrected = model->options.corrected};
         if (model->tanks[i].area_ft2 != 0)
-            cg_mixer_fill(&quality->mixers[i], model->nodes[model->junction_count + i].initial_quality);
+            cg_mixer_fill(&quality->mixers[i],
+                          starting_quality(model, model->nodes[model->junction_count + i].initial_quality));
     }
 }
 
@@ -91,27 +101,38 @@ static bool is_inert(const cg_quality *quality)
     return true;
 }
 
-cg_status cg_quality_create(const cg_model *model, int duration_s, int report_start_s, cg_task *task, cg_quality **out,
-                            cg_error *err)
+static cg_status start(cg_quality *quality, cg_error *err)
 {
-    *out = NULL;
-    cg_quality *quality = malloc(sizeof *quality);
-    if (!quality)
-        return cg_fail(err, CG_ERR_MEMORY, "no memory for water quality");
-    *quality = (cg_quality){
-        .model = model, .task = task, .duration_s = duration_s, .report_start_s = report_start_s, .time_s = -1};
-    cg_status status = allocate(quality, err);
-    if (status != CG_OK) {
-        cg_quality_destroy(quality);
-        return status;
-    }
+    CG_TRY(allocate(quality, err));
     fill_nodes(quality);
     fill_pipes(quality);
     fill_tanks(quality);
     quality->mass.initial = stored_mass(quality);
     quality->is_inert = is_inert(quality);
-    *out = quality;
-    return CG_OK;
+    return cg_check_valves_init(quality, err);
+}
+
+cg_status cg_quality_create(const cg_model *model, int duration_s, int report_start_s, cg_quirk_log *quirks,
+                            cg_task *task, cg_quality **out, cg_error *err)
+{
+    const double rounding = 1e-9;
+    *out = NULL;
+    cg_quality *quality = malloc(sizeof *quality);
+    if (!quality)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory for water quality");
+    *quality = (cg_quality){.model = model,
+                            .task = task,
+                            .quirks = model->options.corrected ? NULL : quirks,
+                            .least_effect = model->quality.tolerance + rounding,
+                            .duration_s = duration_s,
+                            .report_start_s = report_start_s,
+                            .time_s = -1};
+    cg_status status = start(quality, err);
+    if (status == CG_OK)
+        *out = quality;
+    else
+        cg_quality_destroy(quality);
+    return status;
 }
 
 void cg_quality_destroy(cg_quality *quality)
@@ -121,6 +142,9 @@ void cg_quality_destroy(cg_quality *quality)
     cg_queues_release(&quality->queues);
     cg_order_release(&quality->order);
     free(quality->nodes);
+    free(quality->links);
+    free(quality->trickles);
+    free(quality->missing);
     free(quality->mixers);
     free(quality->ageless);
     free(quality->reactors);
@@ -149,19 +173,45 @@ static cg_status pause_between_steps(cg_quality *quality, int end_s, cg_error *e
     return cg_task_poll(quality->task, end_s, quality->duration_s, err);
 }
 
+static void note_traced_tanks(cg_quality *quality)
+{
+    const cg_model *model = quality->model;
+    for (int i = model->junction_count; i < model->node_count; i++)
+        if (!cg_quality_is_reservoir(model, i) && !cg_quality_is_traced(model, i) &&
+            cg_quality_differs(quality, model->nodes[i].initial_quality, 0))
+            cg_quality_note(quality, CG_QUIRK_TRACE_START, i);
+}
+
 // One hydraulic step, cut into quality steps from its start.
 static cg_status move_water(cg_quality *quality, int end_s, cg_error *err)
 {
-    int full_step_s = quality->model->times.quality_step_s > 0 ? quality->model->times.quality_step_s : 1;
-    quality->is_reporting = end_s >= quality->report_start_s;
-    for (int left_s = end_s - quality->time_s; left_s > 0; left_s -= full_step_s) {
-        int step_s = left_s < full_step_s ? left_s : full_step_s;
+    const cg_model *model = quality->model;
+    const int full_step_s = model->times.quality_step_s > 0 ? model->times.quality_step_s : 1,
+              start_s = quality->time_s;
+    // EPANET's mean rates take in the step that ends at the report start.
+    quality->is_reporting = (model->options.corrected ? start_s : end_s) >= quality->report_start_s;
+    if (start_s == 0 && model->quality.mode == CG_QUALITY_TRACE)
+        note_traced_tanks(quality);
+    while (quality->time_s < end_s) {
+        const int step_s = end_s - quality->time_s < full_step_s ? end_s - quality->time_s : full_step_s;
         if (quality->is_reacting)
             cg_reactions_step(quality, step_s);
         cg_transport_step(quality, step_s);
+        cg_check_valves_step(quality, step_s);
+        quality->time_s += step_s;
         CG_TRY(pause_between_steps(quality, end_s, err));
     }
+    cg_directions_watch_trickles(quality, end_s - start_s);
+    if (quality->order.visit_count == 0 && quality->is_reacting)
+        cg_idle_watch_unvisited(quality);
     return CG_OK;
+}
+
+static void note_mean_rates(cg_quality *quality)
+{
+    const cg_mass_totals *mass = &quality->mass;
+    if (quality->report_start_s > 0 && mass->bulk + mass->wall + mass->tank + fabs(mass->source) > 0)
+        cg_quirk_log_note(quality->quirks, CG_QUIRK_MEAN_RATES, quality->report_start_s, CG_NONE);
 }
 
 cg_status cg_quality_advance(cg_quality *quality, const cg_instant *instant, cg_error *err)
@@ -169,19 +219,60 @@ cg_status cg_quality_advance(cg_quality *quality, const cg_instant *instant, cg_
     const cg_model *model = quality->model;
     if (quality->is_inert)
         return CG_OK;
-    if (quality->time_s >= 0 && instant->time_s <= quality->duration_s)
+    if (quality->time_s >= 0)
         CG_TRY(move_water(quality, instant->time_s, err));
     quality->time_s = instant->time_s;
     for (int i = 0; i < model->tank_count; i++)
         quality->mixers[i].full = instant->volume_ft3[i] >= model->tanks[i].max_volume_ft3;
-    if (instant->is_last)
+    if (instant->is_last) {
+        note_mean_rates(quality);
         return CG_OK;
+    }
 
-    cg_transport_set_flows(quality, instant);
+    cg_directions_set(quality, instant);
     cg_reactions_set_flows(quality);
     if (model->quality.mode == CG_QUALITY_CHEMICAL)
         cg_sources_set_time(quality, instant->time_s);
     return CG_OK;
+}
+
+// The water that a change of size adds or takes away counts as inflow or outflow.
+static void count_resized(cg_quality *quality, double gained_mass)
+{
+    *(gained_mass > 0 ? &quality->mass.inflow : &quality->mass.outflow) += fabs(gained_mass);
+}
+
+void cg_quality_change_pipe(cg_quality *quality, const cg_instant *instant, int link)
+{
+    cg_queue *water = &quality->queues.each[link];
+    if (quality->is_inert || !cg_holds_water(quality->model, link) || water->count == 0)
+        return;
+    cg_link pipe = quality->model->links[link];
+    pipe.diameter_ft = instant->diameter_ft[link];
+    pipe.roughness = instant->roughness[link];
+    pipe.wall_per_day = cg_model_wall_per_day(quality->model, &pipe);
+    const cg_parcel before = cg_queue_contents(water, quality->clock_h);
+    cg_queue_set_volume(water, cg_pipe_volume_ft3(&pipe));
+    quality->in_links_ft3 += cg_pipe_volume_ft3(&pipe) - before.volume_ft3;
+    count_resized(quality, cg_queue_contents(water, quality->clock_h).mass - before.mass);
+    const int index = quality->reactor_of_link[link];
+    if (index == CG_NONE)
+        return;
+    cg_kinetics *law = &quality->reactors[index].law;
+    *law = cg_reactions_of_pipe(quality, &pipe, &quality->walls[index]);
+    if (pipe.wall_per_day != 0)
+        cg_wall_set_law(&quality->wall_model, &quality->walls[index], water->flow_cfs, law);
+}
+
+void cg_quality_change_level(cg_quality *quality, const cg_instant *instant, int node)
+{
+    if (cg_quality_is_reservoir(quality->model, node))
+        return;
+    const int tank = node - quality->model->junction_count;
+    cg_mixer *mixer = &quality->mixers[tank];
+    const double before = cg_queue_contents(mixer->water, 0).mass;
+    cg_mixer_set_volume(mixer, instant->volume_ft3[tank]);
+    count_resized(quality, cg_queue_contents(mixer->water, 0).mass - before);
 }
 
 // An age read back from the clock can round to just below 0.
@@ -211,7 +302,8 @@ cg_mass_balance cg_quality_balance(const cg_quality *quality)
     double gained = mass->initial + mass->inflow + fmax(0, -mass->reacted);
     double accounted = mass->outflow + final + fmax(0, mass->reacted);
     // As in EPANET, the rates are summed from the report start but spread over the whole duration.
-    double litres_per_h = CG_LITRES_PER_FT3 / (quality->duration_s > 0 ? quality->duration_s / CG_SECONDS_PER_HOUR : 1);
+    const int span_s = quality->duration_s - (quality->model->options.corrected ? quality->report_start_s : 0);
+    double litres_per_h = CG_LITRES_PER_FT3 / (span_s > 0 ? span_s / CG_SECONDS_PER_HOUR : 1);
     return (cg_mass_balance){
         .initial = mass->initial * CG_LITRES_PER_FT3,
         .inflow = mass->inflow * CG_LITRES_PER_FT3,

@@ -98,6 +98,15 @@ void cg_queue_reverse(cg_queue *queue)
     }
 }
 
+void cg_queue_set_volume(cg_queue *queue, double volume_ft3)
+{
+    const double before_ft3 = cg_queue_contents(queue, 0).volume_ft3;
+    if (before_ft3 <= 0)
+        cg_queue_inlet(queue)->volume_ft3 = volume_ft3;
+    for (uint32_t i = 0; before_ft3 > 0 && i < queue->count; i++)
+        cg_queue_at(queue, i)->volume_ft3 *= volume_ft3 / before_ft3;
+}
+
 cg_parcel cg_queue_contents(const cg_queue *queue, double offset)
 {
     cg_parcel contents = {0};

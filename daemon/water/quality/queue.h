@@ -46,6 +46,9 @@ bool cg_queue_grow(cg_queues *queues, cg_queue *queue);
 
 void cg_queue_reverse(cg_queue *queue);
 
+// Scales the segments, of which there must be one, to a new total.
+void cg_queue_set_volume(cg_queue *queue, double volume_ft3);
+
 // Here and below, a segment's true quality is the stored one plus `offset`.
 cg_parcel cg_queue_contents(const cg_queue *queue, double offset);
 

@@ -5,15 +5,28 @@
 
 static bool has_coefficient(const cg_link *link)
 {
-    return link->type <= CG_PIPE && (link->bulk_per_day != 0 || link->wall_per_day != 0);
+    return link->type <= CG_PIPE && (link->bulk_per_day != 0 || link->wall_per_day != 0 || link->wall_is_correlated);
 }
 
-static void add_reactor(cg_quality *quality, int queue, double order, double bulk_per_day)
+static cg_kinetics bulk_law(const cg_model *model, double order, double bulk_per_day)
 {
-    cg_kinetics law = {.order = order,
-                       .limit = quality->model->quality.limiting_potential,
-                       .bulk_per_s = bulk_per_day / CG_SECONDS_PER_DAY,
-                       .wall_cap_per_s = INFINITY};
+    return (cg_kinetics){.order = order,
+                         .limit = model->quality.limiting_potential,
+                         .bulk_per_s = bulk_per_day / CG_SECONDS_PER_DAY,
+                         .wall_cap_per_s = INFINITY};
+}
+
+cg_kinetics cg_reactions_of_pipe(cg_quality *quality, const cg_link *pipe, cg_wall *wall)
+{
+    const cg_model *model = quality->model;
+    if (pipe->wall_per_day != 0 && !quality->wall_model.model)
+        cg_wall_model_init(&quality->wall_model, model);
+    *wall = pipe->wall_per_day != 0 ? cg_wall_of_pipe(&quality->wall_model, pipe) : (cg_wall){0};
+    return bulk_law(model, model->quality.bulk_order, pipe->bulk_per_day);
+}
+
+static void add_reactor(cg_quality *quality, int queue, cg_kinetics law)
+{
     quality->reactors[quality->reactor_count++] = (cg_reactor){.water = &quality->queues.each[queue], .law = law};
 }
 
@@ -23,22 +36,17 @@ static void list_chemical_reactors(cg_quality *quality)
     for (int k = 0; k < model->link_count; k++) {
         const cg_link *link = &model->links[k];
         quality->is_reacting |= has_coefficient(link);
-        if (link->type != CG_PIPE || !has_coefficient(link))
+        if (!cg_holds_water(model, k) || !has_coefficient(link))
             continue;
-        if (link->wall_per_day != 0) {
-            if (!quality->wall_model.model)
-                cg_wall_model_init(&quality->wall_model, model);
-            quality->walls[quality->reactor_count] = cg_wall_of_pipe(&quality->wall_model, link, link->diameter_ft);
-        }
         quality->reactor_of_link[k] = quality->reactor_count;
-        add_reactor(quality, k, model->quality.bulk_order, link->bulk_per_day);
+        add_reactor(quality, k, cg_reactions_of_pipe(quality, link, &quality->walls[quality->reactor_count]));
     }
     quality->pipe_reactor_count = quality->reactor_count;
     for (int i = 0; i < model->tank_count; i++) {
         const cg_tank *tank = &model->tanks[i];
         quality->is_reacting |= tank->bulk_per_day != 0;
         if (tank->area_ft2 != 0 && tank->bulk_per_day != 0)
-            add_reactor(quality, model->link_count + i, model->quality.tank_order, tank->bulk_per_day);
+            add_reactor(quality, model->link_count + i, bulk_law(model, model->quality.tank_order, tank->bulk_per_day));
     }
     quality->can_be_negative = cg_sources_can_be_negative(model);
 }
@@ -49,11 +57,11 @@ static void list_age_reactors(cg_quality *quality)
     const cg_model *model = quality->model;
     quality->is_reacting = true;
     for (int k = 0; k < model->link_count; k++)
-        if (model->links[k].type != CG_PIPE)
+        if (!cg_holds_water(model, k))
             quality->ageless[quality->ageless_count++] = k;
     for (int i = 0; i < model->tank_count; i++)
         if (model->tanks[i].area_ft2 != 0)
-            add_reactor(quality, model->link_count + i, 0, CG_SECONDS_PER_DAY / CG_SECONDS_PER_HOUR);
+            add_reactor(quality, model->link_count + i, bulk_law(model, 0, CG_SECONDS_PER_DAY / CG_SECONDS_PER_HOUR));
 }
 
 cg_status cg_reactions_init(cg_quality *quality, cg_error *err)

@@ -61,22 +61,58 @@ static double source_increment(const cg_quality *quality, int index, double outf
     }
 }
 
+// What leaves a reservoir with a source: a CONCEN source gives its quality, and the other types dose its own water.
+static double dosed_reservoir(const cg_quality *quality, int index, double increment)
+{
+    const cg_node *reservoir = &quality->model->nodes[index];
+    if (reservoir->source_type == CG_SOURCE_SETPOINT)
+        return fmax(quality->nodes[index].strength, reservoir->initial_quality);
+    return increment + (reservoir->source_type == CG_SOURCE_CONCENTRATION ? 0 : reservoir->initial_quality);
+}
+
+static void count_dose(cg_quality *quality, double mass)
+{
+    quality->mass.inflow += mass;
+    if (quality->is_reporting)
+        quality->mass.source += mass;
+}
+
+static double release_from_reservoir(cg_quality *quality, int index, double outflow_ft3, double step_s)
+{
+    const cg_model *model = quality->model;
+    const cg_source_type type = model->nodes[index].source_type;
+    cg_quality_node *node = &quality->nodes[index];
+    const bool is_dosed = cg_source_is_present(model, index) && outflow_ft3 / step_s > CG_STAGNANT_CFS;
+    const double increment = source_increment(quality, index, outflow_ft3 / step_s);
+    const double right = is_dosed ? dosed_reservoir(quality, index, increment) : node->quality;
+    if (is_dosed && model->options.corrected) {
+        const double own = type == CG_SOURCE_CONCENTRATION ? 0 : model->nodes[index].initial_quality;
+        quality->mass.inflow += own * outflow_ft3;
+        count_dose(quality, (right - own) * outflow_ft3);
+        return node->quality = right;
+    }
+    // As in EPANET, an increment replaces a reservoir's quality, which then outlasts the source.
+    count_dose(quality, increment * outflow_ft3);
+    if (increment != 0)
+        node->quality = increment;
+    else
+        quality->mass.inflow += node->quality * outflow_ft3;
+    if (cg_quality_differs(quality, node->quality, right)) {
+        const bool falls_short = type == CG_SOURCE_SETPOINT && node->quality < right;
+        cg_quality_note(quality, falls_short ? CG_QUIRK_RESERVOIR_SETPOINT : CG_QUIRK_RESERVOIR_SOURCE, index);
+    }
+    return node->quality;
+}
+
 double cg_source_apply(cg_quality *quality, int index, double outflow_ft3, double step_s)
 {
     const cg_model *model = quality->model;
     cg_quality_node *node = &quality->nodes[index];
+    if (cg_quality_is_reservoir(model, index))
+        return release_from_reservoir(quality, index, outflow_ft3, step_s);
     double increment = source_increment(quality, index, outflow_ft3 / step_s);
-    quality->mass.inflow += increment * outflow_ft3;
-    if (quality->is_reporting)
-        quality->mass.source += increment * outflow_ft3;
-
-    if (cg_quality_is_reservoir(model, index)) {
-        // As in EPANET, an increment replaces a reservoir's quality, which then outlasts the source.
-        if (increment != 0)
-            node->quality = increment;
-        if (increment == 0)
-            quality->mass.inflow += node->quality * outflow_ft3;
-    } else if (cg_quality_is_traced(model, index)) {
+    count_dose(quality, increment * outflow_ft3);
+    if (cg_quality_is_traced(model, index)) {
         quality->mass.inflow += (CG_TRACE_PERCENT - node->quality) * outflow_ft3;
         node->quality = CG_TRACE_PERCENT;
     } else if (index < model->junction_count) {

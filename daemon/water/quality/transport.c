@@ -2,65 +2,8 @@
 // 1996).
 #include "water/quality/state.h"
 
-#include <float.h>
-
-// EPANET hands flows to its quality solver in single precision. What a failed solve leaves beyond that moves nothing.
-static double single_precision(double flow_cfs)
-{
-    return fabs(flow_cfs) <= FLT_MAX ? (double)(float)flow_cfs : 0;
-}
-
-void cg_transport_set_flows(cg_quality *quality, const cg_instant *instant)
-{
-    const cg_model *model = quality->model;
-    bool turned = false;
-    double total_flow_cfs = 0;
-    for (int k = 0; k < model->link_count; k++) {
-        cg_queue *queue = &quality->queues.each[k];
-        double flow_cfs = single_precision(instant->flow_cfs[k]);
-        queue->flow_cfs = fabs(flow_cfs);
-        total_flow_cfs += queue->flow_cfs;
-        int8_t direction = (int8_t)((flow_cfs >= CG_STAGNANT_CFS) - (flow_cfs <= -CG_STAGNANT_CFS));
-        if (direction == quality->order.direction[k])
-            continue;
-        // As in EPANET, a flow that rests before it turns, or starts backwards, finds the queue unturned.
-        if (direction * quality->order.direction[k] < 0)
-            cg_queue_reverse(queue);
-        quality->order.direction[k] = direction;
-        turned = true;
-    }
-    quality->total_flow_cfs = total_flow_cfs;
-    if (turned)
-        cg_order_sort(&quality->order, model->node_count);
-    for (int i = 0; i < model->junction_count; i++)
-        quality->nodes[i].demand_cfs = single_precision(instant->demand_cfs[i]);
-}
-
-// One visit, with its place in the order's lists of links.
-typedef struct stop {
-    cg_visit visit;
-    const int *inflows, *outflows;
-} stop;
-
-// A junction that no water reaches takes the mean of the segments that touch it, so that it goes on reacting.
-static double stagnant_quality(const cg_quality *quality, stop at)
-{
-    double sum = 0;
-    int count = 0;
-    for (int i = 0; i < at.visit.inflow_count + at.visit.outflow_count; i++) {
-        bool is_inflow = i < at.visit.inflow_count;
-        const cg_queue *queue =
-            &quality->queues.each[is_inflow ? at.inflows[i] : at.outflows[i - at.visit.inflow_count]];
-        if (queue->count == 0)
-            continue;
-        sum += (is_inflow ? cg_queue_outlet(queue) : cg_queue_inlet(queue))->quality + quality->clock_h;
-        count++;
-    }
-    return count > 0 ? sum / count : 0;
-}
-
 // Visits a tank, a reservoir or a junction with a source, and returns the quality that it releases.
-static double release_from(cg_quality *quality, stop at, cg_parcel inflow, double step_s)
+static double release_from(cg_quality *quality, cg_stop at, cg_parcel inflow, double step_s)
 {
     const cg_model *model = quality->model;
     int index = at.visit.node;
@@ -70,11 +13,15 @@ static double release_from(cg_quality *quality, stop at, cg_parcel inflow, doubl
         outflow_cfs += quality->queues.each[at.outflows[i]].flow_cfs;
     double outflow_ft3 = (outflow_cfs + fmax(0, node->demand_cfs)) * step_s;
 
-    if (cg_quality_is_reservoir(model, index))
+    if (cg_quality_is_reservoir(model, index)) {
         quality->mass.outflow += inflow.mass;
-    else if (index >= model->junction_count)
-        node->quality = cg_mixer_exchange(&quality->mixers[index - model->junction_count], inflow, outflow_ft3,
-                                          &quality->mass.outflow);
+    } else if (index >= model->junction_count) {
+        cg_mixer *mixer = &quality->mixers[index - model->junction_count];
+        node->quality = cg_mixer_exchange(mixer, inflow, outflow_ft3, &quality->mass.outflow);
+        if (cg_mixer_ignores(mixer, inflow, outflow_ft3) && outflow_cfs >= CG_STAGNANT_CFS &&
+            cg_quality_differs(quality, inflow.mass / inflow.volume_ft3, node->quality))
+            cg_quality_note(quality, CG_QUIRK_LEVEL_TANK, index);
+    }
     return cg_source_apply(quality, index, outflow_ft3, step_s);
 }
 
@@ -88,7 +35,7 @@ void cg_transport_step(cg_quality *quality, double step_s)
     const double clock_h = quality->clock_h, tolerance = quality->model->quality.tolerance;
     double drawn_ft3 = 0, consumed_per_s = 0;
 
-    stop at = {.inflows = order->inflows, .outflows = order->outflows};
+    cg_stop at = {.inflows = order->inflows, .outflows = order->outflows};
     for (int v = 0; v < order->visit_count; v++) {
         at.visit = order->visits[v];
         cg_quality_node *node = &quality->nodes[at.visit.node];
@@ -103,10 +50,13 @@ void cg_transport_step(cg_quality *quality, double step_s)
         if (at.visit.node < junction_count) {
             // Water from a negative demand has quality 0.
             double volume_ft3 = inflow.volume_ft3 + (taken_cfs - node->demand_cfs) * step_s;
+            const double before = node->quality;
             if (volume_ft3 > 0)
                 node->quality = inflow.mass / volume_ft3;
             else if (quality->is_reacting)
-                node->quality = stagnant_quality(quality, at);
+                node->quality = cg_idle_mean_of_ends(quality, at);
+            if (node->is_idle)
+                cg_idle_settle(quality, at, before, step_s);
         }
         double released = node->is_plain ? node->quality : release_from(quality, at, inflow, step_s);
         consumed_per_s += taken_cfs * released;

@@ -59,8 +59,9 @@ void cg_wall_model_init(cg_wall_model *shared, const cg_model *model)
     tabulate_power(&shared->laminar, 0.667);
 }
 
-cg_wall cg_wall_of_pipe(const cg_wall_model *shared, const cg_link *pipe, double diameter_ft)
+cg_wall cg_wall_of_pipe(const cg_wall_model *shared, const cg_link *pipe)
 {
+    const double diameter_ft = pipe->diameter_ft;
     const cg_model *model = shared->model;
     double diffusivity = model->quality.diffusivity_ft2_per_s, length_per_ft = model->units.length_per_ft;
     double area_per_volume = 4 / diameter_ft;

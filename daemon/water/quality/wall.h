@@ -26,7 +26,7 @@ typedef struct cg_wall {
 } cg_wall;
 
 void cg_wall_model_init(cg_wall_model *shared, const cg_model *model);
-cg_wall cg_wall_of_pipe(const cg_wall_model *shared, const cg_link *pipe, double diameter_ft);
+cg_wall cg_wall_of_pipe(const cg_wall_model *shared, const cg_link *pipe);
 
 // Sets the wall terms of a law for a flow of this size.
 void cg_wall_set_law(const cg_wall_model *shared, const cg_wall *wall, double flow_cfs, cg_kinetics *law);

@@ -21,6 +21,7 @@ typedef struct cg_simulation_options {
 typedef struct cg_simulation {
     const cg_model *model; // as the scenario has it at the start
     cg_edited_model edited;
+    int edits_done; // how many of its later edits water quality has followed
     cg_simulation_options options;
     cg_task *task;
     cg_run *run;
