@@ -4,7 +4,6 @@
 #include "client/map/geometry.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct collection {
     const cg_map *map;
@@ -93,12 +92,8 @@ static void write_node(collection *c, size_t node)
     const cg_map_elements *nodes = &c->geometry.nodes;
     begin_feature(writer, "node", nodes, node);
     write_results(c, &c->map->nodes, nodes->rows[node]);
-    for (size_t i = 0; i < c->map->marked_count; i++) {
-        if (strcmp(c->map->marked_nodes[i], nodes->ids[node]) == 0) {
-            cg_write_string(writer, "marked", c->map->marked_label);
-            break;
-        }
-    }
+    if (nodes->is_marked[node])
+        cg_write_string(writer, "marked", c->map->marked_label);
     cg_write_end(writer);
     if (is_placed(&c->geometry, node)) {
         cg_write_object(writer, "geometry");
@@ -120,6 +115,8 @@ static void write_link(collection *c, size_t link, const double *vertices)
     cg_write_string(writer, "from", geometry->nodes.ids[from]);
     cg_write_string(writer, "to", geometry->nodes.ids[to]);
     write_results(c, &c->map->links, geometry->links.rows[link]);
+    if (geometry->links.is_marked[link])
+        cg_write_string(writer, "marked", c->map->marked_label);
     cg_write_end(writer);
     if (is_placed(geometry, from) && is_placed(geometry, to)) {
         cg_write_object(writer, "geometry");

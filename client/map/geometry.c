@@ -49,10 +49,16 @@ static int compare_entries(const void *a, const void *b)
     return strcmp(((const entry *)a)->id, ((const entry *)b)->id);
 }
 
+static const entry *find_entry(const entry *sorted, size_t count, const char *id)
+{
+    return bsearch(&(entry){id ? id : "", 0}, sorted, count, sizeof *sorted, compare_entries);
+}
+
 static cg_status match_rows(cg_map_elements *elements, const cg_map_table *table, cg_error *err)
 {
     elements->rows = calloc(elements->count + 1, sizeof *elements->rows);
-    entry *sorted = elements->rows ? calloc(elements->count + 1, sizeof *sorted) : NULL;
+    elements->is_marked = calloc(elements->count + 1, sizeof *elements->is_marked);
+    entry *sorted = elements->rows && elements->is_marked ? calloc(elements->count + 1, sizeof *sorted) : NULL;
     if (!sorted)
         return fail_for_memory(err);
     for (size_t i = 0; i < elements->count; i++) {
@@ -61,10 +67,14 @@ static cg_status match_rows(cg_map_elements *elements, const cg_map_table *table
     }
     qsort(sorted, elements->count, sizeof *sorted, compare_entries);
     for (size_t row = 0; row < table->row_count; row++) {
-        const entry key = {table->ids[row] ? table->ids[row] : "", 0};
-        const entry *found = bsearch(&key, sorted, elements->count, sizeof *sorted, compare_entries);
+        const entry *found = find_entry(sorted, elements->count, table->ids[row]);
         if (found && elements->rows[found->index] == SIZE_MAX)
             elements->rows[found->index] = row;
+    }
+    for (size_t i = 0; i < table->marked_count; i++) {
+        const entry *found = find_entry(sorted, elements->count, table->marked[i]);
+        if (found)
+            elements->is_marked[found->index] = true;
     }
     free(sorted);
     return CG_OK;
@@ -109,6 +119,7 @@ static void release_elements(cg_map_elements *elements)
     free((void *)elements->ids);
     free((void *)elements->types);
     free(elements->rows);
+    free(elements->is_marked);
 }
 
 void cg_map_geometry_release(cg_map_geometry *geometry)

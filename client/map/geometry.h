@@ -6,6 +6,7 @@ typedef struct cg_map_elements {
     size_t count;
     const char **ids, **types; // [count] borrowed from the description
     size_t *rows;              // [count] each one's row in the map's table, or SIZE_MAX
+    bool *is_marked;           // [count]
 } cg_map_elements;
 
 typedef struct cg_map_geometry {

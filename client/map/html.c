@@ -41,6 +41,7 @@ static void write_column(cg_writer *writer, const cg_map *map, const cg_map_colu
     cg_write_string(writer, "unit", column->unit);
     cg_write_string(writer, "worse", worse[column->worse]);
     cg_write_bool(writer, "signed", column->is_signed);
+    cg_write_bool(writer, "blankIsCutOff", column->blank_is_cut_off);
     cg_write_bool(writer, "colours", column == map->colour_by);
     if (column->limit)
         cg_write_double(writer, "limit", *column->limit);
@@ -65,6 +66,7 @@ static void write_table(cg_writer *writer, const char *key, const cg_map *map, c
 {
     cg_write_object(writer, key);
     write_texts(writer, "id", table->ids, table->row_count);
+    write_texts(writer, "marked", table->marked, table->marked_count);
     cg_write_list(writer, "columns");
     for (size_t i = 0; table->row_count > 0 && i < table->column_count; i++)
         write_column(writer, map, &table->columns[i], table->row_count);
@@ -74,14 +76,14 @@ static void write_table(cg_writer *writer, const char *key, const cg_map *map, c
 
 static void write_message(cg_writer *writer, const cg_map *map)
 {
-    static const char *const shown[] = {"backend", "device", "units", "timing", "iterations", NULL};
+    static const char *const shown[] = {"backend", "device",  "units", "timing", "iterations",
+                                        "failing", "missing", "rank",  NULL};
     cg_write_object(writer, NULL);
     cg_map_write_heading(writer, map);
     cg_map_copy_result(writer, map, shown);
     cg_write_json(writer, "network", map->network, map->payload);
     write_table(writer, "nodes", map, &map->nodes);
     write_table(writer, "links", map, &map->links);
-    write_texts(writer, "marked_nodes", map->marked_nodes, map->marked_count);
     cg_write_string(writer, "marked_label", map->marked_label);
     if (map->step_count > 0) {
         cg_write_object(writer, "steps");

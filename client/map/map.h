@@ -7,7 +7,8 @@
 //     };
 //     const cg_map map = {.title = "Fire flow", .source = path, .network = loaded.json, .payload = loaded.payload,
 //                         .result = reply.json, .result_payload = reply.payload,
-//                         .nodes = {count, ids, columns, 2}, .colour_by = &columns[0]};
+//                         .nodes = {.row_count = count, .ids = ids, .columns = columns, .column_count = 2},
+//                        , .colour_by = &columns[0]};
 //     CG_TRY(cg_map_write_html(&map, stream, err));
 #pragma once
 #include "proto/frame.h"
@@ -35,6 +36,7 @@ typedef struct cg_map_column {
     const double *limit;           // NULL, or a threshold: values strictly on its worse side fail, and are marked
     const char *const *categories; // NULL, or the names of the values 0, 1, ..., ending with NULL: {"fail", "pass"}
     bool is_signed;                // a link's flow: coloured and ranked by its size, with arrows for its direction
+    bool blank_is_cut_off;         // a junction without a value has no water, which is worse than any value
     bool names_nodes, names_links; // the texts are IDs, and a click goes there
 } cg_map_column;
 
@@ -44,6 +46,8 @@ typedef struct cg_map_table {
     const char *const *ids; // [row_count] in any order; a row with an unknown or repeated ID is left out
     const cg_map_column *columns;
     size_t column_count;
+    const char *const *marked; // [marked_count] IDs that get a symbol of their own, with or without a row
+    size_t marked_count;
 } cg_map_table;
 
 // A line of the conditions and findings: {"Time", "19:00, the peak of demand"}. An empty label continues the last.
@@ -60,7 +64,7 @@ typedef struct cg_map {
     cg_payload payload;
 
     // The job's result, or NULL. Whichever it has of status, backend, device, units, warnings, timing and iterations
-    // (residual, microseconds) are shown.
+    // (residual, microseconds) are shown, and so is its heading. A study's `failing` and `missing` rows lead the table.
     const cJSON *result;
     cg_payload result_payload;
 
@@ -70,9 +74,7 @@ typedef struct cg_map {
     cg_map_table nodes, links;
     const cg_map_column *colour_by; // a column of either table, which also ranks the rows; NULL for the first
 
-    const char *const *marked_nodes; // [marked_count] IDs that get a symbol of their own, such as sensors
-    size_t marked_count;
-    const char *marked_label; // "Sensor"
+    const char *marked_label; // of the tables' marked elements: "Sensor"
 
     // For series.
     const double *times_s; // [time_count]

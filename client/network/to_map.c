@@ -49,7 +49,7 @@ typedef struct builder {
     cg_map map;
     size_t stride;
     double *times_s, *steps;
-    double pressure_limit;
+    double pressure_limit, residual_limit;
     char headloss_unit[32];
     track tracks[2 * FIELD_COUNT];
     size_t track_count;
@@ -87,16 +87,32 @@ static double usual_pressure_limit(const char *unit)
     return 0;
 }
 
+// Not chloride or chloroform, of which more is worse.
+static bool is_disinfectant(const char *chemical)
+{
+    static const char *const names[] = {"cl", "cl2", "clo2", "hocl", "nh2cl", "chlor", "chlore", "cloro"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcasecmp(chemical, names[i]) == 0)
+            return true;
+    return strcasestr(chemical, "chlorine") || strcasestr(chemical, "chloramine");
+}
+
+// The file does not say whether its chemical is wanted. One that has no name of its own, and decays, is taken to be.
 static void describe_quality(const builder *b, cg_map_column *column)
 {
     const cJSON *options = cg_results_item(b->results, "network.options");
-    const char *mode = cg_member_string(options, "quality");
-    if (strcmp(mode, "age") == 0) {
-        column->label = "Water age";
-        column->worse = CG_WORSE_HIGH;
-    } else {
-        column->label = strcmp(mode, "trace") == 0 ? "Trace" : cg_member_string(options, "chemical");
+    const char *mode = cg_member_string(options, "quality"), *chemical = cg_member_string(options, "chemical");
+    const bool decays = cg_member_number(cg_results_item(b->results, "mass_balance"), "reacted") > 0;
+    column->worse = CG_WORSE_HIGH;
+    if (strcmp(mode, "chemical") != 0) {
+        column->label = strcmp(mode, "age") == 0 ? "Water age" : "Trace";
+        return;
     }
+    column->label = chemical;
+    if (is_disinfectant(chemical) || (decays && strcasecmp(chemical, "chemical") == 0))
+        column->worse = CG_WORSE_LOW;
+    if (is_disinfectant(chemical))
+        column->limit = &b->residual_limit;
 }
 
 static cg_map_column describe(const builder *b, const field *f)
@@ -105,6 +121,7 @@ static cg_map_column describe(const builder *b, const field *f)
     cg_map_column column = {.name = f->name, .label = f->label, .worse = f->worse, .is_series = true};
     column.unit = f->unit ? cg_member_string(cg_results_item(b->results, "units"), f->unit) : NULL;
     column.is_signed = strcmp(f->name, "flow") == 0;
+    column.blank_is_cut_off = strcmp(f->name, "pressure") == 0;
     if (strcmp(f->name, "pressure") == 0)
         column.limit = &b->pressure_limit;
     else if (strcmp(f->name, "status") == 0)
@@ -215,6 +232,8 @@ static cg_status build(builder *b, cg_error *err)
     cg_map *map = &b->map;
     const cJSON *units = cg_results_item(results, "units");
     b->pressure_limit = usual_pressure_limit(cg_member_string(units, "pressure"));
+    // The usual least residual of a disinfectant is 0.2 mg/L.
+    b->residual_limit = strcasecmp(cg_member_string(units, "quality"), "ug/L") == 0 ? 200 : 0.2;
     snprintf(b->headloss_unit, sizeof b->headloss_unit, "%.4s/k%.4s", cg_member_string(units, "head"),
              cg_member_string(units, "head"));
     cg_network_summarise(map->result, add_fact, b);

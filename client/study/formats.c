@@ -83,11 +83,17 @@ static cg_status write_map(const cg_study_table *table, cg_map_writer *write, FI
                   .colour_by = table->rank,
                   .marked_label = cg_member_string(cg_json_at(reply->json, "marked"), "label")};
     cg_map_table *rows = strcmp(table->columns->name, "link") == 0 ? &map.links : &map.nodes;
-    *rows = (cg_map_table){table->row_count, table->columns->texts, table->columns + 1, table->column_count - 1};
-    const char **marked = cg_study_texts(cg_json_at(reply->json, "marked.nodes"), &map.marked_count);
-    map.marked_nodes = marked;
-    const cg_status status = marked ? write(&map, stream, err) : cg_fail(err, CG_ERR_MEMORY, "no memory for the map");
-    free((void *)marked);
+    *rows = (cg_map_table){.row_count = table->row_count,
+                           .ids = table->columns->texts,
+                           .columns = table->columns + 1,
+                           .column_count = table->column_count - 1};
+    map.nodes.marked = cg_study_texts(cg_json_at(reply->json, "marked.nodes"), &map.nodes.marked_count);
+    map.links.marked = cg_study_texts(cg_json_at(reply->json, "marked.links"), &map.links.marked_count);
+    const cg_status status = map.nodes.marked && map.links.marked
+                                 ? write(&map, stream, err)
+                                 : cg_fail(err, CG_ERR_MEMORY, "no memory for the map");
+    free((void *)map.nodes.marked);
+    free((void *)map.links.marked);
     return status;
 }
 

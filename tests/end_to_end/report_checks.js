@@ -86,6 +86,33 @@ const checks = {
     expect('flow', cell('Lane', 'Flow'), '6.00');
   },
 
+  chlorine(app) {
+    expect('no water is the worst pressure', [rowIds()[0], cell('Beyond', 'Pressure')], ['Beyond', 'cut off']);
+    enter(byId('time'), 24);
+    enter(byId('colour-nodes'), 'Chlorine (mg/L)');
+    expect('lowest first', rowIds(), ['Beyond', 'Far', 'Near', 'Works']);
+    enter(byId('filter'), 'Chlorine below 0.2');
+    expect('failing rows', rowIds(), ['Beyond', 'Far']);
+    expect('failing colour', colourAt(app, 'Far'), legendColour('0.1 to 0.2'));
+    enter(document.querySelector('#legend select'), 'high');
+    expect('turned round', rowIds(), ['Works', 'Near', 'Far', 'Beyond']);
+    enter(byId('filter'), 'Chlorine above 0.2');
+    expect('failing the other way', rowIds(), ['Works', 'Near']);
+  },
+
+  contaminant() {
+    enter(byId('time'), 24);
+    enter(byId('colour-nodes'), 'Chloroform (mg/L)');
+    expect('highest first', rowIds(), ['Works', 'Near', 'Far', 'Beyond']);
+  },
+
+  scenario() {
+    expect('named', byId('scenario').textContent, 'Scenario: Wider (wide.json)');
+    expect('warnings ahead of the figures', textsOf('aside h2').slice(0, 2), ['Warnings', 'Summary']);
+    byId('tab-links').click();
+    expect('the size that was solved', Number(cell('B', 'Diameter')), 250);
+  },
+
   markup(app) {
     const id = '<\/script><u>&lt', title = '<\/script><u>Town</u> <\!-- é';
     expect('title', byId('network-title').textContent, title);

@@ -18,12 +18,11 @@ static test_output submit(const char *inp, const char *output, const char *optio
     return run;
 }
 
-// Runs one of the checks of report_checks.js on the network's report.
-static void check_report(const char *inp, const char *check)
+// Runs one of the checks of report_checks.js on report.html.
+static void check_page(const char *check)
 {
     if (test_run("chromium", "--version").exit_code != 0)
         cr_skip_test("chromium is not installed");
-    submit(inp, "report.html", NULL, NULL);
     const char *page = test_format("%s<script>%s\ncheck('%s');</script>", test_read(test_path("report.html"), NULL),
                                    test_read(test_source("tests/end_to_end/report_checks.js"), NULL), check);
     // Chromium's sandbox does not start as root or in most containers. No host name resolves, so it stays offline.
@@ -32,6 +31,41 @@ static void check_report(const char *inp, const char *check)
                                test_format("--user-data-dir=%s", test_path("profile")), "--window-size=1400,900",
                                "--virtual-time-budget=60000", "--dump-dom", test_write("checked.html", page));
     test_expect_contains(run.out, "<html lang=\"en\">Every check passed</html>");
+}
+
+static void check_report(const char *inp, const char *check)
+{
+    submit(inp, "report.html", NULL, NULL);
+    check_page(check);
+}
+
+// The chemical decays along a main, and a closed pipe cuts off its last junction.
+static const char *main_with(const char *chemical)
+{
+    return test_write("main.inp",
+                      test_format("[OPTIONS]\nUNITS LPS\nQUALITY %s mg/L\n[TIMES]\nDURATION 24\n"
+                                  "[RESERVOIRS]\nWorks 60\n[JUNCTIONS]\nNear 0 20\nFar 0 1\nBeyond 0 1\n"
+                                  "[PIPES]\nA Works Near 500 200 100\nB Near Far 2000 150 100\n"
+                                  "C Far Beyond 100 100 100 0 CLOSED\n"
+                                  "[QUALITY]\nWorks 1\nNear 1\nFar 1\nBeyond 1\n[REACTIONS]\nGLOBAL BULK -5\n",
+                                  chemical));
+}
+
+Test(html_report, puts_low_chlorine_first_and_can_be_turned_round)
+{
+    check_report(main_with("Chlorine"), "chlorine");
+}
+
+Test(html_report, puts_the_most_of_a_contaminant_first)
+{
+    check_report(main_with("Chloroform"), "contaminant");
+}
+
+Test(html_report, names_the_scenario_and_shows_its_inputs)
+{
+    submit(main_with("Chlorine"), "report.html", "--scenario",
+           test_write("wide.json", "{\"id\": \"Wider\", \"links\": {\"B\": {\"diameter\": 250}}}"));
+    check_page("scenario");
 }
 
 Test(html_report, shows_the_results_and_answers_its_controls)

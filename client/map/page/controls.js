@@ -9,7 +9,7 @@ function connectChooser(app, group) {
   const options = list => list.map(column =>
     make('option', {selected: column === app.scales[group.name]?.column}, columnTitle(column)));
   select.append(make('option', {}, 'Plain'), ...options(results),
-                make('optgroup', {label: 'From the file'}, ...options(group.inputs)));
+                make('optgroup', {label: app.report.scenario_file ? 'From the file and the scenario' : 'From the file'}, ...options(group.inputs)));
   select.onchange = () => app.colour(group, columns[select.selectedIndex]);
 }
 

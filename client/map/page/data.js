@@ -1,7 +1,7 @@
 // Reads the message that html.c wrote, and arranges it by element.
 //
 // A group is the nodes or the links: ids, types, indexOf, rows (the elements that have results), results (their
-// columns) and inputs (columns from the network's file).
+// columns), inputs (columns of the network as it was solved) and marked (elements with a symbol of their own).
 'use strict';
 
 async function inflate(base64) {
@@ -85,13 +85,19 @@ class Column {
     return row < 0 || !this.values ? NaN : this.values[this.isSeries ? time * this.rowCount + row : row];
   }
 
+  #isCutOff(index, time) {
+    return this.blankIsCutOff && this.rowOf[index] >= 0 && Number.isNaN(this.value(index, time));
+  }
+
   // What colours and ranks go by.
   size(index, time) {
+    if (this.#isCutOff(index, time)) return -Infinity;
     return this.signed ? Math.abs(this.value(index, time)) : this.value(index, time);
   }
 
   text(index, time) {
     if (this.texts) return this.texts[this.rowOf ? this.rowOf[index] : index] ?? '';
+    if (this.#isCutOff(index, time)) return 'cut off';
     const value = this.value(index, time);
     return this.categories ? this.categories[value] ?? '' : fixedText(value, this.decimals);
   }
@@ -109,6 +115,7 @@ class Column {
   }
 
   fails(index, time) {
+    if (this.verdicts?.failing.has(index)) return true;
     if (this.limit === null || !this.worse || !this.applies(index)) return false;
     return this.worse === 'low' ? this.size(index, time) < this.limit : this.size(index, time) > this.limit;
   }
@@ -132,6 +139,8 @@ function inputColumns(group, described, units) {
     .map(([name, unit]) => new Column({name, unit, values: numbers(described[name])}, group, null, group.ids.length));
 }
 
+const indicesOf = (group, ids = []) => ids.map(id => group.indexOf.get(id)).filter(index => index !== undefined);
+
 function readGroup(name, message) {
   const described = message.network[name], table = message[name];
   const group = {name, ids: described.id, types: described.type, tags: described.tag ?? [], rows: []};
@@ -144,9 +153,18 @@ function readGroup(name, message) {
     group.rows.push(index);
   });
   group.results = table.columns.map(column => new Column(column, group, rowOf, table.id.length));
+  group.marked = indicesOf(group, table.marked);
   group.inputs = inputColumns(group, described, message.units ?? message.network.units ?? {});
   group.input = name => group.inputs.find(column => column.name === name);
   return group;
+}
+
+// What a study made of its rows goes with the column that ranks them, until the reader sets another limit. `places`
+// puts those that fail first, worst first, and then those without a result.
+function readVerdicts(column, {failing, missing, rank}) {
+  const failed = indicesOf(column.group, failing), listed = [...failed, ...indicesOf(column.group, missing)];
+  column.verdicts = {failing: new Set(failed), places: new Map(listed.map((index, place) => [index, place])),
+                     hasOwnLimits: Boolean(rank?.limit_column)};
 }
 
 function readReport(message) {
@@ -155,6 +173,7 @@ function readReport(message) {
   Object.assign(nodes, {x: numbers(x), y: numbers(y)});
   Object.assign(links, {from: Int32Array.from(from), to: Int32Array.from(to)});
   Object.assign(links, {vertexCounts: Int32Array.from(vertexCounts), vertices: numbers(vertices)});
-  nodes.marked = message.marked_nodes.map(id => nodes.indexOf.get(id)).filter(index => index !== undefined);
+  const ranking = [...nodes.results, ...links.results].find(column => column.colours);
+  if (ranking) readVerdicts(ranking, message);
   return {...message, nodes, links};
 }

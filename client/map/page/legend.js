@@ -7,10 +7,15 @@ function swatch(group, colour) {
   return element;
 }
 
-function limitInput(app, column) {
-  const input = make('input', {type: 'number', step: 'any', value: column.limit ?? '', placeholder: 'none'});
-  input.onchange = () => app.setLimit(column, Number.isFinite(input.valueAsNumber) ? input.valueAsNumber : null);
-  return make('label', {}, column.worse === 'low' ? 'Mark below ' : 'Mark above ', input);
+// Which end is the bad one, and from what value on.
+function limitControls(app, column) {
+  const side = make('select', {ariaLabel: 'Which values are bad'}, ...[['low', 'below'], ['high', 'above']].map(
+    ([value, label]) => make('option', {value, selected: value === (column.worse ?? 'high')}, label)));
+  const input = make('input', {type: 'number', step: 'any', value: column.limit ?? '', placeholder: 'none',
+                               ariaLabel: 'Limit'});
+  side.onchange = input.onchange =
+    () => app.setLimit(column, side.value, Number.isFinite(input.valueAsNumber) ? input.valueAsNumber : null);
+  return make('div', {className: 'limit'}, 'Mark', side, input);
 }
 
 function symbolEntry(name, label) {
@@ -29,7 +34,7 @@ class Legend {
     const {nodes, links, marked_label: markedLabel} = app.report;
     const names = new Set([...new Set([...nodes.types, ...links.types])].map(symbolOf).filter(Boolean));
     this.symbols = make('div', {id: 'symbols'}, ...[...names].map(name => symbolEntry(name, capitalised(name))));
-    if (nodes.marked.length > 0) this.symbols.append(symbolEntry('marked', markedLabel ?? 'Marked'));
+    if (nodes.marked.length + links.marked.length > 0) this.symbols.append(symbolEntry('marked', markedLabel ?? 'Marked'));
   }
 
   rebuild() {
@@ -38,7 +43,7 @@ class Legend {
       if (!scale) continue;
       this.#lists[name] = make('div');
       parts.push(make('h3', {}, columnTitle(scale.column)), this.#lists[name]);
-      if (scale.column.worse && !scale.column.isText) parts.push(limitInput(this.app, scale.column));
+      if (!scale.column.isText) parts.push(limitControls(this.app, scale.column));
     }
     byId('legend').replaceChildren(...parts, this.symbols);
   }

@@ -54,8 +54,8 @@ class App {
     this.#repaint();
   }
 
-  setLimit(column, limit) {
-    column.limit = limit;
+  setLimit(column, worse, limit) {
+    Object.assign(column, {worse, limit, verdicts: null});
     this.colour(column.group, column);
   }
 

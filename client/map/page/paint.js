@@ -1,6 +1,7 @@
 // Draws the network on a canvas. Only what is in sight is drawn, a colour at a time.
 'use strict';
 
+const MAX_MARKS = 150;
 const INK = '#1c2733', PLAIN_LINK = '#98a4b1', SELECTION = '#ff2fb3';
 
 // Outlines in a square from -1 to 1.
@@ -160,7 +161,14 @@ class Painter {
     }
     for (const node of this.special.nodes)
       drawSymbol(pen, this.nodes.types[node], this.#nodePoint(node), size, colourOf(this.nodes, node));
-    for (const node of this.nodes.marked) drawSymbol(pen, 'marked', this.#nodePoint(node), size + 1, null);
+  }
+
+  // Many marks would bury the colours, so they wait for a closer view.
+  #drawMarks(pen) {
+    const points = [...this.nodes.marked.filter(node => this.#nodeInSight(node)).map(node => this.#nodePoint(node)),
+                    ...this.links.marked.filter(link => this.inSight[link]).map(link => this.#linkPoint(link))];
+    if (points.length > MAX_MARKS) return;
+    for (const point of points) drawSymbol(pen, 'marked', point, Math.max(this.radius * 1.5, 4) + 3, null);
   }
 
   // Tanks and reservoirs are named first, then junctions once there is room; none covers another.
@@ -187,6 +195,7 @@ class Painter {
     this.#drawJunctions(pen, scene.layers.nodes.filter(layer => !layer.fails));
     this.#drawSymbols(pen, scene.colourOf);
     this.#drawJunctions(pen, scene.layers.nodes.filter(layer => layer.fails));
+    this.#drawMarks(pen);
     this.#drawNames(pen);
   }
 

@@ -1,4 +1,4 @@
-// The heading and the side panel: the summary, the warnings, the solver's effort and the selected element.
+// The heading and the side panel: the warnings, the summary, the solver's effort and the selected element.
 'use strict';
 
 const MAX_WARNINGS = 200;
@@ -11,7 +11,8 @@ function showBadge(id, text, isBad) {
 function showHeading(report) {
   byId('title').textContent = report.title;
   byId('source').textContent = report.source;
-  document.title = [report.title, report.source].filter(Boolean).join(': ');
+  if (report.scenario) showBadge('scenario', `Scenario: ${report.scenario}`, false);
+  document.title = [report.title, report.source, report.scenario].filter(Boolean).join(': ');
   const isSolved = report.status === 'solved';
   if (report.status) showBadge('verdict', isSolved ? 'Solved' : 'NOT CONVERGED', !isSolved);
   byId('network-title').textContent = (report.network.title ?? []).join('\n');

@@ -95,11 +95,15 @@ class Scale {
   constructor(column) {
     this.column = column;
     Object.assign(this, column.categories ? {classes: categoryClasses(column)} : rangeClasses(column));
+    // No range of values holds the failures when each row has a limit of its own.
+    if (column.verdicts?.hasOwnLimits)
+      this.classes.push({label: 'Fails its own limit', colour: NAMED_COLOURS.get('fail'), fails: true, rank: Infinity});
   }
 
   // The place in `classes`, or -1. A value on a break goes to the better side.
   classOf(index, time) {
-    const size = this.column.size(index, time), {breaks} = this;
+    const size = this.column.size(index, time), {breaks} = this, {verdicts} = this.column;
+    if (verdicts?.hasOwnLimits && verdicts.failing.has(index)) return this.classes.length - 1;
     if (Number.isNaN(size) || !this.column.applies(index)) return -1;
     if (!breaks) return size in this.classes ? size : -1;
     let place = 0;

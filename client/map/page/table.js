@@ -50,6 +50,8 @@ class Table {
     const {group, app} = this, demand = group.input('base_demand'), chosen = byId('filter').value;
     const ofKind = name => index => symbolOf(group.types[index]) === name;
     this.#filters = [['All', () => true]];
+    if (column?.verdicts?.failing.size > 0 && column.limit === null)
+      this.#filters.push(['Failing', index => column.fails(index, app.time)]);
     if (column?.worse && column.limit !== null) {
       const label = `${column.label} ${column.worse === 'low' ? 'below' : 'above'} ${shortText(column.limit)}`;
       this.#filters.push([label, index => column.fails(index, app.time)]);
@@ -83,7 +85,8 @@ class Table {
     this.update();
   }
 
-  // Rows without a value come last either way, after those that the column does not apply to.
+  // Rows without a value come last either way, after those that the column does not apply to. But worst first,
+  // a study's own failures and missing results lead.
   #sort(rows) {
     const {column, app: {time}} = this, sign = this.isRising ? 1 : -1;
     if (column.texts) {
@@ -92,7 +95,9 @@ class Table {
     }
     const sizes = Float64Array.from(column.group.ids, (_, index) => column.size(index, time));
     const tiers = sizes.map((size, index) => Number.isNaN(size) ? 2 : column.applies(index) ? 0 : 1);
-    return rows.sort((a, b) => tiers[a] - tiers[b] || sign * (sizes[a] - sizes[b]) || 0);
+    const places = this.isRising === (column.worse === 'low') ? column.verdicts?.places : null;
+    const placeOf = index => places?.get(index) ?? sizes.length;
+    return rows.sort((a, b) => placeOf(a) - placeOf(b) || tiers[a] - tiers[b] || sign * (sizes[a] - sizes[b]) || 0);
   }
 
   update() {
