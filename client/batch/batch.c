@@ -222,7 +222,7 @@ static const cg_option value_options[] = {
     {"nodes", CG_OPTION_TEXT, "A,B|all", "report these nodes, and no links unless --links names some", NULL},
     {"links", CG_OPTION_TEXT, "A,B|all", "report these links, and no nodes unless --nodes names some", NULL},
     {"fields", CG_OPTION_TEXT, "A,B|none", "such as head, pressure, demand, flow, status, velocity", NULL},
-    {"times", CG_OPTION_TEXT, "H:MM,...", "report only these of the file's report times", NULL},
+    {"times", CG_OPTION_TEXT, "H:MM,...|end", "report only these report times, or the end of the run", NULL},
     {"quality", CG_OPTION_FLAG, NULL, "simulate water quality too, on the CPU", "quality"},
     {0},
 };

@@ -15,7 +15,7 @@ const cg_option cg_network_options[] = {
     {"nodes", CG_OPTION_TEXT, "A,B|all", "report these nodes, and no links unless --links names some", NULL},
     {"links", CG_OPTION_TEXT, "A,B|all", "report these links, and no nodes unless --nodes names some", NULL},
     {"fields", CG_OPTION_TEXT, "A,B|all", "such as head, pressure, demand, quality, flow, status, velocity", NULL},
-    {"times", CG_OPTION_TEXT, "H:MM,...|none", "report only these of the file's report times", NULL},
+    {"times", CG_OPTION_TEXT, "H:MM,...|end|none", "report only these report times, or the end of the run", NULL},
     {"trials", CG_OPTION_FLAG, NULL, "put every trial of every step in the JSON", NULL},
     {0},
 };

@@ -43,6 +43,7 @@ static cg_status make_room(cg_editor *editor, cg_growing *list, size_t extra, si
 cg_status cg_editor_expect(cg_editor *editor, int scenario_count, cg_error *err)
 {
     editor->base = editor->now;
+    editor->scenario_count = scenario_count;
     editor->listed_first = cg_call_alloc(editor->call, (size_t)scenario_count + 1, sizeof(int), err);
     if (!editor->listed_first)
         return err->status;
@@ -86,7 +87,10 @@ cg_status cg_editor_add(cg_editor *editor, cg_edit edit, cg_error *err)
 
 cg_status cg_editor_add_period(cg_editor *editor, cg_period period, cg_error *err)
 {
-    CG_TRY(make_room(editor, &editor->periods, 1, sizeof period, err));
+    // Where one row has times the rest are likely to, and room for them saves copying.
+    const int likely = editor->scenario == CG_NONE ? 1 : editor->scenario_count - editor->scenario;
+    if (editor->periods.count == editor->periods.capacity)
+        CG_TRY(make_room(editor, &editor->periods, (size_t)likely, sizeof period, err));
     ((cg_period *)editor->periods.items)[editor->periods.count++] = period;
     return CG_OK;
 }

@@ -93,7 +93,8 @@ typedef struct cg_inheritance {
 typedef struct cg_editor {
     cg_call *call;
     const cg_model *model;
-    int scenario; // CG_NONE while edits are shared
+    int scenario;       // CG_NONE while edits are shared
+    int scenario_count; // once the shared edits have ended
     bool focuses, has_focus;
     cg_growing shared, listed, series, periods;
     cg_scenario_notes *notes;
