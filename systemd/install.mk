@@ -50,7 +50,7 @@ deb: all
 	    ZSH_COMPLETION=/usr/share/zsh/vendor-completions/_cgctl
 	strip $(PACKAGE_ROOT)/usr/bin/*
 	gzip -9n $(PACKAGE_ROOT)/usr/share/man/man1/*
-	install -Dm755 -t $(PACKAGE_ROOT)/DEBIAN systemd/debian/postinst systemd/debian/prerm systemd/debian/postrm
+	install -Dm755 -t $(PACKAGE_ROOT)/DEBIAN $(addprefix systemd/debian/,preinst postinst prerm postrm)
 	touch $(PACKAGE)/debian/control
 	depends=$$(cd $(PACKAGE) && dpkg-shlibdeps -O debian/cgd/usr/bin/*) && \
 	sed -e "s/@DEPENDS@/$${depends#shlibs:Depends=}/" -e 's/@VERSION@/$(VERSION)/' \

@@ -35,7 +35,9 @@ make -s uninstall BUILD="$build" PREFIX="$prefix"
 [[ -z $(find "$prefix" -type f) ]]
 
 make -s deb BUILD="$build" >/dev/null
-dpkg-deb --extract "$(find "$build" -maxdepth 1 -name 'cgd_*.deb' | sort -V | tail -n 1)" "$folder/package"
+package=$(find "$build" -maxdepth 1 -name 'cgd_*.deb' | sort -V | tail -n 1)
+dpkg-deb --extract "$package" "$folder/package"
 solve_with "$folder/package/usr"
 grep -q '^ExecStart=/usr/bin/cgd ' "$folder/package/lib/systemd/system/cgd.service"
+tests/package.sh "$package"
 echo 'Installing works.'
