@@ -17,7 +17,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-enum { RESTART_WAIT_US = 5000000, RESTART_POLL_US = 100000 };
+enum { RESTART_WAIT_US = 5000000, RESTART_POLL_US = 100000, CACHE_WAIT_US = 60000000 };
 
 const cg_option cg_connection_options[] = {
     {"socket", CG_OPTION_TEXT, "ADDRESS", "the daemon's socket path or HOST:PORT (default: $CGD_SOCKET)", NULL},
@@ -249,31 +249,64 @@ static cg_status reload(cg_client *client)
     cg_kept_model *model = &client->model;
     cg_reply reply = {0};
     CG_TRY(exchange(client, &model->load, NULL, &reply));
+    char *handle = cg_kept_model_find(model, &client->request); // while the request still has one that is known
     snprintf(model->current, sizeof model->current, "%s", cg_member_string(reply.json, "handle"));
+    memcpy(handle, model->current, CG_HANDLE_LENGTH);
     cg_reply_release(&reply);
     return CG_OK;
 }
 
-static cg_status call_and_recover(cg_client *client, const cg_chunk_reader *chunks, cg_reply *reply)
+static bool has_lost_model(const cg_client *client, cg_status status)
+{
+    return status == CG_ERR_INPUT && strstr(client->err.field, "handle") &&
+           cg_kept_model_find(&client->model, &client->request);
+}
+
+// A model that has been loaded once fits the cache, so only other clients' running jobs can be in its way.
+static bool is_crowded_out(const cg_client *client, cg_status status)
+{
+    return status == CG_ERR_LIMIT && *client->model.first && strstr(client->err.message, "(cache_bytes)");
+}
+
+static cg_status call_with_model(cg_client *client, const cg_writer *unfinished, const cg_chunk_reader *chunks,
+                                 cg_reply *reply)
 {
     cg_status status = call_once(client, chunks, reply);
-    // A private daemon may have been leaving, idle or replaced, just as we reached it.
-    if (has_daemon_left(client, status) && (client->has_work || client->connection->is_private)) {
-        CG_TRY(reconnect(client));
+    if (has_lost_model(client, status)) {
+        CG_TRY(reload(client));
         status = call_once(client, chunks, reply);
     }
-    if (status == CG_ERR_INPUT && strstr(client->err.field, "handle") &&
-        cg_kept_model_find(&client->model, &client->request)) {
-        CG_TRY(reload(client));
+    if (has_lost_model(client, status)) { // others load faster than a handle can be used
+        cg_kept_model_embed(&client->model, unfinished, &client->request);
         status = call_once(client, chunks, reply);
     }
     return status;
 }
 
+static cg_status call_and_recover(cg_client *client, const cg_chunk_reader *chunks, cg_reply *reply)
+{
+    const cg_writer unfinished = client->request;
+    cg_write_finish(&client->request);
+    size_t next_chance = 0; // another lost connection is forgiven once this many chunks have been delivered
+    for (int waited_us = 0;;) {
+        const cg_status status = call_with_model(client, &unfinished, chunks, reply);
+        // A private daemon may have been leaving, idle or replaced, just as we reached it.
+        if (has_daemon_left(client, status) && (client->has_work || client->connection->is_private) &&
+            client->replay.delivered.count >= next_chance) {
+            next_chance = client->replay.delivered.count + 1;
+            CG_TRY(reconnect(client));
+        } else if (is_crowded_out(client, status) && waited_us < CACHE_WAIT_US) {
+            usleep(RESTART_POLL_US);
+            waited_us += RESTART_POLL_US;
+        } else {
+            return status;
+        }
+    }
+}
+
 static cg_status call(cg_client *client, const cg_chunk_reader *chunks, cg_reply *reply)
 {
     *reply = (cg_reply){0};
-    cg_write_finish(&client->request);
     client->replay = (cg_replay){0};
     const cg_status status = call_and_recover(client, chunks, reply);
     if (strcmp(cg_member_string(reply->json, "status"), "not_converged") == 0)

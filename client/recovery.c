@@ -1,5 +1,8 @@
 #include "client/recovery.h"
 
+#include "client/json.h"
+#include "client/summary.h"
+
 #include <string.h>
 #include <xxhash.h>
 
@@ -9,6 +12,31 @@ char *cg_kept_model_find(const cg_kept_model *model, const cg_writer *request)
         return NULL;
     char *found = memmem(request->text.data, request->text.size, model->first, CG_HANDLE_LENGTH);
     return found ? found : memmem(request->text.data, request->text.size, model->current, CG_HANDLE_LENGTH);
+}
+
+void cg_kept_model_embed(const cg_kept_model *model, const cg_writer *unfinished, cg_writer *request)
+{
+    enum { PARAMS_DEPTH = 2 };
+    cJSON *load = cJSON_ParseWithLength(model->load.text.data, model->load.text.size);
+    const cJSON *file = cg_json_at(load, "params.inp");
+    char *handle = cg_kept_model_find(model, request);
+    if (handle && cJSON_IsObject(file)) {
+        static const char absent[] = {'n', 'u', 'l', 'l'};
+        memset(handle - 1, ' ', CG_HANDLE_LENGTH + 2); // with its quotes
+        memcpy(handle, absent, sizeof absent);
+
+        cg_writer reopened = *unfinished;
+        reopened.text = request->text;
+        reopened.text.size = unfinished->text.size;
+        reopened.payload = request->payload;
+        while (reopened.depth > PARAMS_DEPTH)
+            cg_write_end(&reopened);
+        cg_write_file(&reopened, "inp", model->load.payload.data + (size_t)cg_member_number(file, "offset"),
+                      (size_t)cg_member_number(file, "count"));
+        cg_write_finish(&reopened);
+        *request = reopened;
+    }
+    cJSON_Delete(load);
 }
 
 static cg_status differs(cg_error *err)

@@ -1,5 +1,5 @@
-// What lets a command outlive a restart of the daemon: the request that loaded its model, and a way to tell that a
-// repeated stream begins as the broken one did.
+// What lets a command outlive a restart of the daemon, or the loss of its handle: the request that loaded its model,
+// and a way to tell that a repeated stream begins as the broken one did.
 #pragma once
 #include "proto/frame.h"
 #include "proto/writer.h"
@@ -14,6 +14,10 @@ typedef struct cg_kept_model {
 
 // Where a finished request names the model by either handle, or NULL.
 char *cg_kept_model_find(const cg_kept_model *model, const cg_writer *request);
+
+// Makes a finished request carry the network's file in place of its handle, which no other client's load can then take
+// away. `unfinished` is a copy of the writer from before cg_write_finish. Does nothing for another kind of model.
+void cg_kept_model_embed(const cg_kept_model *model, const cg_writer *unfinished, cg_writer *request);
 
 typedef struct cg_stream_mark {
     size_t count;

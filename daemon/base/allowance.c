@@ -3,15 +3,17 @@
 #include <limits.h>
 #include <math.h>
 #include <sched.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 // The file's number at this position, from 0. Infinite for "max", -1 or no file.
 static double read_setting(const char *folder, const char *name, int position)
 {
-    char path[PATH_MAX], line[64] = "";
+    char path[PATH_MAX], line[128] = "";
     FILE *file = snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_MAX ? fopen(path, "re") : NULL;
     if (!file)
         return INFINITY;
@@ -67,8 +69,25 @@ int cg_allowed_cores(const char *root)
     return (int)fmin(count, ceil(least_allowance(root, cores_in)));
 }
 
+// `position` is that of the pages in use, in /proc/self/statm.
+static double room_under(int resource, int position)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return INFINITY;
+    double used_bytes = read_setting("/proc/self", "statm", position) * (double)sysconf(_SC_PAGESIZE);
+    return fmax((double)limit.rlim_cur - (isfinite(used_bytes) ? used_bytes : 0), 0);
+}
+
+size_t cg_allowed_mapping_bytes(void)
+{
+    enum { ALL_PAGES = 0, DATA_PAGES = 5 };
+    double room_bytes = fmin(room_under(RLIMIT_AS, ALL_PAGES), room_under(RLIMIT_DATA, DATA_PAGES));
+    return room_bytes < (double)SIZE_MAX ? (size_t)room_bytes : SIZE_MAX;
+}
+
 size_t cg_allowed_memory_bytes(const char *root)
 {
     double physical_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    return (size_t)fmin(physical_bytes, least_allowance(root, memory_in));
+    return (size_t)fmin(fmin(physical_bytes, (double)cg_allowed_mapping_bytes()), least_allowance(root, memory_in));
 }

@@ -4,4 +4,8 @@
 #include <stddef.h>
 
 int cg_allowed_cores(const char *root);
-size_t cg_allowed_memory_bytes(const char *root);
+size_t cg_allowed_memory_bytes(const char *root); // never more than cg_allowed_mapping_bytes
+
+// What `ulimit -v` and `ulimit -d` leave for the process to map beyond what it has, or SIZE_MAX without them. Unlike a
+// control group they count what is only reserved, such as the stacks of threads.
+size_t cg_allowed_mapping_bytes(void);

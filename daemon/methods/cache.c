@@ -13,6 +13,9 @@
 // Beyond one for each handle. The bound keeps a search of the list short.
 enum { SPARE_ENTRIES = 256 };
 
+// What a client loses with an entry or a handle, the least first.
+typedef enum loss { LOSES_NOTHING, LOSES_HANDLE, LOSES_WORK } loss;
+
 typedef struct retired {
     void *part;
     void (*destroy)(void *part);
@@ -25,6 +28,7 @@ struct cg_cache_entry {
     cg_key key;
     void *value;
     size_t size_bytes, pins, handles;
+    bool is_irreplaceable;
     retired *retired;
 };
 TAILQ_HEAD(entry_list, cg_cache_entry);
@@ -166,14 +170,31 @@ static void evict(cg_cache *cache, cg_cache_entry *entry, struct entry_list *evi
     TAILQ_INSERT_HEAD(evicted, entry, link);
 }
 
+static loss loss_of_slot(const handle_slot *slot)
+{
+    if (slot->released)
+        return LOSES_NOTHING;
+    return slot->owner && slot->entry->is_irreplaceable ? LOSES_WORK : LOSES_HANDLE;
+}
+
+static loss loss_of_entry(const cg_cache *cache, const cg_cache_entry *entry)
+{
+    if (entry->handles == 0)
+        return LOSES_NOTHING;
+    for (size_t i = 0; entry->is_irreplaceable && i < cache->slots_used; i++)
+        if (cache->slots[i].entry == entry && loss_of_slot(&cache->slots[i]) == LOSES_WORK)
+            return LOSES_WORK;
+    return LOSES_HANDLE;
+}
+
 static void make_room(cg_cache *cache, size_t size_bytes, struct entry_list *evicted)
 {
-    for (int pass = 0; pass < 2; pass++) {
+    for (loss most = LOSES_NOTHING; most <= LOSES_WORK; most++) {
         cg_cache_entry *entry = TAILQ_LAST(&cache->entries, entry_list);
         while (entry && (cache->counters.size_bytes + size_bytes > cache->budget_bytes ||
-                         (pass == 0 && cache->counters.models >= cache->max_handles + SPARE_ENTRIES))) {
+                         (most == LOSES_NOTHING && cache->counters.models >= cache->max_handles + SPARE_ENTRIES))) {
             cg_cache_entry *newer = TAILQ_PREV(entry, entry_list, link);
-            if (entry->pins == 0 && (pass == 1 || entry->handles == 0))
+            if (entry->pins == 0 && loss_of_entry(cache, entry) <= most)
                 evict(cache, entry, evicted);
             entry = newer;
         }
@@ -219,6 +240,22 @@ cg_status cg_cache_store(cg_cache *cache, const cg_cache_kind *kind, cg_key key,
     return cg_fail(err, CG_ERR_LIMIT,
                    "the %s takes %zu bytes, which with the models in use passes the limit of %zu (cache_bytes)",
                    kind->name, size_bytes, cache->budget_bytes);
+}
+
+bool cg_cache_is_crowded(cg_cache *cache, const cg_cache_kind *kind, cg_key key, size_t size_bytes)
+{
+    pthread_mutex_lock(&cache->lock);
+    bool is_crowded = size_bytes <= cache->budget_bytes && pinned_bytes(cache) > cache->budget_bytes - size_bytes &&
+                      !search(cache, kind, key);
+    pthread_mutex_unlock(&cache->lock);
+    return is_crowded;
+}
+
+void cg_cache_mark_irreplaceable(cg_cache *cache, cg_cache_entry *entry)
+{
+    pthread_mutex_lock(&cache->lock);
+    entry->is_irreplaceable = true;
+    pthread_mutex_unlock(&cache->lock);
 }
 
 void cg_cache_grow(cg_cache *cache, cg_cache_entry *entry, size_t extra_bytes)
@@ -268,14 +305,15 @@ const cg_cache_kind *cg_cache_kind_of(const cg_cache_entry *entry)
     return entry->kind;
 }
 
-// An unused slot, or else the one released longest ago, or else the one used longest ago.
+// An unused slot, or else, of those that lose least, the one used or released longest ago.
 static handle_slot *choose_slot(cg_cache *cache)
 {
     if (cache->slots_used < cache->max_handles)
         return &cache->slots[cache->slots_used++];
     handle_slot *best = cache->slots;
     for (handle_slot *slot = best; slot < cache->slots + cache->slots_used; slot++)
-        if (slot->released != best->released ? slot->released : slot->used_us < best->used_us)
+        if (loss_of_slot(slot) != loss_of_slot(best) ? loss_of_slot(slot) < loss_of_slot(best)
+                                                     : slot->used_us < best->used_us)
             best = slot;
     return best;
 }

@@ -2,6 +2,7 @@
 #include "methods/job.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { PROGRESS_INTERVAL_US = 100000, CHECK_INTERVAL_US = 20000, MAX_LISTED_ERRORS_BYTES = 1 << 20 };
 
@@ -44,10 +45,38 @@ static cg_status poll_job(void *owner, double done, double total, cg_error *err)
     return cg_job_pace(job, now_us, err);
 }
 
+// The event loop and the threads that serve other jobs must not wait, and a job must not have its own client dropped.
+bool cg_job_may_wait(cg_job *job, double since_us)
+{
+    cg_request *request = job->request;
+    return cg_clock_us() - since_us < CG_MEMORY_WAIT_MS * 1e3 && !request->stop && !request->immediate &&
+           cg_share_current() == &job->share && request->peer->await_room(request, 0);
+}
+
+void cg_job_rest(cg_job *job)
+{
+    cg_job_stand_down(job);
+    usleep(CHECK_INTERVAL_US);
+}
+
+static cg_status claim_patiently(cg_job *job, size_t size_bytes, cg_error *err)
+{
+    if (cg_service_claim(job->service, size_bytes, err) == CG_OK)
+        return CG_OK;
+    for (double since_us = cg_clock_us();
+         cg_job_may_wait(job, since_us) && cg_service_ask_back(job->service, size_bytes, 0);) {
+        cg_job_rest(job);
+        CG_TRY(cg_job_check(job, err));
+        if (cg_service_claim(job->service, size_bytes, err) == CG_OK)
+            return CG_OK;
+    }
+    return cg_service_claim(job->service, size_bytes, err); // it may have come back just now
+}
+
 static cg_status reserve_for_job(void *owner, size_t size_bytes, cg_error *err)
 {
     cg_job *job = owner;
-    CG_TRY(cg_service_claim(job->service, size_bytes, err));
+    CG_TRY(claim_patiently(job, size_bytes, err));
     job->claimed_bytes += size_bytes;
     atomic_store_explicit(&job->request->claimed_bytes, job->claimed_bytes, memory_order_relaxed);
     return CG_OK;

@@ -32,6 +32,10 @@ void cg_job_release(cg_job *job); // gives back the models and memory that it ho
 cg_status cg_job_check(const cg_job *job, cg_error *err); // fails once it is cancelled or out of time
 cg_status cg_job_await_ready(cg_job *job, cg_error *err); // until the context is warm or has failed
 
+// For a job that has found no memory since `since_us`: whether it may rest for a moment and then try again.
+bool cg_job_may_wait(cg_job *job, double since_us);
+void cg_job_rest(cg_job *job);
+
 // pace.c: rests the job if its user has more than a share of the cores; and stops counting it, while it needs none.
 cg_status cg_job_pace(cg_job *job, double now_us, cg_error *err);
 void cg_job_stand_down(cg_job *job);

@@ -56,11 +56,14 @@ void cg_metrics_print(FILE *stream, cg_service *service)
     print(stream, "ready", ready, "1 once the context is warm, or known to be absent.");
     print(stream, "uptime_seconds", (cg_clock_us() - service->started_us) / 1e6, "Time since the start.");
     print(stream, "connections", (double)service->connection_count, "Open connections.");
+    print(stream, "stalled_clients_total", (double)service->stalled_clients,
+          "Clients dropped for standing still on what others needed.");
     print(stream, "jobs_running", (double)service->running_count, "Jobs on a thread.");
     print(stream, "jobs_queued", (double)service->queued_count, "Jobs that wait for a thread.");
     print(stream, "jobs_total", (double)service->jobs, "Solves that gave a result.");
     print_requests(stream, service);
     print(stream, "memory_bytes", (double)service->claimed_bytes, "Memory of messages, jobs and unread output.");
+    print(stream, "unread_bytes", (double)service->unread_bytes, "The part of it that is unread output.");
     print(stream, "memory_limit_bytes", (double)service->options.limits.memory_bytes, "The limit on that memory.");
     print(stream, "cache_bytes", (double)cache.size_bytes, "Memory of loaded models.");
     print(stream, "cache_models", (double)cache.models, "Loaded models.");

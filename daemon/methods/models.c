@@ -1,5 +1,6 @@
 #include "methods/models.h"
 
+#include "base/clock.h"
 #include "methods/job.h"
 #include "methods/table.h"
 
@@ -48,8 +49,14 @@ cg_status cg_model_store(cg_call *call, const cg_cache_kind *kind, cg_key key, v
     cg_job *job = cg_job_of(call);
     void *built = *model;
     *model = NULL;
+    cg_cache *cache = job->service->cache;
+    // A job that holds a model might be waiting for itself.
+    for (double since_us = cg_clock_us();
+         job->pins.size == 0 && cg_cache_is_crowded(cache, kind, key, size_bytes) && cg_job_may_wait(job, since_us);
+         cg_job_rest(job))
+        job->service->wants_cache = true;
     cg_cache_entry *entry = NULL;
-    CG_TRY(cg_cache_store(job->service->cache, kind, key, built, size_bytes, &entry, err));
+    CG_TRY(cg_cache_store(cache, kind, key, built, size_bytes, &entry, err));
     *model = hold(job, entry);
     return *model ? CG_OK : cg_fail(err, CG_ERR_MEMORY, "no memory for the job");
 }
@@ -59,6 +66,12 @@ void cg_model_grow(cg_call *call, const void *model, size_t extra_bytes)
     cg_job *job = cg_job_of(call);
     if (extra_bytes > 0)
         cg_cache_grow(job->service->cache, held_entry(job, model), extra_bytes);
+}
+
+void cg_model_mark_irreplaceable(cg_call *call, const void *model)
+{
+    cg_job *job = cg_job_of(call);
+    cg_cache_mark_irreplaceable(job->service->cache, held_entry(job, model));
 }
 
 cg_status cg_model_retire(cg_call *call, const void *model, void *part, void (*destroy)(void *), cg_error *err)

@@ -18,9 +18,11 @@ cg_key cg_model_key_extend(cg_key key, const void *data, size_t size_bytes); // 
 void *cg_model_recall(cg_call *call, const cg_cache_kind *kind, cg_key key); // NULL if it is not loaded
 
 // Takes *model, even on failure. If another job stored the same content first, *model becomes that one.
+// Waits a few seconds for room, if other jobs' models are in the way.
 cg_status cg_model_store(cg_call *call, const cg_cache_kind *kind, cg_key key, void **model, size_t size_bytes,
                          cg_error *err);
 void cg_model_grow(cg_call *call, const void *model, size_t extra_bytes); // after adding an analysis to it
+void cg_model_mark_irreplaceable(cg_call *call, const void *model);       // see cg_cache_mark_irreplaceable
 
 // The model behind the field "handle" of `params`. Fails if the handle is unknown or of another kind.
 cg_status cg_model_open(const cg_params *params, const cg_cache_kind *kind, void **model, cg_error *err);

@@ -1,5 +1,6 @@
 #include "methods/service.h"
 
+#include "base/allowance.h"
 #include "base/wait.h"
 
 #include <stdio.h>
@@ -25,12 +26,27 @@ static void name_processor(char *name, size_t size)
     (void)fclose(file);
 }
 
+// A driver that meets `ulimit -v` as it starts may end the process. Mesa maps over 300 MiB, and two stacks for each
+// core.
+static cg_status check_room_for_driver(cg_error *err)
+{
+    enum { DRIVER_MIB = 512, CORE_MIB = 16, MOST_CORES = 16 };
+    int cores = cg_allowed_cores("");
+    size_t needed_mib = DRIVER_MIB + CORE_MIB * (size_t)(cores < MOST_CORES ? cores : MOST_CORES);
+    size_t room_mib = cg_allowed_mapping_bytes() >> 20;
+    if (room_mib >= needed_mib)
+        return CG_OK;
+    return cg_fail(err, CG_ERR_UNAVAILABLE, "the daemon's ulimit -v or -d leaves %zu MiB, and a GPU's driver needs %zu",
+                   room_mib, needed_mib);
+}
+
 static void *warm(void *argument)
 {
     cg_service *service = argument;
     if (service->options.no_gpu)
         cg_fail(&service->why_no_gpu, CG_ERR_UNAVAILABLE, "the daemon was started with --no-gpu");
-    else if (cg_gpu_create(&service->options.gpu, &service->gpu, &service->why_no_gpu) != CG_OK)
+    else if (check_room_for_driver(&service->why_no_gpu) != CG_OK ||
+             cg_gpu_create(&service->options.gpu, &service->gpu, &service->why_no_gpu) != CG_OK)
         service->gpu = NULL;
 
     pthread_mutex_lock(&service->lock);
@@ -120,4 +136,35 @@ void cg_service_charge(cg_service *service, size_t size_bytes)
 void cg_service_refund(cg_service *service, size_t size_bytes)
 {
     service->claimed_bytes -= size_bytes;
+}
+
+bool cg_service_ask_back(cg_service *service, size_t size_bytes, size_t own_bytes)
+{
+    size_t limit = service->options.limits.memory_bytes, held_bytes = service->held_by_clients_bytes;
+    if (size_bytes > limit || held_bytes <= own_bytes ||
+        service->claimed_bytes + size_bytes > limit + held_bytes - own_bytes)
+        return false;
+    size_t wanted = service->wanted_bytes;
+    while (wanted < size_bytes && !atomic_compare_exchange_weak(&service->wanted_bytes, &wanted, size_bytes))
+        continue;
+    return true;
+}
+
+static size_t backlog_bytes(const cg_service *service)
+{
+    return service->options.limits.memory_bytes / 4;
+}
+
+bool cg_service_is_backlogged(const cg_service *service)
+{
+    return service->unread_bytes > backlog_bytes(service);
+}
+
+size_t cg_service_unread_allowance(const cg_service *service)
+{
+    size_t limit = service->options.limits.unread_bytes, connections = service->connection_count;
+    if (connections == 0 || !cg_service_is_backlogged(service))
+        return limit;
+    size_t share = backlog_bytes(service) / connections;
+    return share < limit ? share : limit;
 }

@@ -43,9 +43,13 @@ struct cg_service {
     double started_us;
     atomic_size_t claimed_bytes, jobs;
     atomic_size_t connection_count, queued_count, running_count; // kept by the server
-    cg_tally tallies[CG_MAX_METHODS];                            // in the order of the method table
-    atomic_int busy_parties;                                     // users with long jobs on the CPU
-    cg_party anonymous;                                          // for a request without a user
+    atomic_size_t unread_bytes, stalled_clients; // likewise: output that waits, and the clients dropped so far
+    atomic_size_t held_by_clients_bytes;         // likewise: the claims that last until some client reads or sends
+    atomic_size_t wanted_bytes;       // the largest claim that has waited for those since the server last looked
+    atomic_bool wants_cache;          // a model has waited since then for others to go out of use
+    cg_tally tallies[CG_MAX_METHODS]; // in the order of the method table
+    atomic_int busy_parties;          // users with long jobs on the CPU
+    cg_party anonymous;               // for a request without a user
 
     atomic_bool ready;   // the context is warm or has failed; until then the next two must not be read
     cg_gpu *gpu;         // NULL if there is none
@@ -67,3 +71,15 @@ bool cg_service_await_ready(cg_service *service, double wait_us);
 cg_status cg_service_claim(cg_service *service, size_t size_bytes, cg_error *err);
 void cg_service_charge(cg_service *service, size_t size_bytes);
 void cg_service_refund(cg_service *service, size_t size_bytes);
+
+// A client that stands still keeps what others need for the first time, and they wait for it for the second.
+enum { CG_STALL_GRACE_MS = 5000, CG_MEMORY_WAIT_MS = 8000 };
+
+// For a claim that has failed. Returns whether it would fit once clients have read their output and finished their
+// messages, and if so asks the server to drop those that have stalled. Ask again at each try. `own_bytes` is the part
+// of held_by_clients_bytes that cannot come back while the caller waits.
+bool cg_service_ask_back(cg_service *service, size_t size_bytes, size_t own_bytes);
+
+// Once unread output takes a quarter of the budget, each connection is allowed only an equal share of that.
+bool cg_service_is_backlogged(const cg_service *service);
+size_t cg_service_unread_allowance(const cg_service *service);

@@ -201,6 +201,7 @@ static cg_status start_video(job *work, cg_error *err)
     void *model = fresh;
     CG_TRY(cg_model_store(call, &video_kind, cg_model_key(call, (const void *)&model, sizeof model), &model, size_bytes,
                           err));
+    cg_model_mark_irreplaceable(call, model);
     return cg_model_write_handle(call, model, err);
 }
 

@@ -12,8 +12,7 @@ enum {
     PROBE_MS = 1000,
     KEEPALIVE_S = 60,
     SEND_BUFFER_BYTES = 4 << 20,
-    SMALL_INPUT_BYTES = 128 << 10, // is read even when the memory budget is spent
-    MAX_CLOGGED_MESSAGES = 256,    // taken from a client that is not reading, so that it can still cancel
+    MAX_CLOGGED_MESSAGES = 256, // taken from a client that is not reading, so that it can still cancel
 };
 
 static void enter(cg_connection *connection, cg_phase phase)
@@ -42,6 +41,7 @@ static void end_input(cg_connection *connection)
     cg_framer_free(&connection->framer);
     cg_service_refund(connection->server->service, connection->framer_bytes);
     connection->framer_bytes = 0;
+    connection->starved_ms = 0;
     enter(connection, CG_PHASE_FINISHING);
 }
 
@@ -67,6 +67,15 @@ static bool has_room_for_requests(const cg_connection *connection)
            connection->clogged_messages < MAX_CLOGGED_MESSAGES && !(tickets > 1 && short_of_memory);
 }
 
+// Whether input that finds no memory should rest, because other clients hold enough that they may yet give back.
+static bool awaits_memory(cg_connection *connection, uint64_t since_ms, size_t size_bytes)
+{
+    uint64_t now_ms = uv_now(&connection->server->loop);
+    connection->starved_ms = since_ms ? since_ms : now_ms;
+    return now_ms - connection->starved_ms < CG_MEMORY_WAIT_MS &&
+           cg_service_ask_back(connection->server->service, size_bytes, connection->stall.held_bytes);
+}
+
 // Charges the budget with what the framer holds.
 static cg_status account_for_input(cg_connection *connection, cg_error *err)
 {
@@ -77,12 +86,15 @@ static cg_status account_for_input(cg_connection *connection, cg_error *err)
     if (declared > limit)
         return cg_fail(err, CG_ERR_LIMIT, "a payload of %zu bytes passes the limit of %zu (memory_bytes)", declared,
                        limit);
+    uint64_t starved_ms = connection->starved_ms;
+    connection->starved_ms = 0;
     if (pending <= held)
         cg_service_refund(service, held - pending);
-    else if (pending <= SMALL_INPUT_BYTES)
+    else if (pending <= CG_SMALL_INPUT_BYTES)
         cg_service_charge(service, pending - held);
-    else
-        CG_TRY(cg_service_claim(service, pending - held, err));
+    else if (cg_service_claim(service, pending - held, err) != CG_OK) // the rest of the message is asked for too
+        return awaits_memory(connection, starved_ms, (declared > pending ? declared : pending) - held) ? CG_OK
+                                                                                                       : err->status;
     connection->framer_bytes = pending;
     return CG_OK;
 }
@@ -154,7 +166,8 @@ static void update_reading(cg_connection *connection)
 {
     // With whole messages in hand the framer gives no space; the next tick takes them if the queue is stuck by then.
     bool wanted = !connection->input_ended &&
-                  (!takes_requests(connection) || (connection->is_drained && has_room_for_requests(connection)));
+                  (!takes_requests(connection) ||
+                   (connection->is_drained && !connection->starved_ms && has_room_for_requests(connection)));
     if (wanted == connection->reading)
         return;
     connection->reading = wanted;
@@ -222,6 +235,12 @@ void cg_connection_update(cg_connection *connection)
         update_reading(connection);
 }
 
+void cg_connection_refuse_input(cg_connection *connection, cg_error *error)
+{
+    break_framing(connection, error);
+    cg_connection_update(connection);
+}
+
 // Over TCP a closed peer looks half-closed until something is sent to it. A space before the next line is harmless.
 static void probe(cg_connection *connection)
 {
@@ -248,12 +267,11 @@ void cg_connection_tick(cg_connection *connection)
         cg_error error;
         cg_fail(&error, CG_ERR_LIMIT,
                 "the message was left unfinished for %zu s (stall_seconds); end it with a newline", stall_seconds);
-        break_framing(connection, &error);
-        cg_connection_update(connection);
+        cg_connection_refuse_input(connection, &error);
     } else if (connection->listener->tcp && connection->input_ended && connection->outbox.unread_bytes == 0 &&
                now_ms - connection->probed_ms > PROBE_MS) {
         probe(connection);
-    } else if (!connection->reading && cg_queue_is_full(connection)) {
+    } else if (!connection->reading && (cg_queue_is_full(connection) || connection->starved_ms)) {
         cg_connection_update(connection);
     }
 }
@@ -303,6 +321,7 @@ void cg_connection_accept(cg_listener *listener)
     }
     connection->server = server;
     connection->listener = listener;
+    connection->stall.read_ms = connection->stall.sent_ms = uv_now(&server->loop);
     TAILQ_INIT(&connection->waiting);
     TAILQ_INIT(&connection->running);
     LIST_INSERT_HEAD(&server->connections, connection, link);

@@ -2,7 +2,9 @@
 
 #include "base/wait.h"
 
+#include <linux/sockios.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 
 struct cg_parcel {
@@ -69,6 +71,7 @@ static void queue_rest(cg_outbox *outbox, cg_writer *message, size_t sent_bytes)
         outbox->first = parcel;
     outbox->last = parcel;
     outbox->unread_bytes += parcel_bytes(parcel);
+    outbox->service->unread_bytes += parcel_bytes(parcel);
     cg_service_charge(outbox->service, parcel_bytes(parcel));
 }
 
@@ -91,7 +94,8 @@ bool cg_outbox_post(cg_outbox *outbox, cg_writer *message)
 
 bool cg_outbox_has_room(const cg_outbox *outbox)
 {
-    return outbox->unread_bytes < outbox->service->options.limits.unread_bytes;
+    size_t unread_bytes = outbox->unread_bytes;
+    return unread_bytes == 0 || unread_bytes < cg_service_unread_allowance(outbox->service);
 }
 
 bool cg_outbox_await_room(cg_outbox *outbox, double wait_us)
@@ -109,6 +113,7 @@ bool cg_outbox_await_room(cg_outbox *outbox, double wait_us)
 static void discard(cg_parcel *parcel)
 {
     cg_outbox *outbox = parcel->outbox;
+    outbox->service->unread_bytes -= parcel_bytes(parcel);
     cg_service_refund(outbox->service, parcel_bytes(parcel));
     pthread_mutex_lock(&outbox->lock);
     outbox->unread_bytes -= parcel_bytes(parcel);
@@ -140,6 +145,7 @@ static int write_parcel(cg_parcel *parcel)
         skip = skip < parts[i]->size ? 0 : skip - parts[i]->size;
     }
     parcel->write.data = parcel;
+    parcel->outbox->flushed_bytes += message_bytes(&parcel->message) - parcel->sent_bytes;
     return uv_write(&parcel->write, parcel->outbox->stream, rest, count, on_write);
 }
 
@@ -159,6 +165,20 @@ void cg_outbox_flush(cg_outbox *outbox)
             discard(parcel);
         }
     }
+}
+
+bool cg_outbox_has_moved(cg_outbox *outbox)
+{
+    if (outbox->unread_bytes == 0)
+        return true;
+    // A socket asks for more only when megabytes have left it, so a slow reader shows in what it still holds.
+    int in_socket_bytes = 0;
+    (void)ioctl(outbox->descriptor, SIOCOUTQ, &in_socket_bytes);
+    size_t written_bytes = outbox->flushed_bytes - uv_stream_get_write_queue_size(outbox->stream);
+    bool has_moved = written_bytes != outbox->written_bytes || in_socket_bytes != outbox->in_socket_bytes;
+    outbox->written_bytes = written_bytes;
+    outbox->in_socket_bytes = in_socket_bytes;
+    return has_moved;
 }
 
 void cg_outbox_close(cg_outbox *outbox)

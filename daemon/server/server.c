@@ -76,6 +76,7 @@ static void on_tick(uv_timer_t *timer)
         else
             cg_connection_tick(each);
     }
+    cg_stalls_tick(server);
     accept_if_starved(&server->local);
     accept_if_starved(&server->remote);
     accept_if_starved(&server->metrics);

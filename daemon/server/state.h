@@ -36,6 +36,15 @@ typedef enum cg_phase {
     CG_PHASE_CLOSED, // freed when its last job returns
 } cg_phase;
 
+enum { CG_SMALL_INPUT_BYTES = 128 << 10 }; // is read even when the memory budget is spent
+
+// A client's progress, as of the last tick.
+typedef struct cg_stall {
+    uint64_t read_ms, sent_ms; // when it last kept up with its output, and with a large message of its own
+    size_t input_bytes;        // of that message, at sent_ms
+    size_t held_bytes;         // of the budget, until it reads or sends
+} cg_stall;
+
 typedef struct cg_connection {
     cg_stream socket;
     LIST_ENTRY(cg_connection) link;
@@ -49,7 +58,9 @@ typedef struct cg_connection {
     uint64_t moved_ms;                      // when a request last joined or left its queue
     cg_framer framer;
     size_t framer_bytes; // charged to the service
+    uint64_t starved_ms; // since when its input has waited for memory, or 0
     cg_outbox outbox;    // any thread
+    cg_stall stall;
 
     struct cg_tickets waiting, running;
     size_t waiting_count, running_count;
@@ -72,6 +83,7 @@ struct cg_server {
     LIST_HEAD(, cg_connection) connections;
     bool stopping;
     uint64_t stopping_ms, quiet_ms; // when the shutdown began, and when a job was last seen running in it
+    uint64_t short_ms;              // when memory was last seen to be short
     char discarded[1 << 16];
 
     // Tickets whose workers have news for the loop. Any thread, under the lock.
@@ -93,6 +105,11 @@ void cg_connection_accept(cg_listener *listener);
 void cg_connection_update(cg_connection *connection); // after anything has changed; may free it if it is closed
 void cg_connection_tick(cg_connection *connection);   // looks for hang-ups and time-outs
 void cg_connection_drop(cg_connection *connection);   // closes at once, and cancels its jobs
+// Answers the message in progress with an error, and takes no more.
+void cg_connection_refuse_input(cg_connection *connection, cg_error *error);
+
+// stalls.c
+void cg_stalls_tick(cg_server *server); // drops the clients that stand still on what others need
 
 // scrapes.c
 void cg_scrape_accept(cg_listener *listener);

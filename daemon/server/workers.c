@@ -162,3 +162,12 @@ bool cg_workers_withdraw(cg_workers *workers, cg_work *work)
     pthread_mutex_unlock(&workers->lock);
     return list != NULL;
 }
+
+bool cg_workers_is_behind(cg_workers *workers, const cg_work *work, const cg_lane *lane)
+{
+    pthread_mutex_lock(&workers->lock);
+    bool is_behind =
+        work->waits_in == &lane->backlog || (work->waits_in == &workers->queue && !workers->idle && !workers->waking);
+    pthread_mutex_unlock(&workers->lock);
+    return is_behind;
+}

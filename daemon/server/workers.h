@@ -31,3 +31,6 @@ void cg_workers_destroy(cg_workers *workers); // runs what is queued first; acce
 
 void cg_workers_submit(cg_workers *workers, cg_work *work);   // first come, first served
 bool cg_workers_withdraw(cg_workers *workers, cg_work *work); // false if a thread has taken it
+
+// Whether the work waits for a thread that it would come nearer to if a running job of this lane ended.
+bool cg_workers_is_behind(cg_workers *workers, const cg_work *work, const cg_lane *lane);
