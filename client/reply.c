@@ -39,7 +39,9 @@ static void find_text(cg_reply *reply)
 
 cg_status cg_reply_parse(cg_reply *reply, cg_error *err)
 {
-    if (cg_message_parse(&reply->message, &reply->root, err) != CG_OK || !cJSON_IsObject(reply->root))
+    if (cg_message_parse(&reply->message, &reply->root, err) == CG_ERR_MEMORY)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory for the daemon's reply");
+    if (!cJSON_IsObject(reply->root))
         return cg_fail(err, CG_ERR_SYSTEM, "the answer is not from cgd: %.60s", reply->message.text);
     reply->payload = reply->message.payload;
     reply->json = cJSON_GetObjectItemCaseSensitive(reply->root, "result");

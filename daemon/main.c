@@ -1,3 +1,4 @@
+#include "base/allowance.h"
 #include "base/clock.h"
 #include "proto/rpc.h"
 #include "server/flags.h"
@@ -32,6 +33,10 @@ static void prepare_process(void)
     // Keep the buffers of one job for the next: faulting fresh pages in costs more than the socket does.
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 128 << 20);
+    // Each heap after the first reserves 64 MiB, and there may be eight for a core, which would use up a `ulimit -v`.
+    size_t heaps = 1 + (cg_allowed_mapping_bytes() >> 30);
+    if (heaps < 8 * (size_t)cg_allowed_cores(""))
+        mallopt(M_ARENA_MAX, (int)heaps);
 #endif
     // OpenBLAS, which comes with CHOLMOD, would start a thread for each core as it is loaded. We use none of them.
     setenv("OPENBLAS_NUM_THREADS", "1", 1);

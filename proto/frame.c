@@ -1,5 +1,6 @@
 #include "proto/frame.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -193,9 +194,14 @@ cg_status cg_message_parse(const cg_message *message, cJSON **out, cg_error *err
     if (message->scan.has_nul)
         return cg_fail(err, CG_ERR_INPUT, "the message holds a NUL character; send such a file as a binary payload");
     const char *end = message->text;
+    errno = 0; // cJSON fails in one way for every cause, but malloc leaves its mark
     *out = cJSON_ParseWithLengthOpts(message->text, message->text_size + 1, &end, true);
     if (*out)
         return CG_OK;
+    if (errno == ENOMEM)
+        return cg_fail(err, CG_ERR_MEMORY,
+                       "no memory to parse a message of %zu values; arrays take less as a binary payload",
+                       message->scan.elements);
     if (*end == '\0')
         return cg_fail(err, CG_ERR_INPUT, "invalid JSON: the line ends early; a message must be on one line");
     return cg_fail(err, CG_ERR_INPUT, "invalid JSON at byte %td, near '%.20s'", end - message->text + 1, end);

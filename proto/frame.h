@@ -49,5 +49,6 @@ size_t cg_framer_pending(const cg_framer *framer); // bytes received of messages
 void cg_message_free(cg_message *message);
 
 // Parses the line; the caller frees *out with cJSON_Delete. Unlike cJSON alone, it refuses trailing text and NUL
-// characters. Fails with CG_ERR_INPUT. Bound message->scan's counts first if the sender is not trusted.
+// characters. Fails with CG_ERR_INPUT or CG_ERR_MEMORY. Bound message->scan's counts first if the sender is not
+// trusted.
 cg_status cg_message_parse(const cg_message *message, cJSON **out, cg_error *err);

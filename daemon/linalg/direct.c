@@ -1,9 +1,11 @@
 #include "linalg/direct.h"
 
+#include "base/allowance.h"
 #include "base/clock.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <suitesparse/cholmod.h>
@@ -11,6 +13,10 @@
 #define TEXT(number) #number
 #define LIBRARY_NAME(version) "libcholmod.so." TEXT(version)
 #define FUNCTIONS(X) X(start) X(finish) X(analyze) X(factorize) X(copy_factor) X(free_factor) X(solve) X(free_dense)
+
+// What CHOLMOD's libraries map as they are loaded, and OpenBLAS for each call in progress. Under `ulimit -v` the first
+// would fail for good, and OpenBLAS tries the second for ever, so the room is checked beforehand.
+static const size_t LIBRARY_BYTES = (size_t)64 << 20, BLAS_BUFFER_BYTES = (size_t)128 << 20;
 
 // Written once, under `loading`.
 static struct {
@@ -20,6 +26,7 @@ static struct {
     bool loaded;
 } cholmod;
 static pthread_once_t loading = PTHREAD_ONCE_INIT;
+static atomic_bool has_tried_loading;
 
 static void load(void)
 {
@@ -38,7 +45,11 @@ static void load(void)
 
 static cg_status start(cholmod_common *common, cg_error *err)
 {
+    if (!has_tried_loading && cg_allowed_mapping_bytes() < LIBRARY_BYTES)
+        return cg_fail(err, CG_ERR_MEMORY,
+                       "no memory to load CHOLMOD: raise the daemon's ulimit, or use the method cg");
     pthread_once(&loading, load);
+    has_tried_loading = true;
     if (!cholmod.loaded)
         return cg_fail(err, CG_ERR_UNAVAILABLE, "the direct method needs CHOLMOD, and %s is not installed",
                        LIBRARY_NAME(CHOLMOD_MAIN_VERSION));
@@ -94,10 +105,21 @@ static cg_status explain(const cholmod_common *common, cg_error *err)
                    common->status == CHOLMOD_OUT_OF_MEMORY ? "ran out of memory" : "failed");
 }
 
+// With a buffer to spare, for what other jobs take meanwhile.
+static cg_status check_room_for_blas(const cholmod_factor *factor, size_t size_bytes, cg_error *err)
+{
+    if (!factor->is_super || cg_allowed_mapping_bytes() >= size_bytes + 2 * BLAS_BUFFER_BYTES)
+        return CG_OK;
+    return cg_fail(err, CG_ERR_MEMORY,
+                   "no memory for the direct method: raise the daemon's ulimit, or use the method cg");
+}
+
 static cg_status order(cg_direct *direct, cholmod_sparse *a, bool dense, cholmod_common *common, cg_error *err)
 {
     if (dense)
         common->method[0].ordering = CHOLMOD_NATURAL;
+    if (cg_allowed_mapping_bytes() < 4 * BLAS_BUFFER_BYTES)
+        common->supernodal = CHOLMOD_SIMPLICIAL; // slower, but without BLAS
     const cholmod_factor *factor = direct->factor = cholmod.analyze(a, common);
     if (!factor)
         return explain(common, err);
@@ -175,6 +197,7 @@ cg_status cg_direct_factor(const cg_matrix *matrix, const cg_direct *ordering, c
     *out = NULL;
     CG_TRY(check_work(ordering->flops, err));
     CG_TRY(cg_task_reserve(task, ordering->factor_bytes, err));
+    CG_TRY(check_room_for_blas(ordering->factor, ordering->factor_bytes, err));
     return create(matrix, ordering, task, out, err);
 }
 
@@ -219,8 +242,9 @@ cg_status cg_direct_solve(const void *factor, const double *b, double *x, int wi
     cholmod_factor *numbers = ((const cg_direct *)factor)->factor;
     cholmod_common common;
     CG_TRY(cg_task_poll(task, 0, 1, err));
-    CG_TRY(start(&common, err));
     size_t n = numbers->n, count = (size_t)width;
+    CG_TRY(check_room_for_blas(numbers, 3 * n * count * sizeof *x, err));
+    CG_TRY(start(&common, err));
     if (count > 1)
         transpose(x, b, n, count);
     cholmod_dense known = {.nrow = n,

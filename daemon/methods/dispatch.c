@@ -165,7 +165,7 @@ static cg_rpc_code serve(cg_job *job, cJSON **json, cg_error *err)
     if (cg_job_check(job, err) != CG_OK || bound_parse(job, err) != CG_OK)
         return cg_rpc_code_of(err->status);
     if (cg_message_parse(&job->request->message, json, err) != CG_OK)
-        return CG_RPC_PARSE;
+        return err->status == CG_ERR_MEMORY ? CG_RPC_MEMORY : CG_RPC_PARSE;
     job->call.task.timing.parse_us = cg_clock_us() - job->started_us;
     if (check_envelope(job->request, *json, err) != CG_OK)
         return CG_RPC_REQUEST;

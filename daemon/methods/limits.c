@@ -28,7 +28,7 @@ const cg_limit cg_limit_table[] = {
     {NAMED(device_bytes), 1024 * GIB, HUGE_SIZE, "GPU memory; never over four fifths of what was free at the start"},
     {NAMED(handles), 4096, MIB, "handles kept; the one used longest ago makes way"},
     {NAMED(run_seconds), 3600, GIB, "run time of one job"},
-    {NAMED(stall_seconds), 60, GIB, "silence in the middle of a message"},
+    {NAMED(stall_seconds), 60, GIB, "silence in the middle of a message, or of a reader while memory is short"},
     {NAMED(device_idle_seconds), 60, GIB, "time without a GPU job, after which its memory is given back"},
     {NAMED(device_stall_seconds), 300, GIB, "silence of the GPU, after which systemd's watchdog is not fed"},
     {0},
@@ -54,6 +54,14 @@ cg_limits cg_limits_default(void)
     size_t memory_mib = cg_allowed_memory_bytes("") / MIB;
     limits.memory_bytes = memory_mib / 2 * MIB;
     limits.cache_bytes = memory_mib / 4 * MIB;
+
+    // Under `ulimit -v` each job's stack counts in full, so an eighth of the room is theirs.
+    enum { LEAST_JOBS = 4, STACK_MIB = 8 };
+    size_t stacks = cg_allowed_mapping_bytes() / 8 / (STACK_MIB * MIB);
+    if (stacks < limits.running_jobs) {
+        limits.running_jobs = stacks > LEAST_JOBS ? stacks : LEAST_JOBS;
+        limits.user_jobs = limits.running_jobs / 2;
+    }
     return limits;
 }
 

@@ -22,7 +22,7 @@ static void append_arguments(const char **argv, const char *const *more)
     cr_assert_null(*more, "too many arguments");
 }
 
-static void await_socket(test_daemon *daemon)
+void test_daemon_await(const test_daemon *daemon)
 {
     int descriptor;
     for (int waited_ms = 0; (descriptor = test_try_connect(daemon->socket_path)) < 0; waited_ms += 5) {
@@ -41,7 +41,7 @@ test_daemon *test_daemon_start_with(const char *const *flags)
     const char *argv[MAX_ARGUMENTS] = {test_program("cgd"), "--socket", daemon->socket_path};
     append_arguments(argv, flags);
     daemon->process = test_spawn(argv, NULL);
-    await_socket(daemon);
+    test_daemon_await(daemon);
     return daemon;
 }
 

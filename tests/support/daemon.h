@@ -12,6 +12,7 @@ typedef struct test_daemon {
 // test_daemon_start(NULL), or with flags: test_daemon_start("--no-gpu"). Returns once it accepts connections.
 #define test_daemon_start(...) test_daemon_start_with((const char *const[]){__VA_ARGS__, NULL})
 test_daemon *test_daemon_start_with(const char *const *flags);
+void test_daemon_await(const test_daemon *daemon); // for one that the test has spawned itself
 
 // Sends SIGTERM and fails the test unless the daemon exits with 0, which is how a leak or a crash in it shows.
 // Returns its log. A daemon that is not stopped is killed when the test ends.
