@@ -10,6 +10,7 @@ from .errors import (
     Error,
     InputError,
     LimitError,
+    ModelWarning,
     UnreachableError,
 )
 from .fluid import Flow, FlowFrame, simulate_fluid
@@ -17,6 +18,7 @@ from .many import Solutions, solve_batch, solve_many
 from .matrix import Matrix, Solution, cg, solve
 from .network import Network
 from .results import Batch, Run, Study
+from .simulator import Simulator
 from .vision import Tracker, Tracks, inverse_wavelet, track, wavelet
 
 __version__ = "0.1.0"
@@ -37,8 +39,10 @@ __all__ = [
     "InputError",
     "LimitError",
     "Matrix",
+    "ModelWarning",
     "Network",
     "Run",
+    "Simulator",
     "Solution",
     "Solutions",
     "Study",

@@ -19,7 +19,7 @@ from .client import Client, Progress
 from .connection import Connection
 from .errors import Error, InputError, UnreachableError
 from .network import Network, Source
-from .results import Batch, Tables
+from .results import Batch, Tables, warn_of_doubts
 from .scenarios import Scenarios, ScenarioSource
 from .wire import Json
 
@@ -149,7 +149,7 @@ def dask_batch(
     cuts = [slice(len(rows) * i // count, len(rows) * (i + 1) // count) for i in range(count)]
     arguments = [(rows[cut], cut.start, _piece_options(options | {"backend": backend}, cut, len(rows))) for cut in cuts]
     # As a task, the network is sent once and survives the loss of any worker, which scattered data does not.
-    shared = dask_client.submit(Source, source.inp, source.is_wntr, pure=False)
+    shared = dask_client.submit(Source, source.inp, source.is_wntr, source.traits, pure=False)
     futures = [dask_client.submit(_run_piece, shared, *piece, pure=False) for piece in arguments]
     positions = {future.key: position for position, future in enumerate(futures)}
     done: dict[int, Batch] = {}
@@ -160,4 +160,6 @@ def dask_batch(
                 progress(sum(len(piece.summary) for piece in done.values()), len(rows))
     finally:
         dask_client.cancel([shared, *futures])
-    return _join([done[position] for position in range(count)])
+    batch = _join([done[position] for position in range(count)])
+    warn_of_doubts(batch.raw)
+    return batch

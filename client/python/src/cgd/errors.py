@@ -1,5 +1,7 @@
 """What the client raises. An error from the daemon keeps its message, code and data."""
 
+import inspect
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -54,6 +56,18 @@ class UnreachableError(Error, ConnectionError):
 
 class ConvergenceWarning(RuntimeWarning):
     """A result whose status is `not_converged`."""
+
+
+class ModelWarning(UserWarning):
+    """A result may not answer what was asked: an input had no effect, or one of EPANET's faults acted."""
+
+
+def warn(message: str, category: type[Warning]) -> None:
+    """Blames the nearest line outside this package."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
 
 
 _BY_CODE: dict[int, type[Error]] = {

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -85,15 +86,23 @@ class Matrix(Model):
         old, new = self._params["matrix"], _own_param(matrix)
         name = "dense" if "dense" in new else "data"
         same = name in old and name in new and old[name].shape == new[name].shape
+        load = partial(self.client.call, "matrix.load", {"matrix": new})
         if same and all(np.array_equal(old[key], new[key]) for key in new if key != name):
             description = self.with_handle(
-                lambda handle: self.client.call("matrix.update", {"handle": handle, "data": new[name]})
+                lambda handle: self.client.call("matrix.update", {"handle": handle, "data": new[name]}), load
             )
         else:
-            description = self.client.call("matrix.load", {"matrix": new})
-        self.close()
+            description = load()
         self._params = {"matrix": new}
         self._adopt(description)
+
+    def call(self, method: str, params: Json, progress: Progress | None = None) -> Json:
+        """Calls any method that takes `matrix`."""
+
+        def send(matrix: Json) -> Json:
+            return self.client.call(method, {"matrix": matrix, **params}, progress=progress)
+
+        return self.with_handle(lambda handle: send({"handle": handle}), lambda: send(self._params["matrix"]))
 
 
 def call_with_matrix(
@@ -101,9 +110,7 @@ def call_with_matrix(
 ) -> Json:
     """Calls a method that takes `matrix`: by its handle if it is a Matrix, else with its entries."""
     if isinstance(matrix, Matrix):
-        return matrix.with_handle(
-            lambda handle: matrix.client.call(method, {"matrix": {"handle": handle}, **params}, progress=progress)
-        )
+        return matrix.call(method, params, progress)
     return (client or default_client).call(method, {"matrix": matrix_param(matrix), **params}, progress=progress)
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from .client import Client, Progress
 from .errors import InputError
 from .model import Model, warn_if_not_converged
 from .readings import readings_params
-from .results import Batch, Run, Study, Tables, make_batch, make_run, make_study
+from .results import Batch, Run, Study, Tables, make_batch, make_run, make_study, warn_of_doubts
 from .scenarios import Scenarios, ScenarioSource
 from .units import SiUnits, Units, as_ids
 from .wire import Array, Json
@@ -33,13 +33,14 @@ class Source:
 
     inp: bytes
     is_wntr: bool = False
+    traits: wntr_model.Traits = field(default_factory=wntr_model.Traits)
 
     @staticmethod
     def read(source: Any) -> "Source":
         if isinstance(source, Source | Network):
             return source.source if isinstance(source, Network) else source
         if wntr_model.is_wntr_model(source):
-            return Source(wntr_model.to_inp(source), is_wntr=True)
+            return Source(wntr_model.to_inp(source), is_wntr=True, traits=wntr_model.Traits.of(source))
         if isinstance(source, str) and "\n" in source:
             return Source(source.encode())
         if isinstance(source, str | os.PathLike | bytes):
@@ -85,7 +86,10 @@ class Network(Model):
         self.source = Source.read(source)
         include = ["topology", "values"] if self.source.is_wntr else None
         super().__init__("network.load", {"inp": self.source.inp, "include": include}, client)
-        self._units = (SiUnits if self.source.is_wntr else Units)(self.description)
+        self._units = Units(self.description)
+        if self.source.is_wntr:
+            traits = self.source.traits
+            self._units = SiUnits(self.description, traits.emitter_exponent, traits.specific_gravity)
 
     @property
     def units(self) -> Mapping[str, str]:
@@ -102,7 +106,7 @@ class Network(Model):
         return self._elements("links")
 
     def _elements(self, space: str) -> pd.DataFrame:
-        described = self.client.call("network.load", self._params | {"include": ["topology", "coordinates", "values"]})
+        described = self._send("network.load", {"include": ["topology", "coordinates", "values"]})
         self.client.release_later(described["handle"])
         ids, node_ids = described[space]["id"], np.array(described["nodes"]["id"], object)
         columns = {
@@ -112,12 +116,20 @@ class Network(Model):
         }
         return pd.DataFrame(columns, pd.Index(ids, name="name"))
 
+    def _send(self, method: str, params: Json, progress: Progress | None = None) -> Json:
+        def send(network: Json) -> Json:
+            return self.client.call(method, params | network, progress=progress)
+
+        return self.with_handle(lambda handle: send({"handle": handle}), lambda: send({"inp": self.source.inp}))
+
     def _call(self, method: str, params: Json, progress: Progress | None) -> Json:
         for key in ("duration", "at"):
             if params.get(key) not in (None, "peak"):
                 params[key] = _seconds(params[key])
-        params = self._units.to_daemon(params)
-        return self.with_handle(lambda handle: self.client.call(method, params | {"handle": handle}, progress=progress))
+                self.source.traits.check_time(params[key])
+        raw = self._send(method, self._units.to_daemon(params), progress)
+        warn_of_doubts(raw)
+        return raw
 
     def solve(
         self,
@@ -132,12 +144,16 @@ class Network(Model):
         **params: Any,
     ) -> Run:
         """Simulates the network. Naming only nodes gives no links, and the reverse."""
-        as_wntr = self.source.is_wntr and fields is None
-        selection = _selection(nodes, links, "all" if as_wntr else fields, times) | dict(report or {})
-        raw = self._call(
-            "network.solve", {"duration": duration, "report": selection, "stream": True} | params, progress
-        )
-        warn_if_not_converged(raw)
+        selection = _selection(nodes, links, fields, times) | dict(report or {})
+        run = self._run(duration=duration, report=selection, progress=progress, **params)
+        warn_if_not_converged(run.raw)
+        return run
+
+    def _run(self, *, report: Json | None = None, progress: Progress | None = None, **params: Any) -> Run:
+        report = report or {}
+        as_wntr = self.source.is_wntr and "fields" not in report
+        report = report | {"fields": "all"} if as_wntr else report
+        raw = self._call("network.solve", {"report": report, "stream": True} | params, progress)
         run = make_run(raw, self._units)
         if as_wntr:
             run.link.pop("state", None)
@@ -170,7 +186,7 @@ class Network(Model):
         progress = params.pop("progress", None)
         params |= {key: as_ids(params[key]) for key in ("nodes", "links", "sensors") if params.get(key) is not None}
         raw = self._call(method, params, progress)
-        warn_if_not_converged(raw, calls_up=2)
+        warn_if_not_converged(raw)
         return make_study(raw, self._units)
 
     def fireflow(

@@ -7,12 +7,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .errors import ModelWarning, warn
 from .units import SiUnits, Units
 from .wire import Array, Json
 
 Tables = dict[str, pd.DataFrame]
 
 _VERDICTS = ["solved", "cut_off", "not_converged"]
+
+# These tell how the network fared or how its file was saved, which a loop over failures meets at every turn.
+_ROUTINE_WARNINGS = (
+    "unbalanced unstable disconnected negative_pressure tank_empty pump_out_of_range valve_cannot_deliver departure "
+    "mass_imbalance tank_overrun encoding ignored_input"
+)
+
+
+def warn_of_doubts(raw: Json) -> None:
+    """Raises as Python's own those warnings that put the answer itself in doubt."""
+    for warning in raw.get("warnings", []):
+        if warning["code"] not in _ROUTINE_WARNINGS.split():
+            warn(f"{warning['code']}: {warning['message']}", ModelWarning)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -29,6 +43,9 @@ class Result:
         """Each has a `code` and a `message`."""
         return list(self.raw["warnings"])
 
+    def _warning_lines(self) -> str:
+        return "".join(f"\nwarning: {warning['message']}" for warning in self.warnings)
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Run(Result):
@@ -38,7 +55,7 @@ class Run(Result):
     link: Tables
 
     def __repr__(self) -> str:
-        return f"<Run: {self.raw['status']}, node={list(self.node)}, link={list(self.link)}>"
+        return f"<Run: {self.raw['status']}, node={list(self.node)}, link={list(self.link)}>{self._warning_lines()}"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -51,7 +68,7 @@ class Batch(Result):
     end_state: Array | None = None
 
     def __repr__(self) -> str:
-        return f"<Batch: {self.raw['verdicts']}, node={list(self.node)}, link={list(self.link)}>"
+        return f"<Batch: {self.raw['verdicts']}, node={list(self.node)}, link={list(self.link)}>{self._warning_lines()}"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -64,7 +81,7 @@ class Study(Result):
     """Those that a Monte Carlo study was asked to keep."""
 
     def __repr__(self) -> str:
-        return f"<Study {self.raw['study']}: {self.conditions}>\n{self.table}"
+        return f"<Study {self.raw['study']}: {self.conditions}>{self._warning_lines()}\n{self.table}"
 
 
 def _tables(group: Json, index: "pd.Index[Any]", units: Units) -> Tables:

@@ -1,4 +1,4 @@
-"""SI for WNTR models. The daemon works in the units of the file that WNTR writes, so values are scaled both ways."""
+"""SI for WNTR models. The daemon works in the units of the model's file, so values are scaled both ways."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -8,21 +8,21 @@ import numpy as np
 from .errors import InputError
 from .wire import Array, Json
 
-_FOOT_M, _GALLON_M3, _DAY_S = 0.3048, 0.003785411784, 86400
+_FOOT_M, _GALLON_M3, DAY_S = 0.3048, 0.003785411784, 86400
 _PSI_M = _FOOT_M / 0.4333  # the weight of water as EPANET and WNTR take it
 
 # Each of the daemon's units, as a multiple of an SI unit.
-_IN_SI: dict[str, tuple[float, str]] = {
+IN_SI: dict[str, tuple[float, str]] = {
     "CFS": (0.0283168466, "m3/s"),
     "GPM": (_GALLON_M3 / 60, "m3/s"),
-    "MGD": (1e6 * _GALLON_M3 / _DAY_S, "m3/s"),
-    "IMGD": (1e6 * 0.00454609 / _DAY_S, "m3/s"),
-    "AFD": (1233.48184 / _DAY_S, "m3/s"),
+    "MGD": (1e6 * _GALLON_M3 / DAY_S, "m3/s"),
+    "IMGD": (1e6 * 0.00454609 / DAY_S, "m3/s"),
+    "AFD": (1233.48184 / DAY_S, "m3/s"),
     "LPS": (1e-3, "m3/s"),
     "LPM": (1e-3 / 60, "m3/s"),
-    "MLD": (1e3 / _DAY_S, "m3/s"),
+    "MLD": (1e3 / DAY_S, "m3/s"),
     "CMH": (1 / 3600, "m3/s"),
-    "CMD": (1 / _DAY_S, "m3/s"),
+    "CMD": (1 / DAY_S, "m3/s"),
     "CMS": (1, "m3/s"),
     "ft": (_FOOT_M, "m"),
     "in": (0.0254, "m"),
@@ -43,6 +43,11 @@ _QUANTITIES = {
     "diameter": "diameter",
     "velocity": "velocity max_velocity",
 }
+
+
+def emitter_in_si(flow_m3_s: float, is_us: bool, exponent: float, specific_gravity: float) -> float:
+    """A file's unit of emitter coefficient. Whatever its unit of pressure, the law takes psi or metres of head."""
+    return float(flow_m3_s / (_PSI_M if is_us else specific_gravity) ** exponent)
 
 
 class Units:
@@ -70,9 +75,8 @@ class Units:
 class SiUnits(Units):
     """WNTR's: m, m3/s, m of water, s and kg/m3."""
 
-    def __init__(self, description: Json) -> None:
+    def __init__(self, description: Json, emitter_exponent: float = 0.5, specific_gravity: float = 1) -> None:
         units, options, links = description["units"], description["options"], description["links"]
-        is_metric = units["head"] == "m"
         self.names = {quantity: self.convert(unit)[1] for quantity, unit in units.items()}
         self._factors = {name: self.convert(units[q])[0] for q, names in _QUANTITIES.items() for name in names.split()}
         length, pressure = self._factors["head"], self._factors["pressure"]
@@ -82,10 +86,10 @@ class SiUnits(Units):
             self._factors["quality"], self.names["quality"] = quality
         self._factors |= {
             "roughness": length / 1000 if options["headloss"] == "D-W" else 1,
-            "emitter": self._factors["flow"] / (1 if is_metric else _PSI_M**0.5),  # WNTR's, for any exponent
+            "emitter": emitter_in_si(self._factors["flow"], units["head"] == "ft", emitter_exponent, specific_gravity),
             "volume_not_met": length**3,
             "area": length**2,
-            "reaction_rate": concentration / _DAY_S,
+            "reaction_rate": concentration / DAY_S,
         }
         self._link_ids: list[str] = links["id"]
         self._link_types = dict(zip(links["id"], links["type"], strict=True))
@@ -97,7 +101,7 @@ class SiUnits(Units):
         }
 
     def convert(self, unit: str) -> tuple[float, str]:
-        return _IN_SI.get(unit, (1, unit))
+        return IN_SI.get(unit, (1, unit))
 
     def factor(self, name: str, links: Sequence[str | None] = ()) -> float | Array:
         if name in ("leak_area", "leak_expansion"):

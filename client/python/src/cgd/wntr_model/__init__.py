@@ -1,0 +1,50 @@
+"""A WNTR model as an .inp file. WNTR's own writer rounds, misconverts and drops values, so the file is written here.
+
+Nothing here imports WNTR or changes the model.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import InputError
+from .classes import is_a
+from .faults import refuse_faults
+from .fields import FileUnits
+from .misreadings import warn_of_misreadings
+from .sections import inp_text
+from .series import ends
+
+
+def is_wntr_model(source: object) -> bool:
+    return is_a(source, "WaterNetworkModel")
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What the client needs to know of a model beside its file."""
+
+    emitter_exponent: float = 0.5
+    specific_gravity: float = 1
+    duration_s: float = 0
+    ending_patterns: tuple[str, ...] = ()
+    """Those that do not wrap. In the file they reach the model's duration, and would then begin again."""
+
+    @staticmethod
+    def of(model: Any) -> "Traits":
+        hydraulic, ending = model.options.hydraulic, tuple(name for name, item in model.patterns() if ends(item))
+        return Traits(hydraulic.emitter_exponent, hydraulic.specific_gravity, model.options.time.duration, ending)
+
+    def check_time(self, time_s: float) -> None:
+        if self.ending_patterns and time_s > self.duration_s:
+            raise InputError(
+                f"pattern {self.ending_patterns[0]} does not wrap, so no run can pass the model's duration of "
+                f"{self.duration_s:g} s: lengthen both in the model"
+            )
+
+
+def to_inp(model: Any) -> bytes:
+    """The model's own numbers, in full precision. What a file cannot say is refused by name."""
+    units = FileUnits(model.options)
+    refuse_faults(model, units)
+    warn_of_misreadings(model)
+    return inp_text(model, units).encode()
