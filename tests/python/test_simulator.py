@@ -130,6 +130,14 @@ def test_a_run_that_does_not_converge_sets_the_error_code_or_raises():
         cgd.Simulator(model).run_sim(convergence_error=True)
 
 
+def test_a_run_that_fails_before_its_first_report_has_empty_tables():
+    model = example("Net3", 4)
+    model.options.hydraulic.trials, model.options.hydraulic.unbalanced = 1, "STOP"
+    model.options.time.report_start = 2 * HOUR
+    with pytest.warns(cgd.ConvergenceWarning):
+        assert cgd.Simulator(model).run_sim().node["pressure"].shape == (0, model.num_nodes)
+
+
 def test_a_leak_is_refused_and_a_statistic_is_warned_of():
     model = example("Net1", 2)
     model.options.time.statistic = "MAXIMUM"

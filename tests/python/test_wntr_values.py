@@ -227,6 +227,15 @@ def test_what_wntrs_writer_leaves_out_is_solved():
     assert model.to_dict() == before
 
 
+def test_a_base_speed_beside_a_pattern_is_warned_of():
+    model = new_model()
+    model.add_curve("curve", "HEAD", [(0.01, 20)])
+    model.add_pattern("speeds", [0.9])
+    add_pump_branch(model, "booster", 0.01, "HEAD", "curve", 1.2, "speeds")
+    with pytest.warns(cgd.ModelWarning, match="base_speed of pump booster"):
+        assert cgd.Network(model).solve().link["setting"]["booster"][0] == 0.9
+
+
 def two_sources(model):
     for name in ("one", "two"):
         model.add_source(name, "J", "MASS", 1e-6)

@@ -93,7 +93,7 @@ class Simulator:
         would warn and set `error_code`.
         """
         params = self._params | {name: value for name, value in params.items() if name not in _UNUSED_ARGUMENTS}
-        if selection := [name for name in ("nodes", "links", "fields", "report") if name in params]:
+        if selection := [name for name in ("nodes", "links", "fields", "times", "report") if name in params]:
             raise InputError(f"run_sim returns every table whole: for {selection[0]}, use cgd.Network(model).solve")
         if (statistic := self._wn.options.time.statistic) != "NONE":
             warn(f"the results hold every time, as WNTRSimulator's do, and not the statistic {statistic}", ModelWarning)

@@ -111,6 +111,8 @@ def _control_faults(control: Any) -> Iterator[str]:
             yield f"setting {attribute} of {target.name}"
         elif getattr(target, "check_valve", False):
             yield f"setting {attribute} of {target.name}, which has a check valve"
+        elif attribute == "setting" and getattr(target, "valve_type", "") == "GPV":
+            yield f"another curve for {target.name}"
     faults = list(_condition_faults(control.condition))
     yield from faults
     if not faults and not is_rule(control) and not _is_simple(control.condition):

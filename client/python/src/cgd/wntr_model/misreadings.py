@@ -1,4 +1,4 @@
-"""Values that WNTR's reader converts wrongly, so that a model differs from the file that it came from."""
+"""Values that may not mean what a model's maker thinks: above all, those that WNTR's reader converts wrongly."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -48,6 +48,12 @@ def _misreadings(model: Any) -> Iterator[str]:
 
 
 def warn_of_misreadings(model: Any) -> None:
+    if pumps := [name for name, pump in model.pumps() if pump.speed_pattern_name and pump.base_speed != 1]:
+        warn(
+            f"the base_speed of pump {', '.join(pumps)} has no effect: as in EPANET, a speed pattern gives the speed "
+            "itself, so multiply its factors",
+            ModelWarning,
+        )
     if found := list(_misreadings(model)):
         warn(
             f"this model may differ from its file, because WNTR's reader {', and '.join(found)}. "
