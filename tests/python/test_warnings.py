@@ -1,0 +1,66 @@
+"""Warnings reach the Python user, and `corrected` reaches the daemon."""
+
+import warnings
+
+import pytest
+import wntr
+
+import cgd
+
+# The dose ends after an hour, but in EPANET a source at a reservoir never stops.
+DOSED = """
+[JUNCTIONS]
+J 0 10
+[RESERVOIRS]
+R 50
+[PIPES]
+P R J 100 200 120
+[PATTERNS]
+dose 1 0 0 0 0
+[SOURCES]
+R SETPOINT 2 dose
+[TIMES]
+DURATION 4
+[OPTIONS]
+UNITS LPS
+QUALITY Chlorine mg/L
+"""
+pytestmark = pytest.mark.filterwarnings("error::cgd.ModelWarning")
+
+
+def test_a_quirk_is_raised_at_the_callers_line_and_shown_with_the_run():
+    network = cgd.Network(DOSED)
+    with pytest.warns(cgd.ModelWarning, match="epanet_quirk") as caught:
+        plain = network.solve()
+    assert [warning.filename for warning in caught] == [__file__]
+    assert plain.warnings[0]["message"] in repr(plain)
+    assert plain.node["quality"]["J"].iloc[-1] == pytest.approx(2)
+    assert network.solve(corrected=True).node["quality"]["J"].iloc[-1] == pytest.approx(0)
+
+
+def test_a_batch_has_a_column_of_quirks():
+    network, table = cgd.Network(DOSED), {"demand_multiplier": [1, 2]}
+    options = {"quality": True, "nodes": "J", "fields": "quality", "times": ["4:00"]}
+    with pytest.warns(cgd.ModelWarning, match="epanet_quirk"):
+        plain = network.batch(table, **options)
+    corrected = network.batch(table, corrected=True, **options)
+    assert (plain.summary["quirks"] > 0).all()
+    assert corrected.summary["quirks"].tolist() == [0, 0]
+    assert corrected.node["quality"]["J"].tolist() == pytest.approx([0, 0])
+
+
+def test_the_simulator_warns_of_a_quirk_and_corrects_it(tmp_path):
+    (tmp_path / "dosed.inp").write_text(DOSED)
+    model = wntr.network.WaterNetworkModel(str(tmp_path / "dosed.inp"))
+    with pytest.warns(cgd.ModelWarning, match="epanet_quirk"):
+        assert cgd.Simulator(model).run_sim().node["quality"]["J"].iloc[-1] == pytest.approx(2e-3)
+    for results in (cgd.Simulator(model, corrected=True).run_sim(), cgd.Simulator(model).run_sim(corrected=True)):
+        assert results.node["quality"]["J"].iloc[-1] == pytest.approx(0)
+
+
+def test_how_the_network_fared_is_shown_but_not_raised():
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        run = cgd.Network(DOSED).solve(duration=0, scenario={"links": {"P": {"status": "closed"}}})
+    assert [warning["code"] for warning in run.warnings] == ["disconnected"]
+    assert run.warnings[0]["message"] in repr(run)
