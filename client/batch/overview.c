@@ -6,6 +6,7 @@
 #include "client/summary.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct {
@@ -100,6 +101,7 @@ static void describe_layout(cg_overview *overview, const cg_sheet *sheet)
 
 void cg_overview_observe(cg_overview *overview, const cg_sheet *sheet, bool shows_values)
 {
+    overview->total = sheet->total;
     describe_layout(overview, sheet);
     for (size_t row = 0; row < sheet->count; row++) {
         const double verdict = cg_sheet_number(sheet, "verdict", row);
@@ -129,13 +131,38 @@ static bool is_counted(const cJSON *warning)
     return strcmp(code, "unbalanced") == 0 || strcmp(code, "disconnected") == 0 || strcmp(code, "departure") == 0;
 }
 
-static bool has_warning(const cJSON *warnings, const cJSON *warning)
+// A message of the form "in 3 of 40 scenarios, ..." as its count and what follows. Any other has a count of 0.
+typedef struct tally {
+    size_t count;
+    const char *text;
+} tally;
+
+static tally tally_of(const cJSON *warning)
 {
-    const cJSON *other = NULL;
-    cJSON_ArrayForEach (other, warnings)
-        if (cJSON_Compare(other, warning, true))
-            return true;
-    return false;
+    static const char start[] = "in ", middle[] = " scenarios, ";
+    const char *message = cg_member_string(warning, "message"), *rest = strstr(message, middle);
+    const size_t count =
+        rest && strncmp(message, start, strlen(start)) == 0 ? strtoul(message + strlen(start), NULL, 10) : 0;
+    return (tally){count, count > 0 ? rest + strlen(middle) : message};
+}
+
+static bool restate(cJSON *warning, size_t count, size_t total)
+{
+    char message[600];
+    snprintf(message, sizeof message, "in %zu of %zu scenarios, %s", count, total, tally_of(warning).text);
+    return count == 0 || cJSON_ReplaceItemInObjectCaseSensitive(warning, "message", cJSON_CreateString(message));
+}
+
+// What several requests say is said once, with their counts added up. False without memory.
+static bool add_warning(cJSON *warnings, const cJSON *warning, size_t total)
+{
+    const tally added = tally_of(warning);
+    cJSON *known = NULL;
+    cJSON_ArrayForEach (known, warnings)
+        if (strcmp(tally_of(known).text, added.text) == 0)
+            return restate(known, tally_of(known).count + added.count, total);
+    cJSON *copy = cJSON_Duplicate(warning, true);
+    return cJSON_AddItemToArray(warnings, copy) && restate(copy, added.count, total);
 }
 
 static cg_status add_warnings(cg_overview *overview, const cJSON *result, const cg_part *part, cg_error *err)
@@ -146,8 +173,8 @@ static cg_status add_warnings(cg_overview *overview, const cJSON *result, const 
     CG_TRY(cg_no_effect_merge(warnings, result, part, err));
     const cJSON *warning = NULL;
     cJSON_ArrayForEach (warning, cg_json_at(result, "warnings"))
-        if (!is_counted(warning) && !cg_no_effect_replaces(result, warning) && !has_warning(warnings, warning) &&
-            !cJSON_AddItemToArray(warnings, cJSON_Duplicate(warning, true)))
+        if (!is_counted(warning) && !cg_no_effect_replaces(result, warning) &&
+            !add_warning(warnings, warning, overview->total))
             return cg_fail(err, CG_ERR_MEMORY, "no memory for the warnings");
     return cg_heading_copy(overview->said, NULL, err);
 }

@@ -109,6 +109,10 @@ static void write_warnings(cg_writer *line, const cg_sheet *sheet, size_t row, d
         cg_write_end(line);
         cg_write_end(line);
     }
+    if (cg_sheet_number(sheet, "quirks", row) > 0) {
+        begin_warning(line, "epanet_quirk", "a fault of EPANET's was kept here; --corrected gives the right answer");
+        cg_write_end(line);
+    }
     if (cg_sheet_number(sheet, "departures", row) > 0) {
         begin_warning(line, "departure", "EPANET would differ here; cgctl submit --scenario says how");
         cg_write_end(line);

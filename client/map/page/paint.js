@@ -168,7 +168,7 @@ class Painter {
     const points = [...this.nodes.marked.filter(node => this.#nodeInSight(node)).map(node => this.#nodePoint(node)),
                     ...this.links.marked.filter(link => this.inSight[link]).map(link => this.#linkPoint(link))];
     if (points.length > MAX_MARKS) return;
-    for (const point of points) drawSymbol(pen, 'marked', point, Math.max(this.radius * 1.5, 4) + 3, null);
+    for (const {x, y} of points) drawSymbol(pen, 'marked', {x, y}, Math.max(this.radius * 1.5, 4) + 3, null);
   }
 
   // Tanks and reservoirs are named first, then junctions once there is room; none covers another.
