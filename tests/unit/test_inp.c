@@ -160,10 +160,10 @@ Test(inp, reads_every_spelling_of_a_time)
     const struct {
         const char *text;
         int seconds;
-    } cases[] = {{"1.5", 5400},        {"1:30", 5400},       {"01:30:15", 5415}, {"1:05", 3900},    {"90 min", 5400},
-                 {"45 SECONDS", 45},   {"2 Days", 172800},   {"2 hours", 7200},  {"2 hrs", 7200},   {"24h", 86400},
-                 {"1:30 HOURS", 5400}, {"12 AM", 0},         {"12:30 am", 1800}, {"12 PM", 43200},  {"1:30 PM", 48600},
-                 {"6PM", 64800},       {"6:15 p.m.", 65700}, {"noon", 43200},    {"168:00", 604800}};
+    } cases[] = {{"1.5", 5400},        {"1:30", 5400},      {"01:30:15", 5415},   {"1:05", 3900},   {"90 min", 5400},
+                 {"45 SECONDS", 45},   {"2 Days", 172800},  {"2 hours", 7200},    {"2 hrs", 7200},  {"24h", 86400},
+                 {"1:30 HOURS", 5400}, {"12 AM", 0},        {"12:30 am", 1800},   {"12 PM", 43200}, {"1:30 PM", 48600},
+                 {"6PM", 64800},       {"15:00 PM", 54000}, {"6:15 p.m.", 65700}, {"noon", 43200},  {"168:00", 604800}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         cr_expect_eq(inp_read(test_format(INP_TOWN "[TIMES]\nDuration %s\n", cases[i].text))->times.duration_s,
                      cases[i].seconds, "%s", cases[i].text);

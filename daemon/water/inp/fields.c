@@ -79,6 +79,15 @@ int cg_inp_choose(cg_inp *in, int field, const char *const *keywords, const char
     return CG_NONE;
 }
 
+int cg_inp_choose_among(cg_inp *in, int field, const char *const *keywords, const char *const *spellings,
+                        const char *what)
+{
+    for (int i = 0; spellings[i]; i++)
+        if (cg_inp_is(in, field, spellings[i]) && in->fields[field].length == strlen(spellings[i]))
+            return i;
+    return cg_inp_choose(in, field, keywords, what);
+}
+
 // EPANET also takes C's hexadecimal numbers.
 __attribute__((cold, noinline)) static bool parse_hexadecimal(cg_span text, double *value)
 {

@@ -1,5 +1,6 @@
 // [JUNCTIONS], [RESERVOIRS], [TANKS], [DEMANDS] and [EMITTERS].
 #include "water/inp/sections.h"
+#include "water/names.h"
 
 #include <math.h>
 
@@ -137,8 +138,22 @@ static int find_junction(cg_inp *in, const char *form)
     return CG_NONE;
 }
 
+// EPANET up to 2.2 takes the demand multiplier here too. The later of the two lines counts.
+static void read_multiplier(cg_inp *in)
+{
+    double multiplier = 1;
+    if (cg_inp_needs(in, 2, "MULTIPLY factor") &&
+        cg_inp_number(in, 1, CG_INP_POSITIVE, "demand multiplier", &multiplier) &&
+        in->line > in->written.multiplier_line)
+        in->model->options.demand_multiplier = multiplier;
+}
+
 void cg_inp_read_demand(cg_inp *in)
 {
+    if (cg_inp_is(in, 0, "MULTIPLY") && cg_names_find(in->model->names, CG_NODES, in->fields[0]) == CG_NONE) {
+        read_multiplier(in);
+        return;
+    }
     const int junction = find_junction(in, "junction demand");
     if (junction == CG_NONE)
         return;

@@ -9,6 +9,8 @@
 enum { TITLE_LINES = 3, TITLE_BYTES = 79, MOST_TRIALS = 100000000 };
 static const double LEAST_PRESSURE_SPAN = 0.1; // in the file's units
 
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 // The first words of the options, in step with OPTION_WORDS.
 enum {
     UNITS,
@@ -93,18 +95,36 @@ void cg_inp_read_title(cg_inp *in)
     in->model->title[in->title_count++] = cg_inp_keep(in, line);
 }
 
-static void read_choice(cg_inp *in, int field, const char *const *keywords, const char *what, int *choice)
+static void read_choice(cg_inp *in, int field, const char *const *keywords, const char *const *spellings,
+                        const char *what, int *choice)
 {
-    const int found = field < in->field_count ? cg_inp_choose(in, field, keywords, what) : CG_NONE;
+    const int found = cg_inp_choose_among(in, field, keywords, spellings, what);
     if (found != CG_NONE)
         *choice = found;
 }
 
-static void read_switch(cg_inp *in, const char *off, const char *on, const char *what, bool *value)
+static void skip_incomplete(cg_inp *in)
+{
+    cg_inp_notice(in, "ignored_input", "'%.*s' lacks a word or its value, and is ignored as in EPANET",
+                  CG_INP_SHOW(cg_inp_trim(in->whole)));
+}
+
+static void read_switch(cg_inp *in, int field, const char *const *keywords, const char *const *spellings,
+                        const char *what, bool *value)
 {
     int choice = *value;
-    read_choice(in, 2, (const char *const[]){off, on, NULL}, what, &choice);
+    if (field < in->field_count)
+        read_choice(in, field, keywords, spellings, what, &choice);
+    else
+        skip_incomplete(in);
     *value = choice;
+}
+
+// BACKFLOW ALLOWED, which other programs call EMITTER BACKFLOW.
+static void read_backflow(cg_inp *in)
+{
+    read_switch(in, cg_inp_is(in, 2, "ALLOWed") ? 3 : 2, WORDS("NO", "YES"), WORDS("0", "1"),
+                "a choice for emitter backflow", &in->model->options.emitter_backflow);
 }
 
 static void read_count(cg_inp *in, int field, cg_inp_bound bound, const char *what, int *count)
@@ -140,7 +160,7 @@ static void read_quality_mode(cg_inp *in)
 static void read_unbalanced(cg_inp *in)
 {
     int *extra_trials = &in->model->options.extra_trials;
-    const int choice = cg_inp_choose(in, 1, (const char *const[]){"STOP", "CONTinue", NULL}, "a choice for UNBALANCED");
+    const int choice = cg_inp_choose(in, 1, WORDS("STOP", "CONTinue"), "a choice for UNBALANCED");
     double count = 0;
     *extra_trials = choice == 1 ? 0 : -1;
     if (choice == 1 && in->field_count > 2 && cg_inp_parse(in->fields[2], &count))
@@ -188,9 +208,14 @@ static void read_number_option(cg_inp *in, int option)
     if (!numbers[option].value)
         return;
     if (in->field_count <= numbers[option].field)
-        cg_inp_notice(in, "ignored_input", "'%.*s' lacks a word or its value, and is ignored as in EPANET",
-                      CG_INP_SHOW(cg_inp_trim(in->whole)));
+        skip_incomplete(in);
+    const double gravity = options->specific_gravity;
     cg_inp_number(in, numbers[option].field, numbers[option].bound, numbers[option].what, numbers[option].value);
+    if (options->specific_gravity != gravity && cg_inp_is(in, 1, "VISCosity"))
+        cg_inp_notice(in, "ignored_input",
+                      "as in EPANET, SPECIFIC VISCOSITY sets the specific gravity; write VISCOSITY");
+    if (option == DEMAND)
+        in->written.multiplier_line = in->line;
     if (option == PRESSURE)
         in->written.exponent_line = in->line;
     if (option == RQTOL && !(*numbers[option].value >= 1e-30 && *numbers[option].value < 1))
@@ -200,7 +225,7 @@ static void read_number_option(cg_inp *in, int option)
 // EPANET's own editor writes some options with no value. Any other lone word may be a slip such as UNITS=LPS.
 static void skip_lone_word(cg_inp *in)
 {
-    if (cg_inp_match(in, 0, (const char *const[]){"PATTern", "MAP", "VERIfy", "HYDRaulics", NULL}) == CG_NONE)
+    if (cg_inp_match(in, 0, WORDS("PATTern", "MAP", "VERIfy", "HYDRaulics")) == CG_NONE)
         cg_inp_notice(in, "ignored_input", "the option '%.*s' has no value after a space, and is ignored as in EPANET",
                       CG_INP_SHOW(in->fields[0]));
 }
@@ -214,11 +239,13 @@ void cg_inp_read_option(cg_inp *in)
     else if (option == UNITS && cg_inp_is(in, 1, "SI"))
         in->written.flow_code = CG_LPS;
     else if (option == UNITS)
-        read_choice(in, 1, CG_FLOW_UNIT_WORDS, "a flow unit", &in->written.flow_code);
+        read_choice(in, 1, CG_FLOW_UNIT_WORDS, (const char *const[]){NULL}, "a flow unit", &in->written.flow_code);
     else if (option == PRESSURE && !cg_inp_is(in, 1, "EXPonent"))
-        read_choice(in, 1, CG_PRESSURE_UNIT_WORDS, "a pressure unit", &in->written.pressure_code);
+        read_choice(in, 1, CG_PRESSURE_UNIT_WORDS, WORDS("PSI", "KPA", "M", "BAR", "FT"), "a pressure unit",
+                    &in->written.pressure_code);
     else if (option == HEADLOSS)
-        read_choice(in, 1, (const char *const[]){"H-W", "D-W", "C-M", NULL}, "a head-loss formula", &options->headloss);
+        read_choice(in, 1, WORDS("H-W", "D-W", "C-M"), WORDS("HW", "DW", "CM"), "a head-loss formula",
+                    &options->headloss);
     else if (option == QUALITY)
         read_quality_mode(in);
     else if (option == UNBALANCED)
@@ -226,9 +253,9 @@ void cg_inp_read_option(cg_inp *in)
     else if (option == PATTERN)
         in->written.default_pattern = in->fields[1];
     else if (option == DEMAND && cg_inp_is(in, 1, "MODEL"))
-        read_switch(in, "DDA", "PDA", "a demand model", &options->pressure_driven);
-    else if (option == BACKFLOW)
-        read_switch(in, "NO", "YES", "a choice for BACKFLOW ALLOWED", &options->emitter_backflow);
+        read_switch(in, 2, WORDS("DDA", "PDA"), WORDS("DD", "PDD"), "a demand model", &options->pressure_driven);
+    else if (option == BACKFLOW || (option == EMITTER && cg_inp_is(in, 1, "BACKflow")))
+        read_backflow(in);
     else if (option == HYDRAULICS)
         cg_inp_notice(in, "ignored_input",
                       "the HYDRAULICS option is ignored: cgd always solves the hydraulics, and keeps no file of them");

@@ -24,6 +24,12 @@ static bool fit_power_law(const cg_units *units, double shutoff, cg_point design
     return true;
 }
 
+static bool fit_design_point(const cg_units *units, cg_point design, cg_pump *pump)
+{
+    // EPANET's 1.33334 is not quite 4/3.
+    return fit_power_law(units, 1.33334 * design.y, design, (cg_point){2 * design.x, 0}, pump);
+}
+
 static bool fit_curve(cg_inp *in, cg_pump *pump)
 {
     const cg_units *units = &in->model->units;
@@ -31,8 +37,8 @@ static bool fit_curve(cg_inp *in, cg_pump *pump)
     const int count = in->model->curves[pump->curve].count;
     if (count == 0) // its bad lines have been reported
         return true;
-    if (count == 1) // EPANET's 1.33334 is not quite 4/3
-        return fit_power_law(units, 1.33334 * points[0].y, points[0], (cg_point){2 * points[0].x, 0}, pump);
+    if (count == 1)
+        return fit_design_point(units, points[0], pump);
     if (count == 3 && points[0].x == 0)
         return fit_power_law(units, points[0].y, points[1], points[2], pump);
     pump->law = CG_PUMP_CURVE;
@@ -73,6 +79,32 @@ static void check_speeds(cg_inp *in, const char *id, int index)
     }
 }
 
+// EPANET up to 2.2 also reads a pump's curve from bare numbers after its nodes. Returns how many there are.
+static int read_numbers(cg_inp *in, const char *id, cg_pump *pump, double *power)
+{
+    enum { FIRST = 3, MOST = 6 };
+    const int faults = in->errors->total;
+    double x[CG_INP_MAX_FIELDS] = {0};
+    int count = 0;
+    for (; FIRST + count < in->field_count && cg_inp_parse(in->fields[FIRST + count], &x[count]); count++)
+        cg_inp_number(in, FIRST + count, count == 0 ? CG_INP_POSITIVE : CG_INP_NOT_NEGATIVE, "pump value", &x[count]);
+    if (count == 0 || in->errors->total > faults)
+        return count;
+    const cg_units *units = &in->model->units;
+    if (count == 1)
+        *power = x[0];
+    else if (count == 3 || count == 4 || count > MOST)
+        cg_inp_fault(in, "pump '%s' has %d numbers; give 'power', 'head flow' or 'shutoff head flow head flow'", id,
+                     count);
+    else if (count == 2 ? !fit_design_point(units, (cg_point){x[1], x[0]}, pump)
+                        : !fit_power_law(units, x[0], (cg_point){x[2], x[1]}, (cg_point){x[4], x[3]}, pump))
+        cg_inp_fault(in, "the head of pump '%s' must start above zero and fall steadily as the flow rises", id);
+    else if (count == MOST)
+        cg_inp_notice(in, "ignored_input", "as in EPANET 2, the curve of pump '%s' ignores its largest flow, %g", id,
+                      x[MOST - 1]);
+    return count;
+}
+
 void cg_inp_read_pump(cg_inp *in)
 {
     static const char *const WORDS[] = {"HEAD", "POWER", "SPEEd", "PATTern", NULL};
@@ -91,7 +123,8 @@ void cg_inp_read_pump(cg_inp *in)
                       .price_pattern = CG_NONE};
     const int faults = in->errors->total;
     double power = 0;
-    for (int field = 4; field < in->field_count; field += 2) {
+    const int number_count = read_numbers(in, link->id, pump, &power);
+    for (int field = 4 + number_count; field < in->field_count; field += 2) {
         const int word = cg_inp_choose(in, field - 1, WORDS, "a property of a pump");
         if (word == HEAD)
             pump->curve = cg_inp_lookup(in, field, CG_CURVES);
@@ -112,7 +145,7 @@ void cg_inp_read_pump(cg_inp *in)
                          model->curves[pump->curve].id, link->id);
     } else if (power > 0) {
         use_constant_power(in, link->id, power, pump);
-    } else if (in->errors->total == faults) {
+    } else if (number_count == 0 && in->errors->total == faults) {
         cg_inp_fault(in, "pump '%s' needs 'HEAD curve' or 'POWER value'", link->id);
     }
 }

@@ -64,7 +64,7 @@ typedef struct cg_inp_written {
     int flow_code, pressure_code;
     double viscosity, diffusivity, head_error, flow_change, min_pressure, required_pressure;
     cg_span default_pattern, trace_node;
-    int trace_line, exponent_line;
+    int trace_line, exponent_line, multiplier_line;
 } cg_inp_written;
 
 enum { CG_INP_MAX_FIELDS = 40, CG_INP_MAX_NOTICES = 128 };
@@ -160,6 +160,9 @@ bool cg_inp_is(const cg_inp *in, int field, const char *keyword);
 // The first of a NULL-ended list of keywords that matches, or CG_NONE.
 int cg_inp_match(const cg_inp *in, int field, const char *const *keywords);
 int cg_inp_choose(cg_inp *in, int field, const char *const *keywords, const char *what);
+// Likewise, but also takes the spellings of other programs, listed in the keywords' order. Faults do not mention them.
+int cg_inp_choose_among(cg_inp *in, int field, const char *const *keywords, const char *const *spellings,
+                        const char *what);
 
 // But for CG_INP_FINITE, sizes are bounded so that no law can overflow.
 typedef enum cg_inp_bound {

@@ -59,7 +59,7 @@ static bool parse_hours(cg_span value, cg_span unit_word, double *hours)
         if (value.data[i] >= '0' && value.data[i] <= '9')
             return false;
     if (unit == AM || unit == PM) {
-        if (*hours >= 13 || *hours < 0)
+        if (*hours >= (unit == AM ? 13 : 24) || *hours < 0) // 15:00 PM has only one reading
             return false;
         if ((*hours >= 12) == (unit == AM))
             *hours += unit == AM ? -12 : 12;
@@ -119,6 +119,7 @@ void cg_inp_read_time(cg_inp *in)
     static const char *const WORDS[] = {"DURAtion", "HYDRaulic", "QUALity",   "RULE",    "STARt",
                                         "PATTern",  "REPOrt",    "STATistic", "MINImum", NULL};
     static const char *const STATISTICS[] = {"NOne", "AVERAGE", "MINIMUM", "MAXIMUM", "RANGE", NULL};
+    static const char *const SHORT_STATISTICS[] = {"NOne", "AVG", "MIN", "MAX", NULL};
     enum { PATTERN = 5, REPORT, STATISTIC };
     cg_times *times = &in->model->times;
     int *const values[] = {&times->duration_s,    &times->hydraulic_step_s, &times->quality_step_s, &times->rule_step_s,
@@ -126,7 +127,7 @@ void cg_inp_read_time(cg_inp *in)
     const int word =
         cg_inp_needs(in, 2, "keyword value") ? cg_inp_choose(in, 0, WORDS, "a keyword of [TIMES]") : CG_NONE;
     if (word == STATISTIC) {
-        const int statistic = cg_inp_choose(in, in->field_count - 1, STATISTICS, "a statistic");
+        const int statistic = cg_inp_choose_among(in, in->field_count - 1, STATISTICS, SHORT_STATISTICS, "a statistic");
         times->statistic = statistic == CG_NONE ? CG_SERIES : (cg_statistic)statistic;
     } else if (word == PATTERN || word == REPORT) {
         int *start_s = word == PATTERN ? &times->pattern_start_s : &times->report_start_s;
