@@ -10,7 +10,7 @@
 #include <string.h>
 
 typedef struct merger {
-    const char *path;
+    const char *path, *first_path;
     const cJSON *heading;
     cg_batch_view view;
     cg_part part;
@@ -28,9 +28,22 @@ static cg_status take_part(merger *m, const cg_reply *note, cg_error *err)
     return CG_OK;
 }
 
+// Daemons of different versions may give different summaries.
+static bool has_same_summary(const cJSON *chunk, const cJSON *other)
+{
+    const cJSON *columns = cg_json_at(chunk, "scenarios"), *others = cg_json_at(other, "scenarios"), *column = NULL;
+    cJSON_ArrayForEach (column, columns)
+        if (cJSON_GetObjectItemCaseSensitive(others, column->string) == NULL)
+            return false;
+    return cJSON_GetArraySize(columns) == cJSON_GetArraySize(others);
+}
+
 static cg_status take_chunk(merger *m, const cg_reply *chunk, cg_error *err)
 {
     const cg_sheet *sheet = &m->view.sheet;
+    if (sheet->heading && !has_same_summary(chunk->json, sheet->heading))
+        return cg_fail(err, CG_ERR_INPUT, "%s and %s have different columns: run every shard with one version of cgd",
+                       m->path, m->first_path);
     CG_TRY(cg_batch_view_take(&m->view, &m->part, chunk, err));
     if (cg_batch_view_writes(&m->view, cg_sheet_write_npy) && sheet->column_count == sheet->summary_count)
         return cg_fail(err, CG_ERR_INPUT,
@@ -72,7 +85,7 @@ static cg_status merge(merger *m, const cg_shard_set *shards, cg_error *err)
 
 cg_status cg_merge_batch(cg_client *client, const cg_shard_set *shards)
 {
-    merger m = {.heading = shards->heading, .view.client = client};
+    merger m = {.first_path = shards->paths[0], .heading = shards->heading, .view.client = client};
     const cg_status status = merge(&m, shards, &client->err);
     cg_batch_view_release(&m.view);
     cg_part_free(&m.part);
