@@ -6,6 +6,7 @@
 #   make build/tests/unit/test_x                  one file alone; run build/tests/unit/test_x [--filter 'suite/name']
 #   make test-sanitized                           everything under ASan and UBSan, built in build/sanitized
 #   make test-threads                             the server's tests under TSan, built in build/threads
+#   make test-released                            each release's clients and examples; see released/run.sh
 #   make test-install                             installing and packaging, in a temporary folder
 #
 # Since a folder is one program, a suite and test name pair is unique in it and a file's helpers are static.
@@ -57,7 +58,7 @@ test-sanitized:
 	$(MAKE) test BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g1'
 
 # Criterion does not start under TSan, so ordinary tests drive an instrumented daemon: those that do without Mesa.
-THREAD_TESTS := @(jobs|protocol)/*|limits/@(queued|jobs|unread|run)_*|service/@(status|a_group|metrics)_*|faults/a_@(batch|temporary)_*
+THREAD_TESTS := @(jobs|protocol)/*|limits/@(queued|jobs|unread|run)_*|service/@(status|a_group|metrics)_*|faults/a_@(batch|temporary)_*|stalls/a_@(blocked|half|job)_*
 test-threads:
 	$(MAKE) all BUILD=$(BUILD)/threads SANITIZE=thread CFLAGS='-O1 -g1'
 	CGD_TEST_PROGRAMS=$(abspath $(BUILD))/threads TSAN_OPTIONS=log_path=$(REPORTS)/report \

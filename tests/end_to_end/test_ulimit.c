@@ -33,9 +33,9 @@ Test(ulimit, the_default_budget_follows_the_limit_and_no_driver_is_started_witho
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         test_daemon *daemon = start_under(kinds[i], LIMIT_KIB, NULL);
         const cJSON *info = test_call(test_connect(daemon), "info", "{}");
-        cr_expect_leq(test_number(info, "limits.memory_bytes"), LIMIT_KIB * 1024 / 2);
-        cr_expect_gt(test_number(info, "limits.memory_bytes"), LIMIT_KIB * 1024 / 4);
-        cr_expect_leq(test_number(info, "limits.cache_bytes"), LIMIT_KIB * 1024 / 4);
+        cr_expect_leq(test_number(info, "limits.memory_bytes"), LIMIT_KIB * 1024.0 / 2);
+        cr_expect_gt(test_number(info, "limits.memory_bytes"), LIMIT_KIB * 1024.0 / 4);
+        cr_expect_leq(test_number(info, "limits.cache_bytes"), LIMIT_KIB * 1024.0 / 4);
         cr_expect_eq(test_number(info, "limits.running_jobs"), 4);
         test_expect_contains(test_string(info, "device.reason"), "ulimit");
         cr_expect_eq(test_cgctl(daemon, "submit", test_source("docs/examples/town.inp")).exit_code, 0);
