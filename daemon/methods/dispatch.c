@@ -162,6 +162,8 @@ static cg_status run_method(cg_job *job, const cg_method *method, const cJSON *j
 // Returns 0, or the code of the error.
 static cg_rpc_code serve(cg_job *job, cJSON **json, cg_error *err)
 {
+    if (job->request->lost_id)
+        return cg_rpc_code_of(cg_fail(err, CG_ERR_MEMORY, "no memory for the request"));
     if (cg_job_check(job, err) != CG_OK || bound_parse(job, err) != CG_OK)
         return cg_rpc_code_of(err->status);
     if (cg_message_parse(&job->request->message, json, err) != CG_OK)

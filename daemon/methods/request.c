@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "methods/table.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -36,9 +37,12 @@ static const cg_method *read_method(const cg_message *message)
 void cg_request_init(cg_request *request, cg_message *message, const cg_peer *peer)
 {
     const cg_method *method = read_method(message);
+    errno = 0;
+    cJSON *id = read_id(message);
     *request = (cg_request){.message = *message,
                             .peer = peer,
-                            .id = read_id(message),
+                            .id = id,
+                            .lost_id = !id && errno == ENOMEM,
                             .immediate = method && method->kind == CG_METHOD_IMMEDIATE &&
                                          message->text_size <= MAX_IMMEDIATE_BYTES,
                             .method = method,

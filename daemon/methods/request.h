@@ -21,6 +21,7 @@ struct cg_request {
     cg_message message;
     const cg_peer *peer;
     cJSON *id;                      // NULL if there is none, or none that is valid
+    bool lost_id;                   // there was no memory to read it
     bool immediate;                 // to be served on the event loop
     const struct cg_method *method; // as far as the envelope shows it; may be NULL
     cg_party *party;                // the user; may be NULL

@@ -141,6 +141,8 @@ void cg_service_refund(cg_service *service, size_t size_bytes)
 bool cg_service_ask_back(cg_service *service, size_t size_bytes, size_t own_bytes)
 {
     size_t limit = service->options.limits.memory_bytes, held_bytes = service->held_by_clients_bytes;
+    size_t unread_bytes = service->unread_bytes; // which may have grown since the server counted
+    held_bytes = held_bytes > unread_bytes ? held_bytes : unread_bytes;
     if (size_bytes > limit || held_bytes <= own_bytes ||
         service->claimed_bytes + size_bytes > limit + held_bytes - own_bytes)
         return false;

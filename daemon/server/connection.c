@@ -2,6 +2,7 @@
 // decides what to read, start, flush or close.
 #include "server/state.h"
 
+#include <malloc.h>
 #include <poll.h>
 #include <stdlib.h>
 
@@ -185,6 +186,8 @@ static void free_if_unused(cg_connection *connection)
     cg_server *server = connection->server;
     LIST_REMOVE(connection, link);
     cg_cache_release_tied(server->service->cache, connection);
+    if (connection->stall.was_dropped)
+        malloc_trim(0); // its output lay in many small blocks, which the heap would keep
     free(connection);
     cg_server_update(server);
 }

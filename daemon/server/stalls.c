@@ -71,6 +71,7 @@ static void evict(cg_connection *connection, const char *reason)
            stall->held_bytes, reason);
     connection->server->service->stalled_clients++;
     if (is_reader) {
+        connection->stall.was_dropped = true;
         cg_connection_drop(connection);
         return;
     }

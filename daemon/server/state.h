@@ -43,6 +43,7 @@ typedef struct cg_stall {
     uint64_t read_ms, sent_ms; // when it last kept up with its output, and with a large message of its own
     size_t input_bytes;        // of that message, at sent_ms
     size_t held_bytes;         // of the budget, until it reads or sends
+    bool was_dropped;
 } cg_stall;
 
 typedef struct cg_connection {

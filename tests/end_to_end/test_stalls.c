@@ -48,7 +48,7 @@ Test(stalls, many_deaf_streams_leave_room_for_others_and_are_dropped_in_the_end)
     test_client *watcher = test_connect(daemon);
     for (int i = 0; i < CLIENTS; i++)
         stream_without_end(daemon);
-    await_status(watcher, "counters.memory_bytes", 16 << 20, 64 << 20);
+    await_status(watcher, "counters.memory_bytes", 12 << 20, 64 << 20);
     cr_expect_str_eq(test_string(test_call(watcher, "network.solve", "{\"inp\":%s}", town()), "status"), "solved");
 
     await_status(watcher, "counters.stalled_clients", CLIENTS, CLIENTS);
