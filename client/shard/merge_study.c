@@ -4,7 +4,9 @@
 #include "client/study/study.h"
 #include "client/study/table.h"
 #include "client/summary.h"
+#include "proto/study_failures.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +26,9 @@ typedef struct merger {
     piece *pieces; // [shards->count]
     place *order;  // [row_count]
     size_t row_count;
+    cg_study_failures failures;
     bool keeps_network; // which the first shard holds, for maps
+    bool lacks_memory;
     cg_writer result;
 } merger;
 
@@ -109,6 +113,60 @@ static void write_table(merger *m, const char *key)
     cg_write_end(&m->result);
 }
 
+static const cg_map_column *find_column(const cg_study_table *table, const char *name)
+{
+    for (const cg_map_column *column = table->columns; column < table->columns + table->column_count; column++)
+        if (strcmp(column->name, name) == 0)
+            return column;
+    return NULL;
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+// Adds the rows of one shard that its list `key` names. A shard without such lists tells failures by their verdict.
+static cg_status gather_listed(const merger *m, size_t i, const char *key, place *places, size_t *count, cg_error *err)
+{
+    const cg_study_table *table = &m->pieces[i].table;
+    const cJSON *result = m->pieces[i].reply.json, *list = cg_json_at(result, key);
+    const cg_map_column *limit = find_column(table, cg_member_string(cg_json_at(result, "rank"), "limit_column"));
+    const cg_map_column *verdict = !list && strcmp(key, "failing") == 0 ? find_column(table, "verdict") : NULL;
+    const char **ids = (const char **)calloc((size_t)cJSON_GetArraySize(list) + 1, sizeof *ids);
+    if (!ids)
+        return no_memory(err);
+    size_t id_count = 0;
+    for (const cJSON *id = list ? list->child : NULL; cJSON_IsString(id); id = id->next)
+        ids[id_count++] = id->valuestring;
+    qsort((void *)ids, id_count, sizeof *ids, compare_ids);
+    for (size_t row = 0; row < table->row_count; row++) {
+        const char *id = table->columns->texts[row], *word = verdict && verdict->texts ? verdict->texts[row] : NULL;
+        const double value = table->rank->values[row] - (limit && limit->values ? limit->values[row] : 0);
+        if (id && (word ? strcmp(word, "fail") == 0
+                        : bsearch((const void *)&id, (const void *)ids, id_count, sizeof *ids, compare_ids) != NULL))
+            places[(*count)++] = (place){cg_failure_badness(value, table->rank->worse == CG_WORSE_HIGH), i, row};
+    }
+    free((void *)ids);
+    return CG_OK;
+}
+
+static cg_status join_lists(const merger *m, const char *key, cg_id_list *out, cg_error *err)
+{
+    place *places = calloc(m->row_count + 1, sizeof *places);
+    out->ids = (const char **)calloc(m->row_count + 1, sizeof *out->ids);
+    cg_status status = places && out->ids ? CG_OK : no_memory(err);
+    for (size_t i = 0; status == CG_OK && i < m->shards->count; i++)
+        status = gather_listed(m, i, key, places, &out->count, err);
+    if (status == CG_OK && places && out->ids) {
+        qsort(places, out->count, sizeof *places, compare_worst_first);
+        for (size_t i = 0; i < out->count; i++)
+            out->ids[i] = m->pieces[places[i].piece].table.columns->texts[places[i].row];
+    }
+    free(places);
+    return status;
+}
+
 static size_t count_word(const merger *m, const char *name, const char *word)
 {
     size_t count = 0;
@@ -127,11 +185,11 @@ static void write_summary(merger *m, const char *key)
     const int length = snprintf(text, sizeof text, "%zu from %zu shards", m->row_count, m->shards->count);
     if (passes + fails > 0)
         snprintf(text + length, sizeof text - (size_t)length, ", of which %zu pass and %zu fail", passes, fails);
+    cg_failures_write_lists(&m->result, &m->failures);
+    cg_failures_write_marks(&m->result, &m->failures);
     cg_write_list(&m->result, key);
-    cg_write_object(&m->result, NULL);
-    cg_write_string(&m->result, "label", "Rows");
-    cg_write_string(&m->result, "text", text);
-    cg_write_end(&m->result);
+    cg_failures_write_lines(&m->result, &m->failures);
+    cg_summary_write_line(&m->result, "Rows", text);
     const cJSON *line = NULL;
     cJSON_ArrayForEach (line, cg_json_at(m->pieces->reply.json, key))
         cg_write_json(&m->result, NULL, line, (cg_payload){0});
@@ -143,25 +201,53 @@ static bool has_converged(const piece *p)
     return strcmp(cg_member_string(p->reply.json, "status"), "not_converged") != 0;
 }
 
-// A shard that did not converge starts with a warning of its own rows. The others are about the network.
+// A shard that did not converge starts with a warning that ends in the count of its own missing results.
+static void write_missing_warning(merger *m)
+{
+    cJSON *joined = NULL;
+    long long count = 0;
+    for (const piece *p = m->pieces; p < m->pieces + m->shards->count; p++) {
+        const cJSON *own = cJSON_GetArrayItem(cg_json_at(p->reply.json, "warnings"), 0);
+        const char *number = strrchr(cg_member_string(own, "message"), ' ');
+        if (has_converged(p) || !number)
+            continue;
+        count += strtoll(number, NULL, 10) & INT_MAX;
+        joined = joined ? joined : cJSON_Duplicate(own, true);
+    }
+    const char *first = cg_member_string(joined, "message"), *number = strrchr(first, ' ');
+    if (number) {
+        char message[400];
+        snprintf(message, sizeof message, "%.*s %lld", (int)(number - first), first, count);
+        cJSON_ReplaceItemInObject(joined, "message", cJSON_CreateString(message));
+        cg_write_json(&m->result, NULL, joined, (cg_payload){0});
+    }
+    cJSON_Delete(joined);
+}
+
+// The others are about the network, or about what any scenario met. Each is kept once, after the one that it follows.
 static void write_warnings(merger *m, const char *key)
 {
-    cg_write_list(&m->result, key);
-    for (size_t i = 0; i < m->shards->count; i++) {
-        const cJSON *own = cJSON_GetArrayItem(cg_json_at(m->pieces[i].reply.json, key), 0);
-        if (has_converged(&m->pieces[i]))
-            continue;
-        char message[400];
-        snprintf(message, sizeof message, "in shard %zu, %s", i + 1, cg_member_string(own, "message"));
-        cg_write_object(&m->result, NULL);
-        cg_write_string(&m->result, "code", cg_member_string(own, "code"));
-        cg_write_string(&m->result, "message", message);
-        cg_write_end(&m->result);
+    cJSON *all = cJSON_CreateArray();
+    for (const piece *p = m->pieces; p < m->pieces + m->shards->count; p++) {
+        int next = 0;
+        for (const cJSON *own = cJSON_GetArrayItem(cg_json_at(p->reply.json, key), !has_converged(p)); own;
+             own = own->next) {
+            const cJSON *known = cJSON_GetArrayItem(all, 0);
+            int at = 0;
+            for (; known && !cJSON_Compare(known, own, true); known = known->next)
+                at++;
+            if (!known && !cJSON_InsertItemInArray(all, next, cJSON_Duplicate(own, true)))
+                m->lacks_memory = true;
+            next = (known ? at : next) + 1;
+        }
     }
-    const cJSON *list = cg_json_at(m->pieces->reply.json, key);
-    for (const cJSON *shared = cJSON_GetArrayItem(list, !has_converged(m->pieces)); shared; shared = shared->next)
-        cg_write_json(&m->result, NULL, shared, (cg_payload){0});
+    cg_write_list(&m->result, key);
+    write_missing_warning(m);
+    const cJSON *warning = NULL;
+    cJSON_ArrayForEach (warning, all)
+        cg_write_json(&m->result, NULL, warning, (cg_payload){0});
     cg_write_end(&m->result);
+    cJSON_Delete(all);
 }
 
 // Of `timing` and `iterations`, whose `count` and arrays are about the base scenario.
@@ -196,7 +282,8 @@ static void write_member(merger *m, const cJSON *member)
         const char *key;
         void (*write)(merger *m, const char *key); // NULL leaves it out
     } joined[] = {{"status", write_status}, {"table", write_table},     {"summary", write_summary},  {"sorted", NULL},
-                  {"timing", write_sums},   {"iterations", write_sums}, {"warnings", write_warnings}};
+                  {"timing", write_sums},   {"iterations", write_sums}, {"warnings", write_warnings},
+                  {"failing", NULL}, {"missing", NULL}, {"marked", NULL}};
     for (size_t i = 0; i < sizeof joined / sizeof *joined; i++) {
         if (strcmp(member->string, joined[i].key) != 0)
             continue;
@@ -212,13 +299,16 @@ static cg_status merge(merger *m, cg_client *client)
 {
     CG_TRY(read_pieces(m, &client->err));
     CG_TRY(order_rows(m, &client->err));
+    m->failures.are_links = strcmp(m->pieces->table.columns->name, "link") == 0;
+    CG_TRY(join_lists(m, "failing", &m->failures.failing, &client->err));
+    CG_TRY(join_lists(m, "missing", &m->failures.missing, &client->err));
     m->keeps_network = cg_study_needs_network(&client->arguments);
     const cJSON *member = NULL;
     cg_write_object(&m->result, NULL);
     cJSON_ArrayForEach (member, m->pieces->reply.json)
         write_member(m, member);
     cg_write_end(&m->result);
-    if (cg_writer_status(&m->result) != CG_OK)
+    if (m->lacks_memory || cg_writer_status(&m->result) != CG_OK)
         return no_memory(&client->err);
     cJSON *json = cJSON_ParseWithLength(m->result.text.data, m->result.text.size);
     const cg_reply whole = {.json = json, .payload = {m->result.payload.data, m->result.payload.size}};
@@ -238,6 +328,8 @@ cg_status cg_merge_study(cg_client *client, const cg_shard_set *shards)
     }
     free(m.pieces);
     free(m.order);
+    free((void *)m.failures.failing.ids);
+    free((void *)m.failures.missing.ids);
     cg_writer_free(&m.result);
     return status;
 }

@@ -14,6 +14,8 @@
 const cg_option cg_shared_study_options[] = {
     {"at", CG_OPTION_TEXT, "peak|H:MM", "the time, counted from the start of the simulation (default: peak)", NULL},
     {"demand-multiplier", CG_OPTION_NUMBER, "X", "multiply every demand", "demand_multiplier"},
+    {"tank-levels", CG_OPTION_CHOICE, "simulated|file", "at that time: as the simulation leaves them (default), or initial",
+     "tank_levels"},
     {"scenario", CG_OPTION_TEXT, "FILE", "changes to make to the network first, as one JSON scenario", NULL},
     {"output", CG_OPTION_TEXT, "FILE", "write every row, as .csv, .json, .geojson or an .html map", NULL},
     {0},
@@ -150,13 +152,13 @@ static void print_summary(const submission *s)
     char detail[64];
     snprintf(detail, sizeof detail, "in %s scenario%s", cg_count_text(solve_count).text, solve_count == 1 ? "" : "s");
     cg_print_verdict(s->table.source, result, detail);
+    cg_print_warnings(result);
     for (size_t i = 0; i < s->table.fact_count; i++)
         cg_print_row(s->table.facts[i].label, "%s", s->table.facts[i].text);
     if (s->shard.count > 0)
         cg_print_row("Shard", "%d of %d, with %zu rows", s->shard.index, s->shard.count, s->table.row_count);
     if (s->format.write || s->shard.count > 0)
         cg_print_row("Output", "%s", cg_option_text(&s->client->arguments, "output"));
-    cg_print_warnings(result);
     cg_study_print_worst(&s->table);
     if (cg_option_given(&s->client->arguments, "timings"))
         cg_print_timings(&s->reply, "Trial");

@@ -85,6 +85,9 @@ static void summarise(const job *j, cg_study_report *report)
         losing_count += o->lost_cfs > 0;
         affecting_count += o->affected_count > 0;
         report->failed_count += isnan(o->lost_cfs) != 0;
+        report->standings[o - j->found.outages] = isnan(o->lost_cfs)      ? CG_ROW_MISSING
+                                                  : o->affected_count > 0 ? CG_ROW_FAILS
+                                                                          : CG_ROW_SOUND;
     }
     cg_study_say(report, "Links", "%d, of which %d lose demand and %d affect customers", report->row_count,
                  losing_count, affecting_count);
@@ -96,7 +99,7 @@ static void summarise(const job *j, cg_study_report *report)
                      j->found.intact_unmet_cfs * units->flow_per_cfs, units->flow_name, j->found.low_count);
 }
 
-static cg_status write_result(const job *j, cg_error *err)
+static cg_status write_result(job *j, cg_error *err)
 {
     const cg_units *units = &j->model->units;
     const char *pressure = units->pressure_name;
@@ -130,6 +133,7 @@ static cg_status write_result(const job *j, cg_error *err)
                               .rank_column = 1,
                               .worst_is_high = true,
                               .sorts = true};
+    CG_TRY(cg_study_standings(&j->study, &report, err));
     summarise(j, &report);
     return cg_study_write(j->call, &j->study, &report, err);
 }

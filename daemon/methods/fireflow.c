@@ -132,11 +132,16 @@ static cg_status say_bottleneck(job *j, cg_study_report *report, cg_error *err)
 static cg_status summarise(job *j, cg_study_report *report, cg_error *err)
 {
     int verdict_counts[2] = {0};
+    CG_TRY(cg_study_standings(&j->study, report, err));
     for (const cg_hydrant *h = j->found.hydrants; h < j->found.hydrants + report->row_count; h++) {
         if (h->passes != CG_NONE)
             verdict_counts[h->passes]++;
-        report->failed_count +=
+        const bool is_missing =
             h->cause == CG_FIRE_NOT_CONVERGED || isnan(h->own_cfs) || (!isnan(h->required_cfs) && h->passes == CG_NONE);
+        report->failed_count += is_missing;
+        report->standings[h - j->found.hydrants] = h->passes == 0 ? CG_ROW_FAILS
+                                                   : is_missing   ? CG_ROW_MISSING
+                                                                  : CG_ROW_SOUND;
     }
     if (j->has_required)
         cg_study_say(report, "Hydrants", "%d, of which %d pass and %d fail", report->row_count, verdict_counts[1],
@@ -202,7 +207,8 @@ static cg_status write_result(job *j, cg_error *err)
                               .columns = columns,
                               .conditions = conditions,
                               .rank_column = 2,
-                              .rank_limit = isnan(j->required) ? NULL : &j->required};
+                              .rank_limit = isnan(j->required) ? NULL : &j->required,
+                              .limit_column = judged && isnan(j->required) ? 8 : 0};
     CG_TRY(summarise(j, &report, err));
     return cg_study_write(j->call, &j->study, &report, err);
 }

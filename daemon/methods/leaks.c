@@ -76,7 +76,11 @@ static cg_status write_signatures(cg_leaks_call *leaks, const cg_probe *probe, c
                               .columns = columns,
                               .conditions = conditions,
                               .rank_column = 1,
+                              .has_own_marks = true,
                               .failed_count = probe->failed_count};
+    CG_TRY(cg_study_standings(&leaks->study, &report, err));
+    for (size_t i = 0; i < count; i++)
+        report.standings[i] = probe->has_failed[i] ? CG_ROW_MISSING : CG_ROW_SOUND;
     summarise(leaks, rows, &report);
     return cg_study_write(leaks->call, &leaks->study, &report, err);
 }
@@ -97,7 +101,8 @@ static cg_status list_signatures(cg_leaks_call *leaks, cg_error *err)
         leaks->size_cfs = cg_leak_usual_cfs(study);
     cg_probe probe = {.pick_count = leaks->sensors.count, .picks = leaks->sensors.picks, .stride = width};
     probe.changes = cg_study_alloc(study, count + 1, width * sizeof(double), err);
-    if (!probe.changes)
+    probe.has_failed = cg_study_alloc(study, count, sizeof *probe.has_failed, err);
+    if (!probe.changes || !probe.has_failed)
         return err->status;
     cg_leak_set set;
     CG_TRY(cg_leak_set_make(study, leaks->junctions.index, leaks->junctions.count, leaks->size_cfs, &set, err));

@@ -78,7 +78,11 @@ static void summarise(const cg_model *model, const cg_montecarlo *found, double 
     const cg_montecarlo_row *widest = NULL;
     int at_risk = 0;
     for (const cg_montecarlo_row *row = found->rows; row < found->rows + report->row_count; row++) {
-        at_risk += row->demand_cfs > 0 && row->chance_low > 0;
+        const bool is_at_risk = row->demand_cfs > 0 && row->chance_low > 0;
+        at_risk += is_at_risk;
+        report->standings[row - found->rows] = converged == 0 ? CG_ROW_MISSING
+                                               : is_at_risk   ? CG_ROW_FAILS
+                                                              : CG_ROW_SOUND;
         if (row->moments.deviation > (widest ? widest->moments.deviation : 0))
             widest = row;
     }
@@ -94,7 +98,7 @@ static void summarise(const cg_model *model, const cg_montecarlo *found, double 
                      widest->moments.deviation * model->units.pressure_per_ft, unit, model->nodes[widest->node].id);
 }
 
-static cg_status write_result(cg_call *call, const cg_study *study, const cg_montecarlo_request *request,
+static cg_status write_result(cg_call *call, cg_study *study, const cg_montecarlo_request *request,
                               const cg_montecarlo *found, double limit, cg_error *err)
 {
     const cg_uncertainty *uncertainty = &request->uncertainty;
@@ -119,8 +123,9 @@ static cg_status write_result(cg_call *call, const cg_study *study, const cg_mon
                               .rank_column = 3, // the lowest percentile
                               .rank_limit = &limit,
                               .failed_count = verdicts[CG_VERDICT_NOT_CONVERGED]};
-    cg_uncertainty_say(&report, uncertainty);
+    CG_TRY(cg_study_standings(study, &report, err));
     summarise(study->model, found, limit, &report);
+    cg_uncertainty_say(&report, uncertainty);
     cg_write_int(call->result, "low_samples", found->census.failing_count);
     cg_write_object(call->result, "verdicts");
     cg_write_int(call->result, "solved", verdicts[CG_VERDICT_SOLVED]);

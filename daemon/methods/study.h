@@ -9,12 +9,13 @@
 //      "summary": [{"label": "Lowest", "text": "1510 GPM at J1"}]}
 //
 // The first column of `table` is "node" or "link". `include` adds the network's "nodes" and "links", as in
-// network.load. A method may add fields of its own; the map marks the nodes in "marked": {"label", "nodes"}.
+// network.load. "failing" and "missing" list the rows that fail, worst first, and those without a result. The map marks
+// the elements in "marked": {"label", "nodes" or "links"}, which are those rows unless the method writes its own.
 #pragma once
 #include "methods/network_params.h"
 #include "water/study/study.h"
 
-#define CG_STUDY_PARAMS "inp handle scenario demand_multiplier at include " // for the method table
+#define CG_STUDY_PARAMS "inp handle scenario demand_multiplier at tank_levels include " // for the method table
 
 // Reads the common params, and `duration` (0 if absent) where the method allows it. The method may then change the
 // request, such as its at_s when `at` is absent, before cg_study_start.
@@ -55,6 +56,8 @@ typedef struct cg_study_condition {
 
 enum { CG_STUDY_LINES = 8 };
 
+typedef enum cg_standing { CG_ROW_SOUND, CG_ROW_FAILS, CG_ROW_MISSING } cg_standing;
+
 typedef struct cg_study_report {
     const char *study;
     int row_count;
@@ -63,6 +66,9 @@ typedef struct cg_study_report {
     int rank_column;                      // of numbers: the one that colours the map and tells the worst rows
     bool worst_is_high;
     const double *rank_limit; // NULL, or the value beyond which a row fails, in the file's units
+    int limit_column;         // 0, or the column that holds such a value for each row
+    cg_standing *standings;   // [row_count] from cg_study_standings, or NULL if all rows are sound
+    bool has_own_marks;       // the method writes "marked"
     bool sorts;               // write the rows worst first, with nulls last and ties in their order
     long long failed_count;   // results that are missing because a solve did not converge
 
@@ -73,12 +79,18 @@ typedef struct cg_study_report {
     } lines[CG_STUDY_LINES];
 } cg_study_report;
 
+// Gives the report standings, all sound, for the method to fill in.
+cg_status cg_study_standings(cg_study *study, cg_study_report *report, cg_error *err);
+
 // Adds a line to the summary. The label has at most 11 characters.
 void cg_study_say(cg_study_report *report, const char *label, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 // Follows the lines that count rows. A shard leaves those out, since they would not hold once it is merged.
 void cg_study_end_tallies(const cg_call *call, cg_study_report *report);
+
+// Adds the warnings of the run-up, then those of the study's own scenarios, then the file's notices.
+void cg_study_warn(cg_call *call, const cg_study *study);
 
 // Writes all of the result that studies share, with its status, backend, iterations and warnings.
 cg_status cg_study_write(cg_call *call, const cg_study *study, const cg_study_report *report, cg_error *err);

@@ -19,9 +19,11 @@ cg_status cg_study_param(cg_call *call, cg_study_request *out, cg_error *err)
     const cg_params *params = &call->params;
     *out = (cg_study_request){
         .demand_multiplier = 1, .task = &call->task, .pool = call->pool, .must_use = call->backend == CG_BACKEND_GPU};
-    int parts = 0;
+    int parts = 0, levels = 0;
     CG_TRY(cg_network_include_param(params, &parts, err)); // checked ahead of the work
     CG_TRY(read_time(params, &out->at_s, err));
+    CG_TRY(cg_params_choice(params, "tank_levels", "simulated file", &levels, err));
+    out->takes_file_levels = levels == 1;
     CG_TRY(cg_params_int(params, "duration", 0, CG_MAX_TIME_S, &out->duration_s, err));
     CG_TRY(cg_params_double(params, "demand_multiplier", 0, 1e6, &out->demand_multiplier, err));
     CG_TRY(cg_network_param(call, &out->network, err));

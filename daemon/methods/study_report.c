@@ -1,7 +1,7 @@
 #include "methods/network_describe.h"
-#include "methods/network_findings.h"
 #include "methods/study.h"
 #include "proto/clock_time.h"
+#include "proto/study_failures.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -22,6 +22,12 @@ void cg_study_say(cg_study_report *report, const char *label, const char *format
     report->lines[report->line_count].label = label;
     vsnprintf(report->lines[report->line_count++].text, sizeof report->lines->text, format, arguments);
     va_end(arguments);
+}
+
+cg_status cg_study_standings(cg_study *study, cg_study_report *report, cg_error *err)
+{
+    report->standings = cg_study_alloc(study, (size_t)report->row_count, sizeof *report->standings, err);
+    return report->standings ? CG_OK : err->status;
 }
 
 void cg_study_end_tallies(const cg_call *call, cg_study_report *report)
@@ -71,6 +77,29 @@ static void order_rows(const cg_study_report *report, ranked_row *order)
         qsort(order, (size_t)report->row_count, sizeof *order, compare_worst_first);
 }
 
+// Lists the IDs of the rows of one standing: the worst first, and those that are equal as the table has them.
+static cg_status list_rows(cg_call *call, const cg_model *model, const cg_study_report *report, cg_standing standing,
+                           cg_id_list *out, cg_error *err)
+{
+    ranked_row *order = cg_call_alloc(call, (size_t)report->row_count + 1, sizeof *order, err);
+    const char **ids = (const char **)cg_call_alloc(call, (size_t)report->row_count + 1, sizeof *ids, err);
+    if (!order || !ids)
+        return err->status;
+    size_t count = 0;
+    for (int row = 0; report->standings && row < report->row_count; row++) {
+        if (report->standings[row] != standing)
+            continue;
+        const double value = number_at(&report->columns[report->rank_column], row);
+        const double limit = report->limit_column ? number_at(&report->columns[report->limit_column], row) : 0;
+        order[count++] = (ranked_row){cg_failure_badness(value - limit, report->worst_is_high), row};
+    }
+    qsort(order, count, sizeof *order, compare_worst_first);
+    for (size_t i = 0; i < count; i++)
+        ids[i] = text_at(model, report->columns, order[i].row);
+    *out = (cg_id_list){ids, count};
+    return CG_OK;
+}
+
 static cg_status write_table(cg_call *call, const cg_model *model, const cg_study_report *report, cg_error *err)
 {
     const size_t count = (size_t)report->row_count;
@@ -112,6 +141,7 @@ static void write_conditions(cg_writer *writer, const cg_study *study, const cg_
     cg_write_object(writer, "conditions");
     cg_write_int(writer, "time", study->time_s);
     cg_write_string(writer, "at", study->request.at_s == CG_AT_PEAK ? "peak" : "time");
+    cg_write_string(writer, "tank_levels", study->request.takes_file_levels ? "file" : "simulated");
     cg_write_int(writer, "duration", study->request.duration_s);
     cg_write_double(writer, "demand_multiplier", study->request.demand_multiplier);
     cg_write_double(writer, "total_demand", study->total_demand_cfs * study->model->units.flow_per_cfs);
@@ -137,24 +167,37 @@ static void write_legend(cg_writer *writer, const cg_model *model, const cg_stud
     cg_write_string(writer, "worst", report->worst_is_high ? "high" : "low");
     if (report->rank_limit)
         cg_write_double(writer, "limit", *report->rank_limit);
-    cg_write_end(writer);
-    cg_write_list(writer, "summary");
-    for (int i = 0; i < report->line_count; i++) {
-        cg_write_object(writer, NULL);
-        cg_write_string(writer, "label", report->lines[i].label);
-        cg_write_string(writer, "text", report->lines[i].text);
-        cg_write_end(writer);
-    }
+    if (report->limit_column)
+        cg_write_string(writer, "limit_column", report->columns[report->limit_column].name);
     cg_write_end(writer);
 }
 
-static void warn(cg_call *call, const char *code, long long count, const char *text, const cg_study *study)
+static cg_status write_summary(cg_call *call, const cg_study *study, const cg_study_report *report, cg_error *err)
+{
+    cg_writer *writer = call->result;
+    cg_study_failures failures = {.are_links = report->columns->kind == CG_COLUMN_LINK};
+    CG_TRY(list_rows(call, study->model, report, CG_ROW_FAILS, &failures.failing, err));
+    CG_TRY(list_rows(call, study->model, report, CG_ROW_MISSING, &failures.missing, err));
+    cg_failures_write_lists(writer, &failures);
+    if (!report->has_own_marks)
+        cg_failures_write_marks(writer, &failures);
+    cg_write_list(writer, "summary");
+    if (!cg_params_get(&call->params, "shard"))
+        cg_failures_write_lines(writer, &failures);
+    for (int i = 0; i < report->line_count; i++)
+        cg_summary_write_line(writer, report->lines[i].label, report->lines[i].text);
+    if (study->request.takes_file_levels)
+        cg_summary_write_line(writer, "Tanks", "at their initial levels, in place of those that the simulation reaches");
+    cg_write_end(writer);
+    return CG_OK;
+}
+
+static void warn_of_missing(cg_call *call, const cg_study *study, long long count)
 {
     char message[200];
-    snprintf(message, sizeof message, "%s %s: %lld", text, cg_clock_time(study->time_s).text, count);
-    if (count > 0)
-        cg_call_warn(call,
-                     &(cg_call_warning){.code = code, .message = message, .timed = true, .time_s = study->time_s});
+    snprintf(message, sizeof message, "results missing because the flows did not converge, at %s: %lld", cg_clock_time(study->time_s).text, count);
+    cg_call_warn(call,
+                 &(cg_call_warning){.code = "unbalanced", .message = message, .timed = true, .time_s = study->time_s});
 }
 
 cg_status cg_study_write(cg_call *call, const cg_study *study, const cg_study_report *report, cg_error *err)
@@ -165,6 +208,7 @@ cg_status cg_study_write(cg_call *call, const cg_study *study, const cg_study_re
     cg_network_write_units(writer, study->model);
     write_conditions(writer, study, report);
     write_legend(writer, study->model, report);
+    CG_TRY(write_summary(call, study, report, err));
     CG_TRY(write_table(call, study->model, report, err));
     if (cg_params_get(&call->params, "shard"))
         cg_write_bool(writer, "sorted", report->sorts);
@@ -175,11 +219,10 @@ cg_status cg_study_write(cg_call *call, const cg_study *study, const cg_study_re
     cg_write_int(writer, "trials", study->total_trial_count);
     cg_write_end(writer);
 
-    warn(call, "unbalanced", report->failed_count, "results missing because the flows did not converge, at", study);
-    warn(call, "unbalanced", study->unsettled_count, "steps that did not converge on the way to", study);
-    warn(call, "disconnected", study->cut_off_count, "junctions already cut off from every source at", study);
-    cg_network_warn_notices(call, study->model);
+    if (report->failed_count > 0)
+        warn_of_missing(call, study, report->failed_count);
+    cg_study_warn(call, study);
     int parts = 0;
     CG_TRY(cg_network_include_param(&call->params, &parts, err));
-    return cg_network_describe(call, study->model, parts, err);
+    return cg_network_describe(call, &study->edited.model, parts, err);
 }

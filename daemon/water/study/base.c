@@ -79,6 +79,8 @@ cg_status cg_study_solve_base(cg_study *study, int field, cg_study_values *out, 
     cg_task task = cg_study_setup_task(study);
     const cg_status status = cg_batch_run(study->request.network, &study->base, &options, &task, gather, &g, NULL, err);
     study->request.task->timing.setup_us += task.timing.setup_us + task.timing.solve_us;
+    study->departures |= g.outcome.departures;
+    study->quirks |= g.outcome.quirks;
     *out = (cg_study_values){g.outcome, g.least};
     if (status == CG_OK && g.outcome.verdict == CG_VERDICT_NOT_CONVERGED)
         return cg_fail(err, CG_ERR_INPUT, "the flows of the intact network do not converge at %s",

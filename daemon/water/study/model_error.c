@@ -120,7 +120,7 @@ static cg_status probe_window(survey *s, int w, double progress_to, cg_error *er
     cg_probe probe = {.pick_count = s->switch_count, .picks = s->statuses};
     if (s->switch_count > 0)
         CG_TRY(cg_probe_base(study, &probe, s->are_open, err));
-    probe = (cg_probe){s->windows->pick_count, s->windows->picks, NULL, s->trials + at, s->row_size, 0};
+    probe = (cg_probe){s->windows->pick_count, s->windows->picks, NULL, s->trials + at, s->row_size, 0, NULL};
     CG_TRY(cg_probe_base(study, &probe, window->picked, err));
     cg_scenarios scenarios = list_trials(s);
     CG_TRY(cg_probe_run(study, &scenarios, &probe, err));

@@ -94,6 +94,8 @@ static cg_status sample(cg_study *study, sampler *s, cg_digest *digest, cg_monte
     s->options.digest = digest;
     CG_TRY(cg_study_run(study, &scenarios, &s->options, request->keep ? keep_samples : NULL, s, err));
     out->census = cg_digest_census(digest);
+    study->departures |= out->census.departures;
+    study->quirks |= out->census.quirks;
     study->solve_count = request->sample_count;
     study->total_trial_count = (long long)out->census.trial_count;
     for (int i = 0; i < request->node_count; i++)

@@ -11,7 +11,10 @@ static cg_status keep_changes(void *context, const cg_batch_rows *rows, cg_error
         double *changes = probe->changes + (size_t)(rows->first + i) * probe->stride;
         for (int p = 0; p < probe->pick_count; p++)
             changes[p] = values[p] - (probe->base ? probe->base[p] : 0.0);
-        probe->failed_count += rows->outcomes[i].verdict == CG_VERDICT_NOT_CONVERGED;
+        const bool has_failed = rows->outcomes[i].verdict == CG_VERDICT_NOT_CONVERGED;
+        probe->failed_count += has_failed;
+        if (probe->has_failed)
+            probe->has_failed[rows->first + i] = has_failed;
     }
     return CG_OK;
 }

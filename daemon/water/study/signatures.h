@@ -15,6 +15,7 @@ typedef struct cg_probe {
     double *changes;    // scenario i has [i * stride .. + pick_count); NaN where cut off or not converged
     size_t stride;
     int failed_count; // added to
+    bool *has_failed; // for each scenario, whether it did not converge; or NULL
 } cg_probe;
 
 cg_status cg_probe_run(cg_study *study, const cg_scenarios *scenarios, cg_probe *probe, cg_error *err);

@@ -44,47 +44,71 @@ static cg_status keep_solution(cg_study *study, const cg_instant *instant, cg_er
     return CG_OK;
 }
 
-static cg_status step_to_end(cg_study *study, cg_run *run, const cg_instant **instant, cg_error *err)
+// One run of `base` from the present start state.
+typedef struct leg {
+    int duration_s;
+    bool is_watched;     // by the study's warnings
+    bool keeps_solution; // the last one
+    bool looks_ahead;    // past the study's time, and leaves the study where it is
+} leg;
+
+static void observe(cg_study *study, const leg *leg, const cg_instant *instant)
 {
-    do {
-        CG_TRY(cg_run_step(run, instant, err));
-        study->unsettled_count += !(*instant)->converged;
-    } while (!(*instant)->is_last);
-    if ((*instant)->time_s < study->time_s)
+    if (leg->looks_ahead && instant->time_s == study->time_s)
+        return; // seen already
+    if (leg->is_watched) {
+        cg_warnings_observe(study->warnings, instant);
+        return;
+    }
+    study->unsettled_count += !instant->converged && instant->time_s < study->time_s;
+    study->departures |= instant->departures;
+    study->quirks |= instant->quirks;
+}
+
+static cg_status check_arrival(const cg_study *study, const cg_instant *last, bool must_converge, cg_error *err)
+{
+    if (last->time_s < study->time_s)
         return cg_fail_field(err, "at",
                              "the simulation stops at %s, where the flows do not converge, and so never reaches %s; "
                              "choose an earlier time, or give the file the option UNBALANCED CONTINUE",
-                             cg_clock_time((*instant)->time_s).text, cg_clock_time(study->time_s).text);
-    if (!(*instant)->converged)
+                             cg_clock_time(last->time_s).text, cg_clock_time(study->time_s).text);
+    if (must_converge && !last->converged)
         return cg_fail_field(err, "at", "the flows do not converge at %s, before the study changes anything",
                              cg_clock_time(study->time_s).text);
     return CG_OK;
 }
 
-// Runs `base` from the present start state, and leaves the end state in its place.
-static cg_status advance(cg_study *study, int duration_s, bool keeps_solution, cg_error *err)
+static cg_status step_to_end(cg_study *study, const leg *leg, cg_run *run, cg_error *err)
 {
+    const cg_instant *instant = NULL;
+    do {
+        CG_TRY(cg_run_step(run, &instant, err));
+        observe(study, leg, instant);
+    } while (!instant->is_last);
+    if (leg->looks_ahead)
+        return CG_OK;
+    CG_TRY(check_arrival(study, instant, leg->keeps_solution, err));
     double *state = cg_study_alloc(study, cg_state_length(study->model), sizeof *state, err);
     if (!state)
         return err->status;
-    const cg_run_options options = {.duration_s = duration_s,
+    cg_run_end_state(run, state);
+    study->start_state = state;
+    return leg->keeps_solution ? keep_solution(study, instant, err) : CG_OK;
+}
+
+static cg_status advance(cg_study *study, leg leg, cg_error *err)
+{
+    const cg_run_options options = {.duration_s = leg.duration_s,
                                     .report_start_s = study->start_state ? study->time_s : 0,
                                     .scenarios = &study->base,
                                     .start_state = study->start_state,
                                     .accuracy = study->request.accuracy,
-                                    .wants_end_state = true};
+                                    .wants_end_state = !leg.looks_ahead};
     cg_task task = cg_study_setup_task(study);
     cg_run *run = NULL;
-    const cg_instant *instant = NULL;
     cg_status status = cg_run_create(study->request.network, &options, &task, &run, err);
     if (status == CG_OK)
-        status = step_to_end(study, run, &instant, err);
-    if (status == CG_OK && keeps_solution)
-        status = keep_solution(study, instant, err);
-    if (status == CG_OK) {
-        cg_run_end_state(run, state);
-        study->start_state = state;
-    }
+        status = step_to_end(study, &leg, run, err);
     cg_run_destroy(run);
     study->request.task->timing.setup_us += task.timing.setup_us + task.timing.solve_us;
     return status;
@@ -119,22 +143,46 @@ static cg_status multiply_demands(cg_study *study, double multiplier, cg_error *
     return multiplier == 1 ? CG_OK : cg_study_share(study, &edit, 1, err);
 }
 
-cg_status cg_study_move_on(cg_study *study, int time_s, cg_error *err)
+static cg_status restore_levels(cg_study *study, cg_error *err)
 {
-    const int from_s = study->start_state ? cg_state_time_s(study->start_state) : 0;
+    const cg_model *edited = &study->edited.model;
+    cg_edit *edits = cg_study_alloc(study, (size_t)edited->tank_count, sizeof *edits, err);
+    if (!edits)
+        return err->status;
+    int count = 0;
+    for (int t = 0; t < edited->tank_count; t++) {
+        edits[count] = cg_edit_of(CG_EDIT_HEAD, edited->junction_count + t, CG_SET, edited->tanks[t].initial_head_ft);
+        edits[count].time_s = study->time_s; // after the scenario's own of that time, which `edited` has already
+        count += edited->tanks[t].area_ft2 > 0;
+    }
+    return cg_study_share(study, edits, count, err);
+}
+
+// Only the first arrival is watched, and may restore the levels.
+static cg_status arrive(cg_study *study, int time_s, bool is_first, cg_error *err)
+{
+    const int span_s = time_s - (study->start_state ? cg_state_time_s(study->start_state) : 0);
+    const bool restores = is_first && study->request.takes_file_levels, watches_way = is_first && !restores;
     study->time_s = time_s;
     study->total_demand_cfs = 0;
-    if (time_s > from_s) {
-        CG_TRY(advance(study, time_s - from_s, false, err));
+    if (span_s > 0) {
+        CG_TRY(advance(study, (leg){span_s, .is_watched = watches_way}, err));
         CG_TRY(drop_spent_edits(study, study->time_s, err));
     }
+    if (span_s > 0 && restores)
+        CG_TRY(restore_levels(study, err));
     // A run over a duration goes on from the state before the solution, just as an unbroken one would.
     const double *unsolved_state = study->start_state;
-    CG_TRY(advance(study, 0, true, err));
+    CG_TRY(advance(study, (leg){.is_watched = restores || (is_first && span_s == 0), .keeps_solution = true}, err));
     if (study->request.duration_s == 0)
         return drop_spent_edits(study, study->time_s + 1, err);
     study->start_state = unsolved_state;
     return CG_OK;
+}
+
+cg_status cg_study_move_on(cg_study *study, int time_s, cg_error *err)
+{
+    return arrive(study, time_s, false, err);
 }
 
 void cg_study_return(cg_study *study, const cg_study *earlier)
@@ -164,5 +212,13 @@ cg_status cg_study_start(const cg_study_request *request, cg_study *study, cg_er
         CG_TRY(cg_study_find_peak(study, &study->time_s, err));
     if (request->duration_s > CG_MAX_TIME_S - study->time_s)
         return cg_fail_field(err, "duration", "the study would end after %d seconds", CG_MAX_TIME_S);
-    return cg_study_move_on(study, study->time_s, err);
+    CG_TRY(cg_edited_model_init(&study->edited, study->model, &study->base, 0, study->time_s, request->task, err));
+    // The warnings get no time to end at, since a study counts no energy up to one.
+    study->warnings = cg_warnings_create(&study->edited.model, study->time_s + request->duration_s > 0 ? CG_NONE : 0);
+    if (!study->warnings)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory for the study's warnings");
+    CG_TRY(arrive(study, study->time_s, true, err));
+    if (request->duration_s == 0)
+        return CG_OK;
+    return advance(study, (leg){request->duration_s, .is_watched = true, .looks_ahead = true}, err);
 }

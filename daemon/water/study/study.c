@@ -29,6 +29,9 @@ void *cg_study_alloc(cg_study *study, size_t count, size_t element_bytes, cg_err
 
 void cg_study_release(cg_study *study)
 {
+    cg_warnings_destroy(study->warnings);
+    study->warnings = NULL;
+    cg_edited_model_release(&study->edited);
     free(study->warm.solution.carried);
     study->warm.solution = (cg_warm_base){0};
     while (study->blocks) {
@@ -115,8 +118,11 @@ static cg_status count_rows(void *context, const cg_batch_rows *rows, cg_error *
     stage *s = context;
     s->delivered_count += rows->count;
     s->study->solve_count += rows->count;
-    for (int i = 0; i < rows->count; i++)
+    for (int i = 0; i < rows->count; i++) {
         s->study->total_trial_count += rows->outcomes[i].trial_count;
+        s->study->departures |= rows->outcomes[i].departures;
+        s->study->quirks |= rows->outcomes[i].quirks;
+    }
     return s->sink(s->context, rows, err);
 }
 

@@ -2,6 +2,8 @@
 // then runs batches on top of that. It is used by the job's thread alone.
 #pragma once
 #include "water/batch.h"
+#include "water/edited_model.h"
+#include "water/report/warnings.h"
 
 enum { CG_AT_PEAK = -1, CG_STUDY_KEPT_TRIALS = 256 };
 
@@ -12,6 +14,7 @@ typedef struct cg_study_request {
     int at_s;                 // or CG_AT_PEAK; may lie past the file's duration
     int duration_s;           // of each scenario, from that time on
     double accuracy;          // as in cg_batch_options
+    bool takes_file_levels;   // at that time, tanks go back to the levels that the file and the scenario give them
 
     cg_task *task;
     cg_pool *pool;
@@ -22,6 +25,12 @@ typedef struct cg_study_request {
 typedef struct cg_study {
     cg_study_request request;
     const cg_model *model;
+    cg_edited_model edited; // with the edits of the base scenario that are due by the study's first time
+
+    // Of the base scenario, from time 0 to the end of the study's duration. With the file's levels, the tanks' history
+    // no longer holds, so they begin at the study's time.
+    cg_warnings *warnings;
+    int departures, quirks; // bits of what was met where `warnings` does not look, as in the study's own scenarios
 
     int time_s;
     cg_scenarios base;         // one scenario, with the edits that `start_state` does not hold already
@@ -32,7 +41,7 @@ typedef struct cg_study {
     const double *pressure_ft;  // [junction_count] NaN where cut off
     const double *required_cfs; // [junction_count] what its consumers ask for
     int cut_off_count;
-    int unsettled_count; // instants before time_s that did not converge
+    int unsettled_count; // instants before time_s that did not converge, and are not in `warnings`
     int trial_count;     // of its solution, at most CG_STUDY_KEPT_TRIALS
     double trial_error[CG_STUDY_KEPT_TRIALS], trial_us[CG_STUDY_KEPT_TRIALS];
 
