@@ -13,5 +13,8 @@ typedef struct cg_leaks_call {
     double size_cfs; // NaN if not given
 } cg_leaks_call;
 
+// Warns of the readings that were left out, and lists them as "left_out" in the open object.
+void cg_leaks_report_faults(const cg_leaks_call *leaks, const cg_readings *readings, const cg_reading_fault *faults);
+
 // With `observed`: starts the study, runs it and writes the result.
 cg_status cg_leaks_locate(cg_leaks_call *leaks, cg_error *err);

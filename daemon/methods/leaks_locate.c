@@ -6,6 +6,7 @@
 
 // The best of many candidates reaches about three standard errors by chance.
 static const double least_significance = 4, worst_misfit = 3;
+static const double worst_error_scale = 1.9; // about twice the errors that the spreads state
 
 static cg_status read_request(cg_leaks_call *leaks, cg_locate_request *out, cg_error *err)
 {
@@ -51,28 +52,50 @@ static void warn(cg_call *call, const char *code, const char *message)
     cg_call_warn(call, &(cg_call_warning){.code = code, .message = message});
 }
 
+static bool fits_poorly(const cg_location *found)
+{
+    return found->error_scale > worst_error_scale || found->suspects[found->best].misfit > worst_misfit;
+}
+
+// A model that fits poorly is wrong in ways that the errors allowed for may not cover, so more is asked of a leak.
+static bool is_clear(const cg_location *found)
+{
+    return found->significance >= (fits_poorly(found) ? 2 : 1) * least_significance;
+}
+
+static void warn_of_fit(cg_call *call, const cg_location *found)
+{
+    if (fits_poorly(found)) {
+        char message[400], cause[120] = "no single leak explains the readings";
+        if (found->error_scale > worst_error_scale)
+            snprintf(cause, sizeof cause, "its errors are about %.2g times what the spreads allow", found->error_scale);
+        snprintf(message, sizeof message,
+                 "the model does not fit well enough to %s: %s; check the readings' units, times and signs, the state "
+                 "of the valves, and the model's calibration",
+                 is_clear(found) ? "trust the leak's place and size" : "tell whether there is a leak", cause);
+        warn(call, "poor_fit", message);
+    }
+    if (!is_clear(found))
+        warn(call, "no_clear_leak",
+             "no leak stands out from the errors of the model and the sensors, so the ranking is only a hint");
+}
+
 static void summarise(const cg_leaks_call *leaks, const cg_location *found, cg_study_report *report)
 {
     const cg_units *units = &leaks->model->units;
     const cg_suspect *best = &found->suspects[found->best];
     const int credible = count_credible(found, report->row_count);
-    if (found->significance >= least_significance) {
+    if (is_clear(found)) {
         cg_study_say(report, "Likeliest", "%.4g ± %.2g %s at %s; %d junction%s %g%% of the probability",
                      best->flow_cfs * units->flow_per_cfs, best->flow_error_cfs * units->flow_per_cfs, units->flow_name,
                      leaks->model->nodes[best->node].id, credible, credible == 1 ? " holds" : "s hold",
                      100 * CG_CREDIBLE_SHARE);
         cg_study_say(report, "Size", "%.3g to %.3g %s with that probability, wherever it is",
                      found->low_cfs * units->flow_per_cfs, found->high_cfs * units->flow_per_cfs, units->flow_name);
-    } else {
-        warn(leaks->call, "no_clear_leak",
-             "no leak stands out from the errors of the model and the sensors, so the ranking is only a hint");
     }
     cg_study_say(report, "Misfit",
                  "%.3g without a leak and %.3g with the best, which stands out by %.3g standard errors",
                  found->plain_misfit, best->misfit, found->significance);
-    if (best->misfit > worst_misfit)
-        warn(leaks->call, "poor_fit",
-             "no single leak explains the readings: check their units, times and signs, and the state of the valves");
 }
 
 static cg_status write_result(cg_leaks_call *leaks, const cg_locate_request *request, const cg_location *found,
@@ -106,19 +129,28 @@ static cg_status write_result(cg_leaks_call *leaks, const cg_locate_request *req
                               .conditions = conditions,
                               .rank_column = 2,
                               .worst_is_high = true,
+                              .has_own_marks = true,
                               .sorts = true,
                               .failed_count = found->failed_count};
+    CG_TRY(cg_study_standings(&leaks->study, &report, err));
+    for (int i = 0; i < report.row_count; i++)
+        report.standings[i] = isnan(rows[i].misfit) ? CG_ROW_MISSING : CG_ROW_SOUND;
     cg_study_say(&report, "Readings", "sensors %d, times %d, windows %d", request->readings.sensor_count,
                  request->readings.time_count, found->window_count);
     if (found->best != CG_NONE)
         summarise(leaks, found, &report);
+    CG_TRY(cg_study_write(leaks->call, &leaks->study, &report, err));
+    if (found->best != CG_NONE)
+        warn_of_fit(leaks->call, found);
     cg_write_object(leaks->call->result, "fit");
+    cg_write_double(leaks->call->result, "error_scale", found->error_scale);
     cg_write_double(leaks->call->result, "misfit_without_leak", found->plain_misfit);
     cg_write_double(leaks->call->result, "significance", found->significance);
     cg_write_double(leaks->call->result, "leak_flow_low", found->low_cfs * units->flow_per_cfs);
     cg_write_double(leaks->call->result, "leak_flow_high", found->high_cfs * units->flow_per_cfs);
+    cg_leaks_report_faults(leaks, &request->readings, found->faults);
     cg_write_end(leaks->call->result);
-    return cg_study_write(leaks->call, &leaks->study, &report, err);
+    return CG_OK;
 }
 
 cg_status cg_leaks_locate(cg_leaks_call *leaks, cg_error *err)

@@ -89,7 +89,7 @@ void cg_study_say(cg_study_report *report, const char *label, const char *format
 // Follows the lines that count rows. A shard leaves those out, since they would not hold once it is merged.
 void cg_study_end_tallies(const cg_call *call, cg_study_report *report);
 
-// Adds the warnings of the run-up, then those of the study's own scenarios, then the file's notices.
+// Adds the warnings of the run-up, the file's notices, and what the study's own scenarios met.
 void cg_study_warn(cg_call *call, const cg_study *study);
 
 // Writes all of the result that studies share, with its status, backend, iterations and warnings.

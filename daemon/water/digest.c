@@ -41,6 +41,7 @@ cg_census cg_digest_census(const cg_digest *digest)
         for (int verdict = 0; verdict <= CG_VERDICT_NOT_CONVERGED; verdict++)
             census.verdict_counts[verdict] += (int)slots[CG_DIGEST_VERDICTS + verdict];
         census.failing_count += (int)slots[CG_DIGEST_FAILING];
+        census.departures |= (int)slots[CG_DIGEST_DEPARTURES];
         census.trial_count += slots[CG_DIGEST_TRIALS];
     }
     return census;

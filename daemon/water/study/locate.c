@@ -4,15 +4,22 @@
 // A leak also moves the times at which pumps switch, which no signature shows. So each round after the first is
 // linearised about a simulation with the best leak so far, as in Gauss-Newton: r is its residual, plus that leak's q s.
 #include "water/study/model_error.h"
+#include "water/study/outliers.h"
+#include <stdio.h>
+#include <stdlib.h>
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_ROUNDS = 4, FITS = 4 };
+enum { MOST_ROUNDS = 4, FITS = 4, OUTLIER_SEARCHES = 4, LARGER_SCALES = 8 };
 static const double survey_share = 0.5; // of a round's progress
 // In standard errors: a leak that stands out less is not simulated, and one that moves less has settled.
 static const double least_assumed = 3.0, settled_move = 0.25;
 static const double least_upset = 0.05, most_upset = 4.0; // in its first deviations
+static const double outlier_share = 0.05;                 // of the entries, at most: more would hide a poor fit
+static const double outlier_variance = 1e24;              // leaves an entry no weight
+// Twice the gain in log-likelihood that shows the model's errors to be larger than stated.
+static const double least_scale_gain = 6.0;
 
 typedef struct inquiry {
     cg_study *study;
@@ -28,6 +35,8 @@ typedef struct inquiry {
     double *factor;                  // [n * n]
     double *variances;               // [upset_count]
     double residual[CG_MAX_ENTRIES]; // whitened
+    int outliers[CG_MAX_ENTRIES];    // as cg_outlier_search's signs
+    double *scratch;                 // [n * n]
     double most_cfs;
     int assumed; // the candidate whose leak this round's simulation has, or CG_NONE
 } inquiry;
@@ -38,11 +47,12 @@ static cg_status prepare(inquiry *q, cg_error *err)
     q->n = (size_t)q->windows.entry_count;
     q->row_size = (size_t)q->windows.count * (size_t)q->windows.pick_count;
     q->changes = cg_study_alloc(q->study, count, q->row_size * sizeof(double), err);
-    q->signatures = cg_study_alloc(q->study, count + q->n, q->n * sizeof(double), err);
+    q->signatures = cg_study_alloc(q->study, count + 2 * q->n, q->n * sizeof(double), err);
     q->out->suspects = cg_study_alloc(q->study, count, sizeof(cg_suspect), err);
     if (!q->changes || !q->signatures || !q->out->suspects)
         return err->status;
     q->factor = q->signatures + count * q->n;
+    q->scratch = q->factor + q->n * q->n;
     for (size_t i = 0; i < count; i++) {
         q->out->suspects[i] = (cg_suspect){.node = q->request->candidates[i], .flow_cfs = q->request->first_guess_cfs};
         q->signatures[i * q->n] = NAN;
@@ -131,7 +141,10 @@ static cg_status fit(inquiry *q, cg_error *err)
 {
     const int n = (int)q->n;
     cg_location *out = q->out;
-    memcpy(q->factor, q->error.covariance, q->n * q->n * sizeof(double));
+    for (size_t i = 0; i < q->n * q->n; i++)
+        q->factor[i] = out->error_scale * out->error_scale * q->error.covariance[i];
+    for (size_t entry = 0; entry < q->n; entry++)
+        q->factor[entry * q->n + entry] += q->outliers[entry] != 0 ? outlier_variance : 0.0;
     CG_TRY(cg_covariance_add(&q->shift, q->factor, n, q->error.upsets, q->variances, q->error.upset_count, err));
     CG_TRY(cg_covariance_factor(&q->shift, q->factor, n, err));
     whitened(q, q->windows.residual, q->residual);
@@ -184,15 +197,36 @@ static void weigh_suspects(const inquiry *q)
 
 static cg_status fit_with_upsets(inquiry *q, cg_error *err)
 {
-    q->variances = cg_study_alloc(q->study, (size_t)q->error.upset_count, sizeof(double), err);
-    if (!q->variances)
-        return err->status;
     for (int k = 0; k < q->error.upset_count; k++)
         q->variances[k] = 1.0;
     CG_TRY(fit(q, err));
     for (int i = 1; i < FITS && q->out->best != CG_NONE; i++) {
         CG_TRY(weigh_upsets(q, err));
         CG_TRY(fit(q, err));
+    }
+    return CG_OK;
+}
+
+static cg_status fit_without_outliers(inquiry *q, cg_error *err)
+{
+    q->variances = cg_study_alloc(q->study, (size_t)q->error.upset_count, sizeof(double), err);
+    if (!q->variances)
+        return err->status;
+    memset(q->outliers, 0, sizeof q->outliers);
+    CG_TRY(fit_with_upsets(q, err));
+    double leak[CG_MAX_ENTRIES], residual[CG_MAX_ENTRIES];
+    cg_outlier_search search = {(int)q->n, (int)lround(outlier_share * q->windows.used_count), q->factor, q->windows.weights,
+                                residual, leak, q->scratch, q->outliers};
+    for (int i = 0; i < OUTLIER_SEARCHES && q->out->best != CG_NONE && search.most_count > 0; i++) {
+        int count = 0;
+        whitened(q, q->signatures + (size_t)q->out->best * q->n, leak);
+        whitened(q, q->windows.residual, residual);
+        CG_TRY(cg_outliers_find(&q->shift, &search, &count, err));
+        if (count == 0)
+            break;
+        search.most_count -= count;
+        q->windows.used_count -= count;
+        CG_TRY(fit_with_upsets(q, err));
     }
     return CG_OK;
 }
@@ -219,7 +253,45 @@ static cg_status take_round(inquiry *q, const cg_study *start, double progress, 
     CG_TRY(solve_signatures(q, (1.0 - survey_share) * progress, err));
     for (size_t entry = 0; entry < q->n && q->assumed != CG_NONE; entry++)
         q->windows.residual[entry] += assumed.flow_cfs * q->signatures[(size_t)q->assumed * q->n + entry];
-    return fit_with_upsets(q, err);
+    return fit_without_outliers(q, err);
+}
+
+// Minus twice the log-likelihood of the last fit, were this its misfit: r'r + log det(L L').
+static double deviance(const inquiry *q, double misfit)
+{
+    double sum = misfit * q->windows.used_count;
+    for (size_t entry = 0; entry < q->n; entry++)
+        sum += 2.0 * log(q->factor[entry * q->n + entry]);
+    return sum;
+}
+
+// The misfit is a mean over all entries, and errors of the model show in only a few combinations of them, so it stays
+// near 1 for a model that is far worse than stated. A leak then seems clear if it resembles a part of those errors. So
+// their size is fitted too, with the best leak and without any, and the leak must be the likelier story.
+static cg_status fit_error_scale(inquiry *q, cg_error *err)
+{
+    cg_location *out = q->out;
+    const double stated = deviance(q, out->suspects[out->best].misfit);
+    double with_leak = stated, without = deviance(q, out->plain_misfit), best_scale = 1.0;
+    if (getenv("DBG")) fprintf(stderr, "sig %.1f misfit %.2f used %d: 1: 0/%.0f", out->significance, out->suspects[out->best].misfit, q->windows.used_count, without - stated);
+    for (int i = 1; i <= LARGER_SCALES; i++) {
+        out->error_scale = pow(M_SQRT2, i);
+        CG_TRY(fit(q, err));
+        const double leaking = deviance(q, out->suspects[out->best].misfit), plain = deviance(q, out->plain_misfit);
+        if (getenv("DBG")) fprintf(stderr, " %.1f: %.0f/%.0f", out->error_scale, leaking - stated, plain - stated);
+        if (leaking >= with_leak && plain >= without)
+            break;
+        best_scale = leaking < with_leak ? out->error_scale : best_scale;
+        with_leak = fmin(with_leak, leaking);
+        without = fmin(without, plain);
+    }
+    if (getenv("DBG")) fprintf(stderr, "\n");
+    out->error_scale = stated - with_leak > least_scale_gain ? best_scale : 1.0;
+    CG_TRY(fit(q, err));
+    weigh_suspects(q);
+    const double inflation = fmax(out->suspects[out->best].misfit, 1.0);
+    out->significance = fmin(out->significance, sqrt(fmax(without - with_leak, 0.0) / inflation));
+    return CG_OK;
 }
 
 static bool needs_another_round(const inquiry *q, double assumed_cfs)
@@ -259,6 +331,12 @@ static cg_status inquire(inquiry *q, const cg_study *start, cg_error *err)
         q->assumed = out->best;
         assumed_cfs = out->suspects[out->best].flow_cfs;
     }
+    if (out->best != CG_NONE)
+        CG_TRY(fit_error_scale(q, err));
+    for (int entry = 0; entry < q->windows.entry_count; entry++)
+        if (q->outliers[entry] != 0)
+            cg_windows_blame(&q->windows, entry, q->outliers[entry]);
+    out->faults = q->windows.faults;
     out->low_cfs = size_quantile_cfs(q, (1.0 - CG_CREDIBLE_SHARE) / 2.0);
     out->high_cfs = size_quantile_cfs(q, (1.0 + CG_CREDIBLE_SHARE) / 2.0);
     for (int i = 0; i < q->leaks.count; i++)
@@ -271,7 +349,7 @@ cg_status cg_locate_run(cg_study *study, const cg_locate_request *request, cg_lo
 {
     const double most_per_demand = 10.0;
     const cg_study start = *study;
-    *out = (cg_location){0};
+    *out = (cg_location){.error_scale = 1.0};
     inquiry q = {.study = study, .request = request, .out = out, .assumed = CG_NONE};
     q.shift = (cg_shift){study->request.pool, study->request.task, 0.0};
     q.most_cfs = most_per_demand * fmax(study->total_demand_cfs, request->first_guess_cfs);

@@ -54,15 +54,25 @@ typedef struct leg {
 
 static void observe(cg_study *study, const leg *leg, const cg_instant *instant)
 {
-    if (leg->looks_ahead && instant->time_s == study->time_s)
-        return; // seen already
-    if (leg->is_watched) {
-        cg_warnings_observe(study->warnings, instant);
+    if (!leg->is_watched || (leg->looks_ahead && instant->time_s == study->time_s))
         return;
-    }
-    study->unsettled_count += !instant->converged && instant->time_s < study->time_s;
-    study->departures |= instant->departures;
-    study->quirks |= instant->quirks;
+    cg_warnings_observe(study->warnings, instant);
+    study->warned_departures |= instant->departures;
+    study->unsettled_count += study->request.takes_file_levels && !instant->converged && instant->time_s < study->time_s;
+}
+
+// Of any earlier warnings, this keeps only what may have moved a status. The new ones get no time to end at, since a
+// study counts no energy up to one.
+static cg_status begin_warnings(cg_study *study, cg_error *err)
+{
+    if (study->warnings)
+        study->quirks |= cg_quirk_log_bits(cg_warnings_quirks(study->warnings));
+    study->departures |= study->warned_departures;
+    study->warned_departures = 0;
+    cg_warnings_destroy(study->warnings);
+    const bool has_span = study->time_s + study->request.duration_s > 0;
+    study->warnings = cg_warnings_create(&study->edited.model, has_span ? CG_NONE : 0);
+    return study->warnings ? CG_OK : cg_fail(err, CG_ERR_MEMORY, "no memory for the study's warnings");
 }
 
 static cg_status check_arrival(const cg_study *study, const cg_instant *last, bool must_converge, cg_error *err)
@@ -162,15 +172,17 @@ static cg_status restore_levels(cg_study *study, cg_error *err)
 static cg_status arrive(cg_study *study, int time_s, bool is_first, cg_error *err)
 {
     const int span_s = time_s - (study->start_state ? cg_state_time_s(study->start_state) : 0);
-    const bool restores = is_first && study->request.takes_file_levels, watches_way = is_first && !restores;
+    const bool restores = is_first && study->request.takes_file_levels && span_s > 0;
     study->time_s = time_s;
     study->total_demand_cfs = 0;
     if (span_s > 0) {
-        CG_TRY(advance(study, (leg){span_s, .is_watched = watches_way}, err));
+        CG_TRY(advance(study, (leg){span_s, .is_watched = is_first}, err));
         CG_TRY(drop_spent_edits(study, study->time_s, err));
     }
-    if (span_s > 0 && restores)
+    if (restores) {
         CG_TRY(restore_levels(study, err));
+        CG_TRY(begin_warnings(study, err));
+    }
     // A run over a duration goes on from the state before the solution, just as an unbroken one would.
     const double *unsolved_state = study->start_state;
     CG_TRY(advance(study, (leg){.is_watched = restores || (is_first && span_s == 0), .keeps_solution = true}, err));
@@ -213,10 +225,7 @@ cg_status cg_study_start(const cg_study_request *request, cg_study *study, cg_er
     if (request->duration_s > CG_MAX_TIME_S - study->time_s)
         return cg_fail_field(err, "duration", "the study would end after %d seconds", CG_MAX_TIME_S);
     CG_TRY(cg_edited_model_init(&study->edited, study->model, &study->base, 0, study->time_s, request->task, err));
-    // The warnings get no time to end at, since a study counts no energy up to one.
-    study->warnings = cg_warnings_create(&study->edited.model, study->time_s + request->duration_s > 0 ? CG_NONE : 0);
-    if (!study->warnings)
-        return cg_fail(err, CG_ERR_MEMORY, "no memory for the study's warnings");
+    CG_TRY(begin_warnings(study, err));
     CG_TRY(arrive(study, study->time_s, true, err));
     if (request->duration_s == 0)
         return CG_OK;

@@ -30,6 +30,7 @@ typedef struct cg_study {
     // Of the base scenario, from time 0 to the end of the study's duration. With the file's levels, the tanks' history
     // no longer holds, so they begin at the study's time.
     cg_warnings *warnings;
+    int warned_departures;  // the bits of those among them
     int departures, quirks; // bits of what was met where `warnings` does not look, as in the study's own scenarios
 
     int time_s;

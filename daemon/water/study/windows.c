@@ -1,7 +1,9 @@
 #include "water/study/windows.h"
 
+#include "water/study/screening.h"
+#include "water/study/whiten.h"
+
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { USUAL_WINDOWS = 12, USUAL_LENGTH_S = 7200, WANTED_ENTRIES = 768, FEWEST_FOR_NOISE = 12 };
@@ -13,30 +15,24 @@ static const double least_error_ft = 0.005, least_error_share = 0.001;
 
 typedef struct comparison {
     const cg_readings *readings;
-    double *residuals; // [time_count * sensor_count]
-    double *steps;     // [time_count] scratch
+    double *residuals; // [time_count * sensor_count] at first the simulated values
+    double *steps;     // [CG_SCREENING_SCRATCH * time_count] scratch
 } comparison;
 
-static cg_status subtract_model(void *context, const cg_batch_rows *rows, cg_error *err)
+static cg_status keep_simulated(void *context, const cg_batch_rows *rows, cg_error *err)
 {
     const comparison *c = context;
     if (rows->outcomes->verdict == CG_VERDICT_NOT_CONVERGED)
         return cg_fail_field(err, "accuracy", "accuracy is not reached at %d s, even without a leak: try a larger one",
                              rows->outcomes->time_s);
-    for (size_t i = 0; i < (size_t)c->readings->time_count * (size_t)c->readings->sensor_count; i++)
-        c->residuals[i] = c->readings->values[i] - rows->values[i];
+    memcpy(c->residuals, rows->values,
+           (size_t)c->readings->time_count * (size_t)c->readings->sensor_count * sizeof *c->residuals);
     return CG_OK;
 }
 
 static double residual_at(const comparison *c, int t, int sensor)
 {
     return c->residuals[(size_t)t * (size_t)c->readings->sensor_count + (size_t)sensor];
-}
-
-static int compare_doubles(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
 }
 
 // From the steps between successive residuals, in which a leak and the model's error nearly cancel. The median passes
@@ -54,8 +50,7 @@ static double estimate_noise(const comparison *c, int sensor, double fallback)
     }
     if (count < FEWEST_FOR_NOISE)
         return fallback;
-    qsort(c->steps, count, sizeof *c->steps, compare_doubles);
-    return c->steps[count / 2] / median_per_deviation;
+    return cg_median(c->steps, (int)count) / median_per_deviation;
 }
 
 static void average_sensor(const comparison *c, const cg_locate_request *request, double demand_cfs, int sensor,
@@ -122,22 +117,44 @@ cg_status cg_windows_make(cg_study *study, const cg_locate_request *request, cg_
     const cg_readings *readings = &request->readings;
     CG_TRY(lay_out(study, readings, out, err));
     comparison c = {.readings = readings};
-    c.steps =
-        cg_study_alloc(study, (size_t)readings->time_count, (1 + (size_t)out->sensor_count) * sizeof(double), err);
-    if (!c.steps)
+    const size_t times = (size_t)readings->time_count, count = times * (size_t)out->sensor_count;
+    c.steps = cg_study_alloc(study, times, CG_SCREENING_SCRATCH * sizeof(double), err);
+    c.residuals = out->differences = cg_study_alloc(study, count, sizeof(double), err);
+    out->faults = cg_study_alloc(study, count, sizeof *out->faults, err);
+    if (!c.steps || !c.residuals || !out->faults)
         return err->status;
-    c.residuals = c.steps + readings->time_count;
     cg_batch_options options = cg_study_options(study);
     options.pick_count = readings->sensor_count;
     options.picks = readings->sensors;
     options.time_count = readings->time_count;
     options.times_s = readings->times_s;
-    CG_TRY(cg_study_run_base(study, &options, subtract_model, &c, err));
-    for (int sensor = 0; sensor < out->sensor_count; sensor++)
-        average_sensor(&c, request, fmax(study->total_demand_cfs, cg_leak_usual_cfs(study)), sensor, out);
+    CG_TRY(cg_study_run_base(study, &options, keep_simulated, &c, err));
+    const double demand_cfs = fmax(study->total_demand_cfs, cg_leak_usual_cfs(study));
+    const cg_screening screening = {study->model, readings, c.residuals, demand_cfs, c.steps, out->faults};
+    for (int sensor = 0; sensor < out->sensor_count; sensor++) {
+        cg_screen_sensor(&screening, sensor);
+        for (size_t i = (size_t)sensor; i < count; i += (size_t)out->sensor_count)
+            c.residuals[i] = out->faults[i] == CG_READING_SOUND ? readings->values[i] - c.residuals[i] : NAN;
+        average_sensor(&c, request, demand_cfs, sensor, out);
+        CG_TRY(cg_shift_poll(&(cg_shift){NULL, study->request.task, study->progress_from}, err));
+    }
     if (out->used_count == 0)
-        return cg_fail_field(err, "observed", "observed holds no reading of a sensor that the model supplies");
+        return cg_fail_field(err, "observed",
+                             "observed holds no reading of a sensor that the model supplies, other than of dead or "
+                             "stuck ones");
     return CG_OK;
+}
+
+void cg_windows_blame(const cg_windows *windows, int entry, int sign)
+{
+    const size_t width = (size_t)windows->sensor_count, sensor = (size_t)entry % width;
+    const cg_window *window = &windows->each[(size_t)entry / width];
+    const double *differences = windows->differences;
+    size_t worst = (size_t)window->first * width + sensor;
+    for (size_t i = worst; i < (size_t)window->end * width; i += width)
+        if (isnan(differences[worst]) || sign * differences[i] > sign * differences[worst])
+            worst = i;
+    windows->faults[worst] = CG_READING_AT_ODDS;
 }
 
 const cg_tank *cg_windows_tank(const cg_windows *windows, int i)
