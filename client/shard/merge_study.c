@@ -1,4 +1,5 @@
 // Makes one study's result of its shards'. What does not depend on the rows comes from the first.
+#include "client/heading.h"
 #include "client/json.h"
 #include "client/shard/merge.h"
 #include "client/study/study.h"
@@ -312,8 +313,9 @@ static cg_status merge(merger *m, cg_client *client)
         return no_memory(&client->err);
     cJSON *json = cJSON_ParseWithLength(m->result.text.data, m->result.text.size);
     const cg_reply whole = {.json = json, .payload = {m->result.payload.data, m->result.payload.size}};
-    const cg_status status =
-        json ? cg_study_present(client, m->shards->title, m->shards->source, &whole) : no_memory(&client->err);
+    cg_status status = json ? cg_heading_copy(json, m->shards->heading, &client->err) : no_memory(&client->err);
+    if (status == CG_OK)
+        status = cg_study_present(client, m->shards->title, m->shards->source, &whole);
     cJSON_Delete(json);
     return status;
 }

@@ -59,7 +59,7 @@ static cg_status write_params(void *context, cg_client *client, cg_writer *param
     keeper *k = context;
     const cg_arguments *arguments = &client->arguments;
     const char *nodes = cg_option_text(arguments, "nodes"), *percentiles = cg_option_text(arguments, "percentiles");
-    const char *path = cg_option_text(arguments, "keep"), *output = cg_option_text(arguments, "output");
+    const char *path = cg_option_text(arguments, "keep");
     const bool keeps_factors = cg_option_given(arguments, "keep-factors");
     if (nodes)
         cg_write_name_list(params, "nodes", nodes);
@@ -69,12 +69,10 @@ static cg_status write_params(void *context, cg_client *client, cg_writer *param
         return keeps_factors ? cg_fail(&client->err, CG_ERR_INPUT, "--keep-factors needs --keep FILE") : CG_OK;
     if (!cg_path_has_extension(path, ".csv"))
         return cg_fail(&client->err, CG_ERR_INPUT, "--keep must end in .csv: '%s'", path);
-    if (output && strcmp(path, output) == 0)
-        return cg_fail(&client->err, CG_ERR_INPUT, "--keep and --output need different files");
     cg_write_string(params, "keep", keeps_factors ? "all" : "pressures");
     cg_write_bool(params, "stream", true);
     k->next_sample = (long long)cg_option_number(arguments, "first-sample", 0);
-    return cg_output_open(&k->output, path, &client->err);
+    return cg_output_add(&k->output, arguments, path, &client->err);
 }
 
 static void write_header(FILE *stream, const cJSON *columns)

@@ -1,5 +1,6 @@
 #include "client/study/study.h"
 
+#include "client/heading.h"
 #include "client/input.h"
 #include "client/json.h"
 #include "client/network/scenario_file.h"
@@ -37,7 +38,6 @@ static const format formats[] = {
 typedef struct submission {
     cg_client *client;
     const cg_study_job *job;
-    format format; // zeroed without --output
     cg_output output;
     cg_shard_writer shard;
     cg_input network;
@@ -56,25 +56,19 @@ static format format_of(const char *path)
 
 bool cg_study_needs_network(const cg_arguments *arguments)
 {
-    return format_of(cg_option_text(arguments, "output")).needs_network;
+    bool needs_network = false;
+    for (size_t i = 0; cg_output_path(arguments, i); i++)
+        needs_network |= format_of(cg_output_path(arguments, i)).needs_network;
+    return needs_network;
 }
 
 static cg_status open_output(submission *s, cg_error *err)
 {
-    const cg_arguments *arguments = &s->client->arguments;
-    const char *path = cg_option_text(arguments, "output");
-    if (!path)
-        return CG_OK;
-    s->format = format_of(path);
-    if (!s->format.write)
-        return cg_fail(err, CG_ERR_INPUT, "--output must end in .csv, .json, .geojson or .html: '%s'", path);
-    bool overwrites = cg_is_same_file(path, arguments->operands[0]);
-    for (const cg_given_option *given = arguments->given; given < arguments->given + arguments->given_count; given++)
-        if (given->option->kind == CG_OPTION_TEXT && strcmp(given->option->name, "output") != 0)
-            overwrites = overwrites || cg_is_same_file(path, given->text);
-    if (overwrites)
-        return cg_fail(err, CG_ERR_INPUT, "--output would overwrite the input, %s", path);
-    return cg_output_open(&s->output, path, err);
+    CG_TRY(cg_output_add_given(&s->output, &s->client->arguments, err));
+    CG_FOR_EACH_OUTPUT (file, &s->output)
+        if (!format_of(file->path).write)
+            return cg_fail(err, CG_ERR_INPUT, "--output must end in .csv, .json, .geojson or .html: '%s'", file->path);
+    return CG_OK;
 }
 
 static cg_status write_time(const char *at, cg_writer *params, cg_error *err)
@@ -131,7 +125,7 @@ static cg_status request(submission *s, cg_error *err)
         cg_write_int(params, "count", s->shard.count);
         cg_write_end(params);
     }
-    if (s->format.needs_network || s->shard.index == 1)
+    if (cg_study_needs_network(&client->arguments) || s->shard.index == 1)
         cg_write_name_list(params, "include", CG_MAP_INCLUDE);
     if (at)
         CG_TRY(write_time(at, params, err));
@@ -157,8 +151,7 @@ static void print_summary(const submission *s)
         cg_print_row(s->table.facts[i].label, "%s", s->table.facts[i].text);
     if (s->shard.count > 0)
         cg_print_row("Shard", "%d of %d, with %zu rows", s->shard.index, s->shard.count, s->table.row_count);
-    if (s->format.write || s->shard.count > 0)
-        cg_print_row("Output", "%s", cg_option_text(&s->client->arguments, "output"));
+    cg_print_outputs(&s->client->arguments);
     cg_study_print_worst(&s->table);
     if (cg_option_given(&s->client->arguments, "timings"))
         cg_print_timings(&s->reply, "Trial");
@@ -168,10 +161,12 @@ static cg_status present(submission *s, const char *title, const char *source, c
 {
     s->table = (cg_study_table){.title = title, .source = source};
     CG_TRY(cg_study_table_read(&s->table, result, err));
-    if (s->format.write) {
-        CG_TRY(s->format.write(&s->table, s->output.stream, err));
-        CG_TRY(cg_output_commit(&s->output, err));
+    CG_FOR_EACH_OUTPUT (file, &s->output) {
+        cg_study_writer *write = format_of(file->path).write;
+        if (write)
+            CG_TRY(write(&s->table, file->stream, err));
     }
+    CG_TRY(cg_output_commit(&s->output, err));
     if (cg_option_given(&s->client->arguments, "json"))
         return cg_study_write_json(&s->table, stdout, err);
     print_summary(s);
@@ -192,6 +187,7 @@ static cg_status submit(submission *s, cg_error *err)
         CG_TRY(cg_shard_add_reply(&s->shard, &s->reply, err));
         CG_TRY(cg_shard_commit(&s->shard, err));
     }
+    CG_TRY(cg_heading_add(s->reply.json, &s->client->arguments, s->scenario, err));
     return present(s, s->job->title, s->network.path, &s->reply, err);
 }
 

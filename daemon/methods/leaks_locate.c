@@ -52,22 +52,27 @@ static void warn(cg_call *call, const char *code, const char *message)
     cg_call_warn(call, &(cg_call_warning){.code = code, .message = message});
 }
 
-static bool fits_poorly(const cg_location *found)
+static bool is_far_off(const cg_location *found)
 {
     return found->error_scale > worst_error_scale || found->suspects[found->best].misfit > worst_misfit;
 }
 
-// A model that fits poorly is wrong in ways that the errors allowed for may not cover, so more is asked of a leak.
+// A model that is worse than stated is also wrong in ways that no spread covers, so more is asked of a leak.
 static bool is_clear(const cg_location *found)
 {
-    return found->significance >= (fits_poorly(found) ? 2 : 1) * least_significance;
+    return found->significance >= (is_far_off(found) ? 2 : found->error_scale) * least_significance;
+}
+
+static bool fits_poorly(const cg_location *found)
+{
+    return is_far_off(found) || (found->error_scale > 1 && !is_clear(found));
 }
 
 static void warn_of_fit(cg_call *call, const cg_location *found)
 {
     if (fits_poorly(found)) {
         char message[400], cause[120] = "no single leak explains the readings";
-        if (found->error_scale > worst_error_scale)
+        if (found->error_scale > 1)
             snprintf(cause, sizeof cause, "its errors are about %.2g times what the spreads allow", found->error_scale);
         snprintf(message, sizeof message,
                  "the model does not fit well enough to %s: %s; check the readings' units, times and signs, the state "
@@ -94,8 +99,9 @@ static void summarise(const cg_leaks_call *leaks, const cg_location *found, cg_s
                      found->low_cfs * units->flow_per_cfs, found->high_cfs * units->flow_per_cfs, units->flow_name);
     }
     cg_study_say(report, "Misfit",
-                 "%.3g without a leak and %.3g with the best, which stands out by %.3g standard errors",
-                 found->plain_misfit, best->misfit, found->significance);
+                 "%.3g without a leak and %.3g with the best, which stands out by %.3g standard errors%s",
+                 found->plain_misfit, best->misfit, found->significance,
+                 fits_poorly(found) && !is_clear(found) ? ": too few, for so poor a fit" : "");
 }
 
 static cg_status write_result(cg_leaks_call *leaks, const cg_locate_request *request, const cg_location *found,

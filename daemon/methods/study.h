@@ -90,7 +90,7 @@ void cg_study_say(cg_study_report *report, const char *label, const char *format
 void cg_study_end_tallies(const cg_call *call, cg_study_report *report);
 
 // Adds the warnings of the run-up, the file's notices, and what the study's own scenarios met.
-void cg_study_warn(cg_call *call, const cg_study *study);
+cg_status cg_study_warn(cg_call *call, const cg_study *study, cg_error *err);
 
 // Writes all of the result that studies share, with its status, backend, iterations and warnings.
 cg_status cg_study_write(cg_call *call, const cg_study *study, const cg_study_report *report, cg_error *err);

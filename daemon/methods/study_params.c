@@ -1,5 +1,5 @@
 #include "methods/network_describe.h"
-#include "methods/scenario.h"
+#include "methods/no_effect_warnings.h"
 #include "methods/study.h"
 #include "proto/shard.h"
 
@@ -28,6 +28,10 @@ cg_status cg_study_param(cg_call *call, cg_study_request *out, cg_error *err)
     CG_TRY(cg_params_double(params, "demand_multiplier", 0, 1e6, &out->demand_multiplier, err));
     CG_TRY(cg_network_param(call, &out->network, err));
     CG_TRY(cg_scenario_param(params, "scenario", cg_network_model(out->network), &out->scenario, err));
+    out->overrides = cg_call_alloc(call, 1, sizeof *out->overrides, err);
+    if (!out->overrides)
+        return err->status;
+    CG_TRY(cg_overrides_start(call, cg_network_model(out->network), &out->scenario, out->overrides, err));
     return cg_call_gpu(call, &out->gpu, err);
 }
 

@@ -221,7 +221,7 @@ cg_status cg_study_write(cg_call *call, const cg_study *study, const cg_study_re
 
     if (report->failed_count > 0)
         warn_of_missing(call, study, report->failed_count);
-    cg_study_warn(call, study);
+    CG_TRY(cg_study_warn(call, study, err));
     int parts = 0;
     CG_TRY(cg_network_include_param(&call->params, &parts, err));
     return cg_network_describe(call, &study->edited.model, parts, err);

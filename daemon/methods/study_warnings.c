@@ -1,5 +1,6 @@
 // The warnings that every study has.
 #include "methods/network_findings.h"
+#include "methods/no_effect_warnings.h"
 #include "methods/study.h"
 #include "proto/clock_time.h"
 
@@ -22,7 +23,7 @@ static void warn_of_unsettled(cg_call *call, const cg_study *study)
                  &(cg_call_warning){.code = "unbalanced", .message = message, .timed = true, .time_s = study->time_s});
 }
 
-void cg_study_warn(cg_call *call, const cg_study *study)
+cg_status cg_study_warn(cg_call *call, const cg_study *study, cg_error *err)
 {
     if (study->unsettled_count > 0)
         warn_of_unsettled(call, study);
@@ -35,4 +36,6 @@ void cg_study_warn(cg_call *call, const cg_study *study)
     for (int bit = 0; bit < CG_QUIRK_BITS; bit++)
         if (quirks >> bit & 1)
             warn_of_bit(call, "epanet_quirk", cg_quirk_kind_of(bit)->text, CG_QUIRK_ADVICE);
+    cg_warn_of_overrides(call, study->model, study->request.overrides);
+    return cg_warn_no_effect_in_study(call, study, err);
 }

@@ -66,6 +66,84 @@ Test(leaks, an_exact_model_gives_the_true_size)
     test_daemon_stop(daemon);
 }
 
+enum { HOURS = 24, GAUGES = 6, GAUGE_L6 = 3 };
+
+typedef struct day {
+    double pressures_m[HOURS][GAUGES];
+} day;
+
+static day read_town(test_daemon *daemon, const char *scenario)
+{
+    const test_output run =
+        test_cgctl(daemon, "submit", test_source("docs/examples/town.inp"), "--scenario", test_write("s.json", scenario),
+                   "--nodes", "U1,U7,U19,L6,L11,L1", "--fields", "pressure", "--json");
+    cr_assert_eq(run.exit_code, 0, "%s", run.err);
+    const cJSON *result = test_parse(run.out);
+    day readings;
+    for (int hour = 0; hour < HOURS; hour++)
+        for (int gauge = 0; gauge < GAUGES; gauge++)
+            readings.pressures_m[hour][gauge] = test_number(result, test_format("nodes.pressure.%d.%d", hour, gauge));
+    return readings;
+}
+
+static const cJSON *explain(test_daemon *daemon, const day *readings)
+{
+    const char *csv = "time,U1,U7,U19,L6,L11,L1\n";
+    for (int hour = 0; hour < HOURS; hour++) {
+        const double *p = readings->pressures_m[hour];
+        csv = test_format("%s%d:00,%.2f,%.2f,%.2f,%.2f,%.2f,%.2f\n", csv, hour, p[0], p[1], p[2], p[3], p[4], p[5]);
+    }
+    const test_output run = test_cgctl(daemon, "leaks", test_source("docs/examples/town.inp"), "--observed",
+                                       test_write("readings.csv", csv), "--json");
+    cr_assert_eq(run.exit_code, 0, "%s", run.err);
+    return test_parse(run.out);
+}
+
+Test(leaks, a_bad_reading_is_named_and_does_not_hide_the_leak)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    const day clean = read_town(daemon, "{\"nodes\":{\"L9\":{\"add_demand\":4}}}");
+    cr_expect_str_eq(test_print(test_item(explain(daemon, &clean), "fit.left_out")), "[]");
+    const struct {
+        const char *cause;
+        int first, end;
+        double value_m;
+    } faults[] = {{"dropout", 5, 6, 0},
+                  {"dropout", 0, HOURS, -999},
+                  {"spike", 12, 13, 80},
+                  {"stuck", 8, HOURS, 43.5},
+                  {"at_odds", 12, 13, clean.pressures_m[12][GAUGE_L6] - 3}}; // as low as it is at night
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+        day spoilt = clean;
+        for (int hour = faults[i].first; hour < faults[i].end; hour++)
+            spoilt.pressures_m[hour][GAUGE_L6] = faults[i].value_m;
+        const cJSON *result = explain(daemon, &spoilt);
+        cr_expect_str_eq(test_print(test_item(result, "fit.left_out")),
+                         test_format("[{\"sensor\":\"pressure:L6\",\"cause\":\"%s\",\"from\":%d,\"to\":%d,\"count\":%d}]",
+                                     faults[i].cause, 3600 * faults[i].first, 3600 * (faults[i].end - 1),
+                                     faults[i].end - faults[i].first));
+        test_expect_contains(test_print(test_item(result, "warnings")), "left out: pressure:L6");
+        cr_expect(!strstr(test_print(test_item(result, "warnings")), "no_clear_leak"), "%s", faults[i].cause);
+        cr_expect_eq(test_string(result, "table.node.0")[0], 'L'); // six gauges tell the zone, not the junction
+        cr_expect_float_eq(test_number(result, "table.leak_flow.0"), 4, 1);
+    }
+    test_daemon_stop(daemon);
+}
+
+Test(leaks, a_model_far_worse_than_stated_is_said_to_be_so_and_gives_no_leak)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    const char *links = "";
+    for (int pipe = 1; pipe <= 70; pipe++)
+        links = test_format("%s%s\"P%d\":{\"roughness\":%d}", links, pipe > 1 ? "," : "", pipe, 50 + pipe * 37 % 90);
+    const day readings = read_town(daemon, test_format("{\"links\":{%s}}", links));
+    const cJSON *result = explain(daemon, &readings);
+    cr_expect_geq(test_number(result, "fit.error_scale"), 2);
+    test_expect_contains(test_print(test_item(result, "warnings")), "does not fit well enough to tell");
+    cr_expect(!strstr(test_print(test_item(result, "summary")), "Likeliest"));
+    test_daemon_stop(daemon);
+}
+
 static test_output observe(test_daemon *daemon, const char *csv, const char *sensors)
 {
     const char *inp = test_write("line.inp", line), *path = test_write("readings.csv", csv);

@@ -5,8 +5,6 @@
 // linearised about a simulation with the best leak so far, as in Gauss-Newton: r is its residual, plus that leak's q s.
 #include "water/study/model_error.h"
 #include "water/study/outliers.h"
-#include <stdio.h>
-#include <stdlib.h>
 
 #include <math.h>
 #include <string.h>
@@ -273,19 +271,16 @@ static cg_status fit_error_scale(inquiry *q, cg_error *err)
     cg_location *out = q->out;
     const double stated = deviance(q, out->suspects[out->best].misfit);
     double with_leak = stated, without = deviance(q, out->plain_misfit), best_scale = 1.0;
-    if (getenv("DBG")) fprintf(stderr, "sig %.1f misfit %.2f used %d: 1: 0/%.0f", out->significance, out->suspects[out->best].misfit, q->windows.used_count, without - stated);
     for (int i = 1; i <= LARGER_SCALES; i++) {
         out->error_scale = pow(M_SQRT2, i);
         CG_TRY(fit(q, err));
         const double leaking = deviance(q, out->suspects[out->best].misfit), plain = deviance(q, out->plain_misfit);
-        if (getenv("DBG")) fprintf(stderr, " %.1f: %.0f/%.0f", out->error_scale, leaking - stated, plain - stated);
         if (leaking >= with_leak && plain >= without)
             break;
         best_scale = leaking < with_leak ? out->error_scale : best_scale;
         with_leak = fmin(with_leak, leaking);
         without = fmin(without, plain);
     }
-    if (getenv("DBG")) fprintf(stderr, "\n");
     out->error_scale = stated - with_leak > least_scale_gain ? best_scale : 1.0;
     CG_TRY(fit(q, err));
     weigh_suspects(q);

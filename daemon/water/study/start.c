@@ -57,6 +57,8 @@ static void observe(cg_study *study, const leg *leg, const cg_instant *instant)
     if (!leg->is_watched || (leg->looks_ahead && instant->time_s == study->time_s))
         return;
     cg_warnings_observe(study->warnings, instant);
+    if (study->request.overrides)
+        cg_overrides_observe(study->request.overrides, instant);
     study->warned_departures |= instant->departures;
     study->unsettled_count += study->request.takes_file_levels && !instant->converged && instant->time_s < study->time_s;
 }

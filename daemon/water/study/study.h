@@ -3,6 +3,7 @@
 #pragma once
 #include "water/batch.h"
 #include "water/edited_model.h"
+#include "water/overrides.h"
 #include "water/report/warnings.h"
 
 enum { CG_AT_PEAK = -1, CG_STUDY_KEPT_TRIALS = 256 };
@@ -16,6 +17,7 @@ typedef struct cg_study_request {
     double accuracy;          // as in cg_batch_options
     bool takes_file_levels;   // at that time, tanks go back to the levels that the file and the scenario give them
 
+    cg_overrides *overrides; // sees the instants that the warnings see; or NULL
     cg_task *task;
     cg_pool *pool;
     cg_gpu *gpu;   // or NULL
