@@ -282,9 +282,16 @@ static void write_member(merger *m, const cJSON *member)
     static const struct {
         const char *key;
         void (*write)(merger *m, const char *key); // NULL leaves it out
-    } joined[] = {{"status", write_status}, {"table", write_table},     {"summary", write_summary},  {"sorted", NULL},
-                  {"timing", write_sums},   {"iterations", write_sums}, {"warnings", write_warnings},
-                  {"failing", NULL}, {"missing", NULL}, {"marked", NULL}};
+    } joined[] = {{"status", write_status},
+                  {"table", write_table},
+                  {"summary", write_summary},
+                  {"sorted", NULL},
+                  {"timing", write_sums},
+                  {"iterations", write_sums},
+                  {"warnings", write_warnings},
+                  {"failing", NULL},
+                  {"missing", NULL},
+                  {"marked", NULL}};
     for (size_t i = 0; i < sizeof joined / sizeof *joined; i++) {
         if (strcmp(member->string, joined[i].key) != 0)
             continue;

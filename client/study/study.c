@@ -15,9 +15,10 @@
 const cg_option cg_shared_study_options[] = {
     {"at", CG_OPTION_TEXT, "peak|H:MM", "the time, counted from the start of the simulation (default: peak)", NULL},
     {"demand-multiplier", CG_OPTION_NUMBER, "X", "multiply every demand", "demand_multiplier"},
-    {"tank-levels", CG_OPTION_CHOICE, "simulated|file", "at that time: as the simulation leaves them (default), or initial",
-     "tank_levels"},
+    {"tank-levels", CG_OPTION_CHOICE, "simulated|file",
+     "at that time: as the simulation leaves them (default), or initial", "tank_levels"},
     {"scenario", CG_OPTION_TEXT, "FILE", "changes to make to the network first, as one JSON scenario", NULL},
+    {"corrected", CG_OPTION_FLAG, NULL, "give the right answer where EPANET has a fault", "corrected"},
     {"output", CG_OPTION_TEXT, "FILE", "write every row, as .csv, .json, .geojson or an .html map", NULL},
     {0},
 };

@@ -35,7 +35,8 @@ static size_t add_listed(const cg_study_table *table, const cJSON *list, size_t 
 static size_t find_worst(const cg_study_table *table, size_t *rows)
 {
     const double *values = table->rank->values, sign = table->rank->worse == CG_WORSE_HIGH ? 1 : -1;
-    const cJSON *failing = cg_json_at(table->reply->json, "failing"), *missing = cg_json_at(table->reply->json, "missing");
+    const cJSON *failing = cg_json_at(table->reply->json, "failing"),
+                *missing = cg_json_at(table->reply->json, "missing");
     const size_t failing_count = add_listed(table, failing, rows, 0, SHOWN_ROWS - (cJSON_GetArraySize(missing) > 0));
     const size_t listed_count = add_listed(table, missing, rows, failing_count, SHOWN_ROWS);
     size_t count = listed_count;

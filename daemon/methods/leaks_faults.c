@@ -57,8 +57,8 @@ static void add_stretch(fault_report *r, const stretch *s)
     r->reading_count += s->count;
 }
 
-static void add_sensor(fault_report *r, const cg_leaks_call *leaks, const cg_readings *readings, const cg_reading_fault *faults,
-                       int p)
+static void add_sensor(fault_report *r, const cg_leaks_call *leaks, const cg_readings *readings,
+                       const cg_reading_fault *faults, int p)
 {
     const size_t width = (size_t)readings->sensor_count;
     const cg_sensor *sensor = &leaks->sensors.each[p];

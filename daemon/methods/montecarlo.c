@@ -80,8 +80,7 @@ static void summarise(const cg_model *model, const cg_montecarlo *found, double 
     for (const cg_montecarlo_row *row = found->rows; row < found->rows + report->row_count; row++) {
         at_risk += row->demand_cfs > 0 && row->chance_low > 0;
         const bool is_sound = row->percentiles_ft[0] * model->units.pressure_per_ft >= limit;
-        report->standings[row - found->rows] = converged == 0 ? CG_ROW_MISSING
-                                               : is_sound ? CG_ROW_SOUND : CG_ROW_FAILS;
+        report->standings[row - found->rows] = converged == 0 ? CG_ROW_MISSING : is_sound ? CG_ROW_SOUND : CG_ROW_FAILS;
         if (row->moments.deviation > (widest ? widest->moments.deviation : 0))
             widest = row;
     }

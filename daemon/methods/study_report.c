@@ -187,7 +187,8 @@ static cg_status write_summary(cg_call *call, const cg_study *study, const cg_st
     for (int i = 0; i < report->line_count; i++)
         cg_summary_write_line(writer, report->lines[i].label, report->lines[i].text);
     if (study->request.takes_file_levels)
-        cg_summary_write_line(writer, "Tanks", "at their initial levels, in place of those that the simulation reaches");
+        cg_summary_write_line(writer, "Tanks",
+                              "at their initial levels, in place of those that the simulation reaches");
     cg_write_end(writer);
     return CG_OK;
 }
@@ -195,7 +196,8 @@ static cg_status write_summary(cg_call *call, const cg_study *study, const cg_st
 static void warn_of_missing(cg_call *call, const cg_study *study, long long count)
 {
     char message[200];
-    snprintf(message, sizeof message, "results missing because the flows did not converge, at %s: %lld", cg_clock_time(study->time_s).text, count);
+    snprintf(message, sizeof message, "results missing because the flows did not converge, at %s: %lld",
+             cg_clock_time(study->time_s).text, count);
     cg_call_warn(call,
                  &(cg_call_warning){.code = "unbalanced", .message = message, .timed = true, .time_s = study->time_s});
 }

@@ -23,7 +23,7 @@ typedef struct cg_moments {
 
 typedef struct cg_census {
     int verdict_counts[CG_VERDICT_NOT_CONVERGED + 1];
-    int failing_count; // converged scenarios in which a watched junction failed
+    int failing_count;      // converged scenarios in which a watched junction failed
     int departures, quirks; // the bits that any scenario had
     double trial_count;
 } cg_census;

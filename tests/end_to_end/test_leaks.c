@@ -75,8 +75,8 @@ typedef struct day {
 static day read_town(test_daemon *daemon, const char *scenario)
 {
     const test_output run =
-        test_cgctl(daemon, "submit", test_source("docs/examples/town.inp"), "--scenario", test_write("s.json", scenario),
-                   "--nodes", "U1,U7,U19,L6,L11,L1", "--fields", "pressure", "--json");
+        test_cgctl(daemon, "submit", test_source("docs/examples/town.inp"), "--scenario",
+                   test_write("s.json", scenario), "--nodes", "U1,U7,U19,L6,L11,L1", "--fields", "pressure", "--json");
     cr_assert_eq(run.exit_code, 0, "%s", run.err);
     const cJSON *result = test_parse(run.out);
     day readings;
@@ -118,10 +118,11 @@ Test(leaks, a_bad_reading_is_named_and_does_not_hide_the_leak)
         for (int hour = faults[i].first; hour < faults[i].end; hour++)
             spoilt.pressures_m[hour][GAUGE_L6] = faults[i].value_m;
         const cJSON *result = explain(daemon, &spoilt);
-        cr_expect_str_eq(test_print(test_item(result, "fit.left_out")),
-                         test_format("[{\"sensor\":\"pressure:L6\",\"cause\":\"%s\",\"from\":%d,\"to\":%d,\"count\":%d}]",
-                                     faults[i].cause, 3600 * faults[i].first, 3600 * (faults[i].end - 1),
-                                     faults[i].end - faults[i].first));
+        cr_expect_str_eq(
+            test_print(test_item(result, "fit.left_out")),
+            test_format("[{\"sensor\":\"pressure:L6\",\"cause\":\"%s\",\"from\":%d,\"to\":%d,\"count\":%d}]",
+                        faults[i].cause, 3600 * faults[i].first, 3600 * (faults[i].end - 1),
+                        faults[i].end - faults[i].first));
         test_expect_contains(test_print(test_item(result, "warnings")), "left out: pressure:L6");
         cr_expect(!strstr(test_print(test_item(result, "warnings")), "no_clear_leak"), "%s", faults[i].cause);
         cr_expect_eq(test_string(result, "table.node.0")[0], 'L'); // six gauges tell the zone, not the junction
@@ -135,7 +136,8 @@ Test(leaks, a_model_far_worse_than_stated_is_said_to_be_so_and_gives_no_leak)
     test_daemon *daemon = test_daemon_start("--no-gpu");
     const char *links = "";
     for (int pipe = 1; pipe <= 70; pipe++)
-        links = test_format("%s%s\"P%d\":{\"roughness\":%d}", links, pipe > 1 ? "," : "", pipe, 50 + pipe * 37 % 90);
+        links =
+            test_format("%s%s\"P%d\":{\"roughness\":%d}", links, pipe > 1 ? "," : "", pipe, pipe % 3 == 0 ? 45 : 130);
     const day readings = read_town(daemon, test_format("{\"links\":{%s}}", links));
     const cJSON *result = explain(daemon, &readings);
     cr_expect_geq(test_number(result, "fit.error_scale"), 2);

@@ -213,8 +213,10 @@ static cg_status fit_without_outliers(inquiry *q, cg_error *err)
     memset(q->outliers, 0, sizeof q->outliers);
     CG_TRY(fit_with_upsets(q, err));
     double leak[CG_MAX_ENTRIES], residual[CG_MAX_ENTRIES];
-    cg_outlier_search search = {(int)q->n, (int)lround(outlier_share * q->windows.used_count), q->factor, q->windows.weights,
-                                residual, leak, q->scratch, q->outliers};
+    cg_outlier_search search = {(int)q->n,  (int)lround(outlier_share * q->windows.used_count),
+                                q->factor,  q->windows.weights,
+                                residual,   leak,
+                                q->scratch, q->outliers};
     for (int i = 0; i < OUTLIER_SEARCHES && q->out->best != CG_NONE && search.most_count > 0; i++) {
         int count = 0;
         whitened(q, q->signatures + (size_t)q->out->best * q->n, leak);

@@ -15,7 +15,14 @@ typedef struct cg_readings {
 
 // Why a reading is left out.
 typedef unsigned char cg_reading_fault;
-enum { CG_READING_SOUND, CG_READING_DROPOUT, CG_READING_STUCK, CG_READING_SPIKE, CG_READING_AT_ODDS, CG_READING_FAULTS };
+enum {
+    CG_READING_SOUND,
+    CG_READING_DROPOUT,
+    CG_READING_STUCK,
+    CG_READING_SPIKE,
+    CG_READING_AT_ODDS,
+    CG_READING_FAULTS
+};
 
 typedef struct cg_locate_request {
     cg_readings readings;
@@ -43,7 +50,7 @@ typedef struct cg_location {
     double significance;      // of the best leak, in standard errors
     double low_cfs, high_cfs; // the leak's size lies between these with CG_CREDIBLE_SHARE, wherever it is
     double error_scale;       // the model's errors as a multiple of those stated: 1 unless the readings demand more
-    cg_reading_fault *faults;         // [time_count * sensor_count], the study's
+    cg_reading_fault *faults; // [time_count * sensor_count], the study's
     int window_count, failed_count;
 } cg_location;
 

@@ -15,7 +15,7 @@ typedef struct series {
     double *read, *simulated, *times; // [count]; the last are indices of the readings' times
     double *scratch;                  // [count]
     bool is_flow;
-    const cg_tank *tank;         // or NULL
+    const cg_tank *tank;          // or NULL
     double zero_ft, plain_change; // the reading at no pressure
 } series;
 
@@ -86,7 +86,8 @@ static bool may_rest(const series *s, int first, int end)
         return false;
     if (s->is_flow)
         return fabs(s->read[first]) < s->plain_change;
-    const double elevation_ft = s->screening->model->nodes[s->screening->readings->sensors[s->sensor].index].elevation_ft;
+    const double elevation_ft =
+        s->screening->model->nodes[s->screening->readings->sensors[s->sensor].index].elevation_ft;
     const double head_ft = s->read[first] - s->zero_ft + elevation_ft;
     return s->tank && fmin(s->tank->max_head_ft - head_ft, head_ft - s->tank->min_head_ft) < s->plain_change;
 }

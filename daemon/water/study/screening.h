@@ -7,10 +7,10 @@
 typedef struct cg_screening {
     const cg_model *model;
     const cg_readings *readings;
-    const double *simulated; // [time_count * sensor_count] NaN where the model has no value
-    double demand_cfs;       // in all: the scale of flows
-    double *scratch;         // [CG_SCREENING_SCRATCH * time_count]
-    cg_reading_fault *faults;        // [time_count * sensor_count]
+    const double *simulated;  // [time_count * sensor_count] NaN where the model has no value
+    double demand_cfs;        // in all: the scale of flows
+    double *scratch;          // [CG_SCREENING_SCRATCH * time_count]
+    cg_reading_fault *faults; // [time_count * sensor_count]
 } cg_screening;
 
 enum { CG_SCREENING_SCRATCH = 4 };

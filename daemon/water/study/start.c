@@ -60,7 +60,8 @@ static void observe(cg_study *study, const leg *leg, const cg_instant *instant)
     if (study->request.overrides)
         cg_overrides_observe(study->request.overrides, instant);
     study->warned_departures |= instant->departures;
-    study->unsettled_count += study->request.takes_file_levels && !instant->converged && instant->time_s < study->time_s;
+    study->unsettled_count +=
+        study->request.takes_file_levels && !instant->converged && instant->time_s < study->time_s;
 }
 
 // Of any earlier warnings, this keeps only what may have moved a status. The new ones get no time to end at, since a

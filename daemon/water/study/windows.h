@@ -29,7 +29,7 @@ typedef struct cg_windows {
     double *residual;            // [entry_count]
 
     double *differences; // [time_count * sensor_count] each reading less the model; NaN if it is a gap or has a fault
-    cg_reading_fault *faults;    // likewise
+    cg_reading_fault *faults; // likewise
 } cg_windows;
 
 // Simulates the study's duration and compares it with the readings that pass screening. The windows are left unsolved.
