@@ -196,3 +196,26 @@ Test(no_effect, cgctl_gives_one_warning_for_a_file_that_takes_several_requests)
     cr_expect_null(strstr(strstr(run.out, "Warning") + 1, "Warning"));
     test_daemon_stop(daemon);
 }
+
+Test(no_effect, every_study_warns_of_changes_that_it_does_not_see)
+{
+    static const char *const studies[][2] = {{"network.fireflow", ""},
+                                             {"network.criticality", ""},
+                                             {"network.montecarlo", "\"samples\":4,"},
+                                             {"network.leaks", "\"sensors\":[\"Mill\"],"}};
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    test_client *client = test_connect(daemon);
+    for (size_t i = 0; i < sizeof studies / sizeof *studies; i++)
+        expect_warnings(client, studies[i][0], studies[i][1],
+                        (const example[]){
+                            {"'at':'1:00','scenario':{'links':{'Stub':{'status':'closed','start':'2:00'}}}",
+                             "the study is of 1:00 alone"},
+                            {"'at':'1:00','scenario':{'links':{'Stub':{'status':'closed','end':'0:30'}}}",
+                             "over by the study's time"},
+                            {"'at':'1:00','scenario':{'links':{'Stub':{'status':'closed','end':'2:00'}}}", NULL},
+                            {"'at':18", "write \"18:00\" for hours"},
+                            {"'at':'0:00:18'", NULL},
+                            {0},
+                        });
+    test_daemon_stop(daemon);
+}
