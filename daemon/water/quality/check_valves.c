@@ -7,7 +7,7 @@
 typedef struct cg_missing_water {
     int link;
     double volume_ft3, quality;
-    double entered; // the quality that entered in the step before
+    double entered; // the quality at its inlet in the step before
     cg_kinetics law;
     cg_wall wall;
 } missing_water;
@@ -55,14 +55,12 @@ static void react(const cg_quality *quality, missing_water *water, double step_s
 }
 
 // Whether the pipe would deliver other water than enters it. A delay of less than one quality step does not count.
-static bool changes_outflow(const cg_quality *quality, missing_water *water, double step_s)
+static bool changes_outflow(const cg_quality *quality, missing_water *water, double entering, double step_s)
 {
-    const double entering = quality->nodes[quality->model->links[water->link].from].quality;
     const double passed_ft3 = quality->queues.each[water->link].flow_cfs * step_s;
     const double leaving = entering + (water->quality - entering) * fmin(water->volume_ft3 / passed_ft3, 1);
     const double nearest = fmin(fmax(leaving, fmin(entering, water->entered)), fmax(entering, water->entered));
     water->quality += (entering - water->quality) * fmin(passed_ft3 / water->volume_ft3, 1);
-    water->entered = entering;
     return cg_quality_differs(quality, leaving, nearest);
 }
 
@@ -72,7 +70,11 @@ void cg_check_valves_step(cg_quality *quality, double step_s)
         missing_water *water = &quality->missing[i];
         if (quality->is_reacting)
             react(quality, water, step_s);
-        if (quality->order.direction[water->link] <= 0 || !changes_outflow(quality, water, step_s))
+        const double entering = quality->nodes[quality->model->links[water->link].from].quality;
+        const bool matters =
+            quality->order.direction[water->link] > 0 && changes_outflow(quality, water, entering, step_s);
+        water->entered = entering;
+        if (!matters)
             continue;
         cg_quality_note(quality, CG_QUIRK_EMPTY_CHECK_VALVE, water->link);
         *water = quality->missing[--quality->missing_count];

@@ -62,15 +62,22 @@ static bool turn_with_flow(cg_quality *quality, int k, double flow_cfs)
     return true;
 }
 
-static void find_still_nodes(cg_quality *quality)
+// A trickle to or from an idle junction is rounding error, and any other is water on its way to a consumer.
+static bool correct_trickles(cg_quality *quality, const cg_instant *instant)
 {
     const cg_model *model = quality->model;
-    for (int i = 0; i < model->node_count; i++)
-        quality->nodes[i].has_still_links = true;
-    for (int k = 0; k < model->link_count; k++)
+    bool turned = false;
+    for (int k = 0; k < model->link_count; k++) {
         if (quality->order.direction[k] != 0)
-            quality->nodes[model->links[k].from].has_still_links = quality->nodes[model->links[k].to].has_still_links =
-                false;
+            continue;
+        double *flow_cfs = &quality->queues.each[k].flow_cfs;
+        if (quality->nodes[model->links[k].from].is_idle || quality->nodes[model->links[k].to].is_idle) {
+            quality->total_flow_cfs -= *flow_cfs;
+            *flow_cfs = 0;
+        }
+        turned |= *flow_cfs > 0 && turn_with_flow(quality, k, instant->flow_cfs[k]);
+    }
+    return turned;
 }
 
 void cg_directions_set(cg_quality *quality, const cg_instant *instant)
@@ -85,13 +92,13 @@ void cg_directions_set(cg_quality *quality, const cg_instant *instant)
         quality->queues.each[k].flow_cfs = fabs(flow_cfs);
         total_flow_cfs += fabs(flow_cfs);
         int8_t direction = (int8_t)((flow_cfs >= CG_STAGNANT_CFS) - (flow_cfs <= -CG_STAGNANT_CFS));
-        if (corrected)
-            turned |= turn_with_flow(quality, k, flow_cfs);
-        else if (direction == 0 && flow_cfs < 0)
+        if (!corrected && direction == 0 && flow_cfs < 0)
             quality->trickles[quality->trickle_count++] = k;
         if (direction == quality->order.direction[k])
             continue;
-        if (!corrected)
+        if (corrected)
+            turn_with_flow(quality, k, direction);
+        else
             turn_as_epanet(quality, k, direction);
         quality->links[k].flowed_until_s = instant->time_s;
         quality->links[k].trickled_ft3 = 0;
@@ -99,15 +106,13 @@ void cg_directions_set(cg_quality *quality, const cg_instant *instant)
         turned = true;
     }
     quality->total_flow_cfs = total_flow_cfs;
-    if (turned) {
+    for (int i = 0; i < model->junction_count; i++)
+        quality->nodes[i].demand_cfs = single_precision(instant->demand_cfs[i]);
+    cg_idle_find(quality, instant, turned || quality->order.visit_count == 0);
+    if (corrected)
+        turned |= correct_trickles(quality, instant);
+    if (turned)
         cg_order_sort(&quality->order, model->node_count);
-        find_still_nodes(quality);
-    }
-    for (int i = 0; i < model->junction_count; i++) {
-        cg_quality_node *node = &quality->nodes[i];
-        node->demand_cfs = single_precision(instant->demand_cfs[i]);
-        node->is_idle = node->has_still_links && fabs(node->demand_cfs) < CG_IDLE_DEMAND_CFS;
-    }
 }
 
 // A trickle matters once it would have crossed its link. Through a pump or a valve that takes no time, so there it

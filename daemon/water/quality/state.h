@@ -15,7 +15,9 @@ typedef struct cg_quality_node {
     double strength;      // of its source in this hydraulic step
     bool is_plain;        // a junction that has no source and is not traced
     bool has_still_links; // none of its links has a direction
-    bool is_idle;         // such a junction, with no demand
+    bool is_idle;         // such a junction, if no consumer draws water at it or through it
+    int feeder;           // workspace: the link of its largest inflow
+    double own_share;     // while idle: where its quality lies between the least and the most beside it; NaN at first
 } cg_quality_node;
 
 typedef struct cg_quality_link {
@@ -85,6 +87,7 @@ void cg_directions_set(cg_quality *quality, const cg_instant *instant);
 void cg_directions_watch_trickles(cg_quality *quality, int step_s); // after a hydraulic step
 
 // idle.c
+void cg_idle_find(cg_quality *quality, const cg_instant *instant, bool has_new_directions);
 // EPANET's quality for a junction that no water reaches, by which it goes on reacting.
 double cg_idle_mean_of_ends(const cg_quality *quality, cg_stop at);
 // Corrects an idle junction's new quality, or notes that it is not that of its own water.
