@@ -15,6 +15,7 @@ SENSORS = ["U1", "U7", "U17", "U29", "U35", "L1", "L6", "L13", "L18"]
     ("study", "params", "options"),
     [
         ("fireflow", {"required": 30, "at": "18:00"}, ["--required", "30", "--at", "18:00"]),
+        ("fireflow", {"tank_levels": "file"}, ["--tank-levels", "file"]),
         ("criticality", {"links": pd.Index(["P21", "P70"])}, ["--links", "P21,P70"]),
         ("leaks", {"sensors": ["U1", "L6"]}, ["--sensors", "U1,L6"]),
         ("montecarlo", {"samples": 50, "seed": 3}, ["--samples", "50", "--seed", "3"]),
@@ -65,7 +66,9 @@ def test_a_leak_is_found_from_readings_in_si(twins, stamped):
     expected = twins[1].leaks(observed=readings / ([PSI] * len(SENSORS) + [GPM])).table.loc["L6", "leak_flow"] * GPM
     if stamped:
         readings.index = pd.Timestamp("2024-03-01") + pd.to_timedelta(readings.index, unit="s")
-    best = twins[0].leaks(observed=readings).table.iloc[0]
+    found = twins[0].leaks(observed=readings)
+    assert found.raw["fit"]["left_out"] == []  # not even those of the junction that leaks
+    best = found.table.iloc[0]
     assert (best.name, best["leak_flow"]) == ("L6", pytest.approx(expected, rel=1e-3))
     with pytest.raises(cgd.InputError, match="no column for U2"):
         twins[0].leaks(["U1", "U2"], observed=readings)

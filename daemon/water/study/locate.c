@@ -33,8 +33,8 @@ typedef struct inquiry {
     double *factor;                  // [n * n]
     double *variances;               // [upset_count]
     double residual[CG_MAX_ENTRIES]; // whitened
-    int outliers[CG_MAX_ENTRIES];    // as cg_outlier_search's signs
-    double *scratch;                 // [n * n]
+    bool is_outlier[CG_MAX_ENTRIES];
+    double *scratch; // [n * n]
     double most_cfs;
     int assumed; // the candidate whose leak this round's simulation has, or CG_NONE
 } inquiry;
@@ -142,7 +142,7 @@ static cg_status fit(inquiry *q, cg_error *err)
     for (size_t i = 0; i < q->n * q->n; i++)
         q->factor[i] = out->error_scale * out->error_scale * q->error.covariance[i];
     for (size_t entry = 0; entry < q->n; entry++)
-        q->factor[entry * q->n + entry] += q->outliers[entry] != 0 ? outlier_variance : 0.0;
+        q->factor[entry * q->n + entry] += q->is_outlier[entry] ? outlier_variance : 0.0;
     CG_TRY(cg_covariance_add(&q->shift, q->factor, n, q->error.upsets, q->variances, q->error.upset_count, err));
     CG_TRY(cg_covariance_factor(&q->shift, q->factor, n, err));
     whitened(q, q->windows.residual, q->residual);
@@ -210,13 +210,18 @@ static cg_status fit_without_outliers(inquiry *q, cg_error *err)
     q->variances = cg_study_alloc(q->study, (size_t)q->error.upset_count, sizeof(double), err);
     if (!q->variances)
         return err->status;
-    memset(q->outliers, 0, sizeof q->outliers);
+    memset(q->is_outlier, 0, sizeof q->is_outlier);
     CG_TRY(fit_with_upsets(q, err));
     double leak[CG_MAX_ENTRIES], residual[CG_MAX_ENTRIES];
-    cg_outlier_search search = {(int)q->n,  (int)lround(outlier_share * q->windows.used_count),
-                                q->factor,  q->windows.weights,
-                                residual,   leak,
-                                q->scratch, q->outliers};
+    cg_outlier_search search = {.n = (int)q->n,
+                                .most_count = (int)lround(outlier_share * q->windows.used_count),
+                                .factor = q->factor,
+                                .weights = q->windows.weights,
+                                .residual = residual,
+                                .leak = leak,
+                                .scratch = q->scratch,
+                                .odd_readings = q->windows.odd_readings,
+                                .is_outlier = q->is_outlier};
     for (int i = 0; i < OUTLIER_SEARCHES && q->out->best != CG_NONE && search.most_count > 0; i++) {
         int count = 0;
         whitened(q, q->signatures + (size_t)q->out->best * q->n, leak);
@@ -331,8 +336,8 @@ static cg_status inquire(inquiry *q, const cg_study *start, cg_error *err)
     if (out->best != CG_NONE)
         CG_TRY(fit_error_scale(q, err));
     for (int entry = 0; entry < q->windows.entry_count; entry++)
-        if (q->outliers[entry] != 0)
-            cg_windows_blame(&q->windows, entry, q->outliers[entry]);
+        if (q->is_outlier[entry])
+            q->windows.faults[q->windows.odd_readings[entry]] = CG_READING_AT_ODDS;
     out->faults = q->windows.faults;
     out->low_cfs = size_quantile_cfs(q, (1.0 - CG_CREDIBLE_SHARE) / 2.0);
     out->high_cfs = size_quantile_cfs(q, (1.0 + CG_CREDIBLE_SHARE) / 2.0);

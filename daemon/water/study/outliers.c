@@ -42,11 +42,11 @@ static double find_worst(const cg_outlier_search *search, int *worst)
     int count = 0;
     for (int entry = 0; entry < search->n; entry++) {
         const double *u = unit_vector(search, entry), length = sqrt(cg_dot(u, u, search->n));
-        if (search->weights[entry] == 0.0 || search->signs[entry] != 0 || !(length > 0.0))
+        if (search->weights[entry] == 0.0 || search->is_outlier[entry] || !(length > 0.0))
             continue;
-        const double score = cg_dot(u, search->residual, search->n) / length;
-        sizes[count++] = fabs(score);
-        if (fabs(score) > fabs(largest)) {
+        const double score = fabs(cg_dot(u, search->residual, search->n)) / length;
+        sizes[count++] = score;
+        if (score > largest && search->odd_readings[entry] != CG_NONE) {
             largest = score;
             *worst = entry;
         }
@@ -63,10 +63,10 @@ cg_status cg_outliers_find(const cg_shift *shift, const cg_outlier_search *searc
     for (*count = 0; *count < search->most_count; ++*count) {
         int worst = 0;
         const double score = find_worst(search, &worst);
-        if (!(fabs(score) > least))
+        if (!(score > least))
             break;
-        least = fmax(least, fabs(score) / 2.0);
-        search->signs[worst] = score > 0.0 ? 1 : -1;
+        least = fmax(least, score / 2.0);
+        search->is_outlier[worst] = true;
         project_out(search, unit_vector(search, worst));
         CG_TRY(cg_shift_poll(shift, err));
     }

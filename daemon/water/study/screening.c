@@ -8,6 +8,8 @@ static const double vacuum_ft = -33.9, spike_deviations = 6.0, median_per_deviat
 // A change that any working sensor shows. That of a flow is a share of the total demand.
 static const double plain_change_ft = 0.5, plain_change_share = 0.02;
 
+enum { MILD_SPIKE = CG_READING_FAULTS }; // until the other sensors have been seen
+
 // One sensor's readings that are not gaps or faults.
 typedef struct series {
     const cg_screening *screening;
@@ -144,16 +146,17 @@ static void find_spikes(const series *s)
     const double allowance = s->is_flow ? fmax(margin, s->screening->demand_cfs) : margin;
     const int reach = (int)fmin(fmax(s->count / 24.0, LEAST_REACH), MOST_REACH);
     for (int i = 0; i < s->count; i++) {
-        if (s->read[i] - usual > least - allowance && s->read[i] - usual < most + allowance)
+        const double excess = fmax(least - (s->read[i] - usual), s->read[i] - usual - most) - allowance;
+        if (excess < 0.0)
             continue;
         const int end = (int)fmin(fmax(i - reach, 0) + 2 * reach + 1, s->count);
         const double nearby = median_residual(s, (int)fmax(end - 2 * reach - 1, 0), end);
         if (fabs(s->read[i] - s->simulated[i] - nearby) > margin && fabs(nearby - usual) < margin)
-            blame(s, i, CG_READING_SPIKE);
+            blame(s, i, excess < most - least ? MILD_SPIKE : CG_READING_SPIKE);
     }
 }
 
-void cg_screen_sensor(const cg_screening *screening, int sensor)
+static void screen_sensor(const cg_screening *screening, int sensor)
 {
     const cg_model *model = screening->model;
     const cg_pick *pick = &screening->readings->sensors[sensor];
@@ -176,4 +179,27 @@ void cg_screen_sensor(const cg_screening *screening, int sensor)
     gather(&s);
     if (s.count >= FEWEST_FOR_SPIKES)
         find_spikes(&s);
+}
+
+// A mild spike that several sensors share is the network's own, such as a pump that runs when the model's does not.
+static void judge_mild_spikes(cg_reading_fault *faults, int sensor_count)
+{
+    int count = 0;
+    for (int sensor = 0; sensor < sensor_count; sensor++)
+        count += faults[sensor] == MILD_SPIKE;
+    for (int sensor = 0; sensor < sensor_count; sensor++)
+        if (faults[sensor] == MILD_SPIKE)
+            faults[sensor] = count > 1 ? CG_READING_SOUND : CG_READING_SPIKE;
+}
+
+cg_status cg_screen_readings(const cg_screening *screening, const cg_shift *shift, cg_error *err)
+{
+    const cg_readings *readings = screening->readings;
+    for (int sensor = 0; sensor < readings->sensor_count; sensor++) {
+        screen_sensor(screening, sensor);
+        CG_TRY(cg_shift_poll(shift, err));
+    }
+    for (size_t t = 0; t < (size_t)readings->time_count; t++)
+        judge_mild_spikes(screening->faults + t * (size_t)readings->sensor_count, readings->sensor_count);
+    return CG_OK;
 }

@@ -1,8 +1,9 @@
-// Finds the readings that cannot be the network's doing, one sensor at a time. A leak shifts a sensor for hours and
+// Finds the readings that cannot be the network's doing. A leak shifts a sensor for hours and
 // moves the times at which pumps switch, so neither a lasting shift nor a value that the model has at another time
 // counts against a reading.
 #pragma once
 #include "water/study/locate.h"
+#include "water/study/whiten.h"
 
 typedef struct cg_screening {
     const cg_model *model;
@@ -15,6 +16,7 @@ typedef struct cg_screening {
 
 enum { CG_SCREENING_SCRATCH = 4 };
 
-void cg_screen_sensor(const cg_screening *screening, int sensor); // sets its faults
+// Fills `faults`, which starts zeroed. Fails only as the poll does.
+cg_status cg_screen_readings(const cg_screening *screening, const cg_shift *shift, cg_error *err);
 
 double cg_median(double *values, int count); // sorts them; the upper one of an even count, which is at least 1

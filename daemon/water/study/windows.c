@@ -12,6 +12,8 @@ enum { USUAL_WINDOWS = 12, USUAL_LENGTH_S = 7200, WANTED_ENTRIES = 768, FEWEST_F
 // Those of flows are shares of the total demand.
 static const double usual_noise_ft = 0.05, usual_noise_share = 0.005;
 static const double least_error_ft = 0.005, least_error_share = 0.001;
+// How far an odd reading lies from those around it.
+static const double odd_deviations = 5.0, least_odd_ft = 1.0, least_odd_share = 0.04;
 
 typedef struct comparison {
     const cg_readings *readings;
@@ -53,6 +55,32 @@ static double estimate_noise(const comparison *c, int sensor, double fallback)
     return cg_median(c->steps, (int)count) / median_per_deviation;
 }
 
+// From the median of the residuals around it, or from 0 if there are too few of them.
+static double departure(const comparison *c, int t, int sensor)
+{
+    enum { REACH = 3, FEWEST = 3 };
+    double near[2 * REACH + 1];
+    int count = 0;
+    for (int i = t > REACH ? t - REACH : 0; i <= t + REACH && i < c->readings->time_count; i++) {
+        near[count] = residual_at(c, i, sensor);
+        count += !isnan(near[count]);
+    }
+    return residual_at(c, t, sensor) - (count >= FEWEST ? cg_median(near, count) : 0.0);
+}
+
+static int find_odd_reading(const comparison *c, const cg_window *window, int sensor, double least)
+{
+    int odd = CG_NONE;
+    for (int t = window->first; t < window->end; t++) {
+        const double size = fabs(departure(c, t, sensor));
+        if (size > least) {
+            least = size;
+            odd = t * c->readings->sensor_count + sensor;
+        }
+    }
+    return odd;
+}
+
 static void average_sensor(const comparison *c, const cg_locate_request *request, double demand_cfs, int sensor,
                            cg_windows *windows)
 {
@@ -61,6 +89,7 @@ static void average_sensor(const comparison *c, const cg_locate_request *request
     double noise = is_flow ? request->noise_cfs : request->noise_ft;
     if (isnan(noise))
         noise = estimate_noise(c, sensor, is_flow ? usual_noise_share * demand_cfs : usual_noise_ft);
+    const double least_odd = fmax(odd_deviations * noise, is_flow ? least_odd_share * demand_cfs : least_odd_ft);
     for (int w = 0; w < windows->count; w++) {
         double sum = 0.0, count = 0.0;
         for (int t = windows->each[w].first; t < windows->each[w].end; t++) {
@@ -68,9 +97,10 @@ static void average_sensor(const comparison *c, const cg_locate_request *request
             sum += isnan(residual) ? 0.0 : residual;
             count += !isnan(residual);
         }
+        const int entry = w * windows->sensor_count + sensor;
+        windows->odd_readings[entry] = find_odd_reading(c, &windows->each[w], sensor, least_odd);
         if (count == 0.0)
             continue;
-        const int entry = w * windows->sensor_count + sensor;
         windows->weights[entry] = 1.0 / sqrt(noise * noise / count + least * least);
         windows->residual[entry] = windows->weights[entry] * sum / count;
         windows->used_count++;
@@ -119,9 +149,10 @@ cg_status cg_windows_make(cg_study *study, const cg_locate_request *request, cg_
     comparison c = {.readings = readings};
     const size_t times = (size_t)readings->time_count, count = times * (size_t)out->sensor_count;
     c.steps = cg_study_alloc(study, times, CG_SCREENING_SCRATCH * sizeof(double), err);
-    c.residuals = out->differences = cg_study_alloc(study, count, sizeof(double), err);
+    c.residuals = cg_study_alloc(study, count, sizeof(double), err);
     out->faults = cg_study_alloc(study, count, sizeof *out->faults, err);
-    if (!c.steps || !c.residuals || !out->faults)
+    out->odd_readings = cg_study_alloc(study, (size_t)out->entry_count, sizeof *out->odd_readings, err);
+    if (!c.steps || !c.residuals || !out->faults || !out->odd_readings)
         return err->status;
     cg_batch_options options = cg_study_options(study);
     options.pick_count = readings->sensor_count;
@@ -131,30 +162,19 @@ cg_status cg_windows_make(cg_study *study, const cg_locate_request *request, cg_
     CG_TRY(cg_study_run_base(study, &options, keep_simulated, &c, err));
     const double demand_cfs = fmax(study->total_demand_cfs, cg_leak_usual_cfs(study));
     const cg_screening screening = {study->model, readings, c.residuals, demand_cfs, c.steps, out->faults};
+    const cg_shift shift = {study->request.pool, study->request.task, study->progress_from};
+    CG_TRY(cg_screen_readings(&screening, &shift, err));
     for (int sensor = 0; sensor < out->sensor_count; sensor++) {
-        cg_screen_sensor(&screening, sensor);
         for (size_t i = (size_t)sensor; i < count; i += (size_t)out->sensor_count)
             c.residuals[i] = out->faults[i] == CG_READING_SOUND ? readings->values[i] - c.residuals[i] : NAN;
         average_sensor(&c, request, demand_cfs, sensor, out);
-        CG_TRY(cg_shift_poll(&(cg_shift){NULL, study->request.task, study->progress_from}, err));
+        CG_TRY(cg_shift_poll(&shift, err));
     }
     if (out->used_count == 0)
         return cg_fail_field(err, "observed",
                              "observed holds no reading of a sensor that the model supplies, other than of dead or "
                              "stuck ones");
     return CG_OK;
-}
-
-void cg_windows_blame(const cg_windows *windows, int entry, int sign)
-{
-    const size_t width = (size_t)windows->sensor_count, sensor = (size_t)entry % width;
-    const cg_window *window = &windows->each[(size_t)entry / width];
-    const double *differences = windows->differences;
-    size_t worst = (size_t)window->first * width + sensor;
-    for (size_t i = worst; i < (size_t)window->end * width; i += width)
-        if (isnan(differences[worst]) || sign * differences[i] > sign * differences[worst])
-            worst = i;
-    windows->faults[worst] = CG_READING_AT_ODDS;
 }
 
 const cg_tank *cg_windows_tank(const cg_windows *windows, int i)

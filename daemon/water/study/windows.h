@@ -28,15 +28,12 @@ typedef struct cg_windows {
     double *weights;             // [entry_count] 0 where there is none
     double *residual;            // [entry_count]
 
-    double *differences; // [time_count * sensor_count] each reading less the model; NaN if it is a gap or has a fault
-    cg_reading_fault *faults; // likewise
+    cg_reading_fault *faults; // [time_count * sensor_count]
+    int *odd_readings; // [entry_count] in `faults`: the one that differs plainly from those around it, or CG_NONE
 } cg_windows;
 
 // Simulates the study's duration and compares it with the readings that pass screening. The windows are left unsolved.
 cg_status cg_windows_make(cg_study *study, const cg_locate_request *request, cg_windows *out, cg_error *err);
-
-// Blames the reading of an entry that lies furthest up, for a sign of 1, or down.
-void cg_windows_blame(const cg_windows *windows, int entry, int sign);
 
 // The tank behind the i-th inflow.
 const cg_tank *cg_windows_tank(const cg_windows *windows, int i);
