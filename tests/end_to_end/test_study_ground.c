@@ -120,3 +120,14 @@ Test(study_ground, the_description_and_the_heading_are_the_scenarios)
     test_expect_contains(test_read(test_path("a.html"), NULL), "<!DOCTYPE html>");
     test_daemon_stop(daemon);
 }
+
+Test(study_ground, a_scenario_does_not_reopen_the_pipe_that_criticality_has_closed)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    const char *inp = test_write("net.inp", "[OPTIONS]\nUNITS CFS\n[RESERVOIRS]\nLake 200\n[JUNCTIONS]\nA 0 1\n"
+                                            "[PIPES]\nOnly Lake A 100 12 100\n");
+    const char *opening = test_write("s.json", "{\"links\":{\"Only\":{\"status\":\"open\",\"start\":\"2:00\"}}}");
+    const cJSON *r = study(daemon, "criticality", inp, "--at", "1:00", "--duration", "4:00", "--scenario", opening);
+    cr_expect_float_eq(test_number(r, "table.demand_lost.0"), 1, 1e-6);
+    test_daemon_stop(daemon);
+}

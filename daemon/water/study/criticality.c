@@ -35,13 +35,67 @@ static cg_status watch_customers(cg_study *study, const double *intact_ft, doubl
     return CG_OK;
 }
 
+// The base scenario's timed edits that could open a link again, chained by link and numbered from 1.
+typedef struct reopenings {
+    int *first;  // [link_count]
+    int *next;   // [1 + shared_count]
+    int *counts; // [link_count]
+} reopenings;
+
+static cg_status find_reopenings(cg_study *study, reopenings *out, cg_error *err)
+{
+    const size_t link_count = (size_t)study->model->link_count;
+    out->first = cg_study_alloc(study, 2 * link_count + 1 + (size_t)study->base.shared_count, sizeof(int), err);
+    if (!out->first)
+        return err->status;
+    out->counts = out->first + link_count;
+    out->next = out->counts + link_count;
+    for (int e = 1; e <= study->base.shared_count; e++) {
+        const cg_edit *edit = &study->base.shared[e - 1];
+        const int kind = edit->kind;
+        if (edit->time_s == CG_NONE || (kind != CG_EDIT_STATUS && kind != CG_EDIT_SETTING && kind != CG_EDIT_HOLD &&
+                                        kind != CG_EDIT_SPEED_PATTERN))
+            continue;
+        out->next[e] = out->first[edit->index];
+        out->first[edit->index] = e;
+        out->counts[edit->index]++;
+    }
+    return CG_OK;
+}
+
+// Writes at most three edits, and returns their end.
+static cg_edit *close_at(const cg_model *model, int link, int time_s, cg_edit *edits)
+{
+    const int count = model->links[link].type == CG_PUMP ? 3 : 2;
+    const cg_edit closing[] = {cg_edit_of(CG_EDIT_STATUS, link, CG_SET, 0), cg_edit_of(CG_EDIT_HOLD, link, CG_SET, 1),
+                               cg_edit_of(CG_EDIT_SPEED_PATTERN, link, CG_SET, CG_NONE)};
+    for (int i = 0; i < count; i++) {
+        edits[i] = closing[i];
+        edits[i].time_s = time_s;
+    }
+    return edits + count;
+}
+
+static cg_edit *keep_closed(const cg_study *study, const reopenings *reopenings, int link, cg_edit *edits)
+{
+    edits = close_at(study->model, link, CG_NONE, edits);
+    for (int e = reopenings->first[link]; e != 0; e = reopenings->next[e])
+        edits = close_at(study->model, link, study->base.shared[e - 1].time_s, edits);
+    return edits;
+}
+
 // One scenario for each different link or segment. Sets scenario_of[row].
 static cg_status plan_outages(cg_study *study, const cg_criticality_options *options, int *scenario_of,
                               cg_scenarios *scenarios, cg_error *err)
 {
     const cg_segments *segments = options->segments;
     const int unit_count = segments ? segments->count : study->model->link_count;
-    const size_t most_closed = (size_t)(segments ? segments->first[unit_count] : unit_count);
+    reopenings reopenings = {0};
+    if (find_reopenings(study, &reopenings, err) != CG_OK || !reopenings.counts)
+        return err->status;
+    size_t most_closed = 0;
+    for (int i = 0; i < (segments ? segments->first[unit_count] : unit_count); i++)
+        most_closed += 1 + (size_t)reopenings.counts[segments ? segments->closed[i] : i];
     int *planned = cg_study_alloc(study, (size_t)unit_count, sizeof *planned, err); // its scenario, from 1
     int *first = cg_study_alloc(study, (size_t)unit_count + 1, sizeof *first, err);
     cg_edit *edits = cg_study_alloc(study, 3 * most_closed, sizeof *edits, err);
@@ -53,12 +107,8 @@ static cg_status plan_outages(cg_study *study, const cg_criticality_options *opt
         if (planned[unit] == 0) {
             const int *closed = segments ? segments->closed + segments->first[unit] : &unit;
             const int closed_count = segments ? segments->first[unit + 1] - segments->first[unit] : 1;
-            for (const int *k = closed; k < closed + closed_count; k++) {
-                edits[edit_count++] = cg_edit_of(CG_EDIT_STATUS, *k, CG_SET, 0);
-                edits[edit_count++] = cg_edit_of(CG_EDIT_HOLD, *k, CG_SET, 1);
-                if (study->model->links[*k].type == CG_PUMP)
-                    edits[edit_count++] = cg_edit_of(CG_EDIT_SPEED_PATTERN, *k, CG_SET, CG_NONE);
-            }
+            for (const int *k = closed; k < closed + closed_count; k++)
+                edit_count = (int)(keep_closed(study, &reopenings, *k, edits + edit_count) - edits);
             planned[unit] = ++count;
             first[count] = edit_count;
         }
