@@ -46,7 +46,7 @@ bool cg_is_standard_output(const char *path)
     return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }
 
-cg_status cg_output_open(cg_output *output, const char *path, cg_error *err)
+static cg_status open_file(cg_output *output, const char *path, cg_error *err)
 {
     *output = (cg_output){.path = path};
     struct stat existing;
@@ -74,7 +74,7 @@ cg_status cg_output_add(cg_output *output, const cg_arguments *arguments, const 
         output = output->next;
     if (output->stream)
         output = output->next = calloc(1, sizeof *output);
-    return output ? cg_output_open(output, path, err) : cg_fail(err, CG_ERR_MEMORY, "no memory to write %s", path);
+    return output ? open_file(output, path, err) : cg_fail(err, CG_ERR_MEMORY, "no memory to write %s", path);
 }
 
 cg_status cg_output_add_given(cg_output *output, const cg_arguments *arguments, cg_error *err)
@@ -175,11 +175,4 @@ bool cg_path_has_extension(const char *path, const char *extension)
 {
     const size_t path_length = strlen(path), extension_length = strlen(extension);
     return path_length >= extension_length && strcasecmp(path + path_length - extension_length, extension) == 0;
-}
-
-bool cg_is_same_file(const char *path, const char *other_path)
-{
-    struct stat one, other;
-    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && S_ISREG(one.st_mode) &&
-           one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }

@@ -30,9 +30,6 @@ typedef struct cg_output {
 cg_status cg_output_add(cg_output *output, const cg_arguments *arguments, const char *path, cg_error *err);
 cg_status cg_output_add_given(cg_output *output, const cg_arguments *arguments, cg_error *err);
 
-// A list of one file, with no regard for the command's others.
-cg_status cg_output_open(cg_output *output, const char *path, cg_error *err);
-
 // Fails, naming the cause, if a write has failed so far. It lets a long job stop early.
 cg_status cg_output_check(const cg_output *output, cg_error *err);
 
@@ -52,6 +49,3 @@ cg_status cg_spool_open(FILE **spool, cg_error *err);
 
 // Whether path ends in the extension (".csv"), in any letter case.
 bool cg_path_has_extension(const char *path, const char *extension);
-
-// Whether both paths name one ordinary file.
-bool cg_is_same_file(const char *path, const char *other_path);

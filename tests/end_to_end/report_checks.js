@@ -113,6 +113,15 @@ const checks = {
     expect('the size that was solved', Number(cell('B', 'Diameter')), 250);
   },
 
+  // Mill can give more than the farm, but is asked for more still.
+  ownLimits(app) {
+    expect('failure first', rowIds(), ['Mill', '=Farm']);
+    expect('failing colour', colourAt(app, 'Mill'), legendColour('Fails its own limit'));
+    expect('symbol', textsOf('#symbols .entry').at(-1), 'Fails');
+    enter(byId('filter'), 'Failing');
+    expect('failing rows', rowIds(), ['Mill']);
+  },
+
   markup(app) {
     const id = '<\/script><u>&lt', title = '<\/script><u>Town</u> <\!-- é';
     expect('title', byId('network-title').textContent, title);

@@ -68,6 +68,15 @@ Test(html_report, names_the_scenario_and_shows_its_inputs)
     check_page("scenario");
 }
 
+Test(html_report, marks_a_hydrant_that_fails_its_own_limit_and_lists_it_first)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    const char *required = test_write("required.csv", "node,required\nMill,600\n=Farm,1\n");
+    test_cgctl(daemon, "fireflow", tank(), "--required", required, "--output", test_path("report.html"));
+    test_daemon_stop(daemon);
+    check_page("ownLimits");
+}
+
 Test(html_report, shows_the_results_and_answers_its_controls)
 {
     check_report(tank(), "tank");

@@ -51,6 +51,7 @@ Test(outputs, no_input_is_overwritten_by_any_spelling_of_its_path)
         {"rows.csv", {"fireflow", "tank.inp", "--required", "rows.csv", "--output"}},
         {"rows.csv", {"criticality", "tank.inp", "--valves", "rows.csv", "--output"}},
         {"rows.csv", {"leaks", "tank.inp", "--observed", "rows.csv", "--output"}},
+        {"rows.csv", {"montecarlo", "rows.csv", "--keep"}},
         {"rows.csv", {"merge", "1.shard", "rows.csv", "--output"}},
         {"frame.png", {"wavelet", "frame.png", "--output"}},
         {"frame.png", {"track", "frame.png", "frame.png", "--overlay"}},
@@ -91,6 +92,7 @@ Test(outputs, two_outputs_to_one_file_are_refused)
     static const command_line lines[] = {
         {"submit", "tank.inp", "--output", "new.csv", "--output", "./new.csv"},
         {"submit", "tank.inp", "--output", "rows.csv", "--output", "link.csv"},
+        {"montecarlo", "tank.inp", "--output", "new.csv", "--keep", "./new.csv"},
         {"generate", "10", "--output", "-", "--output", "/dev/stdout"},
         {"track", "frame.png", "frame.png", "--output", "new.png", "--overlay", "new.png"},
     };
@@ -110,6 +112,7 @@ static const struct {
     {{"submit", "tank.inp"}, {"out", "rpt", "csv", "geojson"}},
     {{"submit", "a.mtx"}, {"mtx", "txt"}},
     {{"batch", "tank.inp", "rows.csv"}, {"npy", "csv", "jsonl"}},
+    {{"fireflow", "tank.inp"}, {"csv", "geojson"}},
     {{"generate", "3000"}, {"inp", "txt"}},
     {{"wavelet", "frame.png", "--levels", "2"}, {"npy", "png"}},
     {{"track", "frame.png", "frame.png", "--levels", "1"}, {"csv", "png"}},
@@ -231,5 +234,28 @@ Test(outputs, a_batch_and_its_merged_shards_name_the_base_scenario)
         cr_assert(unlink("b.csv") == 0 && unlink("b.jsonl") == 0);
     }
     test_expect_contains(run_line(daemon, batch, (command_line){"--json"}).err, "cgctl: warning: ");
+    test_daemon_stop(daemon);
+}
+
+Test(outputs, a_study_and_its_merged_shards_name_the_scenario_and_lead_with_the_warnings)
+{
+    lay_out_troubled_run();
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    const command_line study = {"fireflow",  "tank.inp",    "--scenario=dry.json", "--backend=cpu",
+                                "--at=3:00", "--corrected", "--required=5"};
+    run_line(daemon, study, (command_line){"--shard=1/2", "--output=1.shard"});
+    run_line(daemon, study, (command_line){"--shard=2/2", "--output=2.shard"});
+    const command_line merge = {"merge", "1.shard", "2.shard"};
+    for (int merges = 0; merges < 2; merges++) {
+        const test_output run =
+            run_line(daemon, merges ? merge : study, (command_line){"--output=s.csv", "--output=s.geojson"});
+        expect_in_order(run.out, (command_line){"Scenario    Dry day (dry.json), with EPANET's faults corrected",
+                                                "Warning", "Demand", "s.csv", "s.geojson"});
+        expect_in_order(test_read("s.csv", NULL),
+                        (command_line){",scenario_file,scenario_id,corrected,warnings\n", "dry.json", "tank_empty"});
+        expect_in_order(test_read("s.geojson", NULL),
+                        (command_line){"Dry day (dry.json)", "tank_empty", "encoding", "\"marked\":\"Fails"});
+        cr_assert(unlink("s.csv") == 0 && unlink("s.geojson") == 0);
+    }
     test_daemon_stop(daemon);
 }

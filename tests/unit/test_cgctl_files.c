@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static const cg_arguments no_arguments = {0};
+
 static cg_file_kind kind_of(const char *path)
 {
     cg_input input;
@@ -47,10 +49,10 @@ Test(cgctl_files, an_output_replaces_the_old_file_only_on_commit)
     mkdir(test_path("results"), 0700);
     const char *path = test_write("results/out.csv", "old");
     chmod(path, 0640);
-    cg_output output;
+    cg_output output = {0};
     cg_error err;
     for (int commit = 0; commit < 2; commit++) {
-        cr_assert_eq(cg_output_open(&output, path, &err), CG_OK, "%s", err.message);
+        cr_assert_eq(cg_output_add(&output, &no_arguments, path, &err), CG_OK, "%s", err.message);
         fputs("new", output.stream);
         fflush(output.stream);
         cr_expect_str_eq(test_read(path, NULL), "old");
@@ -68,9 +70,9 @@ Test(cgctl_files, an_output_is_written_through_a_link)
 {
     const char *real_path = test_write("real.csv", "old");
     cr_assert_eq(symlink(real_path, test_path("link.csv")), 0);
-    cg_output output;
+    cg_output output = {0};
     cg_error err;
-    cr_assert_eq(cg_output_open(&output, test_path("link.csv"), &err), CG_OK);
+    cr_assert_eq(cg_output_add(&output, &no_arguments, test_path("link.csv"), &err), CG_OK);
     fputs("new", output.stream);
     cr_expect_eq(cg_output_commit(&output, &err), CG_OK);
     cr_expect_str_eq(test_read(real_path, NULL), "new");
@@ -78,12 +80,12 @@ Test(cgctl_files, an_output_is_written_through_a_link)
 
 Test(cgctl_files, an_output_that_cannot_be_written_says_why)
 {
-    cg_output output;
+    cg_output output = {0};
     cg_error err;
-    cr_expect_eq(cg_output_open(&output, test_path("absent/out.csv"), &err), CG_ERR_INPUT);
+    cr_expect_eq(cg_output_add(&output, &no_arguments, test_path("absent/out.csv"), &err), CG_ERR_INPUT);
     test_expect_contains(err.message, "absent/out.csv: No such file");
 
-    cr_assert_eq(cg_output_open(&output, "/dev/full", &err), CG_OK);
+    cr_assert_eq(cg_output_add(&output, &no_arguments, "/dev/full", &err), CG_OK);
     fputs("text", output.stream);
     cr_expect_eq(cg_output_commit(&output, &err), CG_ERR_INPUT);
     test_expect_contains(err.message, "No space left");
