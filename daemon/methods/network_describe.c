@@ -108,6 +108,7 @@ static void write_options(cg_writer *writer, const cg_model *model)
     cg_write_string(writer, "headloss", formulas[model->options.headloss]);
     cg_write_string(writer, "demand_model", model->options.pressure_driven ? "PDA" : "DDA");
     cg_write_double(writer, "accuracy", model->options.accuracy);
+    cg_write_double(writer, "specific_gravity", model->options.specific_gravity);
     cg_write_int(writer, "flow_code", model->units.flow_code);
     cg_write_int(writer, "pressure_code", model->units.pressure_code);
     cg_write_string(writer, "quality", modes[quality->mode]);
