@@ -203,24 +203,24 @@ class Network(Model):
             params["valves"] = {name: as_ids(valves[name]) for name in ("link", "node") if name in valves}
         return self._study("network.criticality", params)
 
-    def leaks(self, sensors: Ids | None = None, *, observed: pd.DataFrame | None = None, **params: Any) -> Study:
+    def leaks(
+        self,
+        sensors: Ids | None = None,
+        *,
+        observed: pd.DataFrame | None = None,
+        date_order: str | None = None,
+        **params: Any,
+    ) -> Study:
         """The change at each sensor for a leak at each junction; or the junctions that best explain `observed`.
 
-        That has a column for each sensor, and as its index seconds from time 0, timedeltas or time stamps.
+        That has a column for each sensor, or a row for each reading. Its times are the index, or a column such as
+        `time`. `date_order` is "dmy", "mdy" or "ymd", for dates such as 01/03/2024 that are in doubt.
         """
         if observed is None:
             return self._study("network.leaks", params | {"sensors": sensors})
-        if sensors is not None:
-            names, observed = (
-                list(as_ids([sensors] if isinstance(sensors, str) else sensors)),
-                observed.rename(columns=str),
-            )
-            if absent := [name for name in names if name not in observed]:
-                raise InputError(f"observed has no column for {', '.join(absent)}")
-            observed = observed[names]
-        return self._study(
-            "network.leaks", params | readings_params(observed, set(self.description["nodes"]["id"]), self._units)
-        )
+        chosen = None if sensors is None else list(as_ids([sensors] if isinstance(sensors, str) else sensors))
+        readings = readings_params(observed, chosen, date_order, self.description, self._units)
+        return self._study("network.leaks", params | readings)
 
     def montecarlo(self, **params: Any) -> Study:
         """Each junction's pressure under uncertain demands and roughness. With `keep`, the samples too."""
