@@ -212,6 +212,9 @@ static cg_status run(cg_client *client)
 static const cg_option run_options[] = {
     {"duration", CG_OPTION_DURATION, "SECONDS|H:MM", "simulate for this long; 0 solves time 0 alone", "duration"},
     {"scenario", CG_OPTION_TEXT, "FILE", "a scenario, as JSON, that all the others build on", NULL},
+    CG_CORRECTED_OPTION,
+    {"keep-going", CG_OPTION_FLAG, NULL, "take a scenario past a step that fails, as far as a single run goes",
+     "keep_going"},
     {"cold", CG_OPTION_FLAG, NULL, "at duration 0, take the trials of a single run, which is slower", "cold"},
     {"output", CG_OPTION_TEXT, "FILE", "write the results as .csv, .npy or .jsonl; may be repeated", NULL},
     {"single", CG_OPTION_FLAG, NULL, "round the results to single precision", NULL},

@@ -2,6 +2,12 @@
 #pragma once
 #include "client/client.h"
 
+// A row for the option table of each command that takes a scenario.
+#define CG_CORRECTED_OPTION                                                                                    \
+    {                                                                                                          \
+        "corrected", CG_OPTION_FLAG, NULL, "give the right answer where EPANET has a known fault", "corrected" \
+    }
+
 // Parses one JSON object. On failure err->line is the line of the text at fault, from 1.
 cg_status cg_scenario_parse(const char *text, size_t size_bytes, cJSON **out, cg_error *err);
 

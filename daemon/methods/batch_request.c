@@ -150,6 +150,7 @@ cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *
     out->run = cg_run_defaults(out->network, duration_s);
     out->options = cg_batch_defaults(out->network, duration_s);
     CG_TRY(cg_params_bool(params, "cold", &out->options.starts_cold, err));
+    CG_TRY(cg_params_bool(params, "keep_going", &out->options.goes_on_unbalanced, err));
     CG_TRY(read_reductions(&report, out, err));
     CG_TRY(cg_scenario_set_param(params, out->model, out->wants_node_pressure, &out->set, err));
     CG_TRY(cg_start_state_param(call, out->model, out->set.scenarios.count, &out->run, &out->options.start_state_count,

@@ -114,7 +114,7 @@ static void run_one(void *context, int row)
     cg_task task = {.owner = &s, .poll = poll_crew, .reserve = reserve_for_crew};
     cg_error err;
     cg_status status = poll_crew(&s, 0, 0, &err);
-    if (status == CG_OK && c->rows->outcomes[row].verdict != CG_VERDICT_NOT_CONVERGED) {
+    if (status == CG_OK && !c->rows->outcomes[row].has_stopped) {
         double *values = calloc((size_t)elements[CG_NODES].count + (size_t)elements[CG_LINKS].count, sizeof *values);
         status = values ? simulate(&s, c->rows->first + row, &task, values, &err)
                         : cg_fail(&err, CG_ERR_MEMORY, "no memory for a scenario's values");

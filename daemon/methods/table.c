@@ -21,7 +21,7 @@ const cg_method cg_method_table[] = {
     {"network.solve", cg_method_network_solve, CG_METHOD_SOLVE,
      "inp handle duration method quality report include scenario start_state corrected"},
     {"network.batch", cg_method_network_batch, CG_METHOD_SOLVE,
-     "inp handle scenarios table scenario duration start_state quality report check cold corrected"},
+     "inp handle scenarios table scenario duration start_state quality report check cold corrected keep_going"},
     {"network.leaks", cg_method_network_leaks, CG_METHOD_SOLVE,
      CG_STUDY_PARAMS "corrected sensors nodes size accuracy observed noise flow_noise bias " CG_UNCERTAINTY_PARAMS},
     {"network.montecarlo", cg_method_network_montecarlo, CG_METHOD_SOLVE,

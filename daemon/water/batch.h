@@ -43,7 +43,8 @@ typedef struct cg_batch_options {
     const double *start_states; // checked ones: [start_state_count * cg_state_length]
     int start_state_count;      // 0, 1 for all, or one for each scenario
     bool wants_end_states;
-    double accuracy; // replaces the file's ACCURACY if that is looser; 0 keeps it
+    bool goes_on_unbalanced; // past an instant that fails, as far as a single run would
+    double accuracy;         // replaces the file's ACCURACY if that is looser; 0 keeps it
 
     // A run of duration 0 starts from a solution of the network, and goes on until no head loss is in doubt. `guess`
     // is one scenario with what all of them have in common, to bring that solution closer; or NULL.
@@ -64,13 +65,14 @@ typedef struct cg_batch_options {
     const cg_observation *observations; // [observation_count] by ascending time, within the run
 } cg_batch_options;
 
-// What became of one scenario. If it did not converge, all after `was_overridden` is NaN or CG_NONE.
+// What became of one scenario. If it has stopped, all after `was_overridden` is NaN or CG_NONE.
 typedef struct cg_outcome {
     int verdict;                    // CG_VERDICT_*
     int trial_count, instant_count; // over the run
     int time_s;                     // of its last instant: the one that failed, if any did
     int departures;                 // CG_DEPARTED_* bits
     int quirks;                     // a bit for each of EPANET's faults that acted (water/quirks.h)
+    bool has_stopped;               // at an instant that did not converge
     bool was_overridden;            // a control, rule or pattern changed a link that the scenario had set
     double min_pressure_ft;         // over report times and the watched junctions that are supplied; NaN if none
     int min_pressure_node, min_pressure_time_s;

@@ -11,6 +11,11 @@ typedef struct cg_instant {
     bool unbalanced; // the trials ran out with the relative flow change still above ACCURACY
     int departures;  // CG_DEPARTED_* bits, for the step that led here and for this solution
 
+    // EPANET's faults that have acted so far (water/quirks.h). The rest is filled only if there are any.
+    int quirks;
+    const double *quirk_time_s; // by bit: when it first acted
+    const int *element_quirks;  // [link_count + tank_count] the bits of each link, then of each tank
+
     int trial_count;
     const double *trial_error; // [trial_count] relative flow change
     const double *trial_us;    // [trial_count] each measured, on the GPU by its own clock

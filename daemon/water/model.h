@@ -103,6 +103,7 @@ typedef struct cg_link {
     // A pump's speed; feet of head (PRV, PSV, PBV), cfs (FCV), K (TCV) or percent open (PCV). CG_NO_SETTING for
     // pipes, GPVs and valves fixed open or closed.
     double setting;
+    double written_setting;           // a valve's in [VALVES], which [STATUS] may have replaced or taken away
     double leak_area, leak_expansion; // as written
     // The pipe's own coefficients as written, else the global ones or the roughness correlation's.
     double bulk_per_day, wall_per_day;

@@ -38,11 +38,12 @@ CG_FN void cg_plan_step(cg_lane s)
     CG_EACH (tank, NET(tank_count), mine) {
         // EPANET lets a tank that is less than half a second from empty supply a whole step. We stop after a second,
         // unless the step before did so too: tanks that hold only seconds of flow would make every step that short.
+        // A corrected run always stops, and also for a tank that is that near to full.
         int to_limit_s = cg_seconds_to_limit(s, tank);
-        bool runs_dry =
-            to_limit_s == 0 && STATE(inflow_cfs, tank) < 0.0 && (OWN(departures) & CG_DEPARTED_TANK_LIMIT) == 0;
-        found |= runs_dry ? CG_DEPARTED_TANK_LIMIT : 0;
-        step_s = cg_sooner_s(step_s, runs_dry ? 1 : to_limit_s);
+        bool runs_dry = STATE(inflow_cfs, tank) < 0.0 && (OWN(departures) & CG_DEPARTED_TANK_LIMIT) == 0;
+        bool stops = to_limit_s == 0 && (runs_dry || JOB(is_corrected) != 0);
+        found |= stops ? CG_DEPARTED_TANK_LIMIT : 0;
+        step_s = cg_sooner_s(step_s, stops ? 1 : to_limit_s);
     }
     CG_EACH (group, NET(controlled_count), mine)
         step_s = cg_step_to_controls(s, group, step_s);
@@ -69,14 +70,8 @@ CG_FN void cg_take_rule_step(cg_lane s, bool mine)
         STATE(tally, CG_TALLY_TOTALS + rate) += STATE(tally, CG_TALLY_RATES + rate) * cg_double(step_s);
     if (mine)
         OWN(time_s) += step_s;
-    if (NET(rule_count) > 0) {
-        cg_barrier(); // before rules read the tanks
-        CG_EACH (rule, NET(rule_count), mine)
-            cg_judge_rule(s, rule, step_s);
-        cg_barrier(); // before any action changes what a premise reads
-        CG_EACH (group, NET(ruled_count), mine)
-            found |= cg_apply_rules(s, group);
-    }
+    if (NET(rule_count) > 0)
+        found |= cg_run_rules(s, mine, step_s, false);
     bool changed = cg_gather_changes(s, found, CG_SWITCHED | CG_SWITCHED_BY_HAND);
     if (mine && (changed || OWN(time_s) == OWN(step_end_s)))
         OWN(phase) = CG_PHASE_START;

@@ -14,13 +14,27 @@ CG_FN int cg_clock_s(cg_lane s, int time_s)
     return (time_s + NET(start_clock_s)) % CG_SECONDS_PER_DAY;
 }
 
-// A level is judged by volume, with a margin of one second's inflow. A reservoir's volume is the same at any level,
-// so its controls always fire, as they do in EPANET.
+CG_FN bool cg_head_meets_control(cg_lane s, int c)
+{
+    double excess_ft = STATE(head_ft, TABLE(control_node, c)) - TABLE(control_head_ft, c);
+    return (TABLE(control_trigger, c) == CG_BELOW ? excess_ft : -excess_ft) <= NET(head_tolerance_ft);
+}
+
+// EPANET judges a reservoir by its volume, which is the same at any level, so that these controls always fire.
+CG_FN bool cg_is_false_at_reservoir(cg_lane s, int c)
+{
+    return TABLE(control_trigger, c) <= CG_ABOVE && cg_is_reservoir(s, TABLE(control_node, c) - NET(junction_slots)) &&
+           !cg_head_meets_control(s, c);
+}
+
+// A level is judged by volume, with a margin of one second's inflow.
 CG_FN bool cg_control_fires(cg_lane s, int c)
 {
     int trigger = TABLE(control_trigger, c);
     if (trigger >= CG_AT_TIME)
         return TABLE(control_time_s, c) == (trigger == CG_AT_TIME ? OWN(time_s) : cg_clock_s(s, OWN(time_s)));
+    if (JOB(is_corrected) != 0 && cg_is_false_at_reservoir(s, c))
+        return false;
     int tank = TABLE(control_node, c) - NET(junction_slots);
     double volume_ft3 = cg_tank_volume_ft3(s, tank, STATE(head_ft, TABLE(control_node, c)));
     double threshold_ft3 = cg_tank_volume_ft3(s, tank, TABLE(control_head_ft, c));
@@ -28,31 +42,43 @@ CG_FN bool cg_control_fires(cg_lane s, int c)
     return trigger == CG_BELOW ? volume_ft3 <= threshold_ft3 + margin_ft3 : volume_ft3 >= threshold_ft3 - margin_ft3;
 }
 
+CG_FN int cg_apply_control(cg_lane s, int c, int k)
+{
+    int state = cg_state_of(s, k);
+    int wanted = TABLE(control_state, c);
+    bool is_at_rest = wanted == CG_CLOSED && state < CG_CLOSED;
+    if ((state <= CG_CLOSED ? CG_CLOSED : CG_OPEN) != wanted || cg_setting_of(s, k) != TABLE(control_setting, c) ||
+        (is_at_rest && JOB(is_corrected) != 0))
+        return cg_obey(s, k, wanted, TABLE(control_setting, c), CG_BY_CONTROL, TABLE(control_source, c));
+    if (is_at_rest)
+        cg_record_order(s, k, CG_ORDER_CLOSE_DROPPED);
+    else
+        cg_repeat_order(s, k);
+    return 0;
+}
+
 // Time and level controls, ahead of a solution.
 CG_FN int cg_apply_controls(cg_lane s, int group)
 {
     int k = TABLE(controlled_link, group);
     int found = 0;
+    bool has_misfired = false;
     if (cg_is_held(s, k))
         return 0;
     CG_EACH_CONTROL (c, group) {
         if (TABLE(control_enabled, c) == 0 || cg_is_pressure_control(s, c) || !cg_control_fires(s, c))
             continue;
-        int plain_state = cg_state_of(s, k) <= CG_CLOSED ? CG_CLOSED : CG_OPEN;
-        if (plain_state != TABLE(control_state, c) || cg_setting_of(s, k) != TABLE(control_setting, c))
-            found |= cg_impose(s, k, TABLE(control_state, c), TABLE(control_setting, c), CG_BY_CONTROL,
-                               TABLE(control_source, c));
+        int effect = cg_apply_control(s, c, k);
+        has_misfired = cg_is_false_at_reservoir(s, c) && (has_misfired || effect != 0);
+        found |= effect;
     }
-    return found;
+    return has_misfired ? found | cg_note_quirk(s, CG_QUIRK_RESERVOIR_CONTROL, k) : found;
 }
 
 CG_FN bool cg_pressure_control_acts(cg_lane s, int c, int k)
 {
-    double excess_ft = STATE(head_ft, TABLE(control_node, c)) - TABLE(control_head_ft, c);
-    if ((TABLE(control_trigger, c) == CG_BELOW ? excess_ft : -excess_ft) > NET(head_tolerance_ft))
+    if (!cg_head_meets_control(s, c))
         return false;
-    if (TABLE(link_type, k) == CG_GPV)
-        return false; // EPANET never switches one this way
     if (cg_setting_of(s, k) != TABLE(control_setting, c))
         return true;
     return cg_setting_of(s, k) == CG_NO_SETTING && cg_state_of(s, k) != TABLE(control_state, c);
@@ -68,9 +94,15 @@ CG_FN int cg_apply_pressure_controls(cg_lane s, int group)
     CG_EACH_CONTROL (c, group) {
         if (!cg_is_pressure_control(s, c) || !cg_pressure_control_acts(s, c, k))
             continue;
-        found |= TABLE(control_enabled, c) == 0 ? CG_DEPARTED_DISABLED_CONTROL
-                                                : cg_impose(s, k, TABLE(control_state, c), TABLE(control_setting, c),
-                                                            CG_BY_CONTROL, TABLE(control_source, c));
+        if (TABLE(link_type, k) == CG_GPV && JOB(is_corrected) == 0) {
+            bool would_switch = (cg_state_of(s, k) <= CG_CLOSED) != (TABLE(control_state, c) == CG_CLOSED);
+            found |= would_switch && TABLE(control_enabled, c) != 0 ? cg_note_quirk(s, CG_QUIRK_GPV_CONTROL, k) : 0;
+        } else if (TABLE(control_enabled, c) == 0) {
+            found |= CG_DEPARTED_DISABLED_CONTROL;
+        } else {
+            found |= cg_obey(s, k, TABLE(control_state, c), TABLE(control_setting, c), CG_BY_CONTROL,
+                             TABLE(control_source, c));
+        }
     }
     return found;
 }

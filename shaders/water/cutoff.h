@@ -39,7 +39,7 @@ CG_FN bool cg_separates(cg_lane s, int k)
     int state = cg_state_of(s, k);
     if (k >= NET(pipe_slots) && TABLE(link_type, k) == CG_PUMP && cg_setting_of(s, k) <= 0.0)
         return true; // a pump at speed 0 may still be called open
-    return state == CG_CLOSED || (state < CG_CLOSED && TABLE(link_type, k) != CG_GPV);
+    return state <= CG_CLOSED && !cg_is_leaky_gpv(s, k);
 }
 
 // Whether the hydraulics closed it, and so may open it again.
@@ -232,20 +232,65 @@ CG_FN void cg_reconsider_inflows(cg_lane s, bool mine)
     cg_mark_dead_links(s, has_inflow, false);
 }
 
+// The links that the hydraulics may close: those that are checked, then the regulators.
+CG_FN int cg_switching_link(cg_lane s, int i)
+{
+    return i < NET(checked_count) ? TABLE(checked_link, i) : NET(pipe_slots) + NET(pump_count) + i - NET(checked_count);
+}
+
+// Flags the roots of the islands that such links close off, and returns whether there are any.
+CG_FN bool cg_flag_switched_islands(cg_lane s, bool mine, double flag)
+{
+    int found = 0;
+    CG_EACH (i, NET(checked_count) + NET(regulator_count), mine) {
+        int k = cg_switching_link(s, i);
+        for (int side = 0; side < 2 && cg_separates(s, k) && cg_may_reopen(s, k); side++) {
+            int j = side == 0 ? TABLE(link_from, k) : TABLE(link_to, k);
+            if (cg_is_island(s, j)) {
+                STATE(inverse, PARENT(j)) = flag;
+                found = 1;
+            }
+        }
+    }
+    return cg_team_or(s, found) != 0;
+}
+
+// An idle part has the head beyond its check valve if that is open, and some other if it has closed: which, depends
+// on the trials before. So a warm start is adrift if it has closed off such a part in a way that its base had not.
+CG_FN bool cg_is_adrift(cg_lane s, bool mine)
+{
+    bool has_such = cg_flag_switched_islands(s, mine, 1.0);
+    int found = 0;
+    CG_EACH (j, NET(junction_count), has_such) {
+        if (!cg_is_island(s, j) || STATE(inverse, PARENT(j)) == 0.0)
+            continue;
+        for (int i = TABLE(incidence_first, j); i < TABLE(incidence_first, j + 1); i++) {
+            int k = TABLE(incidence_link, i);
+            found |= k < NET(link_count) && cg_separates(s, k) && INPUT(was_closed_in_base, k) == 0 ? 1 : 0;
+        }
+    }
+    found = cg_team_or(s, found);
+    cg_flag_switched_islands(s, has_such, 0.0);
+    return found != 0;
+}
+
 // Returns whether the set of junctions that are cut off has changed.
 CG_FN bool cg_update_cut_off(cg_lane s, bool mine)
 {
     if (!cg_anyone(s, mine))
         return false;
     int found = cg_find_parts(s, mine);
+    bool is_adrift = JOB(starts_warm) != 0 && JOB(is_batch) != 0 &&
+                     cg_is_adrift(s, (found & CG_SOME_ISLAND) != 0 && HAS(CG_IS_WARM));
     // While the trials go on, a link that the hydraulics closed may well reopen. To take EPANET's own path until then,
     // it counts as closed only once the flows have settled, or have failed to.
     bool is_early = cg_bridge_islands(s, (found & CG_SOME_THIRSTY) != 0 && !HAS(CG_TRUSTS_CLOSURES), true);
     cg_settle_parts(s, is_early);
     if (mine) {
-        OWN(flags) &= ~(CG_HAS_ISLANDS | CG_SWITCHED_BY_HAND | CG_SWITCHED);
+        OWN(flags) &= ~(CG_HAS_ISLANDS | CG_SWITCHED_BY_HAND | CG_SWITCHED | CG_IS_ADRIFT);
         bool must_return = is_early || ((found & CG_SOME_SELF_FED) != 0 && !HAS(CG_TRUSTS_CLOSURES));
-        OWN(flags) |= (found != 0 ? CG_HAS_ISLANDS : 0) | (must_return ? CG_SWITCHED : 0);
+        OWN(flags) |=
+            (found != 0 ? CG_HAS_ISLANDS : 0) | (must_return ? CG_SWITCHED : 0) | (is_adrift ? CG_IS_ADRIFT : 0);
     }
     bool had_none = OWN(cut_count) == 0;
     bool changed = cg_mark_cut_junctions(s, (found & CG_SOME_THIRSTY) != 0 || (mine && !had_none));

@@ -89,8 +89,17 @@ CG_FN void cg_edit_status(cg_lane s, int kind, int k, int operation, double oper
     bool opens = cg_state_of(s, k) <= CG_CLOSED && state > CG_CLOSED;
     if (!(JOB(is_resumed) != 0 && kind == CG_EDIT_SETTING && setting == cg_setting_of(s, k)))
         cg_impose(s, k, state, setting, CG_BY_SCENARIO, 0);
+    cg_record_order(s, k, CG_ORDER_BY_SCENARIO);
     if (opens && HAS(CG_IS_WARM))
         STATE(flow_cfs, k) = cg_starting_flow_cfs(s, k);
+}
+
+// To end a hold, or to decline one, hands the link back to its controls and rules.
+CG_FN void cg_edit_hold(cg_lane s, int k, bool holds)
+{
+    if (!holds)
+        cg_record_order(s, k, CG_ORDER_NONE);
+    cg_set_code_bit(s, k, CG_HELD, holds);
 }
 
 // A pattern's factors lie in the job's series (series_at >= 0) or in the scenario's cells.
@@ -130,7 +139,7 @@ CG_FN int cg_apply_edit(cg_lane s, int e, double operand, bool is_past)
     else if ((kind == CG_EDIT_STATUS || kind == CG_EDIT_SETTING) && !is_past)
         cg_edit_status(s, kind, i, operation, operand);
     else if (kind == CG_EDIT_HOLD)
-        cg_set_code_bit(s, i, CG_HELD, operand != 0.0);
+        cg_edit_hold(s, i, operand != 0.0);
     else if (kind == CG_EDIT_SPEED_PATTERN)
         STATE(speed_pattern, i - NET(pipe_slots)) = operand;
     if (kind < CG_EDIT_DIAMETER || kind > CG_EDIT_SETTING)

@@ -41,6 +41,7 @@
 #include "shaders/water/edits.h"
 #include "shaders/water/load.h"
 #include "shaders/water/start.h"
+#include "shaders/water/quirks.h"
 #include "shaders/water/results.h"
 #include "shaders/water/advance.h"
 // clang-format on

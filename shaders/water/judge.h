@@ -4,9 +4,10 @@
 
 // After this many trials, a warm start is given up, and cut-off parts are sought without waiting for convergence.
 #define CG_PATIENCE 30
-// An instant under pressure-driven demand that EPANET's trials leave unsolved is tried again, cautiously: steps are
-// damped, and statuses change only once the flows have settled.
-#define CG_CAUTIOUS_TRIALS 200
+// An instant that EPANET's trials leave unsolved is tried again, cautiously: steps are damped, and statuses change only
+// once the flows have settled. A file that allows fewer than CG_PATIENCE trials is taken at its word, unless it
+// stalled.
+#define CG_CAUTIOUS_TRIALS 400
 #define CG_MAX_RESTARTS 8 // of each attempt
 
 CG_FN cg_wide cg_pipe_head_error_ft(cg_lane s, int k)
@@ -48,29 +49,47 @@ CG_FN cg_wide cg_recheck_laws(cg_lane s)
     return excess;
 }
 
+// While the flows have not converged. With the wrong statuses they never may, so a cautious attempt too checks at last.
+CG_FN int cg_trials_between_checks(cg_lane s)
+{
+    return HAS(CG_IS_CAUTIOUS) ? 20 : NET(check_frequency);
+}
+
 // EPANET's schedule of status checks. Returns whether the instant has settled.
 CG_FN bool cg_check_statuses(cg_lane s, bool converged)
 {
     bool mine = cg_is_trying(s);
     bool is_cautious = HAS(CG_IS_CAUTIOUS);
-    bool is_near = is_cautious ? converged : NET(damp_limit) <= 0.0 || OWN(error) <= NET(damp_limit);
+    bool is_overdue = is_cautious && OWN(trial) == OWN(due_trial);
+    bool is_near = is_cautious ? converged || is_overdue : NET(damp_limit) <= 0.0 || OWN(error) <= NET(damp_limit);
     bool is_damped = is_cautious || (is_near && NET(damp_limit) > 0.0);
     bool is_extra = OWN(trial) > NET(trials) && !is_cautious;
-    bool is_due = !converged && !is_cautious && OWN(trial) == OWN(due_trial) && OWN(trial) <= NET(max_check);
+    bool is_due = !converged && OWN(trial) == OWN(due_trial) && (is_cautious || OWN(trial) <= NET(max_check));
     bool checks_all = mine && (is_due || (converged && !is_extra));
     int found = 0;
     CG_EACH (regulator, NET(regulator_count), mine && is_near)
         found |= cg_check_regulator(s, NET(pipe_slots) + NET(pump_count) + regulator);
-    CG_EACH (i, NET(checked_count), checks_all)
+    // A regulator that cannot hold its setting leaves heads that would mislead every other test.
+    bool must_wait = NET(regulator_count) != 0 && cg_team_or(s, is_cautious ? found : 0) != 0;
+    CG_EACH (i, NET(checked_count), checks_all && !must_wait)
         found |= cg_check_link(s, TABLE(checked_link, i));
     if (NET(has_pressure_controls) != 0) {
         cg_barrier(); // before a control reads a state that another thread set
         CG_EACH (group, NET(controlled_count), checks_all && converged)
             found |= cg_apply_pressure_controls(s, group);
     }
-    bool changed = cg_gather_changes(s, found, CG_SWITCHED);
+    found = cg_team_or(s, found);
+    bool changed = cg_take_changes(s, found, CG_SWITCHED);
+    // At heads of minus millions EPANET's factors lose their digits, and rounding decides whether it leaves such a
+    // cycle.
+    if ((found & CG_ENDS_STARVATION) != 0) {
+        OWN(departures) |= HAS(CG_HAS_STARVED) && NET(extra_trials) < 0 ? CG_DEPARTED_STARVED : 0;
+        OWN(flags) |= CG_HAS_STARVED;
+    }
+    if (checks_all && converged && changed)
+        OWN(stalls)++;
     if (checks_all)
-        OWN(due_trial) = OWN(trial) + NET(check_frequency);
+        OWN(due_trial) = OWN(trial) + cg_trials_between_checks(s);
     if (mine)
         OWN(flags) = (OWN(flags) & ~CG_IS_DAMPED) | (is_damped ? CG_IS_DAMPED : 0);
     return converged && (is_extra || !changed);
@@ -119,18 +138,20 @@ CG_FN void cg_judge_trial(cg_lane s, bool strays)
         OWN(restarts)++;
         OWN(flags) = (OWN(flags) & ~CG_TRUSTS_CLOSURES) | (has_settled ? CG_STAYS_CUT : 0);
         OWN(trial) = 0;
-        OWN(due_trial) = NET(check_frequency);
-    } else if (has_settled && !repaired) {
+        OWN(due_trial) = cg_trials_between_checks(s);
+    } else if (has_settled && !repaired && !HAS(CG_IS_ADRIFT)) {
         OWN(phase) = CG_PHASE_SOLVED;
         OWN(flags) |= CG_CONVERGED;
     } else if (HAS(CG_IS_WARM) && is_ripe) {
         OWN(phase) = CG_PHASE_LOAD;
         OWN(flags) = 0;
-    } else if (is_spent && must_settle && !HAS(CG_IS_CAUTIOUS) && NET(trials) >= CG_PATIENCE && OWN(error) < CG_HUGE) {
+    } else if (is_spent && !HAS(CG_IS_CAUTIOUS) && (NET(trials) >= CG_PATIENCE || OWN(stalls) > 1) &&
+               OWN(error) < CG_HUGE) {
         OWN(restarts) = 0;
         OWN(flags) = (OWN(flags) & ~CG_TRUSTS_CLOSURES) | CG_IS_CAUTIOUS | CG_SWITCHED | CG_SWITCHED_BY_HAND;
         OWN(departures) |= CG_DEPARTED_TRIALS;
         OWN(trial) = 0;
+        OWN(due_trial) = cg_trials_between_checks(s);
     } else if (is_spent || !(OWN(error) < CG_HUGE)) {
         OWN(phase) = CG_PHASE_SOLVED;
         OWN(flags) |= OWN(error) <= NET(accuracy) ? 0 : CG_UNBALANCED;

@@ -79,10 +79,12 @@
 #define CG_DEPARTED_REPORT_START 64    // a step ended on a report time that EPANET would miss
 #define CG_TANK_OVERRAN 128    // no departure: as in EPANET, a step carried a tank past a limit, and that water is lost
 #define CG_DEPARTED_TRIALS 256 // an instant went on past TRIALS, cautiously
-#define CG_DEPARTURE_BITS 511
+#define CG_DEPARTED_PUMP_CURVE 512 // a pump ran to the left of its curve's first point
+#define CG_DEPARTED_STARVED 1024   // trials went round through heads of minus millions, where EPANET may stop
+#define CG_DEPARTURE_BITS 2047
 
 // No departure either: a control, rule or speed pattern changed a link whose status or setting the scenario gave.
-#define CG_OVERRODE_SCENARIO 512
+#define CG_OVERRODE_SCENARIO 2048
 
 // EPANET's faults that a run keeps unless it is corrected, as numbers of bits. daemon/water/quirks.c describes them.
 #define CG_QUIRK_RULE_ACTIVE 0
@@ -98,5 +100,6 @@
 #define CG_QUIRK_PCV_CURVE 10
 #define CG_QUIRK_PCV_CONTROL 11
 #define CG_QUIRK_TANK_OVERRUN 12
+#define CG_HYDRAULIC_QUIRKS 13
 
 #endif

@@ -27,7 +27,7 @@
     X(level_count) X(top_level_count) X(task_count) X(entry_count) X(row_count) X(term_count) X(incidence_count) \
     X(core_count) X(panel_count) X(stage_count) X(push_count) \
     X(pattern_count) X(factor_count) X(curve_count) X(point_count) \
-    X(controlled_count) X(control_count) X(has_pressure_controls) \
+    X(controlled_count) X(control_count) X(has_pressure_controls) X(has_speed_patterns) X(has_quirky_valves) \
     X(ruled_count) X(rule_count) X(premise_count) X(action_count) X(reads_system_demand) \
     X(headloss) X(trials) X(extra_trials) X(check_frequency) X(max_check) X(emitter_backflow) \
     X(hydraulic_step_s) X(rule_step_s) X(pattern_step_s) X(pattern_start_s) X(report_step_s) X(start_clock_s)
@@ -38,6 +38,7 @@
     X(length_ft, NET(link_count)) X(loss_coefficient, NET(link_count)) X(diameter_ft, NET(link_count)) \
     X(roughness, NET(link_count)) X(resistance, NET(link_count)) X(minor, NET(link_count)) \
     X(pump_shutoff_ft, NET(pump_count)) X(pump_resistance, NET(pump_count)) X(pump_exponent, NET(pump_count)) \
+    X(pump_zero_flow_ft, NET(pump_count)) \
     X(pump_power_hp, NET(pump_count)) X(pump_design_cfs, NET(pump_count)) X(pump_tariff, NET(pump_count)) \
     X(tank_area_ft2, NET(tank_count)) X(tank_min_head_ft, NET(tank_count)) X(tank_max_head_ft, NET(tank_count)) \
     X(tank_min_ft3, NET(tank_count)) X(tank_max_ft3, NET(tank_count)) \
@@ -74,6 +75,7 @@
 // from end_state_at if that is not 0, its carried state at the end. Results and cells lie in rings of ring_size rows.
 #define CG_JOB_INTS(X) \
     X(start_s) X(end_s) X(report_start_s) X(is_batch) X(is_resumed) X(starts_warm) X(start_state_at) \
+    X(is_corrected) X(goes_on_unbalanced) X(tracks_orders) \
     X(outflow_kinds) X(pattern_slots) X(varies_links) X(varies_demands) X(varies_demand_patterns) X(adds_demand) \
     X(wants_energy) X(wants_velocity) X(pick_count) X(mark_count) X(observation_count) \
     X(edit_count) X(shared_edit_count) X(listed_count) X(series_count) X(share_count) \
@@ -89,6 +91,7 @@
 
 #define CG_INT_INPUTS(X) \
     X(renewed_spans, 2 * CG_MAX_SPANS) X(sparse_spans, 2 * CG_MAX_SPANS) \
+    X(was_closed_in_base, JOB(is_batch) * (JOB(end_s) == JOB(start_s)) * NET(link_count)) \
     X(edit_first, JOB(listed_count) + 1) X(edit_kind, JOB(edit_count)) X(edit_index, JOB(edit_count)) \
     X(edit_operation, JOB(edit_count)) X(edit_column, JOB(edit_count)) \
     X(edit_time_s, JOB(edit_count)) X(edit_time_column, JOB(edit_count)) \
@@ -108,6 +111,7 @@
 #define CG_PRESET_STATE(X) \
     X(parameter, CG_PARAMETERS) X(tally, CG_TALLIES) \
     X(speed_pattern, NET(pump_count)) X(head_pattern, NET(tank_count)) X(base_head_ft, NET(tank_count)) \
+    X(latest_setting, JOB(is_corrected) * NET(device_count)) \
     X(series_at, JOB(pattern_slots)) X(series_length, JOB(pattern_slots)) \
     X(outflow_size, (JOB(outflow_kinds) > 1 ? JOB(outflow_kinds) : 0) * NET(junction_slots)) \
     X(diameter_ft, JOB(varies_links) * NET(link_count)) X(roughness, JOB(varies_links) * NET(link_count)) \
@@ -115,6 +119,7 @@
     X(base_demand_cfs, JOB(varies_demands) * NET(category_count)) \
     X(category_pattern, JOB(varies_demand_patterns) * NET(category_count)) \
     X(extra_demand_cfs, JOB(adds_demand) * NET(junction_slots)) \
+    X(last_order, JOB(tracks_orders) * NET(link_count)) \
     X(has_failed, JOB(is_batch) * (JOB(end_s) > JOB(start_s)) * NET(junction_slots))
 
 // What a single run shows of each instant, beside the arrays above.
@@ -122,7 +127,8 @@
     X(demand_cfs, NET(junction_slots)) \
     X(pump_kw, NET(pump_count)) X(pump_efficiency, NET(pump_count)) X(pump_price, NET(pump_count)) \
     X(cause, !JOB(is_batch) * NET(link_count)) X(cause_instant, !JOB(is_batch) * NET(link_count)) \
-    X(flips, !JOB(is_batch) * NET(link_count))
+    X(flips, !JOB(is_batch) * NET(link_count)) \
+    X(quirks, !JOB(is_batch) * (NET(link_count) + NET(tank_count))) X(quirk_time_s, !JOB(is_batch) * CG_HYDRAULIC_QUIRKS)
 
 #define CG_WORK_STATE(X) \
     X(conductance, NET(link_count) + 2 * NET(regulator_count) + 1 + NET(entry_count)) \
@@ -151,6 +157,16 @@
 #define CG_DEAD 32 // it touches a junction that is cut off
 // The state of a PSV or FCV that gave up its setting for this instant, to feed a fixed demand.
 #define CG_YIELDED 8
+// The state of a corrected run's PBV that takes its loss from water flowing backwards.
+#define CG_BACKWARDS 9
+
+// Values of `last_order`: what a link was last told to do, where that matters later.
+#define CG_ORDER_NONE 0
+#define CG_ORDER_BY_SCENARIO 1
+#define CG_ORDER_BY_LOGIC 2      // by a control or a rule
+#define CG_ORDER_CLOSE_DROPPED 3 // EPANET ignores it if the hydraulics have closed the link already
+#define CG_ORDER_OPEN_DROPPED 4  // EPANET ignores it in a rule, if the valve is not closed
+#define CG_ORDER_UNDONE 5        // by a speed pattern, at this instant
 
 // Pressure-dependent outflows. A job has the first outflow_kinds of them.
 #define CG_CONSUMERS 0
@@ -194,7 +210,10 @@
 #define CG_TALLY_PEAK_KW 14
 #define CG_TALLY_RATES 15  // demand not met (cfs), power (kW) and cost per hour, at the latest instant
 #define CG_TALLY_TOTALS 18 // their integrals over seconds
-#define CG_TALLIES 21
+#define CG_TALLY_QUIRKS 21
+#define CG_TALLY_FAILED_INSTANTS 22
+#define CG_TALLY_HAS_STOPPED 23 // at an instant that failed
+#define CG_TALLIES 24
 #define CG_RATE_UNMET 0
 #define CG_RATE_POWER 1
 #define CG_RATE_COST 2
@@ -277,10 +296,13 @@
 #define CG_TRUSTS_CLOSURES 64  // links that the hydraulics closed count as closed in that search
 #define CG_CONVERGED 128
 #define CG_UNBALANCED 256
-#define CG_UNSETTLED 512    // the latest trial missed a limit other than ACCURACY
-#define CG_WEAK 1024        // it met a pivot that may mean a part is cut off
-#define CG_STAYS_CUT 2048   // parts were cut off once the statuses had settled, so the links around them stay closed
-#define CG_IS_CAUTIOUS 4096 // the instant is in its second attempt
+#define CG_UNSETTLED 512     // the latest trial missed a limit other than ACCURACY
+#define CG_WEAK 1024         // it met a pivot that may mean a part is cut off
+#define CG_STAYS_CUT 2048    // parts were cut off once the statuses had settled, so the links around them stay closed
+#define CG_IS_CAUTIOUS 4096  // the instant is in its second attempt
+#define CG_HAS_RULED 8192    // the rules have been judged at time 0
+#define CG_IS_ADRIFT 16384   // a warm start has left an idle part with a head that depends on the way there
+#define CG_HAS_STARVED 32768 // in this instant's trials a demand has hung on closed links that then opened
 
 #define CG_NEVER_S 2147483647
 

@@ -7,8 +7,10 @@
 #define LINK(name, k) (JOB(varies_links) != 0 ? STATE(name, k) : TABLE(name, k))
 
 // Steps that one thread takes for one link return these bits, and CG_DEPARTED_* ones, for its team to combine.
-#define CG_CHANGED 1024
+#define CG_CHANGED 4096
 #define CG_DEPARTURES (CG_CHANGED - 1)
+#define CG_ENDS_STARVATION 8192 // a link has opened to a demand that hung on closed links
+#define CG_QUIRKS_FROM_BIT 14
 
 // A link's law, linearised: its next flow is intercept_cfs + conductance * (head at start - head at end).
 CG_STRUCT(cg_line)
@@ -44,6 +46,37 @@ CG_FN int cg_code_of(cg_lane s, int k)
 CG_FN int cg_state_of(cg_lane s, int k)
 {
     return (cg_code_of(s, k) & (CG_DEAD - 1)) >> 1;
+}
+
+// CG_CLOSED, CG_OPEN or CG_ACTIVE.
+CG_FN int cg_status_of(cg_lane s, int k)
+{
+    int state = cg_state_of(s, k);
+    return state <= CG_CLOSED ? CG_CLOSED : state == CG_ACTIVE || state == CG_BACKWARDS ? CG_ACTIVE : CG_OPEN;
+}
+
+// One of EPANET's faults has acted, at a link, or at link_count plus a tank. Returns the bit for the team to combine.
+CG_FN int cg_note_quirk(cg_lane s, int quirk, int element)
+{
+    if (JOB(is_batch) == 0) {
+        STATE(quirks, element) = cg_double(cg_int(STATE(quirks, element)) | 1 << quirk);
+        if ((OWN(quirks) & 1 << quirk) == 0)
+            STATE(quirk_time_s, quirk) = cg_double(OWN(time_s));
+    }
+    return 1 << (CG_QUIRKS_FROM_BIT + quirk);
+}
+
+CG_FN int cg_last_order(cg_lane s, int k)
+{
+    return JOB(tracks_orders) != 0 ? cg_int(STATE(last_order, k)) : CG_ORDER_NONE;
+}
+
+CG_FN void cg_record_order(cg_lane s, int k, int order)
+{
+    if (JOB(tracks_orders) != 0 && cg_last_order(s, k) != order) {
+        STATE(last_order, k) = cg_double(order);
+        cg_touch(s, k);
+    }
 }
 
 CG_FN bool cg_is_held(cg_lane s, int k)
@@ -107,7 +140,7 @@ CG_FN double cg_starting_flow_cfs(cg_lane s, int k)
 }
 
 // Imposes a state and a setting. A constant-power pump has no law near zero flow, so it restarts at 1 cfs; EPANET
-// leaves that out for pressure controls, and also keeps a PCV's former opening there.
+// leaves that out for pressure controls, and also keeps a PCV's former opening there (CG_QUIRK_PCV_CONTROL).
 CG_FN int cg_impose(cg_lane s, int k, int state, double setting, int cause, int cause_index)
 {
     bool opens = cg_state_of(s, k) <= CG_CLOSED && state > CG_CLOSED;
@@ -116,8 +149,11 @@ CG_FN int cg_impose(cg_lane s, int k, int state, double setting, int cause, int 
     cg_set_state(s, k, state);
     if (k >= NET(pipe_slots))
         STATE(setting, k - NET(pipe_slots)) = setting;
-    if (k >= NET(pipe_slots) && OWN(phase) != CG_PHASE_TRIAL) {
+    if (k >= NET(pipe_slots) && JOB(is_corrected) != 0 && setting != CG_NO_SETTING)
+        STATE(latest_setting, k - NET(pipe_slots)) = setting;
+    if (k >= NET(pipe_slots) && (OWN(phase) != CG_PHASE_TRIAL || JOB(is_corrected) != 0))
         STATE(opening, k - NET(pipe_slots)) = setting;
+    if (k >= NET(pipe_slots) && OWN(phase) != CG_PHASE_TRIAL) {
         bool has_base_flow = HAS(CG_IS_WARM) && STATE(flow_cfs, k) > NET(flow_tolerance_cfs);
         if (opens && cg_is_constant_power(s, k) && !has_base_flow)
             STATE(flow_cfs, k) = 1.0;
@@ -132,15 +168,39 @@ CG_FN int cg_impose(cg_lane s, int k, int state, double setting, int cause, int 
     return CG_CHANGED;
 }
 
-// Combines what the team's steps returned, and says whether a link changed. Also a barrier.
-CG_FN bool cg_gather_changes(cg_lane s, int found, int flags_if_changed)
+// What a control or a rule imposes.
+CG_FN int cg_obey(cg_lane s, int k, int state, double setting, int cause, int cause_index)
 {
-    int all_found = cg_team_or(s, found);
+    int found = cg_impose(s, k, state, setting, cause, cause_index);
+    if (found == 0)
+        return 0;
+    found |= cg_last_order(s, k) == CG_ORDER_BY_SCENARIO ? CG_OVERRODE_SCENARIO : 0;
+    cg_record_order(s, k, CG_ORDER_BY_LOGIC);
+    return found;
+}
+
+// A control or a rule that leaves its link as it is still replaces an order that was dropped.
+CG_FN void cg_repeat_order(cg_lane s, int k)
+{
+    if (cg_last_order(s, k) > CG_ORDER_BY_LOGIC)
+        cg_record_order(s, k, CG_ORDER_BY_LOGIC);
+}
+
+// Takes note of what the whole team's steps returned, and says whether a link changed.
+CG_FN bool cg_take_changes(cg_lane s, int all_found, int flags_if_changed)
+{
     OWN(departures) |= all_found & CG_DEPARTURES;
+    OWN(quirks) |= all_found >> CG_QUIRKS_FROM_BIT;
     if ((all_found & CG_CHANGED) == 0)
         return false;
     OWN(flags) |= flags_if_changed;
     return true;
+}
+
+// The same from what this thread's returned. Also a barrier.
+CG_FN bool cg_gather_changes(cg_lane s, int found, int flags_if_changed)
+{
+    return cg_take_changes(s, cg_team_or(s, found), flags_if_changed);
 }
 
 #endif

@@ -53,6 +53,7 @@ CG_FN void cg_reset_lane(cg_lane s)
     OWN(mark) = 0;
     OWN(period) = CG_NONE;
     OWN(departures) = 0;
+    OWN(quirks) = 0;
     OWN(cut_count) = cg_int(STATE(cut_count, 0));
 }
 

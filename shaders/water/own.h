@@ -10,8 +10,11 @@ CG_STRUCT(cg_own)
     int time_s, step_end_s, next_edit_s;
     int instant, mark, period;
     int trial, due_trial, restarts; // of this instant; a restart counts `trial` from 0 again
+    int stalls;                     // of this instant: trials whose flows converged, but whose statuses then changed
     int preset;                     // the one last loaded: 0 none, 1 cold, 2 warm
-    int total_trials, cut_count, departures;
+    int total_trials, cut_count;
+    int departures; // of the latest step and instant
+    int quirks;     // of the whole run
 };
 
 #endif

@@ -6,11 +6,6 @@
 #define TALLY(which) STATE(tally, which)
 #define MY_RESULT(i) RESULT(cg_ring_row(s) * JOB(result_size) + (i))
 
-CG_FN bool cg_is_solved(cg_lane s)
-{
-    return OWN(phase) == CG_PHASE_SOLVED;
-}
-
 CG_FN bool cg_is_report_time(cg_lane s)
 {
     return OWN(time_s) >= JOB(report_start_s) && (OWN(time_s) - JOB(report_start_s)) % NET(report_step_s) == 0;
@@ -26,8 +21,6 @@ CG_FN void cg_meter(cg_lane s)
 {
     const double quanta_per_unit = 16777216.0; // whole numbers again, so that the order of the sum does not matter
     bool mine = cg_is_solved(s);
-    CG_EACH (tank, NET(tank_count), mine)
-        cg_sum_tank_inflow(s, tank);
     if (JOB(wants_energy) == 0)
         return;
     double power = 0.0;
@@ -128,6 +121,9 @@ CG_FN double cg_field_value(cg_lane s, int field, int i)
     if (field <= CG_PICK_PRESSURE) {
         double head_ft = STATE(head_ft, i);
         double datum_ft = field == CG_PICK_HEAD ? 0.0 : TABLE(elevation_ft, i);
+        int tank = i - NET(junction_slots);
+        if (field == CG_PICK_PRESSURE && tank >= 0 && cg_is_reservoir(s, tank)) // its elevation moves with its head
+            datum_ft += STATE(base_head_ft, tank) - TABLE(tank_min_head_ft, tank);
         return head_ft == CG_DRAINED_FT ? CG_NAN : head_ft - datum_ft;
     }
     if (field == CG_PICK_DEMAND)
@@ -136,7 +132,7 @@ CG_FN double cg_field_value(cg_lane s, int field, int i)
     if (state <= CG_CLOSED)
         return 0.0;
     if (field == CG_PICK_STATUS)
-        return state == CG_ACTIVE ? 2.0 : 1.0;
+        return cg_status_of(s, i) == CG_ACTIVE ? 2.0 : 1.0;
     if (field == CG_PICK_FLOW)
         return STATE(flow_cfs, i);
     return TABLE(link_type, i) == CG_PUMP ? 0.0 : cg_abs(STATE(flow_cfs, i)) / cg_area_ft2(LINK(diameter_ft, i));
@@ -177,23 +173,27 @@ CG_FN void cg_visit_mark(cg_lane s)
     OWN(mark)++;
 }
 
-// A batch gives up a scenario at its first failure, since none of its values will be reported.
+// A batch gives up a scenario at its first failure, unless it is to go on as far as a single run would.
 CG_FN void cg_close_instant(cg_lane s)
 {
     if (!cg_is_solved(s))
         return;
-    bool must_stop = JOB(is_batch) != 0 ? !HAS(CG_CONVERGED)
-                                        : HAS(CG_UNBALANCED) && (NET(extra_trials) < 0 || !(OWN(error) < CG_HUGE));
+    bool must_stop = JOB(goes_on_unbalanced) == 0
+                         ? !HAS(CG_CONVERGED)
+                         : HAS(CG_UNBALANCED) && (NET(extra_trials) < 0 || !(OWN(error) < CG_HUGE));
     bool is_last = must_stop || OWN(time_s) >= JOB(end_s);
     OWN(phase) = is_last ? CG_PHASE_IDLE : CG_PHASE_REPORTED;
     cg_save_state(s, JOB(end_state_at) != 0 && JOB(end_s) == JOB(start_s));
     if (JOB(is_batch) == 0 || !CG_LEADS)
         return;
     TALLY(CG_TALLY_DEPARTURES) = cg_double(cg_int(TALLY(CG_TALLY_DEPARTURES)) | OWN(departures));
+    TALLY(CG_TALLY_FAILED_INSTANTS) += HAS(CG_CONVERGED) ? 0.0 : 1.0;
     if (!is_last)
         return;
     int verdict = TALLY(CG_TALLY_CUT_OFF) > 0.0 ? CG_VERDICT_CUT_OFF : CG_VERDICT_SOLVED;
-    TALLY(CG_TALLY_VERDICT) = cg_double(must_stop ? CG_VERDICT_NOT_CONVERGED : verdict);
+    TALLY(CG_TALLY_VERDICT) = cg_double(TALLY(CG_TALLY_FAILED_INSTANTS) > 0.0 ? CG_VERDICT_NOT_CONVERGED : verdict);
+    TALLY(CG_TALLY_HAS_STOPPED) = must_stop ? 1.0 : 0.0;
+    TALLY(CG_TALLY_QUIRKS) = cg_double(OWN(quirks));
     TALLY(CG_TALLY_TRIALS) = cg_double(OWN(total_trials));
     TALLY(CG_TALLY_INSTANTS) = cg_double(OWN(instant) + 1);
     TALLY(CG_TALLY_TIME_S) = cg_double(OWN(time_s));
@@ -207,6 +207,10 @@ CG_FN void cg_conclude_instants(cg_lane s)
         return;
     CG_EACH_LANE
     {
+        CG_EACH (tank, NET(tank_count), cg_is_solved(s))
+            cg_sum_tank_inflow(s, tank);
+        cg_rule_at_start(s);
+        cg_note_instant_quirks(s);
         cg_meter(s);
     }
     if (JOB(is_batch) != 0) {

@@ -2,10 +2,17 @@
 #ifndef CG_WATER_RULES_H
 #define CG_WATER_RULES_H
 
-// EPANET's margin widens < and >, and narrows <= and >=. Models have been tuned to that, so we keep it.
+// A premise or a rule is judged in two ways at once, as bits. They differ where a value equals its limit.
+#define CG_HOLDS_IN_EPANET 1
+#define CG_HOLDS_AS_WRITTEN 2
+#define CG_HOLDS 3
+
+#define CG_RULE_MARGIN CG_RATIO(1, 1000) // in the file's units
+
+// EPANET's margin widens < and >, and narrows <= and >=.
 CG_FN bool cg_compares(int relation, double x, double value)
 {
-    const double margin = CG_RATIO(1, 1000);
+    const double margin = CG_RULE_MARGIN;
     if (relation == CG_EQUAL)
         return cg_abs(x - value) <= margin;
     if (relation == CG_UNEQUAL)
@@ -54,7 +61,14 @@ CG_FN double cg_variable_value(cg_lane s, int variable, int element)
     return (limit_ft3 - STATE(volume_ft3, tank)) / STATE(inflow_cfs, tank);
 }
 
-CG_FN bool cg_premise_holds(cg_lane s, int p, int step_s)
+// A level that is on the move passes through the margin by chance, and is at its limit only if it has landed on it.
+CG_FN double cg_equality_margin(cg_lane s, int variable, int element)
+{
+    bool is_of_tank = variable > CG_NODE_DEMAND && variable <= CG_TANK_DRAIN_TIME && element >= NET(junction_slots);
+    return is_of_tank && cg_tank_moves(s, element - NET(junction_slots)) ? CG_TINY : CG_RULE_MARGIN;
+}
+
+CG_FN int cg_judge_premise(cg_lane s, int p, int step_s)
 {
     int variable = TABLE(premise_variable, p);
     int relation = TABLE(premise_relation, p);
@@ -66,29 +80,38 @@ CG_FN bool cg_premise_holds(cg_lane s, int p, int step_s)
             from_s = cg_clock_s(s, from_s);
             now_s = cg_clock_s(s, now_s);
         }
-        return cg_time_compares(relation, from_s, now_s, cg_int(cg_clamp(value, -1.0, cg_double(CG_NEVER_S))));
+        int value_s = cg_int(cg_clamp(value, -1.0, cg_double(CG_NEVER_S)));
+        return cg_time_compares(relation, from_s, now_s, value_s) ? CG_HOLDS : 0;
     }
+    int element = TABLE(premise_element, p);
     if (variable == CG_LINK_STATUS) {
-        int state = cg_state_of(s, TABLE(premise_element, p));
-        int status = state <= CG_CLOSED ? CG_CLOSED : state == CG_ACTIVE ? CG_ACTIVE : CG_OPEN;
-        return relation <= CG_UNEQUAL && (cg_double(status) == value) == (relation == CG_EQUAL);
+        bool is_equal = cg_double(cg_status_of(s, element)) == value;
+        return relation <= CG_UNEQUAL && is_equal == (relation == CG_EQUAL) ? CG_HOLDS : 0;
     }
-    double x = cg_variable_value(s, variable, TABLE(premise_element, p));
-    return x != CG_NO_SETTING && cg_compares(relation, x * TABLE(premise_scale, p), value);
+    double x = cg_variable_value(s, variable, element);
+    if (x == CG_NO_SETTING)
+        return 0;
+    x *= TABLE(premise_scale, p);
+    int holds = cg_compares(relation, x, value) ? CG_HOLDS : 0;
+    if (relation <= CG_UNEQUAL || cg_abs(x - value) >= cg_equality_margin(s, variable, element))
+        return holds;
+    return (holds & CG_HOLDS_IN_EPANET) | (relation == CG_AT_MOST || relation == CG_AT_LEAST ? CG_HOLDS_AS_WRITTEN : 0);
 }
 
 // As in EPANET, OR binds tighter than AND.
 CG_FN void cg_judge_rule(cg_lane s, int rule, int step_s)
 {
-    bool holds = true;
-    for (int p = TABLE(premise_first, rule); p < TABLE(premise_first, rule + 1); p++) {
-        bool is_or = TABLE(premise_is_or, p) != 0;
-        if (!is_or && !holds)
-            break;
-        if (!is_or || !holds)
-            holds = cg_premise_holds(s, p, step_s);
+    int holds = CG_HOLDS;
+    int alternatives = CG_HOLDS;
+    for (int p = TABLE(premise_first, rule); p < TABLE(premise_first, rule + 1) && holds != 0; p++) {
+        if (TABLE(premise_is_or, p) == 0) {
+            holds &= alternatives;
+            alternatives = 0;
+        }
+        if ((holds & ~alternatives) != 0)
+            alternatives |= cg_judge_premise(s, p, step_s);
     }
-    STATE(rule_holds, rule) = holds ? 1.0 : 0.0;
+    STATE(rule_holds, rule) = cg_double(holds & alternatives);
 }
 
 // The setting that goes with opening or closing a link outright.
@@ -99,18 +122,65 @@ CG_FN double cg_outright_setting(cg_lane s, int k, int state)
     return state == CG_OPEN ? 1.0 : 0.0;
 }
 
+// The first action proposed for a group's link when rules are judged in this way, or CG_NONE.
+CG_FN int cg_winning_action(cg_lane s, int group, int way)
+{
+    for (int a = TABLE(action_first, group); a < TABLE(action_first, group + 1); a++)
+        if (((cg_int(STATE(rule_holds, TABLE(action_rule, a))) & way) != 0) == (TABLE(action_if_true, a) != 0))
+            return a;
+    return CG_NONE;
+}
+
+// A valve that has a setting, which OPEN takes away and ACTIVE gives back.
+CG_FN bool cg_is_set_valve(cg_lane s, int k)
+{
+    return TABLE(link_type, k) > CG_PUMP && cg_setting_of(s, k) != CG_NO_SETTING;
+}
+
+CG_FN bool cg_is_fixed_valve(cg_lane s, int k)
+{
+    return TABLE(link_type, k) > CG_PUMP && TABLE(link_type, k) != CG_GPV && cg_setting_of(s, k) == CG_NO_SETTING;
+}
+
+CG_FN bool cg_acts_in_epanet(cg_lane s, int k, int a)
+{
+    int wanted = TABLE(action_state, a);
+    if (wanted == CG_NONE)
+        return cg_abs(TABLE(action_setting, a) - cg_setting_of(s, k)) > CG_RULE_MARGIN;
+    return wanted != CG_ACTIVE && (wanted == CG_CLOSED) != (cg_state_of(s, k) <= CG_CLOSED);
+}
+
+// Of an action that does not act in EPANET: whether it should have.
+CG_FN bool cg_is_dropped(cg_lane s, int k, int a)
+{
+    int wanted = TABLE(action_state, a);
+    if (wanted == CG_CLOSED)
+        return cg_state_of(s, k) < CG_CLOSED || cg_is_set_valve(s, k);
+    return wanted == CG_OPEN ? cg_is_set_valve(s, k) : wanted == CG_ACTIVE && cg_is_fixed_valve(s, k);
+}
+
+// An opening or a closure that is dropped is a quirk only once the link does otherwise (quirks.h).
+CG_FN int cg_drop_action(cg_lane s, int k, int a)
+{
+    if (!cg_is_dropped(s, k, a))
+        cg_repeat_order(s, k);
+    else if (TABLE(action_state, a) == CG_ACTIVE)
+        return cg_note_quirk(s, CG_QUIRK_RULE_ACTIVE, k);
+    else
+        cg_record_order(s, k, TABLE(action_state, a) == CG_OPEN ? CG_ORDER_OPEN_DROPPED : CG_ORDER_CLOSE_DROPPED);
+    return 0;
+}
+
 CG_FN int cg_take_action(cg_lane s, int k, int a)
 {
+    if (!cg_acts_in_epanet(s, k, a) && !(JOB(is_corrected) != 0 && cg_is_dropped(s, k, a)))
+        return cg_drop_action(s, k, a);
     int state = cg_state_of(s, k);
     int wanted = TABLE(action_state, a);
     double setting = TABLE(action_setting, a);
     if (wanted != CG_NONE) {
-        if (wanted == CG_ACTIVE || (wanted == CG_CLOSED) == (state <= CG_CLOSED))
-            return 0;
         state = wanted;
-        setting = cg_outright_setting(s, k, wanted);
-    } else if (cg_abs(setting - cg_setting_of(s, k)) <= CG_RATIO(1, 1000)) {
-        return 0;
+        setting = wanted == CG_ACTIVE ? STATE(latest_setting, k - NET(pipe_slots)) : cg_outright_setting(s, k, wanted);
     } else if (TABLE(link_type, k) == CG_PUMP) {
         state = setting > 0.0 ? CG_OPEN : state > CG_CLOSED ? CG_CLOSED : state;
     } else if (TABLE(link_type, k) == CG_FCV) {
@@ -118,17 +188,44 @@ CG_FN int cg_take_action(cg_lane s, int k, int a)
     } else if (state <= CG_CLOSED && cg_setting_of(s, k) == CG_NO_SETTING) {
         state = CG_OPEN;
     }
-    return cg_impose(s, k, state, setting, CG_BY_RULE, TABLE(action_rule, a));
+    return cg_obey(s, k, state, setting, CG_BY_RULE, TABLE(action_rule, a));
 }
 
-CG_FN int cg_apply_rules(cg_lane s, int group)
+CG_FN bool cg_would_act(cg_lane s, int k, int a)
+{
+    return a != CG_NONE && cg_acts_in_epanet(s, k, a);
+}
+
+// `is_early`: at time 0, where EPANET judges no rule.
+CG_FN int cg_apply_rules(cg_lane s, int group, bool is_early)
 {
     int k = TABLE(ruled_link, group);
-    int a = TABLE(action_first, group);
-    int end = TABLE(action_first, group + 1);
-    while (a < end && cg_int(STATE(rule_holds, TABLE(action_rule, a))) != TABLE(action_if_true, a))
-        a++;
-    return a < end && !cg_is_held(s, k) ? cg_take_action(s, k, a) : 0;
+    if (cg_is_held(s, k))
+        return 0;
+    int a = cg_winning_action(s, group, CG_HOLDS_AS_WRITTEN);
+    int found = 0;
+    if (JOB(is_corrected) == 0) {
+        if (is_early)
+            return cg_would_act(s, k, a) ? cg_note_quirk(s, CG_QUIRK_RULES_AT_START, k) : 0;
+        int as_written = a;
+        a = cg_winning_action(s, group, CG_HOLDS_IN_EPANET);
+        if (a != as_written && cg_would_act(s, k, a) != cg_would_act(s, k, as_written))
+            found = cg_note_quirk(s, CG_QUIRK_RULE_EQUALITY, k);
+    }
+    return a != CG_NONE ? found | cg_take_action(s, k, a) : found;
+}
+
+// Returns what this thread's actions did. The rules were last judged `step_s` ago.
+CG_FN int cg_run_rules(cg_lane s, bool mine, int step_s, bool is_early)
+{
+    int found = 0;
+    cg_barrier(); // before rules read the tanks
+    CG_EACH (rule, NET(rule_count), mine)
+        cg_judge_rule(s, rule, step_s);
+    cg_barrier(); // before any action changes what a premise reads
+    CG_EACH (group, NET(ruled_count), mine)
+        found |= cg_apply_rules(s, group, is_early);
+    return found;
 }
 
 #endif

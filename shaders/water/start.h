@@ -7,20 +7,54 @@ CG_FN int cg_period_at(cg_lane s, int time_s)
     return (time_s + NET(pattern_start_s)) / NET(pattern_step_s);
 }
 
-CG_FN double cg_pattern_factor(cg_lane s, int pattern)
+CG_FN double cg_pattern_factor(cg_lane s, int pattern, int period)
 {
     int count = cg_int(STATE(series_length, pattern));
     if (count > 0) {
         int at = cg_int(STATE(series_at, pattern));
-        return at >= 0 ? INPUT(series, at + OWN(period) % count) : cg_cell(s, -1 - at + OWN(period) % count);
+        return at >= 0 ? INPUT(series, at + period % count) : cg_cell(s, -1 - at + period % count);
     }
     if (pattern >= NET(pattern_count))
         return 1.0;
     int first = TABLE(factor_first, pattern);
-    return TABLE(factors, first + OWN(period) % (TABLE(factor_first, pattern + 1) - first));
+    return TABLE(factors, first + period % (TABLE(factor_first, pattern + 1) - first));
 }
 
-// A speed pattern's factor is the speed itself, and overrides what controls and rules did before.
+// Whether what a control or rule did to a pump should outlast its pattern's present factor. A stop lasts until the
+// pattern itself starts the pump, a speed until the factor changes, and a plain start hands the pump back.
+CG_FN bool cg_order_stands(cg_lane s, int k, int pattern, double speed)
+{
+    double ordered = cg_setting_of(s, k);
+    double speed_before =
+        cg_max(cg_pattern_factor(s, pattern, cg_period_at(s, OWN(time_s) - (OWN(time_s) > 0 ? 1 : 0))), 0.0);
+    // A saved state does not say who set a pump, but only an order can have taken it off the file's own pattern.
+    bool was_ordered = JOB(is_resumed) != 0 && OWN(instant) == 0 && OWN(time_s) > 0 && ordered != speed_before &&
+                       pattern < NET(pattern_count) && STATE(series_length, pattern) == 0.0;
+    if (cg_last_order(s, k) != CG_ORDER_BY_LOGIC && !(was_ordered && cg_last_order(s, k) == CG_ORDER_NONE))
+        return false;
+    if (ordered == 0.0)
+        return speed_before > 0.0 || speed == 0.0;
+    return speed == speed_before && (ordered != 1.0 || speed == 0.0);
+}
+
+// A speed pattern's factor is the speed itself. In EPANET it overrides what controls and rules did before.
+CG_FN int cg_follow_speed_pattern(cg_lane s, int k, int pattern)
+{
+    double speed = cg_max(STATE(factor, pattern), 0.0);
+    bool stands = JOB(tracks_orders) != 0 && cg_order_stands(s, k, pattern, speed);
+    if (stands && (JOB(is_corrected) != 0 || speed == cg_setting_of(s, k))) {
+        cg_record_order(s, k, CG_ORDER_BY_LOGIC);
+        return 0;
+    }
+    int state = cg_state_of(s, k);
+    int found = cg_impose(s, k, speed > 0.0 ? CG_OPEN : state > CG_CLOSED ? CG_CLOSED : state, speed, CG_BY_PATTERN, 0);
+    bool is_scenarios = pattern >= NET(pattern_count);
+    bool overrides = !is_scenarios && cg_last_order(s, k) == CG_ORDER_BY_SCENARIO && found != 0;
+    if (found != 0 || is_scenarios)
+        cg_record_order(s, k, stands ? CG_ORDER_UNDONE : is_scenarios ? CG_ORDER_BY_SCENARIO : CG_ORDER_NONE);
+    return overrides ? found | CG_OVERRODE_SCENARIO : found;
+}
+
 CG_FN int cg_start_device(cg_lane s, int k)
 {
     if (cg_state_of(s, k) == CG_YIELDED)
@@ -28,9 +62,7 @@ CG_FN int cg_start_device(cg_lane s, int k)
     int pump = k - NET(pipe_slots);
     if (pump >= NET(pump_count) || STATE(speed_pattern, pump) == 0.0)
         return 0;
-    double speed = cg_max(STATE(factor, cg_int(STATE(speed_pattern, pump))), 0.0);
-    int state = cg_state_of(s, k);
-    return cg_impose(s, k, speed > 0.0 ? CG_OPEN : state > CG_CLOSED ? CG_CLOSED : state, speed, CG_BY_PATTERN, 0);
+    return cg_follow_speed_pattern(s, k, cg_int(STATE(speed_pattern, pump)));
 }
 
 CG_FN void cg_apply_patterns_and_controls(cg_lane s)
@@ -43,7 +75,7 @@ CG_FN void cg_apply_patterns_and_controls(cg_lane s)
         OWN(flags) |= CG_NEEDS_DEMANDS;
     }
     CG_EACH (pattern, JOB(pattern_slots), mine && HAS(CG_NEEDS_DEMANDS))
-        STATE(factor, pattern) = cg_pattern_factor(s, pattern);
+        STATE(factor, pattern) = cg_pattern_factor(s, pattern, OWN(period));
     cg_barrier(); // before the factors are used
     CG_EACH (c, JOB(varies_demand_patterns) * NET(category_count), mine && HAS(CG_NEEDS_DEMANDS))
         STATE(category_factor, c) = STATE(factor, cg_int(STATE(category_pattern, c)));
@@ -117,10 +149,11 @@ CG_FN void cg_begin_trials(cg_lane s, cg_real positive_quanta)
     if (HAS(CG_NEEDS_DEMANDS) && HAS(CG_HAS_ISLANDS))
         OWN(flags) |= CG_SWITCHED;
     OWN(flags) &= ~(CG_NEEDS_DEMANDS | CG_IS_DAMPED | CG_CONVERGED | CG_UNBALANCED | CG_TRUSTS_CLOSURES | CG_STAYS_CUT |
-                    CG_IS_CAUTIOUS);
+                    CG_IS_CAUTIOUS | CG_HAS_STARVED);
     OWN(phase) = JOB(share_count) != 0 ? CG_PHASE_WAITING : CG_PHASE_TRIAL;
     OWN(trial) = 0;
     OWN(restarts) = 0;
+    OWN(stalls) = 0;
     OWN(due_trial) = NET(check_frequency);
 }
 

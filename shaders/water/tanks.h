@@ -87,6 +87,8 @@ CG_FN int cg_advance_tank(cg_lane s, int tank, int step_s)
     bool spills = q > 0.0 && TABLE(tank_overflows, tank) != 0;
     double beyond_ft3 = q < 0.0 ? least_ft3 - volume_ft3 : volume_ft3 - most_ft3;
     int found = !spills && beyond_ft3 > 2.0 * cg_abs(q) && cg_abs(q) > NET(flow_tolerance_cfs) ? CG_TANK_OVERRAN : 0;
+    if (found != 0)
+        found |= cg_note_quirk(s, CG_QUIRK_TANK_OVERRUN, NET(link_count) + tank);
     if (volume_ft3 + q >= most_ft3) {
         volume_ft3 = most_ft3;
     } else if (volume_ft3 > least_ft3 && volume_ft3 + 0.5 * q < least_ft3) {

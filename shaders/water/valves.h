@@ -16,9 +16,9 @@ CG_FN cg_line cg_plain_valve_line(cg_lane s, int k, double minor)
     return cg_line_of(1.0 / gradient, flow_cfs / 2.0);
 }
 
-// The share of its full flow coefficient that a PCV has at an opening. Beyond the curve's last point EPANET heads for
-// (1, 1) in place of (100, 100), and so do we: models have been tuned to it.
-CG_FN double cg_pcv_share(cg_lane s, int curve, double percent)
+// The share of its full flow coefficient that a PCV has at an opening. Beyond the curve's last point it heads for
+// (full, full), which should be 100 and in EPANET is 1.
+CG_FN double cg_pcv_share(cg_lane s, int curve, double percent, double full)
 {
     if (curve == CG_NONE)
         return percent / 100.0;
@@ -27,24 +27,40 @@ CG_FN double cg_pcv_share(cg_lane s, int curve, double percent)
     if (percent < POINT(first, 0))
         return percent / POINT(first, 0) * POINT(first, 1) / 100.0;
     if (percent > POINT(last, 0))
-        return (POINT(last, 1) + (percent - POINT(last, 0)) * (1.0 - POINT(last, 1)) / (1.0 - POINT(last, 0))) / 100.0;
+        return (POINT(last, 1) + (percent - POINT(last, 0)) * (full - POINT(last, 1)) / (full - POINT(last, 0))) /
+               100.0;
     return cg_curve_at(s, curve, 0, percent) / 100.0;
 }
 
-CG_FN double cg_pcv_minor(cg_lane s, int device, double open_minor)
+CG_FN double cg_pcv_minor(cg_lane s, int k, double percent, bool is_corrected)
 {
-    double percent = STATE(opening, device);
     if (percent == CG_NO_SETTING || percent >= 100.0)
-        return open_minor;
+        return LINK(minor, k);
     if (percent <= 0.0)
         return CG_STIFF;
-    double share = cg_clamp(cg_pcv_share(s, TABLE(device_curve, device), percent), CG_TINY, 1.0);
-    return cg_min(open_minor / (share * share), CG_STIFF);
+    double share = cg_pcv_share(s, TABLE(device_curve, k - NET(pipe_slots)), percent, is_corrected ? 100.0 : 1.0);
+    share = cg_clamp(share, CG_TINY, 1.0);
+    return cg_min(LINK(minor, k) / (share * share), CG_STIFF);
+}
+
+// In EPANET a GPV that a tank has closed goes on passing water.
+CG_FN bool cg_is_leaky_gpv(cg_lane s, int k)
+{
+    return TABLE(link_type, k) == CG_GPV && cg_state_of(s, k) < CG_CLOSED && JOB(is_corrected) == 0;
+}
+
+// Whether a PBV takes the loss that it is set to, and not the larger one of an open valve.
+CG_FN bool cg_breaks_pressure(cg_lane s, int k)
+{
+    double setting = cg_setting_of(s, k);
+    double flow_cfs = STATE(flow_cfs, k);
+    return TABLE(link_type, k) == CG_PBV && setting != CG_NO_SETTING && setting != 0.0 &&
+           LINK(minor, k) * flow_cfs * flow_cfs <= setting && cg_state_of(s, k) > CG_CLOSED;
 }
 
 CG_FN cg_line cg_gpv_line(cg_lane s, int k)
 {
-    if (cg_state_of(s, k) == CG_CLOSED)
+    if (cg_state_of(s, k) <= CG_CLOSED && !cg_is_leaky_gpv(s, k))
         return cg_line_of(CG_SHUT, 0.0);
     double flow_cfs = STATE(flow_cfs, k);
     double q = cg_max(cg_abs(flow_cfs), CG_TINY);
@@ -126,15 +142,14 @@ CG_FN cg_line cg_valve_line(cg_lane s, int k)
         if (type == CG_TCV)
             minor = cg_minor_factor(setting, LINK(diameter_ft, k));
         else if (type == CG_PCV)
-            minor = cg_pcv_minor(s, k - NET(pipe_slots), minor);
+            minor = cg_pcv_minor(s, k, STATE(opening, k - NET(pipe_slots)), JOB(is_corrected) != 0);
         else if (type == CG_FCV && cg_state_of(s, k) == CG_ACTIVE)
             return cg_line_of(CG_SHUT, setting);
         else if (cg_holds_pressure(s, k))
             return cg_regulator_line(s, k);
         // EPANET holds a PBV's drop even while a tank has closed it, and loses the water that then flows.
-        else if (type == CG_PBV && setting != 0.0 && minor * flow_cfs * flow_cfs <= setting &&
-                 cg_state_of(s, k) > CG_CLOSED)
-            return cg_line_of(CG_STIFF, flow_cfs - CG_STIFF * setting);
+        else if (cg_breaks_pressure(s, k))
+            return cg_line_of(CG_STIFF, flow_cfs - CG_STIFF * (cg_state_of(s, k) == CG_BACKWARDS ? -setting : setting));
     }
     return cg_plain_valve_line(s, k, minor);
 }

@@ -12,7 +12,7 @@ CHOSEN_SCRIPTS := $(wildcard tests/bench/bench_$(BENCH).py)
 CGD_BENCH_OUT ?= $(BUILD)/bench
 EPANET_LIBRARY ?= $$(realpath $(VENV)/lib/python3*/site-packages/owa_epanet.libs/libepanet2*.so)
 
-$(BUILD)/libbench.a: $(call objects,$(filter-out $(BENCH_SOURCES),$(wildcard tests/bench/*.c)))
+$(BUILD)/libbench.a: $(call objects,$(filter-out $(BENCH_SOURCES),$(wildcard tests/bench/*.c)) tests/support/small_networks.c)
 
 $(BENCH_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(BENCH_ARCHIVES)
 	@mkdir -p $(@D)

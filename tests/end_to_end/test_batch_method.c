@@ -207,3 +207,39 @@ Test(batch_method, a_bad_request_is_refused_with_its_scenario_and_cause)
     cr_expect_eq(test_number(batch(client, "\"scenarios\":[],\"binary\":true"), "count"), 0);
     test_daemon_stop(daemon);
 }
+
+Test(batch_method, keep_going_takes_a_scenario_past_a_failed_step_and_keeps_its_verdict)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    test_client *client = test_connect(daemon);
+    const char *inp = tank_with("[OPTIONS]\nTRIALS 1\nUNBALANCED CONTINUE\n");
+    const char *report = "\"report\":{\"nodes\":[\"Mill\"],\"fields\":[\"head\",\"headloss\"],\"links\":[\"Lane\"]}";
+    const cJSON *single = test_call(client, "network.solve", "{\"inp\":%s,%s}", inp, report);
+    const cJSON *stopped = test_call(client, "network.batch", "{\"inp\":%s,%s,\"scenarios\":[{}]}", inp, report);
+    const cJSON *kept =
+        test_call(client, "network.batch", "{\"inp\":%s,%s,\"scenarios\":[{}],\"keep_going\":true}", inp, report);
+    cr_expect(cJSON_IsNull(test_item(stopped, "nodes.head.0.2.0")));
+    cr_expect_str_eq(test_string(kept, "scenarios.verdict.0"), "not_converged");
+    cr_expect_eq(test_number(kept, "scenarios.end_time.0"), test_number(single, "summary.end_time"));
+    cr_expect_float_eq(test_number(kept, "nodes.head.0.2.0"), test_number(single, "nodes.head.2.0"), 1e-6);
+    cr_expect_float_eq(test_number(kept, "links.headloss.0.2.0"), test_number(single, "links.headloss.2.0"), 1e-6);
+    test_daemon_stop(daemon);
+}
+
+Test(batch_method, quirks_and_overridden_changes_are_counted)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    test_client *client = test_connect(daemon);
+    const char *inp =
+        test_quote("[JUNCTIONS]\nJ 0 2\n[RESERVOIRS]\nS 100\n[PIPES]\nP S J 1000 12 100\nQ S J 1000 12 100\n"
+                   "[CONTROLS]\nLINK Q CLOSED IF NODE S ABOVE 999\n");
+    const char *scenarios = "[{},{\"links\":{\"Q\":{\"status\":\"open\"}}},{\"links\":{\"Q\":{\"hold\":true}}}]";
+    const cJSON *plain = test_call(client, "network.batch", "{\"inp\":%s,\"scenarios\":%s}", inp, scenarios);
+    cr_expect_str_eq(test_print(test_item(plain, "scenarios.quirks")), "[64,64,0]");
+    test_expect_contains(test_print(test_item(plain, "warnings")), "in 2 of 3 scenarios, a control on a reservoir's");
+    test_expect_contains(test_print(test_item(plain, "warnings")), "in 1 of 3 scenarios, a control, rule or speed");
+    const cJSON *corrected =
+        test_call(client, "network.batch", "{\"inp\":%s,\"scenarios\":%s,\"corrected\":true}", inp, scenarios);
+    cr_expect_str_eq(test_print(test_item(corrected, "scenarios.quirks")), "[0,0,0]");
+    test_daemon_stop(daemon);
+}

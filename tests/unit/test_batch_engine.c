@@ -5,6 +5,7 @@
 
 #include <criterion/criterion.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -291,4 +292,36 @@ Test(batch_engine, results_larger_than_the_device_pass_through_it_in_slices)
     water_batch_free(&batch);
     cg_network_destroy(network);
     cg_gpu_destroy(gpu);
+}
+
+// In the base the check valve is closed. With the main closed, a cold start leaves it open, and the dead leg between
+// the two stands at the head beyond it.
+Test(batch_engine, a_warm_start_gives_a_dead_leg_the_head_of_a_cold_run)
+{
+    cg_generate_options town = cg_generate_defaults(600, 3);
+    char *text = NULL, *inp = NULL;
+    size_t size_bytes = 0;
+    cg_error err;
+    cr_assert_eq(cg_generate_inp(&town, &text, &size_bytes, &err), CG_OK);
+    cr_assert_gt(asprintf(&inp,
+                          "[JUNCTIONS]\nLeg 0 0\n[RESERVOIRS]\nHigh 500\n[PIPES]\nMain J1 Leg 10 200 120\n"
+                          "Check Leg High 10 200 120 0 CV\n%s",
+                          text),
+                 0);
+    cg_network *network = water_network(inp);
+    const cg_model *model = cg_network_model(network);
+    const cg_edit closure = cg_edit_of(CG_EDIT_STATUS, cg_model_find(model, CG_LINKS, "Main"), CG_SET, 0);
+    const cg_scenarios scenarios = {.count = 2, .listed_first = (const int[]){0, 1, 1}, .listed = &closure};
+    cg_batch_options options = cg_batch_defaults(network, 0);
+    water_batch warm = water_run_batch(network, &scenarios, options);
+    options.starts_cold = true;
+    water_batch cold = water_run_batch(network, &scenarios, options);
+    cr_expect_lt(warm.outcomes[1].trial_count, cold.outcomes[1].trial_count, "the batch must start warm");
+    cr_expect_float_eq(cold.values[0], 500 / 0.3048, 1e-3);
+    cr_expect_float_eq(warm.values[0], cold.values[0], 1e-3);
+    water_batch_free(&warm);
+    water_batch_free(&cold);
+    cg_network_destroy(network);
+    free(inp);
+    free(text);
 }

@@ -158,6 +158,8 @@ static void check_logic(cg_gpu *gpu)
         {"well that is cut off with more than its customers take",
          "[JUNCTIONS]\nW 0 -2\n" FED(1) "Q W J" MAIN "[STATUS]\nP CLOSED\n[OPTIONS]\nDEMAND MODEL PDA\n", NAN,
          CG_DEPARTED_TRIALS},
+        {"pump left of its curve's first point", PUMPED(0.5, "HEAD C\n[CURVES]\nC 1 100\nC 2 90\nC 4 50"), 105,
+         CG_DEPARTED_PUMP_CURVE},
         {"pattern start", TANKED(1) "[PATTERNS]\n1 1 3\n[TIMES]\nDURATION 1\nPATTERN START 0:30\n", 55 - 0.72 - LOSS(3),
          CG_DEPARTED_PATTERN_START},
     };

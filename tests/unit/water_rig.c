@@ -50,6 +50,7 @@ water_answer water_run(const cg_network *network, cg_run_options options)
         answer.departures |= instant->departures;
         answer.converged &= instant->converged;
     } while (!instant->is_last);
+    answer.quirks = instant->quirks;
     answer.cut_off_count = instant->cut_off_count;
     memcpy(answer.values, instant->head_ft, nodes * sizeof(double));
     memcpy(answer.values + nodes, instant->flow_cfs, links * sizeof(double));

@@ -10,7 +10,7 @@ cg_network *water_town(int junction_count, int headloss, int duration_h); // wit
 // Heads (ft) of every node, then flows (cfs) of every link, at the end of a run.
 typedef struct water_answer {
     double *values;
-    int trial_count, departures, cut_off_count;
+    int trial_count, departures, quirks, cut_off_count;
     bool converged;
 } water_answer;
 water_answer water_run(const cg_network *network, cg_run_options options);

@@ -36,12 +36,15 @@ static cg_outcome read_outcome(const cg_network *network, const cg_job *job, con
                           .trial_count = (int)tally[CG_TALLY_TRIALS],
                           .instant_count = (int)tally[CG_TALLY_INSTANTS],
                           .time_s = (int)tally[CG_TALLY_TIME_S],
-                          .departures = (int)tally[CG_TALLY_DEPARTURES]};
+                          .departures = (int)tally[CG_TALLY_DEPARTURES] & CG_DEPARTURE_BITS,
+                          .quirks = (int)tally[CG_TALLY_QUIRKS],
+                          .has_stopped = tally[CG_TALLY_HAS_STOPPED] != 0.0,
+                          .was_overridden = ((int)tally[CG_TALLY_DEPARTURES] & CG_OVERRODE_SCENARIO) != 0};
     outcome.min_pressure_ft = outcome.focus_pressure_ft = outcome.max_velocity_ft_per_s = CG_NAN;
     outcome.unmet_cfs = outcome.unmet_ft3 = outcome.energy_kwh = outcome.energy_cost = outcome.misfit = CG_NAN;
     outcome.min_pressure_node = outcome.min_pressure_time_s = outcome.max_velocity_link = CG_NONE;
     outcome.failing_count = outcome.cut_off_count = CG_NONE;
-    if (outcome.verdict == CG_VERDICT_NOT_CONVERGED)
+    if (outcome.has_stopped)
         return outcome;
     if (tally[CG_TALLY_MIN_PRESSURE_FT] < CG_HUGE) {
         outcome.min_pressure_ft = tally[CG_TALLY_MIN_PRESSURE_FT];
@@ -86,7 +89,7 @@ static cg_batch_rows read_rows(batch *b, int first, int count)
     cg_batch_rows rows = {first, count, b->outcomes, row + CG_TALLIES, stride, b->end_states};
     for (size_t i = 0; i < (size_t)count; i++, row += stride) {
         b->outcomes[i] = read_outcome(network, job, row);
-        bool failed = b->outcomes[i].verdict == CG_VERDICT_NOT_CONVERGED;
+        bool failed = b->outcomes[i].has_stopped;
         if (failed)
             blank(row + CG_TALLIES, stride - CG_TALLIES);
         if (b->end_states && failed)

@@ -22,6 +22,8 @@ static void count_features(const cg_network *network, const cg_job_request *requ
                                                  : network->model->options.pressure_driven;
     job->pattern_slots = network->net.pattern_count;
     job->wants_energy = !batch || batch->wants_energy;
+    job->goes_on_unbalanced = !batch || batch->goes_on_unbalanced;
+    job->tracks_orders = request->duration_s > 0 && cg_has_orders(&network->net);
     job->ring_size = 1;
     job->share_count = request->share_count;
     if (!batch)
@@ -101,7 +103,7 @@ cg_status cg_job_build(const cg_network *network, const cg_job_request *request,
     count_features(network, request, job);
     if (job->end_s > CG_MAX_TIME_S)
         return cg_fail_field(err, "duration", "the run would end after %d s, the latest time", CG_MAX_TIME_S);
-    cg_count_edits(request, job);
+    cg_count_edits(&network->net, request, job);
     CG_TRY(cg_job_allocate(&network->net, job, task, err));
     CG_TRY(size_rows(request, job, err));
     if (!cg_fill_edits(network, request, job))

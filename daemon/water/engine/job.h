@@ -25,7 +25,7 @@ void cg_job_fill_cells(const cg_network *network, const cg_job_request *request,
                        double *cells);
 
 // Steps of cg_job_build: the counts and features that the edits call for, and then their tables.
-void cg_count_edits(const cg_job_request *request, cg_job *job);
+void cg_count_edits(const cg_net *net, const cg_job_request *request, cg_job *job);
 bool cg_fill_edits(const cg_network *network, const cg_job_request *request, cg_job *job); // false: no memory
 void cg_fill_preset(const cg_network *network, cg_job *job);
 void cg_fill_spans(const cg_net *net, cg_job *job);
@@ -35,9 +35,17 @@ void cg_fill_spans(const cg_net *net, cg_job *job);
 void cg_read_state(const cg_network *network, const cg_job *job, const double *state, double *carried);
 void cg_write_state(const cg_network *network, const cg_job *job, const double *carried, double *state);
 
+// Whether the file itself gives links orders as time goes by.
+static inline bool cg_has_orders(const cg_net *net)
+{
+    return net->control_count > 0 || net->rule_count > 0 || net->has_speed_patterns;
+}
+
 // A link's state as the world sees it.
 static inline int cg_shown_state(double code, int link_type)
 {
     int state = ((int)code & (CG_DEAD - 1)) >> 1;
+    if (state == CG_BACKWARDS)
+        return CG_ACTIVE;
     return state != CG_YIELDED ? state : link_type == CG_FCV ? CG_SHORT_OF_FLOW : CG_SHORT_OF_PRESSURE;
 }

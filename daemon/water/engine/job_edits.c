@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void note_features(const cg_edit *edits, int count, cg_job *job)
+static void note_features(const cg_net *net, const cg_edit *edits, int count, cg_job *job)
 {
     for (const cg_edit *edit = edits; edit < edits + count; edit++) {
         int kinds = 0;
@@ -16,12 +16,15 @@ static void note_features(const cg_edit *edits, int count, cg_job *job)
         job->varies_links |= edit->kind == CG_EDIT_ROUGHNESS || edit->kind == CG_EDIT_DIAMETER;
         job->varies_demands |= edit->kind == CG_EDIT_BASE_DEMAND;
         job->varies_demand_patterns |= edit->kind == CG_EDIT_DEMAND_PATTERN;
+        job->is_corrected |= edit->kind == CG_EDIT_PARAMETER && edit->index == CG_CORRECTED;
+        job->tracks_orders |= cg_has_orders(net) && (edit->kind == CG_EDIT_STATUS || edit->kind == CG_EDIT_SETTING ||
+                                                     edit->kind == CG_EDIT_SPEED_PATTERN);
         job->adds_demand |= edit->kind == CG_EDIT_EXTRA_DEMAND;
     }
     job->edit_count += count;
 }
 
-void cg_count_edits(const cg_job_request *request, cg_job *job)
+void cg_count_edits(const cg_net *net, const cg_job_request *request, cg_job *job)
 {
     const cg_scenarios *scenarios = request->scenarios;
     if (!scenarios)
@@ -30,11 +33,11 @@ void cg_count_edits(const cg_job_request *request, cg_job *job)
     job->series_count = scenarios->series_count;
     job->pattern_slots += scenarios->spare_pattern_count;
     if (scenarios->shared_count > 0)
-        note_features(scenarios->shared, scenarios->shared_count, job);
+        note_features(net, scenarios->shared, scenarios->shared_count, job);
     const int *first = scenarios->listed_first ? scenarios->listed_first + request->first : NULL;
     if (first && first[request->count] > first[0]) {
         job->listed_count = request->count;
-        note_features(scenarios->listed + first[0], first[request->count] - first[0], job);
+        note_features(net, scenarios->listed + first[0], first[request->count] - first[0], job);
     }
 }
 

@@ -89,13 +89,18 @@ static void preset_parameters(const cg_network *network, const cg_state *state)
     state->tally[CG_TALLY_MAX_VELOCITY_LINK] = CG_NONE;
 }
 
-static void copy_varied_tables(const cg_net *net, const cg_job *job, const cg_state *state)
+static void copy_varied_tables(const cg_network *network, const cg_job *job, const cg_state *state)
 {
+    const cg_net *net = &network->net;
     size_t link_bytes = (size_t)(job->varies_links * net->link_count) * sizeof(double);
     memcpy(state->diameter_ft, net->diameter_ft, link_bytes);
     memcpy(state->roughness, net->roughness, link_bytes);
     memcpy(state->resistance, net->resistance, link_bytes);
     memcpy(state->minor, net->minor, link_bytes);
+    for (int device = 0; job->is_corrected && device < net->device_count; device++) {
+        const cg_link *link = &network->model->links[net->link_source[net->pipe_slots + device]];
+        state->latest_setting[device] = link->setting == CG_NO_SETTING ? link->written_setting : link->setting;
+    }
     for (int c = 0; job->varies_demands && c < net->category_count; c++)
         state->base_demand_cfs[c] = net->base_demand_cfs[c];
     for (int c = 0; job->varies_demand_patterns && c < net->category_count; c++)
@@ -109,5 +114,5 @@ void cg_fill_preset(const cg_network *network, cg_job *job)
     preset_tanks(network, &state);
     preset_outflows(network, job, &state);
     preset_parameters(network, &state);
-    copy_varied_tables(&network->net, job, &state);
+    copy_varied_tables(network, job, &state);
 }

@@ -52,5 +52,6 @@ void cg_fill_spans(const cg_net *net, cg_job *job)
     add_sparse(&s, job->at.base_demand_cfs, job->varies_demands ? net->category_count : 0);
     add_sparse(&s, job->at.category_pattern, job->varies_demand_patterns ? net->category_count : 0);
     add_sparse(&s, job->at.extra_demand_cfs, job->adds_demand ? junctions : 0);
+    add_sparse(&s, job->at.last_order, job->tracks_orders ? net->link_count : 0);
     add_span(job->renewed_spans, &job->renewed_count, s.next, job->preset_size - s.next);
 }

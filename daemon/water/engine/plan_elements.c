@@ -98,8 +98,19 @@ static void fill_nodes(cg_network *network)
     }
 }
 
-static void fill_pump(cg_net *net, int p, const cg_pump *pump)
+// EPANET stops a pump at the head of its curve's first point, though it solves with that segment extended to no flow.
+static double zero_flow_head_ft(const cg_model *model, const cg_pump *pump)
 {
+    if (pump->law != CG_PUMP_CURVE)
+        return pump->shutoff_ft;
+    const cg_point *p = model->curve_points + model->curves[pump->curve].first;
+    return (p[0].y + p[0].x * (p[0].y - p[1].y) / (p[1].x - p[0].x)) / model->units.length_per_ft;
+}
+
+static void fill_pump(const cg_model *model, cg_net *net, int p, const cg_pump *pump)
+{
+    net->has_speed_patterns |= pump->speed_pattern != CG_NONE;
+    net->pump_zero_flow_ft[p] = fmin(zero_flow_head_ft(model, pump), CG_HUGE);
     net->device_curve[p] = pump->curve;
     net->pump_law[p] = pump->law;
     net->pump_shutoff_ft[p] = fmin(pump->shutoff_ft, CG_HUGE);
@@ -137,10 +148,11 @@ static void fill_links(cg_network *network)
         net->roughness[k] = link->roughness;
         net->loss_coefficient[k] = link->minor_loss;
         if (link->type == CG_PUMP) {
-            fill_pump(net, k - net->pipe_slots, &model->pumps[link->pump]);
+            fill_pump(model, net, k - net->pipe_slots, &model->pumps[link->pump]);
             continue;
         }
         net->minor[k] = cg_minor_factor(link->minor_loss, link->diameter_ft);
+        net->has_quirky_valves |= link->type == CG_PBV || link->type == CG_GPV || link->type == CG_PCV;
         if (link->type > CG_PUMP)
             net->device_curve[k - net->pipe_slots] = link->curve;
         else

@@ -69,7 +69,7 @@ static bool is_tank(const cg_model *model, int node)
 
 static bool is_checked(const cg_model *model, const cg_link *link)
 {
-    return link->type == CG_CHECK_VALVE || link->type == CG_PUMP || link->type == CG_FCV ||
+    return link->type == CG_CHECK_VALVE || link->type == CG_PUMP || link->type == CG_FCV || link->type == CG_PBV ||
            is_tank(model, link->from) || is_tank(model, link->to);
 }
 

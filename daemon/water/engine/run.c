@@ -215,8 +215,9 @@ static cg_status run_on_device(cg_gl *gl, void *context, cg_error *err)
     if (mirror->own->phase == CG_PHASE_IDLE && run->job.end_state_at != 0)
         cg_gl_request(gl, crew->buffers[CG_BIND_RESULTS], 0, run->result,
                       (size_t)run->job.result_size * sizeof(double));
-    // What follows `cause` is read only for links that can switch.
-    int shown_size = run->scene.instant.switch_count > 0 ? run->job.shown_size : run->job.at.cause;
+    // What follows `cause` is read only for links that can switch, or for quirks.
+    int shown_size =
+        run->scene.instant.switch_count > 0 || mirror->own->quirks != 0 ? run->job.shown_size : run->job.at.cause;
     cg_gl_copy_with(gl, run->scene.pool);
     cg_gl_download(gl, crew->buffers[CG_BIND_STATE], 0, mirror->state.flow_cfs, (size_t)shown_size * sizeof(double));
     cg_gl_copy_with(gl, NULL);
@@ -278,7 +279,7 @@ cg_status cg_run_refine(cg_run *run, bool *has_settled, cg_error *err)
     cg_view *lane = run->cpu.views;
     lane->job.starts_warm = true;
     *lane->own = (cg_own){.phase = CG_PHASE_TRIAL,
-                          .flags = CG_IS_WARM,
+                          .flags = CG_IS_WARM | CG_HAS_RULED,
                           .time_s = lane->own->time_s,
                           .next_edit_s = CG_NEVER_S,
                           .due_trial = lane->net.check_frequency};

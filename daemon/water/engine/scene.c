@@ -45,9 +45,10 @@ cg_status cg_scene_start(cg_scene *scene, const cg_network *network, const cg_jo
     CG_TRY(cg_task_reserve(task, (real_count + 5 * links) * sizeof(double), err));
     scene->reals = cg_prefer_huge_pages(calloc(real_count, sizeof(double)), real_count * sizeof(double));
     scene->states = calloc(links, sizeof *scene->states);
+    scene->quirks = calloc(links + (size_t)model->tank_count, sizeof *scene->quirks);
     scene->switches = calloc(links, sizeof *scene->switches);
     scene->flips_before = calloc(links, sizeof *scene->flips_before);
-    if (!scene->reals || !scene->states || !scene->switches || !scene->flips_before)
+    if (!scene->reals || !scene->states || !scene->quirks || !scene->switches || !scene->flips_before)
         return cg_fail(err, CG_ERR_MEMORY, "no memory to simulate the network");
     arrays a = arrays_of(scene, model, job);
     scene->instant = (cg_instant){.head_ft = a.head_ft,
@@ -57,6 +58,7 @@ cg_status cg_scene_start(cg_scene *scene, const cg_network *network, const cg_jo
                                   .leakage_cfs = a.leakage_cfs,
                                   .flow_cfs = a.flow_cfs,
                                   .state = scene->states,
+                                  .element_quirks = scene->quirks,
                                   .diameter_ft = a.diameter_ft,
                                   .roughness = a.roughness,
                                   .switches = scene->switches};
@@ -68,6 +70,7 @@ void cg_scene_free(cg_scene *scene)
 {
     free(scene->reals);
     free(scene->states);
+    free(scene->quirks);
     free(scene->switches);
     free(scene->flips_before);
     *scene = (cg_scene){0};
@@ -157,6 +160,15 @@ static void show_links(cg_scene *scene, const cg_network *network, const cg_stat
     }
 }
 
+static void show_quirks(cg_scene *scene, const cg_network *network, const cg_state *state)
+{
+    const cg_model *model = network->model;
+    for (int i = 0; i < model->link_count; i++)
+        scene->quirks[i] = (int)state->quirks[network->link_at[i]];
+    for (int t = 0; t < model->tank_count; t++)
+        scene->quirks[model->link_count + t] = (int)state->quirks[network->net.link_count + t];
+}
+
 void cg_scene_show(cg_scene *scene, const cg_network *network, const cg_job *job, const cg_state *state,
                    const cg_own *own)
 {
@@ -168,7 +180,11 @@ void cg_scene_show(cg_scene *scene, const cg_network *network, const cg_job *job
     instant->is_last = own->phase == CG_PHASE_IDLE;
     instant->converged = (own->flags & CG_CONVERGED) != 0;
     instant->unbalanced = (own->flags & CG_UNBALANCED) != 0;
-    instant->departures = own->departures;
+    instant->departures = own->departures & CG_DEPARTURE_BITS;
+    instant->quirks = own->quirks;
+    instant->quirk_time_s = state->quirk_time_s;
+    if (own->quirks != 0)
+        show_quirks(scene, network, state);
     instant->cut_off_count = own->cut_count;
     instant->volume_ft3 = state->volume_ft3;
     instant->pump_kw = state->pump_kw;

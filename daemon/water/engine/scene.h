@@ -8,7 +8,7 @@ typedef struct cg_scene {
     cg_instant instant;
     cg_pool *pool; // shares the reordering of a large network; may be NULL
     double *reals; // behind the instant's arrays
-    int *states;
+    int *states, *quirks;
     cg_switch *switches;
     double *flips_before; // [switch_count]
 } cg_scene;

@@ -35,7 +35,7 @@ static bool suits(const cg_link *link, double state, double setting)
 {
     if (link->type <= CG_PIPE || link->type == CG_GPV)
         return is_whole(state, CG_OPEN) && setting == CG_NO_SETTING;
-    return link->type == CG_PUMP ? is_whole(state, CG_OPEN) && setting >= 0.0 : is_whole(state, CG_YIELDED);
+    return link->type == CG_PUMP ? is_whole(state, CG_OPEN) && setting >= 0.0 : is_whole(state, CG_BACKWARDS);
 }
 
 cg_status cg_state_check(const cg_model *model, cg_fingerprint fingerprint, const double *state, size_t length,

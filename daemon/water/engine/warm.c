@@ -29,6 +29,9 @@ static void copy_solution(const cg_net *net, const cg_job *job, const cg_warm_ba
     for (int k = 0; k < net->link_count; k++) {
         warm.flow_cfs[k] = base.flow_cfs[k];
         warm.link_code[k] = (int)base.link_code[k] & ~CG_HELD;
+        job->was_closed_in_base[k] =
+            base.link_code[k] < 2 * CG_OPEN ||
+            (k >= net->pipe_slots && k < net->pipe_slots + net->pump_count && base.setting[k - net->pipe_slots] <= 0.0);
     }
     for (int group = 0; group < net->controlled_count; group++)
         restart_link(&warm, &cold, &base, net->controlled_link[group]);
@@ -124,8 +127,10 @@ cg_status cg_warm_up(const cg_network *network, const cg_batch_options *options,
     // A resumed run, or one at an accuracy of its own, has no single run of a file to agree with.
     bool must_match = !job->is_resumed && options->accuracy == 0.0;
     bool is_loose = cg_net_for_job(&network->net, job).accuracy > loosest_accuracy && !job->is_resumed;
-    if (options->starts_cold || options->duration_s > 0 || options->start_state_count > 1 || is_loose ||
-        (must_match && network->net.junction_count < fewest_junctions) || job->preset[job->at.cut_count] != 0.0)
+    bool is_ruled_at_start = job->is_corrected && !job->is_resumed && network->net.rule_count > 0;
+    if (options->starts_cold || is_ruled_at_start || options->duration_s > 0 || options->start_state_count > 1 ||
+        is_loose || (must_match && network->net.junction_count < fewest_junctions) ||
+        job->preset[job->at.cut_count] != 0.0)
         return CG_OK;
     cg_warm_base own = {0}, *base = options->warm_base ? options->warm_base : &own;
     cg_warm_base plain = {0};

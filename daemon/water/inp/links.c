@@ -126,7 +126,7 @@ void cg_inp_read_valve(cg_inp *in)
     if (valve->type == CG_PCV)
         valve->curve = cg_inp_optional(in, 7, CG_CURVES);
     valve->state = CG_ACTIVE;
-    valve->setting =
+    valve->setting = valve->written_setting =
         valve->curve == CG_NONE ? setting / cg_model_setting_scale(in->model, valve->type) : fmin(setting, 100);
 }
 

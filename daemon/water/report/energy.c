@@ -60,7 +60,7 @@ void cg_energy_observe(cg_energy *energy, const cg_instant *instant)
     for (int i = 0; i < energy->model->pump_count; i++) {
         meter *m = &energy->meters[i];
         int link = energy->model->pumps[i].link;
-        m->on_line = instant->state[link] > CG_CLOSED;
+        m->on_line = instant->state[link] > CG_CLOSED && instant->pump_efficiency[i] > 0; // 0 if it is cut off
         if (!m->on_line)
             continue;
         m->kw = instant->pump_kw[i];

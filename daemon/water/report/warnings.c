@@ -44,8 +44,13 @@ static const struct {
     {"departure", .text = "results are those of the report time; with this REPORT START, EPANET shows a later time's"},
     {"tank_overrun", .text = "a tank reached its limit within a second and the step went on, as in EPANET: that water "
                              "is not accounted for"},
-    {"departure", .text = "pressure-driven demand had not settled within TRIALS, where EPANET stops, and was given "
+    {"departure", .text = "the flows or statuses had not settled within TRIALS, where EPANET gives up, and were given "
                           "further, damped trials"},
+    {"departure", .text =
+                      "a pump ran at less flow than its curve's first point, on that segment extended; EPANET stops "
+                      "and restarts it, and does not converge"},
+    {"departure", .text = "the trials closed off a part with demand more than once before they settled; EPANET "
+                          "may not converge there, and then stops"},
 };
 
 const char *cg_departure_code(int bit)
@@ -137,6 +142,11 @@ static void note_element(cg_warnings *w, kind k, int time_s, int element)
         w->elements[k][position] = element;
 }
 
+static bool emitter_draws_in(const cg_model *model, const cg_instant *instant, int junction)
+{
+    return instant->emitter_cfs && instant->emitter_cfs[junction] < -model->options.flow_tolerance_cfs;
+}
+
 static void observe_junctions(cg_warnings *w, const cg_instant *instant)
 {
     const int count = w->model->junction_count;
@@ -148,7 +158,7 @@ static void observe_junctions(cg_warnings *w, const cg_instant *instant)
             continue;
         if (isnan(head_ft[i]) && instant->cut_off_count > 0)
             note_element(w, DISCONNECTED, instant->time_s, i);
-        else if (demand_driven && instant->demand_cfs[i] > 0)
+        else if ((demand_driven && instant->demand_cfs[i] > 0) || emitter_draws_in(w->model, instant, i))
             note_element(w, NEGATIVE_PRESSURE, instant->time_s, i);
     }
 }
@@ -187,7 +197,8 @@ static void observe_switches(cg_warnings *w, const cg_instant *instant)
 
 static void observe_convergence(cg_warnings *w, const cg_instant *instant)
 {
-    if (instant->converged && instant->trial_count <= w->model->options.trials)
+    const bool had_second_attempt = (instant->departures & CG_DEPARTED_TRIALS) != 0; // which has its own warning
+    if (instant->converged && (instant->trial_count <= w->model->options.trials || had_second_attempt))
         return;
     kind k = instant->converged ? UNSTABLE : UNBALANCED;
     if (k == UNBALANCED && w->tallies[k].instant_count == 0) {
@@ -206,6 +217,16 @@ static void observe_convergence(cg_warnings *w, const cg_instant *instant)
         for (int i = 0; i < instant->switch_count; i++)
             if (instant->switches[i].flips >= least)
                 note_element(w, k, instant->time_s, instant->switches[i].link);
+}
+
+static void observe_quirks(cg_warnings *w, const cg_instant *instant)
+{
+    const cg_model *model = w->model;
+    for (int i = 0; instant->quirks != 0 && i < model->link_count + model->tank_count; i++)
+        for (int bit = 0; instant->element_quirks[i] >> bit != 0; bit++)
+            if (instant->element_quirks[i] >> bit & 1)
+                cg_quirk_log_note(w->quirks, bit, (int)instant->quirk_time_s[bit],
+                                  i < model->link_count ? i : model->junction_count + i - model->link_count);
 }
 
 static void update_epanet_code(cg_warnings *w, const cg_instant *instant)
@@ -228,6 +249,7 @@ void cg_warnings_observe(cg_warnings *warnings, const cg_instant *instant)
     observe_tanks(warnings, instant);
     observe_switches(warnings, instant);
     observe_convergence(warnings, instant);
+    observe_quirks(warnings, instant);
     for (kind k = FIRST_DEPARTURE; k < KIND_COUNT; k++)
         if (instant->departures & (1 << (k - FIRST_DEPARTURE)))
             note(warnings, k, instant->time_s);

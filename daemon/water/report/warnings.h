@@ -4,7 +4,7 @@
 #include "water/instant.h"
 #include "water/quirks.h"
 
-enum { CG_WARNING_MAX_IDS = 1000, CG_DEPARTURE_COUNT = 9 };
+enum { CG_WARNING_MAX_IDS = 1000, CG_DEPARTURE_COUNT = 11 };
 
 // The warning for one of an instant's `departures`, counted from the lowest bit.
 const char *cg_departure_code(int bit);
