@@ -17,8 +17,9 @@ static int gravity(const cJSON *warning)
     static const struct {
         const char *code;
         int gravity;
-    } grades[] = {{"unbalanced", 5}, {"poor_fit", 4},   {"disconnected", 3}, {"negative_pressure", 2},
-                  {"tank_empty", 1}, {"departure", -1}, {"encoding", -2},    {"retried", -2}};
+    } grades[] = {{"unbalanced", 5},   {"poor_fit", 4},          {"mass_imbalance", 4}, {"headloss_error", 4},
+                  {"disconnected", 3}, {"negative_pressure", 2}, {"tank_empty", 1},     {"departure", -1},
+                  {"encoding", -2},    {"retried", -2}};
     for (size_t i = 0; i < sizeof grades / sizeof *grades; i++)
         if (strcmp(grades[i].code, cg_member_string(warning, "code")) == 0)
             return grades[i].gravity;
