@@ -5,6 +5,7 @@ import distributed
 import numpy as np
 import pandas as pd
 import pytest
+from test_warnings import DOSED
 
 import cgd
 from cgd import cluster
@@ -57,6 +58,14 @@ def test_each_worker_has_its_own_daemon_and_restarts_it(dask_client, town):
     for pid in pids:
         os.kill(pid, signal.SIGKILL)
     assert_same_bits(cgd.dask_batch(dask_client, network, table, **options), whole)
+
+
+def test_the_pieces_warnings_are_the_whole_batchs(dask_client):
+    table, options = {"demand_multiplier": [1] * 6}, {"backend": "cpu", "nodes": "J", "fields": "quality"}
+    with pytest.warns(cgd.ModelWarning, match="in 6 of 6 scenarios"):
+        spread = cgd.dask_batch(dask_client, DOSED, table, pieces=3, quality=True, **options)
+    with pytest.warns(cgd.ModelWarning):
+        assert spread.warnings == cgd.Network(DOSED).batch(table, quality=True, **options).warnings
 
 
 def test_an_error_on_a_worker_reaches_the_caller(dask_client, town):

@@ -64,3 +64,21 @@ def test_how_the_network_fared_is_shown_but_not_raised():
         run = cgd.Network(DOSED).solve(duration=0, scenario={"links": {"P": {"status": "closed"}}})
     assert [warning["code"] for warning in run.warnings] == ["disconnected"]
     assert run.warnings[0]["message"] in repr(run)
+
+
+@pytest.mark.parametrize("study", ["fireflow", "criticality", "leaks", "montecarlo"])
+def test_a_study_takes_corrected_and_raises_what_it_doubts(town, study):
+    run = getattr(cgd.Network(town), study)
+    options = {"sensors": ["L6"]} if study == "leaks" else {"samples": 4} if study == "montecarlo" else {}
+    assert run(corrected=True, **options).converged
+    with pytest.warns(cgd.ModelWarning, match="no_effect"):
+        late = run(scenario={"links": {"P21": {"status": "closed", "start": 10**7}}}, **options)
+    assert late.warnings[0]["message"] in repr(late)
+
+
+def test_a_batch_can_go_on_unbalanced():
+    network = cgd.Network(DOSED + "TRIALS 1\nUNBALANCED CONTINUE\n")
+    stopped, went_on = (network.batch([{}], nodes="J", keep_going=keep_going) for keep_going in (False, True))
+    assert stopped.summary["verdict"][0] == went_on.summary["verdict"][0] == "not_converged"
+    assert stopped.node["pressure"].iloc[-1].isna().all()
+    assert went_on.node["pressure"].notna().all(axis=None)

@@ -1,6 +1,7 @@
 """A batch spread over the workers of a Dask cluster, each with a daemon of its own."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -8,6 +9,7 @@ import threading
 import time
 import warnings
 import weakref
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -108,6 +110,22 @@ def _join_tables(pieces: list[Tables]) -> Tables:
     return {name: pd.concat([piece[name] for piece in pieces]) for name in pieces[0]}
 
 
+def _join_warnings(raws: list[Json]) -> list[Json]:
+    """Each warning once. Where it begins "in 3 of 40 scenarios", the counts are added up."""
+    first: dict[str, Json] = {}
+    counts: Counter[str] = Counter()
+    for warning in (warning for raw in raws for warning in raw["warnings"]):
+        counted = re.match(r"in (\d+) of \d+ scenarios, (.*)", warning["message"])
+        count, text = counted.groups() if counted else (0, warning["message"])
+        first.setdefault(text, warning)
+        counts[text] += int(count)
+    total = sum(raw["count"] for raw in raws)
+    return [
+        warning | {"message": f"in {counts[text]} of {total} scenarios, {text}"} if counts[text] else warning
+        for text, warning in first.items()
+    ]
+
+
 def _join(pieces: list[Batch]) -> Batch:
     raws = [piece.raw for piece in pieces]
     devices = sorted({raw["device"] for raw in raws})
@@ -117,7 +135,7 @@ def _join(pieces: list[Batch]) -> Batch:
         "status": "solved" if all(piece.converged for piece in pieces) else "not_converged",
         "count": sum(raw["count"] for raw in raws),
         "verdicts": {verdict: sum(raw["verdicts"][verdict] for raw in raws) for verdict in raws[0]["verdicts"]},
-        "warnings": list({warning["message"]: warning for raw in raws for warning in raw["warnings"]}.values()),
+        "warnings": _join_warnings(raws),
         "pieces": raws,
     }
     states = [piece.end_state for piece in pieces if piece.end_state is not None]
