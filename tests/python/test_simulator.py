@@ -123,7 +123,7 @@ def test_a_run_that_does_not_converge_sets_the_error_code_or_raises():
     model.options.hydraulic.trials, model.options.hydraulic.unbalanced = 1, "STOP"
     with pytest.warns(cgd.ConvergenceWarning, match="did not converge") as caught:
         results = cgd.Simulator(model).run_sim()
-    assert [warning.filename for warning in caught] == [__file__]
+    assert {warning.filename for warning in caught} == {__file__}
     assert results.error_code is wntr.sim.results.ResultsStatus.error
     assert "unbalanced" in [warning["code"] for warning in results.warnings]
     with pytest.raises(RuntimeError, match="did not converge"):

@@ -120,7 +120,8 @@ def test_drawn_times_and_thresholds_reach_the_solver(seed):
     close("over", ValueCondition(junction, "pressure", ">", 50 - elevation - 0.02), Rule)
     close("under", ValueCondition(junction, "pressure", ">", 50 - elevation + 0.02))
 
-    events = cgd.Network(model).solve(report={"events": True}).raw["events"]
+    with pytest.warns(cgd.ModelWarning, match="at time 0"):  # EPANET first judges a rule after one step
+        events = cgd.Network(model).solve(report={"events": True}).raw["events"]
     closed_at = {event["id"]: event["time"] for event in events if event["state"] == "closed"}
     daily = (clock - time.start_clocktime) % 86400
     assert closed_at == {"timed": late, "daily": daily, "over": min(daily, time.rule_timestep)}
