@@ -42,6 +42,7 @@ cg_census cg_digest_census(const cg_digest *digest)
             census.verdict_counts[verdict] += (int)slots[CG_DIGEST_VERDICTS + verdict];
         census.failing_count += (int)slots[CG_DIGEST_FAILING];
         census.departures |= (int)slots[CG_DIGEST_DEPARTURES];
+        census.quirks |= (int)slots[CG_DIGEST_QUIRKS];
         census.trial_count += slots[CG_DIGEST_TRIALS];
     }
     return census;

@@ -19,6 +19,7 @@
 #define CG_DIGEST_TRIALS 3
 #define CG_DIGEST_FAILING 4
 #define CG_DIGEST_DEPARTURES 5 // the bits that any of them had
+#define CG_DIGEST_QUIRKS 6     // likewise
 
 // The histogram's bins are spaced like floating-point numbers on each side of the centre, so that they need no range:
 // the first octave runs evenly from 0 to CG_DIGEST_FINEST, and each later one doubles the distance.

@@ -47,6 +47,7 @@ CG_FN void cg_digest_row(cg_strand d, int item, int row_at)
         SLOT(CG_DIGEST_TRIALS) += RESULT(row_at + CG_TALLY_TRIALS);
         SLOT(CG_DIGEST_FAILING) += has_converged && RESULT(row_at + CG_TALLY_FAILING) > 0.0 ? 1.0 : 0.0;
         SLOT(CG_DIGEST_DEPARTURES) = cg_int(SLOT(CG_DIGEST_DEPARTURES)) | cg_int(RESULT(row_at + CG_TALLY_DEPARTURES));
+        SLOT(CG_DIGEST_QUIRKS) = cg_int(SLOT(CG_DIGEST_QUIRKS)) | cg_int(RESULT(row_at + CG_TALLY_QUIRKS));
     } else if (has_converged) {
         cg_digest_pick(d, item, row_at);
     }

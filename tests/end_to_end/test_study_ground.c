@@ -131,3 +131,52 @@ Test(study_ground, a_scenario_does_not_reopen_the_pipe_that_criticality_has_clos
     cr_expect_float_eq(test_number(r, "table.demand_lost.0"), 1, 1e-6);
     test_daemon_stop(daemon);
 }
+
+// Water runs backwards through the PBV only once the pipe from High is closed.
+static const char breaker[] = "[OPTIONS]\nUNITS CFS\nPRESSURE FEET\n[RESERVOIRS]\nHigh 200\nLow 100\n"
+                              "[JUNCTIONS]\nA 0 1\nB 0 0\n[PIPES]\nUpper High A 1000 12 100\nLower B Low 1000 12 100\n"
+                              "[VALVES]\nBreaker A B 12 PBV 30\n";
+
+Test(study_ground, a_quirk_of_the_studys_own_scenarios_is_reported_and_may_be_corrected)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    const char *inp = test_write("net.inp", breaker);
+    const cJSON *r = study(daemon, "criticality", inp, "--links", "Upper");
+    test_expect_contains(text_at(r, "warnings"), "in some of the study's runs, a PBV");
+    cr_expect_gt(test_number(r, "table.min_pressure.0"), 100); // above the only source
+    r = study(daemon, "criticality", inp, "--links", "Upper", "--corrected");
+    cr_expect(!strstr(text_at(r, "warnings"), "epanet_quirk"));
+    cr_expect_lt(test_number(r, "table.min_pressure.0"), 100);
+    test_daemon_stop(daemon);
+}
+
+Test(study_ground, corrected_reaches_the_run_up_and_the_batches_of_every_study)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    const char *inp = test_write("net.inp", test_format("%s[STATUS]\nUpper Closed\n", breaker));
+    const char *studies[][4] = {{"fireflow", "--nodes", "A", "table.static_pressure.0"},
+                                {"criticality", "--links", "Upper", "table.min_pressure.0"},
+                                {"montecarlo", "--nodes", "A", "table.max.0"},
+                                {"leaks", "--sensors", "A", NULL}};
+    for (size_t i = 0; i < sizeof studies / sizeof *studies; i++) {
+        const char *const *words = studies[i];
+        const cJSON *plain = study(daemon, words[0], inp, words[1], words[2], "--at", "2:00");
+        const cJSON *right = study(daemon, words[0], inp, words[1], words[2], "--at", "2:00", "--corrected");
+        test_expect_contains(text_at(plain, "warnings"), "\"ids\":[\"Breaker\"]");
+        cr_expect(!strstr(text_at(right, "warnings"), "epanet_quirk"), "%s", words[0]);
+        cr_expect(!words[3] || (test_number(plain, words[3]) > 100 && test_number(right, words[3]) < 100), "%s",
+                  words[0]);
+    }
+    test_daemon_stop(daemon);
+}
+
+// Upper can just feed A, so only samples with more demand draw water back through it.
+Test(study_ground, monte_carlo_reports_a_quirk_that_only_samples_meet)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    const char *inp = test_write("net.inp", test_format("%s[DEMANDS]\nA 9.6\n", breaker));
+    cr_expect(!strstr(text_at(study(daemon, "submit", inp), "warnings"), "epanet_quirk"));
+    const cJSON *r = study(daemon, "montecarlo", inp, "--samples", "64", "--demand-spread", "0.3");
+    test_expect_contains(text_at(r, "warnings"), "in some of the study's runs, a PBV");
+    test_daemon_stop(daemon);
+}
