@@ -27,6 +27,7 @@ def test_a_study_is_what_cgctl_prints(town, study, params, options):
     table = pd.DataFrame(expected["table"])
     pd.testing.assert_frame_equal(result.table.reset_index(), table, check_dtype=False, check_exact=True)
     assert (result.conditions, result.units) == (expected["conditions"], expected["unit_of"])
+    assert (result.failing, result.missing) == (expected["failing"], expected["missing"])
 
 
 def test_tables_give_required_flows_and_valves(town):

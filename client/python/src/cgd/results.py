@@ -80,6 +80,16 @@ class Study(Result):
     samples: pd.DataFrame | None = None
     """Those that a Monte Carlo study was asked to keep."""
 
+    @property
+    def failing(self) -> list[str]:
+        """The IDs of the rows that fail, worst first."""
+        return list(self.raw["failing"])
+
+    @property
+    def missing(self) -> list[str]:
+        """The IDs of the rows that did not converge."""
+        return list(self.raw["missing"])
+
     def __repr__(self) -> str:
         return f"<Study {self.raw['study']}: {self.conditions}>{self._warning_lines()}\n{self.table}"
 
