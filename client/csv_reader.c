@@ -1,203 +1,256 @@
 #include "client/csv_reader.h"
-#include "proto/number.h"
+#include "client/summary.h"
 
 #include <ctype.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_ROW_BYTES = 1 << 28, MAX_NUMBER_BYTES = 128 };
+enum { MAX_TITLE_LINES = 200, SAMPLE_BYTES = 1 << 18, MAX_NOTES = 10 };
 
 void cg_csv_reader_free(cg_csv_reader *csv)
 {
-    cg_bytes_free(&csv->text);
-    cg_bytes_free(&csv->starts);
+    cg_row_free(&csv->row);
+    cg_row_free(&csv->header);
+    cg_row_free(&csv->units);
+    cg_bytes_free(&csv->rows.kept);
 }
 
-char *cg_csv_cell(const cg_csv_reader *csv, size_t column)
+const char *cg_csv_cell(const cg_csv_reader *csv, size_t column)
 {
-    return csv->text.data +
-           (column < csv->cell_count ? ((const size_t *)csv->starts.data)[column] : csv->text.size - 1);
+    return cg_row_cell(csv->line == csv->header.line ? &csv->header : &csv->row, column);
 }
 
-// The size of the space at `at`, which may be a no-break one; 0 if there is none.
-static size_t space_bytes(const char *at, const char *end)
+cg_heading cg_csv_heading(const cg_csv_reader *csv, size_t column)
 {
-    if (at < end && (*at == ' ' || *at == '\t'))
-        return 1;
-    if (end - at >= 2 && memcmp(at, "\u00a0", 2) == 0)
-        return 2;
-    return end - at >= 3 && memcmp(at, "\u202f", 3) == 0 ? 3 : 0;
+    cg_heading heading = cg_heading_split(cg_row_cell(&csv->header, column));
+    const char *unit = cg_row_cell(&csv->units, column);
+    unit += strspn(unit, "([");
+    if (!*heading.unit && !cg_is_word_among(unit, "unit units"))
+        snprintf(heading.unit, sizeof heading.unit, "%.*s", (int)strcspn(unit, ")]"), unit);
+    return heading;
 }
 
-static void end_cell(cg_csv_reader *csv, size_t start)
+int cg_find_column(const cg_row *header, const char *words)
 {
-    cg_bytes *text = &csv->text;
-    for (size_t size = 1; size <= 3 && text->size >= start + size; size++) {
-        if (space_bytes(text->data + text->size - size, text->data + text->size) == size) {
-            text->size -= size;
-            size = 0;
-        }
+    for (; *words; words += strspn(words, " ")) {
+        char word[32];
+        words += snprintf(word, sizeof word, "%.*s", (int)strcspn(words, " "), words);
+        for (size_t column = 0; column < header->cell_count; column++)
+            if (cg_is_word_among(cg_heading_split(cg_row_cell(header, column)).name, word))
+                return (int)column;
     }
-    cg_bytes_append(&csv->starts, &start, sizeof start);
-    if (text->size > start)
-        csv->cell_count = csv->starts.size / sizeof start;
-    cg_bytes_append(text, "", 1);
+    return -1;
 }
 
-// From an opening quote to just after its closing one, which may be on a later line.
-static cg_status read_quoted(cg_csv_reader *csv, const char **at, const char **end, cg_error *err)
+void cg_csv_note(cg_csv_reader *csv, int line, const char *format, ...)
 {
-    for (++*at;;) {
-        const char *quote = memchr(*at, '"', (size_t)(*end - *at));
-        bool is_doubled = quote && quote + 1 < *end && quote[1] == '"';
-        cg_bytes_append(&csv->text, *at, (size_t)((quote ? quote + is_doubled : *end) - *at));
-        if (quote) {
-            *at = quote + 1 + is_doubled;
-            if (!is_doubled)
-                return CG_OK;
-            continue;
-        }
+    if (csv->is_quiet || ++csv->note_count > MAX_NOTES + 1)
+        return;
+    char text[512] = "further notes on this file are not shown";
+    va_list arguments;
+    va_start(arguments, format);
+    if (csv->note_count <= MAX_NOTES)
+        vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "%s:%d: note: ", csv->lines->path, line);
+    cg_print_harmless_line(stderr, text);
+}
+
+static bool has_number(const cg_row *row)
+{
+    for (size_t column = 0; column < row->cell_count; column++)
+        if (cg_cell_is_number(cg_row_cell(row, column)))
+            return true;
+    return false;
+}
+
+static bool is_no_title(void *context, const cg_row *row, const cg_row *next)
+{
+    (void)context;
+    if (row->cell_count == 1 && strchr(cg_row_cell(row, 0), ' '))
+        return false;
+    return row->cell_count >= next->cell_count || has_number(next);
+}
+
+// Reads the line as the header and the row after it, and stays just after the header. False if a quote is left open.
+static bool try_header(cg_csv_reader *csv, cg_span line)
+{
+    cg_error ignored;
+    if (cg_row_reader_split(&csv->rows, line, &csv->header, &ignored) != CG_OK || csv->header.cell_count == 0)
+        return false;
+    const cg_row_place after = csv->rows.place;
+    if (cg_row_reader_next(&csv->rows, &csv->row, &ignored) != CG_OK)
+        csv->row.cell_count = 0;
+    csv->rows.place = after;
+    return true;
+}
+
+// Looks among the first lines, or with `in_comments` among those that begin with #, as NumPy writes a header.
+static cg_status find_header(cg_csv_reader *csv, cg_table_kind kind, bool in_comments, bool *found, cg_error *err)
+{
+    cg_row_reader *rows = &csv->rows;
+    const cg_row_place start = rows->place;
+    char stated_delimiter = '\0';
+    for (int count = 0; kind.is_header && !*found && count < MAX_TITLE_LINES;) {
         cg_span line;
-        CG_TRY(cg_line_reader_next(csv->lines, &line, err));
+        CG_TRY(cg_row_reader_line(rows, &line, err));
         if (!line.data)
-            return cg_fail_line(err, csv->line, "a quote that opens here is never closed");
-        cg_bytes_append(&csv->text, "\n", 1);
-        *at = line.data;
-        *end = line.data + line.length;
-    }
-}
-
-static cg_status split(cg_csv_reader *csv, cg_span line, cg_error *err)
-{
-    csv->line = csv->lines->number;
-    csv->cell_count = csv->text.size = csv->starts.size = 0;
-    csv->text.limit = csv->starts.limit = MAX_ROW_BYTES;
-    for (const char *at = line.data, *end = at + line.length;; at++) {
-        const size_t start = csv->text.size;
-        while (space_bytes(at, end) > 0 && *at != csv->delimiter)
-            at += space_bytes(at, end);
-        if (at < end && *at == '"')
-            CG_TRY(read_quoted(csv, &at, &end, err));
-        const char *stop = memchr(at, csv->delimiter, (size_t)(end - at));
-        cg_bytes_append(&csv->text, at, (size_t)((stop ? stop : end) - at));
-        end_cell(csv, start);
-        if (!stop)
             break;
-        at = stop;
+        const cg_row_place after = rows->place;
+        const size_t quote = line.length > 0 && line.data[0] == '"';
+        const bool is_comment = line.length > 0 && line.data[0] == '#';
+        count += line.length > 0 && !is_comment;
+        if (line.length >= quote + 5 && strncasecmp(line.data + quote, "sep=", 4) == 0) {
+            stated_delimiter = line.data[quote + 4];
+        } else if (is_comment == in_comments) {
+            line = (cg_span){line.data + is_comment, line.length - is_comment};
+            rows->delimiter = (char)(stated_delimiter ? stated_delimiter : cg_commonest_delimiter(line));
+            *found = try_header(csv, line) && kind.is_header(kind.context, &csv->header, &csv->row);
+        }
+        if (!*found)
+            rows->place = after;
     }
-    if (csv->text.status != CG_OK || csv->starts.status != CG_OK)
-        return cg_fail_line(err, csv->line, "the row is too long");
+    if (!*found)
+        rows->place = start;
     return CG_OK;
 }
 
-static char commonest_delimiter(cg_span line)
+static bool is_units_row(const cg_row *row)
 {
-    size_t most = 0;
-    char best = '\0';
-    for (const char *delimiter = "\t;,|"; *delimiter; delimiter++) {
-        size_t count = 0;
-        bool is_quoted = false;
-        for (size_t i = 0; i < line.length; i++) {
-            is_quoted ^= line.data[i] == '"';
-            count += !is_quoted && line.data[i] == *delimiter;
-        }
-        if (count > most) {
-            most = count;
-            best = *delimiter;
-        }
+    cg_unit unit;
+    for (size_t column = 0; column < row->cell_count; column++) {
+        const char *cell = cg_row_cell(row, column);
+        const bool is_format = strcasestr(cell, "yy") && strcasestr(cell, "mm") && strcasestr(cell, "dd");
+        if (!cg_unit_find(cell, &unit) && !is_format &&
+            !cg_is_word_among(cell, "unit units hmm hhmm hhmmss utc text id"))
+            return false;
     }
-    return best;
+    return row->cell_count > 1;
+}
+
+// Takes the row of units if there is one, and samples the numbers below.
+static cg_status look_ahead(cg_csv_reader *csv, cg_error *err)
+{
+    cg_row_reader *rows = &csv->rows;
+    cg_row_place start = rows->place;
+    CG_TRY(cg_row_reader_next(rows, &csv->units, err));
+    if (is_units_row(&csv->units))
+        start = rows->place;
+    else
+        csv->units.cell_count = 0;
+    rows->place = start;
+    cg_number_style sample = {0};
+    double value = 0;
+    do {
+        CG_TRY(cg_row_reader_next(rows, &csv->row, err));
+        for (size_t column = 0; column < csv->row.cell_count; column++)
+            cg_cell_number(&sample, cg_row_cell(&csv->row, column), csv->row.line, &value);
+    } while (csv->row.cell_count > 0 && rows->place.offset < start.offset + SAMPLE_BYTES);
+    csv->numbers.grouping_mark = cg_number_style_grouping(&sample, rows->delimiter);
+    rows->place = start;
+    return CG_OK;
 }
 
 cg_status cg_csv_read_header(cg_csv_reader *csv, cg_span first_line, cg_error *err)
 {
-    for (cg_span line = first_line; line.data;) {
-        if (line.length >= 5 && strncasecmp(line.data, "sep=", 4) == 0) {
-            csv->delimiter = line.data[4];
-            csv->has_stated_delimiter = true;
-        } else if (line.length > 0 && line.data[0] != '#') {
-            if (!csv->has_stated_delimiter)
-                csv->delimiter = commonest_delimiter(line);
-            CG_TRY(split(csv, line, err));
-            if (csv->cell_count > 1 || (csv->cell_count == 1 && !strchr(cg_csv_cell(csv, 0), ' ')))
-                return CG_OK;
-        }
-        CG_TRY(cg_line_reader_next(csv->lines, &line, err));
+    csv->rows = (cg_row_reader){.lines = csv->lines, .is_keeping = true};
+    CG_TRY(cg_row_reader_keep(&csv->rows, first_line, err));
+    csv->rows.place = (cg_row_place){.line = csv->lines->number - 1};
+    bool found = false;
+    CG_TRY(find_header(csv, csv->kind, false, &found, err));
+    if (!csv->may_lack_header)
+        CG_TRY(find_header(csv, csv->kind, true, &found, err));
+    csv->knows_header = found;
+    if (!found && csv->may_lack_header) {
+        csv->rows.delimiter = ',';
+        csv->rows.is_keeping = false;
+        csv->header.cell_count = 0;
+        csv->header.line = 0;
+        return CG_OK;
     }
-    return cg_fail(err, CG_ERR_INPUT, "the file has no row of column names");
+    CG_TRY(find_header(csv, (cg_table_kind){.is_header = is_no_title}, false, &found, err));
+    if (!found)
+        return cg_fail(err, CG_ERR_INPUT, "the file has no row of column names");
+    CG_TRY(look_ahead(csv, err));
+    csv->rows.is_keeping = false;
+    csv->line = csv->header.line;
+    csv->cell_count = csv->header.cell_count;
+    return CG_OK;
+}
+
+cg_status cg_csv_start(cg_csv_reader *csv, cg_error *err)
+{
+    cg_span first_line;
+    CG_TRY(cg_line_reader_next(csv->lines, &first_line, err));
+    return first_line.data ? cg_csv_read_header(csv, first_line, err) : cg_fail(err, CG_ERR_INPUT, "the file is empty");
+}
+
+// As where two exports were joined.
+static bool repeats(const cg_row *row, const cg_row *earlier)
+{
+    for (size_t column = 0; column < row->cell_count; column++)
+        if (strcmp(cg_row_cell(row, column), cg_row_cell(earlier, column)) != 0)
+            return false;
+    return row->cell_count == earlier->cell_count && row->cell_count > 1;
+}
+
+static cg_row_label label_of(const char *text, bool is_alone)
+{
+    if (strchr("*#", *text))
+        return is_alone || text[1] == ' ' ? CG_LABEL_FOOTNOTE : CG_LABEL_NONE;
+    char word[16];
+    size_t length = 0;
+    for (; isalpha((unsigned char)text[length]) && length + 1 < sizeof word; length++)
+        word[length] = text[length];
+    word[length] = '\0';
+    const char *rest = text + length;
+    if (*rest && !strchr(" :.", *rest) && !is_alone)
+        return CG_LABEL_NONE;
+    const bool is_whole = !*rest || *rest == ' ' || *rest == ':' || strcmp(rest, ".") == 0;
+    if ((is_whole && cg_is_word_among(word, "total totals subtotal sum summe gesamt totaal totale somme suma")) ||
+        cg_is_word_among(text, "grandtotal subtotal"))
+        return CG_LABEL_TOTAL;
+    if (is_whole && cg_is_word_among(word, "average avg mean median min minimum max maximum count stdev stddev"))
+        return CG_LABEL_STATISTIC;
+    const bool is_remark =
+        is_whole && *rest && cg_is_word_among(word, "source sources note notes exported generated printed prepared");
+    return is_remark || (is_alone && strchr(text, ' ') && !cg_cell_is_number(text)) ? CG_LABEL_FOOTNOTE : CG_LABEL_NONE;
+}
+
+static bool is_left_out(cg_csv_reader *csv)
+{
+    size_t first = 0;
+    while (!*cg_row_cell(&csv->row, first))
+        first++;
+    if (repeats(&csv->row, &csv->header) || repeats(&csv->row, &csv->units))
+        return true;
+    const char *text = cg_row_cell(&csv->row, first);
+    const cg_row_label label = label_of(text, first + 1 == csv->cell_count);
+    if (label == CG_LABEL_NONE || (csv->kind.is_data && csv->kind.is_data(csv->kind.context, csv, label, text)))
+        return false;
+    cg_csv_note(csv, csv->line, "the row '%.60s' is left out, as %s", text,
+                label == CG_LABEL_FOOTNOTE ? "a remark" : "a summary of other rows");
+    return true;
 }
 
 cg_status cg_csv_read_row(cg_csv_reader *csv, cg_error *err)
 {
-    for (csv->cell_count = 0; csv->cell_count == 0;) {
-        cg_span line;
-        CG_TRY(cg_line_reader_next(csv->lines, &line, err));
-        if (!line.data)
-            break;
-        CG_TRY(split(csv, line, err));
-    }
+    do {
+        CG_TRY(cg_row_reader_next(&csv->rows, &csv->row, err));
+        csv->line = csv->row.line;
+        csv->cell_count = csv->row.cell_count;
+    } while (csv->cell_count > 0 && is_left_out(csv));
     return CG_OK;
-}
-
-static size_t count_digits(const char *at)
-{
-    return strspn(at, "0123456789");
-}
-
-static void weigh_mark(cg_csv_reader *csv, const char *cell, const char *mark)
-{
-    cg_csv_mark *evidence = &csv->marks[*mark == ','];
-    const char *digits = cell + (*cell == '-' || *cell == '+');
-    size_t before = count_digits(digits);
-    bool may_group = digits + before == mark && before >= 1 && before <= 3 && *digits != '0' &&
-                     count_digits(mark + 1) == 3 && !mark[4];
-    evidence->is_decimal |= !may_group;
-    if (may_group && evidence->doubtful_line == 0) {
-        evidence->doubtful_line = csv->line;
-        snprintf(evidence->doubtful, sizeof evidence->doubtful, "%s", cell);
-    }
-}
-
-// The last point or comma, unless that one comes twice and so groups thousands.
-static const char *find_decimal_mark(const char *cell)
-{
-    const char *point = strrchr(cell, '.'), *comma = strrchr(cell, ',');
-    const char *mark = point && (!comma || point > comma) ? point : comma;
-    return mark && strchr(cell, *mark) == mark ? mark : NULL;
 }
 
 bool cg_csv_number(cg_csv_reader *csv, const char *cell, double *value)
 {
-    const char *mark = find_decimal_mark(cell), *end = cell + strlen(cell);
-    char plain[MAX_NUMBER_BYTES];
-    size_t size = 0;
-    for (const char *at = cell; at < end;) {
-        size_t gap = at != mark && strchr(".,'", *at) ? 1 : space_bytes(at, end);
-        bool groups = gap > 0 && at > cell && isdigit((unsigned char)at[-1]) && count_digits(at + gap) == 3;
-        if (size == sizeof plain || (gap > 0 && !groups))
-            return false;
-        if (!groups)
-            plain[size++] = (char)(at == mark ? '.' : *at);
-        at += groups ? gap : 1;
-    }
-    if (!cg_number_parse(plain, size, value))
-        return false;
-    if (mark)
-        weigh_mark(csv, cell, mark);
-    return true;
+    return cg_cell_number(&csv->numbers, cell, csv->line, value);
 }
 
 cg_status cg_csv_check_numbers(const cg_csv_reader *csv, cg_error *err)
 {
-    for (int is_comma = 0; is_comma < 2; is_comma++) {
-        const cg_csv_mark *mark = &csv->marks[is_comma];
-        bool is_usual = is_comma == (csv->delimiter == ';') && !csv->marks[!is_comma].is_decimal;
-        if (mark->doubtful_line > 0 && !mark->is_decimal && !is_usual)
-            return cg_fail_line(err, mark->doubtful_line,
-                                "the %s in %s may be a decimal mark or may group thousands; save the numbers without "
-                                "grouping, or with a fourth decimal",
-                                is_comma ? "comma" : "point", mark->doubtful);
-    }
-    return CG_OK;
+    return cg_number_style_check(&csv->numbers, csv->rows.delimiter, err);
 }

@@ -1,37 +1,56 @@
-// A table as a spreadsheet saves it: with commas, semicolons, tabs or bars between cells, quotes, titles above the
-// header, blank rows, and numbers with either decimal mark. A failure has its line.
+// The one reader of tables, as spreadsheets, historians and people save them: see docs/tables.md. It finds the header
+// below any titles, takes a row of units, and leaves out blank rows, totals and footnotes. A failure has its line.
 #pragma once
-#include "client/line_reader.h"
+#include "client/tables/headings.h"
+#include "client/tables/numbers.h"
 
-// What the numbers so far say of a point [0] or a comma [1].
-typedef struct cg_csv_mark {
-    bool is_decimal;   // in some number it can be nothing else
-    int doubtful_line; // of the first number, such as 1,500, where it might group thousands; or 0
-    char doubtful[16];
-} cg_csv_mark;
+// What the first cell of a row makes it look like.
+typedef enum cg_row_label { CG_LABEL_NONE, CG_LABEL_TOTAL, CG_LABEL_STATISTIC, CG_LABEL_FOOTNOTE } cg_row_label;
 
-// Zeroed but for `lines`.
+struct cg_csv_reader;
+
+// What sets one kind of table apart. Either function may be NULL.
+typedef struct cg_table_kind {
+    bool (*is_header)(void *context, const cg_row *row, const cg_row *next);
+    // Asked of a row that has a label, and would otherwise be left out. `text` is its first cell that is not empty.
+    bool (*is_data)(void *context, const struct cg_csv_reader *csv, cg_row_label label, const char *text);
+    void *context;
+} cg_table_kind;
+
+// Zeroed but for the first four.
 typedef struct cg_csv_reader {
     cg_line_reader *lines; // borrowed
-    int line;              // where the row began
-    size_t cell_count;     // up to the row's last cell that is not empty; 0 after the last row
-    char delimiter;        // NUL in a file of one column
-    bool has_stated_delimiter;
-    cg_bytes text, starts; // the cells, each with a NUL; and the size_t at which each begins
-    cg_csv_mark marks[2];
+    cg_table_kind kind;
+    bool may_lack_header; // if kind.is_header accepts no row, all are data, and are cut at commas
+    bool is_quiet;        // prints no notes
+
+    int line;          // where the row began
+    size_t cell_count; // up to the row's last cell that is not empty; 0 after the last row
+    cg_row row, header, units;
+    bool knows_header; // kind.is_header accepted it
+
+    cg_row_reader rows;
+    cg_number_style numbers;
+    int note_count;
 } cg_csv_reader;
 
 void cg_csv_reader_free(cg_csv_reader *csv);
 
-// Makes the header the current row, given the file's first line. It is the first row that has two cells or more, or
-// one that is a single word.
+// Makes the header the current row, given the line that was last read. If kind.is_header accepts none of the first
+// rows, it is the first that does not look like a title.
 cg_status cg_csv_read_header(cg_csv_reader *csv, cg_span first_line, cg_error *err);
-cg_status cg_csv_read_row(cg_csv_reader *csv, cg_error *err); // the next that is not blank
+cg_status cg_csv_start(cg_csv_reader *csv, cg_error *err); // the same, for a file of which nothing has been read
+cg_status cg_csv_read_row(cg_csv_reader *csv, cg_error *err);
 
-// Without the spaces around it, and "" beyond the last. It may be changed in place, and lasts until the next row.
-char *cg_csv_cell(const cg_csv_reader *csv, size_t column);
+const char *cg_csv_cell(const cg_csv_reader *csv, size_t column);   // lasts until the next row
+cg_heading cg_csv_heading(const cg_csv_reader *csv, size_t column); // with its unit, from either row
 
-// A lone point or comma is read as the decimal mark. After the last row, cg_csv_check_numbers fails if the file as a
-// whole leaves that in doubt.
+// The first column whose name is the earliest of `words`, as cg_is_word_among takes them; -1 if there is none.
+int cg_find_column(const cg_row *header, const char *words);
+
+// After the last row, cg_csv_check_numbers fails if the file as a whole leaves a number such as 1,500 in doubt.
 bool cg_csv_number(cg_csv_reader *csv, const char *cell, double *value);
 cg_status cg_csv_check_numbers(const cg_csv_reader *csv, cg_error *err);
+
+// Tells the user, on standard error, how a line was taken. Only the first few are shown.
+void cg_csv_note(cg_csv_reader *csv, int line, const char *format, ...) __attribute__((format(printf, 3, 4)));

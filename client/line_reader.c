@@ -24,6 +24,14 @@ void cg_line_reader_close(cg_line_reader *reader)
     *reader = (cg_line_reader){.path = reader->path};
 }
 
+cg_status cg_refuse_workbook(const char *start, size_t size_bytes, cg_error *err)
+{
+    if (size_bytes >= 4 && (memcmp(start, "PK\3\4", 4) == 0 || memcmp(start, "\xD0\xCF\x11\xE0", 4) == 0))
+        return cg_fail(err, CG_ERR_INPUT,
+                       "this is a workbook or a zip archive, not a text file; save the sheet as CSV");
+    return CG_OK;
+}
+
 static cg_status read_block(cg_line_reader *reader, cg_error *err)
 {
     char *room = cg_bytes_room(&reader->raw, BLOCK_BYTES);
@@ -35,6 +43,8 @@ static cg_status read_block(cg_line_reader *reader, cg_error *err)
         return cg_fail_path(err, "read", reader->path);
     if (count < 0 || code != Z_OK)
         return cg_fail(err, CG_ERR_INPUT, "the gzipped file is damaged or cut short");
+    if (reader->number == 0 && reader->raw.size == 0)
+        CG_TRY(cg_refuse_workbook(room, (size_t)count, err));
     // UTF-16 and UTF-32 cannot be cut at a byte that looks like a line's end, so such a file is taken whole.
     reader->is_wide |= reader->number == 0 && memchr(room, '\0', (size_t)count);
     reader->raw.size += (size_t)count;

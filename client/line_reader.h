@@ -21,3 +21,6 @@ void cg_line_reader_close(cg_line_reader *reader); // accepts a zeroed or failed
 
 // The line lasts until the next call. line->data is NULL after the last.
 cg_status cg_line_reader_next(cg_line_reader *reader, cg_span *line, cg_error *err);
+
+// Fails if these first bytes are those of an .xlsx, .ods or .xls file.
+cg_status cg_refuse_workbook(const char *start, size_t size_bytes, cg_error *err);

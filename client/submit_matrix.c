@@ -2,6 +2,7 @@
 #include "client/output.h"
 #include "client/submit.h"
 #include "client/summary.h"
+#include "client/tables/vector_file.h"
 #include "proto/array.h"
 #include "proto/format.h"
 
@@ -38,10 +39,10 @@ static cg_status send_vector_file(cg_client *client, cg_writer *params, const ch
     cg_input input;
     CG_TRY(cg_input_read(&input, path, &client->err));
     cg_write_object(params, field);
-    cg_write_file(params, "file", input.bytes, input.size_bytes);
+    const cg_status status = cg_vector_file_write(params, "file", &input, &client->err);
     cg_write_end(params);
     cg_input_release(&input);
-    return CG_OK;
+    return status;
 }
 
 static cg_status solve(cg_client *client, const cg_input *input, bool wants_x, bool binary, cg_reply *reply)

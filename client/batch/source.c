@@ -3,11 +3,8 @@
 #include "proto/format.h"
 #include "proto/shard.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { UNNAMED, REMARK, SCENARIO_ID, ELEMENT_ID, VALUE }; // what a column of a CSV file holds
 
 static cg_status next_line(cg_source *source, cg_error *err)
 {
@@ -23,68 +20,33 @@ static cg_status next_line(cg_source *source, cg_error *err)
 
 static cg_status next_row(cg_source *source, cg_error *err)
 {
-    CG_TRY(cg_csv_read_row(&source->csv, err));
-    source->has_ended = source->csv.cell_count == 0;
-    return source->has_ended ? cg_csv_check_numbers(&source->csv, err) : CG_OK;
+    CG_TRY(cg_csv_read_row(&source->table.csv, err));
+    source->has_ended = source->table.csv.cell_count == 0;
+    return source->has_ended ? cg_csv_check_numbers(&source->table.csv, err) : CG_OK;
 }
 
-// "Add demand" is add_demand. The ID in the middle of a path stays as it is.
-static char name_column(char *name)
+static cg_status open_file(cg_source *source, const char *path, bool is_quiet, cg_error *err)
 {
-    char *first = strchr(name, '.'), *last = strrchr(name, '.');
-    for (char *c = name; *c; c++) {
-        if (first && c > first && (c < last || strncmp(name, "patterns.", 9) == 0))
-            continue;
-        *c = (char)(*c == ' ' ? '_' : tolower((unsigned char)*c));
+    *source = (cg_source){.network = source->network, .table.csv.is_quiet = is_quiet};
+    CG_TRY(cg_line_reader_open(&source->lines, path, err));
+    CG_TRY(next_line(source, err));
+    source->is_table = !source->has_ended && !strstr(path, ".jsonl") && !strchr("{[", source->line.data[0]);
+    if (source->is_table) {
+        CG_TRY(cg_scenario_table_open(&source->table, &source->lines, source->line, source->network, err));
+        CG_TRY(next_row(source, err));
     }
-    static const char *const remarks[] = {"note", "notes", "remark", "remarks", "comment", "comments", "description"};
-    for (size_t i = 0; i < sizeof remarks / sizeof *remarks; i++)
-        if (strcmp(name, remarks[i]) == 0)
-            return REMARK;
-    const char *field = last ? last + 1 : name;
-    if (!*name || strcmp(name, "id") == 0)
-        return *name ? SCENARIO_ID : UNNAMED;
-    bool holds_ids = strcmp(name, "node") == 0 || strcmp(name, "link") == 0 || strcmp(field, "pattern") == 0 ||
-                     strcmp(field, "schedule") == 0;
-    return holds_ids ? ELEMENT_ID : VALUE;
-}
-
-static cg_status open_table(cg_source *source, cg_error *err)
-{
-    cg_csv_reader *csv = &source->csv;
-    csv->lines = &source->lines;
-    CG_TRY(cg_csv_read_header(csv, source->line, err));
-    source->header_line = csv->line;
-    cg_write_list(&source->columns, NULL);
-    for (size_t i = 0; i < csv->cell_count; i++) {
-        char kind = name_column(cg_csv_cell(csv, i));
-        cg_bytes_append(&source->kinds, &kind, 1);
-        if (kind > REMARK)
-            cg_write_string(&source->columns, NULL, cg_csv_cell(csv, i));
-    }
-    cg_write_end(&source->columns);
-    if (source->kinds.status != CG_OK || cg_writer_status(&source->columns) != CG_OK)
-        return cg_fail(err, CG_ERR_MEMORY, "no memory for the columns");
-    return next_row(source, err);
+    return source->has_ended ? cg_fail(err, CG_ERR_INPUT, "the file holds no scenarios") : CG_OK;
 }
 
 cg_status cg_source_open(cg_source *source, const char *path, cg_error *err)
 {
-    *source = (cg_source){0};
-    CG_TRY(cg_line_reader_open(&source->lines, path, err));
-    CG_TRY(next_line(source, err));
-    source->is_table = !source->has_ended && !strstr(path, ".jsonl") && !strchr("{[", source->line.data[0]);
-    if (source->is_table)
-        CG_TRY(open_table(source, err));
-    return source->has_ended ? cg_fail(err, CG_ERR_INPUT, "the file holds no scenarios") : CG_OK;
+    return open_file(source, path, false, err);
 }
 
 void cg_source_close(cg_source *source)
 {
     cg_line_reader_close(&source->lines);
-    cg_csv_reader_free(&source->csv);
-    cg_writer_free(&source->columns);
-    cg_bytes_free(&source->kinds);
+    cg_scenario_table_close(&source->table);
 }
 
 // Its ID is `name`, or without one `number`.
@@ -116,26 +78,9 @@ static cg_status take_line(cg_source *source, cg_part *part, cg_error *err)
 
 static cg_status take_row(cg_source *source, cg_part *part, cg_error *err)
 {
-    cg_csv_reader *csv = &source->csv;
     const char *id = NULL;
-    if (csv->cell_count > source->kinds.size)
-        return cg_fail_line(err, csv->line, "the row has %zu cells, but the header on line %d names %zu",
-                            csv->cell_count, source->header_line, source->kinds.size);
-    cg_write_list(&part->list, NULL);
-    for (size_t i = 0; i < source->kinds.size; i++) {
-        const char *cell = cg_csv_cell(csv, i), kind = source->kinds.data[i];
-        double number = 0;
-        // An unnamed first column is the row numbers that pandas and R write.
-        if (kind == UNNAMED && *cell && i > 0)
-            return cg_fail_line(err, csv->line, "column %zu holds '%.40s' but has no name", i + 1, cell);
-        if (kind == VALUE && cg_csv_number(csv, cell, &number))
-            cg_write_double(&part->list, NULL, number);
-        else if (kind > REMARK)
-            cg_write_string(&part->list, NULL, *cell ? cell : NULL);
-        id = kind == SCENARIO_ID && *cell ? cell : id;
-    }
-    cg_write_end(&part->list);
-    add_entry(part, csv->line, id, (double)source->count);
+    CG_TRY(cg_scenario_table_write_row(&source->table, &part->list, &id, err));
+    add_entry(part, source->table.csv.line, id, (double)source->count);
     return next_row(source, err);
 }
 
@@ -175,7 +120,7 @@ cg_status cg_source_narrow(cg_source *source, int index, int count, size_t *tota
     if ((size_t)count > *total)
         return cg_fail(err, CG_ERR_INPUT, "--shard asks for %d shards of only %zu scenarios", count, *total);
     cg_source_close(source);
-    CG_TRY(cg_source_open(source, path, err));
+    CG_TRY(open_file(source, path, true, err));
     if (index > 1)
         CG_TRY(skip(source, cg_shard_end(*total, index - 1, count), err));
     source->stop = cg_shard_end(*total, index, count);
@@ -187,7 +132,7 @@ void cg_source_write(const cg_source *source, const cg_part *part, cg_writer *pa
 {
     if (source->is_table) {
         cg_write_object(params, "table");
-        cg_write_raw(params, "columns", source->columns.text.data, source->columns.text.size);
+        cg_write_raw(params, "columns", source->table.names.text.data, source->table.names.text.size);
     }
     cg_write_raw(params, source->is_table ? "rows" : "scenarios", part->list.text.data, part->list.text.size);
     if (source->is_table)
@@ -198,7 +143,7 @@ bool cg_source_locate(const cg_source *source, const cg_part *part, cg_error *er
 {
     const char *list = source->is_table ? "table.rows[" : "scenarios[";
     if (strncmp(err->field, "table.columns", strlen("table.columns")) == 0) {
-        err->line = source->header_line;
+        err->line = source->table.csv.header.line;
         return true;
     }
     if (strncmp(err->field, list, strlen(list)) != 0)

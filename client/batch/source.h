@@ -1,6 +1,6 @@
 // A file of scenarios, JSON lines or CSV, cut into parts that each fit one request.
 #pragma once
-#include "client/csv_reader.h"
+#include "client/batch/scenario_table.h"
 #include "proto/writer.h"
 
 #include <stdio.h>
@@ -30,17 +30,16 @@ bool cg_part_from_ids(cg_part *part, const char *ids, size_t size_bytes);
 bool cg_part_save(const cg_part *part, FILE *spool);
 bool cg_part_load(cg_part *part, FILE *spool);
 
+// Zeroed but for `network`.
 typedef struct cg_source {
+    const cJSON *network; // the result of network.load, for its units and IDs; borrowed
     cg_line_reader lines;
     cg_span line; // the next scenario of a file of JSON lines
     bool is_table, has_ended;
     size_t count; // of the scenarios so far, which numbers those that have no ID
     size_t stop;  // a part ends when `count` reaches it, and the source with it; 0 for none
 
-    cg_csv_reader csv;
-    cg_writer columns; // the list of their names
-    cg_bytes kinds;    // a byte for each of the file's columns
-    int header_line;
+    cg_scenario_table table;
 } cg_source;
 
 cg_status cg_source_open(cg_source *source, const char *path, cg_error *err);
