@@ -127,6 +127,7 @@ static cg_status read_scenarios(batch *b)
     cg_client *client = b->client;
     size_t size_bytes = 0;
     CG_TRY(size_parts(b, &size_bytes));
+    b->source.network = b->network.json;
     cg_status status = cg_source_open(&b->source, client->arguments.operands[1], &client->err);
     client->blamed_path = b->source.lines.path;
     CG_TRY(status);

@@ -18,7 +18,9 @@ static cg_status take_valve(void *context, cg_csv_reader *csv, const char *link,
 static cg_status write_valves(cg_client *client, const char *path, cg_writer *params)
 {
     cJSON *valves = cJSON_CreateObject();
-    const cg_listing listing = {{"link pipe", "node junction"}, take_valve, valves};
+    const cg_listing listing = {.headings = {"link linkid pipe pipeid", "node nodeid junction junctionid"},
+                                .take = take_valve,
+                                .context = valves};
     const cg_status status = cJSON_AddArrayToObject(valves, "link") && cJSON_AddArrayToObject(valves, "node")
                                  ? cg_listing_read(client, path, &listing)
                                  : cg_fail(&client->err, CG_ERR_MEMORY, "no memory for the valves");

@@ -8,16 +8,22 @@
 #include <string.h>
 #include <unistd.h>
 
+typedef struct required_flows {
+    cg_writer *params;
+    double factor; // from the file's unit to the network's
+} required_flows;
+
 static cg_status take_flow(void *context, cg_csv_reader *csv, const char *node, const char *cell, cg_error *err)
 {
     double flow = 0;
     if (!cg_csv_number(csv, cell, &flow) || flow < 0)
         return cg_fail(err, CG_ERR_INPUT, "the required flow must be a number, 0 or more, not '%.60s'", cell);
-    cg_write_double(context, node, flow);
+    const required_flows *flows = context;
+    cg_write_double(flows->params, node, flow * flows->factor);
     return CG_OK;
 }
 
-static cg_status write_required(cg_client *client, const char *text, cg_writer *params)
+static cg_status write_required(cg_client *client, cg_known_network *network, const char *text, cg_writer *params)
 {
     double flow = 0;
     if (cg_number_parse(text, strlen(text), &flow)) {
@@ -26,7 +32,13 @@ static cg_status write_required(cg_client *client, const char *text, cg_writer *
     }
     if (strcmp(text, "-") != 0 && access(text, F_OK) != 0)
         return cg_fail(&client->err, CG_ERR_INPUT, "--required takes a flow or a CSV file, and '%s' is neither", text);
-    const cg_listing listing = {{"node junction hydrant id", "required required_flow flow"}, take_flow, params};
+    required_flows flows = {.params = params};
+    const cg_listing listing = {.headings = {"node nodeid junction junctionid hydrant hydrantid id",
+                                             "required requiredflow requiredfireflow neededfireflow fireflow flow"},
+                                .take = take_flow,
+                                .context = &flows,
+                                .network = network,
+                                .flow_factor = &flows.factor};
     cg_write_object(params, "required");
     CG_TRY(cg_listing_read(client, text, &listing));
     cg_write_end(params);
@@ -35,12 +47,11 @@ static cg_status write_required(cg_client *client, const char *text, cg_writer *
 
 static cg_status write_params(void *context, cg_client *client, cg_writer *params)
 {
-    (void)context;
     const char *nodes = cg_option_text(&client->arguments, "nodes");
     const char *required = cg_option_text(&client->arguments, "required");
     if (nodes)
         cg_write_name_list(params, "nodes", nodes);
-    return required ? write_required(client, required, params) : CG_OK;
+    return required ? write_required(client, context, required, params) : CG_OK;
 }
 
 static cg_status run(cg_client *client)
@@ -48,12 +59,18 @@ static cg_status run(cg_client *client)
     const char *required = cg_option_text(&client->arguments, "required");
     double flow = 0;
     const bool has_file = required && !cg_number_parse(required, strlen(required), &flow);
+    cg_known_network network = {0};
     const cg_study_job job = {.method = "network.fireflow",
                               .title = "Fire flow",
+                              .context = &network,
                               .write_params = write_params,
                               .can_shard = true,
                               .file_param = has_file ? "required" : NULL};
-    return cg_study_submit(client, &job);
+    cg_status status = has_file ? cg_known_network_load(&network, client) : CG_OK;
+    if (status == CG_OK)
+        status = cg_study_submit(client, &job);
+    cg_known_network_release(&network);
+    return status;
 }
 
 static const cg_option options[] = {

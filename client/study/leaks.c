@@ -9,6 +9,7 @@
 static const cg_option options[] = {
     {"sensors", CG_OPTION_TEXT, "A,B|FILE", "nodes for pressure and links for flow (default: those observed)", NULL},
     {"observed", CG_OPTION_TEXT, "FILE", "readings to explain: CSV with a time column and one for each sensor", NULL},
+    {"date-order", CG_OPTION_CHOICE, "dmy|mdy|ymd", "of dates such as 01/03/2024, where that is in doubt", NULL},
     {"nodes", CG_OPTION_TEXT, "A,B", "the junctions that may leak (default: all)", NULL},
     {"size", CG_OPTION_NUMBER, "FLOW", "the leak, or the first guess at it (default: 2% of the demand)", "size"},
     {"accuracy", CG_OPTION_NUMBER, "X", "replaces a looser ACCURACY in the file (default: 1e-6)", "accuracy"},
@@ -53,14 +54,16 @@ static void blame_readings(cg_client *client)
 
 static cg_status run(cg_client *client)
 {
-    cg_sensor_log log = {0};
+    cg_sensor_log log = {.date_order = cg_option_text(&client->arguments, "date-order")};
     const cg_study_job job = {.method = "network.leaks",
                               .title =
                                   cg_option_given(&client->arguments, "observed") ? "Leak location" : "Leak signatures",
                               .context = &log,
                               .write_params = write_params,
                               .file_param = "observed"};
-    const cg_status status = cg_study_submit(client, &job);
+    cg_status status = cg_known_network_load(&log.network, client);
+    if (status == CG_OK)
+        status = cg_study_submit(client, &job);
     if (status == CG_ERR_INPUT)
         blame_readings(client);
     cg_sensor_log_free(&log);

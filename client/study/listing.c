@@ -1,21 +1,25 @@
 #include "client/study/listing.h"
 
 #include <string.h>
-#include <strings.h>
 
-// A unit in brackets may follow the heading.
-static bool is_among(const char *cell, const char *headings)
+static bool is_header(void *context, const cg_row *row, const cg_row *next)
 {
-    size_t length = strcspn(cell, "([");
-    while (length > 0 && cell[length - 1] == ' ')
-        length--;
-    for (const char *word = headings; *word; word += strspn(word, " ")) {
-        const size_t word_length = strcspn(word, " ");
-        if (word_length == length && strncasecmp(word, cell, length) == 0)
-            return true;
-        word += word_length;
-    }
-    return false;
+    (void)next;
+    const cg_listing *listing = context;
+    return cg_find_column(row, listing->headings[0]) >= 0 && cg_find_column(row, listing->headings[1]) >= 0;
+}
+
+// A node may be called Max, and a column of places may begin with Source Road.
+static bool is_data(void *context, const cg_csv_reader *csv, cg_row_label label, const char *text)
+{
+    const cg_listing *listing = context;
+    const char *first = cg_csv_cell(csv, (size_t)cg_find_column(&csv->header, listing->headings[0]));
+    const char *second = cg_csv_cell(csv, (size_t)cg_find_column(&csv->header, listing->headings[1]));
+    if (!*first || !*second || (text != first && text != second))
+        return *first && *second;
+    if (listing->network && listing->network->description)
+        return cg_known_id(listing->network, false, first) != NULL;
+    return label == CG_LABEL_STATISTIC || (!strpbrk(text, " :") && !cg_cell_is_number(second));
 }
 
 static int usual_length(const char *headings)
@@ -27,15 +31,31 @@ static cg_status find_columns(const cg_csv_reader *csv, const cg_listing *listin
 {
     const char *const *headings = listing->headings;
     for (int c = 0; c < 2; c++) {
-        for (columns[c] = 0; columns[c] < csv->cell_count; columns[c]++)
-            if (is_among(cg_csv_cell(csv, columns[c]), headings[c]))
-                break;
-        if (columns[c] == csv->cell_count)
+        const int column = cg_find_column(&csv->header, headings[c]);
+        columns[c] = (size_t)column;
+        if (column < 0)
             return cg_fail_line(err, csv->line, "there is no column '%.*s'; the first line should read %.*s,%.*s",
                                 usual_length(headings[c]), headings[c], usual_length(headings[0]), headings[0],
                                 usual_length(headings[1]), headings[1]);
     }
     return CG_OK;
+}
+
+// Brackets may also hold a remark, as in "Required (2024)".
+static cg_status find_flow_factor(cg_csv_reader *csv, const cg_listing *listing, size_t column, cg_error *err)
+{
+    cg_heading heading = cg_csv_heading(csv, column);
+    cg_unit unit;
+    if (!cg_unit_find(heading.unit, &unit) && !strchr(heading.unit, '/')) {
+        cg_csv_note(csv, csv->line, "'%s' is no unit that is known, so the flows are taken in the network's own",
+                    heading.unit);
+        *heading.unit = '\0';
+    }
+    const cg_status status =
+        cg_known_factor(listing->network, CG_MEASURE_FLOW, heading.name, heading.unit, listing->flow_factor, err);
+    if (status != CG_OK)
+        err->line = csv->line;
+    return status;
 }
 
 static cg_status take_row(cg_csv_reader *csv, const cg_listing *listing, const size_t *columns, size_t width,
@@ -56,13 +76,11 @@ static cg_status take_row(cg_csv_reader *csv, const cg_listing *listing, const s
 
 static cg_status read_rows(cg_csv_reader *csv, const cg_listing *listing, cg_error *err)
 {
-    cg_span first_line;
-    size_t columns[2];
-    CG_TRY(cg_line_reader_next(csv->lines, &first_line, err));
-    if (!first_line.data)
-        return cg_fail(err, CG_ERR_INPUT, "the file is empty");
-    CG_TRY(cg_csv_read_header(csv, first_line, err));
+    size_t columns[2] = {0};
+    CG_TRY(cg_csv_start(csv, err));
     CG_TRY(find_columns(csv, listing, columns, err));
+    if (listing->flow_factor)
+        CG_TRY(find_flow_factor(csv, listing, columns[1], err));
     const size_t width = csv->cell_count;
     CG_TRY(cg_csv_read_row(csv, err));
     if (csv->cell_count == 0)
@@ -77,7 +95,7 @@ static cg_status read_rows(cg_csv_reader *csv, const cg_listing *listing, cg_err
 cg_status cg_listing_read(cg_client *client, const char *path, const cg_listing *listing)
 {
     cg_line_reader lines = {0};
-    cg_csv_reader csv = {.lines = &lines};
+    cg_csv_reader csv = {.lines = &lines, .kind = {is_header, is_data, (void *)listing}};
     cg_status status = cg_line_reader_open(&lines, path, &client->err);
     if (status == CG_OK)
         status = read_rows(&csv, listing, &client->err);

@@ -2,12 +2,17 @@
 #pragma once
 #include "client/client.h"
 #include "client/csv_reader.h"
+#include "client/tables/known_network.h"
 
 typedef struct cg_listing {
-    const char *headings[2]; // for each column, the accepted headings separated by spaces; the first is the usual one
+    const char *headings[2]; // for each column, the headings that cg_find_column takes, the usual one first
     // Takes the two cells of a row, neither of which is empty. A failure gets the row's line.
     cg_status (*take)(void *context, cg_csv_reader *csv, const char *first, const char *second, cg_error *err);
     void *context;
+    // Both are NULL unless the columns hold nodes and flows. The factor, from the flows' unit to the network's, is set
+    // before the first row is taken.
+    cg_known_network *network;
+    double *flow_factor;
 } cg_listing;
 
 // Fails if the file has no rows. After a failure client->blamed_path names the file.

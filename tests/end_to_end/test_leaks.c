@@ -184,7 +184,7 @@ Test(leaks, bad_readings_get_a_message_that_names_the_cause)
         {"time,sensor\n0,A\n", NULL, "the column 'value' is missing"},
         {"time,A\n0,1\n60,low\n", NULL, "readings.csv:3: the reading of A is not a number"},
         {"time,A\n0,1\n0,2\n", NULL, "readings.csv:3: A has a reading for this time already, on line 2"},
-        {"time,A\n1/2/2024,1\n", NULL, "readings.csv:2: '1/2/2024' is not a time"},
+        {"time,A\n30/2/2024,1\n", NULL, "readings.csv:2: '30/2/2024' is not a time"},
         {"time,A\n", NULL, "holds no readings"},
     };
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {

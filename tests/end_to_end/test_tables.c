@@ -96,7 +96,7 @@ Test(tables, readings_give_one_result_in_every_layout)
     static const char *const files[] = {
         "time,A,P\n0,25.5,25\n3600,,25.5\n",
         ("Date,2024-03-01\nSite,Upper zone\n\nTime,a (m),P [L/s],Notes\n0,25.5,25\n3600,I/O Timeout,25.5,flushing\n"
-        "Average,25.5,25.25\nExported by the historian\n"),
+         "Average,25.5,25.25\nExported by the historian\n"),
         "time,A,P\nh,m,l/s\n0,25.5,25\n1,#N/A,25.5\n1,-9999,25.5\n",
         "time,A,A Quality,P,P Quality\n0,25.5,Good,25,Good\n3600,0,Bad,25.5,Good\n",
         "DateTime,TagName,Value,Quality\n0,A,25.5,Good\n3600,A,0,Bad\n0,P,25,Good\n3600,P,25.5,Good\n",
