@@ -61,13 +61,13 @@ AVX512 := -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
 $(BUILD)/obj/%_avx2.o: ISA := $(AVX2)
 $(BUILD)/obj/%_avx512.o: ISA := $(AVX512)
 # The hydraulic engine is written as products and sums, which ISO C would otherwise round one by one.
-$(BUILD)/obj/daemon/water/engine/%.o: CONTRACT := -ffp-contract=fast
+$(foreach part,model/plan% model/network% simulation/%,$(BUILD)/obj/daemon/water/$(part).o): CONTRACT := -ffp-contract=fast
 # The fluid's laws are plain loops, marked for the compiler to run in vector lanes.
 $(BUILD)/obj/daemon/fluid/%.o: CONTRACT := -ffp-contract=fast -fno-trapping-math -fopenmp-simd
 
 PROTO_SOURCES := $(call sources,proto)
 DAEMON_SOURCES := $(filter-out daemon/main.c $(FOREIGN),$(call sources,daemon))
-CLIENT_SOURCES := $(filter-out client/main.c,$(call sources,client)) daemon/base/error.c daemon/water/generate.c daemon/water/units.c
+CLIENT_SOURCES := $(filter-out client/main.c,$(call sources,client)) daemon/base/error.c daemon/water/model/generate.c daemon/water/model/units.c
 
 PROJECT_CPPFLAGS := -D_GNU_SOURCE -I. -Idaemon \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(DAEMON_PACKAGES) $(CLIENT_PACKAGES) 2>/dev/null))

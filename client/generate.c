@@ -1,8 +1,8 @@
 // `cgctl generate`, which needs no daemon.
-#include "water/generate.h"
+#include "water/model/generate.h"
 #include "client/command.h"
 #include "client/output.h"
-#include "water/units.h"
+#include "water/model/units.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -9,7 +9,7 @@
 #include "base/pool.h"
 #include "fluid/scene.h"
 #include "gpu/gpu.h"
-#include "linalg/pcg.h"
+#include "linalg/iterative/pcg.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 // The pressure equation on the CPU: its operator and its multigrid cycle, for conjugate gradients.
 #pragma once
 #include "fluid/laws.h"
-#include "linalg/pcg_cpu.h"
+#include "linalg/iterative/pcg_cpu.h"
 
 typedef struct cg_fluid_cycle {
     cg_fluid_arrays *arrays;

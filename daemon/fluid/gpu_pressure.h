@@ -1,6 +1,6 @@
 // The pressure equation on the GPU: its operator and its multigrid cycle, for conjugate gradients.
 #pragma once
-#include "linalg/pcg_gpu.h"
+#include "linalg/iterative/pcg_gpu.h"
 #include "shaders/fluid/layout.h"
 
 // The kernels expect the grid, the flags, the weights and the vectors to be bound, where the solver leaves them alone.

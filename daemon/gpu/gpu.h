@@ -67,8 +67,8 @@ cg_status cg_gpu_run(cg_gpu *gpu, cg_slice slice, void *context, cg_error *err);
 
 // The rest is for use inside a slice.
 
-// Every shaders/**/NAME.comp is a kernel, named like "water/solve_one". It is compiled with CG_ON_SOFTWARE as 1 or 0,
-// and with CG_GROUP_COHERENT as the qualifier of a block through which the invocations of a workgroup talk.
+// Every shaders/**/NAME.comp is a kernel, named like "water/kernels/solve_one". It is compiled with CG_ON_SOFTWARE as 1
+// or 0, and with CG_GROUP_COHERENT as the qualifier of a block through which the invocations of a workgroup talk.
 const cg_kernel *cg_gl_kernel(cg_gl *gl, const char *name);
 
 // A buffer of at least this size, with undefined contents. Fails with CG_ERR_MEMORY.

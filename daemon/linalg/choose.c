@@ -1,6 +1,6 @@
 #include "linalg/choose.h"
 
-#include "linalg/operator.h"
+#include "linalg/sparse/operator.h"
 
 #include <math.h>
 #include <stdarg.h>

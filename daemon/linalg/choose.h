@@ -1,8 +1,8 @@
 // Solves a system with a resident matrix, choosing whatever the caller has left open. The choice follows from the job
 // and from counts of operations, never from a clock or from earlier jobs, so the same job is solved the same way.
 #pragma once
+#include "linalg/iterative/solve_many.h"
 #include "linalg/resident.h"
-#include "linalg/solve_many.h"
 
 typedef enum cg_way { CG_WAY_AUTO, CG_WAY_CG, CG_WAY_DIRECT } cg_way;
 typedef enum cg_aid { CG_AID_AUTO, CG_AID_NONE, CG_AID_JACOBI, CG_AID_AMG } cg_aid; // the preconditioner

@@ -1,7 +1,7 @@
 #include "linalg/resident.h"
 
 #include "base/wait.h"
-#include "linalg/equipment.h"
+#include "linalg/iterative/equipment.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 // hierarchy, and the GPU's copies. The first job that needs each builds it while the others wait. Any thread may call
 // these.
 #pragma once
-#include "linalg/direct.h"
-#include "linalg/solve.h"
-#include "linalg/traits.h"
+#include "linalg/direct/cholesky.h"
+#include "linalg/iterative/solve.h"
+#include "linalg/sparse/traits.h"
 
 typedef struct cg_resident cg_resident;
 

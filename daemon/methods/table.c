@@ -1,7 +1,7 @@
 #include "methods/table.h"
 
-#include "methods/service.h"
-#include "methods/uncertainty.h"
+#include "methods/study/uncertainty.h"
+#include "rpc/service.h"
 
 #include <assert.h>
 #include <string.h>

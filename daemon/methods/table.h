@@ -1,6 +1,6 @@
 // The methods that the daemon serves. A new one is a function declared here and a row in table.c.
 #pragma once
-#include "methods/call.h"
+#include "rpc/call.h"
 
 typedef enum cg_method_kind {
     CG_METHOD_PLAIN,     // takes `binary` besides its own params

@@ -1,8 +1,8 @@
 // A connection's output. Any thread may post a message. While nothing is waiting, the poster writes to the socket
 // itself, which saves a reply the trip through the event loop; whatever does not fit is left for the loop to flush.
 #pragma once
-#include "methods/service.h"
 #include "proto/writer.h"
+#include "rpc/service.h"
 
 #include <uv.h>
 

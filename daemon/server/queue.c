@@ -39,7 +39,7 @@ static bool peer_cancel(cg_request *request, const cJSON *target)
 
 static void init_ticket(cg_ticket *ticket, cg_connection *connection, cg_message *message)
 {
-    static const cg_peer peer = {peer_send, peer_await_room, peer_cancel, cg_roster_cancel, cg_roster_write};
+    static const cg_peer peer = {peer_send, peer_await_room, peer_cancel, cg_job_list_cancel, cg_job_list_write};
     *ticket = (cg_ticket){.connection = connection,
                           .size_bytes = sizeof *ticket + message->text_size + message->payload.size};
     cg_request_init(&ticket->request, message, &peer);
@@ -91,7 +91,7 @@ static void serve(cg_ticket *ticket)
     cg_service *service = ticket->connection->server->service;
     cg_request_serve(&ticket->request, service);
     cg_request_count(&ticket->request, service);
-    cg_roster_log(ticket);
+    cg_job_list_log(ticket);
 }
 
 static void refuse_past_limit(cg_ticket *ticket)

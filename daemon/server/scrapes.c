@@ -1,5 +1,5 @@
 // Answers Prometheus over HTTP. Whatever the path, the answer is the metrics, and then the connection closes.
-#include "methods/metrics.h"
+#include "methods/service/metrics.h"
 #include "server/state.h"
 
 #include <stdlib.h>

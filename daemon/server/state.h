@@ -1,6 +1,6 @@
 // What the files of the server share. Everything here belongs to the loop's thread unless it says otherwise.
 #pragma once
-#include "methods/request.h"
+#include "rpc/request.h"
 #include "server/outbox.h"
 #include "server/server.h"
 #include "server/users.h"

@@ -1,6 +1,6 @@
 // What the daemon takes from systemd and tells it. Without systemd, none of this does anything.
 #pragma once
-#include "methods/service.h"
+#include "rpc/service.h"
 
 #include <stdint.h>
 

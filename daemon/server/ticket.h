@@ -18,7 +18,7 @@ struct cg_ticket {
 
 bool cg_ticket_stop(cg_ticket *ticket, const char *reason); // false if it was answered; frees one that was waiting
 
-// roster.c: jobs as their users and the administrator see them.
-void cg_roster_write(cg_request *request, cg_writer *writer);
-cg_status cg_roster_cancel(cg_request *request, uint64_t number, bool *found, cg_error *err);
-void cg_roster_log(const cg_ticket *ticket); // once it has been answered; from any thread
+// job_list.c: jobs as their users and the administrator see them.
+void cg_job_list_write(cg_request *request, cg_writer *writer);
+cg_status cg_job_list_cancel(cg_request *request, uint64_t number, bool *found, cg_error *err);
+void cg_job_list_log(const cg_ticket *ticket); // once it has been answered; from any thread

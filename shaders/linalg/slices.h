@@ -1,5 +1,5 @@
-// The product of a short row of a sliced matrix (daemon/linalg/sliced.h) with a vector whose elements are of the type
-// CG_BUNDLE, and which CG_ELEMENT(j) reads. Follows the declaration of `values`, and binds the rest of the matrix.
+// The product of a short row of a sliced matrix (daemon/linalg/sparse/sliced.h) with a vector whose elements are of the
+// type CG_BUNDLE, and which CG_ELEMENT(j) reads. Follows the declaration of `values`, and binds the rest of the matrix.
 #ifndef CG_LINALG_SLICES_H
 #define CG_LINALG_SLICES_H
 

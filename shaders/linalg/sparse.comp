@@ -1,5 +1,5 @@
 #version 450
-// The product with a sparse matrix in the form that daemon/linalg/sliced.h describes. An invocation multiplies every
+// The product with a sparse matrix in the form that daemon/linalg/sparse/sliced.h describes. An invocation multiplies every
 // ROW_STEP-th row alone, then helps its workgroup with the long rows. Binds the matrix and what part.h does.
 #include "shaders/linalg/part.h"
 

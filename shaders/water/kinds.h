@@ -86,7 +86,8 @@
 // No departure either: a control, rule or speed pattern changed a link whose status or setting the scenario gave.
 #define CG_OVERRODE_SCENARIO 2048
 
-// EPANET's faults that a run keeps unless it is corrected, as numbers of bits. daemon/water/quirks.c describes them.
+// EPANET's faults that a run keeps unless it is corrected, as numbers of bits. daemon/water/report/quirks.c describes
+// them.
 #define CG_QUIRK_RULE_ACTIVE 0
 #define CG_QUIRK_RULE_OPEN 1
 #define CG_QUIRK_CLOSURE_FORGOTTEN 2

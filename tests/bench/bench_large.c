@@ -6,7 +6,7 @@
 #include "proto/array.h"
 #include "tests/bench/epanet.h"
 #include "tests/bench/harness.h"
-#include "water/generate.h"
+#include "water/model/generate.h"
 
 #include <math.h>
 #include <stdio.h>

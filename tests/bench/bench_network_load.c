@@ -2,7 +2,7 @@
 #include "client/json.h"
 #include "client/summary.h"
 #include "tests/bench/harness.h"
-#include "water/generate.h"
+#include "water/model/generate.h"
 
 #include <stdio.h>
 #include <stdlib.h>

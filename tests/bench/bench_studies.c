@@ -4,7 +4,7 @@
 // Arguments name other networks, which must be in GPM and psi.
 #include "tests/bench/epanet.h"
 #include "tests/bench/harness.h"
-#include "water/study/flow_search.h"
+#include "water/study/fireflow/flow_search.h"
 
 #include "client/input.h"
 #include "client/json.h"

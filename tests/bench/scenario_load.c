@@ -4,7 +4,7 @@
 #include "client/input.h"
 #include "client/json.h"
 #include "proto/array.h"
-#include "water/inp/inp.h"
+#include "water/document/inp.h"
 
 #include <math.h>
 #include <stdio.h>

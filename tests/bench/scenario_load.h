@@ -2,7 +2,7 @@
 #pragma once
 #include "tests/bench/epanet.h"
 #include "tests/bench/harness.h"
-#include "water/model.h"
+#include "water/model/model.h"
 
 #include <limits.h>
 

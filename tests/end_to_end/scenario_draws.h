@@ -1,6 +1,6 @@
 // Seeded scenarios of every kind, each with the .inp file that says the same.
 #pragma once
-#include "water/model.h"
+#include "water/model/model.h"
 
 #include <stdint.h>
 

@@ -1,9 +1,9 @@
 // A scenario gives the same answer as editing the file. CGD_TEST_NETWORKS names other public networks to try.
 #include "tests/end_to_end/scenario_draws.h"
 #include "tests/support/support.h"
-#include "water/generate.h"
-#include "water/inp/inp.h"
-#include "water/units.h"
+#include "water/document/inp.h"
+#include "water/model/generate.h"
+#include "water/model/units.h"
 
 #include <math.h>
 #include <stdlib.h>

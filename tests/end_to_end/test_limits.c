@@ -1,6 +1,6 @@
 // Each limit, on a daemon whose memory and processor time the kernel caps: one that is not enforced in time shows.
-#include "methods/limits.h"
 #include "proto/rpc.h"
+#include "rpc/limits.h"
 #include "tests/end_to_end/long_job.h"
 
 #include <stdlib.h>

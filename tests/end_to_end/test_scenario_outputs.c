@@ -1,7 +1,7 @@
 // Every output of a scenario's run is that of the edited file: quality, energy, warnings, events and the inputs shown.
 #include "tests/end_to_end/scenario_draws.h"
 #include "tests/support/support.h"
-#include "water/inp/inp.h"
+#include "water/document/inp.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 // Clients that stop reading or sending: left alone while nobody needs what they hold, and dropped when somebody does.
-#include "methods/service.h"
 #include "proto/rpc.h"
+#include "rpc/service.h"
 #include "tests/end_to_end/long_job.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // The daemon without its sockets, for the fuzz targets: a service with tight limits and no GPU, to which one request at
 // a time is served on the calling thread. A broken promise aborts, and libFuzzer then saves the input.
 #pragma once
-#include "methods/request.h"
+#include "rpc/request.h"
 
 #include <stdint.h>
 

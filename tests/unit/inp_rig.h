@@ -1,7 +1,7 @@
 // Reading networks in tests. What these return is released when the test ends.
 #pragma once
-#include "water/generate.h"
-#include "water/inp/inp.h"
+#include "water/document/inp.h"
+#include "water/model/generate.h"
 
 // Seven and eight lines, which end among the pipes. The first leaves K without a link.
 #define INP_BASE "[JUNCTIONS]\nJ 10 5\nK 20 3\n[RESERVOIRS]\nR 100\n[PIPES]\nP R J 1000 12 100\n"

@@ -1,6 +1,6 @@
 #include "tests/unit/matrix_rig.h"
 
-#include "linalg/read.h"
+#include "linalg/files/read.h"
 #include "tests/support/support.h"
 
 #include <math.h>

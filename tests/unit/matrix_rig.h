@@ -1,6 +1,6 @@
 // Matrices with known properties, and a context, for the tests of linalg/. All are released when the test ends.
 #pragma once
-#include "linalg/solve_many.h"
+#include "linalg/iterative/solve_many.h"
 
 cg_gpu *rig_gpu(void); // skips the test when there is no device
 cg_pool *rig_pool(int threads);

@@ -4,7 +4,7 @@
 //
 // SUPPLY is a pipe that holds RIG_PIPE_FT3; the other links are valves, which hold nothing.
 #pragma once
-#include "water/quality.h"
+#include "water/quality/quality.h"
 
 enum { RIG_INLET, RIG_OUTLET, RIG_TANK, RIG_RESERVOIR, RIG_NODE_COUNT };
 enum { RIG_SUPPLY, RIG_FILL, RIG_DRAIN, RIG_LINK_COUNT };

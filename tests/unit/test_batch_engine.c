@@ -1,7 +1,7 @@
 // The lane and GPU drivers against the single run, and what must not change a scenario's bits.
 #include "tests/unit/matrix_rig.h"
 #include "tests/unit/water_rig.h"
-#include "water/engine/plan.h"
+#include "water/model/plan.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 #include "base/clock.h"
-#include "methods/cache.h"
+#include "rpc/cache.h"
 
 #include <criterion/criterion.h>
 

@@ -1,5 +1,5 @@
 // A call as a method sees it, with a stand-in for the client.
-#include "methods/job.h"
+#include "rpc/job.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 #include "linalg/choose.h"
-#include "linalg/small.h"
+#include "linalg/direct/small.h"
 #include "tests/support/support.h"
 #include "tests/unit/matrix_rig.h"
 

@@ -1,6 +1,6 @@
 // The search for a fire flow, on curves whose answers are known.
 #include "tests/support/support.h"
-#include "water/study/flow_search.h"
+#include "water/study/fireflow/flow_search.h"
 
 #include <math.h>
 

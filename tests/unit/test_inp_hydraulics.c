@@ -2,8 +2,8 @@
 #include "tests/support/support.h"
 #include "tests/unit/inp_rewrite.h"
 #include "tests/unit/inp_rig.h"
-#include "water/run.h"
-#include "water/units.h"
+#include "water/model/units.h"
+#include "water/simulation/run.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "tests/support/support.h"
 #include "tests/unit/inp_rewrite.h"
 #include "tests/unit/inp_rig.h"
-#include "water/units.h"
+#include "water/model/units.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 // the other's reference.
 #include "tests/unit/matrix_rig.h"
 #include "tests/unit/water_rig.h"
-#include "water/engine/plan.h"
+#include "water/model/plan.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "linalg/read.h"
+#include "linalg/files/read.h"
 #include "tests/support/support.h"
 #include "tests/unit/matrix_rig.h"
 

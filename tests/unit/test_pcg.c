@@ -1,4 +1,4 @@
-#include "linalg/pcg_cpu.h"
+#include "linalg/iterative/pcg_cpu.h"
 #include "tests/support/support.h"
 #include "tests/unit/matrix_rig.h"
 

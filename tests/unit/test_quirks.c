@@ -1,7 +1,7 @@
 // Each of EPANET's hydraulic faults: kept and noted by default, and gone when corrected. Files are in cfs and feet.
 #include "tests/unit/matrix_rig.h"
 #include "tests/unit/water_rig.h"
-#include "water/quirks.h"
+#include "water/report/quirks.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

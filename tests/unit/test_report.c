@@ -1,8 +1,8 @@
 // The observers, fed by hand with instants of a small network whose totals are plain sums.
 #include "tests/support/support.h"
-#include "water/inp/inp.h"
+#include "water/document/inp.h"
 #include "water/report/fields.h"
-#include "water/report/simulation.h"
+#include "water/report/observed_run.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // Cells drawn at random, and statistics gathered from a batch's results.
 #include "tests/support/support.h"
 #include "tests/unit/water_rig.h"
-#include "water/study/montecarlo.h"
+#include "water/study/montecarlo/montecarlo.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -142,7 +142,7 @@ static void expect_statistics_of(const cg_montecarlo_row *row, double *values)
     cr_expect_eq(row->chance_low, low / SAMPLES);
     const int ranks[] = {0, SAMPLES / 10 - 1, SAMPLES / 2 - 1, SAMPLES - 1};
     for (int p = 0; p < 4; p++) {
-        const double exact = values[ranks[p]], bin_ft = fmax(fabs(exact - row->base_ft), CG_DIGEST_FINEST) / 16;
+        const double exact = values[ranks[p]], bin_ft = fmax(fabs(exact - row->base_ft), CG_STATISTICS_FINEST) / 16;
         cr_expect_float_eq(row->percentiles_ft[p], exact, p % 3 == 0 ? 1e-9 : bin_ft, "percentile %d", p);
     }
 }

@@ -1,7 +1,7 @@
 #include "tests/unit/water_rig.h"
 
-#include "water/inp/inp.h"
-#include "water/state.h"
+#include "water/document/inp.h"
+#include "water/simulation/saved_state.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // Networks from text, and single runs and batches of them, for the engine's tests.
 #pragma once
-#include "water/batch.h"
-#include "water/generate.h"
-#include "water/run.h"
+#include "water/model/generate.h"
+#include "water/simulation/batch.h"
+#include "water/simulation/run.h"
 
 cg_network *water_network(const char *inp);
 cg_network *water_town(int junction_count, int headloss, int duration_h); // with every feature of the generator

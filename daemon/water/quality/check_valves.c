@@ -49,7 +49,7 @@ static void react(const cg_quality *quality, missing_water *water, double step_s
     if (water->wall.reaction_per_s != 0)
         cg_wall_set_law(&quality->wall_model, &water->wall, quality->queues.each[water->link].flow_cfs, &water->law);
     cg_segment slots[CG_LINE_SLOTS] = {{water->volume_ft3, water->quality}};
-    cg_queue queue = {.slots = slots, .count = 1, .mask = CG_LINE_SLOTS - 1};
+    cg_segments queue = {.slots = slots, .count = 1, .mask = CG_LINE_SLOTS - 1};
     cg_kinetics_step(&(cg_reactor){.water = &queue, .law = water->law}, 1, step_s, true);
     water->quality = slots[0].quality;
 }

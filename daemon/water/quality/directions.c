@@ -10,28 +10,28 @@ static double single_precision(double flow_cfs)
 }
 
 // Whether a pipe's water, read from the wrong end, would put one quality step's outflow out by the tolerance.
-static bool ends_differ(const cg_quality *quality, const cg_queue *water)
+static bool ends_differ(const cg_quality *quality, const cg_segments *water)
 {
     if (water->count < 2)
         return false;
     double misplaced_mass = 0, volume_ft3 = 0;
     uint32_t near = 0, far = water->count - 1;
-    double near_ft3 = cg_queue_at(water, near)->volume_ft3, far_ft3 = cg_queue_at(water, far)->volume_ft3;
+    double near_ft3 = cg_segments_at(water, near)->volume_ft3, far_ft3 = cg_segments_at(water, far)->volume_ft3;
     while (near < far) {
         const double piece_ft3 = fmin(near_ft3, far_ft3);
-        const double difference = fabs(cg_queue_at(water, near)->quality - cg_queue_at(water, far)->quality);
+        const double difference = fabs(cg_segments_at(water, near)->quality - cg_segments_at(water, far)->quality);
         misplaced_mass += difference > quality->least_effect ? difference * piece_ft3 : 0;
         volume_ft3 += piece_ft3;
         near_ft3 -= piece_ft3;
         far_ft3 -= piece_ft3;
         if (near_ft3 > 0)
-            far_ft3 = cg_queue_at(water, --far)->volume_ft3;
+            far_ft3 = cg_segments_at(water, --far)->volume_ft3;
         else
-            near_ft3 = cg_queue_at(water, ++near)->volume_ft3;
+            near_ft3 = cg_segments_at(water, ++near)->volume_ft3;
     }
     const double step_ft3 = water->flow_cfs * quality->model->times.quality_step_s;
     // A pipe that one step flushes gives up the same water in either order.
-    return step_ft3 < cg_queue_contents(water, 0).volume_ft3 &&
+    return step_ft3 < cg_segments_contents(water, 0).volume_ft3 &&
            misplaced_mass > quality->least_effect * fmin(step_ft3, volume_ft3);
 }
 
@@ -39,10 +39,10 @@ static bool ends_differ(const cg_quality *quality, const cg_queue *water)
 static void turn_as_epanet(cg_quality *quality, int k, int8_t direction)
 {
     const cg_model *model = quality->model;
-    cg_queue *water = &quality->queues.each[k];
+    cg_segments *water = &quality->queues.each[k];
     cg_quality_link *link = &quality->links[k];
     if (direction * quality->order.direction[k] < 0)
-        cg_queue_reverse(water);
+        cg_segments_reverse(water);
     else if (direction == -link->outlet && ends_differ(quality, water))
         cg_quality_note(quality, CG_QUIRK_WRONG_END, k);
     if (direction < 0 && link->flowed_until_s == CG_NONE && model->links[k].type == CG_PIPE &&
@@ -57,7 +57,7 @@ static bool turn_with_flow(cg_quality *quality, int k, double flow_cfs)
 {
     if (flow_cfs * quality->links[k].outlet >= 0)
         return false;
-    cg_queue_reverse(&quality->queues.each[k]);
+    cg_segments_reverse(&quality->queues.each[k]);
     quality->order.facing[k] = quality->links[k].outlet = flow_cfs < 0 ? -1 : 1;
     return true;
 }

@@ -69,10 +69,11 @@ double cg_idle_mean_of_ends(const cg_quality *quality, cg_stop at)
     double sum = 0;
     int count = 0;
     for (int i = 0; i < at.visit.inflow_count + at.visit.outflow_count; i++) {
-        const cg_queue *queue = &quality->queues.each[link_at(at, i)];
+        const cg_segments *queue = &quality->queues.each[link_at(at, i)];
         if (queue->count == 0)
             continue;
-        sum += (i < at.visit.inflow_count ? cg_queue_outlet(queue) : cg_queue_inlet(queue))->quality + quality->clock_h;
+        sum += (i < at.visit.inflow_count ? cg_segments_outlet(queue) : cg_segments_inlet(queue))->quality +
+               quality->clock_h;
         count++;
     }
     return count > 0 ? sum / count : 0;
@@ -81,11 +82,11 @@ double cg_idle_mean_of_ends(const cg_quality *quality, cg_stop at)
 // The water of a pipe next to a node, beyond what a trickle has just put there.
 static double quality_beside(const cg_quality *quality, int k, int node, double step_s)
 {
-    const cg_queue *water = &quality->queues.each[k];
+    const cg_segments *water = &quality->queues.each[k];
     const bool is_at_outlet = (quality->model->links[k].to == node) == (quality->links[k].outlet > 0);
     double skipped_ft3 = 0;
     for (uint32_t depth = 0;; depth++) {
-        const cg_segment *segment = cg_queue_at(water, is_at_outlet ? depth : water->count - 1 - depth);
+        const cg_segment *segment = cg_segments_at(water, is_at_outlet ? depth : water->count - 1 - depth);
         skipped_ft3 += segment->volume_ft3;
         if (depth + 1 == water->count || skipped_ft3 > water->flow_cfs * step_s)
             return segment->quality + quality->clock_h;
@@ -142,10 +143,10 @@ void cg_idle_watch_unvisited(cg_quality *quality)
     for (int i = 0; i < quality->queues.count; i++) {
         const bool is_link = i < model->link_count;
         const int node = is_link ? model->links[i].to : model->junction_count + i - model->link_count;
-        const cg_queue *water = &quality->queues.each[i];
+        const cg_segments *water = &quality->queues.each[i];
         if (water->count == 0 || (is_link && node >= model->junction_count))
             continue;
-        const double stored = cg_queue_outlet(water)->quality + (is_link ? quality->clock_h : 0);
+        const double stored = cg_segments_outlet(water)->quality + (is_link ? quality->clock_h : 0);
         if (cg_quality_differs(quality, stored, quality->nodes[node].quality))
             cg_quality_note(quality, CG_QUIRK_NO_FLOW_YET, node);
     }

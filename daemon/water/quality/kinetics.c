@@ -65,13 +65,13 @@ static pair bulk_potential(const cg_kinetics *law, pair c)
 }
 
 // The loops below cover a queue in whole lines of slots, and so may take in empty slots at either end.
-static uint32_t line_count(const cg_queue *queue)
+static uint32_t line_count(const cg_segments *queue)
 {
     uint32_t slot_count = queue->head % CG_LINE_SLOTS + queue->count;
     return (slot_count > queue->mask ? queue->mask + 1 : slot_count + CG_LINE_SLOTS - 1) / CG_LINE_SLOTS;
 }
 
-static cg_segment *line_at(const cg_queue *queue, uint32_t index)
+static cg_segment *line_at(const cg_segments *queue, uint32_t index)
 {
     return &queue->slots[((queue->head / CG_LINE_SLOTS + index) * CG_LINE_SLOTS) & queue->mask];
 }
@@ -107,7 +107,7 @@ __attribute__((noinline)) static cg_reaction step_any_law(cg_reactor *reactor, d
 // First-order decay takes the same share of every segment, so all the sums follow from the mass.
 static cg_reaction step_decay(cg_reactor *reactor, double bulk_share, double wall_share)
 {
-    const cg_queue water = *reactor->water;
+    const cg_segments water = *reactor->water;
     double share = bulk_share + wall_share;
     pair volume_ft3 = {0}, masses = {0};
     for (uint32_t i = 0, count = line_count(&water); i < count; i++) {

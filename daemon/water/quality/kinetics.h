@@ -1,7 +1,7 @@
 // Reaction laws, and one explicit Euler step of them over queues. EPANET takes such steps in place of the exact
 // solution, so we do too.
 #pragma once
-#include "water/quality/queue.h"
+#include "water/quality/segments.h"
 
 // The bulk rate for a coefficient k is k c^order; with a limit, k max(0, sgn(k) (limit - c)) c^(order - 1); and for a
 // negative order, Michaelis-Menten's k max(0, c / (limit + sgn(k) c)). Order 0 ignores the limit.
@@ -13,7 +13,7 @@ typedef struct cg_kinetics {
 
 // A pipe or tank whose water reacts.
 typedef struct cg_reactor {
-    cg_queue *water;
+    cg_segments *water;
     cg_kinetics law;
     double change, volume_ft3; // of the latest step: the sum of |change in quality| times volume, and of volume
 } cg_reactor;

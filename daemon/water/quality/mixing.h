@@ -1,13 +1,13 @@
 // The four models of how water mixes in a tank. Each keeps its own volume, apart from the hydraulics'.
 #pragma once
-#include "water/model.h"
-#include "water/quality/queue.h"
+#include "water/model/model.h"
+#include "water/quality/segments.h"
 
 typedef struct cg_mixer {
     const cg_tank *tank;
     // From oldest to newest. A mixed tank has one segment; one of two zones has the stagnant zone, then the mixing
     // zone.
-    cg_queue *water;
+    cg_segments *water;
     cg_queues *queues; // the owner of `water`
     double tolerance;
     bool corrected;

@@ -2,7 +2,7 @@
 // circulations are settled as EPANET settles them, since the answer depends on it.
 #pragma once
 #include "base/task.h"
-#include "water/model.h"
+#include "water/model/model.h"
 
 #include <stdint.h>
 

@@ -56,7 +56,7 @@ static void fill_pipes(cg_quality *quality)
         if (!cg_holds_water(model, k))
             continue;
         cg_segment water = {cg_pipe_volume_ft3(link), starting_quality(model, quality->nodes[link->to].quality)};
-        cg_queue_append(&quality->queues, &quality->queues.each[k], water);
+        cg_segments_append(&quality->queues, &quality->queues.each[k], water);
         quality->in_links_ft3 += water.volume_ft3;
     }
 }
@@ -80,7 +80,8 @@ static double stored_mass(const cg_quality *quality)
 {
     double mass = 0;
     for (int i = 0; i < quality->queues.count; i++)
-        mass += cg_queue_contents(&quality->queues.each[i], i < quality->model->link_count ? quality->clock_h : 0).mass;
+        mass +=
+            cg_segments_contents(&quality->queues.each[i], i < quality->model->link_count ? quality->clock_h : 0).mass;
     return mass;
 }
 
@@ -244,17 +245,17 @@ static void count_resized(cg_quality *quality, double gained_mass)
 
 void cg_quality_change_pipe(cg_quality *quality, const cg_instant *instant, int link)
 {
-    cg_queue *water = &quality->queues.each[link];
+    cg_segments *water = &quality->queues.each[link];
     if (quality->is_inert || !cg_holds_water(quality->model, link) || water->count == 0)
         return;
     cg_link pipe = quality->model->links[link];
     pipe.diameter_ft = instant->diameter_ft[link];
     pipe.roughness = instant->roughness[link];
     pipe.wall_per_day = cg_model_wall_per_day(quality->model, &pipe);
-    const cg_parcel before = cg_queue_contents(water, quality->clock_h);
-    cg_queue_set_volume(water, cg_pipe_volume_ft3(&pipe));
+    const cg_parcel before = cg_segments_contents(water, quality->clock_h);
+    cg_segments_set_volume(water, cg_pipe_volume_ft3(&pipe));
     quality->in_links_ft3 += cg_pipe_volume_ft3(&pipe) - before.volume_ft3;
-    count_resized(quality, cg_queue_contents(water, quality->clock_h).mass - before.mass);
+    count_resized(quality, cg_segments_contents(water, quality->clock_h).mass - before.mass);
     const int index = quality->reactor_of_link[link];
     if (index == CG_NONE)
         return;
@@ -270,9 +271,9 @@ void cg_quality_change_level(cg_quality *quality, const cg_instant *instant, int
         return;
     const int tank = node - quality->model->junction_count;
     cg_mixer *mixer = &quality->mixers[tank];
-    const double before = cg_queue_contents(mixer->water, 0).mass;
+    const double before = cg_segments_contents(mixer->water, 0).mass;
     cg_mixer_set_volume(mixer, instant->volume_ft3[tank]);
-    count_resized(quality, cg_queue_contents(mixer->water, 0).mass - before);
+    count_resized(quality, cg_segments_contents(mixer->water, 0).mass - before);
 }
 
 // An age read back from the clock can round to just below 0.
@@ -288,7 +289,7 @@ double cg_quality_at_node(const cg_quality *quality, int node)
 
 double cg_quality_in_link(const cg_quality *quality, int link)
 {
-    cg_parcel contents = cg_queue_contents(&quality->queues.each[link], quality->clock_h);
+    cg_parcel contents = cg_segments_contents(&quality->queues.each[link], quality->clock_h);
     if (contents.volume_ft3 > 0)
         return reported(quality, contents.mass / contents.volume_ft3);
     const cg_link *ends = &quality->model->links[link];

@@ -1,6 +1,6 @@
 // EPANET's faults in water quality, as bits of a quirk log. quirks.c says what each is.
 #pragma once
-#include "water/quirks.h"
+#include "water/report/quirks.h"
 
 enum {
     CG_QUIRK_EMPTY_CHECK_VALVE = CG_QUIRK_FIRST_OF_QUALITY,

@@ -109,9 +109,9 @@ static void age_links(cg_quality *quality, double step_h)
     double in_pipes_ft3 = quality->in_links_ft3;
     quality->clock_h += step_h;
     for (int i = 0; i < quality->ageless_count; i++) {
-        const cg_queue *queue = &quality->queues.each[quality->ageless[i]];
+        const cg_segments *queue = &quality->queues.each[quality->ageless[i]];
         for (uint32_t position = 0; position < queue->count; position++) {
-            cg_segment *segment = cg_queue_at(queue, position);
+            cg_segment *segment = cg_segments_at(queue, position);
             segment->quality -= step_h;
             in_pipes_ft3 -= segment->volume_ft3;
         }

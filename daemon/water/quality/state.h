@@ -1,12 +1,12 @@
 // What the parts of the water quality solver share, and the steps that they offer each other.
 #pragma once
-#include "water/quality.h"
 #include "water/quality/constants.h"
 #include "water/quality/kinetics.h"
 #include "water/quality/mixing.h"
 #include "water/quality/order.h"
-#include "water/quality/queue.h"
+#include "water/quality/quality.h"
 #include "water/quality/quirks.h"
+#include "water/quality/segments.h"
 #include "water/quality/wall.h"
 
 typedef struct cg_quality_node {

@@ -30,7 +30,7 @@ void cg_transport_step(cg_quality *quality, double step_s)
     const cg_order *order = &quality->order;
     if (order->visit_count == 0)
         return;
-    cg_queue *queues = quality->queues.each;
+    cg_segments *queues = quality->queues.each;
     const int junction_count = quality->model->junction_count;
     const double clock_h = quality->clock_h, tolerance = quality->model->quality.tolerance;
     double drawn_ft3 = 0, consumed_per_s = 0;
@@ -41,8 +41,8 @@ void cg_transport_step(cg_quality *quality, double step_s)
         cg_quality_node *node = &quality->nodes[at.visit.node];
         cg_parcel inflow = {0};
         for (int i = 0; i < at.visit.inflow_count; i++) {
-            cg_queue *queue = &queues[at.inflows[i]];
-            cg_queue_draw(queue, queue->flow_cfs * step_s, clock_h, &inflow);
+            cg_segments *queue = &queues[at.inflows[i]];
+            cg_segments_draw(queue, queue->flow_cfs * step_s, clock_h, &inflow);
         }
         drawn_ft3 += inflow.volume_ft3;
 
@@ -62,10 +62,10 @@ void cg_transport_step(cg_quality *quality, double step_s)
         consumed_per_s += taken_cfs * released;
 
         for (int i = 0; i < at.visit.outflow_count; i++) {
-            cg_queue *queue = &queues[at.outflows[i]];
+            cg_segments *queue = &queues[at.outflows[i]];
             cg_segment water = {queue->flow_cfs * step_s, released - clock_h};
             if (water.volume_ft3 > 0)
-                cg_queue_pour(&quality->queues, queue, water, tolerance);
+                cg_segments_pour(&quality->queues, queue, water, tolerance);
         }
         at.inflows += at.visit.inflow_count;
         at.outflows += at.visit.outflow_count;

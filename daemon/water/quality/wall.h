@@ -1,6 +1,6 @@
 // The wall reaction of a pipe, which depends on how fast the flow brings the substance to the wall.
 #pragma once
-#include "water/model.h"
+#include "water/model/model.h"
 #include "water/quality/kinetics.h"
 
 enum { CG_POWER_OCTAVES = 64, CG_POWER_SLICE_BITS = 7, CG_POWER_SLICES = 1 << CG_POWER_SLICE_BITS };

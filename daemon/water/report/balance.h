@@ -1,7 +1,7 @@
 // Where a run's water came from and went, as means over its steps.
 #pragma once
-#include "water/instant.h"
-#include "water/model.h"
+#include "water/model/model.h"
+#include "water/simulation/instant.h"
 
 typedef enum cg_flow_part {
     CG_FLOW_INFLOW, // from reservoirs and negative demands

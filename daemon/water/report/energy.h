@@ -1,7 +1,7 @@
 // The energy that a run's pumps use, and its cost. Each instant's power holds until the next, or until the duration.
 #pragma once
-#include "water/instant.h"
-#include "water/model.h"
+#include "water/model/model.h"
+#include "water/simulation/instant.h"
 
 typedef struct cg_pump_energy {
     double utilization_percent;         // of the time simulated

@@ -1,7 +1,7 @@
 // The event log: what changed from one instant to the next. It keeps only the latest instant's events.
 #pragma once
-#include "water/instant.h"
-#include "water/model.h"
+#include "water/model/model.h"
+#include "water/simulation/instant.h"
 
 typedef struct cg_event {
     cg_name_space space; // CG_LINKS, or CG_NODES for a tank

@@ -1,6 +1,6 @@
 // The values that a run can report for its nodes and links, in the file's units.
 #pragma once
-#include "water/quality.h"
+#include "water/quality/quality.h"
 
 #include <stdint.h>
 

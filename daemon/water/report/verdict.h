@@ -1,7 +1,7 @@
 // What a run's reported values say about it, without trusting the solver: how far they are from the two laws, and
 // the extremes of pressure that customers see.
 #pragma once
-#include "water/run.h"
+#include "water/simulation/run.h"
 
 typedef struct cg_extreme {
     double value; // in the file's units

@@ -1,8 +1,8 @@
 // What went wrong during a run, merged by kind: its size does not depend on the duration.
 #pragma once
 #include "base/error.h"
-#include "water/instant.h"
-#include "water/quirks.h"
+#include "water/report/quirks.h"
+#include "water/simulation/instant.h"
 
 enum { CG_WARNING_MAX_IDS = 1000, CG_DEPARTURE_COUNT = 11 };
 

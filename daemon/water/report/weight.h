@@ -1,6 +1,6 @@
 // The weight that a run's totals give to each instant.
 #pragma once
-#include "water/instant.h"
+#include "water/simulation/instant.h"
 
 // The hours for which the instant before held, now that `instant` has come: the step, cut at the duration.
 static inline double cg_weight_h(int previous_time_s, const cg_instant *instant, int duration_s)

@@ -1,6 +1,6 @@
 // Brings the base scenario to the study's time.
 #include "proto/clock_time.h"
-#include "water/run.h"
+#include "water/simulation/run.h"
 #include "water/study/peak.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "water/study/study.h"
 
-#include "water/run.h"
+#include "water/simulation/run.h"
 
 #include <stdalign.h>
 #include <stdint.h>

@@ -1,10 +1,10 @@
 // What every study starts from: the network under a base scenario, simulated up to one time and solved there. A study
 // then runs batches on top of that. It is used by the job's thread alone.
 #pragma once
-#include "water/batch.h"
-#include "water/edited_model.h"
-#include "water/overrides.h"
 #include "water/report/warnings.h"
+#include "water/scenario/edited_model.h"
+#include "water/scenario/overrides.h"
+#include "water/simulation/batch.h"
 
 enum { CG_AT_PEAK = -1, CG_STUDY_KEPT_TRIALS = 256 };
 

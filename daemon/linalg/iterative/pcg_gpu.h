@@ -1,0 +1,55 @@
+// Conjugate gradients on the GPU: two kernels an iteration, with every scalar and the test for convergence on the
+// device. Iterations are queued in bursts, and those that follow convergence do nothing.
+#pragma once
+#include "gpu/gpu.h"
+#include "linalg/iterative/pcg.h"
+
+// A kernel built on shaders/linalg/product.h.
+typedef struct cg_gpu_operator {
+    int n;
+    const char *kernel;
+    int groups; // at most cg_pcg_gpu_groups allows
+    // Binds its buffers, from CG_PCG_BIND_OPERATOR up, and sets its uniforms.
+    void (*bind)(cg_gl *gl, const void *context);
+    const void *context;
+    // NULL if one dispatch of the kernel does it; otherwise this makes the dispatches, each of `groups` workgroups.
+    void (*multiply)(cg_gl *gl, const cg_kernel *kernel, const void *context);
+} cg_gpu_operator;
+
+// At most one of the two is set; with neither there is no preconditioner.
+typedef struct cg_gpu_preconditioner {
+    const cg_buffer *inverse_diagonal; // [n]; applied inside the kernel that updates r
+    void (*apply)(cg_gl *gl, void *context, const cg_buffer *r, cg_buffer *z); // may change any binding
+    void *context;
+} cg_gpu_preconditioner;
+
+// The caller zeroes it and sets the first three fields.
+typedef struct cg_pcg_gpu {
+    cg_gpu_operator op;
+    cg_gpu_preconditioner preconditioner;
+    cg_pool *pool;    // shares the copying of long vectors; may be NULL
+    cg_buffer *x, *r; // [n]
+    cg_buffer *control, *z, *p, *q;
+    int vector_groups;
+    int iteration;       // of the present solve
+    double iteration_us; // as the CPU last saw it
+} cg_pcg_gpu;
+
+// The workgroups to launch for `useful` groups' worth of work.
+int cg_pcg_gpu_groups(const cg_device *device, size_t useful);
+
+void cg_pcg_gpu_release(cg_pcg_gpu *solver, cg_gpu *gpu); // also after a failure
+
+// From the job's own thread, with vectors in host memory: sets x, which may be r, and appends to the history. Adds
+// the transfers' times to the task.
+cg_status cg_pcg_gpu_solve(cg_pcg_gpu *solver, cg_gpu *gpu, const cg_pcg_goal *goal, const double *r, double *x,
+                           cg_pcg_history *history, cg_task *task, cg_error *err);
+
+// Its steps, for use inside slices when the vectors stay on the device: acquire once, then for each solve fill r,
+// start, and advance until cg_pcg_gpu_done. One advance suits one slice, and needs room in the history for
+// CG_PCG_HISTORY iterations.
+cg_status cg_pcg_gpu_acquire(cg_pcg_gpu *solver, cg_gl *gl, const cg_device *device, cg_error *err);
+void cg_pcg_gpu_start(cg_pcg_gpu *solver, cg_gl *gl, const cg_pcg_goal *goal, cg_pcg_history *history);
+cg_status cg_pcg_gpu_advance(cg_pcg_gpu *solver, cg_gl *gl, const cg_pcg_goal *goal, cg_pcg_history *history,
+                             cg_error *err);
+bool cg_pcg_gpu_done(const cg_pcg_goal *goal, const cg_pcg_history *history);

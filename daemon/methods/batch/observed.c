@@ -1,0 +1,117 @@
+// Reads the measurements that a batch's misfit is taken against.
+#include "methods/batch/request.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct series {
+    cg_observation like; // all but the time and the value
+    double scale;        // the file's units per internal unit
+    cg_ints times;       // none stands for the report times
+    cg_doubles values;
+} series;
+
+static cg_status read_quantity(const cg_params *item, const cg_model *model, series *out, cg_error *err)
+{
+    enum { PRESSURE, HEAD, DEMAND, LEVEL };
+    static const cg_field node_fields[] = {CG_FIELD_PRESSURE, CG_FIELD_HEAD, CG_FIELD_DEMAND, CG_FIELD_PRESSURE};
+    const bool of_link = cg_params_get(item, "link") != NULL;
+    const char *name = of_link ? "link" : "node", *id = NULL;
+    if (of_link && cg_params_get(item, "node"))
+        return cg_params_fail(item, "link", err, "cannot be given together with node");
+    CG_TRY(cg_params_require(item, name, err));
+    CG_TRY(cg_params_string(item, name, &id, err));
+    CG_TRY(cg_network_find(item, name, model, of_link ? CG_LINKS : CG_NODES, id, &out->like.index, err));
+    CG_TRY(cg_params_require(item, "field", err));
+    int choice = 0;
+    CG_TRY(cg_params_choice(item, "field", of_link ? "flow velocity" : "pressure head demand level", &choice, err));
+    cg_field field = !of_link ? node_fields[choice] : choice == 0 ? CG_FIELD_FLOW : CG_FIELD_VELOCITY;
+    out->like.field = cg_batch_pick_of(model, field, &out->scale);
+    if (!of_link && choice == LEVEL)
+        out->scale = model->units.length_per_ft;
+    return CG_OK;
+}
+
+static cg_status read_series(const cg_params *item, const cg_batch_request *r, series *out, cg_error *err)
+{
+    *out = (series){.like.weight = 1};
+    CG_TRY(cg_params_allow(item, "node link field times values weight", err));
+    CG_TRY(read_quantity(item, r->model, out, err));
+    CG_TRY(cg_params_double(item, "weight", 0, 1e30, &out->like.weight, err));
+    out->like.weight *= out->scale * out->scale;
+    CG_TRY(cg_params_doubles(item, "values", &out->values, err));
+    const int start_s = cg_run_start_s(&r->run), end_s = cg_run_end_s(&r->run);
+    size_t count = (size_t)((end_s - r->run.report_start_s) / r->model->times.report_step_s) + 1;
+    if (cg_params_get(item, "times")) {
+        CG_TRY(cg_params_ints(item, "times", &out->times, err));
+        count = out->times.count;
+    }
+    if (out->values.count != count)
+        return cg_params_fail(item, "values", err, "has %zu numbers for %zu %stimes", out->values.count, count,
+                              out->times.values ? "" : "report ");
+    for (size_t i = 0; i < count; i++) {
+        if (out->times.values && (out->times.values[i] < start_s || out->times.values[i] > end_s))
+            return cg_params_fail(item, "times", err, "has %d s, but the run lasts from %d to %d s",
+                                  out->times.values[i], start_s, end_s);
+        if (isinf(out->values.values[i]))
+            return cg_params_fail(item, "values", err, "must be finite numbers or null");
+    }
+    return cg_task_poll(&item->call->task, 0, 0, err);
+}
+
+static int compare_observations(const void *left, const void *right)
+{
+    const cg_observation *a = left, *b = right;
+    if (a->time_s != b->time_s)
+        return a->time_s - b->time_s;
+    return a->field != b->field ? a->field - b->field : a->index - b->index;
+}
+
+static cg_status gather(cg_call *call, const series *all, int count, size_t total, cg_batch_request *r, cg_error *err)
+{
+    enum { MAX_OBSERVATIONS = 1 << 22 };
+    if (total > MAX_OBSERVATIONS)
+        return cg_fail(err, CG_ERR_LIMIT, "report.observed may hold at most %d values", MAX_OBSERVATIONS);
+    cg_observation *observations = cg_call_alloc(call, total, sizeof *observations, err);
+    if (!observations)
+        return err->status;
+    size_t used = 0;
+    for (const series *s = all; s < all + count; s++) {
+        for (size_t i = 0; i < s->values.count; i++) {
+            if (isnan(s->values.values[i]))
+                continue;
+            observations[used] = s->like;
+            observations[used].time_s =
+                s->times.values ? s->times.values[i] : r->run.report_start_s + (int)i * r->model->times.report_step_s;
+            observations[used++].value = s->values.values[i] / s->scale;
+        }
+    }
+    qsort(observations, used, sizeof *observations, compare_observations);
+    r->options.observations = observations;
+    r->options.observation_count = (int)used;
+    return CG_OK;
+}
+
+cg_status cg_batch_observed_param(const cg_params *report, cg_batch_request *request, cg_error *err)
+{
+    const cJSON *list = cg_params_get(report, "observed");
+    if (!list)
+        return CG_OK;
+    if (!cJSON_IsArray(list))
+        return cg_params_fail(report, "observed", err, "must be a list of series");
+    series *all = cg_call_alloc(report->call, (size_t)cJSON_GetArraySize(list), sizeof *all, err);
+    if (!all)
+        return err->status;
+    int count = 0;
+    size_t total = 0;
+    for (const cJSON *json = list->child; json; json = json->next, count++) {
+        char name[32];
+        snprintf(name, sizeof name, "observed[%d]", count);
+        cg_params item;
+        CG_TRY(cg_params_enter(report, name, json, &item, err));
+        CG_TRY(read_series(&item, request, &all[count], err));
+        total += all[count].values.count;
+    }
+    return gather(report->call, all, count, total, request, err);
+}

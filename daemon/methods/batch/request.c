@@ -1,0 +1,166 @@
+#include "methods/batch/request.h"
+#include "methods/network/state.h"
+#include "methods/scenario/no_effect_warnings.h"
+
+#include <string.h>
+
+enum { MAX_PICKED = 1 << 27 };
+
+int cg_batch_pick_of(const cg_model *model, cg_field field, double *scale)
+{
+    const cg_units *units = &model->units;
+    *scale = 1;
+    switch (field) {
+    case CG_FIELD_HEAD:
+    case CG_FIELD_VELOCITY:
+        *scale = units->length_per_ft;
+        return field == CG_FIELD_HEAD ? CG_PICK_HEAD : CG_PICK_VELOCITY;
+    case CG_FIELD_PRESSURE:
+        *scale = units->pressure_per_ft;
+        return CG_PICK_PRESSURE;
+    case CG_FIELD_DEMAND:
+    case CG_FIELD_FLOW:
+        *scale = units->flow_per_cfs;
+        return field == CG_FIELD_DEMAND ? CG_PICK_DEMAND : CG_PICK_FLOW;
+    case CG_FIELD_STATUS:
+        return CG_PICK_STATUS;
+    default:
+        return CG_NONE;
+    }
+}
+
+static bool names_quality(const cg_params *report)
+{
+    const cJSON *list = cg_params_get(report, "fields");
+    for (const cJSON *name = list ? list->child : NULL; name; name = name->next)
+        for (cg_field field = 0; field < CG_FIELD_COUNT && cJSON_IsString(name); field++)
+            if (cg_fields[field].needs_quality && strcmp(cg_fields[field].name, name->valuestring) == 0)
+                return true;
+    return false;
+}
+
+static cg_status select_values(cg_call *call, const cg_params *report, cg_batch_request *r, cg_error *err)
+{
+    bool wants_quality = names_quality(report);
+    CG_TRY(cg_params_bool(&call->params, "quality", &wants_quality, err));
+    if (wants_quality && r->model->quality.mode == CG_QUALITY_NONE)
+        return cg_params_fail(&call->params, "quality", err, "is asked for, but the file has no QUALITY option");
+    if (wants_quality)
+        CG_TRY(cg_refuse_resumed_quality(&call->params, &r->run, err));
+    bool selects = wants_quality || cg_params_get(report, "nodes") || cg_params_get(report, "links") ||
+                   cg_params_get(report, "fields") || cg_params_get(report, "times");
+    if (!selects)
+        return CG_OK;
+    cg_selection *selection = &r->selection;
+    CG_TRY(cg_selection_param(report, r->model, &r->run, wants_quality, selection, err));
+    if (selection->times_s)
+        return CG_OK;
+    int *times_s = cg_call_alloc(call, (size_t)selection->time_count, sizeof *times_s, err);
+    if (!times_s)
+        return err->status;
+    for (int i = 0; i < selection->time_count; i++)
+        times_s[i] = r->run.report_start_s + i * r->model->times.report_step_s;
+    selection->times_s = times_s;
+    return CG_OK;
+}
+
+static cg_status make_picks(cg_call *call, const cg_params *report, cg_batch_request *r, cg_error *err)
+{
+    const cg_selection *selection = &r->selection;
+    size_t most = 3 * ((size_t)selection->elements[CG_NODES].count + (size_t)selection->elements[CG_LINKS].count);
+    if (most * (size_t)selection->time_count > 3 * (size_t)MAX_PICKED)
+        return cg_fail(err, CG_ERR_LIMIT, "each scenario would return too many values; pick fewer elements or times");
+    cg_pick *picks = cg_call_alloc(call, most, sizeof *picks, err);
+    if (!picks)
+        return err->status;
+    r->options.picks = picks;
+    r->options.times_s = selection->times_s;
+    r->options.time_count = selection->time_count;
+    for (cg_field field = 0; field < CG_FIELD_COUNT; field++) {
+        double scale = 1;
+        int pick = cg_batch_pick_of(r->model, field, &scale);
+        r->first_pick[field] = pick == CG_NONE ? CG_NONE : r->options.pick_count;
+        if (!selection->fields[field])
+            continue;
+        if (pick == CG_NONE && !cg_fields[field].needs_quality && call->backend == CG_BACKEND_GPU)
+            return cg_params_fail(report, "fields", err, "names '%s', which a batch gives only on the cpu backend",
+                                  cg_fields[field].name);
+        r->needs_single_runs |= pick == CG_NONE;
+        r->has_quality |= cg_fields[field].needs_quality;
+        const cg_elements *elements = &selection->elements[cg_fields[field].space];
+        for (int i = 0; i < elements->count && pick != CG_NONE; i++)
+            picks[r->options.pick_count++] = (cg_pick){pick, elements->index[i], scale};
+    }
+    return CG_OK;
+}
+
+static cg_status read_watch(const cg_params *report, cg_batch_request *r, cg_error *err)
+{
+    const cg_model *model = r->model;
+    const cJSON *list = cg_params_get(report, "watch");
+    if (!list)
+        return CG_OK;
+    cg_elements nodes;
+    CG_TRY(cg_network_elements_param(report, "watch", model, CG_NODES, &nodes, err));
+    unsigned char *watch = cg_call_alloc(report->call, (size_t)model->junction_count, 1, err);
+    if (!watch)
+        return err->status;
+    r->options.watch = memset(watch, CG_WATCH_NEVER, (size_t)model->junction_count);
+    for (int i = 0; i < nodes.count; i++) {
+        if (nodes.index[i] < model->junction_count)
+            watch[nodes.index[i]] = CG_WATCH_ALWAYS;
+        else if (cJSON_IsArray(list))
+            return cg_params_fail(report, "watch", err, "names '%.100s', which is not a junction",
+                                  model->nodes[nodes.index[i]].id);
+    }
+    return CG_OK;
+}
+
+static cg_status read_reductions(const cg_params *report, cg_batch_request *r, cg_error *err)
+{
+    const cg_units *units = &r->model->units;
+    r->threshold = (units->si ? 14 : 20) * (units->pressure_per_ft / units->emitter_pressure_per_ft);
+    CG_TRY(cg_params_double(report, "threshold", -1e12, 1e12, &r->threshold, err));
+    r->options.min_pressure_ft = r->threshold / units->pressure_per_ft;
+    CG_TRY(cg_params_bool(report, "energy", &r->options.wants_energy, err));
+    CG_TRY(cg_params_bool(report, "max_velocity", &r->options.wants_velocity, err));
+    CG_TRY(cg_params_bool(report, "node_pressure", &r->wants_node_pressure, err));
+    CG_TRY(cg_params_bool(report, "end_state", &r->options.wants_end_states, err));
+    int precision = 0;
+    CG_TRY(cg_params_choice(report, "precision", "double single", &precision, err));
+    r->is_single_precision = precision == 1;
+    return read_watch(report, r, err);
+}
+
+cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *err)
+{
+    const cg_params *params = &call->params;
+    cg_params report;
+    *out = (cg_batch_request){0};
+    CG_TRY(cg_params_object(params, "report", &report, err));
+    CG_TRY(cg_params_allow(&report,
+                           "nodes links fields times precision threshold watch energy max_velocity node_pressure "
+                           "observed end_state",
+                           err));
+    CG_TRY(cg_params_bool(params, "check", &out->only_checks, err));
+    int duration_s = -1;
+    CG_TRY(cg_params_int(params, "duration", 0, CG_MAX_TIME_S, &duration_s, err));
+    CG_TRY(cg_network_param(call, &out->network, err));
+    out->model = cg_network_model(out->network);
+    out->run = cg_run_defaults(out->network, duration_s);
+    out->options = cg_batch_defaults(out->network, duration_s);
+    CG_TRY(cg_params_bool(params, "cold", &out->options.starts_cold, err));
+    CG_TRY(cg_params_bool(params, "keep_going", &out->options.goes_on_unbalanced, err));
+    CG_TRY(read_reductions(&report, out, err));
+    CG_TRY(cg_scenario_set_param(params, out->model, out->wants_node_pressure, &out->set, err));
+    CG_TRY(cg_start_state_param(call, out->model, out->set.scenarios.count, &out->run, &out->options.start_state_count,
+                                err));
+    out->run.scenarios = &out->set.scenarios;
+    out->options.start_states = out->run.start_state;
+    out->options.report_start_s = out->run.report_start_s;
+    out->options.guess = out->set.base.shared_count > 0 ? &out->set.base : NULL;
+    CG_TRY(cg_warn_no_effect_in_batch(call, out->model, &out->set, &out->options, err));
+    CG_TRY(select_values(call, &report, out, err));
+    CG_TRY(make_picks(call, &report, out, err));
+    return cg_batch_observed_param(&report, out, err);
+}

@@ -1,0 +1,27 @@
+// A network.batch request, read and checked. Its memory is the call's.
+#pragma once
+#include "methods/network/params.h"
+#include "methods/scenario/scenario.h"
+#include "water/simulation/batch.h"
+
+typedef struct cg_batch_request {
+    const cg_network *network;
+    const cg_model *model;
+    cg_scenario_set set;
+    cg_run_options run;       // the times, for a single run of one scenario
+    cg_batch_options options; // all but the backend
+    cg_selection selection;   // its times_s is never NULL
+    // Where each selected field begins among the picks, or CG_NONE for one that only single runs give.
+    int first_pick[CG_FIELD_COUNT];
+    bool needs_single_runs, has_quality;
+    double threshold; // in the file's unit of pressure
+    bool wants_node_pressure, is_single_precision, only_checks;
+} cg_batch_request;
+
+cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *err);
+
+// Reads `observed` from `report` into the options.
+cg_status cg_batch_observed_param(const cg_params *report, cg_batch_request *request, cg_error *err);
+
+// The CG_PICK_* that gives a field, with the file's units per internal unit in *scale; or CG_NONE.
+int cg_batch_pick_of(const cg_model *model, cg_field field, double *scale);

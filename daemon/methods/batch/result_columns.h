@@ -1,0 +1,50 @@
+// The rows of a batch's result, one for each scenario, in columns. A binary message's are filled where they lie in
+// its payload.
+#pragma once
+#include "methods/batch/request.h"
+
+enum { CG_VERDICT_COUNT = 3, CG_BATCH_MAX_COLUMNS = 32 };
+extern const char *const cg_verdict_names[CG_VERDICT_COUNT];
+
+typedef struct cg_batch_column {
+    const char *group, *name; // the group is "scenarios", "nodes", "links" or NULL
+    int meaning;
+    cg_dtype dtype;
+    cg_shape shape;   // of one scenario's part, after a first axis of 1
+    size_t row_bytes; // likewise
+    size_t source;    // an offset in cg_outcome, or a field
+    double scale;
+    char *data; // [count * row_bytes]
+} cg_batch_column;
+
+typedef struct cg_result_columns {
+    const cg_batch_request *request;
+    int column_count;
+    cg_batch_column columns[CG_BATCH_MAX_COLUMNS];
+    size_t row_bytes, text_bytes; // of one scenario: in memory, and about that as JSON
+    cg_writer *writer;            // NULL unless it is open
+    int first, count;             // of the scenarios that it is open for
+    bool names_elements;
+} cg_result_columns;
+
+void cg_result_columns_init(cg_result_columns *result, const cg_batch_request *request);
+
+// Once, before the sheet is first opened: memory for the most rows that a message will hold.
+cg_status cg_result_columns_reserve(cg_result_columns *result, cg_call *call, int capacity, cg_error *err);
+
+// Nothing else may be written to the writer's payload until the sheet is closed. With `names_elements`, the message
+// gets "times" and the IDs of the selected nodes and links.
+cg_status cg_result_columns_open(cg_result_columns *result, cg_writer *writer, int first, int count,
+                                 bool names_elements, cg_error *err);
+void cg_result_columns_fill(cg_result_columns *result, const cg_batch_rows *rows); // which lie within the sheet's
+void cg_result_columns_close(cg_result_columns *result);
+
+// Stores one time of a field that the engine does not pick. Threads may do so at once for different scenarios.
+void cg_result_columns_put(const cg_result_columns *result, cg_field field, int scenario, int time,
+                           const double *values);
+
+// Likewise adds bits to a scenario's column `quirks`.
+void cg_result_columns_add_quirks(const cg_result_columns *result, int scenario, int bits);
+
+// "times", "nodes" and "links" without any values.
+void cg_batch_write_selection(cg_writer *writer, const cg_batch_request *request);

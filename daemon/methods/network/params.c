@@ -1,0 +1,133 @@
+#include "methods/network/params.h"
+#include "base/clock.h"
+#include "rpc/handles.h"
+#include "water/document/inp.h"
+
+#include <string.h>
+
+static void destroy_network(void *network)
+{
+    cg_network_destroy(network);
+}
+
+static const cg_cache_kind network_kind = {"network", destroy_network};
+
+static void list_errors(cg_call *call, const cg_inp_errors *errors)
+{
+    if (errors->total < 2)
+        return;
+    for (int i = 0; i < errors->count; i++)
+        cg_call_list_error(call, errors->list[i].line, errors->list[i].message);
+    if (errors->total > errors->count) {
+        cg_error rest;
+        int left = errors->total - errors->count;
+        cg_fail(&rest, CG_ERR_INPUT, "and %d more error%s", left, left == 1 ? "" : "s");
+        cg_call_list_error(call, 0, rest.message);
+    }
+}
+
+static cg_status read_network(cg_call *call, cg_file file, cg_network **out, cg_error *err)
+{
+    cg_timing *timing = &call->task.timing;
+    const cg_timing before = *timing;
+    const double start_us = cg_clock_us();
+    CG_TRY(cg_params_gunzip(&call->params, "inp", &file, err));
+    cg_inp_errors errors = {0};
+    cg_model *model = NULL;
+    cg_status status = cg_inp_read(file.data, file.size, &call->task, &model, &errors, err);
+    if (status == CG_ERR_INPUT)
+        list_errors(call, &errors);
+    CG_TRY(status);
+
+    const double read_us = cg_clock_us();
+    CG_TRY(cg_network_create(model, &call->task, out, err));
+    timing->parse_us = before.parse_us + (read_us - start_us);
+    timing->setup_us = before.setup_us + (cg_clock_us() - read_us);
+    return CG_OK;
+}
+
+static cg_status find_or_read(cg_call *call, void **network, cg_error *err)
+{
+    cg_file file;
+    CG_TRY(cg_params_file(&call->params, "inp", &file, err));
+    cg_key key = cg_model_key(call, file.data, file.size);
+    *network = cg_model_recall(call, &network_kind, key);
+    if (*network)
+        return CG_OK;
+    cg_network *built = NULL;
+    CG_TRY(read_network(call, file, &built, err));
+    *network = built;
+    return cg_model_store(call, &network_kind, key, network, cg_network_size_bytes(built), err);
+}
+
+cg_status cg_network_param(cg_call *call, const cg_network **out, cg_error *err)
+{
+    const cg_params *params = &call->params;
+    bool has_handle = cg_params_get(params, "handle") != NULL;
+    if (has_handle && cg_params_get(params, "inp"))
+        return cg_params_fail(params, "handle", err, "cannot be given together with inp");
+    void *network = NULL;
+    CG_TRY(has_handle ? cg_model_open(params, &network_kind, &network, err) : find_or_read(call, &network, err));
+    *out = network;
+    return CG_OK;
+}
+
+cg_status cg_network_run_param(cg_call *call, const cg_network *network, cg_run_options *out, cg_error *err)
+{
+    int duration_s = -1;
+    CG_TRY(cg_params_int(&call->params, "duration", 0, CG_MAX_TIME_S, &duration_s, err));
+    *out = cg_run_defaults(network, duration_s);
+    enum { AUTO, DIRECT, CONJUGATE_GRADIENTS };
+    int method = AUTO;
+    CG_TRY(cg_params_choice(&call->params, "method", "auto direct cg", &method, err));
+    out->iterates = method == CONJUGATE_GRADIENTS;
+    out->pool = call->pool;
+    bool wants_gpu = call->backend == CG_BACKEND_GPU || cg_run_suits_gpu(network, out);
+    return wants_gpu ? cg_call_gpu(call, &out->gpu, err) : CG_OK;
+}
+
+cg_status cg_network_find(const cg_params *params, const char *name, const cg_model *model, cg_name_space space,
+                          const char *id, int *out, cg_error *err)
+{
+    static const char *const nouns[] = {
+        [CG_NODES] = "node", [CG_LINKS] = "link", [CG_PATTERNS] = "pattern", [CG_CURVES] = "curve"};
+    *out = cg_model_find(model, space, id);
+    if (*out != CG_NONE)
+        return CG_OK;
+    cg_name_space other = space == CG_NODES ? CG_LINKS : CG_NODES;
+    if (space <= CG_LINKS && cg_model_find(model, other, id) != CG_NONE)
+        return cg_params_fail(params, name, err, "names '%.100s', which is a %s, not a %s", id, nouns[other],
+                              nouns[space]);
+    const char *meant = cg_model_suggest(model, space, id);
+    if (meant)
+        return cg_params_fail(params, name, err, "names the unknown %s '%.100s'; did you mean '%.100s'?", nouns[space],
+                              id, meant);
+    return cg_params_fail(params, name, err, "names the unknown %s '%.100s'", nouns[space], id);
+}
+
+cg_status cg_network_elements_param(const cg_params *params, const char *name, const cg_model *model,
+                                    cg_name_space space, cg_elements *out, cg_error *err)
+{
+    const cJSON *list = cg_params_get(params, name);
+    bool all = !list || (cJSON_IsString(list) && strcmp(list->valuestring, "all") == 0);
+    if (!all && !cJSON_IsArray(list))
+        return cg_params_fail(params, name, err, "must be a list of IDs, or \"all\"");
+    int every = space == CG_NODES ? model->node_count : model->link_count;
+    out->count = all ? every : cJSON_GetArraySize(list);
+    out->index = cg_call_alloc(params->call, (size_t)out->count + 1, sizeof *out->index, err);
+    if (!out->index)
+        return err->status;
+    if (all) {
+        for (int i = 0; i < every; i++)
+            out->index[i] = i;
+        return CG_OK;
+    }
+    int position = 0;
+    const cJSON *id = NULL;
+    cJSON_ArrayForEach (id, list) {
+        if (!cJSON_IsString(id))
+            return cg_params_fail(params, name, err, "must hold IDs as strings, but item %d is not one", position);
+        CG_TRY(cg_network_find(params, name, model, space, id->valuestring, &out->index[position++], err));
+    }
+    return CG_OK;
+}

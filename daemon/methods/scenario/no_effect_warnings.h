@@ -1,0 +1,19 @@
+// The `no_effect` warnings: one for each kind of input that changes nothing, or not what was meant.
+#pragma once
+#include "methods/scenario/scenario.h"
+#include "water/scenario/overrides.h"
+#include "water/simulation/run.h"
+#include "water/study/study.h"
+
+// Each covers the scenarios, and the request's `duration` and `at`. They fail only for want of memory. A batch's also
+// writes "no_effect" to the result.
+cg_status cg_warn_no_effect_in_run(cg_call *call, const cg_model *model, const cg_scenarios *scenario,
+                                   const cg_run_options *run, cg_error *err);
+cg_status cg_warn_no_effect_in_batch(cg_call *call, const cg_model *model, const cg_scenario_set *set,
+                                     const cg_batch_options *options, cg_error *err);
+cg_status cg_warn_no_effect_in_study(cg_call *call, const cg_study *study, cg_error *err);
+
+// Readies the watch over a single run, whose findings the next one reports. Its memory is the call's.
+cg_status cg_overrides_start(cg_call *call, const cg_model *model, const cg_scenarios *scenario, cg_overrides *out,
+                             cg_error *err);
+void cg_warn_of_overrides(cg_call *call, const cg_model *model, const cg_overrides *overrides);

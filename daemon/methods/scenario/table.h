@@ -1,0 +1,59 @@
+// A table of scenarios on its way to edits: its columns are named (scenario_columns.c), their values become numbers
+// (scenario_cells.c), and those become edits (scenario_table.c).
+#pragma once
+#include "methods/scenario/editor.h"
+
+typedef enum cg_column_role {
+    CG_COLUMN_PROPERTY,
+    CG_COLUMN_ID,
+    CG_COLUMN_ELEMENT, // the IDs of the nodes or links that each row changes
+    CG_COLUMN_INDEX,   // likewise, by position
+    CG_COLUMN_FACTORS, // of a pattern
+} cg_column_role;
+
+typedef struct cg_column {
+    const char *name;
+    const cJSON *object; // NULL if it is only a name
+    cg_column_role role;
+    cg_aspect aspect;
+    cg_name_space space;    // of its elements
+    int pattern;            // whose factors it holds
+    struct cg_column *next; // of the same target
+
+    // Row r has values[r * stride .. + width). A constant has stride 0.
+    const double *values;
+    size_t stride, width;
+    bool is_matrix; // it gives each row a list: of factors, of elements, or with a value for each element
+    bool is_in_rows;
+} cg_column;
+
+// What some columns change together.
+typedef struct cg_target {
+    cg_group group;
+    bool is_resolved;
+    unsigned properties;
+    cg_column *columns;
+    cg_change constants; // start, end and hold, for the rows that change something
+} cg_target;
+
+// The first targets. Their elements, if any, are in the table's element columns.
+enum { CG_TARGET_NODE = CG_NODES, CG_TARGET_LINK = CG_LINKS, CG_TARGET_NETWORK, CG_FIXED_TARGETS };
+
+typedef struct cg_table {
+    cg_editor *editor;
+    int column_count, target_count, row_count;
+    cg_column *columns;
+    cg_target *targets;
+    cg_column *element_columns[2]; // by CG_NODES and CG_LINKS, or NULL
+    cg_column *times[2];           // the start and the end of what happens to those elements, or NULL
+    const cJSON **ids;             // [row_count] or NULL
+    const double *block;           // [row_count * block_width] the cells of `rows`, or NULL
+    size_t block_width;
+} cg_table;
+
+cg_status cg_table_read_columns(cg_table *table, const cg_params *params, cg_error *err);
+cg_status cg_table_read_cells(cg_table *table, const cg_params *params, cg_error *err);
+
+// Each adds the place to a failure. `column` may be NULL in the second.
+cg_status cg_table_fail_column(const cg_table *table, const cg_column *column, cg_error *err);
+cg_status cg_table_fail_row(const cg_table *table, const cg_column *column, int row, cg_error *err);

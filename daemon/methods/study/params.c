@@ -1,0 +1,63 @@
+#include "methods/network/describe.h"
+#include "methods/scenario/no_effect_warnings.h"
+#include "methods/study/study.h"
+#include "proto/shard.h"
+
+#include <string.h>
+
+static cg_status read_time(const cg_params *params, int *at_s, cg_error *err)
+{
+    const cJSON *at = cg_params_get(params, "at");
+    *at_s = CG_AT_PEAK;
+    if (!at || (cJSON_IsString(at) && strcmp(at->valuestring, "peak") == 0) || cg_time_from_json(at, at_s))
+        return CG_OK;
+    return cg_params_fail(params, "at", err, "must be \"peak\", a number of seconds, or a time such as \"18:30\"");
+}
+
+cg_status cg_study_param(cg_call *call, cg_study_request *out, cg_error *err)
+{
+    const cg_params *params = &call->params;
+    *out = (cg_study_request){
+        .demand_multiplier = 1, .task = &call->task, .pool = call->pool, .must_use = call->backend == CG_BACKEND_GPU};
+    int parts = 0, levels = 0;
+    CG_TRY(cg_network_include_param(params, &parts, err)); // checked ahead of the work
+    CG_TRY(read_time(params, &out->at_s, err));
+    CG_TRY(cg_params_choice(params, "tank_levels", "simulated file", &levels, err));
+    out->takes_file_levels = levels == 1;
+    CG_TRY(cg_params_int(params, "duration", 0, CG_MAX_TIME_S, &out->duration_s, err));
+    CG_TRY(cg_params_double(params, "demand_multiplier", 0, 1e6, &out->demand_multiplier, err));
+    CG_TRY(cg_network_param(call, &out->network, err));
+    CG_TRY(cg_scenario_param(params, "scenario", cg_network_model(out->network), &out->scenario, err));
+    out->overrides = cg_call_alloc(call, 1, sizeof *out->overrides, err);
+    if (!out->overrides)
+        return err->status;
+    CG_TRY(cg_overrides_start(call, cg_network_model(out->network), &out->scenario, out->overrides, err));
+    return cg_call_gpu(call, &out->gpu, err);
+}
+
+cg_status cg_study_pressure_limit_param(cg_call *call, const cg_model *model, double *limit, cg_error *err)
+{
+    const cg_units *units = &model->units;
+    *limit = (units->si ? 14 : 20) * (units->pressure_per_ft / units->emitter_pressure_per_ft);
+    return cg_params_double(&call->params, "min_pressure", -1e6, 1e6, limit, err);
+}
+
+cg_status cg_study_shard_param(const cg_params *params, const int **elements, int *count, cg_error *err)
+{
+    cg_params shard;
+    int index = 1, shard_count = 1;
+    CG_TRY(cg_params_object(params, "shard", &shard, err));
+    if (!shard.json)
+        return CG_OK;
+    CG_TRY(cg_params_allow(&shard, "index count", err));
+    CG_TRY(cg_params_require(&shard, "index", err));
+    CG_TRY(cg_params_require(&shard, "count", err));
+    CG_TRY(cg_params_int(&shard, "count", 1, CG_MAX_SHARDS, &shard_count, err));
+    CG_TRY(cg_params_int(&shard, "index", 1, shard_count, &index, err));
+    if (shard_count > *count)
+        return cg_params_fail(params, "shard", err, "asks for %d shards of only %d rows", shard_count, *count);
+    const size_t first = cg_shard_end((size_t)*count, index - 1, shard_count);
+    *elements += first;
+    *count = (int)(cg_shard_end((size_t)*count, index, shard_count) - first);
+    return CG_OK;
+}

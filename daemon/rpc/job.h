@@ -1,0 +1,49 @@
+// The whole state of a call, of which methods see the first member. For the files that implement calls.
+#pragma once
+#include "rpc/call.h"
+#include "rpc/request.h"
+
+typedef struct cg_job {
+    cg_call call;
+    cg_request *request;
+    cg_service *service;
+    double started_us, next_progress_us;
+    bool progress;
+    size_t claimed_bytes;
+    cg_share share;
+    cg_gpu *gpu; // that the method was given
+    bool avoids_gpu, has_streamed;
+    bool is_long;    // and counted in its party's long_jobs
+    double stint_us; // when it last took up work
+    cg_bytes blocks; // void *, to free when the job ends
+    cg_bytes pins;   // cg_cache_entry *
+    cg_writer reply, chunk;
+    cg_writer warnings, errors; // each a list, begun with its first item
+} cg_job;
+
+static inline cg_job *cg_job_of(cg_call *call)
+{
+    return (cg_job *)call;
+}
+
+void cg_job_init(cg_job *job, cg_request *request, cg_service *service);
+void cg_job_release(cg_job *job); // gives back the models and memory that it holds; the writers stay
+
+cg_status cg_job_check(const cg_job *job, cg_error *err); // fails once it is cancelled or out of time
+cg_status cg_job_await_ready(cg_job *job, cg_error *err); // until the context is warm or has failed
+
+// For a job that has found no memory since `since_us`: whether it may rest for a moment and then try again.
+bool cg_job_may_wait(cg_job *job, double since_us);
+void cg_job_rest(cg_job *job);
+
+// pace.c: rests the job if its user has more than a share of the cores; and stops counting it, while it needs none.
+cg_status cg_job_pace(cg_job *job, double now_us, cg_error *err);
+void cg_job_stand_down(cg_job *job);
+
+void cg_write_device(cg_writer *writer, const cg_service *service); // info.c: the "device" object
+
+// Takes a block from malloc, even on failure, and frees it when the job ends.
+cg_status cg_job_keep(cg_job *job, void *block, cg_error *err);
+
+// Finishes a reply or chunk and sends it, unless it is too large.
+cg_status cg_job_send(cg_job *job, cg_writer *message, cg_error *err);

@@ -1,0 +1,246 @@
+#include "rpc/params.h"
+
+#include "proto/gzip.h"
+#include "rpc/job.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { PATH_BYTES = sizeof((cg_params){0}).path, WORDS_BYTES = 400, MAX_NAMES = 128 };
+
+static const char *join_path(const cg_params *params, const char *name, char path[PATH_BYTES])
+{
+    if (snprintf(path, PATH_BYTES, "%s%s%s", params->path, params->path[0] && name[0] != '[' ? "." : "", name) < 0)
+        path[0] = '\0';
+    return path;
+}
+
+// The position of `word` among the space-separated words, or -1.
+static int find_word(const char *words, const char *word)
+{
+    size_t length = strlen(word);
+    for (int position = 0; *(words += strspn(words, " ")); position++) {
+        size_t size = strcspn(words, " ");
+        if (size == length && memcmp(words, word, size) == 0)
+            return position;
+        words += size;
+    }
+    return -1;
+}
+
+static const char *with_commas(const char *words, char text[WORDS_BYTES])
+{
+    size_t used = 0;
+    for (words += strspn(words, " "); *words && used + 3 < WORDS_BYTES; words++) {
+        if (*words == ' ')
+            text[used++] = ',';
+        text[used++] = *words;
+    }
+    text[used] = '\0';
+    return text;
+}
+
+const cJSON *cg_params_get(const cg_params *params, const char *name)
+{
+    const cJSON *item = cJSON_GetObjectItemCaseSensitive(params->json, name);
+    return cJSON_IsNull(item) ? NULL : item;
+}
+
+cg_status cg_params_fail(const cg_params *params, const char *name, cg_error *err, const char *format, ...)
+{
+    char text[sizeof err->message];
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    char path[PATH_BYTES];
+    join_path(params, name, path);
+    return cg_fail_field(err, path, "%s %s", path, text);
+}
+
+cg_status cg_params_allow(const cg_params *params, const char *names, cg_error *err)
+{
+    bool seen[MAX_NAMES] = {false};
+    for (const cJSON *item = params->json ? params->json->child : NULL; item; item = item->next) {
+        int position = find_word(names, item->string);
+        char known[WORDS_BYTES];
+        if (position < 0 || position >= MAX_NAMES)
+            return cg_params_fail(params, item->string, err, "is an unknown field; the fields are %s",
+                                  with_commas(names, known));
+        if (seen[position])
+            return cg_params_fail(params, item->string, err, "is given twice");
+        seen[position] = true;
+    }
+    return CG_OK;
+}
+
+cg_status cg_params_require(const cg_params *params, const char *name, cg_error *err)
+{
+    return cg_params_get(params, name) ? CG_OK : cg_params_fail(params, name, err, "is missing");
+}
+
+cg_status cg_params_bool(const cg_params *params, const char *name, bool *out, cg_error *err)
+{
+    const cJSON *item = cg_params_get(params, name);
+    if (item && !cJSON_IsBool(item))
+        return cg_params_fail(params, name, err, "must be true or false");
+    if (item)
+        *out = cJSON_IsTrue(item);
+    return CG_OK;
+}
+
+cg_status cg_params_int(const cg_params *params, const char *name, int least, int most, int *out, cg_error *err)
+{
+    const cJSON *item = cg_params_get(params, name);
+    if (!item)
+        return CG_OK;
+    double value = cJSON_GetNumberValue(item);
+    if (!(value >= least && value <= most) || value != floor(value))
+        return cg_params_fail(params, name, err, "must be a whole number from %d to %d", least, most);
+    *out = (int)value;
+    return CG_OK;
+}
+
+cg_status cg_params_double(const cg_params *params, const char *name, double least, double most, double *out,
+                           cg_error *err)
+{
+    const cJSON *item = cg_params_get(params, name);
+    if (!item)
+        return CG_OK;
+    double value = cJSON_GetNumberValue(item);
+    if (!isfinite(value))
+        return cg_params_fail(params, name, err, "must be a finite number");
+    if (value < least)
+        return cg_params_fail(params, name, err, "must be at least %.15g, not %.15g", least, value);
+    if (value > most)
+        return cg_params_fail(params, name, err, "must be at most %.15g, not %.15g", most, value);
+    *out = value;
+    return CG_OK;
+}
+
+cg_status cg_params_string(const cg_params *params, const char *name, const char **out, cg_error *err)
+{
+    const cJSON *item = cg_params_get(params, name);
+    if (item && !cJSON_IsString(item))
+        return cg_params_fail(params, name, err, "must be a string");
+    if (item)
+        *out = item->valuestring;
+    return CG_OK;
+}
+
+cg_status cg_params_choice(const cg_params *params, const char *name, const char *choices, int *out, cg_error *err)
+{
+    const cJSON *item = cg_params_get(params, name);
+    if (!item)
+        return CG_OK;
+    char known[WORDS_BYTES];
+    if (!cJSON_IsString(item))
+        return cg_params_fail(params, name, err, "must be a string, one of %s", with_commas(choices, known));
+    int position = find_word(choices, item->valuestring);
+    if (position < 0)
+        return cg_params_fail(params, name, err, "must be one of %s, not '%.40s'", with_commas(choices, known),
+                              item->valuestring);
+    *out = position;
+    return CG_OK;
+}
+
+cg_status cg_params_enter(const cg_params *params, const char *name, const cJSON *json, cg_params *out, cg_error *err)
+{
+    if (json && !cJSON_IsObject(json))
+        return cg_params_fail(params, name, err, "must be an object");
+    cg_params inner = {.call = params->call, .json = json};
+    join_path(params, name, inner.path);
+    *out = inner;
+    return CG_OK;
+}
+
+cg_status cg_params_object(const cg_params *params, const char *name, cg_params *out, cg_error *err)
+{
+    return cg_params_enter(params, name, cg_params_get(params, name), out, err);
+}
+
+static cg_payload payload_of(const cg_params *params)
+{
+    return cg_job_of(params->call)->request->message.payload;
+}
+
+// For CG_F64 or CG_I32.
+static cg_status read_array(const cg_params *params, const char *name, cg_dtype dtype, cg_array *array,
+                            const void **values, cg_error *err)
+{
+    CG_TRY(cg_params_require(params, name, err));
+    char path[PATH_BYTES];
+    CG_TRY(cg_array_open(cg_params_get(params, name), payload_of(params), join_path(params, name, path), array, err));
+    *values = cg_array_in_place(array, dtype);
+    if (*values)
+        return CG_OK;
+    void *copy = cg_call_alloc(params->call, array->count, cg_dtype_bytes(dtype), err);
+    if (!copy)
+        return err->status;
+    *values = copy;
+    return dtype == CG_F64 ? cg_array_to_doubles(array, path, copy, err) : cg_array_to_ints(array, path, copy, err);
+}
+
+cg_status cg_params_doubles(const cg_params *params, const char *name, cg_doubles *out, cg_error *err)
+{
+    cg_array array = {0};
+    const void *values = NULL;
+    CG_TRY(read_array(params, name, CG_F64, &array, &values, err));
+    *out = (cg_doubles){values, array.count, array.shape};
+    return CG_OK;
+}
+
+cg_status cg_params_ints(const cg_params *params, const char *name, cg_ints *out, cg_error *err)
+{
+    cg_array array = {0};
+    const void *values = NULL;
+    CG_TRY(read_array(params, name, CG_I32, &array, &values, err));
+    *out = (cg_ints){values, array.count, array.shape};
+    return CG_OK;
+}
+
+cg_status cg_params_array(const cg_params *params, const char *name, cg_array *out, cg_error *err)
+{
+    CG_TRY(cg_params_require(params, name, err));
+    char path[PATH_BYTES];
+    return cg_array_open(cg_params_get(params, name), payload_of(params), join_path(params, name, path), out, err);
+}
+
+cg_status cg_params_file(const cg_params *params, const char *name, cg_file *out, cg_error *err)
+{
+    CG_TRY(cg_params_require(params, name, err));
+    char path[PATH_BYTES];
+    return cg_file_open(cg_params_get(params, name), payload_of(params), join_path(params, name, path), out, err);
+}
+
+cg_status cg_params_gunzip(const cg_params *params, const char *name, cg_file *file, cg_error *err)
+{
+    if (!cg_is_gzip(file->data, file->size))
+        return CG_OK;
+    // The size is known only afterwards, so the most that deflate can pack is claimed, as far as the budget allows,
+    // and what was not needed is given back.
+    enum { MAX_RATIO = 1032 };
+    cg_job *job = cg_job_of(params->call);
+    const cg_limits *limits = job->call.limits;
+    size_t claimed = job->service->claimed_bytes;
+    size_t share = (claimed < limits->memory_bytes ? limits->memory_bytes - claimed : 0) / 2 + 1;
+    cg_bytes content = {.limit = share < limits->gunzip_bytes ? share : limits->gunzip_bytes};
+    if (content.limit > file->size * MAX_RATIO)
+        content.limit = file->size * MAX_RATIO;
+    CG_TRY(cg_service_claim(job->service, content.limit, err));
+    cg_status status = cg_gunzip(file->data, file->size, &content, err);
+    cg_service_refund(job->service, content.limit - content.size);
+    job->claimed_bytes += content.size;
+
+    if (status == CG_ERR_LIMIT)
+        cg_fail(err, status, "%s (%s)", err->message, content.limit == share ? "memory_bytes" : "gunzip_bytes");
+    if (status != CG_OK) {
+        join_path(params, name, err->field);
+        cg_bytes_free(&content);
+        return status;
+    }
+    *file = (cg_file){content.data, content.size};
+    return cg_job_keep(job, content.data, err);
+}

@@ -1,2 +1,0 @@
-#define CG_ENGINE cg_many_portable
-#include "water/engine/many.h"

@@ -1,0 +1,81 @@
+#include "water/model/model.h"
+
+#include "water/model/names.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+int cg_model_find(const cg_model *model, cg_name_space space, const char *id)
+{
+    return cg_names_find(model->names, space, (cg_span){id, strlen(id)});
+}
+
+const char *cg_model_suggest(const cg_model *model, cg_name_space space, const char *id)
+{
+    return cg_names_suggest(model->names, space, (cg_span){id, strlen(id)});
+}
+
+double cg_model_setting_scale(const cg_model *model, int link_type)
+{
+    if (link_type == CG_PRV || link_type == CG_PSV || link_type == CG_PBV)
+        return model->units.pressure_per_ft;
+    return link_type == CG_FCV ? model->units.flow_per_cfs : 1;
+}
+
+// Piecewise linear, and constant beyond the end points.
+static double interpolate(const cg_point *points, int count, double x)
+{
+    if (x <= points[0].x)
+        return points[0].y;
+    if (x > points[count - 1].x)
+        return points[count - 1].y;
+    int low = 0, high = count - 1;
+    while (high - low > 1) {
+        const int middle = low + (high - low) / 2;
+        if (points[middle].x >= x)
+            high = middle;
+        else
+            low = middle;
+    }
+    const cg_point left = points[low], right = points[high];
+    return right.y - (right.x - x) * (right.y - left.y) / (right.x - left.x);
+}
+
+double cg_model_tank_volume_ft3(const cg_model *model, int tank, double head_ft)
+{
+    const cg_tank *vessel = &model->tanks[tank];
+    if (vessel->volume_curve == CG_NONE)
+        return vessel->min_volume_ft3 + (head_ft - vessel->min_head_ft) * vessel->area_ft2;
+    const cg_curve *curve = &model->curves[vessel->volume_curve];
+    const double level =
+        (head_ft - model->nodes[model->junction_count + tank].elevation_ft) * model->units.length_per_ft;
+    return interpolate(model->curve_points + curve->first, curve->count, level) / model->units.volume_per_ft3;
+}
+
+double cg_model_wall_per_day(const cg_model *model, const cg_link *pipe)
+{
+    const double factor = model->quality.roughness_correlation;
+    if (!pipe->wall_is_correlated)
+        return pipe->wall_per_day;
+    if (model->options.headloss != CG_DARCY_WEISBACH)
+        return model->options.headloss == CG_HAZEN_WILLIAMS ? factor / pipe->roughness : factor * pipe->roughness;
+    // EPANET divides the two as the file gives them, although in US units they differ: millifeet over inches.
+    const double ratio =
+        pipe->roughness * model->units.roughness_per_internal / (pipe->diameter_ft * model->units.diameter_per_ft);
+    return fabs(log(ratio)) > 1e-12 ? factor / fabs(log(ratio)) : 0;
+}
+
+void cg_model_destroy(cg_model *model)
+{
+    if (!model)
+        return;
+    void *const arrays[] = {model->nodes,     model->tanks,       model->links,    model->pumps,   model->demands,
+                            model->vertices,  model->patterns,    model->factors,  model->curves,  model->curve_points,
+                            model->controls,  model->rules,       model->premises, model->actions, model->notices,
+                            model->link_ends, model->elevation_ft};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
+        free(arrays[i]);
+    cg_names_destroy(model->names);
+    free(model);
+}

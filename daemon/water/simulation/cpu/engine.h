@@ -1,0 +1,38 @@
+// The engine compiled for the CPU: as one scenario with vectors across its pipes, and as a vector of scenarios.
+#pragma once
+#include "water/model/tables.h"
+
+// Hands out scenario numbers below the limit to any number of threads.
+typedef struct cg_scenario_counter {
+    atomic_int next;
+    int limit; // changed only while no round runs
+} cg_scenario_counter;
+
+// All that one lane can see. The lanes of a group are neighbours in an array, and the first stands for the group.
+typedef struct cg_view {
+    cg_net net;
+    cg_workload job;
+    cg_state state;
+    cg_own *own;
+    int lane;     // in its group
+    int *parents; // [junction_slots + 1] scratch, which the lanes of a group may share
+    const double *cells;
+    double *results;
+    cg_scenario_counter *queue;
+} cg_view;
+
+typedef struct cg_engine {
+    int lanes;
+    bool (*round)(const cg_view *group); // false once every lane is idle and the queue is empty
+    // Of one scenario only. Overwrites the linearised laws, and names the link in the engine's numbering.
+    double (*head_error_ft)(const cg_view *lane, int *link);
+    // Of one scenario only: the two ends of a split trial.
+    void (*linearise)(const cg_view *lane), (*finish)(const cg_view *lane);
+} cg_engine;
+
+// The best that this processor runs. CGD_SIMD=portable or avx2 in the environment caps the choice, for the same
+// bits on unlike machines.
+const cg_engine *cg_engine_for_one(void);
+const cg_engine *cg_engine_for_many(void);
+
+extern const cg_engine cg_one_portable, cg_one_avx2, cg_one_avx512, cg_many_portable, cg_many_avx2, cg_many_avx512;

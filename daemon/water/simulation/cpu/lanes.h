@@ -1,0 +1,18 @@
+// Groups of lanes in main memory, ready for an engine's rounds. Different groups may run on different threads.
+#pragma once
+#include "water/simulation/cpu/engine.h"
+
+typedef struct cg_cpu_lanes {
+    const cg_engine *engine;
+    int group_count;
+    cg_view *views; // [group_count * engine->lanes]
+    char *memory;   // each group's state, counters and scratch
+    cg_scenario_counter queue;
+} cg_cpu_lanes;
+
+// The crew must stay where it is. It copies the job's counts, and borrows the tables and the two rings. The caller
+// releases it with cg_cpu_lanes_free, also on failure.
+cg_status cg_cpu_lanes_start(cg_cpu_lanes *lanes, const cg_engine *engine, int group_count, const cg_net *net,
+                             const cg_workload *job, const double *cells, double *results, cg_task *task,
+                             cg_error *err);
+void cg_cpu_lanes_free(cg_cpu_lanes *lanes);

@@ -1,0 +1,86 @@
+// The engine for one scenario: cg_real is a double, and cg_wide spans neighbouring pipes or junctions.
+// The including file names the result with CG_ENGINE.
+#pragma once
+#define CG_LANES_HERE 1
+#include "water/simulation/cpu/prelude.h"
+
+typedef double cg_real;
+typedef bool cg_lanes;
+
+#define LOAD(name, i) STATE(name, i)
+#define STORE(name, i, value) (STATE(name, i) = (value))
+#define PUT(name, i, value, chosen) ((void)(chosen), STORE(name, i, value))
+#define WIDE(name, i) VECTOR_AT(STATE(name, i))
+#define WIDE_STORE(name, i, value) (WIDE(name, i) = (value))
+#define WIDE_PUT(name, i, value, chosen) ((void)(chosen), WIDE_STORE(name, i, value))
+#define WIDE_TABLE(name, i) VECTOR_AT(TABLE(name, i))
+#define WIDE_AT(name, table, i) cg_gather(s->state.name, &TABLE(table, i))
+
+#define CG_EACH_WIDE(i, count, chosen) for (int i = 0, i##_end = (chosen) ? (count) : 0; i < i##_end; i += CG_WIDTH)
+#define CG_LANES_WHERE(test) (test)
+#define CG_PER_LANE(value) (value)
+#define cg_any_lane(s, chosen) (chosen)
+#define cg_in_any_lane(test) (test)
+#define cg_uniform(x) (x)
+#define cg_my_value(s, x) (x)
+#define cg_my_sum(s, x) cg_sum_across(x)
+#define cg_my_max(s, x) cg_max_across(x)
+
+CG_FN cg_wide cg_gather(const double *values, const int *at)
+{
+    cg_wide gathered;
+#pragma GCC unroll 8
+    for (int i = 0; i < CG_WIDTH; i++)
+        gathered[i] = values[at[i]];
+    return gathered;
+}
+
+CG_FN double cg_sum_across(cg_wide x)
+{
+    double sum = 0.0;
+    for (int i = 0; i < CG_WIDTH; i++)
+        sum += x[i];
+    return sum;
+}
+
+CG_FN double cg_max_across(cg_wide x)
+{
+    double most = x[0];
+    for (int i = 1; i < CG_WIDTH; i++)
+        most = cg_max(most, x[i]);
+    return most;
+}
+
+#include "shaders/water/engine.h"
+#include "shaders/water/round/split.h"
+
+static void finish(cg_lane s)
+{
+    cg_finish_split_trial(s, 0, true);
+}
+
+static double head_error_ft(cg_lane s, int *link)
+{
+    double worst_ft = -1.0;
+    *link = CG_NONE;
+    CG_EACH_WIDE (k, NET(pipe_slots), true) {
+        cg_linearise_pipe(s, k);
+        cg_wide error_ft = cg_select(cg_passes_water(WIDE(link_code, k)), cg_pipe_head_error_ft(s, k), -1.0);
+        for (int i = 0; i < CG_WIDTH && cg_any_set(error_ft > worst_ft); i++) {
+            *link = error_ft[i] > worst_ft ? k + i : *link;
+            worst_ft = cg_max(error_ft[i], worst_ft);
+        }
+    }
+    for (int k = NET(pipe_slots); k < NET(link_count); k++) {
+        if (cg_state_of(s, k) <= CG_CLOSED || cg_is_dead(s, k) ||
+            (cg_regulates(s, k) && cg_state_of(s, k) == CG_ACTIVE))
+            continue;
+        cg_linearise_device(s, k);
+        double error_ft = cg_device_head_error_ft(s, k);
+        *link = error_ft > worst_ft ? k : *link;
+        worst_ft = cg_max(error_ft, worst_ft);
+    }
+    return cg_max(worst_ft, 0.0);
+}
+
+const cg_engine CG_ENGINE = {1, cg_round, head_error_ft, cg_begin_split_trial, finish};

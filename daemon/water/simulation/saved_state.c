@@ -1,0 +1,159 @@
+#include "water/simulation/saved_state.h"
+
+#include "water/model/scalar.h"
+#include "water/simulation/workload.h"
+
+enum { FORMAT_WITH_COUNTS = 1, FORMAT = 2, HEADER = 4, PER_LINK = 3, PER_JUNCTION = 4, PER_TANK = 3 };
+
+size_t cg_state_length(const cg_model *model)
+{
+    return HEADER + PER_LINK * (size_t)model->link_count + PER_JUNCTION * (size_t)model->junction_count +
+           PER_TANK * (size_t)model->tank_count;
+}
+
+int cg_state_time_s(const double *state)
+{
+    return (int)state[1];
+}
+
+double cg_state_tank_head_ft(const cg_model *model, const double *state, int node)
+{
+    return state[cg_state_length(model) - PER_TANK * (size_t)(model->node_count - node)];
+}
+
+bool cg_state_has_closed(const double *state, int link)
+{
+    return state[HEADER + PER_LINK * (size_t)link + 1] == CG_CLOSED;
+}
+
+static bool is_whole(double x, int most)
+{
+    return x >= 0.0 && x <= most && x == floor(x);
+}
+
+static bool suits(const cg_link *link, double state, double setting)
+{
+    if (link->type <= CG_PIPE || link->type == CG_GPV)
+        return is_whole(state, CG_OPEN) && setting == CG_NO_SETTING;
+    return link->type == CG_PUMP ? is_whole(state, CG_OPEN) && setting >= 0.0 : is_whole(state, CG_BACKWARDS);
+}
+
+cg_status cg_state_check(const cg_model *model, cg_fingerprint fingerprint, const double *state, size_t length,
+                         cg_error *err)
+{
+    if (length < HEADER || (state[0] != FORMAT && state[0] != FORMAT_WITH_COUNTS) || !is_whole(state[1], CG_MAX_TIME_S))
+        return cg_fail(err, CG_ERR_INPUT, "not a state that a run returned");
+    const bool counts_differ =
+        state[0] == FORMAT_WITH_COUNTS && (state[2] != model->node_count || state[3] != model->link_count);
+    if (length != cg_state_length(model) || counts_differ)
+        return cg_fail(err, CG_ERR_INPUT, "the state is of another network: this one has %d nodes and %d links",
+                       model->node_count, model->link_count);
+    if (state[0] == FORMAT)
+        CG_TRY(cg_fingerprint_match((cg_fingerprint){state[2], state[3]}, fingerprint, err));
+    size_t junctions_at = HEADER + PER_LINK * (size_t)model->link_count;
+    for (size_t i = HEADER; i < length; i++) {
+        bool is_junction_head = i >= junctions_at && (i - junctions_at) % PER_JUNCTION == 0 &&
+                                (i - junctions_at) / PER_JUNCTION < (size_t)model->junction_count;
+        if (!(fabs(state[i]) < CG_HUGE) && !(is_junction_head && isnan(state[i])))
+            return cg_fail(err, CG_ERR_INPUT, "value %zu of the state is missing or out of range", i);
+    }
+    const double *row = state + HEADER;
+    for (const cg_link *link = model->links; link < model->links + model->link_count; link++, row += PER_LINK)
+        if (!suits(link, row[1], row[2]))
+            return cg_fail(err, CG_ERR_INPUT, "the state gives link '%s' a status or setting that it cannot have",
+                           link->id);
+    return CG_OK;
+}
+
+int cg_state_doubtful_pipe(const cg_model *model, const double *state)
+{
+    const double least_cfs = 0.001, least_ft = 0.1; // beyond what a loose ACCURACY leaves
+    const double *junctions = state + HEADER + PER_LINK * (size_t)model->link_count;
+    for (int k = 0; state[0] == FORMAT_WITH_COUNTS && k < model->link_count; k++) {
+        const cg_link *link = &model->links[k];
+        const double *row = state + HEADER + PER_LINK * (size_t)k;
+        // Tanks have moved on since the flows were solved.
+        if (link->type > CG_PIPE || link->from >= model->junction_count || link->to >= model->junction_count)
+            continue;
+        const double rise_ft =
+            junctions[PER_JUNCTION * (size_t)link->to] - junctions[PER_JUNCTION * (size_t)link->from];
+        if (row[1] == CG_OPEN && fabs(row[0]) > least_cfs && (row[0] > 0 ? rise_ft : -rise_ft) > least_ft)
+            return k;
+    }
+    return CG_NONE;
+}
+
+// A tank whose shape has changed since the state was saved keeps its head, as far as its limits allow. One that has
+// not changed keeps the very bits of both, also where a step carried it a little past a limit.
+static void fit_tank(const cg_model *model, int t, double *head_ft, double *volume_ft3)
+{
+    const cg_tank *tank = &model->tanks[t];
+    const double rounding_ft3 = 1e-4 * tank->max_volume_ft3; // of a state that was kept in single precision
+    const bool is_off_curve =
+        tank->volume_curve != CG_NONE && *volume_ft3 < tank->min_volume_ft3 && *head_ft <= tank->min_head_ft;
+    if (tank->area_ft2 <= 0 || is_off_curve ||
+        fabs(cg_model_tank_volume_ft3(model, t, *head_ft) - *volume_ft3) <= rounding_ft3)
+        return;
+    *head_ft = fmin(fmax(*head_ft, tank->min_head_ft), tank->max_head_ft);
+    *volume_ft3 = cg_model_tank_volume_ft3(model, t, *head_ft);
+}
+
+void cg_read_state(const cg_network *network, const cg_workload *job, const double *state, double *carried)
+{
+    const cg_model *model = network->model;
+    const cg_net *net = &network->net;
+    const cg_offsets *at = &job->at;
+    const double *row = state + HEADER + PER_LINK * (size_t)model->link_count;
+    for (int i = 0; i < model->junction_count; i++, row += PER_JUNCTION) {
+        int j = network->node_at[i];
+        carried[at->head_ft + j] = isnan(row[0]) ? CG_DRAINED_FT : row[0];
+        carried[at->is_cut + j] = isnan(row[0]) ? 1.0 : 0.0;
+        carried[at->cut_count] += carried[at->is_cut + j];
+        for (int kind = CG_EMITTER; kind < job->outflow_kinds; kind++)
+            carried[at->outflow_cfs + kind * net->junction_slots + j] = row[kind];
+    }
+    for (int t = 0; t < model->tank_count; t++, row += PER_TANK) {
+        carried[at->head_ft + net->junction_slots + t] = row[0];
+        carried[at->volume_ft3 + t] = row[1];
+        carried[at->inflow_cfs + t] = row[2];
+        fit_tank(model, t, &carried[at->head_ft + net->junction_slots + t], &carried[at->volume_ft3 + t]);
+    }
+    row = state + HEADER;
+    for (int i = 0; i < model->link_count; i++, row += PER_LINK) {
+        int k = network->link_at[i], from = net->link_from[k], to = net->link_to[k], device = k - net->pipe_slots;
+        bool is_dead = (from < net->junction_slots && carried[at->is_cut + from] != 0.0) ||
+                       (to < net->junction_slots && carried[at->is_cut + to] != 0.0);
+        carried[at->flow_cfs + k] = row[0];
+        carried[at->link_code + k] = 2.0 * row[1] + (is_dead ? CG_DEAD : 0);
+        if (device >= 0)
+            carried[at->setting + device] = carried[at->opening + device] = row[2];
+    }
+}
+
+void cg_write_state(const cg_network *network, const cg_workload *job, const double *carried, double *state)
+{
+    const cg_model *model = network->model;
+    const cg_net *net = &network->net;
+    const cg_offsets *at = &job->at;
+    *state++ = FORMAT;
+    *state++ = job->end_s;
+    *state++ = network->fingerprint.whole;
+    *state++ = network->fingerprint.parts;
+    for (int i = 0; i < model->link_count; i++) {
+        int k = network->link_at[i];
+        *state++ = carried[at->flow_cfs + k];
+        *state++ = ((int)carried[at->link_code + k] & (CG_DEAD - 1)) >> 1;
+        *state++ = k < net->pipe_slots ? CG_NO_SETTING : carried[at->setting + k - net->pipe_slots];
+    }
+    for (int i = 0; i < model->junction_count; i++) {
+        int j = network->node_at[i];
+        *state++ = carried[at->is_cut + j] != 0.0 ? CG_NAN : carried[at->head_ft + j];
+        for (int kind = CG_EMITTER; kind <= CG_GROWING_LEAK; kind++)
+            *state++ = kind < job->outflow_kinds ? carried[at->outflow_cfs + kind * net->junction_slots + j] : 0.0;
+    }
+    for (int t = 0; t < model->tank_count; t++) {
+        *state++ = carried[at->head_ft + net->junction_slots + t];
+        *state++ = carried[at->volume_ft3 + t];
+        *state++ = carried[at->inflow_cfs + t];
+    }
+}

@@ -1,4 +1,0 @@
-#version 450
-// The stage of a round that moves the tanks on, and takes up scenarios.
-#define CG_ONLY_STAGE CG_STAGE_ADVANCE
-#include "shaders/water/kernel.h"
