@@ -1,6 +1,6 @@
-#include "client/command.h"
-#include "client/failure.h"
-#include "client/stream.h"
+#include "client/cli/output/failure.h"
+#include "client/cli/output/stream.h"
+#include "client/commands/command.h"
 #include "proto/rpc.h"
 
 #include <signal.h>

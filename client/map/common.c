@@ -1,6 +1,6 @@
 #include "client/map/common.h"
-#include "client/heading.h"
-#include "client/json.h"
+#include "client/cli/json.h"
+#include "client/cli/output/heading.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 #include "client/map/geometry.h"
-#include "client/json.h"
+#include "client/cli/json.h"
 #include "proto/array.h"
 
 #include <stdlib.h>

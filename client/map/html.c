@@ -1,6 +1,6 @@
 // The report is the page with one message in it, in the protocol's binary form, compressed and in base64. So no text
 // from a network's file ever meets the HTML parser. page/data.js reads it back.
-#include "client/json.h"
+#include "client/cli/json.h"
 #include "client/map/common.h"
 #include "client/map/page.h"
 

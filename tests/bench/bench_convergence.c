@@ -27,7 +27,7 @@ static bool epanet_is_silent(const epanet *toolkit, const char *path, const char
 
 static bool converges(bench_daemon *daemon, const char *inp)
 {
-    cg_writer *params = cg_request_begin(&daemon->client, "network.solve");
+    cg_writer *params = cg_client_begin_request(&daemon->client, "network.solve");
     cg_write_string(params, "inp", inp);
     cg_write_string(params, "backend", "cpu");
     cg_reply reply = bench_call(daemon, NULL);

@@ -1,8 +1,8 @@
 // One steady town, loaded, against EPANET with its file read and its equations ordered; and how memory grows.
 // Arguments name other sizes: the first is compared with EPANET, whose ordering takes time as the square of the size.
 #include "base/clock.h"
-#include "client/json.h"
-#include "client/summary.h"
+#include "client/cli/json.h"
+#include "client/cli/output/summary.h"
 #include "proto/array.h"
 #include "tests/bench/epanet.h"
 #include "tests/bench/harness.h"
@@ -29,7 +29,7 @@ typedef struct town {
 
 static cg_reply solve(bench_daemon *daemon, const town *t, const char *backend, const char *method, const char *report)
 {
-    cg_writer *params = cg_request_begin(&daemon->client, "network.solve");
+    cg_writer *params = cg_client_begin_request(&daemon->client, "network.solve");
     cg_write_string(params, "handle", t->handle);
     cg_write_string(params, "backend", backend);
     cg_write_string(params, "method", method);
@@ -86,7 +86,7 @@ static void fetch_heads(bench_daemon *daemon, town *t, const char *backend)
 static void load(bench_daemon *daemon, town *t)
 {
     const double start_us = cg_clock_us();
-    cg_writer *params = cg_request_begin(&daemon->client, "network.load");
+    cg_writer *params = cg_client_begin_request(&daemon->client, "network.load");
     cg_write_file(params, "inp", t->text, t->size_bytes);
     cg_write_raw(params, "include", "[]", 2);
     cg_reply reply = bench_call(daemon, NULL);

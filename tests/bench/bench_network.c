@@ -1,7 +1,7 @@
 // One extended-period run on one core: a whole `cgctl submit` of a file that the daemon has not seen, against EPANET
 // reading and simulating the same file inside this process. Then what each adds to its peak memory.
 #include "base/clock.h"
-#include "client/input.h"
+#include "client/formats/input/input.h"
 #include "tests/bench/epanet.h"
 #include "tests/bench/harness.h"
 
@@ -73,7 +73,7 @@ static double epanet_us(const epanet *toolkit, const char *path, const workload 
 static void start_warm_daemon(bench_daemon *daemon)
 {
     bench_daemon_start(daemon, NULL);
-    cg_write_bool(cg_request_begin(&daemon->client, "info"), "wait", true);
+    cg_write_bool(cg_client_begin_request(&daemon->client, "info"), "wait", true);
     cg_reply reply = bench_call(daemon, NULL);
     cg_reply_release(&reply);
 }

@@ -1,6 +1,6 @@
 // How the time to read and analyse a network grows with its size, on generated towns that the daemon has not seen.
-#include "client/json.h"
-#include "client/summary.h"
+#include "client/cli/json.h"
+#include "client/cli/output/summary.h"
 #include "tests/bench/harness.h"
 #include "water/model/generate.h"
 
@@ -22,7 +22,7 @@ static void load_town(bench_daemon *daemon, int junction_count, int round, load_
     cg_error err;
     if (cg_generate_inp(&options, &text, &size_bytes, &err) != CG_OK)
         bench_die("%s", err.message);
-    cg_write_file(cg_request_begin(&daemon->client, "network.load"), "inp", text, size_bytes);
+    cg_write_file(cg_client_begin_request(&daemon->client, "network.load"), "inp", text, size_bytes);
     cg_reply reply = bench_call(daemon, NULL);
     times->read_us[round] = cJSON_GetNumberValue(cg_json_at(reply.json, "timing.parse"));
     times->analyse_us[round] = cJSON_GetNumberValue(cg_json_at(reply.json, "timing.setup"));

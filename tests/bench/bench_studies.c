@@ -6,9 +6,9 @@
 #include "tests/bench/harness.h"
 #include "water/study/fireflow/flow_search.h"
 
-#include "client/input.h"
-#include "client/json.h"
-#include "client/summary.h"
+#include "client/cli/json.h"
+#include "client/cli/output/summary.h"
+#include "client/formats/input/input.h"
 #include "shaders/water/kinds.h"
 
 #include <limits.h>

@@ -1,6 +1,6 @@
 // Cold against warm for one small job: a 10 x 10 five-point Laplacian to 1e-8, with b and x in binary.
 #include "base/clock.h"
-#include "client/summary.h"
+#include "client/cli/output/summary.h"
 #include "tests/bench/harness.h"
 
 #include <math.h>
@@ -42,7 +42,7 @@ typedef struct session {
 static void start(session *s)
 {
     bench_daemon_start(&s->daemon, NULL);
-    write_laplacian(cg_request_begin(&s->daemon.client, "matrix.load"));
+    write_laplacian(cg_client_begin_request(&s->daemon.client, "matrix.load"));
     cg_reply reply = bench_call(&s->daemon, NULL);
     snprintf(s->handle, sizeof s->handle, "%s", cg_member_string(reply.json, "handle"));
     cg_reply_release(&reply);
@@ -50,7 +50,7 @@ static void start(session *s)
 
 static void solve(session *s)
 {
-    cg_writer *params = cg_request_begin(&s->daemon.client, "matrix.solve");
+    cg_writer *params = cg_client_begin_request(&s->daemon.client, "matrix.solve");
     cg_write_object(params, "matrix");
     cg_write_string(params, "handle", s->handle);
     cg_write_end(params);
@@ -92,7 +92,7 @@ static double warm_us(session *s, size_t repeats)
 
 static bool has_device(session *s)
 {
-    cg_request_begin(&s->daemon.client, "info");
+    cg_client_begin_request(&s->daemon.client, "info");
     cg_reply reply = bench_call(&s->daemon, NULL);
     bool found = *cg_member_string(cJSON_GetObjectItemCaseSensitive(reply.json, "device"), "name") != '\0';
     cg_reply_release(&reply);

@@ -1,8 +1,8 @@
 #include "tests/bench/harness.h"
 
 #include "base/clock.h"
-#include "client/dial.h"
-#include "client/summary.h"
+#include "client/cli/connection/dial.h"
+#include "client/cli/output/summary.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -72,7 +72,7 @@ cg_reply bench_call(bench_daemon *daemon, const cg_chunk_reader *chunks)
     if (!daemon->client.connection)
         setenv("CGD_SOCKET", daemon->socket_path, true); // another daemon may have started since
     cg_reply reply;
-    if (cg_call(&daemon->client, chunks, &reply) != CG_OK)
+    if (cg_client_call(&daemon->client, chunks, &reply) != CG_OK)
         bench_die("%s", daemon->client.err.message);
     return reply;
 }
@@ -117,7 +117,7 @@ bool bench_reset_peak(pid_t pid)
 
 bool bench_print_hardware(bench_daemon *daemon)
 {
-    cg_request_begin(&daemon->client, "info");
+    cg_client_begin_request(&daemon->client, "info");
     cg_reply info = bench_call(daemon, NULL);
     const cJSON *device = cJSON_GetObjectItemCaseSensitive(info.json, "device");
     const char *name = cg_member_string(device, "name");

@@ -1,6 +1,6 @@
 // What the benchmarks in C share. A function that cannot do its job prints why and exits.
 #pragma once
-#include "client/client.h"
+#include "client/cli/client.h"
 
 #include <sys/types.h>
 
@@ -10,7 +10,7 @@ _Noreturn void bench_die(const char *format, ...) __attribute__((format(printf, 
 typedef struct bench_daemon {
     pid_t pid;
     char folder[32], socket_path[48];
-    cg_client client; // for cg_request_begin
+    cg_client client; // for cg_client_begin_request
 } bench_daemon;
 
 // Returns once it accepts connections, with CGD_SOCKET naming it. `flags` ends in NULL, and may be NULL.

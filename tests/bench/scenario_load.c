@@ -1,8 +1,8 @@
 #include "tests/bench/scenario_load.h"
 
 #include "base/clock.h"
-#include "client/input.h"
-#include "client/json.h"
+#include "client/cli/json.h"
+#include "client/formats/input/input.h"
 #include "proto/array.h"
 #include "water/document/inp.h"
 
@@ -114,7 +114,7 @@ static cg_status take_chunk(void *context, const cg_reply *chunk, cg_error *err)
 static double run_once_us(const scenario_load *load, bench_daemon *daemon, const char *handle, load_job *job)
 {
     double start_us = cg_clock_us();
-    cg_writer *params = cg_request_begin(&daemon->client, "network.batch");
+    cg_writer *params = cg_client_begin_request(&daemon->client, "network.batch");
     cg_write_string(params, "handle", handle);
     cg_write_string(params, "backend", job->backend);
     cg_write_int(params, "duration", load->duration_s);
@@ -134,7 +134,7 @@ static double run_once_us(const scenario_load *load, bench_daemon *daemon, const
 double load_cgd_us(const scenario_load *load, bench_daemon *daemon, load_job *job)
 {
     cg_input input = read_file(load->path);
-    cg_write_file(cg_request_begin(&daemon->client, "network.load"), "inp", input.bytes, input.size_bytes);
+    cg_write_file(cg_client_begin_request(&daemon->client, "network.load"), "inp", input.bytes, input.size_bytes);
     cg_reply loaded = bench_call(daemon, NULL);
     cg_input_release(&input);
     const char *handle = cg_json_at(loaded.json, "handle")->valuestring;
@@ -148,7 +148,7 @@ double load_cgd_us(const scenario_load *load, bench_daemon *daemon, load_job *jo
     }
     if (job->answers)
         job->answers->count = job->count;
-    cg_write_string(cg_request_begin(&daemon->client, "release"), "handle", handle);
+    cg_write_string(cg_client_begin_request(&daemon->client, "release"), "handle", handle);
     cg_reply released = bench_call(daemon, NULL);
     cg_reply_release(&released);
     cg_reply_release(&loaded);

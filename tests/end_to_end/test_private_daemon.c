@@ -1,5 +1,5 @@
 // Each test installs cgctl in a folder of its own, beside a `cgd` script that notes each start and runs the real one.
-#include "client/connection.h"
+#include "client/cli/connection/connection.h"
 #include "tests/support/support.h"
 
 #include <signal.h>

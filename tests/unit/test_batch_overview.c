@@ -1,4 +1,4 @@
-#include "client/batch/overview.h"
+#include "client/commands/batch/overview.h"
 #include "tests/support/support.h"
 
 Test(batch_overview, the_warnings_of_several_requests_are_given_once_with_their_counts_added)

@@ -1,5 +1,5 @@
-#include "client/progress.h"
-#include "client/summary.h"
+#include "client/cli/output/progress.h"
+#include "client/cli/output/summary.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>
@@ -27,12 +27,12 @@ Test(cgctl_display, the_bar_waits_for_a_long_job_and_gives_the_time_left)
 {
     char *shown;
     size_t size;
-    cg_progress progress = {.terminal = open_memstream(&shown, &size)};
-    cg_progress_update(&progress, 1, 100, 1e4);
+    cg_progress_bar progress = {.terminal = open_memstream(&shown, &size)};
+    cg_progress_bar_update(&progress, 1, 100, 1e4);
     cr_expect_not(progress.visible);
-    cg_progress_update(&progress, 25, 100, 10e6);
+    cg_progress_bar_update(&progress, 25, 100, 10e6);
     test_expect_contains(shown, "[#######.......................]  25%  30 s left");
-    cg_progress_hide(&progress);
+    cg_progress_bar_hide(&progress);
     fclose(progress.terminal);
     test_expect_contains(shown, "left\r\033[K");
     free(shown);

@@ -1,5 +1,5 @@
-#include "client/file_kind.h"
-#include "client/output.h"
+#include "client/cli/output/output.h"
+#include "client/commands/submit/file_kind.h"
 #include "tests/support/support.h"
 
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 #include "tests/support/support.h"
 
-#include "client/image/image.h"
+#include "client/formats/image/image.h"
 
 #include <jpeglib.h>
 #include <stdint.h>

@@ -1,0 +1,28 @@
+// A connection to a daemon: finds it, and moves whole messages.
+#pragma once
+#include "client/cli/connection/private_daemon.h"
+#include "proto/frame.h"
+#include "proto/writer.h"
+
+#define CG_SYSTEM_SOCKET "/run/cgd/cgd.sock"
+
+typedef struct cg_daemon_connection {
+    int descriptor;
+    const char *address;
+    bool is_private;
+    cg_private_daemon private_daemon;
+    cg_framer framer;
+    bool is_lost; // the daemon has closed it
+} cg_daemon_connection;
+
+// Connects to `address` (borrowed), or when that is NULL to the system service, or else to the private daemon.
+cg_status cg_daemon_connection_create(const char *address, cg_daemon_connection **out, cg_error *err);
+void cg_daemon_connection_destroy(cg_daemon_connection *connection); // accepts NULL
+
+// Sends a finished message. A failure shows on receiving, after any reason that the daemon gave before it closed.
+void cg_daemon_connection_send(cg_daemon_connection *connection, const cg_writer *message);
+
+// Waits for the next message, which the caller frees. Fails with CG_ERR_CANCELLED as soon as `interruption`, a
+// descriptor or -1, can be read.
+cg_status cg_daemon_connection_receive(cg_daemon_connection *connection, int interruption, cg_message *out,
+                                       cg_error *err);

@@ -1,0 +1,102 @@
+#include "client/cli/selection.h"
+#include "client/commands/command.h"
+#include "client/commands/studies/study.h"
+#include "client/formats/input/tables/listing.h"
+#include "client/formats/shard/shard.h"
+#include "proto/number.h"
+
+#include <string.h>
+#include <unistd.h>
+
+typedef struct required_flows {
+    cg_writer *params;
+    double factor; // from the file's unit to the network's
+} required_flows;
+
+static cg_status take_flow(void *context, cg_csv_reader *csv, const char *node, const char *cell, cg_error *err)
+{
+    double flow = 0;
+    if (!cg_csv_number(csv, cell, &flow) || flow < 0)
+        return cg_fail(err, CG_ERR_INPUT, "the required flow must be a number, 0 or more, not '%.60s'", cell);
+    const required_flows *flows = context;
+    cg_write_double(flows->params, node, flow * flows->factor);
+    return CG_OK;
+}
+
+static cg_status write_required(cg_client *client, cg_known_network *network, const char *text, cg_writer *params)
+{
+    double flow = 0;
+    if (cg_number_parse(text, strlen(text), &flow)) {
+        cg_write_double(params, "required", flow);
+        return CG_OK;
+    }
+    if (strcmp(text, "-") != 0 && access(text, F_OK) != 0)
+        return cg_fail(&client->err, CG_ERR_INPUT, "--required takes a flow or a CSV file, and '%s' is neither", text);
+    required_flows flows = {.params = params};
+    const cg_listing listing = {.headings = {"node nodeid junction junctionid hydrant hydrantid id",
+                                             "required requiredflow requiredfireflow neededfireflow fireflow flow"},
+                                .take = take_flow,
+                                .context = &flows,
+                                .network = network,
+                                .flow_factor = &flows.factor};
+    cg_write_object(params, "required");
+    CG_TRY(cg_listing_read(client, text, &listing));
+    cg_write_end(params);
+    return CG_OK;
+}
+
+static cg_status write_params(void *context, cg_client *client, cg_writer *params)
+{
+    const char *nodes = cg_option_text(&client->arguments, "nodes");
+    const char *required = cg_option_text(&client->arguments, "required");
+    if (nodes)
+        cg_write_name_list(params, "nodes", nodes);
+    return required ? write_required(client, context, required, params) : CG_OK;
+}
+
+static cg_status run(cg_client *client)
+{
+    const char *required = cg_option_text(&client->arguments, "required");
+    double flow = 0;
+    const bool has_file = required && !cg_number_parse(required, strlen(required), &flow);
+    cg_known_network network = {0};
+    const cg_study_job job = {.method = "network.fireflow",
+                              .title = "Fire flow",
+                              .context = &network,
+                              .write_params = write_params,
+                              .can_shard = true,
+                              .file_param = has_file ? "required" : NULL};
+    cg_status status = has_file ? cg_known_network_load(&network, client) : CG_OK;
+    if (status == CG_OK)
+        status = cg_study_submit(client, &job);
+    cg_known_network_release(&network);
+    return status;
+}
+
+static const cg_option options[] = {
+    {"required", CG_OPTION_TEXT, "FLOW|FILE", "pass or fail at this flow, or at each in a CSV of node,required", NULL},
+    {"nodes", CG_OPTION_TEXT, "A,B", "the hydrants (default: every junction)", NULL},
+    {"min-pressure", CG_OPTION_NUMBER, "P", "the pressure to keep (default: 20 psi, or 14 m)", "min_pressure"},
+    {"max-flow", CG_OPTION_NUMBER, "FLOW", "look no further (default: 10000 gpm, or 630 L/s)", "max_flow"},
+    {"max-velocity", CG_OPTION_NUMBER, "V", "also keep pipes below this, in ft/s or m/s", "max_velocity"},
+    {0},
+};
+
+static const cg_option_group groups[] = {
+    {"Options", options}, {"", cg_shared_study_options},         {"", cg_shard_options},
+    {"", cg_job_options}, {"Connection", cg_connection_options}, {0},
+};
+
+const cg_command cg_fireflow_command = {
+    .name = "fireflow",
+    .operands = "FILE",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "find the flow that each hydrant can give",
+    .description = "Finds the largest extra flow at each junction that keeps it, and every customer who had enough\n"
+                   "pressure beforehand, at the minimum pressure or more. Values are in the file's units.\n",
+    .groups = groups,
+    .examples = "cgctl fireflow town.inp --output fireflow.html\n"
+                "cgctl fireflow town.inp --required 30 --at 18:00 --output fireflow.csv\n",
+    .run = run,
+};

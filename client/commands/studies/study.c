@@ -1,0 +1,217 @@
+#include "client/commands/studies/study.h"
+
+#include "client/cli/json.h"
+#include "client/cli/output/heading.h"
+#include "client/cli/output/output.h"
+#include "client/cli/output/summary.h"
+#include "client/cli/selection.h"
+#include "client/formats/input/input.h"
+#include "client/formats/input/scenarios/scenario_file.h"
+#include "client/formats/shard/shard.h"
+#include "client/formats/study/results.h"
+
+#include <string.h>
+
+const cg_option cg_shared_study_options[] = {
+    {"at", CG_OPTION_TEXT, "peak|H:MM", "the time, counted from the start of the simulation (default: peak)", NULL},
+    {"demand-multiplier", CG_OPTION_NUMBER, "X", "multiply every demand", "demand_multiplier"},
+    {"tank-levels", CG_OPTION_CHOICE, "simulated|file",
+     "at that time: as the simulation leaves them (default), or initial", "tank_levels"},
+    {"scenario", CG_OPTION_TEXT, "FILE", "changes to make to the network first, as one JSON scenario", NULL},
+    {"corrected", CG_OPTION_FLAG, NULL, "give the right answer where EPANET has a fault", "corrected"},
+    {"output", CG_OPTION_TEXT, "FILE", "write every row, as .csv, .json, .geojson or an .html map", NULL},
+    {0},
+};
+
+typedef struct format {
+    const char *extension;
+    cg_study_writer *write;
+    bool needs_network;
+} format;
+
+static const format formats[] = {
+    {".csv", cg_study_write_csv, false},
+    {".json", cg_study_write_json, false},
+    {".geojson", cg_study_write_geojson, true},
+    {".html", cg_study_write_html, true},
+};
+
+typedef struct submission {
+    cg_client *client;
+    const cg_study_job *job;
+    cg_output output;
+    cg_shard_writer shard;
+    cg_input network;
+    cJSON *scenario;
+    cg_reply reply;
+    cg_study_table table;
+} submission;
+
+static format format_of(const char *path)
+{
+    for (size_t i = 0; path && i < sizeof formats / sizeof *formats; i++)
+        if (cg_path_has_extension(path, formats[i].extension))
+            return formats[i];
+    return (format){0};
+}
+
+bool cg_study_needs_network(const cg_arguments *arguments)
+{
+    bool needs_network = false;
+    for (size_t i = 0; cg_output_path(arguments, i); i++)
+        needs_network |= format_of(cg_output_path(arguments, i)).needs_network;
+    return needs_network;
+}
+
+static cg_status open_output(submission *s, cg_error *err)
+{
+    CG_TRY(cg_output_add_given(&s->output, &s->client->arguments, err));
+    CG_FOR_EACH_OUTPUT (file, &s->output)
+        if (!format_of(file->path).write)
+            return cg_fail(err, CG_ERR_INPUT, "--output must end in .csv, .json, .geojson or .html: '%s'", file->path);
+    return CG_OK;
+}
+
+static cg_status write_time(const char *at, cg_writer *params, cg_error *err)
+{
+    double time_s = 0;
+    if (strcmp(at, "peak") == 0)
+        cg_write_string(params, "at", at);
+    else if (cg_duration_parse(at, &time_s))
+        cg_write_double(params, "at", time_s);
+    else
+        return cg_fail(err, CG_ERR_INPUT, "--at takes 'peak' or a time such as 18:30, not '%s'", at);
+    return CG_OK;
+}
+
+static bool is_within(const char *field, const char *param)
+{
+    const size_t length = strcspn(field, ".[");
+    return param && strlen(param) == length && strncmp(field, param, length) == 0;
+}
+
+// The daemon names a param; the user gave a file or an option.
+static void blame(submission *s)
+{
+    cg_client *client = s->client;
+    cg_error *err = &client->err;
+    const char *file_option = is_within(err->field, "scenario")           ? "scenario"
+                              : is_within(err->field, s->job->file_param) ? s->job->file_param
+                                                                          : NULL;
+    const size_t length = strlen(err->field);
+    if (file_option && cg_option_given(&client->arguments, file_option)) {
+        client->blamed_path = cg_option_text(&client->arguments, file_option);
+    } else if (length > 0 && !is_within(err->field, "inp") && strncmp(err->message, err->field, length) == 0) {
+        cg_error renamed = *err;
+        for (char *c = renamed.field; (c = strchr(c, '_'));)
+            *c = '-';
+        cg_fail(err, renamed.status, "--%s%s", renamed.field, renamed.message + length);
+        client->blamed_path = NULL;
+    }
+}
+
+static cg_status request(submission *s, cg_error *err)
+{
+    cg_client *client = s->client;
+    const char *at = cg_option_text(&client->arguments, "at");
+    CG_TRY(cg_scenario_option_read(client, &s->scenario));
+    client->blamed_path = NULL;
+    CG_TRY(cg_input_read(&s->network, client->arguments.operands[0], err));
+    cg_writer *params = cg_client_begin_job(client, s->job->method);
+    cg_write_file(params, "inp", s->network.bytes, s->network.size_bytes);
+    cg_write_bool(params, "binary", true);
+    if (s->shard.count > 0) {
+        cg_write_object(params, "shard");
+        cg_write_int(params, "index", s->shard.index);
+        cg_write_int(params, "count", s->shard.count);
+        cg_write_end(params);
+    }
+    if (cg_study_needs_network(&client->arguments) || s->shard.index == 1)
+        cg_write_name_list(params, "include", CG_MAP_INCLUDE);
+    if (at)
+        CG_TRY(write_time(at, params, err));
+    cg_scenario_write(params, s->scenario);
+    if (s->job->write_params)
+        CG_TRY(s->job->write_params(s->job->context, client, params));
+    client->blamed_path = s->network.path;
+    const cg_status status = cg_client_call(client, s->job->chunks, &s->reply);
+    if (status == CG_ERR_INPUT)
+        blame(s);
+    return status;
+}
+
+static void print_summary(const submission *s)
+{
+    const cJSON *result = s->table.reply->json;
+    const double solve_count = cg_member_number(cg_json_at(result, "iterations"), "solves");
+    char detail[64];
+    snprintf(detail, sizeof detail, "in %s scenario%s", cg_count_text(solve_count).text, solve_count == 1 ? "" : "s");
+    cg_print_verdict(s->table.source, result, detail);
+    cg_print_warnings(result);
+    for (size_t i = 0; i < s->table.fact_count; i++)
+        cg_print_row(s->table.facts[i].label, "%s", s->table.facts[i].text);
+    if (s->shard.count > 0)
+        cg_print_row("Shard", "%d of %d, with %zu rows", s->shard.index, s->shard.count, s->table.row_count);
+    cg_print_outputs(&s->client->arguments);
+    cg_study_print_worst(&s->table);
+    if (cg_option_given(&s->client->arguments, "timings"))
+        cg_print_timings(&s->reply, "Trial");
+}
+
+static cg_status present(submission *s, const char *title, const char *source, const cg_reply *result, cg_error *err)
+{
+    s->table = (cg_study_table){.title = title, .source = source};
+    CG_TRY(cg_study_table_read(&s->table, result, err));
+    CG_FOR_EACH_OUTPUT (file, &s->output) {
+        cg_study_writer *write = format_of(file->path).write;
+        if (write)
+            CG_TRY(write(&s->table, file->stream, err));
+    }
+    CG_TRY(cg_output_commit(&s->output, err));
+    if (cg_option_given(&s->client->arguments, "json"))
+        return cg_study_write_json(&s->table, stdout, err);
+    print_summary(s);
+    return CG_OK;
+}
+
+static cg_status submit(submission *s, cg_error *err)
+{
+    if (s->job->can_shard)
+        CG_TRY(cg_shard_open(&s->shard, s->client, strchr(s->job->method, '.') + 1, s->job->title, err));
+    if (s->shard.count == 0)
+        CG_TRY(open_output(s, err));
+    CG_TRY(request(s, err));
+    s->client->blamed_path = NULL;
+    if (s->job->read_result)
+        CG_TRY(s->job->read_result(s->job->context, s->client, &s->reply));
+    if (s->shard.count > 0) {
+        CG_TRY(cg_shard_add_reply(&s->shard, &s->reply, err));
+        CG_TRY(cg_shard_commit(&s->shard, err));
+    }
+    CG_TRY(cg_heading_add(s->reply.json, &s->client->arguments, s->scenario, err));
+    return present(s, s->job->title, s->network.path, &s->reply, err);
+}
+
+cg_status cg_study_submit(cg_client *client, const cg_study_job *job)
+{
+    submission s = {.client = client, .job = job};
+    const cg_status status = submit(&s, &client->err);
+    cg_study_table_release(&s.table);
+    cg_reply_release(&s.reply);
+    cJSON_Delete(s.scenario);
+    cg_input_release(&s.network);
+    cg_output_discard(&s.output);
+    cg_output_discard(&s.shard.output);
+    return status;
+}
+
+cg_status cg_study_present(cg_client *client, const char *title, const char *source, const cg_reply *result)
+{
+    submission s = {.client = client};
+    cg_status status = open_output(&s, &client->err);
+    if (status == CG_OK)
+        status = present(&s, title, source, result, &client->err);
+    cg_study_table_release(&s.table);
+    cg_output_discard(&s.output);
+    return status;
+}

@@ -1,0 +1,26 @@
+// What the commands of all studies share: the network file, the common options, the summary and the output files.
+#pragma once
+#include "client/cli/client.h"
+
+extern const cg_option cg_shared_study_options[]; // --scenario, --demand-multiplier, --at, --output
+
+typedef struct cg_study_job {
+    const char *method, *title; // "network.fireflow", "Fire flow"
+    void *context;
+    // Each may be NULL. The first adds the params that no option's `param` covers, setting client->blamed_path while
+    // it reads a file. The second sees the result, which is binary, before anything is printed or written.
+    cg_status (*write_params)(void *context, cg_client *client, cg_writer *params);
+    cg_status (*read_result)(void *context, cg_client *client, const cg_reply *reply);
+    const cg_chunk_reader *chunks;
+    // An input error in the param `file_param` is blamed on the file that the option of the same name gives.
+    const char *file_param;
+    bool can_shard; // the method takes `shard`, and the command's groups hold cg_shard_options
+} cg_study_job;
+
+// Runs the study on the command's first operand, and does all the printing. The command's groups must hold
+// cg_shared_study_options, cg_job_options and cg_connection_options.
+cg_status cg_study_submit(cg_client *client, const cg_study_job *job);
+
+// Writes --output and prints, for a result from elsewhere. `source` is the network's path.
+cg_status cg_study_present(cg_client *client, const char *title, const char *source, const cg_reply *result);
+bool cg_study_needs_network(const cg_arguments *arguments); // whether --output is a map

@@ -1,0 +1,207 @@
+// `cgctl wavelet`.
+#include "client/cli/json.h"
+#include "client/cli/output/output.h"
+#include "client/cli/output/summary.h"
+#include "client/commands/command.h"
+#include "client/formats/image/bands.h"
+#include "client/formats/npy.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static cg_status send_tile(const char *text, cg_writer *params, cg_error *err)
+{
+    char *end = NULL;
+    const long width = strtol(text, &end, 10), height = *end == 'x' || *end == ',' ? strtol(end + 1, &end, 10) : width;
+    if (*end || width < 1 || height < 1 || width > INT32_MAX || height > INT32_MAX)
+        return cg_fail(err, CG_ERR_INPUT, "--tile takes a size such as 256 or 256x128, not '%s'", text);
+    cg_write_int(params, "tile_width", width);
+    cg_write_int(params, "tile_height", height);
+    return CG_OK;
+}
+
+static cg_status send_coefficients(cg_client *client, cg_writer *params)
+{
+    if (client->arguments.operand_count > 1)
+        return cg_fail(&client->err, CG_ERR_INPUT, "--inverse takes one .npy file");
+    cg_input input;
+    CG_TRY(cg_input_read(&input, client->arguments.operands[0], &client->err));
+    cg_array array;
+    const cg_status status = cg_npy_open(&input, &array, &client->err);
+    if (status == CG_OK)
+        cg_write_array(params, "coefficients", array.dtype, array.data, array.shape);
+    cg_input_release(&input);
+    return status;
+}
+
+// Makes room in the request for `count` images like this one.
+static char *begin_images(cg_client *client, cg_writer *params, const cg_image *image, size_t count)
+{
+    const size_t height = (size_t)image->height, width = (size_t)image->width, channels = (size_t)image->channels;
+    const cg_shape shape = count > 1 ? (cg_shape){4, {count, height, width, channels}}
+                                     : (cg_shape){channels > 1 ? 3 : 2, {height, width, channels}};
+    if (!cg_option_given(&client->arguments, "bits"))
+        cg_write_int(params, "bits", image->bits);
+    return cg_write_reference(params, "image", image->bits > 8 ? CG_U16 : CG_U8, shape);
+}
+
+static cg_status send_images(cg_client *client, cg_writer *params, cg_image *image)
+{
+    const cg_arguments *arguments = &client->arguments;
+    cg_image first = {0};
+    char *place = NULL;
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        cg_image_release(image);
+        CG_TRY(cg_image_read(image, arguments->operands[i], &client->err));
+        if (i == 0) {
+            first = *image;
+            place = begin_images(client, params, image, arguments->operand_count);
+        }
+        if (!place)
+            return cg_fail(&client->err, CG_ERR_MEMORY, "no memory for the images");
+        if (image->width != first.width || image->height != first.height || image->channels != first.channels ||
+            image->bits != first.bits)
+            return cg_fail(
+                &client->err, CG_ERR_INPUT,
+                "frames must be the same size and kind: %s is %d x %d x %d at %d bits, and %s is %d x %d x %d at %d",
+                arguments->operands[i], image->width, image->height, image->channels, image->bits,
+                arguments->operands[0], first.width, first.height, first.channels, first.bits);
+        memcpy(place + i * cg_image_bytes(image), image->samples, cg_image_bytes(image));
+    }
+    return CG_OK;
+}
+
+static cg_status write_picture(FILE *stream, const cJSON *result, const cg_array *array, bool inverse, cg_error *err)
+{
+    if (cg_member_number(result, "frames") != 1)
+        return cg_fail(err, CG_ERR_INPUT, "a .png holds one frame: write several to a .npy file");
+    cg_image picture;
+    CG_TRY(cg_image_create(&picture, (int)cg_member_number(result, "width"), (int)cg_member_number(result, "height"),
+                           (int)cg_member_number(result, "channels"),
+                           inverse ? (int)cg_member_number(result, "bits") : 8, err));
+    if (inverse)
+        memcpy(picture.samples, array->data, cg_image_bytes(&picture));
+    else
+        cg_draw_bands(&picture, result, array);
+    const cg_status status = cg_image_write_png(&picture, stream, err);
+    cg_image_release(&picture);
+    return status;
+}
+
+static cg_status write_outputs(cg_output *output, const cg_reply *reply, bool inverse, cg_error *err)
+{
+    const char *key = inverse ? "image" : "coefficients";
+    cg_array array;
+    CG_TRY(cg_array_open(cg_json_at(reply->json, key), reply->payload, key, &array, err));
+    CG_FOR_EACH_OUTPUT (file, output) {
+        if (cg_path_has_extension(file->path, ".png"))
+            CG_TRY(write_picture(file->stream, reply->json, &array, inverse, err));
+        else
+            cg_npy_write(file->stream, &array);
+    }
+    return cg_output_commit(output, err);
+}
+
+// The array is left out where it has gone to a file.
+static void print_json(const cg_reply *reply, bool with_array)
+{
+    cg_writer writer = {0};
+    cg_write_object(&writer, NULL);
+    for (const cJSON *member = reply->json->child; member; member = member->next)
+        if (with_array || !cg_json_at(member, "dtype"))
+            cg_write_json(&writer, member->string, member, reply->payload);
+    cg_write_finish(&writer);
+    fwrite(writer.text.data, 1, writer.text.size, stdout);
+    cg_writer_free(&writer);
+}
+
+static void print_summary(const cg_client *client, const cg_reply *reply, bool inverse)
+{
+    const cJSON *result = reply->json;
+    const double frames = cg_member_number(result, "frames");
+    cg_print_verdict(client->arguments.operands[0], result, NULL);
+    cg_print_warnings(result);
+    cg_print_row("Image", "%.0f x %.0f, %s, %.0f bits, %.0f frame%s", cg_member_number(result, "width"),
+                 cg_member_number(result, "height"), cg_member_number(result, "channels") > 1 ? "colour" : "grey",
+                 cg_member_number(result, "bits"), frames, frames == 1 ? "" : "s");
+    cg_print_row("Transform", "%s %s, %.0f levels, in tiles of %.0f x %.0f", inverse ? "inverse" : "forward",
+                 cg_member_string(result, "filter"), cg_member_number(result, "levels"),
+                 cg_member_number(result, "tile_width"), cg_member_number(result, "tile_height"));
+    cg_print_outputs(&client->arguments);
+    if (!cg_option_given(&client->arguments, "output"))
+        cg_print_row("Output", "none: --output takes a .npy or .png file");
+    if (cg_option_given(&client->arguments, "timings"))
+        cg_print_timings(reply, "");
+}
+
+static cg_status open_outputs(const cg_arguments *arguments, cg_output *output, cg_error *err)
+{
+    CG_TRY(cg_output_add_given(output, arguments, err));
+    CG_FOR_EACH_OUTPUT (file, output)
+        if (!cg_path_has_extension(file->path, ".npy") && !cg_path_has_extension(file->path, ".png"))
+            return cg_fail(err, CG_ERR_INPUT, "--output must end in .npy or .png");
+    return CG_OK;
+}
+
+static cg_status transform(cg_client *client, cg_image *image, cg_output *output, cg_reply *reply)
+{
+    const cg_arguments *arguments = &client->arguments;
+    const char *tile = cg_option_text(arguments, "tile");
+    const bool inverse = cg_option_given(arguments, "inverse"), has_files = cg_option_given(arguments, "output");
+    CG_TRY(open_outputs(arguments, output, &client->err));
+    cg_writer *params = cg_client_begin_job(client, "wavelet.transform");
+    cg_write_bool(params, "binary", true);
+    if (tile)
+        CG_TRY(send_tile(tile, params, &client->err));
+    CG_TRY(inverse ? send_coefficients(client, params) : send_images(client, params, image));
+    CG_TRY(cg_client_call(client, NULL, reply));
+    if (has_files)
+        CG_TRY(write_outputs(output, reply, inverse, &client->err));
+    if (cg_option_given(arguments, "json"))
+        print_json(reply, !has_files);
+    else
+        print_summary(client, reply, inverse);
+    return CG_OK;
+}
+
+static cg_status run(cg_client *client)
+{
+    cg_image image = {0};
+    cg_output output = {0};
+    cg_reply reply = {0};
+    const cg_status status = transform(client, &image, &output, &reply);
+    cg_reply_release(&reply);
+    cg_output_discard(&output);
+    cg_image_release(&image);
+    return status;
+}
+
+static const cg_option wavelet_options[] = {
+    {"output", CG_OPTION_TEXT, "FILE", ".npy for the numbers, or .png for a picture of the bands", NULL},
+    {"filter", CG_OPTION_CHOICE, "5/3|9/7", "reversible or irreversible (default: 5/3)", "filter"},
+    {"levels", CG_OPTION_COUNT, "N", "from 0 to 16 (default: 5)", "levels"},
+    {"tile", CG_OPTION_TEXT, "SIZE", "transform tiles of 256 or 256x128 apart (default: untiled)", NULL},
+    {"colour-transform", CG_OPTION_FLAG, NULL, "turn RGB into Y, Cb and Cr first", "colour_transform"},
+    {"bits", CG_OPTION_COUNT, "N", "of a sample, from 8 to 16 (default: the file's; 8 for --inverse)", "bits"},
+    {"inverse", CG_OPTION_FLAG, NULL, "from a .npy file back to the image; repeat the other options", NULL},
+    {0},
+};
+
+static const cg_option_group groups[] = {
+    {"Options", wavelet_options}, {"", cg_job_options}, {"", cg_connection_options}, {0}};
+
+const cg_command cg_wavelet_command = {
+    .name = "wavelet",
+    .operands = "IMAGE...",
+    .min_operands = 1,
+    .max_operands = SIZE_MAX,
+    .summary = "apply the JPEG 2000 wavelet transform to images, or undo it",
+    .description =
+        "Transforms PNG, JPEG or PNM images as JPEG 2000 Part 1 does, and lays the bands out nested, with LL\n"
+        "at the top left. This is the transform alone, not a codec: nothing is compressed.\n",
+    .groups = groups,
+    .examples = "cgctl wavelet photo.png --filter 9/7 --levels 3 --output bands.png\n"
+                "cgctl wavelet photo.png --output bands.npy\n"
+                "cgctl wavelet bands.npy --inverse --output again.png\n",
+    .run = run,
+};
