@@ -74,13 +74,13 @@
 // A scenario's result is a row of result_size doubles: its tally, pick_count values for each reported mark, and,
 // from end_state_at if that is not 0, its carried state at the end. Results and cells lie in rings of ring_size rows.
 #define CG_JOB_INTS(X) \
-    X(start_s) X(end_s) X(report_start_s) X(is_batch) X(is_resumed) X(starts_warm) X(start_state_at) \
-    X(is_corrected) X(goes_on_unbalanced) X(tracks_orders) \
+    X(start_s) X(duration_s) X(report_start_s) X(is_batch) X(is_resumed) X(starts_warm) X(start_state_at) \
+    X(is_corrected) X(goes_on_unbalanced) X(tracks_orders) X(is_split) X(share_count) X(reads_kept) X(writes_kept) \
     X(outflow_kinds) X(pattern_slots) X(varies_links) X(varies_demands) X(varies_demand_patterns) X(adds_demand) \
     X(wants_energy) X(wants_velocity) X(pick_count) X(mark_count) X(observation_count) \
-    X(edit_count) X(shared_edit_count) X(listed_count) X(series_count) X(share_count) \
-    X(ring_size) X(cell_count) X(result_size) X(end_state_at) X(carried_size) X(preset_size) \
-    X(renewed_count) X(sparse_count) X(touch_count)
+    X(edit_count) X(shared_edit_count) X(listed_count) X(series_count) \
+    X(ring_size) X(cell_count) X(result_size) X(end_state_at) \
+    X(sparse_at) X(carried_size) X(sparse_end) X(kept_size) X(preset_size)
 
 #define CG_REAL_INPUTS(X) \
     X(preset, (1 + JOB(is_batch)) * JOB(preset_size)) X(series, JOB(series_count)) \
@@ -90,37 +90,50 @@
     X(observed_value, JOB(observation_count)) X(observed_weight, JOB(observation_count))
 
 #define CG_INT_INPUTS(X) \
-    X(renewed_spans, 2 * CG_MAX_SPANS) X(sparse_spans, 2 * CG_MAX_SPANS) \
-    X(was_closed_in_base, JOB(is_batch) * (JOB(end_s) == JOB(start_s)) * NET(link_count)) \
+    X(was_closed_in_base, JOB(is_batch) * (JOB(duration_s) == 0) * NET(link_count)) \
     X(edit_first, JOB(listed_count) + 1) X(edit_kind, JOB(edit_count)) X(edit_index, JOB(edit_count)) \
     X(edit_operation, JOB(edit_count)) X(edit_column, JOB(edit_count)) \
     X(edit_time_s, JOB(edit_count)) X(edit_time_column, JOB(edit_count)) \
     X(pick_field, JOB(pick_count)) X(pick_index, JOB(pick_count)) \
-    X(mark_time_s, JOB(mark_count)) X(mark_row, JOB(mark_count)) X(observed_first, JOB(mark_count) + 1) \
+    X(mark_after_s, JOB(mark_count)) X(mark_row, JOB(mark_count)) X(observed_first, JOB(mark_count) + 1) \
     X(observed_field, JOB(observation_count)) X(observed_index, JOB(observation_count))
 
-// What one instant hands to the next. A run that starts from these goes on as if it had never stopped.
+// A lane's state is one block: first the scenario, from CG_CARRIED_STATE to CG_SETTINGS, and then what the lane makes of
+// it. A preset is the block up to CG_TALLIED_STATE as every scenario starts with it.
+//
+// What one instant hands to the next, in two lists. A run that starts from these goes on as if it had never stopped.
+// Junctions' heads come first, since a job without outflows need not start with any.
 #define CG_CARRIED_STATE(X) \
-    X(flow_cfs, NET(link_count)) X(link_code, NET(link_count)) \
-    X(setting, NET(device_count)) X(opening, NET(device_count)) \
-    X(head_ft, NET(node_count) + NET(regulator_count)) X(is_cut, NET(junction_slots)) X(cut_count, 1) \
+    X(head_ft, NET(node_count) + NET(regulator_count)) X(flow_cfs, NET(link_count)) \
+    X(setting, NET(device_count)) X(opening, NET(device_count)) X(cut_count, 1) \
     X(volume_ft3, NET(tank_count)) X(inflow_cfs, NET(tank_count)) \
     X(outflow_cfs, JOB(outflow_kinds) * NET(junction_slots))
 
-// What else a scenario starts with, and may edit. Long arrays exist only when some scenario of the job edits them.
-#define CG_PRESET_STATE(X) \
-    X(parameter, CG_PARAMETERS) X(tally, CG_TALLIES) \
-    X(speed_pattern, NET(pump_count)) X(head_pattern, NET(tank_count)) X(base_head_ft, NET(tank_count)) \
-    X(latest_setting, JOB(is_corrected) * NET(device_count)) \
-    X(series_at, JOB(pattern_slots)) X(series_length, JOB(pattern_slots)) \
+// Sparse arrays are long, and a scenario changes few of their values. The engine can write them only through CHANGE,
+// which flags the place, and a lane's next scenario restores the flagged places alone.
+#define CG_SPARSE_CARRIED_STATE(X) X(link_code, NET(link_count)) X(is_cut, NET(junction_slots))
+
+// What a scenario may edit, in two lists. A long array exists only when some scenario of the job edits it.
+#define CG_SPARSE_SETTINGS(X) \
     X(outflow_size, (JOB(outflow_kinds) > 1 ? JOB(outflow_kinds) : 0) * NET(junction_slots)) \
     X(diameter_ft, JOB(varies_links) * NET(link_count)) X(roughness, JOB(varies_links) * NET(link_count)) \
     X(resistance, JOB(varies_links) * NET(link_count)) X(minor, JOB(varies_links) * NET(link_count)) \
     X(base_demand_cfs, JOB(varies_demands) * NET(category_count)) \
     X(category_pattern, JOB(varies_demand_patterns) * NET(category_count)) \
     X(extra_demand_cfs, JOB(adds_demand) * NET(junction_slots)) \
-    X(last_order, JOB(tracks_orders) * NET(link_count)) \
-    X(has_failed, JOB(is_batch) * (JOB(end_s) > JOB(start_s)) * NET(junction_slots))
+    X(last_order, JOB(tracks_orders) * NET(link_count))
+
+#define CG_SETTINGS(X) \
+    X(parameter, CG_PARAMETERS) \
+    X(speed_pattern, NET(pump_count)) X(head_pattern, NET(tank_count)) X(base_head_ft, NET(tank_count)) \
+    X(latest_setting, JOB(is_corrected) * NET(device_count)) \
+    X(series_at, JOB(pattern_slots)) X(series_length, JOB(pattern_slots))
+
+#define CG_SCENARIO_STATE(X) CG_CARRIED_STATE(X) CG_SPARSE_CARRIED_STATE(X) CG_SPARSE_SETTINGS(X) CG_SETTINGS(X)
+
+// What one advance of a scenario adds up.
+#define CG_TALLIED_STATE(X) \
+    X(tally, CG_TALLIES) X(has_failed, JOB(is_batch) * (JOB(duration_s) > 0) * NET(junction_slots))
 
 // What a single run shows of each instant, beside the arrays above.
 #define CG_SHOWN_STATE(X) \
@@ -136,9 +149,9 @@
     X(ground, NET(node_count) + NET(regulator_count)) X(inverse, NET(junction_count) + 1) \
     X(factor, JOB(pattern_slots)) X(category_factor, JOB(varies_demand_patterns) * NET(category_count)) \
     X(outer, NET(core_count)) X(shares, CG_SHARE_SIZE * JOB(share_count)) \
-    X(rule_holds, NET(rule_count)) X(system_demand_cfs, 1) X(is_touched, JOB(touch_count))
+    X(rule_holds, NET(rule_count)) X(system_demand_cfs, 1) X(is_changed, CG_BLOCKS_OF_SPARSE)
 
-#define CG_STATE(X) CG_CARRIED_STATE(X) CG_PRESET_STATE(X) CG_SHOWN_STATE(X) CG_WORK_STATE(X)
+#define CG_STATE(X) CG_SCENARIO_STATE(X) CG_TALLIED_STATE(X) CG_SHOWN_STATE(X) CG_WORK_STATE(X)
 // clang-format on
 
 // In `conductance`, the links are followed by the constant 1 and then by the entries of the factor.
@@ -146,11 +159,22 @@
 #define CG_FIRST_ENTRY_SLOT (CG_ONE_SLOT + 1)
 #define CG_ENTRY(e) LOAD(conductance, CG_FIRST_ENTRY_SLOT + (e)) // one that has a slot of its own
 
-// Most long arrays of a preset are sparse: a scenario changes few of their values. `is_touched` has a flag for each
-// block of element numbers, whatever the array, and the lane's next scenario restores those blocks alone. The renewed
-// spans of the preset are copied for every scenario. A span is {first, length}.
-#define CG_TOUCH_BLOCK 16
-#define CG_MAX_SPANS 16
+// `is_changed` has a flag for each block of the sparse arrays.
+#define CG_SPARSE_BLOCK 16
+#define CG_BLOCKS_OF_SPARSE ((JOB(sparse_end) - JOB(sparse_at) + CG_SPARSE_BLOCK - 1) / CG_SPARSE_BLOCK)
+#define CHANGE(name, i, value) cg_change_sparse(s, PLACE_OF(name) + (i), value)
+#define BLOCK(i) STATE(head_ft, i) // the state as one array
+
+// Between advances a simulation may keep a row for each scenario: these counters, and then its CG_SCENARIO_STATE.
+#define CG_KEPT_HAS_STARTED 0 // 0 until its first advance, and after a reset
+#define CG_KEPT_HAS_STOPPED 1 // at an instant that failed
+#define CG_KEPT_TIME_S 2
+#define CG_KEPT_EDITS_FROM_S 3
+#define CG_KEPT_DEPARTURES 4
+#define CG_KEPT_COUNTERS 8
+
+// As an edit's time: when the advance that brings it begins, whatever the scenario's clock then says.
+#define CG_AT_ADVANCE (-2)
 
 // A link's code is 2 * state, plus these.
 #define CG_HELD 1  // controls and rules leave it alone
@@ -303,6 +327,7 @@
 #define CG_HAS_RULED 8192    // the rules have been judged at time 0
 #define CG_IS_ADRIFT 16384   // a warm start has left an idle part with a head that depends on the way there
 #define CG_HAS_STARVED 32768 // in this instant's trials a demand has hung on closed links that then opened
+#define CG_IS_RESUMED 65536  // it goes on from a saved or a kept state
 
 #define CG_NEVER_S 2147483647
 

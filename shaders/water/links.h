@@ -32,10 +32,15 @@ CG_FN cg_line cg_tangent(double flow_cfs, double loss_ft, double gradient)
     return cg_line_of(1.0 / gradient, flow_cfs - loss_ft / gradient);
 }
 
-// Goes with every write to a sparse array (layout.h).
-CG_FN void cg_touch(cg_lane s, int element)
+CG_FN void cg_change_sparse(cg_lane s, int place, double value)
 {
-    STATE(is_touched, element / CG_TOUCH_BLOCK) = 1.0;
+    BLOCK(place) = value;
+    STATE(is_changed, (place - JOB(sparse_at)) / CG_SPARSE_BLOCK) = 1.0;
+}
+
+CG_FN int cg_end_s(cg_lane s)
+{
+    return OWN(start_s) + JOB(duration_s);
 }
 
 CG_FN int cg_code_of(cg_lane s, int k)
@@ -73,10 +78,8 @@ CG_FN int cg_last_order(cg_lane s, int k)
 
 CG_FN void cg_record_order(cg_lane s, int k, int order)
 {
-    if (JOB(tracks_orders) != 0 && cg_last_order(s, k) != order) {
-        STATE(last_order, k) = cg_double(order);
-        cg_touch(s, k);
-    }
+    if (JOB(tracks_orders) != 0 && cg_last_order(s, k) != order)
+        CHANGE(last_order, k, cg_double(order));
 }
 
 CG_FN bool cg_is_held(cg_lane s, int k)
@@ -91,8 +94,7 @@ CG_FN bool cg_is_dead(cg_lane s, int k)
 
 CG_FN void cg_set_code_bit(cg_lane s, int k, int bit, bool on)
 {
-    STATE(link_code, k) = cg_double((cg_code_of(s, k) & ~bit) | (on ? bit : 0));
-    cg_touch(s, k);
+    CHANGE(link_code, k, cg_double((cg_code_of(s, k) & ~bit) | (on ? bit : 0)));
 }
 
 CG_FN int cg_set_state(cg_lane s, int k, int state)
@@ -100,8 +102,7 @@ CG_FN int cg_set_state(cg_lane s, int k, int state)
     int before = cg_state_of(s, k);
     if (state == before)
         return 0;
-    STATE(link_code, k) += cg_double(2 * (state - before));
-    cg_touch(s, k);
+    CHANGE(link_code, k, STATE(link_code, k) + cg_double(2 * (state - before)));
     if (JOB(is_batch) == 0 && OWN(phase) == CG_PHASE_TRIAL)
         STATE(flips, k) += 1.0;
     return CG_CHANGED;

@@ -7,7 +7,8 @@ CG_STRUCT(cg_own)
 {
     double error; // the latest trial's relative flow change
     int phase, flags, scenario;
-    int time_s, step_end_s, next_edit_s;
+    int start_s, time_s, step_end_s;
+    int edits_from_s, next_edit_s; // edits before the first have been made
     int instant, mark, period;
     int trial, due_trial, restarts; // of this instant; a restart counts `trial` from 0 again
     int stalls;                     // of this instant: trials whose flows converged, but whose statuses then changed

@@ -59,11 +59,15 @@ cg_status cg_net_allocate(cg_net *net, cg_task *task, cg_error *err)
 static cg_status lay_out_state(const cg_net *net, cg_workload *job, cg_error *err)
 {
     size_t size = 0;
-    int most = net->link_count > net->node_count ? net->link_count : net->node_count;
-    job->touch_count = (most > net->category_count ? most : net->category_count) / CG_TOUCH_BLOCK + 1;
     CG_CARRIED_STATE(PLACE_STATE)
+    job->sparse_at = (int)size;
+    CG_SPARSE_CARRIED_STATE(PLACE_STATE)
     job->carried_size = (int)size;
-    CG_PRESET_STATE(PLACE_STATE)
+    CG_SPARSE_SETTINGS(PLACE_STATE)
+    job->sparse_end = (int)size;
+    CG_SETTINGS(PLACE_STATE)
+    job->kept_size = (int)size;
+    CG_TALLIED_STATE(PLACE_STATE)
     job->preset_size = (int)size;
     CG_SHOWN_STATE(PLACE_STATE)
     job->shown_size = (int)size;
@@ -93,14 +97,8 @@ cg_state cg_state_at(const cg_workload *job, double *first, int stride)
     return (cg_state){CG_STATE(POINT_AT_STATE)};
 }
 
-cg_state cg_preset_at(const cg_workload *job, double *first)
+cg_preset cg_preset_at(const cg_workload *job, double *first)
 {
     const int stride = 1;
-    return (cg_state){CG_CARRIED_STATE(POINT_AT_STATE) CG_PRESET_STATE(POINT_AT_STATE)};
-}
-
-cg_state cg_carried_at(const cg_workload *job, double *first)
-{
-    const int stride = 1;
-    return (cg_state){CG_CARRIED_STATE(POINT_AT_STATE)};
+    return (cg_preset){CG_SCENARIO_STATE(POINT_AT_STATE) CG_TALLIED_STATE(POINT_AT_STATE)};
 }

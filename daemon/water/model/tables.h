@@ -48,6 +48,7 @@ typedef struct cg_workload {
     CG_REAL_INPUTS(CG_REAL_ARRAY)
     CG_INT_INPUTS(CG_INT_ARRAY)
     cg_blocks blocks;
+    double *kept; // on the CPU, the rows of a simulation that keeps its scenarios; borrowed
     cg_offsets at;
     int shown_size, state_size; // the end of CG_SHOWN_STATE, and of all
     double accuracy;            // asked for in place of the network's, or 0
@@ -65,8 +66,21 @@ static inline cg_net cg_net_for_job(const cg_net *net, const cg_workload *job)
     return seen;
 }
 
+typedef struct cg_preset {
+    CG_SCENARIO_STATE(CG_REAL_ARRAY)
+    CG_TALLIED_STATE(CG_REAL_ARRAY)
+} cg_preset;
+
+// A lane's arrays. The engine can write the sparse arrays only through CHANGE.
+#define CG_SPARSE_ARRAY(name, count) const double *name;
 typedef struct cg_state {
-    CG_STATE(CG_REAL_ARRAY)
+    CG_CARRIED_STATE(CG_REAL_ARRAY)
+    CG_SPARSE_CARRIED_STATE(CG_SPARSE_ARRAY)
+    CG_SPARSE_SETTINGS(CG_SPARSE_ARRAY)
+    CG_SETTINGS(CG_REAL_ARRAY)
+    CG_TALLIED_STATE(CG_REAL_ARRAY)
+    CG_SHOWN_STATE(CG_REAL_ARRAY)
+    CG_WORK_STATE(CG_REAL_ARRAY)
 } cg_state;
 
 // With the counts set, these allocate the arrays, zeroed. They fail with CG_ERR_LIMIT or CG_ERR_MEMORY. Allocating a
@@ -78,10 +92,7 @@ void cg_blocks_free(cg_blocks *blocks);
 // The arrays of the lane whose state begins at `first`, with `stride` lanes interleaved.
 cg_state cg_state_at(const cg_workload *job, double *first, int stride);
 
-// The arrays of a preset, or the carried ones alone; the rest are NULL. Where the carried ones begin is the same in
-// every job of a network.
-cg_state cg_preset_at(const cg_workload *job, double *first);
-cg_state cg_carried_at(const cg_workload *job, double *first);
+cg_preset cg_preset_at(const cg_workload *job, double *first);
 
 // Zeroed, and aligned for any vector; NULL when there is no memory. Release with free.
 void *cg_aligned_zeros(size_t size_bytes);

@@ -61,7 +61,7 @@ static cg_outcome read_outcome(const cg_network *network, const cg_workload *job
     outcome.cut_off_count = (int)tally[CG_TALLY_CUT_OFF];
     outcome.misfit = tally[CG_TALLY_MISFIT];
 
-    double duration_s = job->end_s - job->start_s, hours = duration_s > 0.0 ? 1.0 / 3600.0 : 1.0;
+    double duration_s = job->duration_s, hours = duration_s > 0.0 ? 1.0 / 3600.0 : 1.0;
     const double *totals = tally + (duration_s > 0.0 ? CG_TALLY_TOTALS : CG_TALLY_RATES);
     outcome.unmet_ft3 = tally[CG_TALLY_TOTALS + CG_RATE_UNMET];
     outcome.unmet_cfs = totals[CG_RATE_UNMET] / fmax(duration_s, 1.0);
@@ -95,7 +95,8 @@ static cg_batch_rows read_rows(batch *b, int first, int count)
         if (b->end_states && failed)
             blank(b->end_states + i * state_length, state_length);
         else if (b->end_states)
-            cg_write_state(network, job, row + job->end_state_at, b->end_states + i * state_length);
+            cg_write_state(network, job, b->outcomes[i].time_s, row + job->end_state_at,
+                           b->end_states + i * state_length);
     }
     return rows;
 }
@@ -170,7 +171,7 @@ static cg_status run(batch *b, const cg_batch_options *options, cg_batch_sink si
     if (options->gpu && relay->network->net.core_count > 0)
         b->request.share_count = cg_spread_share_count(cg_gpu_device(options->gpu), &relay->network->net);
     CG_TRY(cg_workload_build(relay->network, &b->request, relay->task, job, err));
-    if (job->share_count == 0)
+    if (!job->is_split)
         CG_TRY(cg_warm_up(relay->network, options, relay->task, job, err));
     relay->task->timing.setup_us += cg_clock_us() - start_us;
     CG_TRY(options->gpu ? start_on_gpu(b, options, err) : start_on_cpu(b, options, err));

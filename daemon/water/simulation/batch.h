@@ -30,6 +30,7 @@ typedef struct cg_warm_base {
     bool is_known;
     double *carried; // NULL if batches must start cold
     int outflow_kinds;
+    int flow_at, code_at, setting_at, outflow_at; // in `carried`, which begins with the heads
 } cg_warm_base;
 
 typedef struct cg_batch_options {

@@ -73,7 +73,7 @@ static int rounds_now(const cg_relay *relay)
         return (double)lanes->lane_count * relay->network->net.junction_count < light_junctions ? few : 1;
     double fitting = relay->rounds * gpu_slice_us / (cg_gpu_lanes_elapsed_us(lanes) + 1.0);
     int most = 4 * relay->rounds < MAX_ROUNDS ? 4 * relay->rounds : MAX_ROUNDS;
-    if (relay->job.end_s == relay->job.start_s && relay->count - lanes->progress->next_scenario < lanes->lane_count)
+    if (relay->job.duration_s == 0 && relay->count - lanes->progress->next_scenario < lanes->lane_count)
         most = few;
     return fitting < 1.0 ? 1 : fitting > most ? most : (int)fitting;
 }
@@ -111,7 +111,7 @@ static cg_status take_turn(cg_gl *gl, void *context, cg_error *err)
     relay->task->timing.download_us += cg_clock_us() - uploaded_us;
     if (relay->finished < relay->count) {
         relay->rounds = rounds_now(relay);
-        if (relay->job.share_count > 0)
+        if (relay->job.is_split)
             cg_spread_round(lanes, gl, NULL, relay->offered);
         else
             cg_gpu_lanes_dispatch(lanes, gl, relay->rounds, relay->offered);

@@ -165,7 +165,7 @@ static void record_round(cg_run *run, double elapsed_us)
 static bool awaits_heads(const cg_run *run)
 {
     int phase = run->cpu.views->own->phase;
-    return run->job.share_count > 0 && (phase == CG_PHASE_WAITING || phase == CG_PHASE_TRIAL);
+    return run->job.is_split && (phase == CG_PHASE_WAITING || phase == CG_PHASE_TRIAL);
 }
 
 static cg_status linearise_on_device(cg_gl *gl, void *context, cg_error *err)
@@ -200,7 +200,7 @@ static cg_status run_on_device(cg_gl *gl, void *context, cg_error *err)
     const cg_view *mirror = run->cpu.views;
     double start_us = cg_clock_us();
     do {
-        if (run->job.share_count > 0)
+        if (run->job.is_split)
             cg_spread_round(lanes, gl, run->iterate ? &mirror->state : NULL, 1);
         else
             cg_gpu_lanes_dispatch(lanes, gl, 1, 1);
@@ -219,7 +219,7 @@ static cg_status run_on_device(cg_gl *gl, void *context, cg_error *err)
     int shown_size =
         run->snapshot.instant.switch_count > 0 || mirror->own->quirks != 0 ? run->job.shown_size : run->job.at.cause;
     cg_gl_copy_with(gl, run->snapshot.pool);
-    cg_gl_download(gl, lanes->buffers[CG_BIND_STATE], 0, mirror->state.flow_cfs, (size_t)shown_size * sizeof(double));
+    cg_gl_download(gl, lanes->buffers[CG_BIND_STATE], 0, mirror->state.head_ft, (size_t)shown_size * sizeof(double));
     cg_gl_copy_with(gl, NULL);
     run->task->timing.download_us += cg_clock_us() - start_us;
     return CG_OK;
@@ -231,7 +231,7 @@ cg_status cg_run_step(cg_run *run, const cg_instant **out, cg_error *err)
     run->trial_count = 0;
     do {
         CG_TRY(cg_task_poll(run->task, lane->own->instant ? lane->own->time_s - run->job.start_s : 0,
-                            run->job.end_s - run->job.start_s, err));
+                            run->job.duration_s, err));
         CG_TRY(make_room(run, err));
         if (run->iterate && awaits_heads(run))
             CG_TRY(iterate_trial(run, err));
@@ -266,7 +266,8 @@ size_t cg_run_cg_iterations(const cg_run *run)
 
 void cg_run_end_state(const cg_run *run, double *state)
 {
-    cg_write_state(run->network, &run->job, run->result + run->job.end_state_at, state);
+    cg_write_state(run->network, &run->job, run->job.start_s + run->job.duration_s, run->result + run->job.end_state_at,
+                   state);
 }
 
 const cg_view *cg_run_lane(const cg_run *run)
@@ -279,7 +280,8 @@ cg_status cg_run_refine(cg_run *run, bool *has_settled, cg_error *err)
     cg_view *lane = run->cpu.views;
     lane->job.starts_warm = true;
     *lane->own = (cg_own){.phase = CG_PHASE_TRIAL,
-                          .flags = CG_IS_WARM | CG_HAS_RULED,
+                          .flags = CG_IS_WARM | CG_HAS_RULED | (lane->own->flags & CG_IS_RESUMED),
+                          .start_s = lane->own->time_s,
                           .time_s = lane->own->time_s,
                           .next_edit_s = CG_NEVER_S,
                           .due_trial = lane->net.check_frequency};

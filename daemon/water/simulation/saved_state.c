@@ -130,13 +130,13 @@ void cg_read_state(const cg_network *network, const cg_workload *job, const doub
     }
 }
 
-void cg_write_state(const cg_network *network, const cg_workload *job, const double *carried, double *state)
+void cg_write_state(const cg_network *network, const cg_workload *job, int time_s, const double *carried, double *state)
 {
     const cg_model *model = network->model;
     const cg_net *net = &network->net;
     const cg_offsets *at = &job->at;
     *state++ = FORMAT;
-    *state++ = job->end_s;
+    *state++ = time_s;
     *state++ = network->fingerprint.whole;
     *state++ = network->fingerprint.parts;
     for (int i = 0; i < model->link_count; i++) {

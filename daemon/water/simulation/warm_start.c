@@ -12,7 +12,7 @@
 static const double loosest_accuracy = 0.001, largest_shift_ft = 0.02;
 static const int fewest_junctions = 500;
 
-static void restart_link(const cg_state *warm, const cg_state *cold, const cg_state *base, int k)
+static void restart_link(const cg_preset *warm, const cg_preset *cold, const cg_preset *base, int k)
 {
     if (base->link_code[k] < 2 * CG_OPEN)
         warm->flow_cfs[k] = cold->flow_cfs[k];
@@ -23,9 +23,13 @@ static void restart_link(const cg_state *warm, const cg_state *cold, const cg_st
 // whose tank levels or pressures may not trigger them, and a stopped pump must get its chance to run.
 static void copy_solution(const cg_net *net, const cg_workload *job, const cg_warm_base *solution)
 {
-    const cg_state base = cg_carried_at(job, solution->carried);
+    const cg_preset base = {.head_ft = solution->carried,
+                            .flow_cfs = solution->carried + solution->flow_at,
+                            .link_code = solution->carried + solution->code_at,
+                            .setting = solution->carried + solution->setting_at,
+                            .outflow_cfs = solution->carried + solution->outflow_at};
     double *second = memcpy(job->preset + job->preset_size, job->preset, (size_t)job->preset_size * sizeof(double));
-    cg_state cold = cg_preset_at(job, job->preset), warm = cg_preset_at(job, second);
+    cg_preset cold = cg_preset_at(job, job->preset), warm = cg_preset_at(job, second);
     for (int k = 0; k < net->link_count; k++) {
         warm.flow_cfs[k] = base.flow_cfs[k];
         warm.link_code[k] = (int)base.link_code[k] & ~CG_HELD;
@@ -89,10 +93,15 @@ static cg_status find_base(const cg_network *network, const cg_run_options *opti
     if (status == CG_OK && is_usable) {
         const cg_view *lane = cg_run_lane(run);
         size_t size_bytes = (size_t)lane->job.carried_size * sizeof(double);
-        out->outflow_kinds = lane->job.outflow_kinds;
+        const cg_offsets *at = &lane->job.at;
+        *out = (cg_warm_base){.outflow_kinds = lane->job.outflow_kinds,
+                              .flow_at = at->flow_cfs,
+                              .code_at = at->link_code,
+                              .setting_at = at->setting,
+                              .outflow_at = at->outflow_cfs};
         out->carried = malloc(size_bytes);
         if (out->carried)
-            memcpy(out->carried, lane->state.flow_cfs, size_bytes);
+            memcpy(out->carried, lane->state.head_ft, size_bytes);
         else
             status = cg_fail(err, CG_ERR_MEMORY, "no memory for the start of the batch");
     }

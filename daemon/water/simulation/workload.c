@@ -15,7 +15,7 @@ static void count_features(const cg_network *network, const cg_workload_request 
     job->is_batch = batch != NULL;
     job->is_resumed = request->start_state_count > 0;
     job->start_s = job->is_resumed ? cg_state_time_s(request->start_states) : 0;
-    job->end_s = job->start_s + request->duration_s;
+    job->duration_s = request->duration_s;
     job->report_start_s = request->report_start_s;
     job->outflow_kinds = network->has_leaks      ? CG_GROWING_LEAK + 1
                          : network->has_emitters ? CG_EMITTER + 1
@@ -25,6 +25,7 @@ static void count_features(const cg_network *network, const cg_workload_request 
     job->goes_on_unbalanced = !batch || batch->goes_on_unbalanced;
     job->tracks_orders = request->duration_s > 0 && cg_has_orders(&network->net);
     job->ring_size = 1;
+    job->is_split = request->share_count > 0;
     job->share_count = request->share_count;
     if (!batch)
         return;
@@ -68,7 +69,7 @@ static void merge_marks(const cg_batch_options *batch, cg_workload *job)
         int time_s = picked_s < observed_s ? picked_s : observed_s;
         while (o < batch->observation_count && batch->observations[o].time_s == time_s)
             o++;
-        job->mark_time_s[job->mark_count] = time_s;
+        job->mark_after_s[job->mark_count] = time_s - job->start_s;
         job->mark_row[job->mark_count] = picked_s == time_s ? row++ : CG_NONE;
         job->observed_first[job->mark_count + 1] = o;
     }
@@ -101,7 +102,7 @@ cg_status cg_workload_build(const cg_network *network, const cg_workload_request
 {
     *job = (cg_workload){0};
     count_features(network, request, job);
-    if (job->end_s > CG_MAX_TIME_S)
+    if (job->start_s + job->duration_s > CG_MAX_TIME_S)
         return cg_fail_field(err, "duration", "the run would end after %d s, the latest time", CG_MAX_TIME_S);
     cg_count_edits(&network->net, request, job);
     CG_TRY(cg_workload_allocate(&network->net, job, task, err));
@@ -109,7 +110,6 @@ cg_status cg_workload_build(const cg_network *network, const cg_workload_request
     if (!cg_fill_edits(network, request, job))
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the scenarios");
     cg_fill_preset(network, job);
-    cg_fill_spans(&network->net, job);
     if (request->start_state_count == 1)
         cg_read_state(network, job, request->start_states, job->preset);
     if (request->batch)

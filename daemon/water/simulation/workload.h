@@ -28,12 +28,12 @@ void cg_workload_fill_cells(const cg_network *network, const cg_workload_request
 void cg_count_edits(const cg_net *net, const cg_workload_request *request, cg_workload *job);
 bool cg_fill_edits(const cg_network *network, const cg_workload_request *request, cg_workload *job); // false: no memory
 void cg_fill_preset(const cg_network *network, cg_workload *job);
-void cg_fill_spans(const cg_net *net, cg_workload *job);
 
 // Between a client's form of a state (water/simulation/saved_state.h) and the engine's carried block, which for a read
 // must hold the preset's.
 void cg_read_state(const cg_network *network, const cg_workload *job, const double *state, double *carried);
-void cg_write_state(const cg_network *network, const cg_workload *job, const double *carried, double *state);
+void cg_write_state(const cg_network *network, const cg_workload *job, int time_s, const double *carried,
+                    double *state);
 
 // Whether the file itself gives links orders as time goes by.
 static inline bool cg_has_orders(const cg_net *net)

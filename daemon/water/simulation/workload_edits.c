@@ -70,13 +70,14 @@ static int compare_keys(const void *left, const void *right)
     const key *a = left, *b = right;
     if (a->index != b->index)
         return a->index - b->index;
-    return a->time_s != b->time_s ? a->time_s - b->time_s : a->place - b->place;
+    return a->time_s != b->time_s ? (a->time_s > b->time_s ? 1 : -1) : a->place - b->place;
 }
 
 static void fill_list(const cg_network *network, const cg_edit *edits, int count, key *keys, cg_workload *job, int e)
 {
     for (int i = 0; i < count; i++)
-        keys[i] = (key){engine_index(network, &edits[i]), edits[i].time_s, i};
+        keys[i] =
+            (key){engine_index(network, &edits[i]), edits[i].time_s == CG_AT_ADVANCE ? CG_NEVER_S : edits[i].time_s, i};
     if (count > 1)
         qsort(keys, (size_t)count, sizeof *keys, compare_keys);
     for (int i = 0; i < count; i++, e++) {

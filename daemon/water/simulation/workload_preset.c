@@ -16,7 +16,7 @@ void cg_leak_shares(const cg_model *model, int pipe, double *fixed_per_area, dou
     *fixed_per_area = *growing_per_expansion / m_per_ft;
 }
 
-static void preset_links(const cg_network *network, const cg_state *state)
+static void preset_links(const cg_network *network, const cg_preset *state)
 {
     const cg_net *net = &network->net;
     for (int k = 0; k < net->link_count; k++) {
@@ -42,7 +42,7 @@ static void preset_links(const cg_network *network, const cg_state *state)
     }
 }
 
-static void preset_tanks(const cg_network *network, const cg_state *state)
+static void preset_tanks(const cg_network *network, const cg_preset *state)
 {
     for (int t = 0; t < network->net.tank_count; t++) {
         const cg_tank *tank = &network->model->tanks[t];
@@ -52,7 +52,7 @@ static void preset_tanks(const cg_network *network, const cg_state *state)
     }
 }
 
-static void preset_outflows(const cg_network *network, const cg_workload *job, const cg_state *state)
+static void preset_outflows(const cg_network *network, const cg_workload *job, const cg_preset *state)
 {
     const cg_model *model = network->model;
     size_t slots = (size_t)network->net.junction_slots;
@@ -75,7 +75,7 @@ static void preset_outflows(const cg_network *network, const cg_workload *job, c
             state->outflow_cfs[i] = i / slots == CG_EMITTER ? 1.0 : 0.001;
 }
 
-static void preset_parameters(const cg_network *network, const cg_state *state)
+static void preset_parameters(const cg_network *network, const cg_preset *state)
 {
     const cg_options *options = &network->model->options;
     state->parameter[CG_DEMAND_MULTIPLIER] = options->demand_multiplier;
@@ -89,7 +89,7 @@ static void preset_parameters(const cg_network *network, const cg_state *state)
     state->tally[CG_TALLY_MAX_VELOCITY_LINK] = CG_NONE;
 }
 
-static void copy_varied_tables(const cg_network *network, const cg_workload *job, const cg_state *state)
+static void copy_varied_tables(const cg_network *network, const cg_workload *job, const cg_preset *state)
 {
     const cg_net *net = &network->net;
     size_t link_bytes = (size_t)(job->varies_links * net->link_count) * sizeof(double);
@@ -109,7 +109,7 @@ static void copy_varied_tables(const cg_network *network, const cg_workload *job
 
 void cg_fill_preset(const cg_network *network, cg_workload *job)
 {
-    cg_state state = cg_preset_at(job, job->preset);
+    cg_preset state = cg_preset_at(job, job->preset);
     preset_links(network, &state);
     preset_tanks(network, &state);
     preset_outflows(network, job, &state);

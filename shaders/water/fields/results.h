@@ -11,10 +11,17 @@ CG_FN bool cg_is_report_time(cg_lane s)
     return OWN(time_s) >= JOB(report_start_s) && (OWN(time_s) - JOB(report_start_s)) % NET(report_step_s) == 0;
 }
 
+// For the client, for the simulation to keep, or both.
 CG_FN void cg_save_state(cg_lane s, bool mine)
 {
-    CG_EACH (i, JOB(carried_size), mine)
+    CG_EACH (i, JOB(carried_size), mine && JOB(end_state_at) != 0)
         MY_RESULT(JOB(end_state_at) + i) = BLOCK(i);
+    CG_EACH (i, JOB(kept_size), mine && JOB(writes_kept) != 0)
+        MY_KEPT(CG_KEPT_COUNTERS + i) = BLOCK(i);
+    if (mine && JOB(writes_kept) != 0 && CG_LEADS) {
+        MY_KEPT(CG_KEPT_EDITS_FROM_S) = cg_double(OWN(time_s) + (JOB(duration_s) == 0 ? 1 : 0));
+        MY_KEPT(CG_KEPT_DEPARTURES) = cg_double(JOB(duration_s) == 0 ? 0 : OWN(departures) & CG_DEPARTED_TANK_LIMIT);
+    }
 }
 
 CG_FN void cg_meter(cg_lane s)
@@ -35,7 +42,7 @@ CG_FN void cg_meter(cg_lane s)
     if (mine && CG_LEADS) {
         TALLY(CG_TALLY_RATES + CG_RATE_POWER) = power;
         TALLY(CG_TALLY_RATES + CG_RATE_COST) = cost;
-        if (OWN(time_s) < JOB(end_s) || OWN(instant) == 0)
+        if (OWN(time_s) < cg_end_s(s) || OWN(instant) == 0)
             TALLY(CG_TALLY_PEAK_KW) = cg_max(TALLY(CG_TALLY_PEAK_KW), power);
     }
 }
@@ -68,7 +75,7 @@ CG_FN cg_survey cg_survey_junctions(cg_lane s)
             fails = cg_select(demand_cfs > 0.0, fails, 0.0);
             pressure_ft = cg_select(demand_cfs > 0.0, pressure_ft, CG_HUGE);
         }
-        if (JOB(end_s) > JOB(start_s)) {
+        if (JOB(duration_s) > 0) {
             cg_real had_failed = LOAD(has_failed, j);
             fails = cg_max(fails - had_failed, 0.0);
             PUT(has_failed, j, had_failed + fails, reporting);
@@ -160,7 +167,7 @@ CG_FN void cg_tally_velocity(cg_lane s)
 CG_FN void cg_visit_mark(cg_lane s)
 {
     int mark = OWN(mark);
-    if (!cg_is_solved(s) || mark >= JOB(mark_count) || INPUT(mark_time_s, mark) != OWN(time_s))
+    if (!cg_is_solved(s) || mark >= JOB(mark_count) || OWN(start_s) + INPUT(mark_after_s, mark) != OWN(time_s))
         return;
     int row = INPUT(mark_row, mark);
     CG_EACH (p, JOB(pick_count), row != CG_NONE)
@@ -181,9 +188,14 @@ CG_FN void cg_close_instant(cg_lane s)
     bool must_stop = JOB(goes_on_unbalanced) == 0
                          ? !HAS(CG_CONVERGED)
                          : HAS(CG_UNBALANCED) && (NET(extra_trials) < 0 || !(OWN(error) < CG_HUGE));
-    bool is_last = must_stop || OWN(time_s) >= JOB(end_s);
+    bool is_last = must_stop || OWN(time_s) >= cg_end_s(s);
     OWN(phase) = is_last ? CG_PHASE_IDLE : CG_PHASE_REPORTED;
-    cg_save_state(s, JOB(end_state_at) != 0 && JOB(end_s) == JOB(start_s));
+    cg_save_state(s, JOB(duration_s) == 0);
+    if (is_last && JOB(writes_kept) != 0 && CG_LEADS) {
+        MY_KEPT(CG_KEPT_HAS_STARTED) = 1.0;
+        MY_KEPT(CG_KEPT_HAS_STOPPED) = must_stop ? 1.0 : 0.0;
+        MY_KEPT(CG_KEPT_TIME_S) = cg_double(OWN(time_s));
+    }
     if (JOB(is_batch) == 0 || !CG_LEADS)
         return;
     TALLY(CG_TALLY_DEPARTURES) = cg_double(cg_int(TALLY(CG_TALLY_DEPARTURES)) | OWN(departures));

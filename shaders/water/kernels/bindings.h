@@ -13,7 +13,8 @@
 #define CG_BIND_PARENTS 7
 #define CG_BIND_LANES 8
 #define CG_BIND_PROGRESS 9
-#define CG_BINDINGS 10
+#define CG_BIND_KEPT 10
+#define CG_BINDINGS 11
 
 #define CG_AT_WIDTH 0
 #define CG_AT_ZERO 1

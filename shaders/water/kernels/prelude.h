@@ -44,6 +44,7 @@ layout(std430, binding = CG_BIND_RESULTS) restrict writeonly buffer result_block
 // Within a dispatch a lane belongs to one workgroup.
 layout(std430, binding = CG_BIND_STATE) restrict CG_GROUP_COHERENT buffer state_block { double states[]; };
 layout(std430, binding = CG_BIND_PARENTS) restrict CG_GROUP_COHERENT buffer parent_block { int parents[]; };
+layout(std430, binding = CG_BIND_KEPT) restrict buffer kept_block { double kept_rows[]; };
 layout(std430, binding = CG_BIND_LANES) restrict buffer lane_block { cg_own lanes[]; };
 layout(std430, binding = CG_BIND_PROGRESS) restrict buffer progress_block { uvec4 stamps; int next_scenario, was_cut_short, under_way[]; };
 
@@ -78,6 +79,8 @@ int cg_lane_at(int place)
 #define INPUT(name, i) input_##name(i)
 #define STATE(name, i) states[s + state_at_##name + (i)*stride]
 #define OWN(name) own.name
+#define PLACE_OF(name) (state_at_##name >> findLSB(stride))
+#define KEPT(i) kept_rows[i]
 #define CELL(i) cells[i]
 #define RESULT(i) results[i]
 #define PARENT(i) parents[lane_number * (net_junction_slots + 1) + (i)]

@@ -21,7 +21,7 @@ void main()
     const int s = 0;
     OWN(flags) = lanes[0].flags;
     if (chosen_step == CG_STEP_PRESET) {
-        cg_copy_span(s, 0, 0, JOB(preset_size), true);
+        cg_copy_preset(s, 0, 0, JOB(preset_size), true);
     } else if (chosen_step == CG_STEP_DEMANDS) {
         cg_set_demands(s, true);
         cg_start_consumers(s, true);

@@ -70,8 +70,7 @@ CG_FN int cg_set_cut(cg_lane s, int j, double is_cut)
 {
     if (STATE(is_cut, j) == is_cut)
         return 0;
-    STATE(is_cut, j) = is_cut;
-    cg_touch(s, j);
+    CHANGE(is_cut, j, is_cut);
     return 1;
 }
 

@@ -69,7 +69,7 @@ CG_FN void cg_note_instant_quirks(cg_lane s)
         found |= cg_runs_left_of_curve(s, pump) ? CG_DEPARTED_PUMP_CURVE : 0;
     CG_EACH (device, NET(device_count), mine && NET(has_quirky_valves) != 0)
         found |= cg_note_valve_quirks(s, NET(pipe_slots) + device);
-    if (JOB(tracks_orders) != 0 && JOB(end_s) > JOB(start_s)) {
+    if (JOB(tracks_orders) != 0 && JOB(duration_s) > 0) {
         cg_barrier(); // before another thread notes a quirk of the same link
         CG_EACH (group, NET(controlled_count), mine)
             found |= cg_note_lost_order(s, TABLE(controlled_link, group));
@@ -83,7 +83,7 @@ CG_FN void cg_note_instant_quirks(cg_lane s)
 // Rules need a solution to read, so at time 0 they follow the first. If they change a link, it is solved again.
 CG_FN void cg_rule_at_start(cg_lane s)
 {
-    bool mine = cg_is_solved(s) && OWN(instant) == 0 && !HAS(CG_HAS_RULED);
+    bool mine = cg_is_solved(s) && OWN(instant) == 0 && !HAS(CG_HAS_RULED | CG_IS_RESUMED);
     if (NET(rule_count) == 0 || JOB(is_resumed) != 0 || !cg_anyone(s, mine))
         return;
     bool changed = cg_gather_changes(s, cg_run_rules(s, mine, 1, true), CG_SWITCHED | CG_SWITCHED_BY_HAND);

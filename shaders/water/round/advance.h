@@ -16,10 +16,10 @@ CG_FN int cg_seconds_to_tick(int time_s, int step_s, int phase_s)
 CG_FN int cg_clock_step_s(cg_lane s, int step_s)
 {
     int time_s = OWN(time_s);
-    step_s = cg_sooner_s(step_s, JOB(end_s) - time_s);
+    step_s = cg_sooner_s(step_s, cg_end_s(s) - time_s);
     step_s = cg_sooner_s(step_s, OWN(next_edit_s) - time_s);
     if (OWN(mark) < JOB(mark_count))
-        step_s = cg_sooner_s(step_s, INPUT(mark_time_s, OWN(mark)) - time_s);
+        step_s = cg_sooner_s(step_s, OWN(start_s) + INPUT(mark_after_s, OWN(mark)) - time_s);
     int to_report_s = cg_seconds_to_tick(time_s, NET(report_step_s), JOB(report_start_s));
     if (to_report_s < step_s && JOB(report_start_s) % NET(report_step_s) != 0)
         OWN(departures) |= CG_DEPARTED_REPORT_START;
@@ -80,14 +80,14 @@ CG_FN void cg_take_rule_step(cg_lane s, bool mine)
 CG_FN void cg_advance(cg_lane s)
 {
     bool mine = OWN(phase) >= CG_PHASE_REPORTED;
-    if (JOB(end_s) == JOB(start_s) || !cg_anyone(s, mine))
+    if (JOB(duration_s) == 0 || !cg_anyone(s, mine))
         return;
     cg_plan_step(s);
     for (int i = 0; i < CG_RULE_STEPS_PER_ROUND && cg_anyone(s, OWN(phase) == CG_PHASE_ADVANCE); i++)
         cg_take_rule_step(s, OWN(phase) == CG_PHASE_ADVANCE);
     // The end state is taken ahead of the last solution, which a run that resumes from it then repeats exactly.
-    if (JOB(end_state_at) != 0) {
-        cg_save_state(s, mine && OWN(phase) == CG_PHASE_START && OWN(time_s) == JOB(end_s));
+    if (JOB(end_state_at) != 0 || JOB(writes_kept) != 0) {
+        cg_save_state(s, mine && OWN(phase) == CG_PHASE_START && OWN(time_s) == cg_end_s(s));
         cg_barrier(); // before the state changes
     }
 }

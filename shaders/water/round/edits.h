@@ -23,7 +23,7 @@ CG_FN double cg_edited(int operation, double value, double operand)
 // The first solution of a run that is not resumed, which must start as the edited file would.
 CG_FN bool cg_is_fresh(cg_lane s)
 {
-    return OWN(instant) == 0 && JOB(is_resumed) == 0 && !HAS(CG_IS_WARM);
+    return OWN(instant) == 0 && !HAS(CG_IS_RESUMED | CG_IS_WARM);
 }
 
 // An outflow that appears starts as in EPANET, or, where the junction's head is known, on its own law.
@@ -34,7 +34,7 @@ CG_FN void cg_edit_outflow(cg_lane s, int kind, int j, int operation, double ope
     double pressure_ft = STATE(head_ft, j) - TABLE(elevation_ft, j);
     if (kind != CG_EMITTER && size < before * CG_TINY * CG_TINY)
         size = 0.0; // what rounding leaves when a pipe's share is taken away
-    STATE(outflow_size, OUTFLOW(kind, j)) = size;
+    CHANGE(outflow_size, OUTFLOW(kind, j), size);
     if (size == 0.0) {
         STATE(outflow_cfs, OUTFLOW(kind, j)) = 0.0;
         return;
@@ -66,13 +66,13 @@ CG_FN void cg_edit_head(cg_lane s, int node, int operation, double operand)
 CG_FN void cg_edit_dimension(cg_lane s, int kind, int k, int operation, double operand)
 {
     if (kind == CG_EDIT_ROUGHNESS)
-        STATE(roughness, k) = cg_edited(operation, STATE(roughness, k), operand);
+        CHANGE(roughness, k, cg_edited(operation, STATE(roughness, k), operand));
     else
-        STATE(diameter_ft, k) = cg_edited(operation, STATE(diameter_ft, k), operand);
-    STATE(minor, k) = cg_minor_factor(TABLE(loss_coefficient, k), STATE(diameter_ft, k));
+        CHANGE(diameter_ft, k, cg_edited(operation, STATE(diameter_ft, k), operand));
+    CHANGE(minor, k, cg_minor_factor(TABLE(loss_coefficient, k), STATE(diameter_ft, k)));
     if (k < NET(pipe_slots))
-        STATE(resistance, k) =
-            cg_pipe_resistance(NET(headloss), TABLE(length_ft, k), STATE(diameter_ft, k), STATE(roughness, k));
+        CHANGE(resistance, k,
+               cg_pipe_resistance(NET(headloss), TABLE(length_ft, k), STATE(diameter_ft, k), STATE(roughness, k)));
 }
 
 // As a line of [STATUS] would. A check valve stays closed only while it is held.
@@ -87,7 +87,7 @@ CG_FN void cg_edit_status(cg_lane s, int kind, int k, int operation, double oper
         state = TABLE(link_type, k) != CG_PUMP ? CG_ACTIVE : setting > 0.0 ? CG_OPEN : CG_CLOSED;
     }
     bool opens = cg_state_of(s, k) <= CG_CLOSED && state > CG_CLOSED;
-    if (!(JOB(is_resumed) != 0 && kind == CG_EDIT_SETTING && setting == cg_setting_of(s, k)))
+    if (!(HAS(CG_IS_RESUMED) && kind == CG_EDIT_SETTING && setting == cg_setting_of(s, k)))
         cg_impose(s, k, state, setting, CG_BY_SCENARIO, 0);
     cg_record_order(s, k, CG_ORDER_BY_SCENARIO);
     if (opens && HAS(CG_IS_WARM))
@@ -116,18 +116,16 @@ CG_FN int cg_apply_edit(cg_lane s, int e, double operand, bool is_past)
     int kind = INPUT(edit_kind, e);
     int i = INPUT(edit_index, e);
     int operation = INPUT(edit_operation, e);
-    if (kind > CG_EDIT_PATTERN)
-        cg_touch(s, i);
     if (kind == CG_EDIT_PARAMETER)
         STATE(parameter, i) = cg_edited(operation, STATE(parameter, i), operand);
     else if (kind == CG_EDIT_PATTERN)
         cg_edit_pattern(s, e);
     else if (kind == CG_EDIT_BASE_DEMAND)
-        STATE(base_demand_cfs, i) = cg_edited(operation, STATE(base_demand_cfs, i), operand);
+        CHANGE(base_demand_cfs, i, cg_edited(operation, STATE(base_demand_cfs, i), operand));
     else if (kind == CG_EDIT_DEMAND_PATTERN)
-        STATE(category_pattern, i) = operand;
+        CHANGE(category_pattern, i, operand);
     else if (kind == CG_EDIT_EXTRA_DEMAND)
-        STATE(extra_demand_cfs, i) = cg_edited(operation, STATE(extra_demand_cfs, i), operand);
+        CHANGE(extra_demand_cfs, i, cg_edited(operation, STATE(extra_demand_cfs, i), operand));
     else if (kind <= CG_EDIT_GROWING_LEAK)
         cg_edit_outflow(s, CG_EMITTER + kind - CG_EDIT_EMITTER, i, operation, operand);
     else if (kind == CG_EDIT_HEAD && (!is_past || cg_is_reservoir(s, i - NET(junction_slots))))
@@ -152,6 +150,8 @@ CG_FN int cg_apply_edit(cg_lane s, int e, double operand, bool is_past)
 // CG_NONE for the start of the run. An empty cell means never.
 CG_FN int cg_edit_time_s(cg_lane s, int e)
 {
+    if (INPUT(edit_time_s, e) == CG_AT_ADVANCE)
+        return OWN(instant) == 0 ? OWN(time_s) : CG_NEVER_S;
     if (INPUT(edit_time_column, e) == CG_NONE)
         return INPUT(edit_time_s, e);
     double time_s = cg_cell(s, INPUT(edit_time_column, e));
@@ -164,7 +164,7 @@ CG_FN int cg_apply_edit_run(cg_lane s, int e, int end)
     int found = 0;
     for (int index = INPUT(edit_index, e); e < end && INPUT(edit_index, e) == index; e++) {
         int time_s = cg_edit_time_s(s, e);
-        bool is_due = OWN(instant) == 0 ? time_s <= OWN(time_s) : time_s == OWN(time_s);
+        bool is_due = time_s <= OWN(time_s) && (time_s >= OWN(edits_from_s) || INPUT(edit_time_s, e) == CG_AT_ADVANCE);
         double cell = is_due && INPUT(edit_column, e) != CG_NONE ? cg_cell(s, INPUT(edit_column, e)) : 0.0;
         if (is_due && !cg_is_nan(cell))
             found |= cg_apply_edit(s, e, INPUT(edit_factor, e) * cell + INPUT(edit_offset, e),
@@ -195,6 +195,7 @@ CG_FN void cg_apply_edits(cg_lane s, bool mine)
     cg_gather_changes(s, found, CG_SWITCHED | CG_SWITCHED_BY_HAND);
     next_s = cg_int(cg_team_min(s, cg_double(next_s)));
     if (mine) {
+        OWN(edits_from_s) = OWN(time_s) + 1;
         OWN(next_edit_s) = next_s;
         OWN(flags) |= CG_NEEDS_DEMANDS;
     }

@@ -1,14 +1,14 @@
-// Taking up a scenario: claiming it, and putting the preset into the lane's state.
+// Taking up a scenario: claiming it, and putting the preset, or what was kept of the scenario, into the lane's state.
+// The job's presets are a cold one and then a warm one.
 #ifndef CG_WATER_LOAD_H
 #define CG_WATER_LOAD_H
 
-// The state is one block that begins with flow_cfs, and so is a preset: a cold one, then a warm one.
-#define BLOCK(i) STATE(flow_cfs, i)
+#define MY_KEPT(i) KEPT(OWN(scenario) * (CG_KEPT_COUNTERS + JOB(kept_size)) + (i))
 
 // A lane that has a whole device leaves its longest loops to spread.comp: the preset is in place before the lane takes
 // up a scenario, and the demands are set while it waits.
 #ifdef GL_core_profile
-#define CG_IS_SPREAD (JOB(share_count) != 0)
+#define CG_IS_SPREAD (JOB(is_split) != 0)
 #else
 #define CG_IS_SPREAD false
 #endif
@@ -25,16 +25,39 @@ CG_FN void cg_claim_scenario(cg_lane s)
     OWN(total_trials) = 0;
 }
 
+CG_FN bool cg_takes_up_kept(cg_lane s)
+{
+    return JOB(reads_kept) != 0 && OWN(phase) == CG_PHASE_LOAD && MY_KEPT(CG_KEPT_HAS_STARTED) != 0.0;
+}
+
+// 0 for none, 1 for the cold one, or 2.
 CG_FN int cg_wanted_preset(cg_lane s)
 {
-    return OWN(phase) != CG_PHASE_LOAD ? 0 : HAS(CG_IS_WARM) ? 2 : 1;
+    return OWN(phase) != CG_PHASE_LOAD || cg_takes_up_kept(s) ? 0 : HAS(CG_IS_WARM) ? 2 : 1;
+}
+
+// A scenario that has stopped goes straight to reporting that again.
+CG_FN void cg_resume_kept(cg_lane s)
+{
+    OWN(flags) |= CG_IS_RESUMED;
+    OWN(time_s) = cg_int(MY_KEPT(CG_KEPT_TIME_S));
+    OWN(edits_from_s) = cg_int(MY_KEPT(CG_KEPT_EDITS_FROM_S));
+    OWN(departures) = cg_int(MY_KEPT(CG_KEPT_DEPARTURES));
+    if (MY_KEPT(CG_KEPT_HAS_STOPPED) != 0.0) {
+        OWN(phase) = CG_PHASE_SOLVED;
+        OWN(flags) |= CG_UNBALANCED;
+        OWN(error) = CG_HUGE;
+    }
 }
 
 CG_FN void cg_reset_lane(cg_lane s)
 {
     bool mine = OWN(phase) == CG_PHASE_LOAD;
+    bool is_kept = cg_takes_up_kept(s);
     CG_EACH (i, JOB(carried_size), mine && JOB(start_state_at) != CG_NONE)
         BLOCK(i) = cg_cell(s, JOB(start_state_at) + i);
+    CG_EACH (i, JOB(preset_size), is_kept)
+        BLOCK(i) = i < JOB(kept_size) ? MY_KEPT(CG_KEPT_COUNTERS + i) : INPUT(preset, i);
     CG_EACH (i, NET(tank_count) + NET(regulator_count), mine)
         STATE(ground, NET(junction_slots) + i) = 1.0;
     if (mine && CG_LEADS) {
@@ -46,32 +69,34 @@ CG_FN void cg_reset_lane(cg_lane s)
         return;
     OWN(preset) = cg_wanted_preset(s);
     OWN(phase) = CG_PHASE_START;
-    OWN(flags) |= CG_SWITCHED | (HAS(CG_IS_WARM) ? 0 : CG_SWITCHED_BY_HAND);
+    OWN(flags) |=
+        CG_SWITCHED | (HAS(CG_IS_WARM) ? 0 : CG_SWITCHED_BY_HAND) | (JOB(is_resumed) != 0 ? CG_IS_RESUMED : 0);
     OWN(time_s) = JOB(start_s);
-    OWN(next_edit_s) = JOB(edit_count) > 0 ? JOB(start_s) : CG_NEVER_S;
+    OWN(edits_from_s) = CG_NONE;
     OWN(instant) = 0;
     OWN(mark) = 0;
     OWN(period) = CG_NONE;
     OWN(departures) = 0;
     OWN(quirks) = 0;
     OWN(cut_count) = cg_int(STATE(cut_count, 0));
+    if (is_kept)
+        cg_resume_kept(s);
+    OWN(start_s) = OWN(time_s);
+    OWN(next_edit_s) = JOB(edit_count) > 0 ? OWN(time_s) : CG_NEVER_S;
 }
 
-CG_FN void cg_copy_span(cg_lane s, int preset_at, int first, int length, cg_lanes chosen)
+CG_FN void cg_copy_preset(cg_lane s, int preset_at, int first, int end, cg_lanes chosen)
 {
-    CG_EACH_OF (i, first, first + length, chosen)
-        PUT(flow_cfs, i, cg_uniform(INPUT(preset, preset_at + i)), chosen);
+    CG_EACH_OF (i, first, end, chosen)
+        PUT(head_ft, i, cg_uniform(INPUT(preset, preset_at + i)), chosen);
 }
 
 CG_FN void cg_restore_block(cg_lane s, int preset_at, int block, cg_lanes chosen)
 {
-    for (int span = 0; span < JOB(sparse_count); span++) {
-        int first = INPUT(sparse_spans, 2 * span) + block * CG_TOUCH_BLOCK;
-        int end = INPUT(sparse_spans, 2 * span) + INPUT(sparse_spans, 2 * span + 1);
-        for (int i = first; i < end && i < first + CG_TOUCH_BLOCK; i++)
-            PUT(flow_cfs, i, cg_uniform(INPUT(preset, preset_at + i)), chosen);
-    }
-    PUT(is_touched, block, cg_uniform(0.0), chosen);
+    int first = JOB(sparse_at) + block * CG_SPARSE_BLOCK;
+    for (int i = first; i < JOB(sparse_end) && i < first + CG_SPARSE_BLOCK; i++)
+        PUT(head_ft, i, cg_uniform(INPUT(preset, preset_at + i)), chosen);
+    PUT(is_changed, block, cg_uniform(0.0), chosen);
 }
 
 CG_FN void cg_load_preset(cg_lane s, int preset)
@@ -79,11 +104,11 @@ CG_FN void cg_load_preset(cg_lane s, int preset)
     int at = (preset - 1) * JOB(preset_size);
     cg_lanes anew = CG_LANES_WHERE(cg_wanted_preset(s) == preset && OWN(preset) != preset);
     cg_lanes again = CG_LANES_WHERE(cg_wanted_preset(s) == preset && OWN(preset) == preset);
-    cg_copy_span(s, at, 0, JOB(preset_size), anew);
-    for (int span = 0; span < JOB(renewed_count); span++)
-        cg_copy_span(s, at, INPUT(renewed_spans, 2 * span), INPUT(renewed_spans, 2 * span + 1), again);
-    CG_EACH_OF (block, 0, JOB(touch_count), again)
-        if (cg_in_any_lane(LOAD(is_touched, block) > 0.0))
+    cg_copy_preset(s, at, 0, JOB(preset_size), anew);
+    cg_copy_preset(s, at, JOB(outflow_kinds) == 0 ? NET(junction_slots) : 0, JOB(sparse_at), again);
+    cg_copy_preset(s, at, JOB(sparse_end), JOB(preset_size), again);
+    CG_EACH_OF (block, 0, CG_BLOCKS_OF_SPARSE, again)
+        if (cg_in_any_lane(LOAD(is_changed, block) > 0.0))
             cg_restore_block(s, at, block, again);
 }
 

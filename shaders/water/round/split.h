@@ -1,5 +1,5 @@
 // The two ends of a trial whose heads the host has found for it: by many dispatches, or by conjugate gradients. Such
-// a job has a share_count. Its lane waits at the start of each instant, and a round then only measures and judges.
+// a job is_split. Its lane waits at the start of each instant, and a round then only measures and judges.
 #ifndef CG_WATER_SPLIT_H
 #define CG_WATER_SPLIT_H
 

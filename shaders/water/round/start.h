@@ -28,7 +28,7 @@ CG_FN bool cg_order_stands(cg_lane s, int k, int pattern, double speed)
     double speed_before =
         cg_max(cg_pattern_factor(s, pattern, cg_period_at(s, OWN(time_s) - (OWN(time_s) > 0 ? 1 : 0))), 0.0);
     // A saved state does not say who set a pump, but only an order can have taken it off the file's own pattern.
-    bool was_ordered = JOB(is_resumed) != 0 && OWN(instant) == 0 && OWN(time_s) > 0 && ordered != speed_before &&
+    bool was_ordered = HAS(CG_IS_RESUMED) && OWN(instant) == 0 && OWN(time_s) > 0 && ordered != speed_before &&
                        pattern < NET(pattern_count) && STATE(series_length, pattern) == 0.0;
     if (cg_last_order(s, k) != CG_ORDER_BY_LOGIC && !(was_ordered && cg_last_order(s, k) == CG_ORDER_NONE))
         return false;
@@ -150,7 +150,7 @@ CG_FN void cg_begin_trials(cg_lane s, cg_real positive_quanta)
         OWN(flags) |= CG_SWITCHED;
     OWN(flags) &= ~(CG_NEEDS_DEMANDS | CG_IS_DAMPED | CG_CONVERGED | CG_UNBALANCED | CG_TRUSTS_CLOSURES | CG_STAYS_CUT |
                     CG_IS_CAUTIOUS | CG_HAS_STARVED);
-    OWN(phase) = JOB(share_count) != 0 ? CG_PHASE_WAITING : CG_PHASE_TRIAL;
+    OWN(phase) = JOB(is_split) != 0 ? CG_PHASE_WAITING : CG_PHASE_TRIAL;
     OWN(trial) = 0;
     OWN(restarts) = 0;
     OWN(stalls) = 0;

@@ -134,7 +134,7 @@ CG_FN void cg_measure_trial(cg_lane s, cg_movement moved)
 // A split trial has been linearised and solved by now, and its flows moved.
 CG_FN cg_lanes cg_lanes_to_solve(cg_lane s)
 {
-    return CG_LANES_WHERE(cg_is_trying(s) && JOB(share_count) == 0);
+    return CG_LANES_WHERE(cg_is_trying(s) && JOB(is_split) == 0);
 }
 
 CG_FN void cg_begin_trial(cg_lane s)
@@ -143,7 +143,7 @@ CG_FN void cg_begin_trial(cg_lane s)
     {
         OWN(flags) &= ~(CG_UNSETTLED | CG_WEAK);
     }
-    if (JOB(share_count) == 0)
+    if (JOB(is_split) == 0)
         cg_linearise(s, cg_lanes_to_solve(s));
 }
 

@@ -12,6 +12,8 @@ typedef const cg_view *cg_lane;
 #define INPUT(name, i) (s->job.name[i])
 #define STATE(name, i) (s->state.name[(ptrdiff_t)(i)*CG_LANES_HERE])
 #define OWN(name) (s->own->name)
+#define PLACE_OF(name) (s->job.at.name)
+#define KEPT(i) (s->job.kept[i])
 #define CELL(i) (s->cells[i])
 #define RESULT(i) (s->results[i])
 #define PARENT(i) (s->parents[i])

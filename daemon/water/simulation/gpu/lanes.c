@@ -99,6 +99,7 @@ static cg_status set_up(cg_gl *gl, void *context, cg_error *err)
     CG_TRY(cg_gpu_lanes_provide(lanes, gl, NULL, parent_bytes, &buffers[CG_BIND_PARENTS], err));
     CG_TRY(cg_gpu_lanes_provide(lanes, gl, NULL, count * sizeof(cg_own), &buffers[CG_BIND_LANES], err));
     CG_TRY(cg_gpu_lanes_provide(lanes, gl, NULL, 2 * progress_bytes(lanes), &buffers[CG_BIND_PROGRESS], err));
+    CG_TRY(cg_gpu_lanes_provide(lanes, gl, NULL, 0, &buffers[CG_BIND_KEPT], err));
     cg_gl_upload(gl, buffers[CG_BIND_PROGRESS], 0, lanes->progress, sizeof(cg_progress));
     cg_gl_zero(gl, buffers[CG_BIND_LANES], 0, count * sizeof(cg_own));
     cg_gl_zero(gl, buffers[CG_BIND_STATE], 0, state_bytes);
@@ -201,7 +202,7 @@ void cg_gpu_lanes_dispatch(cg_gpu_lanes *lanes, cg_gl *gl, int rounds, int limit
     int started = cg_gl_stamp(gl);
     for (int round = 0; round < rounds; round++) {
         for (int stage = 0; stage < CG_STAGES; stage++)
-            if (stage != CG_STAGE_SOLVE || lanes->job->share_count == 0)
+            if (stage != CG_STAGE_SOLVE || !lanes->job->is_split)
                 cg_gl_dispatch(gl, kernels[stage], shape.groups * width / widths[stage], 1);
         if (round == 1 && rounds > 4)
             cg_gl_flush(gl); // the device starts while the rest is queued

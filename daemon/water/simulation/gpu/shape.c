@@ -32,7 +32,7 @@ static int best_width(const cg_device *device, const cg_network *network, int sc
 cg_group_shape cg_shape_for_batch(const cg_device *device, const cg_network *network, const cg_workload *job,
                                   int scenario_count, cg_group_shape wish)
 {
-    if (job->share_count > 0)
+    if (job->is_split)
         return CG_SHAPE_FOR_ONE;
     cg_group_shape shape = {wish.width > 0 ? wish.width : best_width(device, network, scenario_count),
                             wish.groups > 0 ? wish.groups : device->multiprocessors};

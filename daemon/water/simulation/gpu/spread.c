@@ -92,10 +92,10 @@ static void solve(const cg_gpu_lanes *lanes, cg_gl *gl)
         step_junctions(lanes, gl, spread, CG_STEP_SUBSTITUTE, net->level_first + level);
 }
 
-// The mirror is one block that begins with flow_cfs, as the device's state is.
+// The mirror is one block that begins with head_ft, as the device's state is.
 static size_t offset_bytes(const cg_state *mirror, const double *array)
 {
-    return (size_t)(array - mirror->flow_cfs) * sizeof *array;
+    return (size_t)(array - mirror->head_ft) * sizeof *array;
 }
 
 static void fetch(const cg_gpu_lanes *lanes, cg_gl *gl, const cg_state *mirror, double *array, int count)

@@ -1,5 +1,5 @@
 // One network's trial spread over the whole device, a dispatch for each step (shaders/water/kernels/steps.h). For use
-// in a slice, on a crew of one lane whose job has a share_count.
+// in a slice, on one lane whose job is_split.
 #pragma once
 #include "water/simulation/gpu/lanes.h"
 
