@@ -17,13 +17,13 @@ cg_status cg_table_fail_row(const cg_table *table, const cg_column *column, int 
 static bool is_series(const cg_column *column)
 {
     return column->role == CG_COLUMN_FACTORS ||
-           (column->role == CG_COLUMN_PROPERTY && (CG_BIT(column->aspect.property) & CG_OF_SERIES));
+           (column->role == CG_COLUMN_PROPERTY && (CG_BIT(column->form.property) & CG_SERIES_PROPERTIES));
 }
 
 static cg_status read_cell(const cg_table *table, const cg_column *column, const cJSON *json, double *out,
                            cg_error *err)
 {
-    const cg_model *model = table->editor->model;
+    const cg_model *model = table->builder->model;
     *out = NAN;
     if (cJSON_IsNull(json))
         return CG_OK;
@@ -32,7 +32,7 @@ static cg_status read_cell(const cg_table *table, const cg_column *column, const
                    ? CG_OK
                    : cg_fail(err, CG_ERR_INPUT, "it must be a string or a number");
     if (column->role == CG_COLUMN_PROPERTY && !(is_series(column) && column->is_matrix))
-        return cg_aspect_read(model, column->aspect, json, out, err);
+        return cg_property_read(model, column->form, json, out, err);
     if (column->role != CG_COLUMN_ELEMENT) {
         *out = cJSON_GetNumberValue(json);
         return cJSON_IsNumber(json) ? CG_OK : cg_fail(err, CG_ERR_INPUT, "it must be a number");
@@ -58,7 +58,7 @@ static cg_status agree_on_rows(cg_table *table, size_t count, cg_error *err)
 // Takes each row's ID first, so that any failure can name its scenario. `position` is CG_NONE in a plain list.
 static cg_status keep_ids(cg_table *table, const cJSON *list, int position, cg_error *err)
 {
-    table->ids = (const cJSON **)cg_call_alloc(table->editor->call, (size_t)table->row_count, sizeof(cJSON *), err);
+    table->ids = (const cJSON **)cg_builder_alloc(table->builder, (size_t)table->row_count, sizeof(cJSON *), err);
     if (!table->ids)
         return err->status;
     int row = 0;
@@ -86,13 +86,13 @@ static cg_status read_row(cg_table *table, const cg_column *only, const cJSON *j
         if (read_cell(table, column, cell, &out[i], err) != CG_OK)
             return cg_table_fail_row(table, column, row, err);
     }
-    return cg_editor_work(table->editor, (unsigned)(only ? width : (size_t)table->column_count), err);
+    return cg_builder_work(table->builder, (unsigned)(only ? width : (size_t)table->column_count), err);
 }
 
 static cg_status read_list(cg_table *table, const cg_column *only, const cJSON *list, size_t width, const double **out,
                            cg_error *err)
 {
-    double *values = cg_call_alloc(table->editor->call, (size_t)table->row_count, width * sizeof *values, err);
+    double *values = cg_builder_alloc(table->builder, (size_t)table->row_count, width * sizeof *values, err);
     if (!values)
         return err->status;
     *out = values;
@@ -118,24 +118,23 @@ static cg_status check_numbers(cg_table *table, const cg_column *column, cg_erro
         return cg_table_fail_column(table, column, err);
     if (column->role != CG_COLUMN_PROPERTY || is_series(column))
         return CG_OK;
-    double least, most;
-    cg_aspect_range(column->aspect, &least, &most);
-    bool is_any_number = CG_BIT(column->aspect.property) & CG_OF_CELLS;
+    const double least = cg_properties[column->form.property].least, most = cg_properties[column->form.property].most;
+    bool is_any_number = CG_BIT(column->form.property) & CG_CELL_PROPERTIES;
     for (int row = 0; row < table->row_count; row++) {
         const double *values = column->values + (size_t)row * column->stride;
         for (size_t i = 0; i < column->width; i++) {
             bool is_plain = is_any_number ? !(values[i] < least || values[i] > most) : isnan(values[i]);
-            if (!is_plain && cg_aspect_check(column->aspect, values[i], err) != CG_OK)
+            if (!is_plain && cg_property_check(column->form, values[i], err) != CG_OK)
                 return cg_table_fail_row(table, column, row, err);
         }
-        CG_TRY(cg_editor_work(table->editor, (unsigned)(column->width / 16 + 1), err));
+        CG_TRY(cg_builder_work(table->builder, (unsigned)(column->width / 16 + 1), err));
     }
     return CG_OK;
 }
 
 static cg_status read_constant(cg_table *table, cg_column *column, const cJSON *json, cg_error *err)
 {
-    double *value = cg_call_alloc(table->editor->call, 1, sizeof *value, err);
+    double *value = cg_builder_alloc(table->builder, 1, sizeof *value, err);
     if (!value)
         return err->status;
     column->values = value;
@@ -161,7 +160,7 @@ static cg_status measure_values(cg_table *table, cg_column *column, const cg_par
 
 static cg_status read_own_values(cg_table *table, cg_column *column, cg_error *err)
 {
-    const cg_params params = {.call = table->editor->call, .json = column->object};
+    const cg_params params = {.call = table->call, .json = column->object};
     const cJSON *constant = cg_params_get(&params, "value"), *json = cg_params_get(&params, "values");
     column->is_in_rows = !constant && !json;
     if (column->is_in_rows)

@@ -5,7 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_NAME_BYTES = 512, OF_ELEMENTS = CG_OF_NODES | CG_OF_LINKS | CG_OF_TIME };
+enum { MAX_NAME_BYTES = 512 };
+
+#define ELEMENT_PROPERTIES cg_properties_of(CG_OF_ANY_NODE | CG_OF_ANY_LINK)
 
 typedef struct naming {
     cg_table *table;
@@ -35,10 +37,10 @@ static cg_target *new_target(naming *n)
 
 static cg_status join(cg_target *target, cg_column *column, cg_error *err)
 {
-    if (target->properties & CG_BIT(column->aspect.property))
+    if (target->properties & CG_BIT(column->form.property))
         return cg_fail(err, CG_ERR_INPUT, "an earlier column gives the same %s",
-                       cg_property_name(column->aspect.property));
-    target->properties |= CG_BIT(column->aspect.property);
+                       cg_properties[column->form.property].name);
+    target->properties |= CG_BIT(column->form.property);
     column->next = target->columns;
     target->columns = column;
     return CG_OK;
@@ -56,18 +58,16 @@ static cg_status name_element(naming *n, cg_column *column, cg_name_space space,
 {
     int element = CG_NONE;
     CG_TRY(cg_element_find(n->model, space, id, &element, err));
-    unsigned lacking = CG_BIT(column->aspect.property) & ~cg_element_properties(n->model, space, element);
-    if (lacking)
-        return cg_element_refuse(n->model, space, element, lacking, err);
+    CG_TRY(cg_element_check(n->model, space, element, CG_BIT(column->form.property), err));
     int *place = &n->target_of[space][element];
     if (*place == 0) {
-        int *index = cg_call_alloc(n->table->editor->call, 1, sizeof *index, err);
+        int *index = cg_builder_alloc(n->table->builder, 1, sizeof *index, err);
         if (!index)
             return err->status;
         *index = element;
         *place = n->table->target_count;
         cg_target *target = new_target(n);
-        target->group = (cg_group){.space = space, .elements = {1, index}};
+        target->group = (cg_group){.space = space, .count = 1, .elements = index};
         target->is_resolved = true;
     }
     return join(&n->table->targets[*place], column, err);
@@ -77,9 +77,11 @@ static cg_status name_element(naming *n, cg_column *column, cg_name_space space,
 static cg_status name_group(naming *n, cg_column *column, size_t path_size, const char *key, cg_error *err)
 {
     cg_table *table = n->table;
-    unsigned bit = CG_BIT(column->aspect.property);
-    unsigned foreign = bit & CG_OF_NODES ? CG_OF_LINKS : bit & CG_OF_LINKS ? CG_OF_NODES : 0;
-    CG_TRY(cg_editor_work(table->editor, (unsigned)table->target_count, err));
+    cg_property_set bit = CG_BIT(column->form.property);
+    cg_property_set foreign = bit & CG_NODE_PROPERTIES   ? CG_LINK_PROPERTIES
+                              : bit & CG_LINK_PROPERTIES ? CG_NODE_PROPERTIES
+                                                         : 0;
+    CG_TRY(cg_builder_work(table->builder, (unsigned)table->target_count, err));
     // Nor do those of "all", where each reaches whatever has its property.
     for (int t = CG_FIXED_TARGETS; key && t < table->target_count; t++)
         if (n->paths[t] && strncmp(n->paths[t], column->name, path_size) == 0 &&
@@ -88,7 +90,7 @@ static cg_status name_group(naming *n, cg_column *column, size_t path_size, cons
     cg_target *target = new_target(n);
     n->paths[table->target_count - 1] = column->name;
     if (key) {
-        char *copy = cg_call_alloc(table->editor->call, strlen(key) + 1, 1, err);
+        char *copy = cg_builder_alloc(table->builder, strlen(key) + 1, 1, err);
         if (!copy)
             return err->status;
         *(column->name[0] == 't' ? &target->group.tag : &target->group.category) = memcpy(copy, key, strlen(key) + 1);
@@ -117,9 +119,9 @@ static cg_status name_path(naming *n, cg_column *column, cg_error *err)
     bool is_all = first == last && strncmp(name, "all.", 4) == 0;
     if (!is_all && (first == last || last - first > MAX_NAME_BYTES || !(is_node || is_link || is_group)))
         return refuse_name(err);
-    unsigned among = OF_ELEMENTS & ~(unsigned)(is_node ? CG_OF_LINKS : is_link ? CG_OF_NODES : 0);
-    if (!cg_aspect_find(last, among, &column->aspect))
-        return cg_aspect_refuse(last, among, err);
+    cg_property_set among = ELEMENT_PROPERTIES & ~(is_node ? CG_LINK_PROPERTIES : is_link ? CG_NODE_PROPERTIES : 0);
+    if (!cg_property_find(last, among, &column->form))
+        return cg_property_refuse(last, among, err);
     if (is_all)
         return name_group(n, column, 0, NULL, err);
     char key[MAX_NAME_BYTES];
@@ -143,31 +145,35 @@ static cg_status name_word(naming *n, cg_column *column, cg_error *err)
         column->space = i % 2 ? CG_LINKS : CG_NODES;
         return claim(&table->element_columns[column->space], column, err);
     }
-    if (!cg_aspect_find(column->name, OF_ELEMENTS | CG_OF_NETWORK, &column->aspect)) {
-        cg_aspect_refuse(column->name, OF_ELEMENTS | CG_OF_NETWORK, err);
+    if (!cg_property_find(column->name, ELEMENT_PROPERTIES | CG_NETWORK_PROPERTIES, &column->form)) {
+        cg_property_refuse(column->name, ELEMENT_PROPERTIES | CG_NETWORK_PROPERTIES, err);
         return strstr(err->message, "did you mean") ? err->status : refuse_name(err);
     }
-    unsigned bit = CG_BIT(column->aspect.property);
-    if (bit & CG_OF_TIME)
-        return claim(&table->times[column->aspect.property - CG_PROPERTY_START], column, err);
-    int target = bit & CG_OF_NODES ? CG_TARGET_NODE : bit & CG_OF_LINKS ? CG_TARGET_LINK : CG_TARGET_NETWORK;
+    cg_property_set bit = CG_BIT(column->form.property);
+    if (bit & CG_TIME_PROPERTIES)
+        return claim(&table->times[column->form.property == CG_PROPERTY_END], column, err);
+    int target = bit & CG_NODE_PROPERTIES   ? CG_TARGET_NODE
+                 : bit & CG_LINK_PROPERTIES ? CG_TARGET_LINK
+                                            : CG_TARGET_NETWORK;
     return join(&table->targets[target], column, err);
 }
 
 // A column that carries its own group, and perhaps the times and the hold of its change.
-static cg_status name_own_group(naming *n, cg_column *column, const cg_group *group, cg_error *err)
+static cg_status name_own_group(naming *n, cg_column *column, const cJSON *list, const cg_group *group, cg_error *err)
 {
-    if (!cg_aspect_find(column->name, CG_OF_NODES | CG_OF_LINKS, &column->aspect))
-        return cg_aspect_refuse(column->name, CG_OF_NODES | CG_OF_LINKS, err);
+    if (!cg_property_find(column->name, CG_NODE_PROPERTIES | CG_LINK_PROPERTIES, &column->form))
+        return cg_property_refuse(column->name, CG_NODE_PROPERTIES | CG_LINK_PROPERTIES, err);
     cg_target *target = new_target(n);
     target->group = *group;
-    for (cg_property property = CG_PROPERTY_HOLD; property <= CG_PROPERTY_END; property++) {
-        const cJSON *json = cg_params_get(&(cg_params){.json = column->object}, cg_property_name(property));
+    target->list = list;
+    for (cg_property_set left = cg_properties_with(CG_QUALIFIES); left; left &= left - 1) {
+        const cg_property property = cg_property_first(left);
+        const cJSON *json = cg_params_get(&(cg_params){.json = column->object}, cg_properties[property].name);
         double value = NAN;
         if (!json)
             continue;
-        CG_TRY(cg_aspect_read(n->model, (cg_aspect){property, false}, json, &value, err));
-        cg_change_put(&target->constants, (cg_aspect){property, false}, value);
+        CG_TRY(cg_property_read(n->model, (cg_property_form){property, false}, json, &value, err));
+        cg_change_put(&target->constants, (cg_property_form){property, false}, value);
     }
     return join(target, column, err);
 }
@@ -178,16 +184,17 @@ static cg_status name_column(naming *n, const cJSON *json, cg_column *column, cg
     if (cJSON_IsObject(json)) {
         const cg_params params = {.json = json};
         cg_group group;
+        const cJSON *list = NULL;
         column->object = json;
         CG_TRY(cg_params_require(&params, "name", err));
         CG_TRY(cg_params_string(&params, "name", &column->name, err));
-        CG_TRY(cg_group_read(json, &group, err));
-        bool has_group = group.list || group.tag || group.category;
+        CG_TRY(cg_group_read(json, &list, &group, err));
+        bool has_group = list || group.tag || group.category;
         CG_TRY(cg_params_allow(
             &params, has_group ? "name value values nodes links tag category hold start end" : "name value values",
             err));
         if (has_group)
-            return name_own_group(n, column, &group, err);
+            return name_own_group(n, column, list, &group, err);
     }
     if (!column->name)
         return cg_fail(err, CG_ERR_INPUT, "it must be a name or an object");
@@ -219,7 +226,7 @@ static cg_status check_partners(const cg_table *table, cg_error *err)
 static cg_status allocate(naming *n, size_t count, cg_error *err)
 {
     cg_table *table = n->table;
-    cg_call *call = table->editor->call;
+    cg_call *call = table->call;
     size_t element_count = (size_t)n->model->node_count + (size_t)n->model->link_count;
     table->columns = cg_call_alloc(call, count, sizeof *table->columns, err);
     table->targets = cg_call_alloc(call, count + CG_FIXED_TARGETS, sizeof *table->targets, err);
@@ -239,7 +246,7 @@ cg_status cg_table_read_columns(cg_table *table, const cg_params *params, cg_err
     const cJSON *list = cg_params_get(params, "columns");
     if (!cJSON_IsArray(list) || !list->child)
         return cg_params_fail(params, "columns", err, "must be a list of at least one column");
-    naming n = {.table = table, .model = table->editor->model};
+    naming n = {.table = table, .model = table->builder->model};
     CG_TRY(allocate(&n, (size_t)cJSON_GetArraySize(list), err));
     for (const cJSON *json = list->child; json; json = json->next) {
         cg_column *column = &table->columns[table->column_count++];
@@ -247,8 +254,9 @@ cg_status cg_table_read_columns(cg_table *table, const cg_params *params, cg_err
             return cg_table_fail_column(table, column, err);
     }
     for (cg_target *target = table->targets; target < table->targets + table->target_count; target++) {
-        unsigned properties = target->properties | target->constants.given;
-        if (!target->is_resolved && cg_group_resolve(table->editor, &target->group, properties, err) != CG_OK)
+        cg_property_set properties = target->properties | target->constants.given;
+        if (!target->is_resolved &&
+            cg_group_resolve(table->builder, target->list, &target->group, properties, err) != CG_OK)
             return cg_table_fail_column(table, target->columns, err);
     }
     return check_partners(table, err);

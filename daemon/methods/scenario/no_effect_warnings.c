@@ -104,19 +104,23 @@ static void say_period(sentence *s, const occasion *o, cg_no_effect_kind kind, c
         say(s, ", which never takes effect: the %s ends at %s", what, cg_clock_time(o->span.end_s).text);
 }
 
-static void say_finding(sentence *s, const occasion *o, cg_no_effect_kind kind, const cg_no_effect *f)
+// Where a finding names fields, it names those of all the scenarios that it stands for.
+static void say_finding(sentence *s, const occasion *o, cg_no_effect_kind kind, const cg_no_effect_tally *tally)
 {
+    const cg_no_effect *f = &tally->first;
+    const cg_property_names fields = cg_properties_listed(tally->properties, " or ");
     const char *noun = f->space == CG_NODES ? "node" : "link";
+    const char *nouns = tally->has_both_spaces ? "node or link" : noun;
     switch (kind) {
     case CG_VALUE_WITHOUT_ELEMENT:
-        say(s, "gives %s but no %s, so that changes nothing", f->field, noun);
+        say(s, "gives %s but no %s, so that changes nothing", fields.text, nouns);
         break;
     case CG_ELEMENT_WITHOUT_VALUE:
         say(s, "names %s '%.100s' but no value for it, so that changes nothing", noun,
             id_of(o->model, f->space, f->element));
         break;
     case CG_EMPTY_GROUP:
-        say(s, "gives %s to a group that matches no %s", f->field, noun);
+        say(s, "gives %s to a group that matches no %s", fields.text, nouns);
         break;
     case CG_SCALES_NO_LEAK:
         say(s, "scales the leakage of pipes that have none; give leak_area");
@@ -157,7 +161,7 @@ static void write_tally(cg_writer *writer, cg_no_effect_kind kind, const cg_no_e
 static void warn_of_tally(const occasion *o, cg_no_effect_kind kind, const cg_no_effect_tally *tally)
 {
     sentence finding = {""}, s = {""};
-    say_finding(&finding, o, kind, &tally->first);
+    say_finding(&finding, o, kind, tally);
     if (o->tally_writer && tally->first.scenario != CG_NONE)
         write_tally(o->tally_writer, kind, tally, finding.text);
     say_scenario(&s, o, tally->first.scenario);

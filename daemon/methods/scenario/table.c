@@ -7,7 +7,7 @@
 
 static bool has_series(const cg_column *column)
 {
-    return column->is_matrix && (CG_BIT(column->aspect.property) & CG_OF_SERIES);
+    return column->is_matrix && (CG_BIT(column->form.property) & CG_SERIES_PROPERTIES);
 }
 
 // Whether the column has a value for each element of its target.
@@ -18,7 +18,7 @@ static bool is_per_element(const cg_column *column)
 
 static bool stays_in_cells(const cg_table *table, const cg_target *target)
 {
-    return target >= table->targets + CG_FIXED_TARGETS && !(target->properties & ~(unsigned)CG_OF_CELLS) &&
+    return target >= table->targets + CG_FIXED_TARGETS && !(target->properties & ~CG_CELL_PROPERTIES) &&
            !target->constants.given;
 }
 
@@ -26,7 +26,7 @@ static cg_status check_widths(const cg_table *table, cg_error *err)
 {
     for (int t = 0; t < table->target_count; t++) {
         const cg_column *chooser = t <= CG_TARGET_LINK ? table->element_columns[t] : NULL;
-        size_t count = chooser ? chooser->width : (size_t)table->targets[t].group.elements.count;
+        size_t count = chooser ? chooser->width : (size_t)table->targets[t].group.count;
         for (const cg_column *column = table->targets[t].columns; column; column = column->next) {
             if (!is_per_element(column) || column->width == (t == CG_TARGET_NETWORK ? 1 : count))
                 continue;
@@ -74,7 +74,7 @@ static cg_status lay_out(const cg_table *table, layout *out, cg_error *err)
         out->block = last->values;
     else
         out->block = out->cells =
-            cg_call_alloc(table->editor->call, (size_t)table->row_count, out->width * sizeof(double), err);
+            cg_builder_alloc(table->builder, (size_t)table->row_count, out->width * sizeof(double), err);
     return out->block || table->row_count == 0 ? CG_OK : err->status;
 }
 
@@ -84,17 +84,17 @@ static cg_status share_column(const cg_table *table, const cg_target *target, co
     for (size_t row = 0; cells->cells && row < (size_t)table->row_count; row++) {
         memcpy(cells->cells + row * cells->width + first, column->values + row * column->stride,
                column->width * sizeof(double));
-        CG_TRY(cg_editor_work(table->editor, (unsigned)(column->width / 16 + 1), err));
+        CG_TRY(cg_builder_work(table->builder, (unsigned)(column->width / 16 + 1), err));
     }
     if (!cells->cells)
         first = (size_t)(column->values - cells->block);
     cg_change change;
     cg_change_clear(&change);
-    cg_change_put(&change, column->aspect, 1);
+    cg_change_put(&change, column->form, 1);
     change.category = target->group.category;
-    for (int i = 0; i < target->group.elements.count; i++) {
+    for (int i = 0; i < target->group.count; i++) {
         change.column = (int)first + (column->is_matrix ? i : 0);
-        CG_TRY(cg_change_element(table->editor, &change, target->group.space, target->group.elements.index[i], err));
+        CG_TRY(cg_change_element(table->builder, &change, target->group.space, target->group.elements[i], err));
     }
     return CG_OK;
 }
@@ -125,7 +125,7 @@ static cg_status add_factors(const cg_table *table, const cg_column *column, int
     size_t count = column->width;
     while (count > 0 && isnan(factors[count - 1]))
         count--;
-    return count > 0 ? cg_editor_factors(table->editor, factors, count, pattern, err) : CG_OK;
+    return count > 0 ? cg_builder_factors(table->builder, factors, count, pattern, err) : CG_OK;
 }
 
 // What the row says of the target as a whole.
@@ -138,9 +138,9 @@ static cg_status gather(const cg_table *table, const cg_target *target, int row,
         if (has_series(column))
             CG_TRY(add_factors(table, column, row, &pattern, err));
         if (pattern != CG_NONE)
-            cg_change_put(change, column->aspect, pattern);
+            cg_change_put(change, column->form, pattern);
         else if (!column->is_matrix && !isnan(*row_of(column, row)))
-            cg_change_put(change, column->aspect, *row_of(column, row));
+            cg_change_put(change, column->form, *row_of(column, row));
     }
     return CG_OK;
 }
@@ -150,24 +150,24 @@ static bool complete(const cg_target *target, int row, size_t i, cg_change *chan
 {
     for (const cg_column *column = target->columns; column; column = column->next)
         if (is_per_element(column) && !isnan(row_of(column, row)[i]))
-            cg_change_put(change, column->aspect, row_of(column, row)[i]);
-    if (!(change->given & ~(unsigned)CG_OF_TIME))
+            cg_change_put(change, column->form, row_of(column, row)[i]);
+    if (!(change->given & ~CG_TIME_PROPERTIES))
         return false;
-    for (unsigned left = target->constants.given; left; left &= left - 1) {
-        cg_property property = (cg_property)__builtin_ctz(left);
-        cg_change_put(change, (cg_aspect){property, false}, target->constants.value[property]);
+    for (cg_property_set left = target->constants.given; left; left &= left - 1) {
+        cg_property property = cg_property_first(left);
+        cg_change_put(change, (cg_property_form){property, false}, target->constants.value[property]);
     }
     return true;
 }
 
 // The properties to which the row itself gives a value. A constant column says nothing of any one row, and a table of
 // numbers may have a plain 0 for no added demand and no hold.
-static unsigned given_in_row(const cg_column *column, int row)
+static cg_property_set given_in_row(const cg_column *column, int row)
 {
-    const unsigned idle_at_zero = CG_BIT(CG_PROPERTY_ADD_DEMAND) | CG_BIT(CG_PROPERTY_HOLD) | CG_OF_TIME;
-    unsigned given = 0;
+    const cg_property_set idle_at_zero = cg_properties_with(CG_IDLE_AT_ZERO);
+    cg_property_set given = 0;
     for (; column; column = column->next) {
-        const unsigned bit = CG_BIT(column->aspect.property);
+        const cg_property_set bit = CG_BIT(column->form.property);
         for (size_t i = 0; column->stride > 0 && i < column->width; i++) {
             const double value = row_of(column, row)[i];
             given |= isnan(value) || (value == 0 && (bit & idle_at_zero)) ? 0 : bit;
@@ -187,21 +187,21 @@ static bool chooses(const cg_column *chooser, int row)
 // For a row that names no element of this kind.
 static void note_strays(const cg_table *table, cg_name_space space, int row)
 {
-    unsigned given = given_in_row(table->targets[space].columns, row);
+    cg_property_set given = given_in_row(table->targets[space].columns, row);
     if (!given && !chooses(table->element_columns[space == CG_NODES ? CG_LINKS : CG_NODES], row))
         given = given_in_row(table->times[0], row) | given_in_row(table->times[1], row);
     if (given)
-        cg_editor_note(table->editor, CG_VALUE_WITHOUT_ELEMENT, space, CG_NONE, given);
+        cg_builder_note(table->builder, CG_VALUE_WITHOUT_ELEMENT, space, CG_NONE, given);
 }
 
 static cg_status change_chosen(const cg_table *table, cg_name_space space, int row, cg_change *change, cg_error *err)
 {
-    const cg_model *model = table->editor->model;
+    const cg_model *model = table->builder->model;
     const cg_column *chooser = table->element_columns[space];
     for (int i = 0; i < 2; i++)
         if (table->times[i] && !isnan(*row_of(table->times[i], row)))
-            cg_change_put(change, table->times[i]->aspect, *row_of(table->times[i], row));
-    const unsigned given = change->given;
+            cg_change_put(change, table->times[i]->form, *row_of(table->times[i], row));
+    const cg_property_set given = change->given;
     const int every = space == CG_NODES ? model->node_count : model->link_count;
     for (size_t i = 0; i < chooser->width; i++, change->given = given) {
         double position = row_of(chooser, row)[i];
@@ -211,13 +211,13 @@ static cg_status change_chosen(const cg_table *table, cg_name_space space, int r
             return cg_fail(err, CG_ERR_INPUT, "%s must be a whole number from 0 to %d, or -1 for none, not %.15g",
                            chooser->name, every - 1, position);
         if (complete(&table->targets[space], row, i, change))
-            CG_TRY(cg_change_element(table->editor, change, space, (int)position, err));
+            CG_TRY(cg_change_element(table->builder, change, space, (int)position, err));
         else if (chooser->stride > 0 && chooser->width == 1)
-            cg_editor_note(table->editor, CG_ELEMENT_WITHOUT_VALUE, space, (int)position, 0);
+            cg_builder_note(table->builder, CG_ELEMENT_WITHOUT_VALUE, space, (int)position, 0);
     }
     if (!chooses(chooser, row))
         note_strays(table, space, row);
-    return cg_editor_work(table->editor, (unsigned)chooser->width, err);
+    return cg_builder_work(table->builder, (unsigned)chooser->width, err);
 }
 
 static cg_status change_target(const cg_table *table, int t, int row, cg_error *err)
@@ -228,17 +228,17 @@ static cg_status change_target(const cg_table *table, int t, int row, cg_error *
     if (t <= CG_TARGET_LINK)
         return change_chosen(table, (cg_name_space)t, row, &change, err);
     if (t == CG_TARGET_NETWORK)
-        return complete(target, row, 0, &change) ? cg_change_network(table->editor, &change, err) : CG_OK;
-    const cg_elements *elements = &target->group.elements;
-    const unsigned given = change.given;
-    const bool has_times = (given & CG_OF_TIME) && (given_in_row(target->columns, row) & CG_OF_TIME);
-    for (int i = 0; i < elements->count; i++, change.given = given) {
+        return complete(target, row, 0, &change) ? cg_change_network(table->builder, &change, err) : CG_OK;
+    const cg_group *group = &target->group;
+    const cg_property_set given = change.given;
+    const bool has_times = (given & CG_TIME_PROPERTIES) && (given_in_row(target->columns, row) & CG_TIME_PROPERTIES);
+    for (int i = 0; i < group->count; i++, change.given = given) {
         if (complete(target, row, (size_t)i, &change))
-            CG_TRY(cg_change_element(table->editor, &change, target->group.space, elements->index[i], err));
+            CG_TRY(cg_change_element(table->builder, &change, group->space, group->elements[i], err));
         else if (has_times)
-            cg_editor_note(table->editor, CG_ELEMENT_WITHOUT_VALUE, target->group.space, elements->index[i], 0);
+            cg_builder_note(table->builder, CG_ELEMENT_WITHOUT_VALUE, group->space, group->elements[i], 0);
     }
-    return cg_editor_work(table->editor, (unsigned)elements->count, err);
+    return cg_builder_work(table->builder, (unsigned)group->count, err);
 }
 
 // What each row must visit: a target as its number, and the factors in column c as -1 - c. The elements that a row
@@ -259,13 +259,13 @@ static int list_visits(const cg_table *table, int *visits)
 
 static cg_status list_rows(const cg_table *table, cg_error *err)
 {
-    int *visits = cg_call_alloc(table->editor->call, (size_t)table->column_count, sizeof *visits, err);
+    int *visits = cg_builder_alloc(table->builder, (size_t)table->column_count, sizeof *visits, err);
     if (!visits)
         return err->status;
     const int visit_count = list_visits(table, visits);
-    CG_TRY(cg_editor_expect(table->editor, table->row_count, err));
+    CG_TRY(cg_builder_expect(table->builder, table->row_count, err));
     for (int row = 0; row < table->row_count; row++) {
-        cg_editor_next(table->editor);
+        cg_builder_next(table->builder);
         for (int i = 0; i < visit_count; i++) {
             const cg_column *factors = visits[i] < 0 ? &table->columns[-1 - visits[i]] : NULL;
             int pattern = factors ? factors->pattern : CG_NONE;
@@ -273,15 +273,15 @@ static cg_status list_rows(const cg_table *table, cg_error *err)
                          : change_target(table, visits[i], row, err)) != CG_OK)
                 return cg_table_fail_row(table, factors, row, err);
         }
-        CG_TRY(cg_editor_work(table->editor, (unsigned)visit_count + 1, err));
+        CG_TRY(cg_builder_work(table->builder, (unsigned)visit_count + 1, err));
     }
     return CG_OK;
 }
 
-cg_status cg_scenario_table_read(cg_editor *editor, const cg_params *table, cg_scenario_set *out, cg_error *err)
+cg_status cg_scenario_table_read(cg_builder *builder, const cg_params *table, cg_scenario_set *out, cg_error *err)
 {
     CG_TRY(cg_params_allow(table, "columns rows", err));
-    cg_table read = {.editor = editor};
+    cg_table read = {.call = table->call, .builder = builder};
     layout cells = {0};
     CG_TRY(cg_table_read_columns(&read, table, err));
     CG_TRY(cg_table_read_cells(&read, table, err));
@@ -289,7 +289,7 @@ cg_status cg_scenario_table_read(cg_editor *editor, const cg_params *table, cg_s
     if (read.row_count > 0)
         CG_TRY(share_columns(&read, &cells, err));
     CG_TRY(list_rows(&read, err));
-    out->scenarios = cg_editor_finish(editor);
+    out->scenarios = cg_builder_finish(builder);
     out->scenarios.cells = cells.block;
     out->scenarios.column_count = (int)cells.width;
     out->ids = read.ids;

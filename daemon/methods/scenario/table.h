@@ -1,7 +1,7 @@
-// A table of scenarios on its way to edits: its columns are named (scenario_columns.c), their values become numbers
-// (scenario_cells.c), and those become edits (scenario_table.c).
+// A table of scenarios on its way to edits: its columns are named (columns.c), their values become numbers
+// (cells.c), and those become edits (table.c).
 #pragma once
-#include "methods/scenario/editor.h"
+#include "methods/scenario/reader.h"
 
 typedef enum cg_column_role {
     CG_COLUMN_PROPERTY,
@@ -15,7 +15,7 @@ typedef struct cg_column {
     const char *name;
     const cJSON *object; // NULL if it is only a name
     cg_column_role role;
-    cg_aspect aspect;
+    cg_property_form form;
     cg_name_space space;    // of its elements
     int pattern;            // whose factors it holds
     struct cg_column *next; // of the same target
@@ -30,8 +30,9 @@ typedef struct cg_column {
 // What some columns change together.
 typedef struct cg_target {
     cg_group group;
+    const cJSON *list; // of its elements, or NULL
     bool is_resolved;
-    unsigned properties;
+    cg_property_set properties;
     cg_column *columns;
     cg_change constants; // start, end and hold, for the rows that change something
 } cg_target;
@@ -40,7 +41,8 @@ typedef struct cg_target {
 enum { CG_TARGET_NODE = CG_NODES, CG_TARGET_LINK = CG_LINKS, CG_TARGET_NETWORK, CG_FIXED_TARGETS };
 
 typedef struct cg_table {
-    cg_editor *editor;
+    cg_call *call;
+    cg_builder *builder;
     int column_count, target_count, row_count;
     cg_column *columns;
     cg_target *targets;

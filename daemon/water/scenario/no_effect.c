@@ -1,4 +1,5 @@
 #include "water/scenario/no_effect.h"
+#include "water/scenario/edit_kinds.h"
 #include "water/simulation/saved_state.h"
 
 #include <string.h>
@@ -14,6 +15,8 @@ void cg_no_effect_note(cg_scenario_notes *notes, cg_no_effect_kind kind, cg_no_e
         if (tally->scenario_count < CG_NO_EFFECT_NAMED)
             tally->scenarios[tally->scenario_count] = found.scenario;
         tally->scenario_count++;
+        tally->properties |= found.properties;
+        tally->has_both_spaces |= found.space != tally->first.space;
         tally->last_scenario = found.scenario;
     }
     if (tally->element_count == CG_NO_EFFECT_LISTED || found.element == CG_NONE || found.space != tally->first.space)
@@ -79,8 +82,7 @@ static void check_periods(const cg_model *model, const cg_run_span *span, cg_sce
         const cg_period *p = &notes->periods[i];
         const cg_no_effect_kind kind = judge_period(model, notes, p, span);
         if (kind != CG_NO_EFFECT_KINDS)
-            cg_no_effect_note(notes, kind,
-                              (cg_no_effect){p->scenario, p->space, p->element, NULL, p->start_s, p->end_s});
+            cg_no_effect_note(notes, kind, (cg_no_effect){p->scenario, p->space, p->element, 0, p->start_s, p->end_s});
     }
 }
 
@@ -153,8 +155,7 @@ static void mark_patterns_of_edits(const cg_model *model, edit_list list, bool *
 {
     for (int e = list.first; e < list.end; e++) {
         const cg_edit *edit = &list.edits[e];
-        if (edit->kind == CG_EDIT_DEMAND_PATTERN || edit->kind == CG_EDIT_HEAD_PATTERN ||
-            edit->kind == CG_EDIT_SPEED_PATTERN)
+        if (cg_edit_kinds[edit->kind].gives_pattern)
             mark_used(model, (int)edit->offset, is_used);
     }
 }

@@ -1,7 +1,7 @@
 // Input in scenarios that changes nothing, or not what was meant. Findings of one kind are merged, so their size does
 // not depend on the number of scenarios.
 #pragma once
-#include "water/scenario/scenario.h"
+#include "water/scenario/properties.h"
 
 // The time during which one change to one element is in force. Edits cannot tell a change's start from its end.
 typedef struct cg_period {
@@ -43,8 +43,8 @@ typedef enum cg_no_effect_kind {
 typedef struct cg_no_effect {
     int scenario; // CG_NONE for input that all share
     cg_name_space space;
-    int element;       // or CG_NONE
-    const char *field; // a static text, or NULL
+    int element;                // or CG_NONE
+    cg_property_set properties; // that were given in vain, or none
     int start_s, end_s;
 } cg_no_effect;
 
@@ -52,6 +52,8 @@ enum { CG_NO_EFFECT_NAMED = 4, CG_NO_EFFECT_LISTED = 20 };
 
 typedef struct cg_no_effect_tally {
     cg_no_effect first;
+    cg_property_set properties; // of the first case in each scenario
+    bool has_both_spaces;       // some of those cases are of nodes, and some of links
     int scenario_count, last_scenario;
     int scenarios[CG_NO_EFFECT_NAMED]; // the first few
     int element_count;

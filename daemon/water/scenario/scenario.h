@@ -35,6 +35,8 @@ typedef struct cg_edit {
     double factor, offset;
 } cg_edit;
 
+enum { CG_EDIT_KINDS = 16 };
+
 // An edit with a constant operand, at the start.
 static inline cg_edit cg_edit_of(int kind, int index, int operation, double operand)
 {

@@ -1,0 +1,28 @@
+// One change to one element on its way into a builder: what changes.c and leakage.c share.
+#pragma once
+#include "water/scenario/builder.h"
+
+typedef struct cg_change_step {
+    cg_builder *builder;
+    const cg_model *model;
+    const cg_change *change;
+    int element;
+    int start_s, end_s; // or CG_NONE
+    cg_error *err;
+} cg_change_step;
+
+static inline bool cg_step_has(const cg_change_step *s, cg_property property)
+{
+    return s->change->given & CG_BIT(property);
+}
+
+static inline bool cg_step_scales(const cg_change_step *s, cg_property property)
+{
+    return s->change->scaled & CG_BIT(property);
+}
+
+// Adds an edit at the change's start. At its end, a sum is taken away again, and anything else returns to `original`.
+cg_status cg_step_edit(const cg_change_step *s, int kind, int index, int operation, double operand, double original);
+
+// The edits to the leaks at a link's ends.
+cg_status cg_step_leakage(const cg_change_step *s);

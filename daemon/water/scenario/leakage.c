@@ -1,0 +1,86 @@
+// Changes to a pipe's leakage. The engine knows only the sum of the leaks at each junction, so a change becomes the
+// difference that it makes to those sums.
+#include "water/scenario/change_step.h"
+
+enum { AREA, EXPANSION, LEAK_TERMS };
+
+typedef struct pipe_leak {
+    double term[LEAK_TERMS];
+} pipe_leak;
+
+// A pipe as the changes so far leave it.
+typedef struct tracked_pipe {
+    pipe_leak shared, own;
+    int scenario; // whose `own` it is
+} tracked_pipe;
+
+struct cg_leakage {
+    bool has_leaks;       // in the file or in any scenario so far
+    tracked_pipe pipes[]; // [link_count]
+};
+
+static cg_status start_tracking(cg_builder *builder, cg_error *err)
+{
+    const cg_model *model = builder->model;
+    struct cg_leakage *leakage =
+        cg_builder_alloc(builder, 1, sizeof *leakage + (size_t)model->link_count * sizeof(tracked_pipe), err);
+    if (!leakage)
+        return err->status;
+    leakage->has_leaks = false;
+    for (int k = 0; k < model->link_count; k++) {
+        const cg_link *link = &model->links[k];
+        const pipe_leak leak = {.term = {link->leak_area, link->leak_expansion}};
+        leakage->pipes[k] = (tracked_pipe){leak, leak, CG_NONE};
+        leakage->has_leaks |= link->leak_area != 0 || link->leak_expansion != 0;
+    }
+    builder->leakage = leakage;
+    return CG_OK;
+}
+
+// The pipe in the present scenario, or in all while changes are shared.
+static pipe_leak *present_leak(const cg_change_step *s)
+{
+    tracked_pipe *pipe = &s->builder->leakage->pipes[s->element];
+    if (s->builder->scenario == CG_NONE)
+        return &pipe->shared;
+    if (pipe->scenario != s->builder->scenario)
+        pipe->own = pipe->shared;
+    pipe->scenario = s->builder->scenario;
+    return &pipe->own;
+}
+
+// Adds to the leaks at the pipe's ends what this much more of a term gives at the file's length.
+static cg_status add_to_ends(const cg_change_step *s, int term, double more)
+{
+    double shares[LEAK_TERMS];
+    cg_leak_shares(s->model, s->element, &shares[AREA], &shares[EXPANSION]);
+    const int kind = term == AREA ? CG_EDIT_FIXED_LEAK : CG_EDIT_GROWING_LEAK;
+    const int ends[] = {s->model->links[s->element].from, s->model->links[s->element].to};
+    for (int i = 0; i < 2 && more != 0; i++)
+        if (ends[i] < s->model->junction_count)
+            CG_TRY(cg_step_edit(s, kind, ends[i], CG_ADD, more * shares[term], 0));
+    return CG_OK;
+}
+
+static cg_status change_term(const cg_change_step *s, cg_property property, int term)
+{
+    if (!cg_step_has(s, property))
+        return CG_OK;
+    if (!s->builder->leakage)
+        CG_TRY(start_tracking(s->builder, s->err));
+    pipe_leak *leak = present_leak(s);
+    const double before = leak->term[term];
+    const double after = s->change->value[property] * (cg_step_scales(s, property) ? before : 1);
+    s->builder->leakage->has_leaks |= after != 0;
+    if (cg_step_scales(s, property) && !s->builder->leakage->has_leaks)
+        cg_builder_note(s->builder, CG_SCALES_NO_LEAK, CG_LINKS, s->element, 0);
+    if (s->end_s == CG_NONE)
+        leak->term[term] = after;
+    return add_to_ends(s, term, after - before);
+}
+
+cg_status cg_step_leakage(const cg_change_step *s)
+{
+    CG_TRY(change_term(s, CG_PROPERTY_LEAK_AREA, AREA));
+    return change_term(s, CG_PROPERTY_LEAK_EXPANSION, EXPANSION);
+}
