@@ -1,6 +1,9 @@
 // The search for one hydrant's fire flow. It asks for flows to try and is told how each went, so that many searches
 // can share a batch, and any solver can drive it. It closes two brackets: around the flow that all the limits allow,
 // and around the one that the hydrant's own pressure allows.
+//
+// It takes secant steps in the logarithms of flow and pressure drop, and cuts a bracket in four whenever a status
+// change stalls them. A hydrant takes about five solves, and a network about ten batches.
 #pragma once
 #include <stdbool.h>
 
