@@ -2,6 +2,17 @@
 //
 // Every field is an array over the cells, row by row from the bottom, with a margin of solid cells that is wide enough
 // for every stencil. A cell owns its west face, which carries u, and its south face, which carries v.
+//
+// A step has three parts.
+// 1. Velocity. Advection is of second order, with limited slopes. A step is Heun's method or, where viscosity would
+//    shorten it, up to 10 Runge-Kutta-Legendre substeps. Its length follows the speed, surface waves and viscosity.
+// 2. Divergence and pressure. The conjugate gradient solver finds the change of pressure, from a matrix-free operator
+//    and a geometric multigrid V-cycle with two red-black sweeps each way. The coarse grids are rebuilt from the cell
+//    flags, on the device, after every step that has a surface. Their weights are conductances in series, which keeps
+//    the surface in its place on every level, so an iteration gains about a digit at any size. The cycle is in single
+//    precision, and the flow in double.
+// 3. Surface and markers. The velocity is extended one cell into the air, and markers move by the midpoint rule. A
+//    moving cell with too many or too few of them swells or shrinks a little, which holds the liquid's area.
 #ifndef CG_FLUID_LAYOUT_H
 #define CG_FLUID_LAYOUT_H
 #include "shaders/linalg/layout.h"
