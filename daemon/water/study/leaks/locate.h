@@ -1,4 +1,22 @@
-// Ranks junctions by how well one leak there explains what sensors read. docs/leaks.md gives the method.
+// Ranks junctions by how well one leak there explains what sensors read. The fit is by generalised least squares.
+//
+// 1. The leak-free network is simulated over the readings. The differences are averaged over 12 windows: more for
+//    readings that span over a day, and fewer where windows times sensors would pass 768.
+// 2. In the middle of each window, with tanks and controlled links as they then are, batches solve a leak at each
+//    junction and 768 samples of the demands and roughness. Each change in a tank's inflow is carried into its later
+//    levels. A leak's flow follows the square root of its pressure.
+// 3. The samples give the covariance of the errors. Added to it are the sensors' noise and bias, an error in all
+//    roughness together, and upsets within a window: a controlled link in its other state, a jump in a tank's level, a
+//    surge of demand.
+// 4. Each junction's leak is fitted four times. Between fits, the upsets that the best leak does not need are made less
+//    likely.
+// 5. A leak also moves the times at which pumps switch. So if the best one stands out by 3 standard errors, all this is
+//    repeated about a simulation that has it, with each junction solved at its fitted size, until the best leak stays
+//    where it is and moves by under a quarter of its error. There are at most four rounds. Each judges the readings
+//    afresh.
+// 6. The size of the model's errors is itself fitted by maximum likelihood, from 1 to 16 times that stated, once with
+//    the best leak and once without any. The leak stands out only by as much as the first is the likelier, so it is not
+//    claimed where a worse model explains the readings as well.
 #pragma once
 #include "water/study/leaks/signatures.h"
 #include "water/study/uncertainty.h"
