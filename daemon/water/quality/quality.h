@@ -1,4 +1,10 @@
 // Water quality, carried through the network on the CPU by the flows of either backend. Used by one thread at a time.
+//
+// What keeps it fast: a link's segments lie in one ring, which is reallocated only when it doubles or mostly empties,
+// and turned only when its flow turns. The order of visits is rebuilt, in linear time, only when a flow changes
+// direction. Age is stored against a clock, so pipes age without being touched. Reactions are vector loops, with tables
+// in place of pow. Plain junctions bypass the code for tanks and sources. A chemical that is absent and cannot appear
+// costs no steps.
 #pragma once
 #include "base/task.h"
 #include "water/report/quirks.h"
