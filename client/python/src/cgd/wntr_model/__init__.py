@@ -1,6 +1,13 @@
 """A WNTR model as an .inp file. WNTR's own writer rounds, misconverts and drops values, so the file is written here.
 
 Nothing here imports WNTR or changes the model.
+
+Values that WNTR does not hold in SI are taken in the model's `inpfile_units`, as WNTR takes them: a bulk coefficient
+(per day) when the bulk order is not 1, the limiting potential, the roughness correlation, the quality tolerance,
+`headerror` and `flowchange`.
+
+A result's `raw` is in the model's `inpfile_units`. Its pressures are in kPa if the model's unit cannot express the
+specific gravity, or a required pressure so close to the minimum.
 """
 
 from dataclasses import dataclass

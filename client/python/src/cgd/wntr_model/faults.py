@@ -1,4 +1,18 @@
-"""What a model can hold and an .inp file cannot say. It is refused by name, never dropped."""
+"""What a model can hold and an .inp file cannot say. It is refused by name, never dropped.
+
+Nodes: a leak from `add_leak`; under pressure-driven demand, a junction's own pressure limits or exponent; two sources
+at one node.
+
+Controls and rules: an action on a node, on a pipe with a check valve, or on anything but a link's status, setting or
+speed; a relative or function condition, or one on a value such as velocity that EPANET's rules cannot test; a time that
+repeats, or a time of day that does not; an AND inside an OR; a `Control` that needs a `Rule`.
+
+Patterns and curves: interpolation; a pattern with a time step of its own; a pattern that does not wrap and ends before
+the run; a curve with two different uses.
+
+Others: a multi-species model; a link's initial quality; `report_timestep = "ALL"`; a negative minimum pressure, or a
+required pressure within about a centimetre of it; an ID with a semicolon or a space.
+"""
 
 import re
 from collections import Counter
