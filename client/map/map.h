@@ -10,6 +10,11 @@
 //                         .nodes = {.row_count = count, .ids = ids, .columns = columns, .column_count = 2},
 //                        , .colour_by = &columns[0]};
 //     CG_TRY(cg_map_write_html(&map, stream, err));
+//
+// The page is client/map/page/: plain HTML, CSS and JavaScript that the build joins and embeds in cgctl. The data is
+// compressed and in base64, and the scripts make only text nodes of it, so no ID or title is ever read as markup.
+// tests/end_to_end/test_map.c works the page in headless Chromium, where that is installed. Nodes without coordinates
+// are placed by stress majorisation.
 #pragma once
 #include "proto/frame.h"
 
