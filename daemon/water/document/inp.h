@@ -1,4 +1,7 @@
 // The reader of EPANET .inp files. Thread-safe.
+//
+// Time and memory are linear in the size of the file: arrays are sized from line counts and claimed from the job's
+// memory budget, and ID tables use a randomly seeded hash.
 #pragma once
 #include "base/task.h"
 #include "water/model/model.h"
