@@ -197,12 +197,11 @@ static cg_status frame_slice(cg_gl *gl, void *context, cg_error *err)
     const size_t cells = box_cells(s), plane_bytes = cells * sizeof(float);
     bind_all(s, gl);
     dispatch(s, gl, cg_gl_kernel(gl, "fluid/frame"), (int)(cells + 3) / 4);
-    cg_gl_copy_with(gl, s->pool);
     for (size_t field = 0; field < CG_FLUID_FIELDS; field++)
         if (s->frame->fields[field])
-            cg_gl_request(gl, s->buffers[FRAME], field * plane_bytes, s->frame->fields[field], plane_bytes);
-    cg_gl_download(gl, s->buffers[FRAME], CG_FLUID_FIELDS * plane_bytes, s->frame->fill, cells);
-    cg_gl_copy_with(gl, NULL);
+            cg_gl_request_shared(gl, s->pool, s->buffers[FRAME], field * plane_bytes, s->frame->fields[field],
+                                 plane_bytes);
+    cg_gl_download_shared(gl, s->pool, s->buffers[FRAME], CG_FLUID_FIELDS * plane_bytes, s->frame->fill, cells);
     return CG_OK;
 }
 
@@ -255,12 +254,10 @@ static cg_status load_slice(cg_gl *gl, void *context, cg_error *err)
                            "the scene has too many cells or markers for %s: use the backend cpu", device->name);
     for (int i = 0; i < BUFFERS; i++) {
         CG_TRY(cg_gl_acquire(gl, plan[i].size_bytes, &s->buffers[i], err));
-        cg_gl_copy_with(gl, s->pool);
         if (plan[i].content)
-            cg_gl_upload(gl, s->buffers[i], 0, plan[i].content, plan[i].size_bytes);
+            cg_gl_upload_shared(gl, s->pool, s->buffers[i], 0, plan[i].content, plan[i].size_bytes);
         else
             cg_gl_zero(gl, s->buffers[i], 0, plan[i].size_bytes);
-        cg_gl_copy_with(gl, NULL);
     }
     CG_TRY(cg_pcg_gpu_acquire(&s->pcg, gl, device, err));
     cg_gl_zero(gl, s->pcg.r, 0, size * sizeof(double)); // nothing writes their margins

@@ -21,6 +21,7 @@ void cg_buffers_put(cg_gl *gl, cg_buffer *buffer)
     cg_buffer_pool *pool = &gl->pool;
     pthread_mutex_lock(&pool->lock);
     if (buffer->generation == gl->generation) {
+        buffer->is_pinned = false;
         buffer->next_idle = pool->idle;
         pool->idle = buffer;
     } else {
@@ -74,30 +75,51 @@ void cg_buffers_trim(cg_gl *gl, size_t floor_bytes)
         continue;
 }
 
-void cg_buffers_discard(cg_gl *gl)
+// A buffer that someone holds stays allocated on the host, for its owner to release.
+static void drop(cg_gl *gl, bool spares_pinned)
 {
     cg_buffer_pool *pool = &gl->pool;
-    for (const cg_buffer *buffer = LIST_FIRST(&pool->allocated); buffer; buffer = LIST_NEXT(buffer, link))
+    for (cg_buffer *buffer = LIST_FIRST(&pool->allocated), *next = NULL; buffer; buffer = next) {
+        next = LIST_NEXT(buffer, link);
+        if (spares_pinned && buffer->is_pinned)
+            continue;
+        LIST_REMOVE(buffer, link);
         delete_storage(buffer);
-    LIST_INIT(&pool->allocated);
-    gl->allocated_bytes = 0;
+        gl->allocated_bytes -= buffer->capacity_bytes;
+    }
 
     pthread_mutex_lock(&pool->lock);
     gl->generation++;
-    cg_buffer *idle = pool->idle;
-    pool->idle = NULL;
-    pthread_mutex_unlock(&pool->lock);
-    for (cg_buffer *next = NULL; idle; idle = next) {
-        next = idle->next_idle;
-        free(idle);
+    for (cg_buffer *spared = LIST_FIRST(&pool->allocated); spared; spared = LIST_NEXT(spared, link))
+        spared->generation = gl->generation;
+    for (cg_buffer **link = &pool->idle; *link;) {
+        cg_buffer *idle = *link;
+        if (idle->generation == gl->generation) { // spared, and released since
+            link = &idle->next_idle;
+        } else {
+            *link = idle->next_idle;
+            free(idle);
+        }
     }
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void cg_buffers_drop_all(cg_gl *gl)
+{
+    drop(gl, false);
+}
+
+void cg_buffers_drop_unpinned(cg_gl *gl)
+{
+    drop(gl, true);
 }
 
 bool cg_buffer_is_sound(cg_gl *gl, const cg_buffer *buffer)
 {
     bool is_current = buffer->generation == gl->generation;
     if (!is_current && !gl->fault)
-        gl->fault = "the job's data is no longer on the device";
+        gl->fault = buffer->is_pinned ? "its context was lost, and with it the state that was kept on the device"
+                                      : "the job's data is no longer on the device";
     return is_current && !gl->is_lost;
 }
 
@@ -160,6 +182,23 @@ cg_status cg_gl_acquire(cg_gl *gl, size_t size_bytes, cg_buffer **out, cg_error 
     CG_TRY(cg_buffers_take(gl, may_fit ? class_bytes(size_bytes) : size_bytes, (cg_texture_shape){0}, out, err));
     (*out)->size_bytes = size_bytes;
     return CG_OK;
+}
+
+cg_status cg_gl_ensure_copy(cg_gl *gl, const void *data, size_t size_bytes, cg_buffer **copy, cg_error *err)
+{
+    if (*copy && (*copy)->generation == gl->generation)
+        return CG_OK;
+    if (*copy)
+        cg_buffers_put(gl, *copy);
+    CG_TRY(cg_gl_acquire(gl, size_bytes, copy, err));
+    cg_gl_upload(gl, *copy, 0, data, size_bytes);
+    return CG_OK;
+}
+
+void cg_gl_pin(cg_gl *gl, cg_buffer *buffer)
+{
+    if (cg_buffer_is_sound(gl, buffer))
+        buffer->is_pinned = true;
 }
 
 static void bind_up_to(cg_gl *gl, GLenum target, int binding, const cg_buffer *buffer, size_t limit_bytes)

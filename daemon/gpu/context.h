@@ -24,6 +24,7 @@ struct cg_buffer {
     size_t size_bytes;     // asked for, and seen by a kernel
     size_t capacity_bytes; // allocated
     uint64_t generation;
+    atomic_bool is_pinned; // cleared by whichever thread releases it
     cg_buffer *next_idle;
     LIST_ENTRY(cg_buffer) link;
 };
@@ -45,6 +46,7 @@ typedef struct cg_staging {
     GLsync fences[CG_STAGING_SEGMENTS]; // passed when the device has finished with a full segment
     struct cg_staged_read {
         void *data;
+        cg_pool *pool; // whose threads share the copy, or NULL
         size_t offset_bytes, size_bytes;
     } reads[CG_STAGING_SEGMENTS][CG_STAGING_READS]; // still to be copied out to their owners
     int read_count[CG_STAGING_SEGMENTS];
@@ -74,6 +76,9 @@ struct cg_gl {
     bool is_lost;           // the failure calls for a new context
 };
 
+// gpu.c
+uint64_t cg_gpu_generation(const cg_gpu *gpu); // from any thread
+
 // device.c: makes the chosen device's context current and fills gl->device.
 cg_status cg_device_open(cg_gl *gl, const cg_gpu_options *options, cg_error *err);
 cg_status cg_device_reopen(cg_gl *gl, cg_error *err); // the same device; gl->device stays as it is
@@ -87,7 +92,8 @@ void cg_kernels_free(cg_gl *gl);
 // buffers.c
 void cg_buffers_put(cg_gl *gl, cg_buffer *buffer);           // from any thread
 void cg_buffers_trim(cg_gl *gl, size_t floor_bytes);         // frees idle ones until no more than this is allocated
-void cg_buffers_discard(cg_gl *gl);                          // frees the device memory of all, and begins a generation
+void cg_buffers_drop_all(cg_gl *gl);                         // frees their device memory, and begins a generation
+void cg_buffers_drop_unpinned(cg_gl *gl);                    // likewise, but the pinned pass into the new generation
 bool cg_buffer_is_sound(cg_gl *gl, const cg_buffer *buffer); // if not, the slice has a fault
 
 cg_status cg_buffers_take(cg_gl *gl, size_t capacity_bytes, cg_texture_shape shape, cg_buffer **out, cg_error *err);
@@ -98,4 +104,5 @@ GLuint cg_texture_create(cg_texture_shape shape);
 // staging.c
 cg_status cg_staging_create(cg_gl *gl, cg_error *err);
 void cg_staging_free(cg_gl *gl);
-size_t cg_staging_put(cg_gl *gl, const void *data, size_t size_bytes); // up to a segment; returns its place in gl->up
+// Takes up to a segment, and returns its place in gl->up.
+size_t cg_staging_put(cg_gl *gl, cg_pool *pool, const void *data, size_t size_bytes);

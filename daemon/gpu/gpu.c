@@ -45,7 +45,7 @@ static bool watch_for(sem_t *event, double spin_us)
 
 static void close_context(cg_gl *gl)
 {
-    cg_buffers_discard(gl);
+    cg_buffers_drop_all(gl);
     if (gl->egl_context) {
         cg_staging_free(gl);
         cg_kernels_free(gl);
@@ -77,7 +77,7 @@ static void shed_memory(cg_gpu *gpu)
 {
     cg_buffers_trim(&gpu->gl, IDLE_FLOOR_BYTES);
     if (gpu->gl.allocated_bytes > IDLE_FLOOR_BYTES && gpu->job_count == 0)
-        cg_buffers_discard(&gpu->gl); // what is left are the copies of cached models
+        cg_buffers_drop_unpinned(&gpu->gl); // what is left are the copies of cached models
     glFinish();
 }
 
@@ -224,7 +224,7 @@ static cg_status make_room(cg_gl *gl, void *context, cg_error *err)
     (void)err;
     const cg_gpu *gpu = context;
     if (gpu->job_count == 0)
-        cg_buffers_discard(gl);
+        cg_buffers_drop_unpinned(gl);
     return CG_OK;
 }
 
@@ -311,6 +311,11 @@ double cg_gpu_silent_s(const cg_gpu *gpu)
 {
     double since_us = gpu->busy_since_us;
     return since_us > 0 ? (cg_clock_us() - since_us) / 1e6 : 0;
+}
+
+uint64_t cg_gpu_generation(const cg_gpu *gpu)
+{
+    return gpu->gl.generation;
 }
 
 bool cg_gpu_has_dropped(const cg_gpu *gpu, const cg_buffer *buffer)

@@ -52,12 +52,11 @@ void cg_gpu_release(cg_gpu *gpu, cg_buffer *buffer); // back to the pool; accept
 bool cg_gpu_is_usable(const cg_gpu *gpu);  // false from a fault until the context has been rebuilt
 double cg_gpu_silent_s(const cg_gpu *gpu); // for how long the context's thread has been inside one piece of work
 
-// Every buffer is dropped when the context is lost, and may be when no job is using the device. So whoever keeps one
-// from job to job must ask, and if so release it and upload again. A slice that uses such a buffer fails.
-bool cg_gpu_has_dropped(const cg_gpu *gpu, const cg_buffer *buffer); // false for NULL
+bool cg_gpu_has_dropped(const cg_gpu *gpu, const cg_buffer *buffer); // superseded by cg_gl_ensure_copy and kept.h
 
-void cg_gpu_leave(cg_gpu *gpu, cg_share *share);        // when a job that may have had slices ends, or starts again
-cg_status cg_gpu_make_room(cg_gpu *gpu, cg_error *err); // waits out a rebuild; drops every buffer if no job has any
+void cg_gpu_leave(cg_gpu *gpu, cg_share *share); // when a job that may have had slices ends, or starts again
+cg_status cg_gpu_make_room(cg_gpu *gpu,
+                           cg_error *err); // waits out a rebuild; if no job has buffers, drops the unpinned
 
 // Runs one slice on the context's thread, in its turn (see turns.h), and waits for it. A slice takes under 100 ms,
 // device time included, and may assume nothing of the bindings that it left before. Returns the slice's status, or
@@ -74,6 +73,16 @@ const cg_kernel *cg_gl_kernel(cg_gl *gl, const char *name);
 // A buffer of at least this size, with undefined contents. Fails with CG_ERR_MEMORY.
 cg_status cg_gl_acquire(cg_gl *gl, size_t size_bytes, cg_buffer **out, cg_error *err);
 
+// A buffer lasts as long as its job; a slice that uses it after the device has dropped it fails. There are three ways
+// to have data on the device for longer:
+// - cg_gl_ensure_copy, for a copy of host memory. It leaves *copy as it is while that is on the device, and otherwise
+//   replaces it with a new upload. *copy starts as NULL, and is released like any buffer.
+// - kept.h, for anything else that can be made again.
+// - cg_gl_pin, for state that exists nowhere else. Until it is released, the buffer is dropped only with a lost
+//   context, and from then on a slice that uses it fails with CG_ERR_DEVICE and says so.
+cg_status cg_gl_ensure_copy(cg_gl *gl, const void *data, size_t size_bytes, cg_buffer **copy, cg_error *err);
+void cg_gl_pin(cg_gl *gl, cg_buffer *buffer);
+
 // Transfers go through mapped staging memory and are ordered with the dispatches around them. An upload returns
 // once `data` has been copied; a download waits for the device.
 void cg_gl_upload(cg_gl *gl, cg_buffer *to, size_t offset_bytes, const void *data, size_t size_bytes);
@@ -86,9 +95,15 @@ void cg_gl_request(cg_gl *gl, const cg_buffer *from, size_t offset_bytes, void *
 void cg_gl_collect(cg_gl *gl);
 void cg_gl_seal_requests(cg_gl *gl); // so that collecting them does not wait for what is queued after this
 
-// One core copies to and from the staging memory far more slowly than the bus. From here on the pool's threads share
-// large copies, until the slice calls this again with NULL, which it must.
-void cg_gl_copy_with(cg_gl *gl, cg_pool *pool);
+// The same transfers for megabytes. One core copies to and from the staging memory far more slowly than the bus, so the
+// pool's threads share that. The pool may be NULL.
+void cg_gl_upload_shared(cg_gl *gl, cg_pool *pool, cg_buffer *to, size_t offset_bytes, const void *data,
+                         size_t size_bytes);
+void cg_gl_download_shared(cg_gl *gl, cg_pool *pool, const cg_buffer *from, size_t offset_bytes, void *data,
+                           size_t size_bytes);
+void cg_gl_request_shared(cg_gl *gl, cg_pool *pool, const cg_buffer *from, size_t offset_bytes, void *data,
+                          size_t size_bytes);
+void cg_gl_copy_with(cg_gl *gl, cg_pool *pool); // superseded by cg_gl_download_shared
 
 void cg_gl_bind(cg_gl *gl, int binding, const cg_buffer *buffer);         // as a storage block
 void cg_gl_bind_uniform(cg_gl *gl, int binding, const cg_buffer *buffer); // as a uniform block

@@ -58,7 +58,7 @@ static void drain_segment(cg_gl *gl, cg_staging *ring, int segment)
         if (gl->fault)
             memset(read->data, 0, read->size_bytes);
         else
-            cg_copy_shared(gl->copiers, read->data, ring->memory + read->offset_bytes, read->size_bytes);
+            cg_copy_shared(read->pool, read->data, ring->memory + read->offset_bytes, read->size_bytes);
     }
     ring->read_count[segment] = 0;
 }
@@ -84,13 +84,13 @@ static size_t claim(cg_gl *gl, cg_staging *ring, size_t wanted_bytes, size_t *of
     return size_bytes;
 }
 
-size_t cg_staging_put(cg_gl *gl, const void *data, size_t size_bytes)
+size_t cg_staging_put(cg_gl *gl, cg_pool *pool, const void *data, size_t size_bytes)
 {
     if (gl->up.used_bytes + size_bytes > CG_STAGING_SEGMENT_BYTES)
         advance(gl, &gl->up);
     size_t at = 0;
     claim(gl, &gl->up, size_bytes, &at);
-    cg_copy_shared(gl->copiers, gl->up.memory + at, data, size_bytes);
+    cg_copy_shared(pool, gl->up.memory + at, data, size_bytes);
     return at;
 }
 
@@ -101,7 +101,8 @@ static void order_after_kernels(cg_gl *gl)
     gl->kernels_unordered = false;
 }
 
-void cg_gl_upload(cg_gl *gl, cg_buffer *to, size_t offset_bytes, const void *data, size_t size_bytes)
+void cg_gl_upload_shared(cg_gl *gl, cg_pool *pool, cg_buffer *to, size_t offset_bytes, const void *data,
+                         size_t size_bytes)
 {
     if (size_bytes == 0 || !cg_buffer_is_sound(gl, to))
         return;
@@ -109,14 +110,15 @@ void cg_gl_upload(cg_gl *gl, cg_buffer *to, size_t offset_bytes, const void *dat
     for (size_t done = 0; done < size_bytes;) {
         size_t at = 0;
         size_t part = claim(gl, &gl->up, size_bytes - done, &at);
-        cg_copy_shared(gl->copiers, gl->up.memory + at, (const char *)data + done, part);
+        cg_copy_shared(pool, gl->up.memory + at, (const char *)data + done, part);
         glCopyNamedBufferSubData(gl->up.name, to->name, (GLintptr)at, (GLintptr)(offset_bytes + done),
                                  (GLsizeiptr)part);
         done += part;
     }
 }
 
-void cg_gl_request(cg_gl *gl, const cg_buffer *from, size_t offset_bytes, void *data, size_t size_bytes)
+void cg_gl_request_shared(cg_gl *gl, cg_pool *pool, const cg_buffer *from, size_t offset_bytes, void *data,
+                          size_t size_bytes)
 {
     cg_staging *ring = &gl->down;
     if (size_bytes > 0 && !cg_buffer_is_sound(gl, from)) {
@@ -130,7 +132,7 @@ void cg_gl_request(cg_gl *gl, const cg_buffer *from, size_t offset_bytes, void *
         glCopyNamedBufferSubData(from->name, ring->name, (GLintptr)(offset_bytes + done), (GLintptr)at,
                                  (GLsizeiptr)part);
         ring->reads[ring->segment][ring->read_count[ring->segment]++] =
-            (struct cg_staged_read){(char *)data + done, at, part};
+            (struct cg_staged_read){(char *)data + done, pool, at, part};
         done += part;
     }
 }
@@ -151,10 +153,26 @@ void cg_gl_collect(cg_gl *gl)
     ring->used_bytes = 0;
 }
 
+void cg_gl_download_shared(cg_gl *gl, cg_pool *pool, const cg_buffer *from, size_t offset_bytes, void *data,
+                           size_t size_bytes)
+{
+    cg_gl_request_shared(gl, pool, from, offset_bytes, data, size_bytes);
+    cg_gl_collect(gl);
+}
+
+void cg_gl_upload(cg_gl *gl, cg_buffer *to, size_t offset_bytes, const void *data, size_t size_bytes)
+{
+    cg_gl_upload_shared(gl, NULL, to, offset_bytes, data, size_bytes);
+}
+
+void cg_gl_request(cg_gl *gl, const cg_buffer *from, size_t offset_bytes, void *data, size_t size_bytes)
+{
+    cg_gl_request_shared(gl, NULL, from, offset_bytes, data, size_bytes);
+}
+
 void cg_gl_download(cg_gl *gl, const cg_buffer *from, size_t offset_bytes, void *data, size_t size_bytes)
 {
-    cg_gl_request(gl, from, offset_bytes, data, size_bytes);
-    cg_gl_collect(gl);
+    cg_gl_download_shared(gl, gl->copiers, from, offset_bytes, data, size_bytes);
 }
 
 // NVIDIA's driver clears at 30 GB/s, and takes most of a second for each gigabyte of a buffer that it has not cleared

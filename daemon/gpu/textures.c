@@ -50,7 +50,7 @@ cg_status cg_gl_acquire_texture(cg_gl *gl, int width, int height, int halvings, 
     return cg_buffers_take(gl, cg_texture_bytes(width, height, halvings), shape_for(width, height, halvings), out, err);
 }
 
-void cg_gl_upload_texture(cg_gl *gl, cg_buffer *to, const uint8_t *pixels, int width, int height)
+void cg_gl_upload_texture(cg_gl *gl, cg_pool *pool, cg_buffer *to, const uint8_t *pixels, int width, int height)
 {
     if (!cg_buffer_is_sound(gl, to))
         return;
@@ -59,7 +59,7 @@ void cg_gl_upload_texture(cg_gl *gl, cg_buffer *to, const uint8_t *pixels, int w
     glPixelStorei(GL_UNPACK_ROW_LENGTH, width);
     for (int y = 0, rows = 0; y < height; y += rows) {
         rows = least(least(height - y, PAGE - y % PAGE), CG_STAGING_SEGMENT_BYTES / width);
-        const size_t at = cg_staging_put(gl, pixels + (size_t)y * (size_t)width, (size_t)rows * (size_t)width);
+        const size_t at = cg_staging_put(gl, pool, pixels + (size_t)y * (size_t)width, (size_t)rows * (size_t)width);
         for (int x = 0; x < width; x += PAGE) {
             // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset in a buffer as a pointer
             const void *offset = (const void *)(at + (size_t)x);

@@ -14,6 +14,6 @@ size_t cg_texture_bytes(int width, int height, int halvings); // what it takes f
 cg_status cg_gl_acquire_texture(cg_gl *gl, int width, int height, int halvings, cg_buffer **out, cg_error *err);
 
 // Level 0 is filled by uploading `pixels`, [height][width], and the other levels by kernels, as images.
-void cg_gl_upload_texture(cg_gl *gl, cg_buffer *to, const uint8_t *pixels, int width, int height);
+void cg_gl_upload_texture(cg_gl *gl, cg_pool *pool, cg_buffer *to, const uint8_t *pixels, int width, int height);
 void cg_gl_bind_image(cg_gl *gl, int binding, const cg_buffer *texture, int level);
 void cg_gl_bind_texture(cg_gl *gl, int binding, const cg_buffer *texture);

@@ -89,9 +89,7 @@ static cg_status run_slice(cg_gl *gl, void *context, cg_error *err)
 
     const double start_us = cg_clock_us();
     step->task->timing.setup_us += start_us - setup_us;
-    cg_gl_copy_with(gl, step->pool);
-    cg_gl_upload_texture(gl, device->current, step->frame, step->width, step->height);
-    cg_gl_copy_with(gl, NULL);
+    cg_gl_upload_texture(gl, step->pool, device->current, step->frame, step->width, step->height);
     cg_gl_upload(gl, device->matches, 0, step->matches, match_bytes);
     const double upload_us = cg_clock_us() - start_us;
 

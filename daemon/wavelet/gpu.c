@@ -67,10 +67,9 @@ static cg_status transform_frames(cg_gl *gl, void *context, cg_error *err)
     const double start_us = cg_clock_us();
     double upload_us = 0, kernels_us = 0;
     int stamps[SLICE_FRAMES][2];
-    cg_gl_copy_with(gl, job->pool);
     for (size_t i = 0; i < job->count; i++) {
         const double before_us = cg_clock_us();
-        cg_gl_upload(gl, inverse ? job->frame : job->spare, 0, job->in + i * in_bytes, in_bytes);
+        cg_gl_upload_shared(gl, job->pool, inverse ? job->frame : job->spare, 0, job->in + i * in_bytes, in_bytes);
         upload_us += cg_clock_us() - before_us;
         stamps[i][0] = cg_gl_stamp(gl);
         if (!inverse)
@@ -80,10 +79,9 @@ static cg_status transform_frames(cg_gl *gl, void *context, cg_error *err)
         if (inverse)
             convert(gl, job);
         stamps[i][1] = cg_gl_stamp(gl);
-        cg_gl_request(gl, inverse ? job->spare : job->frame, 0, job->out + i * out_bytes, out_bytes);
+        cg_gl_request_shared(gl, job->pool, inverse ? job->spare : job->frame, 0, job->out + i * out_bytes, out_bytes);
     }
     cg_gl_collect(gl);
-    cg_gl_copy_with(gl, NULL);
     for (size_t i = 0; i < job->count; i++)
         kernels_us += cg_gl_elapsed_us(gl, stamps[i][0], stamps[i][1]);
     cg_timing_add_slice(job->timing, start_us, upload_us, kernels_us);

@@ -1,3 +1,5 @@
+#include "gpu/context.h"
+#include "gpu/kept.h"
 #include "tests/support/support.h"
 #include "tests/unit/matrix_rig.h"
 
@@ -102,6 +104,112 @@ Test(gpu, a_failed_slice_is_reported_and_the_context_goes_on_serving_every_threa
     for (int i = 0; i < 4; i++)
         pthread_join(threads[i], NULL);
     cr_expect_eq(slices_run, 400);
+}
+
+typedef struct holding {
+    double value, back;
+    cg_buffer *copy, *pinned;
+} holding;
+
+static cg_status read_copy(cg_gl *gl, void *context, cg_error *err)
+{
+    holding *held = context;
+    CG_TRY(cg_gl_ensure_copy(gl, &held->value, sizeof held->value, &held->copy, err));
+    cg_gl_download(gl, held->copy, 0, &held->back, sizeof held->back);
+    return CG_OK;
+}
+
+static cg_status read_pinned(cg_gl *gl, void *context, cg_error *err)
+{
+    holding *held = context;
+    if (!held->pinned) {
+        CG_TRY(cg_gl_acquire(gl, sizeof held->value, &held->pinned, err));
+        cg_gl_pin(gl, held->pinned);
+        cg_gl_upload(gl, held->pinned, 0, &held->value, sizeof held->value);
+    }
+    cg_gl_download(gl, held->pinned, 0, &held->back, sizeof held->back);
+    return CG_OK;
+}
+
+static double read_back(cg_gpu *gpu, cg_slice slice, holding *held)
+{
+    cg_error err;
+    cr_assert_eq(cg_gpu_run(gpu, slice, held, &err), CG_OK, "%s", err.message);
+    return held->back;
+}
+
+Test(gpu, making_room_has_a_copy_uploaded_again_and_spares_a_pinned_buffer_until_it_is_released)
+{
+    cg_gpu *gpu = rig_gpu();
+    cg_error err;
+    holding held = {.value = 1};
+    cr_expect_eq(read_back(gpu, read_copy, &held), 1);
+    cr_expect_eq(read_back(gpu, read_pinned, &held), 1);
+    held.value = 2; // shows whether there is another upload
+    cr_expect_eq(read_back(gpu, read_copy, &held), 1);
+    cr_assert_eq(cg_gpu_make_room(gpu, &err), CG_OK);
+    cr_expect_eq(read_back(gpu, read_copy, &held), 2);
+    cr_expect_eq(read_back(gpu, read_pinned, &held), 1);
+
+    cg_gpu_release(gpu, held.copy);
+    cg_gpu_release(gpu, held.pinned);
+    cr_assert_eq(cg_gpu_make_room(gpu, &err), CG_OK);
+    cr_expect_eq(cg_gpu_count(gpu).allocated_bytes, 0);
+}
+
+static cg_status lose_context(cg_gl *gl, void *context, cg_error *err)
+{
+    (void)context, (void)err;
+    cg_gl_note_error(gl, GL_CONTEXT_LOST);
+    return CG_OK;
+}
+
+Test(gpu, after_a_lost_context_a_copy_comes_back_and_a_pinned_buffer_is_an_error)
+{
+    cg_gpu *gpu = rig_gpu();
+    cg_error err;
+    holding held = {.value = 1};
+    read_back(gpu, read_copy, &held);
+    read_back(gpu, read_pinned, &held);
+    cr_assert_eq(cg_gpu_run(gpu, lose_context, NULL, &err), CG_ERR_DEVICE);
+    cr_expect_eq(read_back(gpu, read_copy, &held), 1);
+    cr_expect_eq(cg_gpu_run(gpu, read_pinned, &held, &err), CG_ERR_DEVICE);
+    cr_expect(strstr(err.message, "the state that was kept on the device"), "%s", err.message);
+    cg_gpu_release(gpu, held.copy);
+    cg_gpu_release(gpu, held.pinned);
+}
+
+static cg_status count_up(cg_gpu *gpu, void *count, void **out, cg_error *err)
+{
+    (void)gpu, (void)err;
+    ++*(int *)count;
+    *out = count;
+    return CG_OK;
+}
+
+static void count_down(void *count)
+{
+    --*(int *)count;
+}
+
+Test(gpu, a_kept_thing_is_made_again_once_dropped_and_the_old_one_outlasts_its_users)
+{
+    const cg_kept_recipe recipe = {count_up, count_down};
+    cg_gpu *gpu = rig_gpu();
+    cg_error err;
+    cg_kept kept = {0};
+    void *thing = NULL;
+    int alive = 0;
+    for (int repeat = 0; repeat < 2; repeat++)
+        cr_assert_eq(cg_kept_get(&kept, gpu, &recipe, &alive, true, &thing, &err), CG_OK);
+    cr_expect_eq(alive, 1);
+    cr_assert_eq(cg_gpu_make_room(gpu, &err), CG_OK);
+    cr_assert_eq(cg_kept_get(&kept, gpu, &recipe, &alive, true, &thing, &err), CG_OK);
+    cr_expect_eq(alive, 2);
+    cr_assert_eq(cg_kept_get(&kept, gpu, &recipe, &alive, false, &thing, &err), CG_OK);
+    cr_expect_eq(alive, 1);
+    cg_kept_free(&kept);
+    cr_expect_eq(alive, 0);
 }
 
 Test(gpu, a_device_that_is_not_there_is_refused_with_the_reason)

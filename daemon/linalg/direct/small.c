@@ -161,9 +161,8 @@ static cg_status step_slice(cg_gl *gl, void *context, cg_error *err)
     size_t row_bytes = (size_t)job->stride * sizeof(double), given_bytes = (size_t)plan->given_slots * row_bytes;
     if (!job->device_slots)
         CG_TRY(cg_gl_acquire(gl, (size_t)plan->slot_count * row_bytes, &job->device_slots, err));
-    cg_gl_copy_with(gl, job->pool);
     if (job->step == 0) {
-        cg_gl_upload(gl, job->device_slots, 0, job->slots, given_bytes);
+        cg_gl_upload_shared(gl, job->pool, job->device_slots, 0, job->slots, given_bytes);
         cg_gl_zero(gl, job->device_slots, given_bytes, (size_t)plan->slot_count * row_bytes - given_bytes);
     }
     const cg_kernel *kernel = cg_gl_kernel(gl, "linalg/small");
@@ -175,8 +174,7 @@ static cg_status step_slice(cg_gl *gl, void *context, cg_error *err)
     cg_gl_dispatch(gl, kernel, job->stride / CG_SMALL_GROUP_SIZE, 1);
     // Until the end, one slot is read only so that the slice waits for its work.
     size_t rows = job->step == plan->step_count ? 2 * (size_t)plan->n : 1;
-    cg_gl_download(gl, job->device_slots, 0, job->slots, rows * row_bytes);
-    cg_gl_copy_with(gl, NULL);
+    cg_gl_download_shared(gl, job->pool, job->device_slots, 0, job->slots, rows * row_bytes);
     return CG_OK;
 }
 

@@ -112,14 +112,12 @@ static cg_status start_slice(cg_gl *gl, void *context, cg_error *err)
     if (!buffers[CG_PCG_BIND_CONTROL])
         CG_TRY(acquire(gl, run, err));
     cg_gl_upload(gl, buffers[CG_PCG_BIND_CONTROL], 0, &panel->control, sizeof panel->control);
-    cg_gl_copy_with(gl, panel->options->pool);
-    cg_gl_upload(gl, buffers[CG_PCG_BIND_R], 0, run->r, run->vector_bytes);
+    cg_gl_upload_shared(gl, panel->options->pool, buffers[CG_PCG_BIND_R], 0, run->r, run->vector_bytes);
     panel->backwards = false;
     bind_all(gl, panel);
     run_stage(gl, panel, CG_PANEL_CLEAR);
     if (!panel->options->from_zero)
-        cg_gl_upload(gl, buffers[CG_PCG_BIND_X], 0, run->x, run->vector_bytes);
-    cg_gl_copy_with(gl, NULL);
+        cg_gl_upload_shared(gl, panel->options->pool, buffers[CG_PCG_BIND_X], 0, run->x, run->vector_bytes);
     run->timing->upload_us += cg_clock_us() - start_us;
     turn(gl, panel, false);
     cg_gl_flush(gl);
@@ -173,9 +171,8 @@ static cg_status finish_slice(cg_gl *gl, void *context, cg_error *err)
     (void)err;
     const panel_run *run = context;
     double start_us = cg_clock_us();
-    cg_gl_copy_with(gl, run->panel->options->pool);
-    cg_gl_download(gl, run->panel->buffers[CG_PCG_BIND_X], 0, run->x, run->vector_bytes);
-    cg_gl_copy_with(gl, NULL);
+    cg_gl_download_shared(gl, run->panel->options->pool, run->panel->buffers[CG_PCG_BIND_X], 0, run->x,
+                          run->vector_bytes);
     run->timing->download_us += cg_clock_us() - start_us;
     return CG_OK;
 }

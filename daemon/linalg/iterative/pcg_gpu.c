@@ -191,9 +191,7 @@ static cg_status solve_slice(cg_gl *gl, void *context, cg_error *err)
         double start_us = cg_clock_us();
         if (!solver->control)
             CG_TRY(cg_pcg_gpu_acquire(solver, gl, job->device, err));
-        cg_gl_copy_with(gl, copiers);
-        cg_gl_upload(gl, solver->r, 0, job->r, vector_bytes);
-        cg_gl_copy_with(gl, NULL);
+        cg_gl_upload_shared(gl, copiers, solver->r, 0, job->r, vector_bytes);
         job->timing->upload_us += cg_clock_us() - start_us;
         job->r = NULL;
         cg_pcg_gpu_start(solver, gl, job->goal, job->history);
@@ -201,9 +199,7 @@ static cg_status solve_slice(cg_gl *gl, void *context, cg_error *err)
     CG_TRY(cg_pcg_gpu_advance(solver, gl, job->goal, job->history, err));
     if (cg_pcg_gpu_done(job->goal, job->history)) {
         double start_us = cg_clock_us();
-        cg_gl_copy_with(gl, copiers);
-        cg_gl_download(gl, solver->x, 0, job->x, vector_bytes);
-        cg_gl_copy_with(gl, NULL);
+        cg_gl_download_shared(gl, copiers, solver->x, 0, job->x, vector_bytes);
         job->timing->download_us += cg_clock_us() - start_us;
     }
     return CG_OK;
