@@ -57,6 +57,7 @@ static void write_option(cg_writer *params, const cg_given_option *given)
         cg_write_bool(params, key, true);
         break;
     case CG_OPTION_TEXT:
+    case CG_OPTION_REPEATED:
     case CG_OPTION_CHOICE:
         cg_write_string(params, key, given->text);
         break;

@@ -9,7 +9,7 @@
 //     cg_reply_release(&reply);
 #pragma once
 #include "client/cli/connection/recovery.h"
-#include "client/cli/options.h"
+#include "proto/options.h"
 
 // For a command whose work takes several jobs; otherwise zeroed.
 typedef struct cg_series {

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { HELP_COLUMN = 26 };
-
 void cg_print_overview(FILE *stream)
 {
     fputs("Usage: cgctl COMMAND [OPTIONS]\n\n"
@@ -20,16 +18,6 @@ void cg_print_overview(FILE *stream)
           stream);
 }
 
-static void print_option(FILE *stream, const cg_option *option)
-{
-    const int width =
-        fprintf(stream, "  --%s%s%s", option->name, option->value ? " " : "", option->value ? option->value : "");
-    if (width < HELP_COLUMN - 1)
-        fprintf(stream, "%*s%s\n", HELP_COLUMN - width, "", option->help);
-    else
-        fprintf(stream, "\n%*s%s\n", HELP_COLUMN, "", option->help);
-}
-
 void cg_print_command_help(FILE *stream, const cg_command *command)
 {
     fprintf(stream, "Usage: cgctl %s %s%s[OPTIONS]\n\n%s", command->name, command->operands,
@@ -37,8 +25,7 @@ void cg_print_command_help(FILE *stream, const cg_command *command)
     for (const cg_option_group *group = command->groups; group->title; group++) {
         if (*group->title)
             fprintf(stream, "\n%s:\n", group->title);
-        for (const cg_option *option = group->options; option->name; option++)
-            print_option(stream, option);
+        cg_options_print(stream, group->options);
     }
     fputs("\nExamples:\n", stream);
     for (const char *line = command->examples; *line;) {

@@ -22,7 +22,7 @@ static const cg_option run_options[] = {
 };
 
 static const cg_option file_options[] = {
-    {"output", CG_OPTION_TEXT, "FILE", "the animation as .gif, or the last frame as .png", NULL},
+    {"output", CG_OPTION_REPEATED, "FILE", "the animation as .gif, or the last frame as .png", NULL},
     {"vtk", CG_OPTION_TEXT, "FOLDER", "every frame for ParaView; open flow.pvd there", NULL},
     {"frames", CG_OPTION_COUNT, "N", "frames in the duration, after the first (default: 100)", "frames"},
     {"no-files", CG_OPTION_FLAG, NULL, "write neither", NULL},

@@ -45,7 +45,7 @@ static cg_status run(cg_client *client)
 }
 
 static const cg_option generate_options[] = {
-    {"output", CG_OPTION_TEXT, "FILE", "write the .inp here (default: standard output)", NULL},
+    {"output", CG_OPTION_REPEATED, "FILE", "write the .inp here (default: standard output)", NULL},
     {"seed", CG_OPTION_COUNT, "N", "another seed gives another town (default: 1)", NULL},
     {"units", CG_OPTION_CHOICE, "lps|cmh|gpm|cfs", "the flow unit (default: lps)", NULL},
     {"operated", CG_OPTION_FLAG, NULL, "add pumps, tanks, valves, demand patterns and controls, for 24 hours", NULL},

@@ -128,7 +128,7 @@ static void print_zsh_option(const cg_command *command, const cg_option *option)
         print_choices(option);
         putchar(')');
     } else if (option->value) {
-        fputs(option->kind == CG_OPTION_TEXT ? ":value:_files" : ":value: ", stdout);
+        fputs(cg_option_takes_text(option) ? ":value:_files" : ":value: ", stdout);
     }
     putchar('\'');
 }

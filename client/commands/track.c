@@ -239,7 +239,7 @@ static cg_status run_track(cg_client *client)
 }
 
 static const cg_option track_options[] = {
-    {"output", CG_OPTION_TEXT, "FILE", "write the tracks as CSV; - for standard output", NULL},
+    {"output", CG_OPTION_REPEATED, "FILE", "write the tracks as CSV; - for standard output", NULL},
     {"overlay", CG_OPTION_TEXT, "FILE", "draw the tracks over the last frame, as PNG", NULL},
     {"max-features", CG_OPTION_COUNT, "N", "follow at most this many (default: 1,000)", "max_features"},
     {"region", CG_OPTION_COUNT, "PIXELS", "each square of this side gives one corner (default: 24)", "region"},

@@ -177,7 +177,7 @@ static cg_status run(cg_client *client)
 }
 
 static const cg_option wavelet_options[] = {
-    {"output", CG_OPTION_TEXT, "FILE", ".npy for the numbers, or .png for a picture of the bands", NULL},
+    {"output", CG_OPTION_REPEATED, "FILE", ".npy for the numbers, or .png for a picture of the bands", NULL},
     {"filter", CG_OPTION_CHOICE, "5/3|9/7", "reversible or irreversible (default: 5/3)", "filter"},
     {"levels", CG_OPTION_COUNT, "N", "from 0 to 16 (default: 5)", "levels"},
     {"tile", CG_OPTION_TEXT, "SIZE", "transform tiles of 256 or 256x128 apart (default: untiled)", NULL},

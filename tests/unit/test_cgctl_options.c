@@ -4,7 +4,7 @@
 static const cg_option options[] = {
     {"json", CG_OPTION_FLAG, NULL, "", NULL},
     {"backend", CG_OPTION_CHOICE, "cpu|gpu", "", NULL},
-    {"output", CG_OPTION_TEXT, "FILE", "", NULL},
+    {"output", CG_OPTION_REPEATED, "FILE", "", NULL},
     {"offset", CG_OPTION_NUMBER, "X", "", NULL},
     {"samples", CG_OPTION_COUNT, "N", "", NULL},
     {"duration", CG_OPTION_DURATION, "TIME", "", NULL},

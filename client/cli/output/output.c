@@ -41,6 +41,11 @@ static FILE *open_beside_target(cg_output *output, const struct stat *replaced)
     return cg_stream_open(descriptor);
 }
 
+const char *cg_output_path(const cg_arguments *arguments, size_t index)
+{
+    return cg_option_text_at(arguments, "output", index);
+}
+
 bool cg_is_standard_output(const char *path)
 {
     return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;

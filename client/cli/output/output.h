@@ -8,7 +8,7 @@
 //         write(file->stream, file->path);
 //     CG_TRY(cg_output_commit(&output, err));
 #pragma once
-#include "client/cli/options.h"
+#include "proto/options.h"
 
 #include <stdio.h>
 
@@ -42,6 +42,7 @@ void cg_output_discard(cg_output *output);
 cg_status cg_output_add_given_or_standard(cg_output *output, const cg_arguments *arguments, cg_error *err);
 cg_status cg_output_commit_text(cg_output *output, const char *text, size_t size_bytes, cg_error *err);
 
+const char *cg_output_path(const cg_arguments *arguments, size_t index); // of each --output, then NULL
 bool cg_is_standard_output(const char *path);
 
 // An unnamed read-write file for rows that must wait their turn. The caller closes it.

@@ -45,7 +45,7 @@ static cg_status refuse_input(const char *subject, const char *path, const char 
 
 static cg_status refuse_option(const char *subject, const char *path, const cg_given_option *given, cg_error *err)
 {
-    if (given->option->kind != CG_OPTION_TEXT || given->text == path)
+    if (!cg_option_takes_text(given->option) || given->text == path)
         return CG_OK;
     const bool is_output = strcmp(given->option->name, "output") == 0;
     const bool is_shared =

@@ -1,4 +1,5 @@
 #include "client/cli/output/summary.h"
+#include "client/cli/output/output.h"
 
 #include "client/cli/output/heading.h"
 #include "proto/array.h"

@@ -217,7 +217,7 @@ static const cg_option run_options[] = {
     {"keep-going", CG_OPTION_FLAG, NULL, "take a scenario past a step that fails, as far as a single run goes",
      "keep_going"},
     {"cold", CG_OPTION_FLAG, NULL, "at duration 0, take the trials of a single run, which is slower", "cold"},
-    {"output", CG_OPTION_TEXT, "FILE", "write the results as .csv, .npy or .jsonl; may be repeated", NULL},
+    {"output", CG_OPTION_REPEATED, "FILE", "write the results as .csv, .npy or .jsonl; may be repeated", NULL},
     {"single", CG_OPTION_FLAG, NULL, "round the results to single precision", NULL},
     {0},
 };

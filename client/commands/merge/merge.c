@@ -144,7 +144,7 @@ static cg_status run(cg_client *client)
 }
 
 static const cg_option options[] = {
-    {"output", CG_OPTION_TEXT, "FILE", "write the results, in any format of the command that was sharded", NULL},
+    {"output", CG_OPTION_REPEATED, "FILE", "write the results, in any format of the command that was sharded", NULL},
     {"json", CG_OPTION_FLAG, NULL, "print the whole result as JSON, and nothing else", NULL},
     {0},
 };

@@ -24,7 +24,7 @@ static cg_status run(cg_client *client)
 }
 
 static const cg_option options[] = {
-    {"output", CG_OPTION_TEXT, "FILE", "write them to this file, whole or not at all", NULL},
+    {"output", CG_OPTION_REPEATED, "FILE", "write them to this file, whole or not at all", NULL},
     {0},
 };
 

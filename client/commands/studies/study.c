@@ -19,7 +19,7 @@ const cg_option cg_shared_study_options[] = {
      "at that time: as the simulation leaves them (default), or initial", "tank_levels"},
     {"scenario", CG_OPTION_TEXT, "FILE", "changes to make to the network first, as one JSON scenario", NULL},
     {"corrected", CG_OPTION_FLAG, NULL, "give the right answer where EPANET has a fault", "corrected"},
-    {"output", CG_OPTION_TEXT, "FILE", "write every row, as .csv, .json, .geojson or an .html map", NULL},
+    {"output", CG_OPTION_REPEATED, "FILE", "write every row, as .csv, .json, .geojson or an .html map", NULL},
     {0},
 };
 

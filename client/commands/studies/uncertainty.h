@@ -1,5 +1,5 @@
 // The options of the studies that draw demands and roughness at random.
 #pragma once
-#include "client/cli/options.h"
+#include "proto/options.h"
 
 extern const cg_option cg_uncertainty_options[];

@@ -32,7 +32,7 @@ static cg_status run(cg_client *client)
 
 static const cg_option submit_options[] = {
     {"method", CG_OPTION_TEXT, "auto|cg|direct", "how to solve the linear systems (default: auto)", "method"},
-    {"output", CG_OPTION_TEXT, "FILE", "write the results, in the format of the extension; may be repeated", NULL},
+    {"output", CG_OPTION_REPEATED, "FILE", "write the results, in the format of the extension; may be repeated", NULL},
     {0},
 };
 

@@ -80,11 +80,11 @@ static cg_status write_option_mark(cg_writer *note, const cg_given_option *given
     char key[64], number[32];
     struct stat status;
     snprintf(key, sizeof key, "--%s", option->name);
-    if (option->kind == CG_OPTION_TEXT && strstr(option->value, "FILE") &&
+    if (cg_option_takes_text(option) && strstr(option->value, "FILE") &&
         (strcmp(given->text, "-") == 0 || stat(given->text, &status) == 0))
         return write_file_mark(note, key, given->text, err);
     snprintf(number, sizeof number, "%.17g", given->number);
-    const bool is_text = option->kind == CG_OPTION_TEXT || option->kind == CG_OPTION_CHOICE;
+    const bool is_text = cg_option_takes_text(option) || option->kind == CG_OPTION_CHOICE;
     cg_write_string(note, key, option->kind == CG_OPTION_FLAG ? "given" : is_text ? given->text : number);
     return CG_OK;
 }

@@ -1,6 +1,6 @@
 #include "client/formats/input/readings/time_column.h"
 
-#include "client/cli/options.h"
+#include "proto/options.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,9 +1,11 @@
-#include "client/cli/options.h"
+#include "proto/options.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { HELP_COLUMN = 26 };
 
 static const double max_whole = 9007199254740992.0; // 2^53: doubles hold every whole number up to here
 
@@ -68,6 +70,7 @@ static const char *read_value(cg_given_option *given)
     case CG_OPTION_FLAG:
         return NULL;
     case CG_OPTION_TEXT:
+    case CG_OPTION_REPEATED:
         return *given->text ? NULL : given->option->value;
     case CG_OPTION_CHOICE:
         return is_choice(given->option->value, given->text) ? NULL : given->option->value;
@@ -106,7 +109,11 @@ static cg_status take_option(cg_arguments *arguments, const cg_option_group *gro
                              const char **next, cg_error *err)
 {
     const size_t length = strcspn(word, "=");
-    cg_given_option given = {.option = word[1] == '-' ? find_option(groups, word + 2, length - 2) : NULL, .text = ""};
+    cg_given_option given = {.text = ""};
+    if (word[1] == '-')
+        given.option = find_option(groups, word + 2, length - 2);
+    else if (strcmp(word, "-h") == 0)
+        given.option = find_option(groups, "help", strlen("help"));
     if (!given.option)
         return cg_fail(err, CG_ERR_INPUT, "unknown option %.*s", (int)length, word);
 
@@ -126,7 +133,7 @@ static cg_status take_option(cg_arguments *arguments, const cg_option_group *gro
     const char *expected = read_value(&given);
     if (expected)
         return cg_fail(err, CG_ERR_INPUT, "--%s takes %s, not '%s'", name, expected, given.text);
-    cg_given_option *earlier = strcmp(name, "output") == 0 ? NULL : find_given(arguments, name);
+    cg_given_option *earlier = given.option->kind == CG_OPTION_REPEATED ? NULL : find_given(arguments, name);
     if (earlier && strcmp(earlier->text, given.text) != 0)
         arguments->replaced[arguments->replaced_count++] = *earlier;
     *(earlier ? earlier : &arguments->given[arguments->given_count++]) = given;
@@ -177,10 +184,10 @@ const char *cg_option_text(const cg_arguments *arguments, const char *name)
     return given ? given->text : NULL;
 }
 
-const char *cg_output_path(const cg_arguments *arguments, size_t index)
+const char *cg_option_text_at(const cg_arguments *arguments, const char *name, size_t index)
 {
     for (size_t i = 0; i < arguments->given_count; i++)
-        if (strcmp(arguments->given[i].option->name, "output") == 0 && index-- == 0)
+        if (strcmp(arguments->given[i].option->name, name) == 0 && index-- == 0)
             return arguments->given[i].text;
     return NULL;
 }
@@ -197,4 +204,20 @@ cg_status cg_options_refuse(const cg_arguments *arguments, const cg_option *opti
         if (cg_option_given(arguments, options->name))
             return cg_fail(err, CG_ERR_INPUT, "--%s does not apply to %s", options->name, subject);
     return CG_OK;
+}
+
+static void print_option(FILE *stream, const cg_option *option)
+{
+    const int width =
+        fprintf(stream, "  --%s%s%s", option->name, option->value ? " " : "", option->value ? option->value : "");
+    if (width < HELP_COLUMN - 1)
+        fprintf(stream, "%*s%s\n", HELP_COLUMN - width, "", option->help);
+    else
+        fprintf(stream, "\n%*s%s\n", HELP_COLUMN, "", option->help);
+}
+
+void cg_options_print(FILE *stream, const cg_option *options)
+{
+    for (; options->name; options++)
+        print_option(stream, options);
 }
