@@ -60,7 +60,7 @@ cg_status cg_arguments_parse(cg_arguments *arguments, const cg_option_group *gro
 void cg_arguments_release(cg_arguments *arguments);
 
 bool cg_option_given(const cg_arguments *arguments, const char *name);
-const char *cg_option_text(const cg_arguments *arguments, const char *name); // NULL when not given
+const char *cg_option_text(const cg_arguments *arguments, const char *name);                  // NULL when not given
 const char *cg_option_text_at(const cg_arguments *arguments, const char *name, size_t index); // NULL after the last
 double cg_option_number(const cg_arguments *arguments, const char *name, double fallback);
 

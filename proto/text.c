@@ -1,27 +1,23 @@
 #include "proto/text.h"
 
+#include <iconv.h>
 #include <limits.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
-enum { REPLACEMENT = 0xFFFD, CTRL_Z = 0x1A, SAMPLE_BYTES = 512 };
+enum { CTRL_Z = 0x1A, SAMPLE_BYTES = 512 };
 
 static const struct {
-    const char *mark;
+    const char *name, *mark;
     size_t mark_bytes, unit_bytes;
     size_t low_byte; // the place of a unit's least significant byte
 } FORMS[] = {
-    [CG_UTF8] = {"\xEF\xBB\xBF", 3, 1, 0},     [CG_UTF16_LE] = {"\xFF\xFE", 2, 2, 0},
-    [CG_UTF16_BE] = {"\xFE\xFF", 2, 2, 1},     [CG_UTF32_LE] = {"\xFF\xFE\0\0", 4, 4, 0},
-    [CG_UTF32_BE] = {"\0\0\xFE\xFF", 4, 4, 3},
+    [CG_UTF8] = {"UTF-8", "\xEF\xBB\xBF", 3, 1, 0},        [CG_UTF16_LE] = {"UTF-16LE", "\xFF\xFE", 2, 2, 0},
+    [CG_UTF16_BE] = {"UTF-16BE", "\xFE\xFF", 2, 2, 1},     [CG_UTF32_LE] = {"UTF-32LE", "\xFF\xFE\0\0", 4, 4, 0},
+    [CG_UTF32_BE] = {"UTF-32BE", "\0\0\xFE\xFF", 4, 4, 3}, [CG_WINDOWS_1252] = {"WINDOWS-1252", "", 0, 1, 0},
 };
-
-// Bytes 0x80 to 0x9F. The five that the code page leaves out keep their values, so distinct names stay distinct.
-static const uint16_t WINDOWS_1252[32] = {0x20AC, 0x0081, 0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021,
-                                          0x02C6, 0x2030, 0x0160, 0x2039, 0x0152, 0x008D, 0x017D, 0x008F,
-                                          0x0090, 0x2018, 0x2019, 0x201C, 0x201D, 0x2022, 0x2013, 0x2014,
-                                          0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0x009D, 0x017E, 0x0178};
 
 static uint32_t read_unit(const unsigned char *at, cg_encoding encoding)
 {
@@ -58,82 +54,100 @@ static cg_encoding detect(const unsigned char *bytes, size_t size, bool *had_mar
     return CG_UTF8;
 }
 
-static char *put_character(char *out, uint32_t code)
+static bool open_converter(const char *to, cg_encoding from, iconv_t *converter, cg_text *text)
 {
-    if (code > 0x10FFFF || (code >= 0xD800 && code < 0xE000))
-        code = REPLACEMENT;
-    static const uint32_t LEADS[] = {0x00, 0xC0, 0xE0, 0xF0};
-    const int extra = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    *out++ = (char)(LEADS[extra] | code >> (6 * extra));
-    for (int i = extra - 1; i >= 0; i--)
-        *out++ = (char)(0x80 | (code >> (6 * i) & 0x3F));
-    return out;
+    *converter = iconv_open(to, FORMS[from].name);
+    if (*converter != (iconv_t)-1)
+        return true;
+    text->failure = "iconv cannot load its gconv module for this encoding; save the file as UTF-8";
+    return false;
 }
 
-static char *convert_wide(const unsigned char *bytes, size_t size, cg_encoding encoding, char *out)
-{
-    const size_t step = FORMS[encoding].unit_bytes;
-    for (size_t i = 0; i + step <= size; i += step) {
-        uint32_t code = read_unit(bytes + i, encoding);
-        if (code >= 0xD800 && code < 0xDC00 && i + 2 * step <= size) {
-            const uint32_t low = read_unit(bytes + i + step, encoding);
-            if (low >= 0xDC00 && low < 0xE000) {
-                code = 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00);
-                i += step;
-            }
-        }
-        out = put_character(out, code);
-    }
-    return out;
-}
-
-// The length of the UTF-8 character at the start, or 0 if it is malformed, overlong or a surrogate.
-static size_t character_length(const unsigned char *bytes, size_t size)
-{
-    const unsigned lead = bytes[0];
-    if (lead < 0x80)
-        return 1;
-    const size_t length = 2U + (lead >= 0xE0) + (lead >= 0xF0);
-    if (lead < 0xC2 || lead > 0xF4 || length > size)
-        return 0;
-    for (size_t i = 1; i < length; i++)
-        if ((bytes[i] & 0xC0) != 0x80)
-            return 0;
-    const bool overlong = (lead == 0xE0 && bytes[1] < 0xA0) || (lead == 0xF0 && bytes[1] < 0x90);
-    const bool unassigned = (lead == 0xED && bytes[1] >= 0xA0) || (lead == 0xF4 && bytes[1] >= 0x90);
-    return overlong || unassigned ? 0 : length;
-}
-
-static size_t valid_prefix(const unsigned char *bytes, size_t size)
+static size_t ascii_prefix(const char *bytes, size_t size)
 {
     size_t at = 0;
-    while (at < size) {
-        uint64_t words[4];
-        if (size - at >= sizeof words) {
-            memcpy(words, bytes + at, sizeof words);
-            if (((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080U) == 0) {
-                at += sizeof words;
-                continue;
-            }
-        }
-        const size_t length = character_length(bytes + at, size - at);
-        if (length == 0)
+    for (uint64_t words[4]; size - at >= sizeof words; at += sizeof words) {
+        memcpy(words, bytes + at, sizeof words);
+        if ((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080U)
             break;
-        at += length;
+    }
+    while (at < size && (unsigned char)bytes[at] < 0x80)
+        at++;
+    return at;
+}
+
+// The bytes in the first character, if that is UTF-8 beyond ASCII, and otherwise 0. `utf8` converts to wchar_t.
+static size_t multibyte_length(iconv_t utf8, const char *bytes, size_t size)
+{
+    if (size < 2 || (unsigned char)bytes[0] < 0xC0 || (bytes[1] & 0xC0) != 0x80) // spares most calls
+        return 0;
+    wchar_t code = 0;
+    char *in = (char *)bytes, *out = (char *)&code;
+    size_t room_bytes = sizeof code;
+    iconv(utf8, &in, &size, &out, &room_bytes);
+    return code <= 0x10FFFF ? (size_t)(in - bytes) : 0; // glibc lets through codes beyond Unicode's last
+}
+
+static size_t utf8_prefix(iconv_t utf8, const char *bytes, size_t size)
+{
+    size_t at = 0;
+    for (size_t length = 1; length > 0; at += length) {
+        at += ascii_prefix(bytes + at, size - at);
+        length = multibyte_length(utf8, bytes + at, size - at);
     }
     return at;
 }
 
-static char *convert_legacy(const unsigned char *bytes, size_t size, char *out)
+// Returns the end of what it wrote. A byte that Windows-1252 leaves out keeps its value, so that distinct names stay
+// distinct. A damaged wide character becomes U+FFFD, and a last unit that was cut short is dropped.
+static char *convert(iconv_t converter, size_t unit_bytes, const char *bytes, size_t size, char *out)
 {
-    for (size_t at = 0; at < size; at++) {
-        const size_t valid = valid_prefix(bytes + at, size - at);
-        out = mempcpy(out, bytes + at, valid);
-        at += valid;
-        if (at < size)
-            out = put_character(out, bytes[at] < 0xA0 ? WINDOWS_1252[bytes[at] - 0x80] : bytes[at]);
+    char *in = (char *)bytes;
+    size_t room_bytes = 3 * size;
+    while (iconv(converter, &in, &size, &out, &room_bytes) == (size_t)-1 && size >= unit_bytes) {
+        out = unit_bytes == 1 ? mempcpy(out, (char[]){'\xC2', *in}, 2) : mempcpy(out, "\xEF\xBF\xBD", 3);
+        in += unit_bytes;
+        size -= unit_bytes;
     }
     return out;
+}
+
+// A file that has been through two editors may hold both UTF-8 and Windows-1252.
+static char *convert_mixed(iconv_t utf8, iconv_t windows, const char *bytes, size_t size, char *out)
+{
+    for (size_t at = 0, end = 0; at < size; at = end) {
+        const size_t valid = utf8_prefix(utf8, bytes + at, size - at);
+        out = mempcpy(out, bytes + at, valid);
+        end = at += valid;
+        while (end < size && multibyte_length(utf8, bytes + end, size - end) == 0)
+            end++;
+        out = convert(windows, 1, bytes + at, end - at, out);
+    }
+    return out;
+}
+
+static bool make_utf8(iconv_t utf8, cg_text *text)
+{
+    const size_t size = text->size_bytes;
+    if (text->encoding == CG_UTF8 && utf8_prefix(utf8, text->data, size) == size)
+        return true;
+    if (text->encoding == CG_UTF8)
+        text->encoding = CG_WINDOWS_1252;
+    iconv_t converter;
+    if (!open_converter("UTF-8", text->encoding, &converter, text))
+        return false;
+    text->owned = size < SIZE_MAX / 4 ? malloc(3 * size + 1) : NULL;
+    if (text->owned) {
+        const char *end = text->encoding == CG_WINDOWS_1252
+                              ? convert_mixed(utf8, converter, text->data, size, text->owned)
+                              : convert(converter, FORMS[text->encoding].unit_bytes, text->data, size, text->owned);
+        text->data = text->owned;
+        text->size_bytes = (size_t)(end - text->owned);
+    } else {
+        text->failure = "no memory to convert the text to UTF-8";
+    }
+    iconv_close(converter);
+    return text->owned != NULL;
 }
 
 static size_t without_padding(const char *data, size_t size)
@@ -155,22 +169,15 @@ bool cg_text_decode(const void *bytes, size_t size_bytes, cg_text *out)
         return true;
     out->encoding = detect(bytes, size_bytes, &out->had_mark);
     const size_t skipped = out->had_mark ? FORMS[out->encoding].mark_bytes : 0;
-    const unsigned char *body = (const unsigned char *)bytes + skipped;
-    size_t size = size_bytes - skipped;
-    if (out->encoding == CG_UTF8 && valid_prefix(body, size) < size)
-        out->encoding = CG_WINDOWS_1252;
-    out->data = (const char *)body;
-    if (out->encoding != CG_UTF8) {
-        out->owned = size < SIZE_MAX / 4 ? malloc(3 * size + 1) : NULL;
-        if (!out->owned)
-            return false;
-        const char *end = out->encoding == CG_WINDOWS_1252 ? convert_legacy(body, size, out->owned)
-                                                           : convert_wide(body, size, out->encoding, out->owned);
-        out->data = out->owned;
-        size = (size_t)(end - out->owned);
-    }
-    out->size_bytes = without_padding(out->data, size);
-    return true;
+    out->data = (const char *)bytes + skipped;
+    out->size_bytes = size_bytes - skipped;
+    iconv_t utf8;
+    if (!open_converter("WCHAR_T", CG_UTF8, &utf8, out))
+        return false;
+    const bool is_decoded = make_utf8(utf8, out);
+    iconv_close(utf8);
+    out->size_bytes = is_decoded ? without_padding(out->data, out->size_bytes) : 0;
+    return is_decoded;
 }
 
 void cg_text_release(cg_text *text)

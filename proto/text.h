@@ -16,13 +16,15 @@ typedef struct cg_text {
     const char *data; // valid UTF-8, not NUL-terminated; points into the input unless that had to be converted
     size_t size_bytes;
     cg_encoding encoding;
-    bool had_mark; // the input began with a byte-order mark
-    char *owned;   // the converted copy, or NULL
+    bool had_mark;       // the input began with a byte-order mark
+    char *owned;         // the converted copy, or NULL
+    const char *failure; // why it could not be decoded, as a message
 } cg_text;
 
 // Drops a byte-order mark and any padding of NULs or Ctrl-Z at the end. UTF-16 and UTF-32 are recognised with or
 // without a mark; elsewhere each byte that is not part of a UTF-8 character is read as Windows-1252. A copy takes at
-// most 3 bytes per input byte. Returns false when out of memory. The caller ends with cg_text_release.
+// most 3 bytes per input byte. Returns false, setting `failure`, without memory or without the C library's iconv
+// modules. The caller ends with cg_text_release.
 bool cg_text_decode(const void *bytes, size_t size_bytes, cg_text *out);
 void cg_text_release(cg_text *text);
 

@@ -2,6 +2,7 @@
 #include "client/commands/merge/merge.h"
 
 #include "client/cli/json.h"
+#include "client/cli/output/output.h"
 #include "client/cli/output/overwrite.h"
 #include "client/cli/output/summary.h"
 #include "client/commands/command.h"

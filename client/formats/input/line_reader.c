@@ -75,7 +75,7 @@ static cg_status refill(cg_line_reader *reader, cg_error *err)
         reader->taken_bytes = whole_lines_bytes(reader);
     } while (reader->taken_bytes == 0 && !reader->has_ended);
     if (!cg_text_decode(raw->data, reader->taken_bytes, &reader->text))
-        return cg_fail(err, CG_ERR_MEMORY, "no memory to read %s", reader->path);
+        return cg_fail(err, CG_ERR_SYSTEM, "%s: %s", reader->path, reader->text.failure);
     reader->lines = cg_lines_start(reader->text.data, reader->text.size_bytes);
     reader->has_lines = true;
     return CG_OK;

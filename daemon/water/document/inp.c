@@ -148,8 +148,10 @@ static void read_file(cg_inp *in, const void *bytes, size_t size_bytes)
         return;
     in->model->names = cg_names_create();
     in->model->notices = allocate_array(in, CG_INP_MAX_NOTICES, sizeof *in->model->notices);
-    if (!in->model->names || !cg_text_decode(bytes, size_bytes, &in->text))
+    if (!in->model->names)
         cg_inp_out_of_memory(in);
+    else if (!cg_text_decode(bytes, size_bytes, &in->text))
+        in->status = cg_fail(in->err, CG_ERR_SYSTEM, "%s", in->text.failure);
     else if (in->text.size_bytes > INT_MAX)
         in->status = cg_fail(in->err, CG_ERR_LIMIT, "a network file may hold at most 2 GiB of text");
     if (!cg_inp_reserve(in, in->text.owned ? in->text.size_bytes : 0))

@@ -39,7 +39,7 @@ cg_status cg_scenario_option_read(cg_client *client, cJSON **out)
     cg_text text = {0};
     cg_status status = cg_text_decode(input.bytes, input.size_bytes, &text)
                            ? cg_scenario_parse(text.data, text.size_bytes, out, &client->err)
-                           : cg_fail(&client->err, CG_ERR_MEMORY, "no memory for %s", path);
+                           : cg_fail(&client->err, CG_ERR_SYSTEM, "%s: %s", path, text.failure);
     if (status != CG_OK)
         client->blamed_path = input.path;
     cg_text_release(&text);
