@@ -4,9 +4,9 @@
 #include "client/cli/output/output.h"
 #include "client/cli/output/summary.h"
 #include "client/commands/command.h"
-#include "client/formats/csv.h"
+#include "client/formats/formats.h"
 #include "client/formats/image/footage.h"
-#include "client/formats/image/overlay.h"
+#include "client/formats/tracks/tracks.h"
 #include "proto/array.h"
 
 #include <math.h>
@@ -52,11 +52,6 @@ static void drop_old_rows(session *run)
     }
 }
 
-static bool is_overlay(const cg_output *file)
-{
-    return cg_path_has_extension(file->path, ".png");
-}
-
 static cg_status take_rows(session *run, cg_error *err)
 {
     const cJSON *features = cg_json_at(run->reply.json, "features");
@@ -75,12 +70,10 @@ static cg_status take_rows(session *run, cg_error *err)
             rows[i].columns[field] = values[i];
     }
     run->rows.size += count * sizeof *rows;
-    CG_FOR_EACH_OUTPUT (file, &run->output) {
-        for (size_t i = 0; !is_overlay(file) && i < count * CG_TRACK_COLUMNS; i++) {
-            cg_csv_write_number(file->stream, rows[i / CG_TRACK_COLUMNS].columns[i % CG_TRACK_COLUMNS]);
-            fputc((i + 1) % CG_TRACK_COLUMNS ? ',' : '\n', file->stream);
-        }
-    }
+    const cg_tracks tracks = {&run->footage.frame, run->frames - 1, rows, count};
+    CG_FOR_EACH_OUTPUT (file, &run->output)
+        if (file->format->needs & CG_NEEDS_EACH_FRAME)
+            CG_TRY(file->format->write.tracks(&tracks, file->stream, err));
     return cg_output_check(&run->output, err);
 }
 
@@ -176,16 +169,11 @@ static cg_status open_outputs(const cg_arguments *arguments, cg_output *output, 
     if (overlay && !cg_path_has_extension(overlay, ".png"))
         return cg_fail(err, CG_ERR_INPUT, "--overlay must end in .png");
     if (overlay)
-        CG_TRY(cg_output_add(output, arguments, overlay, err));
-    CG_TRY(cg_output_add_given(output, arguments, err));
-    CG_FOR_EACH_OUTPUT (file, output) {
-        if (is_overlay(file))
-            continue;
-        if (!cg_path_has_extension(file->path, ".csv") &&
-            (strcmp(file->path, "-") != 0 || cg_option_given(arguments, "json")))
-            return cg_fail(err, CG_ERR_INPUT, "--output must end in .csv or .png, or be - without --json");
-        fputs("frame,id,x,y,dx,dy\n", file->stream);
-    }
+        CG_TRY(cg_format_add_output(output, arguments, CG_SUBJECT_tracks, "overlay", overlay, NULL, err));
+    CG_TRY(cg_format_add_outputs(output, arguments, CG_SUBJECT_tracks, ".csv", err));
+    CG_FOR_EACH_OUTPUT (file, output)
+        if (strcmp(file->path, "-") == 0 && cg_option_given(arguments, "json"))
+            return cg_fail(err, CG_ERR_INPUT, "--output can be - only without --json");
     return CG_OK;
 }
 
@@ -207,12 +195,12 @@ static cg_status track(cg_client *client, session *run)
         return cg_fail(err, CG_ERR_INPUT, "tracking needs at least two frames, and %s gave %zu", run->footage.path,
                        run->frames);
     bool piped = false;
-    size_t count = 0;
-    const cg_track_row *rows = rows_of(run, &count);
+    cg_tracks tracks = {.frame = &run->footage.frame, .frame_number = run->frames - 1};
+    tracks.rows = rows_of(run, &tracks.row_count);
     CG_FOR_EACH_OUTPUT (file, &run->output) {
         piped = piped || file->stream == stdout;
-        if (is_overlay(file))
-            CG_TRY(cg_write_overlay(file->stream, &run->footage.frame, (double)run->frames - 1, rows, count, err));
+        if (!(file->format->needs & CG_NEEDS_EACH_FRAME))
+            CG_TRY(file->format->write.tracks(&tracks, file->stream, err));
     }
     CG_TRY(cg_output_commit(&run->output, err));
     if (json)

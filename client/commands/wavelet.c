@@ -3,7 +3,8 @@
 #include "client/cli/output/output.h"
 #include "client/cli/output/summary.h"
 #include "client/commands/command.h"
-#include "client/formats/image/bands.h"
+#include "client/formats/formats.h"
+#include "client/formats/image/image.h"
 #include "client/formats/npy.h"
 
 #include <stdlib.h>
@@ -71,37 +72,6 @@ static cg_status send_images(cg_client *client, cg_writer *params, cg_image *ima
     return CG_OK;
 }
 
-static cg_status write_picture(FILE *stream, const cJSON *result, const cg_array *array, bool inverse, cg_error *err)
-{
-    if (cg_member_number(result, "frames") != 1)
-        return cg_fail(err, CG_ERR_INPUT, "a .png holds one frame: write several to a .npy file");
-    cg_image picture;
-    CG_TRY(cg_image_create(&picture, (int)cg_member_number(result, "width"), (int)cg_member_number(result, "height"),
-                           (int)cg_member_number(result, "channels"),
-                           inverse ? (int)cg_member_number(result, "bits") : 8, err));
-    if (inverse)
-        memcpy(picture.samples, array->data, cg_image_bytes(&picture));
-    else
-        cg_draw_bands(&picture, result, array);
-    const cg_status status = cg_image_write_png(&picture, stream, err);
-    cg_image_release(&picture);
-    return status;
-}
-
-static cg_status write_outputs(cg_output *output, const cg_reply *reply, bool inverse, cg_error *err)
-{
-    const char *key = inverse ? "image" : "coefficients";
-    cg_array array;
-    CG_TRY(cg_array_open(cg_json_at(reply->json, key), reply->payload, key, &array, err));
-    CG_FOR_EACH_OUTPUT (file, output) {
-        if (cg_path_has_extension(file->path, ".png"))
-            CG_TRY(write_picture(file->stream, reply->json, &array, inverse, err));
-        else
-            cg_npy_write(file->stream, &array);
-    }
-    return cg_output_commit(output, err);
-}
-
 // The array is left out where it has gone to a file.
 static void print_json(const cg_reply *reply, bool with_array)
 {
@@ -134,29 +104,22 @@ static void print_summary(const cg_client *client, const cg_reply *reply, bool i
         cg_print_timings(reply, "");
 }
 
-static cg_status open_outputs(const cg_arguments *arguments, cg_output *output, cg_error *err)
-{
-    CG_TRY(cg_output_add_given(output, arguments, err));
-    CG_FOR_EACH_OUTPUT (file, output)
-        if (!cg_path_has_extension(file->path, ".npy") && !cg_path_has_extension(file->path, ".png"))
-            return cg_fail(err, CG_ERR_INPUT, "--output must end in .npy or .png");
-    return CG_OK;
-}
-
 static cg_status transform(cg_client *client, cg_image *image, cg_output *output, cg_reply *reply)
 {
     const cg_arguments *arguments = &client->arguments;
     const char *tile = cg_option_text(arguments, "tile");
     const bool inverse = cg_option_given(arguments, "inverse"), has_files = cg_option_given(arguments, "output");
-    CG_TRY(open_outputs(arguments, output, &client->err));
+    CG_TRY(cg_format_add_outputs(output, arguments, CG_SUBJECT_wavelet, NULL, &client->err));
     cg_writer *params = cg_client_begin_job(client, "wavelet.transform");
     cg_write_bool(params, "binary", true);
     if (tile)
         CG_TRY(send_tile(tile, params, &client->err));
     CG_TRY(inverse ? send_coefficients(client, params) : send_images(client, params, image));
     CG_TRY(cg_client_call(client, NULL, reply));
+    CG_FOR_EACH_OUTPUT (file, output)
+        CG_TRY(file->format->write.wavelet(reply, file->stream, &client->err));
     if (has_files)
-        CG_TRY(write_outputs(output, reply, inverse, &client->err));
+        CG_TRY(cg_output_commit(output, &client->err));
     if (cg_option_given(arguments, "json"))
         print_json(reply, !has_files);
     else

@@ -19,6 +19,7 @@ typedef struct cg_output {
     char *target;     // the path with links followed; NULL when written in place
     char *temporary;  // its name until the commit, if it has one
     int descriptor;   // of the stream, when there is a target
+    const struct cg_format *format; // if it was added through client/formats/formats.h
     struct cg_output *next;
 } cg_output;
 

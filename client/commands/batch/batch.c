@@ -50,8 +50,7 @@ static cg_status load_network(batch *b)
 static bool wants_every_value(const batch *b)
 {
     const bool json = cg_option_given(&b->client->arguments, "json");
-    return b->shard.count == 0 && (json || cg_batch_view_writes(&b->view, cg_batch_write_npy) ||
-                                   cg_batch_view_writes(&b->view, cg_batch_write_json));
+    return b->shard.count == 0 && (json || cg_format_needs(&b->client->arguments, CG_SUBJECT_batch) & CG_NEEDS_VALUES);
 }
 
 static cg_status write_report(const batch *b, cg_writer *params)
@@ -181,7 +180,7 @@ static cg_status run_batch(batch *b)
 {
     cg_error *err = &b->client->err;
     const cg_arguments *arguments = &b->client->arguments;
-    b->view.csv_has_no_values = !cg_selection_given(arguments) && !cg_option_given(arguments, "json");
+    b->view.omits_values = !cg_selection_given(arguments) && !cg_option_given(arguments, "json");
     CG_TRY(cg_shard_open(&b->shard, b->client, "batch", "Batch", err));
     if (b->shard.count == 0)
         CG_TRY(cg_batch_view_open(&b->view, err));

@@ -1,13 +1,13 @@
 // Where a batch's results go: --json, --output, and the overview for people.
 #pragma once
-#include "client/cli/output/output.h"
+#include "client/formats/formats.h"
 #include "client/commands/batch/overview.h"
 
 // Starts zeroed but for `client`.
 typedef struct cg_batch_view {
     cg_client *client;
     cg_output output;
-    bool csv_has_no_values; // although the chunks have them, for another output
+    bool omits_values; // in a format that does not need them, although the chunks have them for another
     cg_batch_results results;
     cg_overview overview;
 } cg_batch_view;
@@ -16,7 +16,6 @@ typedef struct cg_batch_view {
 cg_status cg_batch_view_open(cg_batch_view *view, cg_error *err);
 void cg_batch_view_release(cg_batch_view *view);
 
-bool cg_batch_view_writes(const cg_batch_view *view, cg_batch_writer *format);
 
 cg_status cg_batch_view_take(cg_batch_view *view, const cg_part *part, const cg_reply *chunk, cg_error *err);
 

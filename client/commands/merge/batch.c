@@ -45,7 +45,8 @@ static cg_status take_chunk(merger *m, const cg_reply *chunk, cg_error *err)
         return cg_fail(err, CG_ERR_INPUT, "%s and %s have different columns: run every shard with one version of cgd",
                        m->path, m->first_path);
     CG_TRY(cg_batch_view_take(&m->view, &m->part, chunk, err));
-    if (cg_batch_view_writes(&m->view, cg_batch_write_npy) && results->column_count == results->summary_count)
+    CG_FOR_EACH_OUTPUT (file, &m->view.output)
+    if (file->format->write.batch == cg_batch_write_npy && results->column_count == results->summary_count)
         return cg_fail(err, CG_ERR_INPUT,
                        "the shards hold no values for a .npy file: they were run without --nodes, --links or --fields");
     return CG_OK;

@@ -4,7 +4,8 @@
 #include "client/commands/command.h"
 #include "client/commands/studies/study.h"
 #include "client/commands/studies/uncertainty.h"
-#include "client/formats/csv.h"
+#include "client/formats/formats.h"
+#include "client/formats/study/samples.h"
 #include "proto/array.h"
 
 #include <stdlib.h>
@@ -67,22 +68,10 @@ static cg_status write_params(void *context, cg_client *client, cg_writer *param
         CG_TRY(write_percentiles(percentiles, params, &client->err));
     if (!path)
         return keeps_factors ? cg_fail(&client->err, CG_ERR_INPUT, "--keep-factors needs --keep FILE") : CG_OK;
-    if (!cg_path_has_extension(path, ".csv"))
-        return cg_fail(&client->err, CG_ERR_INPUT, "--keep must end in .csv: '%s'", path);
     cg_write_string(params, "keep", keeps_factors ? "all" : "pressures");
     cg_write_bool(params, "stream", true);
     k->next_sample = (long long)cg_option_number(arguments, "first-sample", 0);
-    return cg_output_add(&k->output, arguments, path, &client->err);
-}
-
-static void write_header(FILE *stream, const cJSON *columns)
-{
-    fputs("sample", stream);
-    for (const cJSON *name = columns->child; cJSON_IsString(name); name = name->next) {
-        fputc(',', stream);
-        cg_csv_write_text(stream, name->valuestring);
-    }
-    fputc('\n', stream);
+    return cg_format_add_output(&k->output, arguments, CG_SUBJECT_samples, "keep", path, NULL, &client->err);
 }
 
 static cg_status write_samples(void *context, const cg_reply *chunk, cg_error *err)
@@ -97,17 +86,11 @@ static cg_status write_samples(void *context, const cg_reply *chunk, cg_error *e
     double *values = calloc(array.count + 1, sizeof *values);
     if (!values)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the samples");
-    const cg_status status = cg_array_to_doubles(&array, "samples", values, err);
-    if (columns)
-        write_header(stream, columns);
-    for (size_t row = 0; row < array.shape.size[0]; row++) {
-        fprintf(stream, "%lld", k->next_sample++);
-        for (size_t column = 0; column < array.shape.size[1]; column++) {
-            fputc(',', stream);
-            cg_csv_write_number(stream, values[row * array.shape.size[1] + column]);
-        }
-        fputc('\n', stream);
-    }
+    const cg_sample_chunk samples = {columns, k->next_sample, array.shape.size[0], array.shape.size[1], values};
+    k->next_sample += (long long)samples.row_count;
+    cg_status status = cg_array_to_doubles(&array, "samples", values, err);
+    if (status == CG_OK)
+        status = k->output.format->write.samples(&samples, stream, err);
     free(values);
     return status;
 }

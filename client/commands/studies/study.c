@@ -1,3 +1,4 @@
+#include "client/formats/formats.h"
 #include "client/commands/studies/study.h"
 
 #include "client/cli/json.h"
@@ -23,19 +24,6 @@ const cg_option cg_shared_study_options[] = {
     {0},
 };
 
-typedef struct format {
-    const char *extension;
-    cg_study_writer *write;
-    bool needs_network;
-} format;
-
-static const format formats[] = {
-    {".csv", cg_study_write_csv, false},
-    {".json", cg_study_write_json, false},
-    {".geojson", cg_study_write_geojson, true},
-    {".html", cg_study_write_html, true},
-};
-
 typedef struct submission {
     cg_client *client;
     const cg_study_job *job;
@@ -47,29 +35,14 @@ typedef struct submission {
     cg_study_table table;
 } submission;
 
-static format format_of(const char *path)
-{
-    for (size_t i = 0; path && i < sizeof formats / sizeof *formats; i++)
-        if (cg_path_has_extension(path, formats[i].extension))
-            return formats[i];
-    return (format){0};
-}
-
 bool cg_study_needs_network(const cg_arguments *arguments)
 {
-    bool needs_network = false;
-    for (size_t i = 0; cg_output_path(arguments, i); i++)
-        needs_network |= format_of(cg_output_path(arguments, i)).needs_network;
-    return needs_network;
+    return cg_format_needs(arguments, CG_SUBJECT_study) & CG_NEEDS_MAP;
 }
 
 static cg_status open_output(submission *s, cg_error *err)
 {
-    CG_TRY(cg_output_add_given(&s->output, &s->client->arguments, err));
-    CG_FOR_EACH_OUTPUT (file, &s->output)
-        if (!format_of(file->path).write)
-            return cg_fail(err, CG_ERR_INPUT, "--output must end in .csv, .json, .geojson or .html: '%s'", file->path);
-    return CG_OK;
+    return cg_format_add_outputs(&s->output, &s->client->arguments, CG_SUBJECT_study, NULL, err);
 }
 
 static cg_status write_time(const char *at, cg_writer *params, cg_error *err)
@@ -162,11 +135,8 @@ static cg_status present(submission *s, const char *title, const char *source, c
 {
     s->table = (cg_study_table){.title = title, .source = source};
     CG_TRY(cg_study_table_read(&s->table, result, err));
-    CG_FOR_EACH_OUTPUT (file, &s->output) {
-        cg_study_writer *write = format_of(file->path).write;
-        if (write)
-            CG_TRY(write(&s->table, file->stream, err));
-    }
+    CG_FOR_EACH_OUTPUT (file, &s->output)
+        CG_TRY(file->format->write.study(&s->table, file->stream, err));
     CG_TRY(cg_output_commit(&s->output, err));
     if (cg_option_given(&s->client->arguments, "json"))
         return cg_study_write_json(&s->table, stdout, err);

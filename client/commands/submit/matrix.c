@@ -1,12 +1,10 @@
 // `cgctl submit` for a Matrix Market file.
+#include "client/formats/formats.h"
 #include "client/cli/output/output.h"
 #include "client/cli/output/summary.h"
 #include "client/commands/submit/submit.h"
 #include "client/formats/input/tables/vector_file.h"
-#include "proto/array.h"
-#include "proto/format.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 const cg_option cg_matrix_options[] = {
@@ -17,19 +15,6 @@ const cg_option cg_matrix_options[] = {
     {"preconditioner", CG_OPTION_TEXT, "auto|none|jacobi|amg", "for cg (default: auto)", "preconditioner"},
     {0},
 };
-
-typedef enum output_format { FORMAT_NONE, FORMAT_JSON, FORMAT_MARKET, FORMAT_COLUMN } output_format;
-
-static output_format format_of(const char *path, bool json)
-{
-    if (strcmp(path, "-") == 0)
-        return json ? FORMAT_JSON : FORMAT_COLUMN;
-    if (cg_path_has_extension(path, ".json"))
-        return FORMAT_JSON;
-    if (cg_path_has_extension(path, ".mtx"))
-        return FORMAT_MARKET;
-    return cg_path_has_extension(path, ".txt") || cg_path_has_extension(path, ".csv") ? FORMAT_COLUMN : FORMAT_NONE;
-}
 
 static cg_status send_vector_file(cg_client *client, cg_writer *params, const char *option, const char *field)
 {
@@ -71,39 +56,6 @@ static const char *path_to_blame(const cg_client *client)
     return !*field || strncmp(field, "matrix", strlen("matrix")) == 0 ? client->blamed_path : NULL;
 }
 
-static cg_status write_x(FILE *stream, output_format format, const cg_reply *reply, cg_error *err)
-{
-    cg_array array;
-    CG_TRY(cg_array_open(cJSON_GetObjectItemCaseSensitive(reply->json, "x"), reply->payload, "x", &array, err));
-    double *x = calloc(array.count + 1, sizeof *x);
-    if (!x)
-        return cg_fail(err, CG_ERR_MEMORY, "no memory for the solution");
-    cg_status status = cg_array_to_doubles(&array, "x", x, err);
-    if (format == FORMAT_MARKET)
-        fprintf(stream, "%%%%MatrixMarket matrix array real general\n%zu 1\n", array.count);
-    for (size_t i = 0; i < array.count && status == CG_OK; i++) {
-        char text[CG_NUMBER_BYTES];
-        cg_format_double(x[i], text);
-        fprintf(stream, "%s\n", text);
-    }
-    free(x);
-    return status;
-}
-
-static cg_status write_outputs(cg_output *output, bool json, const cg_reply *reply, cg_error *err)
-{
-    CG_FOR_EACH_OUTPUT (file, output) {
-        const output_format format = format_of(file->path, json);
-        if (format == FORMAT_JSON) {
-            fwrite(reply->text, 1, reply->text_size, file->stream);
-            fputc('\n', file->stream);
-        } else {
-            CG_TRY(write_x(file->stream, format, reply, err));
-        }
-    }
-    return cg_output_commit(output, err);
-}
-
 static void print_summary(const cg_client *client, const char *path, const cg_reply *reply)
 {
     const cJSON *result = reply->json;
@@ -135,16 +87,15 @@ static cg_status submit(cg_client *client, const cg_input *input, cg_output *out
 {
     const bool json = cg_option_given(&client->arguments, "json");
     bool piped = false, binary = !json && !cg_option_given(&client->arguments, "timings");
-    CG_TRY(cg_output_add_given(output, &client->arguments, &client->err));
+    CG_TRY(cg_format_add_outputs(output, &client->arguments, CG_SUBJECT_matrix, json ? ".json" : ".txt", &client->err));
     CG_FOR_EACH_OUTPUT (file, output) {
-        const output_format format = format_of(file->path, json);
-        if (format == FORMAT_NONE)
-            return cg_fail_field(&client->err, "output", "--output for a matrix must end in .mtx, .txt, .csv or .json");
         piped = piped || strcmp(file->path, "-") == 0;
-        binary = binary && format != FORMAT_JSON;
+        binary = binary && !(file->format->needs & CG_NEEDS_TEXT);
     }
     CG_TRY(solve(client, input, json || output->stream, binary, reply));
-    CG_TRY(write_outputs(output, json, reply, &client->err));
+    CG_FOR_EACH_OUTPUT (file, output)
+        CG_TRY(file->format->write.matrix(reply, file->stream, &client->err));
+    CG_TRY(cg_output_commit(output, &client->err));
     if (piped)
         return CG_OK;
     if (json)

@@ -1,11 +1,12 @@
 // `cgctl submit` for a network.
+#include "client/formats/formats.h"
 #include "client/cli/output/heading.h"
 #include "client/cli/output/output.h"
 #include "client/cli/output/summary.h"
 #include "client/cli/selection.h"
 #include "client/commands/submit/submit.h"
 #include "client/formats/input/scenarios/scenario_file.h"
-#include "client/formats/run/formats.h"
+#include "client/formats/run/text.h"
 #include "client/map/map.h"
 
 const cg_option cg_network_options[] = {
@@ -21,62 +22,26 @@ const cg_option cg_network_options[] = {
     {0},
 };
 
-typedef struct format {
-    const char *extension;
-    cg_results_writer *write;
-    bool has_steps, has_events;
-    bool is_complete; // holds every value, and the network itself
-    bool is_map;
-    bool is_reduced; // to the file's STATISTIC, after which no other format can have the series
-} format;
-
-static const format formats[] = {
-    {".json", cg_results_write_json, .has_steps = true, .has_events = true},
-    {".csv", cg_results_write_csv, .has_steps = false},
-    {".rpt", cg_results_write_rpt, .has_events = true, .is_reduced = true},
-    {".out", cg_results_write_out, .is_complete = true, .is_reduced = true},
-    {".html", cg_results_write_html, .has_steps = true, .is_map = true},
-    {".geojson", cg_results_write_geojson, .is_map = true},
-};
-
 typedef struct submission {
     cg_client *client;
     const cg_input *input;
     bool json;
-    format needs; // of all the outputs together
+    unsigned needs; // of all the outputs together
     cg_output output;
     cJSON *scenario;
     cg_results results;
 } submission;
-
-static const format *format_of(const char *path)
-{
-    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
-        if (cg_path_has_extension(path, formats[i].extension))
-            return &formats[i];
-    return NULL;
-}
 
 static cg_status open_outputs(submission *s)
 {
     const cg_arguments *arguments = &s->client->arguments;
     cg_error *err = &s->client->err;
     bool has_json = s->json;
-    CG_TRY(cg_output_add_given(&s->output, arguments, err));
-    CG_FOR_EACH_OUTPUT (file, &s->output) {
-        const format *f = format_of(file->path);
-        if (!f)
-            return cg_fail(err, CG_ERR_INPUT,
-                           "--output for a network must end in .json, .csv, .html, .geojson, .rpt or .out: '%s'",
-                           file->path);
-        has_json |= f->write == cg_results_write_json;
-        s->needs.has_steps |= f->has_steps;
-        s->needs.has_events |= f->has_events;
-        s->needs.is_complete |= f->is_complete;
-        s->needs.is_reduced |= f->is_reduced;
-        s->needs.is_map |= f->is_map;
-    }
-    if (s->needs.is_complete && cg_selection_given(arguments))
+    CG_TRY(cg_format_add_outputs(&s->output, arguments, CG_SUBJECT_run, NULL, err));
+    CG_FOR_EACH_OUTPUT (file, &s->output)
+        has_json |= file->format->write.run == cg_results_write_json;
+    s->needs = cg_format_needs(arguments, CG_SUBJECT_run);
+    if (s->needs & CG_NEEDS_EVERYTHING && cg_selection_given(arguments))
         return cg_fail(err, CG_ERR_INPUT,
                        "a .out file holds everything: leave out --nodes, --links, --fields and --times");
     if (cg_option_given(arguments, "trials") && !has_json)
@@ -89,11 +54,11 @@ static cg_status write_outputs(submission *s, bool is_reduced)
 {
     cg_results usual = cg_results_with_usual_fields(&s->results);
     CG_FOR_EACH_OUTPUT (file, &s->output) {
-        const format *f = format_of(file->path);
-        if (!f || f->is_reduced != is_reduced)
+        const unsigned needs = file->format->needs;
+        if (((needs & CG_NEEDS_STATISTIC) != 0) != is_reduced)
             continue;
-        const bool takes_all = f->is_complete || f->is_map || s->results.has_chosen_fields;
-        CG_TRY(f->write(takes_all ? &s->results : &usual, s->input->path, file->stream, &s->client->err));
+        const bool takes_all = needs & (CG_NEEDS_EVERYTHING | CG_NEEDS_MAP) || s->results.has_chosen_fields;
+        CG_TRY(file->format->write.run(takes_all ? &s->results : &usual, file->stream, &s->client->err));
     }
     return CG_OK;
 }
@@ -103,11 +68,11 @@ static cg_status write_report(const submission *s, cg_writer *params)
 {
     const cg_arguments *arguments = &s->client->arguments;
     cg_write_object(params, "report");
-    cg_write_bool(params, "steps", s->json || s->needs.has_steps);
-    cg_write_bool(params, "events", s->json || s->needs.has_events);
+    cg_write_bool(params, "steps", s->json || s->needs & CG_NEEDS_STEPS);
+    cg_write_bool(params, "events", s->json || s->needs & CG_NEEDS_EVENTS);
     cg_write_bool(params, "trials", cg_option_given(arguments, "trials"));
     CG_TRY(cg_selection_write(arguments, params, &s->client->err));
-    if (s->needs.is_complete || (s->needs.is_map && !cg_option_given(arguments, "fields"))) {
+    if (s->needs & CG_NEEDS_EVERYTHING || (s->needs & CG_NEEDS_MAP && !cg_option_given(arguments, "fields"))) {
         cg_write_name_list(params, "fields", "all");
     } else if (!s->json && !s->output.stream && !cg_selection_given(arguments)) {
         cg_write_name_list(params, "fields", "none");
@@ -125,8 +90,8 @@ static cg_status request(submission *s)
     cg_write_bool(params, "binary", true);
     cg_write_bool(params, "stream", true);
     cg_write_bool(params, "quality", !cg_option_given(arguments, "no-quality"));
-    if (s->needs.is_map || s->needs.is_complete)
-        cg_write_name_list(params, "include", s->needs.is_map ? CG_MAP_INCLUDE : "topology,values");
+    if (s->needs & (CG_NEEDS_MAP | CG_NEEDS_EVERYTHING))
+        cg_write_name_list(params, "include", s->needs & CG_NEEDS_MAP ? CG_MAP_INCLUDE : "topology,values");
     cg_scenario_write(params, s->scenario);
     CG_TRY(write_report(s, params));
     s->results.has_chosen_fields = cg_option_given(arguments, "fields");
@@ -168,10 +133,11 @@ static cg_status submit(submission *s)
     CG_TRY(cg_scenario_option_read(s->client, &s->scenario));
     CG_TRY(request(s));
     CG_TRY(cg_heading_add(s->results.reply.json, &s->client->arguments, s->scenario, err));
+    s->results.source = s->input->path;
     if (s->json)
-        CG_TRY(cg_results_write_json(&s->results, s->input->path, stdout, err));
+        CG_TRY(cg_results_write_json(&s->results, stdout, err));
     CG_TRY(write_outputs(s, false));
-    if (s->needs.is_reduced)
+    if (s->needs & CG_NEEDS_STATISTIC)
         CG_TRY(cg_results_reduce(&s->results, err));
     CG_TRY(write_outputs(s, true));
     CG_TRY(cg_output_commit(&s->output, err));

@@ -1,4 +1,5 @@
 // A line for each scenario, shaped like the result of network.solve.
+#include "client/formats/formats.h"
 #include "client/cli/json.h"
 #include "client/cli/output/heading.h"
 #include "client/cli/output/summary.h"

@@ -51,7 +51,3 @@ const cg_chunk_column *cg_batch_results_find(const cg_batch_results *results,
                                              const char *name); // NULL if there is none
 double cg_batch_results_number(const cg_batch_results *results, const char *name,
                                size_t row); // of the summary; NaN if none
-
-// Each appends a chunk to its format, beginning the file at the first. Errors of the stream are left in it.
-typedef cg_status cg_batch_writer(const cg_batch_results *results, FILE *stream, cg_error *err);
-cg_batch_writer cg_batch_write_json, cg_batch_write_csv, cg_batch_write_npy;

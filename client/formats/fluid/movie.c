@@ -26,10 +26,7 @@ static cg_palette make_palette(void)
 
 cg_status cg_movie_open(cg_movie *movie, const cg_arguments *arguments, const char *path, cg_error *err)
 {
-    movie->still = cg_path_has_extension(path, ".png");
-    if (!movie->still && !cg_path_has_extension(path, ".gif"))
-        return cg_fail(err, CG_ERR_INPUT, "--output must end in .gif or .png: '%s'", path);
-    return cg_output_add(&movie->output, arguments, path, err);
+    return cg_format_add_output(&movie->output, arguments, CG_SUBJECT_flow, "output", path, NULL, err);
 }
 
 static cg_status begin(cg_movie *movie, const cg_flow_frame *frame, cg_error *err)
@@ -45,9 +42,7 @@ static cg_status begin(cg_movie *movie, const cg_flow_frame *frame, cg_error *er
     movie->bands = calloc((size_t)movie->width + 1, sizeof(int));
     if (!movie->pixels || !movie->stream_function || !movie->bands)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the picture");
-    const cg_palette palette = make_palette();
-    return movie->still ? CG_OK
-                        : cg_gif_create(movie->output.stream, movie->width, movie->height, &palette, &movie->gif, err);
+    return CG_OK;
 }
 
 static uint8_t colour_of(const cg_flow_frame *frame, int cell)
@@ -108,25 +103,36 @@ cg_status cg_movie_add(cg_movie *movie, const cg_flow_frame *frame, cg_error *er
         if (largest > 0)
             draw_streamlines(movie, largest);
     }
-    return movie->still ? CG_OK : cg_gif_add(movie->gif, movie->pixels, DELAY_MS, err);
+    const cg_format *format = movie->output.format;
+    return format->needs & CG_NEEDS_EACH_FRAME ? format->write.flow(movie, movie->output.stream, err) : CG_OK;
 }
 
-static cg_status write_still(const cg_movie *movie, cg_error *err)
+cg_status cg_movie_write_gif(cg_movie *movie, FILE *stream, cg_error *err)
+{
+    if (!movie->gif) {
+        const cg_palette palette = make_palette();
+        CG_TRY(cg_gif_create(stream, movie->width, movie->height, &palette, &movie->gif, err));
+    }
+    return cg_gif_add(movie->gif, movie->pixels, DELAY_MS, err);
+}
+
+cg_status cg_movie_write_png(cg_movie *movie, FILE *stream, cg_error *err)
 {
     const cg_palette palette = make_palette();
     cg_image image;
     CG_TRY(cg_image_create(&image, movie->width, movie->height, 3, 8, err));
     for (int pixel = 0; pixel < movie->width * movie->height; pixel++)
         memcpy((uint8_t *)image.samples + 3 * pixel, palette.rgb[movie->pixels[pixel]], 3);
-    const cg_status status = cg_image_write_png(&image, movie->output.stream, err);
+    const cg_status status = cg_image_write_png(&image, stream, err);
     cg_image_release(&image);
     return status;
 }
 
 cg_status cg_movie_commit(cg_movie *movie, cg_error *err)
 {
-    if (movie->still)
-        CG_TRY(write_still(movie, err));
+    const cg_format *format = movie->output.format;
+    if (!(format->needs & CG_NEEDS_EACH_FRAME))
+        CG_TRY(format->write.flow(movie, movie->output.stream, err));
     cg_gif_destroy(movie->gif);
     movie->gif = NULL;
     return cg_output_commit(&movie->output, err);

@@ -1,7 +1,8 @@
 // Tidy CSV: a row for each element at each time, and a column for each field.
+#include "client/formats/formats.h"
 #include "client/formats/csv.h"
 #include "client/cli/output/heading.h"
-#include "client/formats/run/formats.h"
+#include "client/formats/run/results.h"
 
 #include <stdlib.h>
 
@@ -64,9 +65,8 @@ static cg_status write_rows(cg_results *results, const layout *l, FILE *stream, 
     return CG_OK;
 }
 
-cg_status cg_results_write_csv(cg_results *results, const char *source, FILE *stream, cg_error *err)
+cg_status cg_results_write_csv(cg_results *results, FILE *stream, cg_error *err)
 {
-    (void)source;
     layout l = write_header(results, stream);
     l.ending = cg_heading_csv_cells(results->reply.json);
     const cg_status status =

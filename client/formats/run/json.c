@@ -1,5 +1,6 @@
+#include "client/formats/formats.h"
 #include "client/cli/json.h"
-#include "client/formats/run/formats.h"
+#include "client/formats/run/results.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -94,9 +95,8 @@ static cg_status write_result(printer *p, cg_results *results, cg_error *err)
     return cg_writer_status(&p->writer) == CG_OK ? CG_OK : cg_fail(err, CG_ERR_MEMORY, "no memory to write JSON");
 }
 
-cg_status cg_results_write_json(cg_results *results, const char *source, FILE *stream, cg_error *err)
+cg_status cg_results_write_json(cg_results *results, FILE *stream, cg_error *err)
 {
-    (void)source;
     printer p = {.stream = stream};
     cg_results_rewind(results);
     cg_status status = write_result(&p, results, err);

@@ -1,9 +1,10 @@
 // A run on its network's map. The series are thinned as they are read, so memory is bounded as the file is; the
 // extremes are taken over every time.
+#include "client/formats/formats.h"
 #include "client/map/map.h"
 #include "client/cli/json.h"
 #include "client/cli/output/summary.h"
-#include "client/formats/run/formats.h"
+#include "client/formats/run/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -260,11 +261,11 @@ static cg_status build(builder *b, cg_error *err)
     return CG_OK;
 }
 
-static cg_status write_map(cg_map_writer *write, cg_results *results, const char *source, FILE *stream, cg_error *err)
+static cg_status write_map(cg_map_writer *write, cg_results *results, FILE *stream, cg_error *err)
 {
     builder b = {.results = results};
     b.map = (cg_map){.title = "Simulation",
-                     .source = source,
+                     .source = results->source,
                      .network = cg_results_item(results, "network"),
                      .payload = results->reply.payload,
                      .result = results->reply.json,
@@ -280,12 +281,12 @@ static cg_status write_map(cg_map_writer *write, cg_results *results, const char
     return status;
 }
 
-cg_status cg_results_write_html(cg_results *results, const char *source, FILE *stream, cg_error *err)
+cg_status cg_results_write_html(cg_results *results, FILE *stream, cg_error *err)
 {
-    return write_map(cg_map_write_html, results, source, stream, err);
+    return write_map(cg_map_write_html, results, stream, err);
 }
 
-cg_status cg_results_write_geojson(cg_results *results, const char *source, FILE *stream, cg_error *err)
+cg_status cg_results_write_geojson(cg_results *results, FILE *stream, cg_error *err)
 {
-    return write_map(cg_map_write_geojson, results, source, stream, err);
+    return write_map(cg_map_write_geojson, results, stream, err);
 }

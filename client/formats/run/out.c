@@ -1,8 +1,9 @@
 // EPANET's binary output file: 4-byte integers and floats and padded strings, with indices from 1.
+#include "client/formats/formats.h"
 #include "client/cli/json.h"
 #include "client/cli/output/heading.h"
 #include "client/cli/output/summary.h"
-#include "client/formats/run/formats.h"
+#include "client/formats/run/results.h"
 #include "proto/array.h"
 
 #include <math.h>
@@ -260,7 +261,7 @@ static cg_status put_file(const out_file *f, const char *source, cg_error *err)
     return CG_OK;
 }
 
-cg_status cg_results_write_out(cg_results *results, const char *source, FILE *stream, cg_error *err)
+cg_status cg_results_write_out(cg_results *results, FILE *stream, cg_error *err)
 {
     out_file f = {
         .results = results,
@@ -276,7 +277,7 @@ cg_status cg_results_write_out(cg_results *results, const char *source, FILE *st
         f.quality_mode = position_of(cg_member_string(f.options, "quality"), quality_modes);
     f.values = calloc(f.node_count + f.link_count + 1, sizeof *f.values);
     f.types = calloc(f.link_count + 1, sizeof *f.types);
-    cg_status status = f.values && f.types ? put_file(&f, source, err)
+    cg_status status = f.values && f.types ? put_file(&f, results->source, err)
                                            : cg_fail(err, CG_ERR_MEMORY, "no memory to write the .out file");
     free(f.values);
     free(f.types);

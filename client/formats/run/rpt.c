@@ -1,8 +1,9 @@
 // The text report: warnings, summary, event log, balances, energy and tables.
+#include "client/formats/formats.h"
 #include "client/cli/json.h"
 #include "client/cli/output/heading.h"
 #include "client/cli/output/summary.h"
-#include "client/formats/run/formats.h"
+#include "client/formats/run/text.h"
 #include "proto/rpc.h"
 
 #include <stdlib.h>
@@ -140,11 +141,11 @@ static void write_energy(const cJSON *energy, bool si, FILE *stream)
     fprintf(stream, "  %-81s %12.2f\n", "Total", cg_member_number(energy, "cost_per_day"));
 }
 
-cg_status cg_results_write_rpt(cg_results *results, const char *source, FILE *stream, cg_error *err)
+cg_status cg_results_write_rpt(cg_results *results, FILE *stream, cg_error *err)
 {
     const cJSON *result = results->reply.json;
     const cJSON *units = cg_json_at(result, "units");
-    write_heading(result, source, stream);
+    write_heading(result, results->source, stream);
     write_warnings(cg_json_at(result, "warnings"), stream);
     fputs("\nSummary\n", stream);
     cg_network_summarise(result, write_row, stream);

@@ -1,7 +1,7 @@
 // What a water engineer wants to know first about a run.
 #include "client/cli/output/summary.h"
 #include "client/cli/json.h"
-#include "client/formats/run/formats.h"
+#include "client/formats/run/text.h"
 
 #include <math.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 // Node and link values as aligned text.
 #include "client/cli/output/summary.h"
-#include "client/formats/run/formats.h"
+#include "client/formats/run/text.h"
 
 #include <math.h>
 #include <string.h>

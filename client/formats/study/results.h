@@ -25,7 +25,4 @@ void cg_study_table_release(cg_study_table *table);
 // A list of strings and nulls as [*count] pointers into it, from malloc. NULL when out of memory.
 const char **cg_study_texts(const cJSON *list, size_t *count);
 
-typedef cg_status cg_study_writer(const cg_study_table *table, FILE *stream, cg_error *err);
-cg_study_writer cg_study_write_csv, cg_study_write_json, cg_study_write_html, cg_study_write_geojson;
-
 void cg_study_print_worst(const cg_study_table *table); // the first columns of the worst few rows

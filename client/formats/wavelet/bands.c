@@ -1,4 +1,4 @@
-#include "client/formats/image/bands.h"
+#include "client/formats/wavelet/bands.h"
 
 #include "client/cli/output/summary.h"
 #include "shaders/wavelet/layout.h"

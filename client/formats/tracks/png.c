@@ -1,4 +1,7 @@
-#include "client/formats/image/overlay.h"
+// The last frame, with the trails of the CG_TRAIL_FRAMES before it in yellow, their ends in green, and a red cross where
+// a feature was lost on the way into it.
+#include "client/formats/formats.h"
+#include "client/formats/tracks/tracks.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -22,9 +25,12 @@ static void draw_line(cg_image *picture, double x, double y, double dx, double d
         draw_dot(picture, x + dx * i / steps, y + dy * i / steps, 0, colour);
 }
 
-cg_status cg_write_overlay(FILE *stream, const cg_image *frame, double frame_number, const cg_track_row *rows,
-                           size_t count, cg_error *err)
+cg_status cg_tracks_write_png(const cg_tracks *tracks, FILE *stream, cg_error *err)
 {
+    const cg_image *frame = tracks->frame;
+    const cg_track_row *rows = tracks->rows;
+    const size_t count = tracks->row_count;
+    const double frame_number = (double)tracks->frame_number;
     cg_image picture;
     CG_TRY(cg_image_create(&picture, frame->width, frame->height, 3, 8, err));
     for (size_t i = 0; i < cg_image_bytes(&picture); i++)
