@@ -3,14 +3,14 @@
 #include "client/cli/output/output.h"
 
 // What is written, by the name in the first column of CG_FORMATS; what its writers take; and how messages call it.
-#define CG_FORMAT_SUBJECTS(SUBJECT)                                \
-    SUBJECT(run, struct cg_results, " for a network")              \
-    SUBJECT(batch, const struct cg_batch_results, " for a batch")  \
-    SUBJECT(study, const struct cg_study_table, " for a study")    \
-    SUBJECT(samples, const struct cg_sample_chunk, "")             \
-    SUBJECT(matrix, const struct cg_reply, " for a matrix")        \
-    SUBJECT(flow, struct cg_movie, "")                             \
-    SUBJECT(tracks, const struct cg_tracks, "")                    \
+#define CG_FORMAT_SUBJECTS(SUBJECT)                               \
+    SUBJECT(run, struct cg_results, " for a network")             \
+    SUBJECT(batch, const struct cg_batch_results, " for a batch") \
+    SUBJECT(study, const struct cg_study_table, " for a study")   \
+    SUBJECT(samples, const struct cg_sample_chunk, "")            \
+    SUBJECT(matrix, const struct cg_reply, " for a matrix")       \
+    SUBJECT(flow, struct cg_movie, "")                            \
+    SUBJECT(tracks, const struct cg_tracks, "")                   \
     SUBJECT(wavelet, const struct cg_reply, "")
 
 // What a format needs. The daemon is asked for no more than the outputs need together.
@@ -26,35 +26,35 @@ enum {
 };
 
 // Subject, extension, writer and needs.
-#define CG_FORMATS(ROW)                                                         \
-    ROW(run, ".json", cg_results_write_json, CG_NEEDS_STEPS | CG_NEEDS_EVENTS)  \
-    ROW(run, ".csv", cg_results_write_csv, 0)                                   \
-    ROW(run, ".html", cg_results_write_html, CG_NEEDS_STEPS | CG_NEEDS_MAP)     \
-    ROW(run, ".geojson", cg_results_write_geojson, CG_NEEDS_MAP)                \
-    ROW(run, ".rpt", cg_results_write_rpt, CG_NEEDS_EVENTS | CG_NEEDS_STATISTIC) \
+#define CG_FORMATS(ROW)                                                              \
+    ROW(run, ".json", cg_results_write_json, CG_NEEDS_STEPS | CG_NEEDS_EVENTS)       \
+    ROW(run, ".csv", cg_results_write_csv, 0)                                        \
+    ROW(run, ".html", cg_results_write_html, CG_NEEDS_STEPS | CG_NEEDS_MAP)          \
+    ROW(run, ".geojson", cg_results_write_geojson, CG_NEEDS_MAP)                     \
+    ROW(run, ".rpt", cg_results_write_rpt, CG_NEEDS_EVENTS | CG_NEEDS_STATISTIC)     \
     ROW(run, ".out", cg_results_write_out, CG_NEEDS_EVERYTHING | CG_NEEDS_STATISTIC) \
-    ROW(batch, ".csv", cg_batch_write_csv, 0)                                   \
-    ROW(batch, ".npy", cg_batch_write_npy, CG_NEEDS_VALUES)                     \
-    ROW(batch, ".jsonl", cg_batch_write_json, CG_NEEDS_VALUES)                  \
-    ROW(study, ".csv", cg_study_write_csv, 0)                                   \
-    ROW(study, ".json", cg_study_write_json, 0)                                 \
-    ROW(study, ".geojson", cg_study_write_geojson, CG_NEEDS_MAP)                \
-    ROW(study, ".html", cg_study_write_html, CG_NEEDS_MAP)                      \
-    ROW(samples, ".csv", cg_sample_chunk_write_csv, 0)                          \
-    ROW(matrix, ".mtx", cg_solution_write_market, 0)                            \
-    ROW(matrix, ".txt", cg_solution_write_column, 0)                            \
-    ROW(matrix, ".csv", cg_solution_write_column, 0)                            \
-    ROW(matrix, ".json", cg_solution_write_json, CG_NEEDS_TEXT)                 \
-    ROW(flow, ".gif", cg_movie_write_gif, CG_NEEDS_EACH_FRAME)                  \
-    ROW(flow, ".png", cg_movie_write_png, 0)                                    \
-    ROW(tracks, ".csv", cg_tracks_write_csv, CG_NEEDS_EACH_FRAME)               \
-    ROW(tracks, ".png", cg_tracks_write_png, 0)                                 \
-    ROW(wavelet, ".npy", cg_coefficients_write_npy, 0)                          \
+    ROW(batch, ".csv", cg_batch_write_csv, 0)                                        \
+    ROW(batch, ".npy", cg_batch_write_npy, CG_NEEDS_VALUES)                          \
+    ROW(batch, ".jsonl", cg_batch_write_json, CG_NEEDS_VALUES)                       \
+    ROW(study, ".csv", cg_study_write_csv, 0)                                        \
+    ROW(study, ".json", cg_study_write_json, 0)                                      \
+    ROW(study, ".geojson", cg_study_write_geojson, CG_NEEDS_MAP)                     \
+    ROW(study, ".html", cg_study_write_html, CG_NEEDS_MAP)                           \
+    ROW(samples, ".csv", cg_sample_chunk_write_csv, 0)                               \
+    ROW(matrix, ".mtx", cg_solution_write_market, 0)                                 \
+    ROW(matrix, ".txt", cg_solution_write_column, 0)                                 \
+    ROW(matrix, ".csv", cg_solution_write_column, 0)                                 \
+    ROW(matrix, ".json", cg_solution_write_json, CG_NEEDS_TEXT)                      \
+    ROW(flow, ".gif", cg_movie_write_gif, CG_NEEDS_EACH_FRAME)                       \
+    ROW(flow, ".png", cg_movie_write_png, 0)                                         \
+    ROW(tracks, ".csv", cg_tracks_write_csv, CG_NEEDS_EACH_FRAME)                    \
+    ROW(tracks, ".png", cg_tracks_write_png, 0)                                      \
+    ROW(wavelet, ".npy", cg_coefficients_write_npy, 0)                               \
     ROW(wavelet, ".png", cg_coefficients_write_png, 0)
 
 // A writer leaves errors of the stream in it, for its owner to find. Those of a batch and of samples are called for
 // each chunk, and begin the file at the first.
-#define CG_WRITER_TYPE(subject, type, words) \
+#define CG_WRITER_TYPE(subject, type, words)  \
     typedef type cg_##subject##_format_input; \
     typedef cg_status cg_##subject##_format_writer(cg_##subject##_format_input *input, FILE *stream, cg_error *err);
 #define CG_WRITER_DECLARATION(subject, extension, writer, needs) cg_##subject##_format_writer writer;

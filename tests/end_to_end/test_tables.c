@@ -122,6 +122,22 @@ Test(tables, other_units_are_converted)
     test_daemon_stop(daemon);
 }
 
+Test(tables, units_are_converted_for_a_network_from_a_pipe)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    const char *const tables[] = {"node,Required (gpm)\nA,100\n", "time,A (kPa),P (m³/h)\n0,249.95,90\n"};
+    const char *const commands[] = {"fireflow - --required", "leaks /dev/stdin --observed"};
+    for (int i = 0; i < 2; i++) {
+        const char *expected = result_of(daemon, i == 0 ? REQUIRED : READINGS, tables[i]);
+        const char *script = test_format("cat \"$1\" | \"$0\" %s \"$2\" --json --socket \"$3\"", commands[i]);
+        const test_output run = test_run("sh", "-c", script, test_program("cgctl"), test_path("line.inp"),
+                                         test_path("t.csv"), daemon->socket_path);
+        cr_assert_eq(run.exit_code, 0, "%s", run.err);
+        cr_expect_str_eq(test_print(test_item(test_parse(run.out), "table")), expected);
+    }
+    test_daemon_stop(daemon);
+}
+
 Test(tables, day_and_month_in_doubt_need_an_option)
 {
     test_daemon *daemon = test_daemon_start("--no-gpu");

@@ -14,11 +14,11 @@
 
 // A list of files, which is empty when zeroed.
 typedef struct cg_output {
-    FILE *stream;     // write errors are found on commit
-    const char *path; // borrowed
-    char *target;     // the path with links followed; NULL when written in place
-    char *temporary;  // its name until the commit, if it has one
-    int descriptor;   // of the stream, when there is a target
+    FILE *stream;                   // write errors are found on commit
+    const char *path;               // borrowed
+    char *target;                   // the path with links followed; NULL when written in place
+    char *temporary;                // its name until the commit, if it has one
+    int descriptor;                 // of the stream, when there is a target
     const struct cg_format *format; // if it was added through client/formats/formats.h
     struct cg_output *next;
 } cg_output;

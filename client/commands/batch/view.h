@@ -1,7 +1,7 @@
 // Where a batch's results go: --json, --output, and the overview for people.
 #pragma once
-#include "client/formats/formats.h"
 #include "client/commands/batch/overview.h"
+#include "client/formats/formats.h"
 
 // Starts zeroed but for `client`.
 typedef struct cg_batch_view {
@@ -15,7 +15,6 @@ typedef struct cg_batch_view {
 // Opens each --output, in the format of its extension.
 cg_status cg_batch_view_open(cg_batch_view *view, cg_error *err);
 void cg_batch_view_release(cg_batch_view *view);
-
 
 cg_status cg_batch_view_take(cg_batch_view *view, const cg_part *part, const cg_reply *chunk, cg_error *err);
 

@@ -46,9 +46,10 @@ static cg_status take_chunk(merger *m, const cg_reply *chunk, cg_error *err)
                        m->path, m->first_path);
     CG_TRY(cg_batch_view_take(&m->view, &m->part, chunk, err));
     CG_FOR_EACH_OUTPUT (file, &m->view.output)
-    if (file->format->write.batch == cg_batch_write_npy && results->column_count == results->summary_count)
-        return cg_fail(err, CG_ERR_INPUT,
-                       "the shards hold no values for a .npy file: they were run without --nodes, --links or --fields");
+        if (file->format->write.batch == cg_batch_write_npy && results->column_count == results->summary_count)
+            return cg_fail(
+                err, CG_ERR_INPUT,
+                "the shards hold no values for a .npy file: they were run without --nodes, --links or --fields");
     return CG_OK;
 }
 

@@ -63,12 +63,11 @@ static cg_status run(cg_client *client)
     const cg_study_job job = {.method = "network.fireflow",
                               .title = "Fire flow",
                               .context = &network,
+                              .network = has_file ? &network : NULL,
                               .write_params = write_params,
                               .can_shard = true,
                               .file_param = has_file ? "required" : NULL};
-    cg_status status = has_file ? cg_known_network_load(&network, client) : CG_OK;
-    if (status == CG_OK)
-        status = cg_study_submit(client, &job);
+    const cg_status status = cg_study_submit(client, &job);
     cg_known_network_release(&network);
     return status;
 }

@@ -59,11 +59,10 @@ static cg_status run(cg_client *client)
                               .title =
                                   cg_option_given(&client->arguments, "observed") ? "Leak location" : "Leak signatures",
                               .context = &log,
+                              .network = &log.network,
                               .write_params = write_params,
                               .file_param = "observed"};
-    cg_status status = cg_known_network_load(&log.network, client);
-    if (status == CG_OK)
-        status = cg_study_submit(client, &job);
+    const cg_status status = cg_study_submit(client, &job);
     if (status == CG_ERR_INPUT)
         blame_readings(client);
     cg_sensor_log_free(&log);

@@ -1,5 +1,5 @@
-#include "client/formats/formats.h"
 #include "client/commands/studies/study.h"
+#include "client/formats/formats.h"
 
 #include "client/cli/json.h"
 #include "client/cli/output/heading.h"
@@ -90,6 +90,8 @@ static cg_status request(submission *s, cg_error *err)
     CG_TRY(cg_scenario_option_read(client, &s->scenario));
     client->blamed_path = NULL;
     CG_TRY(cg_input_read(&s->network, client->arguments.operands[0], err));
+    if (s->job->network)
+        CG_TRY(cg_known_network_load(s->job->network, client, &s->network));
     cg_writer *params = cg_client_begin_job(client, s->job->method);
     cg_write_file(params, "inp", s->network.bytes, s->network.size_bytes);
     cg_write_bool(params, "binary", true);

@@ -1,12 +1,14 @@
 // What the commands of all studies share: the network file, the common options, the summary and the output files.
 #pragma once
 #include "client/cli/client.h"
+#include "client/formats/input/tables/known_network.h"
 
 extern const cg_option cg_shared_study_options[]; // --scenario, --demand-multiplier, --at, --output
 
 typedef struct cg_study_job {
     const char *method, *title; // "network.fireflow", "Fire flow"
     void *context;
+    cg_known_network *network; // unless NULL, is loaded before write_params, for reading tables; the caller releases it
     // Each may be NULL. The first adds the params that no option's `param` covers, setting client->blamed_path while
     // it reads a file. The second sees the result, which is binary, before anything is printed or written.
     cg_status (*write_params)(void *context, cg_client *client, cg_writer *params);

@@ -1,8 +1,8 @@
 // `cgctl submit` for a Matrix Market file.
-#include "client/formats/formats.h"
 #include "client/cli/output/output.h"
 #include "client/cli/output/summary.h"
 #include "client/commands/submit/submit.h"
+#include "client/formats/formats.h"
 #include "client/formats/input/tables/vector_file.h"
 
 #include <string.h>

@@ -1,10 +1,10 @@
 // `cgctl submit` for a network.
-#include "client/formats/formats.h"
 #include "client/cli/output/heading.h"
 #include "client/cli/output/output.h"
 #include "client/cli/output/summary.h"
 #include "client/cli/selection.h"
 #include "client/commands/submit/submit.h"
+#include "client/formats/formats.h"
 #include "client/formats/input/scenarios/scenario_file.h"
 #include "client/formats/run/text.h"
 #include "client/map/map.h"

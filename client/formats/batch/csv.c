@@ -1,8 +1,8 @@
 // A batch's results as CSV.
-#include "client/formats/formats.h"
 #include "client/formats/csv.h"
 #include "client/cli/output/heading.h"
 #include "client/formats/batch/results.h"
+#include "client/formats/formats.h"
 #include "proto/format.h"
 
 #include <math.h>

@@ -1,9 +1,9 @@
 // A line for each scenario, shaped like the result of network.solve.
-#include "client/formats/formats.h"
 #include "client/cli/json.h"
 #include "client/cli/output/heading.h"
 #include "client/cli/output/summary.h"
 #include "client/formats/batch/results.h"
+#include "client/formats/formats.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 // Pictures of a flow: every frame as a GIF, or the last as a PNG. Liquid runs from dark blue at rest to yellow at the
 // frame's speed scale, and a box that is full of it also shows streamlines.
 #pragma once
-#include "client/formats/formats.h"
 #include "client/formats/fluid/frame.h"
+#include "client/formats/formats.h"
 #include "client/formats/image/gif.h"
 
 // The caller zeroes it.

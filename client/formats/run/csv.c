@@ -1,7 +1,7 @@
 // Tidy CSV: a row for each element at each time, and a column for each field.
-#include "client/formats/formats.h"
 #include "client/formats/csv.h"
 #include "client/cli/output/heading.h"
+#include "client/formats/formats.h"
 #include "client/formats/run/results.h"
 
 #include <stdlib.h>

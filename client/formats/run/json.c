@@ -1,5 +1,5 @@
-#include "client/formats/formats.h"
 #include "client/cli/json.h"
+#include "client/formats/formats.h"
 #include "client/formats/run/results.h"
 
 #include <stdlib.h>

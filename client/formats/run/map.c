@@ -1,9 +1,9 @@
 // A run on its network's map. The series are thinned as they are read, so memory is bounded as the file is; the
 // extremes are taken over every time.
-#include "client/formats/formats.h"
 #include "client/map/map.h"
 #include "client/cli/json.h"
 #include "client/cli/output/summary.h"
+#include "client/formats/formats.h"
 #include "client/formats/run/text.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 // EPANET's binary output file: 4-byte integers and floats and padded strings, with indices from 1.
-#include "client/formats/formats.h"
 #include "client/cli/json.h"
 #include "client/cli/output/heading.h"
 #include "client/cli/output/summary.h"
+#include "client/formats/formats.h"
 #include "client/formats/run/results.h"
 #include "proto/array.h"
 

@@ -23,7 +23,7 @@ enum { CG_RUN_MAX_COLUMNS = 32 };
 // Starts zeroed.
 typedef struct cg_results {
     const char *source; // the path of the network's file; borrowed
-    cg_reply reply; // everything that is not spooled; its iterations are plain lists
+    cg_reply reply;     // everything that is not spooled; its iterations are plain lists
     cg_run_column times;
     cg_run_column columns[CG_RUN_MAX_COLUMNS];
     size_t column_count;

@@ -1,8 +1,8 @@
 // The text report: warnings, summary, event log, balances, energy and tables.
-#include "client/formats/formats.h"
 #include "client/cli/json.h"
 #include "client/cli/output/heading.h"
 #include "client/cli/output/summary.h"
+#include "client/formats/formats.h"
 #include "client/formats/run/text.h"
 #include "proto/rpc.h"
 

@@ -1,9 +1,9 @@
 // A study's table as CSV.
-#include "client/formats/formats.h"
+#include "client/formats/csv.h"
 #include "client/cli/json.h"
 #include "client/cli/output/heading.h"
 #include "client/cli/output/summary.h"
-#include "client/formats/csv.h"
+#include "client/formats/formats.h"
 #include "client/formats/study/results.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
-// The last frame, with the trails of the CG_TRAIL_FRAMES before it in yellow, their ends in green, and a red cross where
-// a feature was lost on the way into it.
+// The last frame, with the trails of the CG_TRAIL_FRAMES before it in yellow, their ends in green, and a red cross
+// where a feature was lost on the way into it.
 #include "client/formats/formats.h"
 #include "client/formats/tracks/tracks.h"
 
@@ -29,7 +29,7 @@ cg_status cg_tracks_write_png(const cg_tracks *tracks, FILE *stream, cg_error *e
 {
     const cg_image *frame = tracks->frame;
     const cg_track_row *rows = tracks->rows;
-    const size_t count = tracks->row_count;
+    size_t count = tracks->row_count;
     const double frame_number = (double)tracks->frame_number;
     cg_image picture;
     CG_TRY(cg_image_create(&picture, frame->width, frame->height, 3, 8, err));

@@ -2,7 +2,6 @@
 
 #include "client/cli/json.h"
 #include "client/cli/output/summary.h"
-#include "client/formats/input/input.h"
 #include "client/formats/study/results.h"
 #include "water/model/units.h"
 
@@ -10,20 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
-cg_status cg_known_network_load(cg_known_network *network, cg_client *client)
+cg_status cg_known_network_load(cg_known_network *network, cg_client *client, const cg_input *input)
 {
-    const char *path = client->arguments.operands[0];
-    struct stat status;
-    if (strcmp(path, "-") == 0 || strncmp(path, "/dev/", 5) == 0 || stat(path, &status) != 0 ||
-        !S_ISREG(status.st_mode))
-        return CG_OK;
-    cg_input input;
-    CG_TRY(cg_input_read(&input, path, &client->err));
-    client->blamed_path = path;
-    cg_write_file(cg_client_begin_request(client, "network.load"), "inp", input.bytes, input.size_bytes);
-    cg_input_release(&input);
+    client->blamed_path = input->path;
+    cg_write_file(cg_client_begin_request(client, "network.load"), "inp", input->bytes, input->size_bytes);
     CG_TRY(cg_client_load(client, &network->reply));
     client->blamed_path = NULL;
     network->description = network->reply.json;
@@ -117,8 +107,7 @@ cg_status cg_known_factor(const cg_known_network *network, cg_measure measure, c
     const double pressure_code = cg_member_number(options, "pressure_code");
     if (!(flow_code >= 0 && flow_code < CG_FLOW_UNIT_COUNT && pressure_code >= 0 &&
           pressure_code < CG_PRESSURE_UNIT_COUNT))
-        return cg_fail(err, CG_ERR_INPUT, "%.100s is in %.40s, which can be converted only if the network is a file",
-                       name, unit);
+        return cg_fail(err, CG_ERR_INPUT, "%.100s is in %.40s, but the network's own units are not known", name, unit);
     const double stated_gravity = cg_member_number(options, "specific_gravity");
     const double gravity = isnan(stated_gravity) ? 1 : stated_gravity;
     const bool is_darcy = strcmp(cg_member_string(options, "headloss"), "D-W") == 0;

@@ -1,6 +1,7 @@
 // What a table needs to know of its network: the units and the IDs.
 #pragma once
 #include "client/cli/client.h"
+#include "client/formats/input/input.h"
 #include "client/formats/input/tables/headings.h"
 
 // Zeroed, it knows nothing: it has no IDs, and refuses every unit.
@@ -11,8 +12,8 @@ typedef struct cg_known_network {
     size_t id_counts[2];
 } cg_known_network;
 
-// Has the daemon describe the command's first operand. A pipe can be read only once, so it stays unknown.
-cg_status cg_known_network_load(cg_known_network *network, cg_client *client);
+// Has the daemon describe the network's file.
+cg_status cg_known_network_load(cg_known_network *network, cg_client *client, const cg_input *input);
 void cg_known_network_release(cg_known_network *network);
 
 // The ID as the network spells it, or NULL. Failing an exact match, one ID in another letter case will do, and so
