@@ -106,10 +106,10 @@ void cg_overview_observe(cg_overview *overview, const cg_batch_results *results,
     describe_layout(overview, results);
     for (size_t row = 0; row < results->count; row++) {
         const double verdict = cg_batch_results_number(results, "verdict", row);
-        const double badness[3] = {verdict == CG_NOT_CONVERGED,
+        const double badness[3] = {verdict == CG_VERDICT_NOT_CONVERGED,
                                    fmax(cg_batch_results_number(results, "demand_not_met", row), 0),
                                    fmax(-cg_batch_results_number(results, "min_pressure", row), -INFINITY)};
-        overview->verdict_counts[verdict < CG_NOT_CONVERGED ? (int)verdict : CG_NOT_CONVERGED]++;
+        overview->verdict_counts[verdict < CG_VERDICT_NOT_CONVERGED ? (int)verdict : CG_VERDICT_NOT_CONVERGED]++;
         overview->failing_count += cg_batch_results_number(results, "nodes_below", row) > 0;
         overview->departed_count += cg_batch_results_number(results, "departures", row) > 0;
         // A batch that fits the table stays in its own order.

@@ -13,7 +13,7 @@ typedef struct cg_overview_row {
 
 // Starts zeroed.
 typedef struct cg_overview {
-    size_t total, verdict_counts[3], failing_count, departed_count;
+    size_t total, verdict_counts[CG_VERDICT_WORDS], failing_count, departed_count;
     size_t row_count, cell_count;
     cg_overview_row header, rows[CG_OVERVIEW_ROWS];
     bool hides_values;

@@ -89,12 +89,12 @@ static void name_cut_off(cg_writer *line, const cg_batch_results *results, size_
 static void write_warnings(cg_writer *line, const cg_batch_results *results, size_t row, double verdict)
 {
     cg_write_list(line, "warnings");
-    if (verdict == CG_NOT_CONVERGED) {
+    if (verdict == CG_VERDICT_NOT_CONVERGED) {
         begin_warning(line, "unbalanced", "the flows did not converge, so the scenario has no values");
         cg_write_double(line, "time", cg_batch_results_number(results, "end_time", row));
         cg_write_end(line);
     }
-    if (verdict == CG_CUT_OFF) {
+    if (verdict == CG_VERDICT_CUT_OFF) {
         char message[128];
         double count = cg_batch_results_number(results, "nodes_cut_off", row);
         snprintf(message, sizeof message, "%.0f junction%s cut off from every source, and without water", count,
@@ -130,7 +130,7 @@ static void write_line(cg_writer *line, const cg_batch_results *results, size_t 
     cg_write_object(line, NULL);
     (is_number ? cg_write_raw : cg_write_text)(line, "id", id, strlen(id));
     cg_heading_write(line, results->base_scenario);
-    cg_write_string(line, "status", verdict == CG_NOT_CONVERGED ? "not_converged" : "solved");
+    cg_write_string(line, "status", verdict == CG_VERDICT_NOT_CONVERGED ? "not_converged" : "solved");
     cg_write_string(line, "backend", cg_member_string(results->heading, "backend"));
     cg_write_string(line, "device", cg_member_string(results->heading, "device"));
     cg_write_object(line, "iterations");

@@ -12,11 +12,12 @@ static cg_status list_ids(const cJSON *holder, cg_name_list *lists, cg_error *er
 {
     for (int space = 0; space < 2; space++) {
         const cJSON *list = cg_json_at(cg_json_at(holder, groups[space]), "id"), *id = NULL;
-        lists[space].ids = (const char **)calloc((size_t)cJSON_GetArraySize(list) + 1, sizeof(char *));
-        if (!lists[space].ids)
+        const char **ids = (const char **)calloc((size_t)cJSON_GetArraySize(list) + 1, sizeof *ids);
+        if (!ids)
             return cg_fail(err, CG_ERR_MEMORY, "no memory for the network's IDs");
+        lists[space].ids = ids;
         cJSON_ArrayForEach (id, list)
-            lists[space].ids[lists[space].count++] = cJSON_IsString(id) ? id->valuestring : "";
+            ids[lists[space].count++] = cJSON_IsString(id) ? id->valuestring : "";
     }
     return CG_OK;
 }
@@ -54,9 +55,8 @@ static cg_status keep_heading(cg_batch_results *results, const cJSON *chunk, cg_
 
 static const cg_name_list *words_of(const cg_batch_results *results, const char *name)
 {
-    static const char *verdict_words[] = {"solved", "cut_off", "not_converged"};
-    static const char *status_words[] = {"closed", "open", "active"};
-    static const cg_name_list verdicts = {verdict_words, 3}, statuses = {status_words, 3};
+    static const cg_name_list verdicts = {cg_verdict_words, CG_VERDICT_WORDS};
+    static const cg_name_list statuses = {cg_link_status_words, CG_LINK_STATUS_WORDS};
     if (strcmp(name, "min_pressure_node") == 0)
         return &results->network_ids[0];
     if (strcmp(name, "max_velocity_link") == 0)

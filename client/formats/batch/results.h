@@ -3,12 +3,12 @@
 #include "client/cli/client.h"
 #include "client/formats/input/scenarios/scenario_reader.h"
 #include "proto/array.h"
+#include "proto/codes.h"
 
 enum { CG_BATCH_MAX_COLUMNS = 40 };
-enum { CG_SOLVED, CG_CUT_OFF, CG_NOT_CONVERGED }; // the codes of a verdict
 
 typedef struct cg_name_list {
-    const char **ids; // [count] borrowed
+    const char *const *ids; // [count] borrowed
     size_t count;
 } cg_name_list;
 

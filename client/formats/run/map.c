@@ -5,6 +5,7 @@
 #include "client/cli/output/summary.h"
 #include "client/formats/formats.h"
 #include "client/formats/run/text.h"
+#include "proto/codes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -118,7 +119,6 @@ static void describe_quality(const builder *b, cg_map_column *column)
 
 static cg_map_column describe(const builder *b, const field *f)
 {
-    static const char *const statuses[] = {"closed", "open", "active", NULL};
     cg_map_column column = {.name = f->name, .label = f->label, .worse = f->worse, .is_series = true};
     column.unit = f->unit ? cg_member_string(cg_results_item(b->results, "units"), f->unit) : NULL;
     column.is_signed = strcmp(f->name, "flow") == 0;
@@ -126,7 +126,7 @@ static cg_map_column describe(const builder *b, const field *f)
     if (strcmp(f->name, "pressure") == 0)
         column.limit = &b->pressure_limit;
     else if (strcmp(f->name, "status") == 0)
-        column.categories = statuses;
+        column.categories = cg_link_status_words;
     else if (strcmp(f->name, "headloss") == 0)
         column.unit = b->headloss_unit;
     else if (strcmp(f->name, "quality") == 0)

@@ -2,6 +2,7 @@
 #include "client/cli/json.h"
 #include "client/cli/output/output.h"
 #include "proto/array.h"
+#include "proto/codes.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -218,7 +219,5 @@ cg_status cg_results_read_row(cg_results *results, cg_error *err)
 
 const char *cg_link_status_name(double code)
 {
-    if (code == 0)
-        return "closed";
-    return code == 1 ? "open" : "active";
+    return cg_link_status_words[code >= 0 && code < CG_LINK_STATUS_WORDS ? (int)code : CG_LINK_STATUS_WORDS - 1];
 }

@@ -13,8 +13,6 @@ from .wire import Array, Json
 
 Tables = dict[str, pd.DataFrame]
 
-_VERDICTS = ["solved", "cut_off", "not_converged"]
-
 # These tell how the network fared or how its file was saved, which a loop over failures meets at every turn.
 _ROUTINE_WARNINGS = (
     "unbalanced unstable disconnected negative_pressure tank_empty pump_out_of_range valve_cannot_deliver departure "
@@ -118,7 +116,7 @@ def make_run(raw: Json, units: Units) -> Run:
 
 def make_batch(raw: Json, scenarios: "pd.Index[Any]", description: Json, units: Units) -> Batch:
     words = {
-        "verdict": _VERDICTS,
+        "verdict": list(raw["verdicts"]),  # the daemon counts them in the order of their codes
         "min_pressure_node": description["nodes"]["id"],
         "max_velocity_link": description["links"]["id"],
     }
