@@ -137,8 +137,7 @@ static void print_summary(const cg_client *client, const cg_reply *reply, const 
     if (cg_json_expand(cJSON_GetObjectItemCaseSensitive(result, "history"), reply->payload, &ignored) == CG_OK)
         print_area(result);
     for (size_t i = 0; i < out->movie_count; i++)
-        cg_print_row(out->movies[i].output.format->needs & CG_NEEDS_EACH_FRAME ? "Animation" : "Picture", "%s",
-                     out->movies[i].output.path);
+        cg_print_row(out->movies[i].is_animated ? "Animation" : "Picture", "%s", out->movies[i].output.path);
     if (out->vtk_folder)
         cg_print_row("ParaView", "%s, %d frames", out->vtk.index_path, out->vtk.count);
     if (!cg_option_given(&client->arguments, "timings"))

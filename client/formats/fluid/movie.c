@@ -26,7 +26,9 @@ static cg_palette make_palette(void)
 
 cg_status cg_movie_open(cg_movie *movie, const cg_arguments *arguments, const char *path, cg_error *err)
 {
-    return cg_format_add_output(&movie->output, arguments, CG_SUBJECT_flow, "output", path, NULL, err);
+    CG_TRY(cg_format_add_output(&movie->output, arguments, CG_SUBJECT_flow, "output", path, NULL, err));
+    movie->is_animated = movie->output.format->needs & CG_NEEDS_EACH_FRAME;
+    return CG_OK;
 }
 
 static cg_status begin(cg_movie *movie, const cg_flow_frame *frame, cg_error *err)
@@ -103,8 +105,7 @@ cg_status cg_movie_add(cg_movie *movie, const cg_flow_frame *frame, cg_error *er
         if (largest > 0)
             draw_streamlines(movie, largest);
     }
-    const cg_format *format = movie->output.format;
-    return format->needs & CG_NEEDS_EACH_FRAME ? format->write.flow(movie, movie->output.stream, err) : CG_OK;
+    return movie->is_animated ? movie->output.format->write.flow(movie, movie->output.stream, err) : CG_OK;
 }
 
 cg_status cg_movie_write_gif(cg_movie *movie, FILE *stream, cg_error *err)
@@ -130,9 +131,8 @@ cg_status cg_movie_write_png(cg_movie *movie, FILE *stream, cg_error *err)
 
 cg_status cg_movie_commit(cg_movie *movie, cg_error *err)
 {
-    const cg_format *format = movie->output.format;
-    if (!(format->needs & CG_NEEDS_EACH_FRAME))
-        CG_TRY(format->write.flow(movie, movie->output.stream, err));
+    if (!movie->is_animated)
+        CG_TRY(movie->output.format->write.flow(movie, movie->output.stream, err));
     cg_gif_destroy(movie->gif);
     movie->gif = NULL;
     return cg_output_commit(&movie->output, err);

@@ -8,6 +8,7 @@
 // The caller zeroes it.
 typedef struct cg_movie {
     cg_output output;
+    bool is_animated;
     cg_gif *gif;
     int nx, ny, width, height;
     uint8_t *pixels;        // [height][width], in the palette
