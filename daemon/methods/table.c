@@ -1,43 +1,33 @@
 #include "methods/table.h"
 
-#include "methods/study/uncertainty.h"
 #include "rpc/service.h"
 
 #include <assert.h>
 #include <string.h>
 
+extern const cg_method_spec cg_info_spec, cg_cancel_spec, cg_release_spec, cg_status_spec, cg_metrics_spec, cg_doctor_spec, cg_matrix_load_spec, cg_matrix_update_spec, cg_matrix_batch_spec, cg_matrix_solve_spec, cg_network_solve_spec, cg_network_batch_spec, cg_network_leaks_spec, cg_network_montecarlo_spec, cg_network_fireflow_spec, cg_network_criticality_spec, cg_network_load_spec, cg_fluid_simulate_spec, cg_track_frames_spec, cg_wavelet_transform_spec;
+
 const cg_method cg_method_table[] = {
-    {"info", cg_method_info, CG_METHOD_PLAIN, "wait"},
-    {"cancel", cg_method_cancel, CG_METHOD_IMMEDIATE, "id job"},
-    {"release", cg_method_release, CG_METHOD_IMMEDIATE, "handle"},
-    {"status", cg_method_status, CG_METHOD_IMMEDIATE, ""},
-    {"metrics", cg_method_metrics, CG_METHOD_IMMEDIATE, ""},
-    {"doctor", cg_method_doctor, CG_METHOD_PLAIN, ""},
-    {"matrix.load", cg_method_matrix_load, CG_METHOD_PLAIN, "matrix temporary"},
-    {"matrix.update", cg_method_matrix_update, CG_METHOD_PLAIN, "handle data keep temporary"},
-    {"matrix.batch", cg_method_matrix_batch, CG_METHOD_SOLVE, "matrix b tolerance"},
-    {"matrix.solve", cg_method_matrix_solve, CG_METHOD_SOLVE,
-     "matrix b x0 tolerance max_iterations method preconditioner summary"},
-    {"network.solve", cg_method_network_solve, CG_METHOD_SOLVE,
-     "inp handle duration method quality report include scenario start_state corrected"},
-    {"network.batch", cg_method_network_batch, CG_METHOD_SOLVE,
-     "inp handle scenarios table scenario duration start_state quality report check cold corrected keep_going"},
-    {"network.leaks", cg_method_network_leaks, CG_METHOD_SOLVE,
-     CG_STUDY_PARAMS "corrected sensors nodes size accuracy observed noise flow_noise bias " CG_UNCERTAINTY_PARAMS},
-    {"network.montecarlo", cg_method_network_montecarlo, CG_METHOD_SOLVE,
-     CG_STUDY_PARAMS
-     "corrected duration nodes samples first_sample min_pressure percentiles accuracy keep " CG_UNCERTAINTY_PARAMS},
-    {"network.fireflow", cg_method_network_fireflow, CG_METHOD_SOLVE,
-     CG_STUDY_PARAMS "corrected nodes min_pressure max_flow max_velocity required shard"},
-    {"network.criticality", cg_method_network_criticality, CG_METHOD_SOLVE,
-     CG_STUDY_PARAMS "corrected links min_pressure duration valves shard"},
-    {"network.load", cg_method_network_load, CG_METHOD_SOLVE, "inp handle include temporary"},
-    {"fluid.simulate", cg_method_fluid_simulate, CG_METHOD_SOLVE,
-     "scene cells reynolds duration steady steps frames fields courant time_step tolerance"},
-    {"track.frames", cg_method_track_frames, CG_METHOD_SOLVE,
-     "frames handle keep temporary region max_features block search levels threshold max_error"},
-    {"wavelet.transform", cg_method_wavelet_transform, CG_METHOD_SOLVE,
-     "image coefficients filter levels bits tile_width tile_height colour_transform"},
+    {"info", cg_method_info, CG_METHOD_PLAIN, &cg_info_spec},
+    {"cancel", cg_method_cancel, CG_METHOD_IMMEDIATE, &cg_cancel_spec},
+    {"release", cg_method_release, CG_METHOD_IMMEDIATE, &cg_release_spec},
+    {"status", cg_method_status, CG_METHOD_IMMEDIATE, &cg_status_spec},
+    {"metrics", cg_method_metrics, CG_METHOD_IMMEDIATE, &cg_metrics_spec},
+    {"doctor", cg_method_doctor, CG_METHOD_PLAIN, &cg_doctor_spec},
+    {"matrix.load", cg_method_matrix_load, CG_METHOD_PLAIN, &cg_matrix_load_spec},
+    {"matrix.update", cg_method_matrix_update, CG_METHOD_PLAIN, &cg_matrix_update_spec},
+    {"matrix.batch", cg_method_matrix_batch, CG_METHOD_SOLVE, &cg_matrix_batch_spec},
+    {"matrix.solve", cg_method_matrix_solve, CG_METHOD_SOLVE, &cg_matrix_solve_spec},
+    {"network.solve", cg_method_network_solve, CG_METHOD_SOLVE, &cg_network_solve_spec},
+    {"network.batch", cg_method_network_batch, CG_METHOD_SOLVE, &cg_network_batch_spec},
+    {"network.leaks", cg_method_network_leaks, CG_METHOD_SOLVE, &cg_network_leaks_spec},
+    {"network.montecarlo", cg_method_network_montecarlo, CG_METHOD_SOLVE, &cg_network_montecarlo_spec},
+    {"network.fireflow", cg_method_network_fireflow, CG_METHOD_SOLVE, &cg_network_fireflow_spec},
+    {"network.criticality", cg_method_network_criticality, CG_METHOD_SOLVE, &cg_network_criticality_spec},
+    {"network.load", cg_method_network_load, CG_METHOD_SOLVE, &cg_network_load_spec},
+    {"fluid.simulate", cg_method_fluid_simulate, CG_METHOD_SOLVE, &cg_fluid_simulate_spec},
+    {"track.frames", cg_method_track_frames, CG_METHOD_SOLVE, &cg_track_frames_spec},
+    {"wavelet.transform", cg_method_wavelet_transform, CG_METHOD_SOLVE, &cg_wavelet_transform_spec},
     {0},
 };
 static_assert(sizeof cg_method_table / sizeof *cg_method_table <= CG_MAX_METHODS, "each method has a tally");

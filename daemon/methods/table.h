@@ -1,10 +1,11 @@
-// The methods that the daemon serves. A new one is a function declared here and a row in table.c.
+// The methods that the daemon serves. A new one is a function declared here, a description in proto/methods/ and a row
+// in table.c.
 #pragma once
 #include "rpc/call.h"
 
 typedef enum cg_method_kind {
-    CG_METHOD_PLAIN,     // takes `binary` besides its own params
-    CG_METHOD_SOLVE,     // also `backend`, `progress` and `stream`; its result gains "timing" and "warnings"
+    CG_METHOD_PLAIN,     // waits its turn in the queue
+    CG_METHOD_SOLVE,     // and its result gains "timing" and "warnings"
     CG_METHOD_IMMEDIATE, // like a plain one, but runs on the event loop, ahead of the queue, and must not block
 } cg_method_kind;
 
@@ -12,7 +13,7 @@ typedef struct cg_method {
     const char *name;
     cg_status (*run)(cg_call *call, cg_error *err);
     cg_method_kind kind;
-    const char *params; // its own, separated by spaces; any other is refused
+    const cg_method_spec *spec;
 } cg_method;
 
 extern const cg_method cg_method_table[]; // ends with a NULL name

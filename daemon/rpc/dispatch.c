@@ -74,12 +74,10 @@ static cg_status read_common_params(cg_job *job, const cg_method *method, const 
     else if (given && !cJSON_IsNull(given) && !(cJSON_IsArray(given) && !given->child))
         return cg_fail_field(err, "params", "params must be an object");
 
-    char names[1024];
-    (void)snprintf(names, sizeof names, "%s%s binary", method->params,
-                   method->kind == CG_METHOD_SOLVE ? " backend progress stream" : "");
-    CG_TRY(cg_params_allow(&call->params, names, err));
+    call->params.members = method->spec->params;
+    CG_TRY(cg_params_check(&call->params, err));
     int backend = CG_BACKEND_AUTO;
-    CG_TRY(cg_params_choice(&call->params, "backend", "auto cpu gpu", &backend, err));
+    CG_TRY(cg_params_one_of(&call->params, "backend", &backend, err));
     call->backend = (cg_backend)backend;
     CG_TRY(cg_params_bool(&call->params, "binary", &job->reply.binary, err));
     CG_TRY(cg_params_bool(&call->params, "progress", &job->progress, err));

@@ -1,4 +1,5 @@
-// The whole state of a call, of which methods see the first member. For the files that implement calls.
+// A job is a request while it is being served, as `status` lists it: the cg_request that the server handed over, the
+// cg_call that its method sees, and what it holds meanwhile. For the files that implement calls.
 #pragma once
 #include "rpc/call.h"
 #include "rpc/request.h"

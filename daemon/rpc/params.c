@@ -3,6 +3,7 @@
 #include "proto/gzip.h"
 #include "rpc/job.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -60,6 +61,53 @@ cg_status cg_params_fail(const cg_params *params, const char *name, cg_error *er
     return cg_fail_field(err, path, "%s %s", path, text);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the descriptions share rows
+static void list_names(const cg_member *members, char text[WORDS_BYTES])
+{
+    for (const cg_member *member = members; member->name; member++) {
+        const size_t used = strlen(text);
+        if (member->shared)
+            list_names(member->shared, text);
+        else
+            (void)snprintf(text + used, WORDS_BYTES - used, "%s%s", used ? ", " : "", member->name);
+    }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): likewise
+static cg_status check_presence(const cg_params *params, const cg_member *members, cg_error *err)
+{
+    for (const cg_member *member = members; member->name; member++) {
+        if (member->shared)
+            CG_TRY(check_presence(params, member->shared, err));
+        if (member->is_required)
+            CG_TRY(cg_params_require(params, member->name, err));
+        if (!member->or_else)
+            continue;
+        const bool has_this = cg_params_get(params, member->name), has_other = cg_params_get(params, member->or_else);
+        if (has_this && has_other)
+            return cg_params_fail(params, member->or_else, err, "cannot be given together with %s", member->name);
+        if (!has_this && !has_other)
+            return cg_params_fail(params, member->name, err, "is missing; give %s or %s", member->name,
+                                  member->or_else);
+    }
+    return CG_OK;
+}
+
+cg_status cg_params_check(const cg_params *params, cg_error *err)
+{
+    // The first unknown or repeated name ends the walk, so the description bounds its length.
+    for (const cJSON *item = params->json ? params->json->child : NULL; item; item = item->next) {
+        if (!cg_member_find(params->members, item->string)) {
+            char known[WORDS_BYTES] = "";
+            list_names(params->members, known);
+            return cg_params_fail(params, item->string, err, "is an unknown field; the fields are %s", known);
+        }
+        if (cJSON_GetObjectItemCaseSensitive(params->json, item->string) != item)
+            return cg_params_fail(params, item->string, err, "is given twice");
+    }
+    return check_presence(params, params->members, err);
+}
+
 cg_status cg_params_allow(const cg_params *params, const char *names, cg_error *err)
 {
     bool seen[MAX_NAMES] = {false};
@@ -86,8 +134,11 @@ cg_status cg_params_bool(const cg_params *params, const char *name, bool *out, c
     const cJSON *item = cg_params_get(params, name);
     if (item && !cJSON_IsBool(item))
         return cg_params_fail(params, name, err, "must be true or false");
+    const cg_member *member = item ? NULL : cg_member_find(params->members, name);
     if (item)
         *out = cJSON_IsTrue(item);
+    else if (member && member->has_default)
+        *out = member->default_value != 0;
     return CG_OK;
 }
 
@@ -146,14 +197,106 @@ cg_status cg_params_choice(const cg_params *params, const char *name, const char
     return CG_OK;
 }
 
+// The description of a field that is given. For one that is absent it is NULL, and *value becomes the default, if any.
+static const cg_member *find_given(const cg_params *params, const char *name, const cJSON **item, double *value)
+{
+    const cg_member *member = cg_member_find(params->members, name);
+    *item = cg_params_get(params, name);
+    assert(member || !*item);
+    if (!*item && member && member->has_default)
+        *value = member->default_value;
+    return *item ? member : NULL;
+}
+
+cg_status cg_params_whole(const cg_params *params, const char *name, int *out, cg_error *err)
+{
+    const cJSON *item = NULL;
+    double value = *out;
+    const cg_member *member = find_given(params, name, &item, &value);
+    if (member) {
+        value = cJSON_GetNumberValue(item);
+        if (!(value >= member->least && value <= member->most) || value != floor(value))
+            return cg_params_fail(params, name, err, "must be a whole number from %.0f to %.0f", member->least,
+                                  member->most);
+    }
+    *out = (int)value;
+    return CG_OK;
+}
+
+cg_status cg_params_number(const cg_params *params, const char *name, double *out, cg_error *err)
+{
+    const cJSON *item = NULL;
+    const cg_member *member = find_given(params, name, &item, out);
+    if (!member)
+        return CG_OK;
+    const double value = cJSON_GetNumberValue(item);
+    if (!isfinite(value))
+        return cg_params_fail(params, name, err, "must be a finite number");
+    if (member->excludes_least && value <= member->least)
+        return cg_params_fail(params, name, err, "must be more than %.15g", member->least);
+    if (cg_member_has_range(member) && value < member->least)
+        return cg_params_fail(params, name, err, "must be at least %.15g, not %.15g", member->least, value);
+    if (cg_member_has_range(member) && value > member->most)
+        return cg_params_fail(params, name, err, "must be at most %.15g, not %.15g", member->most, value);
+    *out = value;
+    return CG_OK;
+}
+
+cg_status cg_params_one_of(const cg_params *params, const char *name, int *out, cg_error *err)
+{
+    const cJSON *item = NULL;
+    double position = *out;
+    const cg_member *member = find_given(params, name, &item, &position);
+    char known[WORDS_BYTES];
+    if (member && !cJSON_IsString(item))
+        return cg_params_fail(params, name, err, "must be a string, one of %s", with_commas(member->choices, known));
+    if (member && (position = find_word(member->choices, item->valuestring)) < 0)
+        return cg_params_fail(params, name, err, "must be one of %s, not '%.40s'", with_commas(member->choices, known),
+                              item->valuestring);
+    *out = (int)position;
+    return CG_OK;
+}
+
+cg_status cg_params_some_of(const cg_params *params, const char *name, unsigned *out, cg_error *err)
+{
+    const cJSON *list = cg_params_get(params, name);
+    if (!list)
+        return CG_OK;
+    const char *choices = cg_member_find(params->members, name)->each->choices;
+    bool is_valid = cJSON_IsArray(list);
+    for (const cJSON *item = list->child; item && is_valid; item = item->next) {
+        const int position = cJSON_IsString(item) ? find_word(choices, item->valuestring) : -1;
+        is_valid = position >= 0;
+        *out |= is_valid ? 1U << position : 0;
+    }
+    char known[WORDS_BYTES];
+    return is_valid ? CG_OK
+                    : cg_params_fail(params, name, err, "must be a list drawn from %s", with_commas(choices, known));
+}
+
+// The members of the object `name`, or of an item of a list if it is written as "name[2]".
+static const cg_member *members_within(const cg_params *params, const char *name)
+{
+    if (!params->members)
+        return NULL;
+    const char *index = strchr(name, '[');
+    char list_name[PATH_BYTES];
+    if (index)
+        (void)snprintf(list_name, sizeof list_name, "%.*s", (int)(index - name), name);
+    const cg_member *member = cg_member_find(params->members, index ? list_name : name);
+    if (member && index)
+        member = member->each;
+    return member ? member->members : NULL;
+}
+
 cg_status cg_params_enter(const cg_params *params, const char *name, const cJSON *json, cg_params *out, cg_error *err)
 {
     if (json && !cJSON_IsObject(json))
         return cg_params_fail(params, name, err, "must be an object");
-    cg_params inner = {.call = params->call, .json = json};
+    cg_params inner = {.call = params->call, .json = json, .members = members_within(params, name)};
     join_path(params, name, inner.path);
     *out = inner;
-    return CG_OK;
+    return json && inner.members ? cg_params_check(out, err) : CG_OK;
 }
 
 cg_status cg_params_object(const cg_params *params, const char *name, cg_params *out, cg_error *err)

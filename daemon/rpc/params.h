@@ -1,7 +1,8 @@
-// Typed access to a request's params, or to an object nested in them. A failure names the field by its whole path,
-// such as "matrix.indptr". A field that is null counts as absent. Whatever is returned lasts until the method returns.
+// Typed access to a request's params, or to an object nested in them, checked by the method's description in
+// proto/methods/. A failure names the field by its whole path, such as "matrix.indptr". A field that is null counts as absent. Whatever is returned lasts until the method returns.
 #pragma once
 #include "proto/array.h"
+#include "proto/spec.h"
 
 #include <stdbool.h>
 
@@ -10,6 +11,7 @@ typedef struct cg_call cg_call;
 typedef struct cg_params {
     cg_call *call;
     const cJSON *json; // an object; NULL stands for an empty one
+    const cg_member *members; // its description; NULL for one whose reader checks the names, such as a scenario
     char path[96];     // empty at the top
 } cg_params;
 
@@ -19,12 +21,20 @@ const cJSON *cg_params_get(const cg_params *params, const char *name); // NULL w
 cg_status cg_params_fail(const cg_params *params, const char *name, cg_error *err, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 
-// Refuses any field that is given twice or is not among the space-separated names. The method table does this for
-// the top level.
+// Refuses a field that is unknown, given twice, or required and missing. This is done for the top level before a method
+// runs, and for a nested object as it is entered.
+cg_status cg_params_check(const cg_params *params, cg_error *err);
+
+// For rules that depend on other values: the only names allowed, separated by spaces; and one that is needed.
 cg_status cg_params_allow(const cg_params *params, const char *names, cg_error *err);
 cg_status cg_params_require(const cg_params *params, const char *name, cg_error *err);
 
-// Optional fields: *out keeps its value when the field is absent. Ranges include both ends.
+// A field that is absent gives its described default. If it has none, *out keeps its value.
+cg_status cg_params_whole(const cg_params *params, const char *name, int *out, cg_error *err);
+cg_status cg_params_number(const cg_params *params, const char *name, double *out, cg_error *err); // always finite
+cg_status cg_params_one_of(const cg_params *params, const char *name, int *out, cg_error *err); // the choice's position
+// A list of choices: sets bit i of *out for the choice at position i.
+cg_status cg_params_some_of(const cg_params *params, const char *name, unsigned *out, cg_error *err);
 cg_status cg_params_bool(const cg_params *params, const char *name, bool *out, cg_error *err);
 cg_status cg_params_int(const cg_params *params, const char *name, int least, int most, int *out, cg_error *err);
 cg_status cg_params_double(const cg_params *params, const char *name, double least, double most, double *out,
@@ -35,7 +45,8 @@ cg_status cg_params_choice(const cg_params *params, const char *name, const char
 
 // A nested object; out->json is NULL when it is absent.
 cg_status cg_params_object(const cg_params *params, const char *name, cg_params *out, cg_error *err);
-// The same for an object that the caller found by walking a list or a map; `name` extends the path.
+// The same for an object that the caller found by walking a list or a map; `name`, such as "liquid[2]", extends
+// the path.
 cg_status cg_params_enter(const cg_params *params, const char *name, const cJSON *json, cg_params *out, cg_error *err);
 
 // Required fields. Arrays are used in place when the payload has the right type, and converted otherwise. Doubles

@@ -101,15 +101,25 @@ Test(call, a_bad_param_is_named_by_its_whole_path)
     job.call.params.json = test_parse("{\"m\":{\"n\":1.5,\"t\":1e999,\"k\":\"c\",\"N\":1,\"z\":null}}");
     cg_params inner;
     cr_assert_eq(cg_params_object(&job.call.params, "m", &inner, &error), CG_OK);
+    const cg_member members[] = {
+        {.name = "n", .forms = CG_AS_WHOLE, CG_RANGE(0, 9)},
+        {.name = "z", .forms = CG_AS_WHOLE, CG_RANGE(0, 9)},
+        {.name = "d", .forms = CG_AS_WHOLE, CG_RANGE(0, 9), CG_DEFAULT(7)},
+        {.name = "t", .forms = CG_AS_NUMBER, CG_RANGE(0, 1)},
+        {.name = "k", .forms = CG_AS_CHOICE, .choices = "a cg"},
+        {0},
+    };
+    inner.members = members;
     int whole = 4;
     double real = 0;
-    cr_expect(cg_params_int(&inner, "z", 0, 9, &whole, &error) == CG_OK && whole == 4);
-    cr_expect_eq(cg_params_int(&inner, "n", 0, 9, &whole, &error), CG_ERR_INPUT);
+    cr_expect(cg_params_whole(&inner, "z", &whole, &error) == CG_OK && whole == 4);
+    cr_expect(cg_params_whole(&inner, "d", &whole, &error) == CG_OK && whole == 7);
+    cr_expect_eq(cg_params_whole(&inner, "n", &whole, &error), CG_ERR_INPUT);
     cr_expect_str_eq(error.field, "m.n");
-    cr_expect_eq(cg_params_double(&inner, "t", 0, 1, &real, &error), CG_ERR_INPUT);
+    cr_expect_eq(cg_params_number(&inner, "t", &real, &error), CG_ERR_INPUT);
     cr_expect_str_eq(error.message, "m.t must be a finite number");
-    cr_expect_eq(cg_params_choice(&inner, "k", "a cg", &whole, &error), CG_ERR_INPUT);
+    cr_expect_eq(cg_params_one_of(&inner, "k", &whole, &error), CG_ERR_INPUT);
     cr_expect_str_eq(error.message, "m.k must be one of a, cg, not 'c'");
-    cr_expect_eq(cg_params_allow(&inner, "n t k z", &error), CG_ERR_INPUT);
+    cr_expect_eq(cg_params_check(&inner, &error), CG_ERR_INPUT);
     cr_expect_str_eq(error.field, "m.N");
 }

@@ -4,23 +4,24 @@
 #include <stdio.h>
 #include <string.h>
 
-// These keep every product of the scene's numbers well inside the range of a float.
-static const double LARGEST = 1e9, SMALLEST = 1e-9;
+static const double SMALLEST_SIDE_M = 1e-9;
 static const double USUAL_STEADY = 1e-5;
-enum { USUAL_CELLS = 128, USUAL_MARKER_ROWS = 3 };
+enum { USUAL_CELLS = 128 };
 
-// Leaves `out` alone if the field is absent. `form` shows the list, as in "[x, y]".
-static cg_status read_numbers(const cg_params *params, const char *name, int count, const char *form, double *out,
-                              cg_error *err)
+// Leaves `out` alone if the field is absent.
+static cg_status read_numbers(const cg_params *params, const char *name, double *out, cg_error *err)
 {
     const cJSON *list = cg_params_get(params, name), *item = NULL;
     if (!list)
         return CG_OK;
-    if (!cJSON_IsArray(list) || cJSON_GetArraySize(list) != count)
+    const cg_member *member = cg_member_find(params->members, name);
+    const char *form = member->meaning;
+    const double largest = member->each->most;
+    if (!cJSON_IsArray(list) || cJSON_GetArraySize(list) != (int)member->most)
         return cg_params_fail(params, name, err, "must be %s", form);
     cJSON_ArrayForEach (item, list) {
-        if (!cJSON_IsNumber(item) || !(fabs(item->valuedouble) <= LARGEST))
-            return cg_params_fail(params, name, err, "must be %s, in numbers no larger than %g", form, LARGEST);
+        if (!cJSON_IsNumber(item) || !(fabs(item->valuedouble) <= largest))
+            return cg_params_fail(params, name, err, "must be %s, in numbers no larger than %g", form, largest);
         *out++ = item->valuedouble;
     }
     return CG_OK;
@@ -32,8 +33,8 @@ static cg_status read_outline(const cg_params *params, cg_fluid_shape *shape, cg
     shape->round = cg_params_get(params, "circle") != NULL;
     if (shape->round == (cg_params_get(params, "box") != NULL))
         return cg_fail_field(err, params->path, "%s must have either a box or a circle", params->path);
-    CG_TRY(read_numbers(params, "circle", 3, "[x, y, radius]", n, err));
-    CG_TRY(read_numbers(params, "box", 4, "[left, bottom, right, top]", n, err));
+    CG_TRY(read_numbers(params, "circle", n, err));
+    CG_TRY(read_numbers(params, "box", n, err));
     for (int axis = 0; axis < 2; axis++) {
         shape->low_m[axis] = shape->round ? n[axis] - n[2] : n[axis];
         shape->high_m[axis] = shape->round ? n[axis] + n[2] : n[2 + axis];
@@ -47,7 +48,7 @@ static cg_status read_outline(const cg_params *params, cg_fluid_shape *shape, cg
 static cg_status read_slip(const cg_params *params, const char *name, bool *slips, cg_error *err)
 {
     int choice = 0;
-    CG_TRY(cg_params_choice(params, name, "no-slip free-slip", &choice, err));
+    CG_TRY(cg_params_one_of(params, name, &choice, err));
     *slips = choice == 1;
     return CG_OK;
 }
@@ -74,9 +75,8 @@ static cg_status read_shapes(const cg_params *scene, const char *name, const cg_
         *shape = (cg_fluid_shape){0};
         cg_params params;
         CG_TRY(cg_params_enter(scene, label, item, &params, err));
-        CG_TRY(cg_params_allow(&params, liquid ? "box circle velocity" : "box circle wall", err));
         CG_TRY(read_outline(&params, shape, err));
-        CG_TRY(read_numbers(&params, "velocity", 2, "[u, v]", shape->velocity_m_s, err));
+        CG_TRY(read_numbers(&params, "velocity", shape->velocity_m_s, err));
         CG_TRY(read_slip(&params, "wall", &shape->slips, err));
     }
     return CG_OK;
@@ -88,9 +88,7 @@ static cg_status read_wall(const cg_params *params, const char *name, cg_fluid_w
         return read_slip(params, name, &wall->slips, err);
     cg_params moving;
     CG_TRY(cg_params_object(params, name, &moving, err));
-    CG_TRY(cg_params_allow(&moving, "speed", err));
-    CG_TRY(cg_params_require(&moving, "speed", err));
-    return cg_params_double(&moving, "speed", -LARGEST, LARGEST, &wall->speed_m_s, err);
+    return cg_params_number(&moving, "speed", &wall->speed_m_s, err);
 }
 
 static cg_status read_walls(const cg_params *params, cg_fluid_scene *scene, cg_error *err)
@@ -98,10 +96,8 @@ static cg_status read_walls(const cg_params *params, cg_fluid_scene *scene, cg_e
     static const char *const names[CG_SIDE_COUNT] = {"bottom", "top", "left", "right"};
     const bool alike = cJSON_IsString(cg_params_get(params, "walls"));
     cg_params walls = *params;
-    if (!alike) {
+    if (!alike)
         CG_TRY(cg_params_object(params, "walls", &walls, err));
-        CG_TRY(cg_params_allow(&walls, "left right bottom top", err));
-    }
     for (int side = 0; side < CG_SIDE_COUNT; side++) {
         CG_TRY(read_wall(&walls, alike ? "walls" : names[side], &scene->walls[side], err));
         if (scene->walls[side].speed_m_s != 0 && scene->viscosity_m2_s == 0)
@@ -114,7 +110,7 @@ static cg_status read_walls(const cg_params *params, cg_fluid_scene *scene, cg_e
 static cg_status divide_box(const cg_params *params, const double size_m[2], int cells, cg_fluid_scene *scene,
                             cg_error *err)
 {
-    CG_TRY(cg_params_int(params, "cells", CG_FLUID_MIN_SIDE, CG_FLUID_MAX_SIDE, &cells, err));
+    CG_TRY(cg_params_whole(params, "cells", &cells, err));
     scene->nx = cells;
     scene->cell_m = size_m[0] / cells;
     const double rows = round(size_m[1] / scene->cell_m);
@@ -128,12 +124,20 @@ static cg_status divide_box(const cg_params *params, const double size_m[2], int
 
 static cg_status read_ending(const cg_params *params, cg_fluid_options *options, cg_error *err)
 {
-    CG_TRY(cg_params_double(params, "duration", SMALLEST, LARGEST, &options->duration_s, err));
+    CG_TRY(cg_params_number(params, "duration", &options->duration_s, err));
     const cJSON *steady = cg_params_get(params, "steady");
     if (!cJSON_IsBool(steady))
-        return cg_params_double(params, "steady", 0, 1, &options->steady, err);
+        return cg_params_number(params, "steady", &options->steady, err);
     options->steady = cJSON_IsTrue(steady) ? USUAL_STEADY : 0;
     return CG_OK;
+}
+
+static cg_status read_liquid(const cg_params *params, cg_fluid_scene *scene, cg_error *err)
+{
+    CG_TRY(cg_params_number(params, "viscosity", &scene->viscosity_m2_s, err));
+    CG_TRY(cg_params_number(params, "density", &scene->density_kg_m3, err));
+    CG_TRY(read_numbers(params, "gravity", scene->gravity_m_s2, err));
+    return cg_params_whole(params, "markers", &scene->marker_rows, err);
 }
 
 static cg_status read_scene(cg_call *call, cg_fluid_scene *scene, cg_fluid_options *options, cg_error *err)
@@ -141,18 +145,12 @@ static cg_status read_scene(cg_call *call, cg_fluid_scene *scene, cg_fluid_optio
     cg_params params;
     double size_m[2] = {0};
     CG_TRY(cg_params_object(&call->params, "scene", &params, err));
-    CG_TRY(cg_params_allow(&params,
-                           "size cells viscosity density gravity liquid obstacles walls markers duration steady", err));
-    CG_TRY(cg_params_require(&params, "size", err));
-    CG_TRY(read_numbers(&params, "size", 2, "[width, height]", size_m, err));
-    if (size_m[0] < SMALLEST || size_m[1] < SMALLEST)
-        return cg_params_fail(&params, "size", err, "must have a width and a height of at least %g m", SMALLEST);
+    CG_TRY(read_numbers(&params, "size", size_m, err));
+    if (size_m[0] < SMALLEST_SIDE_M || size_m[1] < SMALLEST_SIDE_M)
+        return cg_params_fail(&params, "size", err, "must have a width and a height of at least %g m", SMALLEST_SIDE_M);
     CG_TRY(
         divide_box(cg_params_get(&call->params, "cells") ? &call->params : &params, size_m, USUAL_CELLS, scene, err));
-    CG_TRY(cg_params_double(&params, "viscosity", 0, LARGEST, &scene->viscosity_m2_s, err));
-    CG_TRY(cg_params_double(&params, "density", SMALLEST, LARGEST, &scene->density_kg_m3, err));
-    CG_TRY(read_numbers(&params, "gravity", 2, "[x, y], such as [0, -9.81]", scene->gravity_m_s2, err));
-    CG_TRY(cg_params_int(&params, "markers", 2, CG_FLUID_MAX_MARKER_ROWS, &scene->marker_rows, err));
+    CG_TRY(read_liquid(&params, scene, err));
     CG_TRY(read_walls(&params, scene, err));
     CG_TRY(read_shapes(&params, "liquid", &scene->liquid, &scene->liquid_count, err));
     CG_TRY(read_shapes(&params, "obstacles", &scene->obstacles, &scene->obstacle_count, err));
@@ -164,12 +162,12 @@ static cg_status read_scene(cg_call *call, cg_fluid_scene *scene, cg_fluid_optio
 // A unit square whose lid moves at 1 m/s. The duration leaves time to settle, where the flow does.
 static cg_status build_cavity(const cg_params *params, cg_fluid_scene *scene, cg_fluid_options *options, cg_error *err)
 {
-    double reynolds = 100;
-    CG_TRY(cg_params_double(params, "reynolds", 1e-3, 1e6, &reynolds, err));
+    double reynolds = 0;
+    CG_TRY(cg_params_number(params, "reynolds", &reynolds, err));
     *scene = (cg_fluid_scene){.viscosity_m2_s = 1 / reynolds,
                               .density_kg_m3 = 1,
                               .walls[CG_SIDE_TOP].speed_m_s = 1,
-                              .marker_rows = USUAL_MARKER_ROWS};
+                              .marker_rows = scene->marker_rows};
     options->duration_s = fmin(fmax(0.5 * reynolds, fmin(5 * reynolds, 50)), 1000);
     options->steady = USUAL_STEADY;
     return divide_box(params, (const double[]){1, 1}, USUAL_CELLS, scene, err);
@@ -193,12 +191,13 @@ cg_status cg_fluid_scene_param(cg_call *call, cg_fluid_scene *scene, cg_fluid_op
 {
     enum { CAVITY, DAM_BREAK, GIVEN };
     const cg_params *params = &call->params;
-    *scene = (cg_fluid_scene){
-        .viscosity_m2_s = 1e-6, .density_kg_m3 = 1000, .gravity_m_s2 = {0, -9.81}, .marker_rows = USUAL_MARKER_ROWS};
+    *scene = (cg_fluid_scene){.gravity_m_s2 = {0, -9.81}};
+    cg_params empty; // gives the built-in scenes the defaults
+    CG_TRY(cg_params_enter(params, "scene", NULL, &empty, err));
+    CG_TRY(read_liquid(&empty, scene, err));
     int kind = GIVEN;
-    CG_TRY(cg_params_require(params, "scene", err));
     if (cJSON_IsString(cg_params_get(params, "scene")))
-        CG_TRY(cg_params_choice(params, "scene", "cavity dam-break", &kind, err));
+        CG_TRY(cg_params_one_of(params, "scene", &kind, err));
     if (kind != CAVITY && cg_params_get(params, "reynolds"))
         return cg_params_fail(params, "reynolds", err, "applies only to the built-in cavity");
     CG_TRY((kind == CAVITY      ? build_cavity(params, scene, options, err)

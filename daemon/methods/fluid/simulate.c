@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { USUAL_FRAMES = 100, MAX_FRAMES = 100000 };
 enum { GPU_PAYS_CELLS = 64 * 64 }; // the smallest size in docs/fluid.md, at which the GPU is just ahead
 enum { TIME, AREA, FRONT, HEIGHT, SPEED, SERIES };
 enum { FILL = CG_FLUID_FIELDS, FIELD_NAMES };
@@ -27,20 +26,12 @@ typedef struct job {
 
 static cg_status read_fields(cg_call *call, job *sim, cg_error *err)
 {
-    const cJSON *list = cg_params_get(&call->params, "fields"), *item = NULL;
+    unsigned named = 0;
+    CG_TRY(cg_params_some_of(&call->params, "fields", &named, err));
+    const bool wants_all = call->stream && !cg_params_get(&call->params, "fields");
     for (int field = 0; field < FIELD_NAMES; field++)
-        sim->wanted[field] = !list && call->stream;
-    bool valid = !list || cJSON_IsArray(list);
-    cJSON_ArrayForEach (item, list) {
-        int field = 0;
-        while (field < FIELD_NAMES && !(cJSON_IsString(item) && strcmp(item->valuestring, field_names[field]) == 0))
-            field++;
-        if (field < FIELD_NAMES)
-            sim->wanted[field] = true;
-        else
-            valid = false;
-    }
-    return valid ? CG_OK : cg_params_fail(&call->params, "fields", err, "must be a list of u, v, pressure or fill");
+        sim->wanted[field] = wants_all || named >> field & 1;
+    return CG_OK;
 }
 
 static cg_status read_job(cg_call *call, job *sim, cg_error *err)
@@ -48,14 +39,13 @@ static cg_status read_job(cg_call *call, job *sim, cg_error *err)
     const cg_params *params = &call->params;
     cg_fluid_options *options = &sim->options;
     *options = (cg_fluid_options){
-        .courant = 0.5, .tolerance = 1e-4, .pool = call->pool, .may_fall_back = call->backend == CG_BACKEND_AUTO};
-    sim->intervals = USUAL_FRAMES;
+        .pool = call->pool, .may_fall_back = call->backend == CG_BACKEND_AUTO};
     CG_TRY(cg_fluid_scene_param(call, &sim->scene, options, err));
-    CG_TRY(cg_params_int(params, "frames", 1, MAX_FRAMES, &sim->intervals, err));
-    CG_TRY(cg_params_int(params, "steps", 1, INT32_MAX, &options->max_steps, err));
-    CG_TRY(cg_params_double(params, "courant", 1e-3, 1, &options->courant, err));
-    CG_TRY(cg_params_double(params, "time_step", 1e-15, 1e9, &options->time_step_s, err));
-    CG_TRY(cg_params_double(params, "tolerance", 1e-12, 0.1, &options->tolerance, err));
+    CG_TRY(cg_params_whole(params, "frames", &sim->intervals, err));
+    CG_TRY(cg_params_whole(params, "steps", &options->max_steps, err));
+    CG_TRY(cg_params_number(params, "courant", &options->courant, err));
+    CG_TRY(cg_params_number(params, "time_step", &options->time_step_s, err));
+    CG_TRY(cg_params_number(params, "tolerance", &options->tolerance, err));
     CG_TRY(read_fields(call, sim, err));
     if (call->backend != CG_BACKEND_AUTO || sim->scene.nx * sim->scene.ny >= GPU_PAYS_CELLS)
         CG_TRY(cg_call_gpu(call, &options->gpu, err));

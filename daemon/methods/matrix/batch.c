@@ -19,7 +19,6 @@ static const char *const VERDICTS[] = {
 static cg_status read_sparse(const cg_params *matrix, cg_small_batch *batch, cg_doubles *data, cg_error *err)
 {
     cg_pattern pattern;
-    CG_TRY(cg_params_allow(matrix, "n indptr indices data", err));
     CG_TRY(cg_pattern_read(matrix, &pattern, err));
     CG_TRY(cg_pattern_check(matrix, &pattern, err));
     CG_TRY(cg_params_doubles(matrix, "data", data, err));
@@ -56,10 +55,9 @@ static cg_status read_batch(cg_call *call, cg_small_batch *batch, cg_error *err)
     const cg_params *params = &call->params;
     cg_params matrix;
     cg_doubles data = {0}, b;
-    CG_TRY(cg_params_require(params, "matrix", err));
     CG_TRY(cg_params_object(params, "matrix", &matrix, err));
     CG_TRY((cg_params_get(&matrix, "dense") ? read_dense : read_sparse)(&matrix, batch, &data, err));
-    CG_TRY(cg_params_double(params, "tolerance", 0, 1, &batch->tolerance, err));
+    CG_TRY(cg_params_number(params, "tolerance", &batch->tolerance, err));
     CG_TRY(cg_params_doubles(params, "b", &b, err));
     size_t n = (size_t)batch->n, count = data.shape.size[0];
     if (count > INT32_MAX / 2)
@@ -116,7 +114,7 @@ static cg_status write_result(cg_call *call, const cg_small_batch *batch, const 
 
 cg_status cg_method_matrix_batch(cg_call *call, cg_error *err)
 {
-    cg_small_batch batch = {.tolerance = 1e-8};
+    cg_small_batch batch = {0};
     double start_us = cg_clock_us();
     CG_TRY(read_batch(call, &batch, err));
     call->task.timing.parse_us += cg_clock_us() - start_us;

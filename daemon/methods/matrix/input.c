@@ -89,7 +89,7 @@ static cg_status build_dense(source *from, cg_matrix **out, cg_error *err)
 cg_status cg_pattern_read(const cg_params *params, cg_pattern *out, cg_error *err)
 {
     CG_TRY(cg_params_require(params, "n", err));
-    CG_TRY(cg_params_int(params, "n", 1, INT32_MAX / 2, &out->n, err));
+    CG_TRY(cg_params_whole(params, "n", &out->n, err));
     CG_TRY(cg_params_ints(params, "indptr", &out->indptr, err));
     return cg_params_ints(params, "indices", &out->indices, err);
 }
@@ -171,7 +171,6 @@ static cg_status open_dense(source *from, cg_error *err)
 static cg_status open_csr(source *from, cg_error *err)
 {
     const cg_params *params = &from->params;
-    CG_TRY(cg_params_allow(params, "n indptr indices data dense mtx handle", err)); // all, for a misspelling's sake
     const cg_pattern *pattern = &from->pattern;
     CG_TRY(cg_pattern_read(params, &from->pattern, err));
     CG_TRY(cg_params_doubles(params, "data", &from->data, err));
@@ -239,7 +238,6 @@ cg_status cg_matrix_param(cg_call *call, cg_loaded_matrix **out, cg_error *err)
 {
     source from = {0};
     void *model = NULL;
-    CG_TRY(cg_params_require(&call->params, "matrix", err));
     CG_TRY(cg_params_object(&call->params, "matrix", &from.params, err));
     if (cg_params_get(&from.params, "handle")) {
         CG_TRY(cg_params_allow(&from.params, "handle", err));

@@ -58,8 +58,8 @@ static cg_status read_options(cg_call *call, job *solve, cg_error *err)
     const cg_params *params = &call->params;
     cg_system *system = &solve->system;
     int way = CG_WAY_AUTO, aid = CG_AID_AUTO;
-    CG_TRY(cg_params_choice(params, "method", "auto cg direct", &way, err));
-    CG_TRY(cg_params_choice(params, "preconditioner", "auto none jacobi amg", &aid, err));
+    CG_TRY(cg_params_one_of(params, "method", &way, err));
+    CG_TRY(cg_params_one_of(params, "preconditioner", &aid, err));
     if (way == CG_WAY_DIRECT && aid > CG_AID_NONE)
         return cg_params_fail(params, "preconditioner", err, "'%s' is for the method 'cg', not 'direct'", AIDS[aid]);
     if (way == CG_WAY_DIRECT && call->backend == CG_BACKEND_GPU)
@@ -69,8 +69,8 @@ static cg_status read_options(cg_call *call, job *solve, cg_error *err)
     bool counts_iterations = cg_params_get(params, "max_iterations") != NULL;
     system->way = way == CG_WAY_AUTO && counts_iterations ? CG_WAY_CG : (cg_way)way;
     system->aid = (cg_aid)aid;
-    CG_TRY(cg_params_double(params, "tolerance", 0, 1, &system->tolerance, err));
-    CG_TRY(cg_params_int(params, "max_iterations", 0, INT32_MAX, &system->max_iterations, err));
+    CG_TRY(cg_params_number(params, "tolerance", &system->tolerance, err));
+    CG_TRY(cg_params_whole(params, "max_iterations", &system->max_iterations, err));
     return cg_params_bool(params, "summary", &solve->summary, err);
 }
 
@@ -127,7 +127,6 @@ static cg_status read_job(cg_call *call, job *solve, cg_error *err)
     cg_solve_options defaults = cg_solve_defaults(solve->matrix);
     solve->system = (cg_system){
         .resident = resident,
-        .tolerance = defaults.tolerance,
         .max_iterations = defaults.max_iterations,
         .again = cJSON_IsString(cJSON_GetObjectItemCaseSensitive(cg_params_get(&call->params, "matrix"), "handle")),
         .gpu_forced = call->backend == CG_BACKEND_GPU,

@@ -16,7 +16,6 @@ static cg_status read_vector_file(cg_call *call, const char *name, cg_vectors *o
     cg_file file;
     cg_text text;
     CG_TRY(cg_params_object(&call->params, name, &params, err));
-    CG_TRY(cg_params_allow(&params, "file", err));
     CG_TRY(cg_params_file(&params, "file", &file, err));
     double *values = cg_call_alloc(call, out->n, sizeof *values, err);
     if (!values)

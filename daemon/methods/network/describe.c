@@ -5,20 +5,10 @@
 
 cg_status cg_network_include_param(const cg_params *params, int *parts, cg_error *err)
 {
-    static const char *const names[] = {"ids", "topology", "coordinates", "values"};
-    const int name_count = sizeof names / sizeof *names;
-    const cJSON *list = cg_params_get(params, "include");
-    bool valid = !list || cJSON_IsArray(list);
-    for (const cJSON *name = list ? list->child : NULL; name && valid; name = name->next) {
-        int part = 0;
-        while (part < name_count && !(cJSON_IsString(name) && strcmp(name->valuestring, names[part]) == 0))
-            part++;
-        valid = part < name_count;
-        *parts |= CG_INCLUDE_IDS | 1 << part;
-    }
-    if (!valid)
-        return cg_params_fail(params, "include", err,
-                              "must be a list drawn from ids, topology, coordinates and values");
+    unsigned named = 0;
+    CG_TRY(cg_params_some_of(params, "include", &named, err));
+    if (named)
+        *parts |= CG_INCLUDE_IDS | (int)named;
     return CG_OK;
 }
 

@@ -64,8 +64,6 @@ cg_status cg_network_param(cg_call *call, const cg_network **out, cg_error *err)
 {
     const cg_params *params = &call->params;
     bool has_handle = cg_params_get(params, "handle") != NULL;
-    if (has_handle && cg_params_get(params, "inp"))
-        return cg_params_fail(params, "handle", err, "cannot be given together with inp");
     void *network = NULL;
     CG_TRY(has_handle ? cg_model_open(params, &network_kind, &network, err) : find_or_read(call, &network, err));
     *out = network;
@@ -75,11 +73,11 @@ cg_status cg_network_param(cg_call *call, const cg_network **out, cg_error *err)
 cg_status cg_network_run_param(cg_call *call, const cg_network *network, cg_run_options *out, cg_error *err)
 {
     int duration_s = -1;
-    CG_TRY(cg_params_int(&call->params, "duration", 0, CG_MAX_TIME_S, &duration_s, err));
+    CG_TRY(cg_params_whole(&call->params, "duration", &duration_s, err));
     *out = cg_run_defaults(network, duration_s);
     enum { AUTO, DIRECT, CONJUGATE_GRADIENTS };
     int method = AUTO;
-    CG_TRY(cg_params_choice(&call->params, "method", "auto direct cg", &method, err));
+    CG_TRY(cg_params_one_of(&call->params, "method", &method, err));
     out->iterates = method == CONJUGATE_GRADIENTS;
     out->pool = call->pool;
     bool wants_gpu = call->backend == CG_BACKEND_GPU || cg_run_suits_gpu(network, out);

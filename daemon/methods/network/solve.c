@@ -58,7 +58,7 @@ static cg_status read_start(job *j, cg_error *err)
     CG_TRY(cg_start_state_param(j->call, j->model, 1, run, &state_count, err));
     CG_TRY(cg_warn_no_effect_in_run(j->call, j->model, &j->scenario, run, err));
     CG_TRY(cg_overrides_start(j->call, j->model, &j->scenario, &j->overrides, err));
-    bool wants_quality = true;
+    bool wants_quality = false;
     CG_TRY(cg_params_bool(params, "quality", &wants_quality, err));
     j->options.quality = wants_quality && j->model->quality.mode != CG_QUALITY_NONE;
     if (!j->options.quality || state_count == 0)
@@ -76,8 +76,6 @@ static cg_status read_params(job *j, cg_error *err)
     const cg_params *params = &j->call->params;
     cg_params report;
     CG_TRY(cg_params_object(params, "report", &report, err));
-    CG_TRY(cg_params_allow(&report, "nodes links fields times steps trials events end_state", err));
-    j->log.has_steps = true;
     CG_TRY(cg_params_bool(&report, "steps", &j->log.has_steps, err));
     CG_TRY(cg_params_bool(&report, "trials", &j->log.has_trials, err));
     CG_TRY(cg_params_bool(&report, "events", &j->log.has_events, err));

@@ -3,10 +3,8 @@
 
 static cg_status cancel_by_number(cg_call *call, cg_error *err)
 {
-    if (cg_params_get(&call->params, "id"))
-        return cg_params_fail(&call->params, "job", err, "and id exclude each other");
     double number = 0;
-    CG_TRY(cg_params_double(&call->params, "job", 1, 1e15, &number, err));
+    CG_TRY(cg_params_number(&call->params, "job", &number, err));
     if (number != (double)(uint64_t)number)
         return cg_params_fail(&call->params, "job", err, "must be a whole number");
     cg_request *request = cg_job_of(call)->request;
@@ -20,7 +18,6 @@ cg_status cg_method_cancel(cg_call *call, cg_error *err)
 {
     if (cg_params_get(&call->params, "job"))
         return cancel_by_number(call, err);
-    CG_TRY(cg_params_require(&call->params, "id", err));
     const cJSON *target = cg_params_get(&call->params, "id");
     if (!cJSON_IsNumber(target) && !cJSON_IsString(target))
         return cg_params_fail(&call->params, "id", err, "must be a request's id: a number or a string");

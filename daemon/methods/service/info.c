@@ -80,7 +80,7 @@ static void describe_daemon(cg_call *call)
 
 cg_status cg_method_info(cg_call *call, cg_error *err)
 {
-    bool wait = true;
+    bool wait = false;
     CG_TRY(cg_params_bool(&call->params, "wait", &wait, err));
     if (wait)
         CG_TRY(cg_job_await_ready(cg_job_of(call), err));

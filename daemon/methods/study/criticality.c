@@ -40,9 +40,6 @@ static cg_status read_valves(job *j, const cg_params *valves, cg_error *err)
 {
     const cg_model *model = j->model;
     cg_elements links, nodes;
-    CG_TRY(cg_params_allow(valves, "link node", err));
-    CG_TRY(cg_params_require(valves, "link", err));
-    CG_TRY(cg_params_require(valves, "node", err));
     CG_TRY(cg_network_elements_param(valves, "link", model, CG_LINKS, &links, err));
     CG_TRY(cg_network_elements_param(valves, "node", model, CG_NODES, &nodes, err));
     if (nodes.count != links.count)

@@ -53,8 +53,8 @@ static cg_status read_hydrants(job *j, cg_error *err)
 
 static cg_status read_required(job *j, cg_error *err)
 {
-    const double most = 1e9, flow_per_cfs = j->model->units.flow_per_cfs;
     const cg_params *params = &j->call->params;
+    const double most = cg_member_find(params->members, "required")->most, flow_per_cfs = j->model->units.flow_per_cfs;
     const cJSON *required = cg_params_get(params, "required");
     double *required_cfs = cg_call_alloc(j->call, (size_t)j->model->junction_count, sizeof *required_cfs, err);
     if (!required_cfs)
@@ -62,7 +62,7 @@ static cg_status read_required(job *j, cg_error *err)
     j->options.required_cfs = required_cfs;
     j->has_required = required != NULL;
     if (!cJSON_IsObject(required))
-        CG_TRY(cg_params_double(params, "required", 0, most, &j->required, err));
+        CG_TRY(cg_params_number(params, "required", &j->required, err));
     for (int i = 0; i < j->model->junction_count; i++)
         required_cfs[i] = j->required / flow_per_cfs;
     for (const cJSON *entry = cJSON_IsObject(required) ? required->child : NULL; entry; entry = entry->next) {
@@ -79,19 +79,13 @@ static cg_status read_required(job *j, cg_error *err)
     return CG_OK;
 }
 
-static cg_status read_positive(const cg_params *params, const char *name, double *value, cg_error *err)
-{
-    CG_TRY(cg_params_double(params, name, 0, 1e9, value, err));
-    return *value == 0 ? cg_params_fail(params, name, err, "must be more than 0") : CG_OK;
-}
-
 static cg_status read_limits(job *j, cg_error *err)
 {
     const cg_units *units = &j->model->units;
     j->max_flow = units->si ? 630 * (units->flow_per_cfs / 28.317) : 10000 * (units->flow_per_cfs / 448.831);
     CG_TRY(cg_study_pressure_limit_param(j->call, j->model, &j->min_pressure, err));
-    CG_TRY(read_positive(&j->call->params, "max_flow", &j->max_flow, err));
-    CG_TRY(read_positive(&j->call->params, "max_velocity", &j->max_velocity, err));
+    CG_TRY(cg_params_number(&j->call->params, "max_flow", &j->max_flow, err));
+    CG_TRY(cg_params_number(&j->call->params, "max_velocity", &j->max_velocity, err));
     j->options.min_pressure_ft = j->min_pressure / units->pressure_per_ft;
     j->options.max_flow_cfs = j->max_flow / units->flow_per_cfs;
     j->options.max_velocity_ft_per_s = isnan(j->max_velocity) ? INFINITY : j->max_velocity / units->length_per_ft;

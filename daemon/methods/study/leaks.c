@@ -137,7 +137,7 @@ static cg_status run(cg_leaks_call *leaks, cg_error *err)
     CG_TRY(cg_sensors_param(params, leaks->model, &leaks->sensors, err));
     CG_TRY(cg_distinct_junctions_param(params, leaks->model, &leaks->junctions, err));
     double size = NAN;
-    CG_TRY(cg_params_double(params, "size", 1e-9, 1e9, &size, err));
+    CG_TRY(cg_params_number(params, "size", &size, err));
     leaks->size_cfs = size / leaks->model->units.flow_per_cfs;
     mark_sensors(leaks);
     return cg_params_get(params, "observed") ? cg_leaks_locate(leaks, err) : list_signatures(leaks, err);

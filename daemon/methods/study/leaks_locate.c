@@ -15,13 +15,12 @@ static cg_status read_request(cg_leaks_call *leaks, cg_locate_request *out, cg_e
     const cg_units *units = &leaks->model->units;
     *out = (cg_locate_request){
         .candidate_count = leaks->junctions.count,
-        .candidates = leaks->junctions.index,
-        .uncertainty = {.system_spread = 0.05, .demand_spread = 0.1, .roughness_spread = 0.1, .seed = 1}};
+        .candidates = leaks->junctions.index};
     double noise = NAN, flow_noise = NAN, bias = usual_bias_ft * units->pressure_per_ft;
     CG_TRY(cg_uncertainty_param(params, &out->uncertainty, err));
-    CG_TRY(cg_params_double(params, "noise", 0, 1e6, &noise, err));
-    CG_TRY(cg_params_double(params, "flow_noise", 0, 1e9, &flow_noise, err));
-    CG_TRY(cg_params_double(params, "bias", 0, 1e3, &bias, err));
+    CG_TRY(cg_params_number(params, "noise", &noise, err));
+    CG_TRY(cg_params_number(params, "flow_noise", &flow_noise, err));
+    CG_TRY(cg_params_number(params, "bias", &bias, err));
     out->noise_ft = noise / units->pressure_per_ft;
     out->noise_cfs = flow_noise / units->flow_per_cfs;
     out->bias_ft = bias / units->pressure_per_ft;

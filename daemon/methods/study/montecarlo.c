@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { MAX_SAMPLES = 1000000000, USUAL_SAMPLES = 1000, OTHER_COLUMNS = 11 };
+enum { OTHER_COLUMNS = 11 };
 enum { KEEP_NONE, KEEP_PRESSURES, KEEP_ALL };
 typedef char percentile_name[24];
 
@@ -35,12 +35,11 @@ static cg_status read_request(cg_call *call, const cg_model *model, cg_montecarl
                               cg_error *err)
 {
     const cg_params *params = &call->params;
-    *out = (cg_montecarlo_request){.uncertainty = {.demand_spread = 0.1, .roughness_spread = 0.1, .seed = 1},
-                                   .sample_count = USUAL_SAMPLES};
+    *out = (cg_montecarlo_request){0};
     cg_elements nodes;
     CG_TRY(cg_uncertainty_param(params, &out->uncertainty, err));
-    CG_TRY(cg_params_int(params, "samples", 1, MAX_SAMPLES, &out->sample_count, err));
-    CG_TRY(cg_params_int(params, "first_sample", 0, MAX_SAMPLES, &out->uncertainty.first_sample, err));
+    CG_TRY(cg_params_whole(params, "samples", &out->sample_count, err));
+    CG_TRY(cg_params_whole(params, "first_sample", &out->uncertainty.first_sample, err));
     CG_TRY(cg_study_pressure_limit_param(call, model, limit, err));
     CG_TRY(cg_distinct_junctions_param(params, model, &nodes, err));
     out->limit_ft = *limit / model->units.pressure_per_ft;
@@ -143,7 +142,7 @@ static cg_status run(cg_call *call, cg_study *study, cg_error *err)
     double limit = 0;
     int keep = KEEP_NONE;
     CG_TRY(read_request(call, model, &request, &limit, err));
-    CG_TRY(cg_params_choice(&call->params, "keep", "none pressures all", &keep, err));
+    CG_TRY(cg_params_one_of(&call->params, "keep", &keep, err));
     cg_kept_samples kept = {.call = call, .model = model, .request = &request, .has_factors = keep == KEEP_ALL};
     if (keep != KEEP_NONE) {
         CG_TRY(cg_kept_samples_start(&kept, err));

@@ -18,14 +18,14 @@ cg_status cg_study_param(cg_call *call, cg_study_request *out, cg_error *err)
 {
     const cg_params *params = &call->params;
     *out = (cg_study_request){
-        .demand_multiplier = 1, .task = &call->task, .pool = call->pool, .must_use = call->backend == CG_BACKEND_GPU};
+        .task = &call->task, .pool = call->pool, .must_use = call->backend == CG_BACKEND_GPU};
     int parts = 0, levels = 0;
     CG_TRY(cg_network_include_param(params, &parts, err)); // checked ahead of the work
     CG_TRY(read_time(params, &out->at_s, err));
-    CG_TRY(cg_params_choice(params, "tank_levels", "simulated file", &levels, err));
+    CG_TRY(cg_params_one_of(params, "tank_levels", &levels, err));
     out->takes_file_levels = levels == 1;
-    CG_TRY(cg_params_int(params, "duration", 0, CG_MAX_TIME_S, &out->duration_s, err));
-    CG_TRY(cg_params_double(params, "demand_multiplier", 0, 1e6, &out->demand_multiplier, err));
+    CG_TRY(cg_params_whole(params, "duration", &out->duration_s, err));
+    CG_TRY(cg_params_number(params, "demand_multiplier", &out->demand_multiplier, err));
     CG_TRY(cg_network_param(call, &out->network, err));
     CG_TRY(cg_scenario_param(params, "scenario", cg_network_model(out->network), &out->scenario, err));
     out->overrides = cg_call_alloc(call, 1, sizeof *out->overrides, err);
@@ -39,7 +39,7 @@ cg_status cg_study_pressure_limit_param(cg_call *call, const cg_model *model, do
 {
     const cg_units *units = &model->units;
     *limit = (units->si ? 14 : 20) * (units->pressure_per_ft / units->emitter_pressure_per_ft);
-    return cg_params_double(&call->params, "min_pressure", -1e6, 1e6, limit, err);
+    return cg_params_number(&call->params, "min_pressure", limit, err);
 }
 
 cg_status cg_study_shard_param(const cg_params *params, const int **elements, int *count, cg_error *err)
@@ -49,11 +49,10 @@ cg_status cg_study_shard_param(const cg_params *params, const int **elements, in
     CG_TRY(cg_params_object(params, "shard", &shard, err));
     if (!shard.json)
         return CG_OK;
-    CG_TRY(cg_params_allow(&shard, "index count", err));
-    CG_TRY(cg_params_require(&shard, "index", err));
-    CG_TRY(cg_params_require(&shard, "count", err));
-    CG_TRY(cg_params_int(&shard, "count", 1, CG_MAX_SHARDS, &shard_count, err));
-    CG_TRY(cg_params_int(&shard, "index", 1, shard_count, &index, err));
+    CG_TRY(cg_params_whole(&shard, "count", &shard_count, err));
+    CG_TRY(cg_params_whole(&shard, "index", &index, err));
+    if (index > shard_count)
+        return cg_params_fail(&shard, "index", err, "must be a whole number from 1 to %d", shard_count);
     if (shard_count > *count)
         return cg_params_fail(params, "shard", err, "asks for %d shards of only %d rows", shard_count, *count);
     const size_t first = cg_shard_end((size_t)*count, index - 1, shard_count);

@@ -115,7 +115,6 @@ cg_status cg_readings_param(const cg_params *params, const cg_sensors *sensors, 
         return cg_params_fail(params, "at", err, "cannot be peak with readings: it is the time of the first of them");
     *out = (cg_readings){.sensor_count = sensors->count, .sensors = sensors->picks};
     CG_TRY(cg_params_object(params, "observed", &observed, err));
-    CG_TRY(cg_params_allow(&observed, "times values clock", err));
     CG_TRY(read_times(&observed, study, out, err));
     CG_TRY(cg_params_doubles(&observed, "values", &given, err));
     if (given.count != (size_t)out->time_count * width || (given.shape.rank > 1 && given.shape.size[1] != width))

@@ -15,8 +15,6 @@
 #include "methods/network/params.h"
 #include "water/study/study.h"
 
-#define CG_STUDY_PARAMS "inp handle scenario demand_multiplier at tank_levels include " // for the method table
-
 // Reads the common params, and `duration` (0 if absent) where the method allows it. The method may then change the
 // request, such as its at_s when `at` is absent, before cg_study_start.
 cg_status cg_study_param(cg_call *call, cg_study_request *out, cg_error *err);

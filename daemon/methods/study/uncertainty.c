@@ -1,11 +1,10 @@
 #include "methods/study/uncertainty.h"
 
-#include <limits.h>
 #include <string.h>
 
 static cg_status read_spread(const cg_params *params, const char *name, double *spread, cg_error *err)
 {
-    if (cg_params_double(params, name, 0, 1, spread, err) == CG_OK)
+    if (cg_params_number(params, name, spread, err) == CG_OK)
         return CG_OK;
     return cg_params_fail(params, name, err, "must be a fraction from 0 to 1, such as 0.1 for 10%%");
 }
@@ -13,12 +12,12 @@ static cg_status read_spread(const cg_params *params, const char *name, double *
 cg_status cg_uncertainty_param(const cg_params *params, cg_uncertainty *out, cg_error *err)
 {
     int distribution = (int)out->distribution;
-    CG_TRY(cg_params_choice(params, "distribution", "lognormal normal uniform", &distribution, err));
+    CG_TRY(cg_params_one_of(params, "distribution", &distribution, err));
     out->distribution = (cg_distribution)distribution;
     CG_TRY(read_spread(params, "demand_spread", &out->demand_spread, err));
     CG_TRY(read_spread(params, "system_spread", &out->system_spread, err));
     CG_TRY(read_spread(params, "roughness_spread", &out->roughness_spread, err));
-    return cg_params_int(params, "seed", 0, INT_MAX, &out->seed, err);
+    return cg_params_whole(params, "seed", &out->seed, err);
 }
 
 void cg_uncertainty_say(cg_study_report *report, const cg_uncertainty *uncertainty)
@@ -31,7 +30,7 @@ void cg_uncertainty_say(cg_study_report *report, const cg_uncertainty *uncertain
 
 cg_status cg_accuracy_param(const cg_params *params, double *accuracy, cg_error *err)
 {
-    return cg_params_double(params, "accuracy", 1e-12, 0.1, accuracy, err);
+    return cg_params_number(params, "accuracy", accuracy, err);
 }
 
 cg_status cg_distinct_junctions_param(const cg_params *params, const cg_model *model, cg_elements *out, cg_error *err)

@@ -3,9 +3,6 @@
 #include "methods/study/study.h"
 #include "water/study/uncertainty.h"
 
-#define CG_UNCERTAINTY_PARAMS "demand_spread system_spread roughness_spread distribution seed"
-
-// Fields that are absent keep their values.
 cg_status cg_uncertainty_param(const cg_params *params, cg_uncertainty *out, cg_error *err);
 void cg_uncertainty_say(cg_study_report *report, const cg_uncertainty *uncertainty);
 

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { MAX_FEATURES = 65535, ROW_REPLY_BYTES = 100, COLUMNS = 6 };
+enum { ROW_REPLY_BYTES = 100, COLUMNS = 6 };
 
 // What a handle names.
 typedef struct video {
@@ -63,17 +63,22 @@ static cg_status read_frames(const cg_params *params, job *work, cg_error *err)
     return CG_OK;
 }
 
+// A later call for the same video keeps the options that it leaves out, in place of the defaults.
 static cg_status read_options(const cg_params *params, cg_track_options *options, cg_error *err)
 {
-    CG_TRY(cg_params_int(params, "region", 8, CG_TRACK_MAX_REGION, &options->region, err));
-    CG_TRY(cg_params_int(params, "max_features", 1, MAX_FEATURES, &options->max_features, err));
-    CG_TRY(cg_params_int(params, "block", 5, CG_TRACK_MAX_BLOCK, &options->block, err));
-    if (options->block % 2 == 0)
-        return cg_params_fail(params, "block", err, "must be odd, so that it has a centre");
-    CG_TRY(cg_params_int(params, "search", 1, CG_TRACK_MAX_SEARCH, &options->search, err));
-    CG_TRY(cg_params_int(params, "levels", 0, CG_TRACK_MAX_LEVELS, &options->levels, err));
-    CG_TRY(cg_params_double(params, "threshold", 0, 1, &options->threshold, err));
-    return cg_params_double(params, "max_error", 0, 100, &options->max_error, err);
+    const bool is_first = !cg_params_get(params, "handle");
+    const struct {
+        const char *name;
+        int *whole;
+        double *number;
+    } all[] = {{"region", .whole = &options->region}, {"max_features", .whole = &options->max_features}, {"block", .whole = &options->block},
+               {"search", .whole = &options->search}, {"levels", .whole = &options->levels}, {"threshold", .number = &options->threshold},
+               {"max_error", .number = &options->max_error}};
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+        if (is_first || cg_params_get(params, all[i].name))
+            CG_TRY(all[i].whole ? cg_params_whole(params, all[i].name, all[i].whole, err)
+                                : cg_params_number(params, all[i].name, all[i].number, err));
+    return options->block % 2 ? CG_OK : cg_params_fail(params, "block", err, "must be odd, so that it has a centre");
 }
 
 static cg_status check_continuation(const cg_params *params, const job *work, const video *earlier, cg_error *err)
@@ -182,7 +187,6 @@ static cg_status continue_video(job *work, cg_error *err)
 static cg_status start_video(job *work, cg_error *err)
 {
     cg_call *call = work->call;
-    work->options = cg_track_defaults();
     CG_TRY(read_options(&call->params, &work->options, err));
     const size_t size_bytes = cg_tracker_bytes(&work->options, work->width, work->height);
     CG_TRY(cg_task_reserve(&call->task, size_bytes, err));

@@ -38,7 +38,7 @@ static cg_status read_shape(const cg_params *params, const char *name, job *work
 static cg_status read_tile_side(const cg_params *params, const char *name, int *side, cg_error *err)
 {
     int given = *side;
-    CG_TRY(cg_params_int(params, name, 1, INT32_MAX, &given, err));
+    CG_TRY(cg_params_whole(params, name, &given, err));
     *side = given < *side ? given : *side;
     return CG_OK;
 }
@@ -47,12 +47,11 @@ static cg_status read_options(const cg_params *params, const cg_array *array, cg
 {
     const cg_dtype dtype = array->list ? CG_I32 : array->dtype;
     int filter = wavelet->inverse && (dtype == CG_F32 || dtype == CG_F64);
-    CG_TRY(cg_params_choice(params, "filter", "5/3 9/7", &filter, err));
+    CG_TRY(cg_params_one_of(params, "filter", &filter, err));
     wavelet->reversible = filter == 0;
     wavelet->bits = !wavelet->inverse && dtype == CG_U16 ? 16 : 8;
-    wavelet->levels = 5;
-    CG_TRY(cg_params_int(params, "bits", 8, 16, &wavelet->bits, err));
-    CG_TRY(cg_params_int(params, "levels", 0, CG_WAVELET_MAX_LEVELS, &wavelet->levels, err));
+    CG_TRY(cg_params_whole(params, "bits", &wavelet->bits, err));
+    CG_TRY(cg_params_whole(params, "levels", &wavelet->levels, err));
     CG_TRY(read_tile_side(params, "tile_width", &wavelet->tile_width, err));
     CG_TRY(read_tile_side(params, "tile_height", &wavelet->tile_height, err));
     CG_TRY(cg_params_bool(params, "colour_transform", &wavelet->colour_transform, err));
@@ -94,8 +93,6 @@ static cg_status read_job(cg_call *call, job *work, cg_error *err)
     const cg_params *params = &call->params;
     cg_wavelet *wavelet = &work->wavelet;
     wavelet->inverse = cg_params_get(params, "coefficients") != NULL;
-    if (wavelet->inverse && cg_params_get(params, "image"))
-        return cg_params_fail(params, "coefficients", err, "asks for the inverse, so it cannot be given with image");
     const char *name = wavelet->inverse ? "coefficients" : "image";
     cg_array array;
     CG_TRY(cg_params_array(params, name, &array, err));

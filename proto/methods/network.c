@@ -1,0 +1,259 @@
+// Loading a water network, and simulating it once or in a batch. Values are in the file's units.
+#include "proto/methods/common.h"
+#include "water/model/model.h"
+
+const cg_member cg_network_params[] = {
+    {"inp", CG_AS_FILE, "An EPANET input file, gzipped or not", .or_else = "handle"},
+    {"handle", CG_AS_TEXT, "From `network.load`"},
+    CG_SOLVE_PARAMS,
+    {0},
+};
+
+const cg_member cg_network_part = {.forms = CG_AS_CHOICE, .choices = "ids topology coordinates values"};
+const cg_member cg_units_result[] = {{"flow head pressure diameter velocity quality?", CG_AS_TEXT}, {0}};
+const cg_member cg_verdicts_result[] = {{"solved cut_off not_converged", CG_AS_WHOLE}, {0}};
+
+static const cg_member options[] = {
+    {"duration hydraulic_step report_step report_start start_clock", CG_AS_WHOLE},
+    {"statistic", CG_AS_CHOICE, .choices = "none average minimum maximum range"},
+    {"headloss", CG_AS_CHOICE, .choices = "H-W D-W C-M"},
+    {"demand_model", CG_AS_CHOICE, .choices = "DDA PDA"},
+    {"accuracy specific_gravity", CG_AS_NUMBER},
+    {"flow_code pressure_code", CG_AS_WHOLE, "As in EPANET's binary output"},
+    {"quality", CG_AS_CHOICE, .choices = "none chemical age trace"},
+    {"chemical? trace_node?", CG_AS_TEXT},
+    {0},
+};
+
+static const cg_member nodes[] = {
+    {"id", CG_AS_LIST, .each = &cg_any_text},
+    {"type?", CG_AS_LIST, .each = CG_EACH(CG_AS_CHOICE, .choices = "junction reservoir tank")},
+    {"x? y? elevation? base_demand? emitter? initial_level? min_level? max_level? area?", CG_AS_ARRAY},
+    {"tag?", CG_AS_LIST, .each = &cg_text_or_null},
+    {0},
+};
+
+static const cg_member links[] = {
+    {"id", CG_AS_LIST, .each = &cg_any_text},
+    {"type?", CG_AS_LIST, .each = CG_EACH(CG_AS_CHOICE, .choices = "cv pipe pump prv psv pbv fcv tcv gpv pcv")},
+    {"from? to? vertex_count? vertices? length? diameter? roughness? minor_loss? setting? status?", CG_AS_ARRAY},
+    {"tag?", CG_AS_LIST, .each = &cg_text_or_null},
+    {0},
+};
+
+const cg_member cg_network_result[] = {
+    {"title", CG_AS_LIST, .each = &cg_any_text},
+    {"counts", CG_AS_OBJECT,
+     .members = CG_MEMBERS({"nodes links junctions reservoirs tanks pipes pumps valves controls rules", CG_AS_WHOLE})},
+    {"options", CG_AS_OBJECT, .members = options},
+    {"nodes?", CG_AS_OBJECT, .members = nodes},
+    {"links?", CG_AS_OBJECT, .members = links},
+    {0},
+};
+
+const cg_method_spec cg_network_load_spec = {
+    "Reads and analyses a water network, and keeps it behind a handle.",
+    CG_MEMBERS(CG_NETWORK_PARAMS, CG_INCLUDE_PARAM, CG_TEMPORARY_PARAM),
+    CG_MEMBERS({"handle", CG_AS_TEXT}, {"units", CG_AS_OBJECT, .members = cg_units_result}, CG_WITH(cg_network_result),
+               CG_WITH(cg_timed_result)),
+};
+
+static const cg_member run_params[] = {
+    {"duration", CG_AS_WHOLE, "Seconds, in place of the file's", CG_RANGE(0, CG_MAX_TIME_S)},
+    CG_SCENARIO_PARAM("[Changes](batches.md) to make first"),
+    {"start_state", CG_AS_ARRAY, "An earlier run's `end_state`; in a batch, one for all or one for each"},
+    CG_CORRECTED_PARAM,
+    CG_NETWORK_PARAMS,
+    {0},
+};
+
+static const cg_member selection[] = {
+    CG_IDS_PARAM("nodes", "Nodes to report"),
+    CG_IDS_PARAM("links", "Links to report"),
+    {"fields", CG_AS_LIST | CG_AS_CHOICE, "[Fields](networks.md) to report", .choices = "all",
+     .each = CG_EACH(CG_AS_TEXT, .derived = CG_DERIVED_FIELD_NAME)},
+    {"times", CG_AS_ARRAY | CG_AS_CHOICE, "Report times, in seconds, or the end of the run", .choices = "end"},
+    {"end_state", CG_AS_BOOL, "Return the state to go on from"},
+    {0},
+};
+
+static const cg_member selected_rows[] = {
+    {"units?", CG_AS_OBJECT, .members = cg_units_result},
+    {"times? end_state?", CG_AS_ARRAY},
+    {"nodes?", CG_AS_OBJECT, .derived = CG_DERIVED_NODE_FIELDS},
+    {"links?", CG_AS_OBJECT, .derived = CG_DERIVED_LINK_FIELDS},
+    {0},
+};
+
+static const cg_member solve_report[] = {
+    {"every report", .shared = selection},
+    {"steps", CG_AS_BOOL, "List the time steps", CG_DEFAULT(true)},
+    {"trials", CG_AS_BOOL, "List the trials"},
+    {"events", CG_AS_BOOL, "List the changes of status"},
+    {0},
+};
+
+static const cg_member solve_params[] = {
+    {"every run", .shared = run_params},
+    {"method", CG_AS_CHOICE, "For each trial's heads", .choices = "auto direct cg", CG_DEFAULT(0)},
+    {"quality", CG_AS_BOOL, "False skips water quality", CG_DEFAULT(true)},
+    CG_INCLUDE_PARAM,
+    {"report", CG_AS_OBJECT, .members = solve_report},
+    {0},
+};
+
+static const cg_member event[] = {
+    {"time line?", CG_AS_WHOLE},
+    {"kind", CG_AS_CHOICE, .choices = "pipe pump valve tank"},
+    {"id state previous? node? rule?", CG_AS_TEXT},
+    {"setting? level?", CG_AS_NUMBER},
+    {"cause?", CG_AS_CHOICE, .choices = "hydraulics pattern control rule scenario"},
+    {0},
+};
+
+static const cg_member solve_rows[] = {
+    CG_WITH(selected_rows),
+    {"steps?", CG_AS_OBJECT, .members = CG_MEMBERS({"time count microseconds", CG_AS_ARRAY})},
+    {"trials?", CG_AS_OBJECT, .members = CG_MEMBERS({"residual microseconds", CG_AS_ARRAY})},
+    {"events?", CG_AS_LIST, .each = CG_EACH(CG_AS_OBJECT, .members = event)},
+    {0},
+};
+
+static const cg_member extreme[] = {{"value", CG_AS_NUMBER}, {"node? link?", CG_AS_TEXT}, {"time", CG_AS_WHOLE}, {0}};
+
+static const cg_member energy[] = {
+    {"kwh peak_kw demand_charge cost_per_day", CG_AS_NUMBER},
+    {"pumps", CG_AS_LIST,
+     .each = CG_EACH(CG_AS_OBJECT,
+                     .members = CG_MEMBERS({"id", CG_AS_TEXT}, {"utilization efficiency kwh_per_volume", CG_AS_NUMBER},
+                                           {"mean_kw peak_kw cost_per_day kwh", CG_AS_NUMBER}))},
+    {0},
+};
+
+static const cg_member solve_result[] = {
+    CG_WITH(cg_solve_result),
+    CG_WITH(solve_rows),
+    {"iterations", CG_AS_OBJECT, .members = cg_iterations_result},
+    {"method?", CG_AS_CHOICE, .choices = "direct cg"},
+    {"cg_iterations?", CG_AS_WHOLE, "Of conjugate gradients, in all trials"},
+    {"network", CG_AS_OBJECT, .members = cg_network_result},
+    {"summary", CG_AS_OBJECT,
+     .members = CG_MEMBERS({"duration report_start end_time steps trials epanet_warning", CG_AS_WHOLE},
+                           {"lowest_pressure highest_pressure", CG_AS_OBJECT | CG_AS_NULL, .members = extreme})},
+    {"checks", CG_AS_OBJECT,
+     .members = CG_MEMBERS({"mass_imbalance headloss_error", CG_AS_OBJECT | CG_AS_NULL, .members = extreme})},
+    {"flow_balance", CG_AS_OBJECT,
+     .members = CG_MEMBERS({"inflow consumers emitters leakage outflow deficit storage ratio", CG_AS_NUMBER})},
+    {"energy?", CG_AS_OBJECT, .members = energy},
+    {"mass_balance?", CG_AS_OBJECT,
+     .members = CG_MEMBERS({"initial inflow outflow reacted final ratio", CG_AS_NUMBER},
+                           {"bulk_per_hour wall_per_hour tank_per_hour source_per_hour", CG_AS_NUMBER})},
+    {0},
+};
+
+const cg_method_spec cg_network_solve_spec = {
+    "Simulates a water network.",
+    solve_params,
+    solve_result,
+    CG_MEMBERS(CG_WITH(cg_chunk_start), CG_WITH(solve_rows)),
+};
+
+static const cg_member observed_series[] = {
+    {"node", CG_AS_TEXT, .or_else = "link"},
+    {"link", CG_AS_TEXT},
+    {"field", CG_AS_CHOICE, "The last two are a link's", .choices = "pressure head demand level flow velocity",
+     CG_REQUIRED},
+    {"times", CG_AS_ARRAY, "Seconds; the report times by default"},
+    {"values", CG_AS_ARRAY, "With null for a gap", CG_REQUIRED},
+    {"weight", CG_AS_NUMBER, CG_RANGE(0, 1e30), CG_DEFAULT(1)},
+    {0},
+};
+
+static const cg_member batch_report[] = {
+    {"every report", .shared = selection},
+    {"precision", CG_AS_CHOICE, "Of the fields", .choices = "double single", CG_DEFAULT(0)},
+    {"threshold", CG_AS_NUMBER, "The pressure that `nodes_below` counts from", CG_RANGE(-1e12, 1e12)},
+    CG_IDS_PARAM("watch", "The junctions whose pressures the summary covers"),
+    {"energy", CG_AS_BOOL, "Add `energy_kwh` and `energy_cost`"},
+    {"max_velocity", CG_AS_BOOL, "Add the highest velocity"},
+    {"node_pressure", CG_AS_BOOL, "Add `node_pressure`"},
+    {"observed", CG_AS_LIST, "Readings for `misfit`", .each = CG_EACH(CG_AS_OBJECT, .members = observed_series)},
+    {0},
+};
+
+static const cg_member column[] = {
+    {"name", CG_AS_TEXT, CG_REQUIRED},
+    {"value", CG_AS_NUMBER | CG_AS_TEXT | CG_AS_BOOL | CG_AS_ARRAY},
+    {"values", CG_AS_ARRAY},
+    CG_IDS_PARAM("nodes", NULL),
+    CG_IDS_PARAM("links", NULL),
+    {"tag", CG_AS_TEXT},
+    {"category", CG_AS_TEXT},
+    {"hold", CG_AS_BOOL},
+    {"start", CG_AS_WHOLE | CG_AS_TEXT},
+    {"end", CG_AS_WHOLE | CG_AS_TEXT},
+    {0},
+};
+
+static const cg_member table[] = {
+    {"columns", CG_AS_LIST, "Names, or objects", .each = CG_EACH(CG_AS_TEXT | CG_AS_OBJECT, .members = column),
+     CG_REQUIRED},
+    {"rows", CG_AS_ARRAY, "A row for each scenario"},
+    {0},
+};
+
+static const cg_member batch_params[] = {
+    {"every run", .shared = run_params},
+    {"scenarios", CG_AS_LIST, .each = CG_EACH(CG_AS_OBJECT, .derived = CG_DERIVED_SCENARIO), .or_else = "table"},
+    {"table", CG_AS_OBJECT, .members = table},
+    {"quality", CG_AS_BOOL, "Simulate water quality too"},
+    {"cold", CG_AS_BOOL, "Start each scenario as a single run would"},
+    {"keep_going", CG_AS_BOOL, "Take a scenario past a step that fails"},
+    {"check", CG_AS_BOOL, "Only check the request, and return `count`, `units` and the selection"},
+    {"report", CG_AS_OBJECT, .members = batch_report},
+    {0},
+};
+
+static const cg_member summaries[] = {
+    {"id? verdict min_pressure min_pressure_node min_pressure_time nodes_below nodes_cut_off", CG_AS_ARRAY},
+    {"demand_not_met volume_not_met? node_pressure? max_velocity? max_velocity_link?", CG_AS_ARRAY},
+    {"energy_kwh? energy_cost? misfit? trials end_time? departures? quirks?", CG_AS_ARRAY},
+    {0},
+};
+
+static const cg_member batch_rows[] = {
+    CG_WITH(selected_rows),
+    {"count", CG_AS_WHOLE},
+    {"scenarios?", CG_AS_OBJECT, "A row for each scenario", .members = summaries},
+    {"backend?", CG_AS_CHOICE, .choices = "cpu gpu"},
+    {"device?", CG_AS_TEXT},
+    {0},
+};
+
+static const cg_member no_effect[] = {
+    {"kind", CG_AS_TEXT},
+    {"finding", CG_AS_TEXT, "What the warning says of the first scenario"},
+    {"count", CG_AS_WHOLE},
+    {"scenarios", CG_AS_LIST, "The first four, by position", .each = &cg_any_whole},
+    {0},
+};
+
+static const cg_member batch_result[] = {
+    CG_WITH(cg_timed_result),
+    CG_WITH(batch_rows),
+    {"status?", CG_AS_CHOICE, .choices = "solved not_converged"},
+    {"duration", CG_AS_WHOLE},
+    {"threshold", CG_AS_NUMBER},
+    {"verdicts?", CG_AS_OBJECT, .members = cg_verdicts_result},
+    {"iterations?", CG_AS_OBJECT, .members = CG_MEMBERS({"count slices", CG_AS_WHOLE}, {"microseconds", CG_AS_ARRAY})},
+    {"no_effect?", CG_AS_LIST, "The no_effect warnings that concern only some scenarios, in parts",
+     .each = CG_EACH(CG_AS_OBJECT, .members = no_effect)},
+    {0},
+};
+
+const cg_method_spec cg_network_batch_spec = {
+    "Simulates many [scenarios](batches.md) of one network.",
+    batch_params,
+    batch_result,
+    CG_MEMBERS(CG_WITH(cg_chunk_start), CG_WITH(batch_rows)),
+};
