@@ -24,6 +24,7 @@ typedef enum cg_derived {
     CG_DERIVED_FIELD_NAME,  // the name of a result field
     CG_DERIVED_NODE_FIELDS, // an object with `id` and an array for each result field of nodes
     CG_DERIVED_LINK_FIELDS,
+    CG_DERIVED_COUNT
 } cg_derived;
 
 // One member of a JSON object. A list of them ends with a NULL name.

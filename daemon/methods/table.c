@@ -5,7 +5,11 @@
 #include <assert.h>
 #include <string.h>
 
-extern const cg_method_spec cg_info_spec, cg_cancel_spec, cg_release_spec, cg_status_spec, cg_metrics_spec, cg_doctor_spec, cg_matrix_load_spec, cg_matrix_update_spec, cg_matrix_batch_spec, cg_matrix_solve_spec, cg_network_solve_spec, cg_network_batch_spec, cg_network_leaks_spec, cg_network_montecarlo_spec, cg_network_fireflow_spec, cg_network_criticality_spec, cg_network_load_spec, cg_fluid_simulate_spec, cg_track_frames_spec, cg_wavelet_transform_spec;
+extern const cg_method_spec cg_info_spec, cg_cancel_spec, cg_release_spec, cg_status_spec, cg_metrics_spec,
+    cg_doctor_spec, cg_matrix_load_spec, cg_matrix_update_spec, cg_matrix_batch_spec, cg_matrix_solve_spec,
+    cg_network_solve_spec, cg_network_batch_spec, cg_network_leaks_spec, cg_network_montecarlo_spec,
+    cg_network_fireflow_spec, cg_network_criticality_spec, cg_network_load_spec, cg_fluid_simulate_spec,
+    cg_track_frames_spec, cg_wavelet_transform_spec;
 
 const cg_method cg_method_table[] = {
     {"info", cg_method_info, CG_METHOD_PLAIN, &cg_info_spec},

@@ -73,6 +73,12 @@ static void list_names(const cg_member *members, char text[WORDS_BYTES])
     }
 }
 
+// "a table" and "a handle", but "coefficients".
+static bool takes_article(const char *noun)
+{
+    return noun[strlen(noun) - 1] != 's';
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): likewise
 static cg_status check_presence(const cg_params *params, const cg_member *members, cg_error *err)
 {
@@ -87,8 +93,8 @@ static cg_status check_presence(const cg_params *params, const cg_member *member
         if (has_this && has_other)
             return cg_params_fail(params, member->or_else, err, "cannot be given together with %s", member->name);
         if (!has_this && !has_other)
-            return cg_params_fail(params, member->name, err, "is missing; give %s or %s", member->name,
-                                  member->or_else);
+            return cg_params_fail(params, member->name, err, "is missing; give %s or %s%s", member->name,
+                                  takes_article(member->or_else) ? "a " : "", member->or_else);
     }
     return CG_OK;
 }

@@ -1,5 +1,6 @@
 // Typed access to a request's params, or to an object nested in them, checked by the method's description in
-// proto/methods/. A failure names the field by its whole path, such as "matrix.indptr". A field that is null counts as absent. Whatever is returned lasts until the method returns.
+// proto/methods/. A failure names the field by its whole path, such as "matrix.indptr". A field that is null counts as
+// absent. Whatever is returned lasts until the method returns.
 #pragma once
 #include "proto/array.h"
 #include "proto/spec.h"
@@ -10,9 +11,9 @@ typedef struct cg_call cg_call;
 
 typedef struct cg_params {
     cg_call *call;
-    const cJSON *json; // an object; NULL stands for an empty one
+    const cJSON *json;        // an object; NULL stands for an empty one
     const cg_member *members; // its description; NULL for one whose reader checks the names, such as a scenario
-    char path[96];     // empty at the top
+    char path[96];            // empty at the top
 } cg_params;
 
 const cJSON *cg_params_get(const cg_params *params, const char *name); // NULL when absent

@@ -24,8 +24,8 @@ const cg_member cg_timed_result[] = {
     {"timing", CG_AS_OBJECT, "Microseconds",
      .members = CG_MEMBERS({"queue parse setup upload solve download total", CG_AS_NUMBER})},
     {"warnings", CG_AS_LIST,
-     .each = CG_EACH(CG_AS_OBJECT, .members = CG_MEMBERS({"code message", CG_AS_TEXT}, {"time? line?", CG_AS_WHOLE},
-                                                         {"ids?", CG_AS_LIST, .each = &cg_any_text}))},
+     .each = CG_EACH (CG_AS_OBJECT, .members = CG_MEMBERS({"code message", CG_AS_TEXT}, {"time? line?", CG_AS_WHOLE},
+                                                          {"ids?", CG_AS_LIST, .each = &cg_any_text}))},
     {0},
 };
 

@@ -18,6 +18,7 @@ extern const cg_member cg_network_part;     // an item of `include`
 #define CG_SOLVE_PARAMS {"every solve", .shared = cg_solve_params}
 #define CG_NETWORK_PARAMS {"every network method", .shared = cg_network_params}
 #define CG_WITH(members) {"", .shared = (members)} // in a reply
+#define CG_PERHAPS_WITH(members) {"?", .shared = (members)}
 
 #define CG_IDS_PARAM(name, meaning) {name, CG_AS_LIST | CG_AS_CHOICE, meaning, .each = &cg_any_text, .choices = "all"}
 #define CG_TEMPORARY_PARAM {"temporary", CG_AS_BOOL, "Release the handle when this connection closes"}

@@ -64,8 +64,8 @@ static const cg_member solve_params[] = {
 
 static const cg_member systems[] = {
     {"status", CG_AS_LIST,
-     .each = CG_EACH(CG_AS_CHOICE,
-                     .choices = "solved not_converged singular not_positive_definite not_symmetric not_finite")},
+     .each = CG_EACH (CG_AS_CHOICE,
+                      .choices = "solved not_converged singular not_positive_definite not_symmetric not_finite")},
     {"residual backward_error iterations?", CG_AS_ARRAY},
     {0},
 };
@@ -87,10 +87,10 @@ static const cg_member chunk[] = {CG_WITH(cg_chunk_start), {"x", CG_AS_ARRAY}, {
 const cg_method_spec cg_matrix_solve_spec = {
     "Solves A x = b.",
     solve_params,
-    CG_MEMBERS(CG_WITH(solution), CG_WITH(loaded), {"preconditioner", CG_AS_CHOICE, .choices = "none jacobi amg"},
-               {"backward_error", CG_AS_NUMBER}, {"max_error?", CG_AS_NUMBER, "The largest |x - 1|, when b is A*ones"},
-               {"multigrid?", CG_AS_OBJECT,
-                .members = CG_MEMBERS({"levels", CG_AS_WHOLE}, {"complexity", CG_AS_NUMBER})}),
+    CG_MEMBERS(
+        CG_WITH(solution), CG_WITH(loaded), {"preconditioner", CG_AS_CHOICE, .choices = "none jacobi amg"},
+        {"backward_error", CG_AS_NUMBER}, {"max_error?", CG_AS_NUMBER, "The largest |x - 1|, when b is A*ones"},
+        {"multigrid?", CG_AS_OBJECT, .members = CG_MEMBERS({"levels", CG_AS_WHOLE}, {"complexity", CG_AS_NUMBER})}),
     chunk,
 };
 

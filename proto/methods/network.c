@@ -27,7 +27,7 @@ static const cg_member options[] = {
 
 static const cg_member nodes[] = {
     {"id", CG_AS_LIST, .each = &cg_any_text},
-    {"type?", CG_AS_LIST, .each = CG_EACH(CG_AS_CHOICE, .choices = "junction reservoir tank")},
+    {"type?", CG_AS_LIST, .each = CG_EACH (CG_AS_CHOICE, .choices = "junction reservoir tank")},
     {"x? y? elevation? base_demand? emitter? initial_level? min_level? max_level? area?", CG_AS_ARRAY},
     {"tag?", CG_AS_LIST, .each = &cg_text_or_null},
     {0},
@@ -35,7 +35,7 @@ static const cg_member nodes[] = {
 
 static const cg_member links[] = {
     {"id", CG_AS_LIST, .each = &cg_any_text},
-    {"type?", CG_AS_LIST, .each = CG_EACH(CG_AS_CHOICE, .choices = "cv pipe pump prv psv pbv fcv tcv gpv pcv")},
+    {"type?", CG_AS_LIST, .each = CG_EACH (CG_AS_CHOICE, .choices = "cv pipe pump prv psv pbv fcv tcv gpv pcv")},
     {"from? to? vertex_count? vertices? length? diameter? roughness? minor_loss? setting? status?", CG_AS_ARRAY},
     {"tag?", CG_AS_LIST, .each = &cg_text_or_null},
     {0},
@@ -71,7 +71,7 @@ static const cg_member selection[] = {
     CG_IDS_PARAM("nodes", "Nodes to report"),
     CG_IDS_PARAM("links", "Links to report"),
     {"fields", CG_AS_LIST | CG_AS_CHOICE, "[Fields](networks.md) to report", .choices = "all",
-     .each = CG_EACH(CG_AS_TEXT, .derived = CG_DERIVED_FIELD_NAME)},
+     .each = CG_EACH (CG_AS_TEXT, .derived = CG_DERIVED_FIELD_NAME)},
     {"times", CG_AS_ARRAY | CG_AS_CHOICE, "Report times, in seconds, or the end of the run", .choices = "end"},
     {"end_state", CG_AS_BOOL, "Return the state to go on from"},
     {0},
@@ -115,7 +115,7 @@ static const cg_member solve_rows[] = {
     CG_WITH(selected_rows),
     {"steps?", CG_AS_OBJECT, .members = CG_MEMBERS({"time count microseconds", CG_AS_ARRAY})},
     {"trials?", CG_AS_OBJECT, .members = CG_MEMBERS({"residual microseconds", CG_AS_ARRAY})},
-    {"events?", CG_AS_LIST, .each = CG_EACH(CG_AS_OBJECT, .members = event)},
+    {"events?", CG_AS_LIST, .each = CG_EACH (CG_AS_OBJECT, .members = event)},
     {0},
 };
 
@@ -124,9 +124,9 @@ static const cg_member extreme[] = {{"value", CG_AS_NUMBER}, {"node? link?", CG_
 static const cg_member energy[] = {
     {"kwh peak_kw demand_charge cost_per_day", CG_AS_NUMBER},
     {"pumps", CG_AS_LIST,
-     .each = CG_EACH(CG_AS_OBJECT,
-                     .members = CG_MEMBERS({"id", CG_AS_TEXT}, {"utilization efficiency kwh_per_volume", CG_AS_NUMBER},
-                                           {"mean_kw peak_kw cost_per_day kwh", CG_AS_NUMBER}))},
+     .each = CG_EACH (CG_AS_OBJECT,
+                      .members = CG_MEMBERS({"id", CG_AS_TEXT}, {"utilization efficiency kwh_per_volume", CG_AS_NUMBER},
+                                            {"mean_kw peak_kw cost_per_day kwh", CG_AS_NUMBER}))},
     {0},
 };
 
@@ -177,7 +177,7 @@ static const cg_member batch_report[] = {
     {"energy", CG_AS_BOOL, "Add `energy_kwh` and `energy_cost`"},
     {"max_velocity", CG_AS_BOOL, "Add the highest velocity"},
     {"node_pressure", CG_AS_BOOL, "Add `node_pressure`"},
-    {"observed", CG_AS_LIST, "Readings for `misfit`", .each = CG_EACH(CG_AS_OBJECT, .members = observed_series)},
+    {"observed", CG_AS_LIST, "Readings for `misfit`", .each = CG_EACH (CG_AS_OBJECT, .members = observed_series)},
     {0},
 };
 
@@ -196,7 +196,7 @@ static const cg_member column[] = {
 };
 
 static const cg_member table[] = {
-    {"columns", CG_AS_LIST, "Names, or objects", .each = CG_EACH(CG_AS_TEXT | CG_AS_OBJECT, .members = column),
+    {"columns", CG_AS_LIST, "Names, or objects", .each = CG_EACH (CG_AS_TEXT | CG_AS_OBJECT, .members = column),
      CG_REQUIRED},
     {"rows", CG_AS_ARRAY, "A row for each scenario"},
     {0},
@@ -204,7 +204,7 @@ static const cg_member table[] = {
 
 static const cg_member batch_params[] = {
     {"every run", .shared = run_params},
-    {"scenarios", CG_AS_LIST, .each = CG_EACH(CG_AS_OBJECT, .derived = CG_DERIVED_SCENARIO), .or_else = "table"},
+    {"scenarios", CG_AS_LIST, .each = CG_EACH (CG_AS_OBJECT, .derived = CG_DERIVED_SCENARIO), .or_else = "table"},
     {"table", CG_AS_OBJECT, .members = table},
     {"quality", CG_AS_BOOL, "Simulate water quality too"},
     {"cold", CG_AS_BOOL, "Start each scenario as a single run would"},
@@ -247,7 +247,7 @@ static const cg_member batch_result[] = {
     {"verdicts?", CG_AS_OBJECT, .members = cg_verdicts_result},
     {"iterations?", CG_AS_OBJECT, .members = CG_MEMBERS({"count slices", CG_AS_WHOLE}, {"microseconds", CG_AS_ARRAY})},
     {"no_effect?", CG_AS_LIST, "The no_effect warnings that concern only some scenarios, in parts",
-     .each = CG_EACH(CG_AS_OBJECT, .members = no_effect)},
+     .each = CG_EACH (CG_AS_OBJECT, .members = no_effect)},
     {0},
 };
 

@@ -39,7 +39,7 @@ const cg_method_spec cg_status_spec = {
     CG_MEMBERS(CG_METHOD_PARAMS),
     CG_MEMBERS(CG_WITH(info), {"connections running queued", CG_AS_WHOLE},
                {"jobs", CG_AS_LIST, "Every running job, and up to 1,000 queued ones",
-                .each = CG_EACH(CG_AS_OBJECT, .members = job)}),
+                .each = CG_EACH (CG_AS_OBJECT, .members = job)}),
 };
 
 const cg_method_spec cg_metrics_spec = {
@@ -53,7 +53,7 @@ const cg_method_spec cg_doctor_spec = {
     CG_MEMBERS(CG_METHOD_PARAMS),
     CG_MEMBERS({"uses_gpu", CG_AS_BOOL}, {"device", CG_AS_OBJECT, .members = device},
                {"findings", CG_AS_LIST,
-                .each = CG_EACH(CG_AS_OBJECT, .members = CG_MEMBERS({"problem advice", CG_AS_TEXT}))}),
+                .each = CG_EACH (CG_AS_OBJECT, .members = CG_MEMBERS({"problem advice", CG_AS_TEXT}))}),
 };
 
 const cg_method_spec cg_cancel_spec = {

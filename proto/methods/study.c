@@ -33,7 +33,7 @@ const cg_member cg_study_result[] = {
     CG_WITH(cg_solve_result),
     {"study", CG_AS_TEXT},
     {"units", CG_AS_OBJECT, .members = cg_units_result},
-    {"network?", CG_AS_OBJECT, .members = cg_network_result},
+    CG_PERHAPS_WITH(cg_network_result),
     {"unit_of", CG_AS_OBJECT, "The unit of each column", .each = &cg_any_text},
     {"sorted?", CG_AS_BOOL, "In a shard: whether the rows are worst first"},
     {"failing?", CG_AS_LIST, "The rows that fail, worst first", .each = &cg_any_text},
@@ -43,7 +43,7 @@ const cg_member cg_study_result[] = {
     {"rank", CG_AS_OBJECT,
      .members = CG_MEMBERS({"column limit_column?", CG_AS_TEXT}, {"worst", CG_AS_CHOICE, .choices = "low high"},
                            {"limit?", CG_AS_NUMBER})},
-    {"summary", CG_AS_LIST, .each = CG_EACH(CG_AS_OBJECT, .members = CG_MEMBERS({"label text", CG_AS_TEXT}))},
+    {"summary", CG_AS_LIST, .each = CG_EACH (CG_AS_OBJECT, .members = CG_MEMBERS({"label text", CG_AS_TEXT}))},
     {"iterations", CG_AS_OBJECT,
      .members = CG_MEMBERS(CG_WITH(cg_iterations_result), {"batches solves trials", CG_AS_WHOLE})},
     {0},
@@ -73,18 +73,20 @@ static const cg_member fireflow_table[] = {
     {"required_flow? pressure_at_available?", CG_AS_ARRAY},
     {"limiting_node limiting_link?", CG_AS_LIST, .each = &cg_text_or_null},
     {"limited_by", CG_AS_LIST,
-     .each = CG_EACH(CG_AS_CHOICE,
-                     .choices = "own_pressure other_pressure velocity cut_off not_converged max_flow static_pressure")},
-    {"verdict?", CG_AS_LIST, .each = CG_EACH(CG_AS_CHOICE | CG_AS_NULL, .choices = "pass fail")},
+     .each =
+         CG_EACH (CG_AS_CHOICE,
+                  .choices = "own_pressure other_pressure velocity cut_off not_converged max_flow static_pressure")},
+    {"verdict?", CG_AS_LIST, .each = CG_EACH (CG_AS_CHOICE | CG_AS_NULL, .choices = "pass fail")},
     {0},
 };
 
 const cg_method_spec cg_network_fireflow_spec = {
     "Finds the [flow that each hydrant can give](studies.md).",
     fireflow_params,
-    CG_MEMBERS(CG_WITH(cg_study_result), {"table", CG_AS_OBJECT, .members = fireflow_table},
-               {"conditions", CG_AS_OBJECT,
-                .members = CG_MEMBERS(CG_WITH(cg_study_conditions), {"max_flow max_velocity? required?", CG_AS_NUMBER})}),
+    CG_MEMBERS(
+        CG_WITH(cg_study_result), {"table", CG_AS_OBJECT, .members = fireflow_table},
+        {"conditions", CG_AS_OBJECT,
+         .members = CG_MEMBERS(CG_WITH(cg_study_conditions), {"max_flow max_velocity? required?", CG_AS_NUMBER})}),
 };
 
 static const cg_member criticality_params[] = {
@@ -119,7 +121,8 @@ const cg_method_spec cg_network_criticality_spec = {
 static const cg_member uncertainty_params[] = {
     CG_IDS_PARAM("nodes", "The junctions to study"),
     {"accuracy", CG_AS_NUMBER, "Replaces a looser `ACCURACY` in the file", CG_RANGE(1e-12, 0.1)},
-    {"demand_spread", CG_AS_NUMBER, "The standard deviation of each junction's factor", CG_RANGE(0, 1), CG_DEFAULT(0.1)},
+    {"demand_spread", CG_AS_NUMBER, "The standard deviation of each junction's factor", CG_RANGE(0, 1),
+     CG_DEFAULT(0.1)},
     {"roughness_spread", CG_AS_NUMBER, "That of each pipe's factor", CG_RANGE(0, 1), CG_DEFAULT(0.1)},
     {"distribution", CG_AS_CHOICE, .choices = "lognormal normal uniform", CG_DEFAULT(0)},
     {"seed", CG_AS_WHOLE, CG_RANGE(0, INT32_MAX), CG_DEFAULT(1)},
@@ -194,7 +197,7 @@ static const cg_member fit[] = {
     {"misfit_without_leak significance", CG_AS_NUMBER},
     {"leak_flow_low leak_flow_high", CG_AS_NUMBER, "The range that holds the leak's size with a probability of 95%"},
     {"left_out?", CG_AS_LIST, "The first 1,000 stretches of readings that were not used",
-     .each = CG_EACH(CG_AS_OBJECT, .members = left_out)},
+     .each = CG_EACH (CG_AS_OBJECT, .members = left_out)},
     {0},
 };
 

@@ -38,8 +38,7 @@ static cg_status read_job(cg_call *call, job *sim, cg_error *err)
 {
     const cg_params *params = &call->params;
     cg_fluid_options *options = &sim->options;
-    *options = (cg_fluid_options){
-        .pool = call->pool, .may_fall_back = call->backend == CG_BACKEND_AUTO};
+    *options = (cg_fluid_options){.pool = call->pool, .may_fall_back = call->backend == CG_BACKEND_AUTO};
     CG_TRY(cg_fluid_scene_param(call, &sim->scene, options, err));
     CG_TRY(cg_params_whole(params, "frames", &sim->intervals, err));
     CG_TRY(cg_params_whole(params, "steps", &options->max_steps, err));

@@ -13,9 +13,7 @@ static cg_status read_request(cg_leaks_call *leaks, cg_locate_request *out, cg_e
     const double usual_bias_ft = 0.01 / 0.3048;
     const cg_params *params = &leaks->call->params;
     const cg_units *units = &leaks->model->units;
-    *out = (cg_locate_request){
-        .candidate_count = leaks->junctions.count,
-        .candidates = leaks->junctions.index};
+    *out = (cg_locate_request){.candidate_count = leaks->junctions.count, .candidates = leaks->junctions.index};
     double noise = NAN, flow_noise = NAN, bias = usual_bias_ft * units->pressure_per_ft;
     CG_TRY(cg_uncertainty_param(params, &out->uncertainty, err));
     CG_TRY(cg_params_number(params, "noise", &noise, err));

@@ -17,8 +17,7 @@ static cg_status read_time(const cg_params *params, int *at_s, cg_error *err)
 cg_status cg_study_param(cg_call *call, cg_study_request *out, cg_error *err)
 {
     const cg_params *params = &call->params;
-    *out = (cg_study_request){
-        .task = &call->task, .pool = call->pool, .must_use = call->backend == CG_BACKEND_GPU};
+    *out = (cg_study_request){.task = &call->task, .pool = call->pool, .must_use = call->backend == CG_BACKEND_GPU};
     int parts = 0, levels = 0;
     CG_TRY(cg_network_include_param(params, &parts, err)); // checked ahead of the work
     CG_TRY(read_time(params, &out->at_s, err));

@@ -71,8 +71,9 @@ static cg_status read_options(const cg_params *params, cg_track_options *options
         const char *name;
         int *whole;
         double *number;
-    } all[] = {{"region", .whole = &options->region}, {"max_features", .whole = &options->max_features}, {"block", .whole = &options->block},
-               {"search", .whole = &options->search}, {"levels", .whole = &options->levels}, {"threshold", .number = &options->threshold},
+    } all[] = {{"region", .whole = &options->region},       {"max_features", .whole = &options->max_features},
+               {"block", .whole = &options->block},         {"search", .whole = &options->search},
+               {"levels", .whole = &options->levels},       {"threshold", .number = &options->threshold},
                {"max_error", .number = &options->max_error}};
     for (size_t i = 0; i < sizeof all / sizeof *all; i++)
         if (is_first || cg_params_get(params, all[i].name))
