@@ -43,7 +43,7 @@ static const cg_member scene[] = {
 };
 
 static const cg_member params[] = {
-    {"scene", CG_AS_CHOICE | CG_AS_OBJECT, "In SI units. The params of its extent replace its own",
+    {"scene", CG_AS_CHOICE | CG_AS_OBJECT, "In SI units; `cells`, `duration` and `steady` beside it replace its own",
      .choices = "cavity dam-break", .members = scene, CG_REQUIRED},
     {"a scene's extent", .shared = extent},
     {"reynolds", CG_AS_NUMBER, "Of the cavity", CG_RANGE(1e-3, 1e6), CG_DEFAULT(100)},

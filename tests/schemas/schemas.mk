@@ -4,7 +4,7 @@
 #                      each request that it served, and each reply and chunk, against the schemas
 
 # A row of a description leaves out what does not apply to it.
-$(BUILD)/obj/proto/methods/%.o: WARNINGS += -Wno-missing-field-initializers
+$(BUILD)/obj/proto/methods/%.o $(BUILD)/obj/docs/generator/%.o: WARNINGS += -Wno-missing-field-initializers
 
 GENERATOR := $(BUILD)/write_reference
 $(GENERATOR): $(call objects,$(call sources,docs/generator)) $(BUILD)/libcgd.a
