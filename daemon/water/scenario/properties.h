@@ -1,4 +1,4 @@
-// The table of what a scenario can change (property_list.h), and sets of its rows. cgctl links this module too.
+// The table of what a scenario can change (property_list.h), and sets of its rows.
 #pragma once
 #include "base/error.h"
 #include "water/scenario/property_list.h"
@@ -34,6 +34,7 @@ enum {
     CG_BY_CATEGORY = 1 << 6,    // it can be given to one category of demands
     CG_IN_SAVED_STATE = 1 << 7, // a saved state holds its value
     CG_IDLE_AT_ZERO = 1 << 8,   // a table of numbers may have a 0 for "not given"
+    CG_IS_YES_OR_NO = 1 << 9,
 };
 
 // What a value measures, in the file's unit.

@@ -42,7 +42,7 @@
       "A pipe's leak area, as in [LEAKAGE]") \
     X(LEAK_EXPANSION, "leak_expansion", CG_OF_PIPE, CG_SCALES, LEAKAGE, 0, CG_MOST, \
       "The growth of a pipe's leak area with pressure, as in [LEAKAGE]") \
-    X(HOLD, "hold", CG_OF_ANY_LINK, CG_QUALIFIES | CG_IDLE_AT_ZERO, NUMBER, 0, 1, \
+    X(HOLD, "hold", CG_OF_ANY_LINK, CG_IS_YES_OR_NO | CG_QUALIFIES | CG_IDLE_AT_ZERO, NUMBER, 0, 1, \
       "True keeps controls and rules off the link", .choices = "true or false", .words = {"false", "true"}) \
     X(START, "start", CG_OF_ANY_NODE | CG_OF_ANY_LINK, CG_IS_TIME | CG_QUALIFIES | CG_IDLE_AT_ZERO | CG_BY_CATEGORY, \
       TIME, 0, CG_MAX_TIME_S, "When the change takes effect", .choices = "whole seconds or \"H:MM\"") \

@@ -3,6 +3,7 @@
 #include "client/cli/json.h"
 #include "client/cli/output/summary.h"
 #include "client/formats/input/readings/reading_time.h"
+#include "water/scenario/properties.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -21,46 +22,52 @@ typedef struct cg_scenario_column {
     double sum, subtotal; // of the cells above, and of those since the last total
 } column;
 
+#define OWNER(of) \
+    ((of) == CG_OF_NETWORK ? OF_NETWORK : !((of)&CG_OF_ANY_LINK) ? OF_NODE : (of)&CG_OF_ANY_NODE ? OF_EITHER : OF_LINK)
+#define ROLE(traits) ((traits)&CG_IS_SERIES ? PATTERN_ID : (traits)&CG_IS_YES_OR_NO ? YES_OR_NO : VALUE)
+#define PROPERTY(id, name, of, traits, quantity, ...)              \
+    {name, NULL, ROLE(traits), OWNER(of), CG_QUANTITY_##quantity}, \
+        {(traits)&CG_SCALES ? name "_scale" : NULL, NULL, VALUE, OWNER(of), CG_QUANTITY_NUMBER},
+
+// What the unit in a heading may be. The other quantities take none.
+static const cg_measure measures[CG_QUANTITY_COUNT] = {[CG_QUANTITY_FLOW] = CG_MEASURE_FLOW,
+                                                       [CG_QUANTITY_LENGTH] = CG_MEASURE_HEAD,
+                                                       [CG_QUANTITY_PRESSURE] = CG_MEASURE_PRESSURE,
+                                                       [CG_QUANTITY_DIAMETER] = CG_MEASURE_DIAMETER,
+                                                       [CG_QUANTITY_ROUGHNESS] = CG_MEASURE_ROUGHNESS,
+                                                       [CG_QUANTITY_SETTING] = CG_MEASURE_SETTING,
+                                                       [CG_QUANTITY_TIME] = CG_MEASURE_TIME};
+
 // The daemon judges the names. This adds what a file may need: their other spellings, and what they measure.
 static const struct field {
-    const char *name, *spellings;
+    const char *name;      // NULL in a row that is not used
+    const char *spellings; // NULL for the name alone
     role role;
     owner owner;
-    cg_measure measure;
-} fields[] = {
-    {"id", "id scenario scenarioid scenarioname name case", .role = SCENARIO_ID},
-    {"", "note notes remark remarks comment comments description", .role = REMARK},
-    {"", "unnamed0", .role = UNNAMED},
-    {"node", "node nodeid junction junctionid", .role = NODE_ID},
-    {"link", "link linkid pipe pipeid", .role = LINK_ID},
-    {"demand_multiplier", "demandmultiplier", .role = VALUE},
-    {"demand_model", "demandmodel", .role = VALUE},
-    {"pressure_exponent", "pressureexponent", .role = VALUE},
-    {"minimum_pressure", "minimumpressure", VALUE, OF_NETWORK, CG_MEASURE_PRESSURE},
-    {"required_pressure", "requiredpressure", VALUE, OF_NETWORK, CG_MEASURE_PRESSURE},
-    {"demand", "demand", VALUE, OF_NODE, CG_MEASURE_FLOW},
-    {"add_demand", "adddemand", VALUE, OF_NODE, CG_MEASURE_FLOW},
-    {"demand_scale", "demandscale", VALUE, .owner = OF_NODE},
-    {"emitter", "emitter", VALUE, .owner = OF_NODE},
-    {"level", "level", VALUE, OF_NODE, CG_MEASURE_HEAD},
-    {"head", "head", VALUE, OF_NODE, CG_MEASURE_HEAD},
-    {"pattern", "pattern", PATTERN_ID, .owner = OF_NODE},
-    {"status", "status", VALUE, .owner = OF_LINK},
-    {"hold", "hold", YES_OR_NO, .owner = OF_LINK},
-    {"roughness", "roughness", VALUE, OF_LINK, CG_MEASURE_ROUGHNESS},
-    {"roughness_scale", "roughnessscale", VALUE, .owner = OF_LINK},
-    {"diameter", "diameter", VALUE, OF_LINK, CG_MEASURE_DIAMETER},
-    {"setting", "setting", VALUE, OF_LINK, CG_MEASURE_SETTING},
-    {"speed", "speed", VALUE, .owner = OF_LINK},
-    {"schedule", "schedule", PATTERN_ID, .owner = OF_LINK},
-    {"start", "start starttime", VALUE, OF_EITHER, CG_MEASURE_TIME},
-    {"end", "end endtime", VALUE, OF_EITHER, CG_MEASURE_TIME},
-};
+    cg_property_quantity quantity;
+} fields[] = {{"id", "id scenario scenarioid scenarioname name case", .role = SCENARIO_ID},
+              {"", "note notes remark remarks comment comments description", .role = REMARK},
+              {"", "unnamed0", .role = UNNAMED},
+              {"node", "node nodeid junction junctionid", .role = NODE_ID},
+              {"link", "link linkid pipe pipeid", .role = LINK_ID},
+              {"start", "starttime", VALUE, OF_EITHER, CG_QUANTITY_TIME},
+              {"end", "endtime", VALUE, OF_EITHER, CG_QUANTITY_TIME},
+              CG_PROPERTY_LIST(PROPERTY)};
+
+static bool is_spelling_of(const char *text, const struct field *field)
+{
+    char word[64] = "";
+    size_t length = 0;
+    for (const char *c = field->name; *c && length + 1 < sizeof word; c++)
+        if (*c != '_')
+            word[length++] = *c;
+    return cg_is_word_among(text, field->spellings ? field->spellings : word);
+}
 
 static const struct field *find_field(const char *name)
 {
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
-        if (cg_is_word_among(name, fields[i].spellings))
+        if (fields[i].name && is_spelling_of(name, &fields[i]))
             return &fields[i];
     return NULL;
 }
@@ -127,7 +134,7 @@ static cg_status name_column(cg_scenario_table *table, size_t index, cg_error *e
     column *c = &table->columns[index];
     *c = (column){.role = *text ? VALUE : UNNAMED, .factor = 1};
     if (field)
-        *c = (column){field->role, dot ? OF_NETWORK : field->owner, field->measure, .factor = 1};
+        *c = (column){field->role, dot ? OF_NETWORK : field->owner, measures[field->quantity], .factor = 1};
     if (c->role == SCENARIO_ID && cg_find_column(&table->csv.header, fields[0].spellings) != (int)index)
         c->role = REMARK;
     if (c->role > REMARK)

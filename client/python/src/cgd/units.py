@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .errors import InputError
+from .scenario_quantities import SCENARIO_QUANTITIES
 from .wire import Array, Json
 
 _FOOT_M, _GALLON_M3, DAY_S = 0.3048, 0.003785411784, 86400
@@ -35,12 +36,11 @@ IN_SI: dict[str, tuple[float, str]] = {
     "gal": (_GALLON_M3, "m3"),
 }
 
-# The params, fields and columns that have a unit, by the member of `units` that names it.
+# The other params, fields and columns that have a unit, by the member of `units` that names it.
 _QUANTITIES = {
-    "flow": "flow demand add_demand base_demand demand_not_met required max_flow size flow_noise",
-    "head": "head level elevation length initial_level min_level max_level",
-    "pressure": "pressure min_pressure minimum_pressure required_pressure node_pressure threshold noise bias",
-    "diameter": "diameter",
+    "flow": "flow base_demand demand_not_met required max_flow size flow_noise",
+    "head": "elevation length initial_level min_level max_level",
+    "pressure": "pressure min_pressure node_pressure threshold noise bias",
     "velocity": "velocity max_velocity",
 }
 
@@ -79,14 +79,17 @@ class SiUnits(Units):
         units, options, links = description["units"], description["options"], description["links"]
         self.names = {quantity: self.convert(unit)[1] for quantity, unit in units.items()}
         self._factors = {name: self.convert(units[q])[0] for q, names in _QUANTITIES.items() for name in names.split()}
-        length, pressure = self._factors["head"], self._factors["pressure"]
+        length, pressure, flow = (self.convert(units[quantity])[0] for quantity in ("head", "pressure", "flow"))
+        of_quantity = {quantity: self.convert(unit)[0] for quantity, unit in units.items()} | {
+            "roughness": length / 1000 if options["headloss"] == "D-W" else 1,
+            "emitter": emitter_in_si(flow, units["head"] == "ft", emitter_exponent, specific_gravity),
+        }
+        self._factors |= {name: of_quantity[q] for name, q in SCENARIO_QUANTITIES.items() if q in of_quantity}
         concentration = 1e-6 if units.get("quality", "").lower().startswith("u") else 1e-3
         quality = {"age": (3600, "s"), "chemical": (concentration, "kg/m3")}.get(options["quality"])
         if quality:
             self._factors["quality"], self.names["quality"] = quality
         self._factors |= {
-            "roughness": length / 1000 if options["headloss"] == "D-W" else 1,
-            "emitter": emitter_in_si(self._factors["flow"], units["head"] == "ft", emitter_exponent, specific_gravity),
             "volume_not_met": length**3,
             "area": length**2,
             "reaction_rate": concentration / DAY_S,
@@ -104,7 +107,7 @@ class SiUnits(Units):
         return IN_SI.get(unit, (1, unit))
 
     def factor(self, name: str, links: Sequence[str | None] = ()) -> float | Array:
-        if name in ("leak_area", "leak_expansion"):
+        if SCENARIO_QUANTITIES.get(name) == "leakage":
             raise InputError(f"{name} has no counterpart in a WNTR model: give an emitter, or load an .inp file")
         if name not in self._by_link_type:
             return self._factors.get(name, 1)
