@@ -4,7 +4,7 @@ set -eu
 folder=$1
 shift
 echo '#include "gpu/sources.h"'
-echo 'const cg_source cg_sources[] = {'
+echo 'const cg_kernel_source cg_kernel_sources[] = {'
 for name in "$@"; do
     echo "{\"$name\", (const unsigned char[]){"
     od -An -v -tu1 "$folder/$name.comp" | sed 's/[0-9][0-9]*/&,/g'

@@ -47,7 +47,7 @@ void cg_fluid_gpu_pressure_init(const cg_fluid_grid *grid, const cg_device *devi
     *cycle = (cg_fluid_gpu_cycle){grid, grid->level_count};
     for (int room = CG_FLUID_BOTTOM_BLOCKS; cycle->bottom > 1 && count_blocks(grid, cycle->bottom - 1) <= room;)
         room -= count_blocks(grid, --cycle->bottom);
-    const int groups = cg_pcg_gpu_groups(device, (size_t)(grid->size + CG_PCG_GROUP_SIZE - 1) / CG_PCG_GROUP_SIZE);
+    const int groups = cg_gpu_operator_groups(device, (size_t)(grid->size + CG_PCG_GROUP_SIZE - 1) / CG_PCG_GROUP_SIZE);
     *solver = (cg_pcg_gpu){.op = {.n = grid->size, .kernel = "fluid/product", .groups = groups, .bind = bind_nothing},
                            .preconditioner = {.apply = apply_cycle, .context = cycle}};
 }

@@ -45,14 +45,14 @@ static cg_status finish_compiling(const cg_kernel *kernel, cg_error *err)
 cg_status cg_kernels_compile(cg_gl *gl, cg_error *err)
 {
     size_t count = 0;
-    while (cg_sources[count].name)
+    while (cg_kernel_sources[count].name)
         count++;
     gl->kernels = calloc(count + 1, sizeof *gl->kernels);
     if (!gl->kernels)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the kernels");
     if (GLEW_ARB_parallel_shader_compile && !gl->device.software)
         glMaxShaderCompilerThreadsARB(UINT32_MAX);
-    for (const cg_source *source = cg_sources; source->name; source++) {
+    for (const cg_kernel_source *source = cg_kernel_sources; source->name; source++) {
         GLuint program = start_compiling((const char *)source->text, gl->device.software);
         gl->kernels[gl->kernel_count++] = (cg_kernel){.name = source->name, .program = program};
     }

@@ -22,7 +22,7 @@ static const double MESH_NS = 45; // to order and factor a mesh, times its unkno
 typedef struct chooser {
     const cg_system *system;
     const cg_matrix *matrix;
-    const cg_traits *traits;
+    const cg_structure *structure;
     cg_gpu *gpu;  // for conjugate gradients
     cg_aid plain; // Jacobi, or none where that is the same
     bool may_factor, may_coarsen;
@@ -168,7 +168,7 @@ static const char *reason_to_factor(const chooser *c)
         return "the matrix is so small that its factor costs next to nothing";
     if (repeats && n <= (sparse ? LARGE : LARGEST_KEPT_DENSE) && !(c->gpu && c->system->width > 1 && c->may_coarsen))
         return "its factor is cheap, and serves every right-hand side and later solve";
-    if (sparse && (double)c->matrix->entry_count < TREE_ROW_LENGTH * n && c->traits->dominance > STRONG_DOMINANCE &&
+    if (sparse && (double)c->matrix->entry_count < TREE_ROW_LENGTH * n && c->structure->dominance > STRONG_DOMINANCE &&
         (!c->gpu || n <= LARGEST_TREE_BESIDE_GPU))
         return "the matrix has few loops, so its factor is cheap";
     return NULL;
@@ -208,18 +208,18 @@ static cg_status choose(chooser *c)
 {
     const cg_system *system = c->system;
     double n = c->matrix->n, entries = (double)c->matrix->entry_count;
-    if (c->traits->floating_count > 0)
+    if (c->structure->floating_count > 0)
         return settle_for(c, c->plain, "the matrix is singular, which rules out a factor");
-    const char *reason = c->traits->dominance > 1e-9 ? reason_to_factor(c) : NULL;
+    const char *reason = c->structure->dominance > 1e-9 ? reason_to_factor(c) : NULL;
     if (reason)
         CG_TRY(try_factor(c, 4 * AMG_ENTRY_NS * entries, reason));
     // On a random graph Jacobi is quick, and the levels of multigrid fill in.
-    bool large_mesh = n >= LARGE && (system->again || !c->traits->scattered);
-    if (!c->done && (c->traits->dominance <= STRONG_DOMINANCE || !(c->may_coarsen && large_mesh)))
+    bool large_mesh = n >= LARGE && (system->again || !c->structure->scattered);
+    if (!c->done && (c->structure->dominance <= STRONG_DOMINANCE || !(c->may_coarsen && large_mesh)))
         CG_TRY(try_before_upload(c));
     if (c->done)
         return CG_OK;
-    if (c->traits->dominance <= STRONG_DOMINANCE)
+    if (c->structure->dominance <= STRONG_DOMINANCE)
         return settle_for(c, c->plain, "the diagonal dominates, so few iterations are needed");
     if (c->may_coarsen && (large_mesh || system->width > 1 || (system->again && !c->gpu)))
         return settle_for(c, CG_AID_AMG, "the matrix is like a Laplacian, and large enough to repay multigrid");
@@ -233,19 +233,19 @@ static cg_status choose(chooser *c)
 static cg_status run(chooser *c)
 {
     const cg_system *system = c->system;
-    CG_TRY(cg_resident_traits(system->resident, system->pool, c->task, &c->traits, c->err));
-    const cg_traits *traits = c->traits;
-    CG_TRY(cg_traits_check_b(traits, c->matrix->n, system->b, system->width, system->tolerance, c->task, c->err));
-    c->choice->floating_row = traits->floating_row;
-    c->choice->floating_size = traits->floating_size;
-    c->may_coarsen = traits->like_laplacian && c->matrix->n >= LEAST_FOR_AMG;
+    CG_TRY(cg_resident_structure(system->resident, system->pool, c->task, &c->structure, c->err));
+    const cg_structure *structure = c->structure;
+    CG_TRY(cg_structure_check_b(structure, c->matrix->n, system->b, system->width, system->tolerance, c->task, c->err));
+    c->choice->floating_row = structure->floating_row;
+    c->choice->floating_size = structure->floating_size;
+    c->may_coarsen = structure->like_laplacian && c->matrix->n >= LEAST_FOR_AMG;
     if (system->way != CG_WAY_DIRECT)
         return system->aid == CG_AID_AUTO ? choose(c) : settle_for(c, system->aid, "the preconditioner is as asked");
-    if (traits->floating_count > 0)
+    if (structure->floating_count > 0)
         return cg_fail_field(c->err, "matrix",
                              "the matrix is singular, so not positive definite: the %d rows connected to row %d, "
                              "counting from 0, each add up to 0. Ground one of them, or use the method cg",
-                             traits->floating_size, traits->floating_row);
+                             structure->floating_size, structure->floating_row);
     explain(c, "the method is as asked");
     return attempt(c, CG_WAY_DIRECT, CG_AID_NONE, 0);
 }

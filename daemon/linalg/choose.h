@@ -31,7 +31,7 @@ typedef struct cg_choice {
     char reason[320];
     int levels; // of multigrid
     double complexity;
-    int floating_row, floating_size; // as in cg_traits; the size is 0 unless the matrix is plainly singular
+    int floating_row, floating_size; // as in cg_structure; the size is 0 unless the matrix is plainly singular
 } cg_choice;
 
 // Fails as cg_solve does. The caller frees out->history even on failure.

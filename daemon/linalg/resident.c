@@ -1,7 +1,7 @@
 #include "linalg/resident.h"
 
 #include "base/wait.h"
-#include "linalg/iterative/equipment.h"
+#include "linalg/iterative/pcg_setup.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -13,7 +13,7 @@ struct cg_resident {
     cg_matrix *matrix;
     pthread_mutex_t lock; // guards changes to the next group, and is never held for long
     pthread_cond_t vacated;
-    atomic_bool building, is_on_device;
+    atomic_bool building;
     atomic_size_t size_bytes, reported_bytes;
     uint64_t failed_job;
     int failed_iterations;
@@ -22,11 +22,10 @@ struct cg_resident {
 
     // The rest belongs to the thread that set `building`. What is atomic is also read without that, once it has been
     // made, so that many small jobs on one matrix do not queue for it.
-    atomic_bool has_traits;
-    cg_traits traits;
+    atomic_bool has_structure;
+    cg_structure structure;
     cg_direct *_Atomic ordering, *_Atomic factor;
-    cg_amg_splits inherited;
-    cg_equipment equipment;
+    cg_pcg_setup setup;
 };
 
 cg_status cg_resident_create(cg_matrix *matrix, cg_resident **out, cg_error *err)
@@ -42,7 +41,7 @@ cg_status cg_resident_create(cg_matrix *matrix, cg_resident **out, cg_error *err
 
 static void drop_numbers(cg_resident *resident)
 {
-    cg_equipment_free(&resident->equipment);
+    cg_pcg_setup_free(&resident->setup);
     cg_direct_destroy(resident->factor);
     resident->factor = NULL;
 }
@@ -52,9 +51,8 @@ void cg_resident_destroy(cg_resident *resident)
     if (!resident)
         return;
     drop_numbers(resident);
-    cg_amg_splits_free(&resident->inherited);
     cg_direct_destroy(resident->ordering);
-    cg_traits_free(&resident->traits);
+    cg_structure_free(&resident->structure);
     cg_matrix_destroy(resident->matrix);
     free(resident);
 }
@@ -108,27 +106,27 @@ static cg_status end_building(cg_resident *resident, cg_status status)
 {
     pthread_mutex_lock(&resident->lock);
     resident->size_bytes =
-        BYTES_OF(resident->ordering) + BYTES_OF(resident->factor) + cg_equipment_bytes(&resident->equipment);
-    resident->is_on_device = resident->equipment.device != NULL;
+        BYTES_OF(resident->ordering) + BYTES_OF(resident->factor) + cg_pcg_setup_bytes(&resident->setup);
     resident->building = false;
     pthread_cond_broadcast(&resident->vacated);
     pthread_mutex_unlock(&resident->lock);
     return status;
 }
 
-cg_status cg_resident_traits(cg_resident *resident, cg_pool *pool, cg_task *task, const cg_traits **out, cg_error *err)
+cg_status cg_resident_structure(cg_resident *resident, cg_pool *pool, cg_task *task, const cg_structure **out,
+                                cg_error *err)
 {
-    *out = &resident->traits;
-    if (resident->has_traits)
+    *out = &resident->structure;
+    if (resident->has_structure)
         return CG_OK;
     CG_TRY(begin_building(resident, task, err));
     cg_status status = CG_OK;
-    if (!resident->has_traits) {
+    if (!resident->has_structure) {
         double start_us = cg_clock_us();
-        status = cg_traits_find(resident->matrix, pool, task, &resident->traits, err);
+        status = cg_structure_find(resident->matrix, pool, task, &resident->structure, err);
         task->timing.setup_us += cg_clock_us() - start_us;
     }
-    resident->has_traits = status == CG_OK;
+    resident->has_structure = status == CG_OK;
     return end_building(resident, status);
 }
 
@@ -165,31 +163,8 @@ cg_status cg_resident_equip_cg(cg_resident *resident, bool amg, cg_gpu *gpu, cg_
                                cg_error *err)
 {
     CG_TRY(begin_building(resident, task, err));
-    return end_building(resident, cg_equipment_provide(&resident->equipment, resident->matrix, amg,
-                                                       &resident->inherited, gpu, task, options, err));
-}
-
-cg_status cg_resident_take_dropped(cg_resident *resident, cg_task *task, void **out, cg_error *err)
-{
-    *out = NULL;
-    if (!resident->is_on_device)
-        return CG_OK;
-    CG_TRY(begin_building(resident, task, err));
-    const cg_device_matrix *device = resident->equipment.device;
-    if (!device || !cg_gpu_has_dropped(device->gpu, device->rows.parts[0].values)) // the oldest of the buffers
-        return end_building(resident, CG_OK);
-    cg_equipment *dropped = *out = malloc(sizeof *dropped);
-    if (!dropped)
-        return end_building(resident, cg_fail(err, CG_ERR_MEMORY, "no memory for the job"));
-    *dropped = (cg_equipment){.device = resident->equipment.device, .device_amg = resident->equipment.device_amg};
-    resident->equipment = (cg_equipment){.amg = resident->equipment.amg};
-    return end_building(resident, CG_OK);
-}
-
-void cg_resident_destroy_dropped(void *dropped)
-{
-    cg_equipment_free(dropped);
-    free(dropped);
+    const cg_pcg_needs needs = {amg, gpu, .has_other_users = resident->users > 1};
+    return end_building(resident, cg_pcg_setup_provide(&resident->setup, resident->matrix, needs, task, options, err));
 }
 
 int cg_resident_failed_trial(cg_resident *resident, uint64_t job)
@@ -212,11 +187,11 @@ cg_status cg_resident_bequeath(cg_resident *old, cg_resident *heir, bool retire,
                                cg_error *err)
 {
     CG_TRY(begin_building(old, task, err));
+    *reused = false;
     if (cg_matrix_same_pattern(old->matrix, heir->matrix)) {
         heir->ordering = cg_direct_copy(old->ordering);
-        cg_amg_splits_copy(&heir->inherited, old->equipment.amg ? &old->equipment.amg->splits : &old->inherited);
+        *reused = cg_pcg_setup_inherit(&heir->setup, &old->setup) || heir->ordering;
     }
-    *reused = heir->ordering || heir->inherited.points[0];
     // A job that enters from now on has to wait for `building` before it gets anything.
     if (retire && old->users == 0)
         drop_numbers(old);

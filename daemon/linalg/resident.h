@@ -1,10 +1,10 @@
-// A checked matrix together with whatever solves have built for it: its traits, ordering, factor and multigrid
+// A checked matrix together with whatever solves have built for it: its structure, ordering, factor and multigrid
 // hierarchy, and the GPU's copies. The first job that needs each builds it while the others wait. Any thread may call
 // these.
 #pragma once
 #include "linalg/direct/cholesky.h"
 #include "linalg/iterative/solve.h"
-#include "linalg/sparse/traits.h"
+#include "linalg/sparse/structure.h"
 
 typedef struct cg_resident cg_resident;
 
@@ -19,7 +19,8 @@ size_t cg_resident_growth(cg_resident *resident);
 void cg_resident_enter(cg_resident *resident);
 void cg_resident_leave(cg_resident *resident);
 
-cg_status cg_resident_traits(cg_resident *resident, cg_pool *pool, cg_task *task, const cg_traits **out, cg_error *err);
+cg_status cg_resident_structure(cg_resident *resident, cg_pool *pool, cg_task *task, const cg_structure **out,
+                                cg_error *err);
 cg_status cg_resident_ordering(cg_resident *resident, cg_task *task, const cg_direct **out, cg_error *err);
 
 // Each sets its own fields of the options. `gpu` is NULL for the CPU.
@@ -27,10 +28,9 @@ cg_status cg_resident_equip_direct(cg_resident *resident, cg_task *task, cg_solv
 cg_status cg_resident_equip_cg(cg_resident *resident, bool amg, cg_gpu *gpu, cg_task *task, cg_solve_options *options,
                                cg_error *err);
 
-// If the device has dropped its copies, hands them over so that new ones get made; otherwise *out is NULL. Jobs may
-// still hold them, so the caller destroys them once none can.
-cg_status cg_resident_take_dropped(cg_resident *resident, cg_task *task, void **out, cg_error *err);
-void cg_resident_destroy_dropped(void *dropped);
+// Superseded: there is never anything to take, since cg_resident_equip_cg replaces what the device has dropped.
+#define cg_resident_take_dropped(resident, task, out, err) CG_OK
+#define cg_resident_destroy_dropped NULL
 
 // A note of the last job that a trial of this many iterations did not solve, so that its repeat can skip the trial.
 int cg_resident_failed_trial(cg_resident *resident, uint64_t job);

@@ -128,8 +128,6 @@ cg_status cg_track_step_on_gpu(const cg_track_step *step, cg_track_device *devic
 
 void cg_track_device_release(cg_track_device *device, bool keep_previous)
 {
-    if (!device->gpu)
-        return;
     cg_gpu_release(device->gpu, device->current);
     cg_gpu_release(device->gpu, device->corners);
     cg_gpu_release(device->gpu, device->matches);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/copy.h"
+#include "gpu/kept.h"
 #include "gpu/textures.h"
 
 #include <math.h>
@@ -18,7 +19,8 @@ struct cg_tracker {
     uint8_t *last_frame;          // of the last good run, from which either backend can rebuild its pyramid
     uint8_t *pyramids[2];         // the CPU's: previous, current
     bool cpu_has_previous;
-    cg_track_device device;
+    cg_kept kept_device;
+    cg_track_device *device; // that, during a run on the GPU
 };
 
 cg_track_options cg_track_defaults(void)
@@ -85,7 +87,7 @@ void cg_tracker_destroy(cg_tracker *tracker)
 {
     if (!tracker)
         return;
-    cg_track_device_release(&tracker->device, false);
+    cg_kept_free(&tracker->kept_device);
     free(tracker->step.corners);
     free(tracker->step.matches);
     free(tracker->occupant);
@@ -108,7 +110,7 @@ static cg_status take_frame(cg_tracker *tracker, const cg_track_run *run, const 
     tracker->step.frame = frame;
     tracker->step.match_count = match_count;
     if (run->gpu)
-        return cg_track_step_on_gpu(&tracker->step, &tracker->device, err);
+        return cg_track_step_on_gpu(&tracker->step, tracker->device, err);
     uint8_t *previous = tracker->pyramids[0], *current = tracker->pyramids[1];
     tracker->pyramids[0] = current;
     tracker->pyramids[1] = previous;
@@ -247,7 +249,7 @@ static cg_status run_frames(cg_tracker *tracker, cg_track_run *run, cg_error *er
 {
     cg_track_step *step = &tracker->step;
     const size_t frame_bytes = (size_t)step->width * (size_t)step->height;
-    const bool has_previous = run->gpu ? tracker->device.previous != NULL : tracker->cpu_has_previous;
+    const bool has_previous = run->gpu ? tracker->device->previous != NULL : tracker->cpu_has_previous;
     if (tracker->kept.frames_seen > 0 && !has_previous)
         CG_TRY(take_frame(tracker, run, tracker->last_frame, 0, err));
     copy_set(&tracker->working, &tracker->kept);
@@ -261,19 +263,39 @@ static cg_status run_frames(cg_tracker *tracker, cg_track_run *run, cg_error *er
     return CG_OK;
 }
 
+static cg_status create_device(cg_gpu *gpu, void *context, void **out, cg_error *err)
+{
+    (void)context;
+    cg_track_device *device = *out = malloc(sizeof *device);
+    if (!device)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory to track frames");
+    *device = (cg_track_device){.gpu = gpu};
+    return CG_OK;
+}
+
+static void destroy_device(void *device)
+{
+    cg_track_device_release(device, false);
+    free(device);
+}
+
 cg_status cg_tracker_run(cg_tracker *tracker, cg_track_run *run, cg_error *err)
 {
-    cg_track_device *device = &tracker->device;
-    if (device->gpu != run->gpu || (device->gpu && cg_gpu_has_dropped(device->gpu, device->previous)))
-        cg_track_device_release(device, false);
-    device->gpu = run->gpu;
+    static const cg_kept_recipe recipe = {create_device, destroy_device};
+    void *device = NULL;
+    if (run->gpu)
+        CG_TRY(cg_kept_get(&tracker->kept_device, run->gpu, &recipe, NULL, false, &device, err));
+    else
+        cg_kept_free(&tracker->kept_device); // its frame would fall behind
+    tracker->device = device;
     tracker->step.pool = run->pool;
     tracker->step.task = run->task;
     tracker->step.stages = &run->stages;
     tracker->step.frames_done = 0;
     tracker->step.frames_total = (double)run->frame_count;
     const cg_status status = run_frames(tracker, run, err);
-    cg_track_device_release(device, status == CG_OK && !run->is_last);
+    if (run->gpu)
+        cg_track_device_release(tracker->device, status == CG_OK && !run->is_last);
     tracker->cpu_has_previous = status == CG_OK && !run->gpu;
     return status;
 }

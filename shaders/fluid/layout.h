@@ -15,7 +15,7 @@
 //    moving cell with too many or too few of them swells or shrinks a little, which holds the liquid's area.
 #ifndef CG_FLUID_LAYOUT_H
 #define CG_FLUID_LAYOUT_H
-#include "shaders/linalg/layout.h"
+#include "shaders/linalg/pcg_layout.h"
 
 // A cell's flags. The last three of these never change, and are called its ground.
 #define CG_CELL_LIQUID 1

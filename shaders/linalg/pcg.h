@@ -2,7 +2,7 @@
 // every workgroup of the next kernel adds those up for itself: that needs no atomics and no kernel in between.
 #ifndef CG_LINALG_PCG_H
 #define CG_LINALG_PCG_H
-#include "shaders/linalg/layout.h"
+#include "shaders/linalg/pcg_layout.h"
 
 layout(local_size_x = CG_PCG_GROUP_SIZE) in;
 

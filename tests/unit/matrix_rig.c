@@ -23,10 +23,15 @@ static void destroy_matrix(void *matrix)
 
 cg_gpu *rig_gpu(void)
 {
+    return rig_gpu_with(&(cg_gpu_options){0});
+}
+
+cg_gpu *rig_gpu_with(const cg_gpu_options *options)
+{
     cg_gpu *gpu = NULL;
     cg_error err;
-    if (cg_gpu_create(&(cg_gpu_options){0}, &gpu, &err) != CG_OK)
-        cr_skip_test("%s", err.message);
+    cr_assert_eq(cg_gpu_create(options, &gpu, &err), CG_OK, "OpenGL did not start (`make setup` installs it): %s",
+                 err.message);
     cr_assert_str_empty(cg_gpu_device(gpu)->refusal);
     return test_defer(destroy_gpu, gpu);
 }

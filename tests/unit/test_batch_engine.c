@@ -1,4 +1,5 @@
 // The lane and GPU drivers against the single run, and what must not change a scenario's bits.
+#include "tests/unit/instruction_sets.h"
 #include "tests/unit/matrix_rig.h"
 #include "tests/unit/water_rig.h"
 #include "water/model/plan.h"
@@ -78,14 +79,27 @@ static void expect_single_runs(cg_gpu *gpu, int headloss, int duration_h)
     cg_network_destroy(network);
 }
 
-Test(batch_engine, lanes_match_single_runs)
+static void expect_every_formula(void)
 {
-    const char *const caps[] = {"portable", "avx2", "avx512"};
-    for (int i = 0; i < 3; i++) {
-        setenv("CGD_SIMD", caps[i], 1);
-        expect_single_runs(NULL, i, 0);
-        expect_single_runs(NULL, i, 24);
+    for (int headloss = 0; headloss < 3; headloss++) {
+        expect_single_runs(NULL, headloss, 0);
+        expect_single_runs(NULL, headloss, 24);
     }
+}
+
+Test(batch_engine, portable_lanes_match_single_runs)
+{
+    test_in_instruction_set("portable", expect_every_formula);
+}
+
+Test(batch_engine, avx2_lanes_match_single_runs)
+{
+    test_in_instruction_set("avx2", expect_every_formula);
+}
+
+Test(batch_engine, avx512_lanes_match_single_runs)
+{
+    test_in_instruction_set("avx512", expect_every_formula);
 }
 
 Test(batch_engine, shaders_match_single_runs)
@@ -279,10 +293,7 @@ Test(batch_engine, an_inflow_is_cut_off_unless_its_part_can_use_it)
 
 Test(batch_engine, results_larger_than_the_device_pass_through_it_in_slices)
 {
-    cg_gpu *gpu = NULL;
-    cg_error err;
-    if (cg_gpu_create(&(cg_gpu_options){.memory_bytes = 256 << 10}, &gpu, &err) != CG_OK)
-        cr_skip_test("%s", err.message);
+    cg_gpu *gpu = rig_gpu_with(&(cg_gpu_options){.memory_bytes = 256 << 10});
     cg_network *network = water_town(61, CG_HAZEN_WILLIAMS, 0);
     enum { MANY = 300 }; // of over 1 KiB each
     water_batch batch = water_run_batch(network, &(cg_scenarios){.count = MANY}, (cg_batch_options){.gpu = gpu});
@@ -291,7 +302,6 @@ Test(batch_engine, results_larger_than_the_device_pass_through_it_in_slices)
     cr_expect_arr_eq(batch.values + (size_t)(MANY - 1) * batch.width, batch.values, batch.width * sizeof(double));
     water_batch_free(&batch);
     cg_network_destroy(network);
-    cg_gpu_destroy(gpu);
 }
 
 // In the base the check valve is closed. With the main closed, a cold start leaves it open, and the dead leg between

@@ -1,4 +1,5 @@
 // Each law and each piece of logic against a closed form, on the CPU and in the shaders. Files are in cfs and feet.
+#include "tests/unit/instruction_sets.h"
 #include "tests/unit/matrix_rig.h"
 #include "tests/unit/water_rig.h"
 
@@ -184,13 +185,24 @@ Test(hydraulics, the_shaders_match_the_same_closed_forms)
     check_logic(gpu);
 }
 
-Test(hydraulics, every_instruction_set_matches_the_same_closed_forms)
+static void check_laws_on_cpu(void)
 {
-    const char *const caps[] = {"portable", "avx2"};
-    for (int i = 0; i < 2; i++) {
-        setenv("CGD_SIMD", caps[i], 1);
-        check_laws(NULL);
-    }
+    check_laws(NULL);
+}
+
+Test(hydraulics, portable_code_matches_the_same_closed_forms)
+{
+    test_in_instruction_set("portable", check_laws_on_cpu);
+}
+
+Test(hydraulics, avx2_code_matches_the_same_closed_forms)
+{
+    test_in_instruction_set("avx2", check_laws_on_cpu);
+}
+
+Test(hydraulics, avx512_code_matches_the_same_closed_forms)
+{
+    test_in_instruction_set("avx512", check_laws_on_cpu);
 }
 
 Test(hydraulics, a_network_without_junctions_is_solved)

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/pages.h"
-#include "linalg/direct/small_plan.h"
+#include "linalg/direct/small_systems_plan.h"
 #include "linalg/sparse/device_rows.h"
 #include "linalg/sparse/vector.h"
 
@@ -165,7 +165,7 @@ static cg_status step_slice(cg_gl *gl, void *context, cg_error *err)
         cg_gl_upload_shared(gl, job->pool, job->device_slots, 0, job->slots, given_bytes);
         cg_gl_zero(gl, job->device_slots, given_bytes, (size_t)plan->slot_count * row_bytes - given_bytes);
     }
-    const cg_kernel *kernel = cg_gl_kernel(gl, "linalg/small");
+    const cg_kernel *kernel = cg_gl_kernel(gl, "linalg/small_systems");
     cg_gl_bind(gl, CG_SMALL_BIND_PROGRAM, job->device_steps);
     cg_gl_bind(gl, CG_SMALL_BIND_SLOTS, job->device_slots);
     cg_gl_set_int(gl, kernel, CG_SMALL_UNIFORM_FIRST, job->step);

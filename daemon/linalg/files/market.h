@@ -1,7 +1,7 @@
 // Reads the header of a Matrix Market file, then its entries one by one. A copy of the reader goes on from the same
 // place. Every error has its line.
 #pragma once
-#include "linalg/files/words.h"
+#include "linalg/files/tokens.h"
 #include "linalg/sparse/matrix.h"
 
 typedef struct cg_market {
@@ -10,7 +10,7 @@ typedef struct cg_market {
     size_t entry_count; // in the file; never more than its size allows
     int size_line;
 
-    cg_words words; // words.lines.number is the line of the last entry read
+    cg_tokens tokens; // tokens.lines.number is the line of the last entry read
     size_t read_count;
     cg_position next; // in an array
 } cg_market;

@@ -21,7 +21,7 @@ static int find_line(cg_market market, cg_position at)
     cg_error ignored;
     while (market.read_count < market.entry_count && cg_market_next(&market, &entry, &ignored) == CG_OK)
         if (entry.at.row == at.row && entry.at.column == at.column)
-            return market.words.lines.number;
+            return market.tokens.lines.number;
     return 0;
 }
 

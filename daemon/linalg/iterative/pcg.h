@@ -6,7 +6,7 @@
 // A caller with a first guess passes its residual, and adds the answer to it.
 #pragma once
 #include "base/task.h"
-#include "shaders/linalg/layout.h"
+#include "shaders/linalg/pcg_layout.h"
 
 #include <stdbool.h>
 

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-enum { SOFTWARE_GROUPS = 16 };                // each group costs barriers, which are slow there
-enum { RESIDENT_GROUPS = 4, MANY_TURNS = 8 }; // of one multiprocessor, and of one workgroup
 enum { FIRST_BURST = 16, FIRST_CYCLES = 4, SHORTEST_BURST = 8, LONG_VECTOR = 1 << 18 };
 static const double ADVANCE_US = 20000;
 
@@ -16,23 +14,13 @@ typedef struct readback {
 _Static_assert(sizeof(cg_pcg_control) % 16 == 0, "the sums that follow it are aligned to 16 bytes");
 _Static_assert(2 * CG_PCG_HISTORY <= CG_GL_STAMPS, "an advance takes a stamp for each iteration and each burst");
 
-int cg_pcg_gpu_groups(const cg_device *device, size_t useful)
-{
-    size_t most = device->software ? SOFTWARE_GROUPS : CG_PCG_MAX_GROUPS;
-    // Workgroups with many turns to take must all fit on the device at once, or the last of them run on alone.
-    size_t resident = RESIDENT_GROUPS * (size_t)device->multiprocessors;
-    if (!device->software && useful > MANY_TURNS * most && resident < most)
-        most = resident;
-    return (int)(useful < most ? useful : most);
-}
-
 cg_status cg_pcg_gpu_acquire(cg_pcg_gpu *solver, cg_gl *gl, const cg_device *device, cg_error *err)
 {
     size_t n = (size_t)solver->op.n, vector_bytes = n * sizeof(double);
     if (2 * vector_bytes > device->max_block_bytes)
         return cg_fail(err, CG_ERR_UNAVAILABLE, "%zu unknowns are too many for %s: use the backend cpu", n,
                        device->name);
-    solver->vector_groups = cg_pcg_gpu_groups(device, (n + CG_PCG_GROUP_SIZE - 1) / CG_PCG_GROUP_SIZE);
+    solver->vector_groups = cg_gpu_operator_groups(device, (n + CG_PCG_GROUP_SIZE - 1) / CG_PCG_GROUP_SIZE);
     size_t control_bytes = sizeof(cg_pcg_control) + CG_PCG_CONTROL_TAIL_DOUBLES * sizeof(double);
     CG_TRY(cg_gl_acquire(gl, control_bytes, &solver->control, err));
     CG_TRY(cg_gl_acquire(gl, vector_bytes, &solver->x, err));
@@ -70,7 +58,7 @@ static void precondition_and_measure(const cg_pcg_gpu *solver, cg_gl *gl, bool s
     if (solver->preconditioner.apply)
         solver->preconditioner.apply(gl, solver->preconditioner.context, solver->r, solver->z);
     bind_all(solver, gl);
-    const cg_kernel *measure = cg_gl_kernel(gl, "linalg/measure");
+    const cg_kernel *measure = cg_gl_kernel(gl, "linalg/pcg_measure");
     cg_gl_set_int(gl, measure, CG_PCG_UNIFORM_STARTING, starting);
     cg_gl_dispatch(gl, measure, solver->vector_groups, 1);
 }
@@ -119,7 +107,7 @@ static int plan_burst(const cg_pcg_gpu *solver, const cg_pcg_goal *goal, const c
 static cg_status run_burst(cg_pcg_gpu *solver, cg_gl *gl, int count, const cg_pcg_goal *goal, cg_pcg_history *history,
                            cg_error *err)
 {
-    const cg_kernel *product = cg_gl_kernel(gl, solver->op.kernel), *update = cg_gl_kernel(gl, "linalg/update");
+    const cg_kernel *product = cg_gl_kernel(gl, solver->op.kernel), *update = cg_gl_kernel(gl, "linalg/pcg_update");
     int stamp = cg_gl_stamp(gl);
     for (int i = 1; i <= count; i++) {
         // Left until it is needed, since the residual that ends the solve does without it.
@@ -135,7 +123,7 @@ static cg_status run_burst(cg_pcg_gpu *solver, cg_gl *gl, int count, const cg_pc
         if (i < count && (solver->preconditioner.apply || (i >= 4 && (i & (i - 1)) == 0)))
             cg_gl_flush(gl);
     }
-    cg_gl_dispatch(gl, cg_gl_kernel(gl, "linalg/judge"), 1, 1);
+    cg_gl_dispatch(gl, cg_gl_kernel(gl, "linalg/pcg_judge"), 1, 1);
     readback seen = {0};
     cg_gl_download(gl, solver->control, 0, &seen, sizeof seen);
 

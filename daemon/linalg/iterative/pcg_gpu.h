@@ -1,20 +1,8 @@
 // Conjugate gradients on the GPU: two kernels an iteration, with every scalar and the test for convergence on the
 // device. Iterations are queued in bursts, and those that follow convergence do nothing.
 #pragma once
-#include "gpu/gpu.h"
 #include "linalg/iterative/pcg.h"
-
-// A kernel built on shaders/linalg/product.h.
-typedef struct cg_gpu_operator {
-    int n;
-    const char *kernel;
-    int groups; // at most cg_pcg_gpu_groups allows
-    // Binds its buffers, from CG_PCG_BIND_OPERATOR up, and sets its uniforms.
-    void (*bind)(cg_gl *gl, const void *context);
-    const void *context;
-    // NULL if one dispatch of the kernel does it; otherwise this makes the dispatches, each of `groups` workgroups.
-    void (*multiply)(cg_gl *gl, const cg_kernel *kernel, const void *context);
-} cg_gpu_operator;
+#include "linalg/sparse/gpu_operator.h"
 
 // At most one of the two is set; with neither there is no preconditioner.
 typedef struct cg_gpu_preconditioner {
@@ -34,9 +22,6 @@ typedef struct cg_pcg_gpu {
     int iteration;       // of the present solve
     double iteration_us; // as the CPU last saw it
 } cg_pcg_gpu;
-
-// The workgroups to launch for `useful` groups' worth of work.
-int cg_pcg_gpu_groups(const cg_device *device, size_t useful);
 
 void cg_pcg_gpu_release(cg_pcg_gpu *solver, cg_gpu *gpu); // also after a failure
 

@@ -1,6 +1,7 @@
 // Solves A x = b for a checked matrix on either backend, and judges the answer by a residual recomputed on the CPU.
 #pragma once
 #include "base/pool.h"
+#include "linalg/iterative/pcg_gpu.h"
 #include "linalg/multigrid/device_amg.h"
 
 // A solver that is exact but for rounding. x and b are [n][width], and may be the same for a width of 1.

@@ -1,7 +1,7 @@
 #include "linalg/iterative/solve_many.h"
 
 #include "base/clock.h"
-#include "linalg/iterative/panel.h"
+#include "linalg/iterative/pcg_many.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +9,7 @@
 enum { LARGEST_PANEL_BYTES = 128 << 20 };
 
 typedef struct many {
-    cg_panel panel;
+    cg_pcg_many panel;
     const double *b;
     double *x;
     size_t n, width;
@@ -59,27 +59,27 @@ static void move_rows(many *job, cg_rows_step step)
 
 static void find_residuals(const many *job)
 {
-    const cg_panel *panel = &job->panel;
+    const cg_pcg_many *panel = &job->panel;
     cg_rows_apply(
         &(cg_rows_job){CG_ROWS_RESIDUAL, panel->width, panel->matrix, NULL, job->panel_x, job->panel_b, job->r},
         panel->options->pool);
 }
 
 // Whether a squared norm can be trusted, and the iteration needs no scaling.
-static bool is_ordinary(const cg_panel *panel, double squares)
+static bool is_ordinary(const cg_pcg_many *panel, double squares)
 {
     return squares > 0 && isfinite(squares) && cg_solve_scale(panel->matrix, panel->options, sqrt(squares)) == 1;
 }
 
 static cg_status run_panel(many *job, cg_task *task, cg_error *err)
 {
-    cg_panel *panel = &job->panel;
+    cg_pcg_many *panel = &job->panel;
     const cg_solve_options *options = panel->options;
-    cg_panel_dots(panel, job->panel_b, job->panel_b, panel->b_squares);
+    cg_pcg_many_dots(panel, job->panel_b, job->panel_b, panel->b_squares);
     for (int k = 0; k < panel->width; k++) {
         bool ordinary = is_ordinary(panel, panel->b_squares[k]);
         panel->b_squares[k] = ordinary ? panel->b_squares[k] : 0;
-        panel->control.columns[k] = (cg_panel_column){
+        panel->control.columns[k] = (cg_pcg_many_column){
             .target_rr = pow(fmax(options->tolerance, 1e-60), 2) * panel->b_squares[k],
             .verdict = ordinary && !options->exact.solve ? CG_PCG_RUNNING : CG_PCG_CONVERGED,
             .iterations = options->exact.solve != NULL,
@@ -90,7 +90,7 @@ static cg_status run_panel(many *job, cg_task *task, cg_error *err)
     if (!options->from_zero)
         find_residuals(job);
     const double *r = options->from_zero ? job->panel_b : job->r;
-    return (options->device ? cg_panel_solve_gpu : cg_panel_solve_cpu)(panel, r, job->panel_x, task, err);
+    return (options->device ? cg_pcg_many_solve_gpu : cg_pcg_many_solve_cpu)(panel, r, job->panel_x, task, err);
 }
 
 // Finishes a column alone, where scaling, restarts and the reasons for failure are seen to.
@@ -118,14 +118,14 @@ static cg_status settle(const many *job, size_t column, bool from_zero, cg_task 
 
 static cg_status solve_panel(many *job, cg_task *task, cg_error *err)
 {
-    const cg_panel *panel = &job->panel;
+    const cg_pcg_many *panel = &job->panel;
     double start_us = cg_clock_us(), rr[CG_MAX_WIDTH], xx[CG_MAX_WIDTH];
     move_rows(job, gather_rows);
     CG_TRY(run_panel(job, task, err));
-    cg_panel_verify(panel, job->panel_b, job->panel_x, rr, xx);
+    cg_pcg_many_verify(panel, job->panel_b, job->panel_x, rr, xx);
     move_rows(job, scatter_rows);
     for (size_t k = 0; k < job->count; k++) {
-        const cg_panel_column *column = &panel->control.columns[k];
+        const cg_pcg_many_column *column = &panel->control.columns[k];
         double b_norm = sqrt(panel->b_squares[k]), residual = sqrt(rr[k]) / b_norm;
         job->verdicts[job->first + k] =
             (cg_verdict){residual <= panel->options->tolerance, column->iterations, residual,
@@ -134,9 +134,9 @@ static cg_status solve_panel(many *job, cg_task *task, cg_error *err)
         if (broke || (column->verdict == CG_PCG_CONVERGED && residual > panel->options->tolerance))
             CG_TRY(settle(job, job->first + k, broke, task, err));
     }
-    CG_TRY(cg_panel_poll(panel, 1, task, err));
+    CG_TRY(cg_pcg_many_poll(panel, 1, task, err));
     if (panel->options->exact.solve)
-        cg_panel_record(panel, rr, cg_clock_us() - start_us);
+        cg_pcg_many_record(panel, rr, cg_clock_us() - start_us);
     return CG_OK;
 }
 
@@ -168,9 +168,9 @@ cg_status cg_solve_many(const cg_matrix *matrix, const cg_solve_options *options
     *out = (cg_solution){.solved = true};
     many job = {.b = b, .n = (size_t)matrix->n, .width = (size_t)width, .verdicts = verdicts};
     job.x = x;
-    job.panel = (cg_panel){matrix, options, choose_width(&job, options), .history = &out->history};
+    job.panel = (cg_pcg_many){matrix, options, choose_width(&job, options), .history = &out->history};
     cg_status status = solve_panels(&job, task, err);
-    cg_panel_release(&job.panel);
+    cg_pcg_many_release(&job.panel);
     free(job.r);
     for (int k = 0; status == CG_OK && k < width; k++) {
         out->solved &= verdicts[k].solved;

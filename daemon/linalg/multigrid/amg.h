@@ -22,7 +22,7 @@ typedef struct cg_amg_level {
     double *weights;                            // [rows of A], of the Jacobi sweep
 } cg_amg_level;
 
-// The cycle is a list of the operations of shaders/linalg/rows.h, which both backends follow.
+// The cycle is a list of the operations of shaders/linalg/row_operations.h, which both backends follow.
 typedef struct cg_amg_step {
     int operation, level, matrix, weights_level;
     int x, b, y; // vectors

@@ -25,8 +25,8 @@ static cg_status upload(cg_device_matrix *copy, const cg_matrix *matrix, cg_pool
     size_t useful = (n + group_rows - 1) / group_rows;
     copy->op = (cg_gpu_operator){
         .n = matrix->n,
-        .kernel = matrix->columns ? "linalg/sparse" : "linalg/dense",
-        .groups = cg_pcg_gpu_groups(cg_gpu_device(copy->gpu), useful > rows->long_rows ? useful : rows->long_rows),
+        .kernel = matrix->columns ? "linalg/product_sparse" : "linalg/product_dense",
+        .groups = cg_gpu_operator_groups(cg_gpu_device(copy->gpu), useful > rows->long_rows ? useful : rows->long_rows),
         .bind = bind,
         .context = copy,
         .multiply = rows->part_count > 1 ? multiply_parts : NULL,

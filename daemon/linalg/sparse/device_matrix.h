@@ -1,7 +1,7 @@
 // The GPU's copy of a checked matrix. It never changes, so several solves may use it at once.
 #pragma once
-#include "linalg/iterative/pcg_gpu.h"
 #include "linalg/sparse/device_rows.h"
+#include "linalg/sparse/gpu_operator.h"
 
 typedef struct cg_device_matrix {
     cg_gpu *gpu; // borrowed; must outlive the copy

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "linalg/sparse/sliced.h"
-#include "shaders/linalg/layout.h"
+#include "shaders/linalg/pcg_layout.h"
 
 #include <stdlib.h>
 
@@ -169,7 +169,8 @@ static int choose_team(const cg_device_job *job, int bundles)
 void cg_device_rows_apply(cg_gl *gl, const cg_device_job *job)
 {
     const cg_device_rows *rows = job->matrix;
-    const cg_kernel *kernel = cg_gl_kernel(gl, job->width > 1 ? "linalg/rows_pairs" : "linalg/rows");
+    const cg_kernel *kernel =
+        cg_gl_kernel(gl, job->width > 1 ? "linalg/row_operations_pairs" : "linalg/row_operations");
     int bundles = (job->width + 1) / 2;
     int team = choose_team(job, bundles), group_rows = CG_PCG_GROUP_SIZE / (team * bundles);
     int layout = rows->layout == CG_ROWS_SLICED && rows->long_rows == 0 ? CG_ROWS_SHORT : rows->layout;

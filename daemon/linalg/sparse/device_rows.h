@@ -11,7 +11,7 @@ typedef struct cg_device_part {
 
 typedef struct cg_device_rows {
     cg_gpu *gpu;
-    int layout; // of shaders/linalg/rows.h
+    int layout; // of shaders/linalg/row_operations.h
     int n, mean_length, longest, part_count;
     size_t long_rows; // of a sliced matrix
     cg_device_part *parts;

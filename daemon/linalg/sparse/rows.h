@@ -2,7 +2,7 @@
 #pragma once
 #include "base/pool.h"
 #include "linalg/sparse/matrix.h"
-#include "shaders/linalg/rows.h"
+#include "shaders/linalg/row_operations.h"
 
 // Calls step on ranges that cover [0, count), for work of about `cost` multiplications in all. Calls that run at the
 // same time differ in `share`, which is below cg_rows_shares, and a share's ranges come in rising order.
@@ -13,7 +13,7 @@ void cg_rows_share(cg_pool *pool, int count, size_t cost, cg_rows_step step, voi
 cg_status cg_rows_share_polled(cg_pool *pool, int count, size_t cost, cg_rows_step step, void *context, cg_task *task,
                                cg_error *err);
 
-// One of the operations of shaders/linalg/rows.h on `width` vectors, at most CG_MAX_WIDTH, whose elements are
+// One of the operations of shaders/linalg/row_operations.h on `width` vectors, at most CG_MAX_WIDTH, whose elements are
 // interleaved. What the operation does not use may be NULL.
 typedef struct cg_rows_job {
     int operation, width;

@@ -1,6 +1,6 @@
 #include "linalg/sparse/sliced.h"
 
-#include "shaders/linalg/layout.h"
+#include "shaders/linalg/pcg_layout.h"
 
 #include <stdlib.h>
 

@@ -61,12 +61,13 @@ cg_status cg_correction_prepare(cg_correction *correction, cg_error *err)
     c->options.max_iterations = MAX_ITERATIONS;
     c->options.from_zero = true;
     c->options.pool = c->pool;
-    return cg_equipment_provide(&c->equipment, c->matrix, true, NULL, c->gpu, c->task, &c->options, err);
+    return cg_pcg_setup_provide(&c->setup, c->matrix, (cg_pcg_needs){.amg = true, .gpu = c->gpu}, c->task, &c->options,
+                                err);
 }
 
 void cg_correction_release(cg_correction *correction)
 {
-    cg_equipment_free(&correction->equipment);
+    cg_pcg_setup_free(&correction->setup);
     cg_matrix_destroy(correction->matrix);
     free(correction->vectors);
     correction->matrix = NULL;

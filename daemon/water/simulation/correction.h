@@ -1,6 +1,6 @@
 // The linear system that moves chosen groups of junctions, each as one, so as to balance each group's flows.
 #pragma once
-#include "linalg/iterative/equipment.h"
+#include "linalg/iterative/pcg_setup.h"
 #include "water/simulation/cpu/engine.h"
 
 // The caller sets the fields down to `count`, and owns them.
@@ -13,7 +13,7 @@ typedef struct cg_correction {
     int count;    // of groups, all of which links tie to something that stays
 
     cg_matrix *matrix;
-    cg_equipment equipment;
+    cg_pcg_setup setup;
     cg_solve_options options;
     double *vectors; // [2 * count]
     size_t iterations;

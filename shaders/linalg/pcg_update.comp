@@ -1,7 +1,7 @@
 #version 450
 // The second half of an iteration. For its rows, an invocation does x += alpha p and r -= alpha q, applies the Jacobi
-// preconditioner if that is in use, and adds to r'r and r'z. Binds q and what vectors.h does.
-#include "shaders/linalg/vectors.h"
+// preconditioner if that is in use, and adds to r'r and r'z. Binds q and what pcg_vectors.h does.
+#include "shaders/linalg/pcg_vectors.h"
 
 layout(std430, binding = CG_PCG_BIND_Q) restrict readonly buffer Q { double q[]; };
 

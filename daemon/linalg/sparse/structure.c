@@ -1,4 +1,4 @@
-#include "linalg/sparse/traits.h"
+#include "linalg/sparse/structure.h"
 
 #include "linalg/sparse/rows.h"
 
@@ -74,9 +74,9 @@ static int spread(const cg_matrix *matrix, int32_t *parts, int32_t *queue, int l
     return length;
 }
 
-static void find_floating(const cg_matrix *matrix, int32_t *queue, cg_traits *traits)
+static void find_floating(const cg_matrix *matrix, int32_t *queue, cg_structure *structure)
 {
-    int32_t *parts = traits->parts;
+    int32_t *parts = structure->parts;
     for (int row = 0; row < matrix->n; row++) {
         if (parts[row] == UNBALANCED) {
             parts[queue[0] = row] = GROUNDED;
@@ -86,16 +86,16 @@ static void find_floating(const cg_matrix *matrix, int32_t *queue, cg_traits *tr
     for (int row = 0; row < matrix->n; row++) {
         if (parts[row] != BALANCED)
             continue;
-        parts[queue[0] = row] = traits->floating_count;
-        int size = spread(matrix, parts, queue, 1, traits->floating_count);
-        if (traits->floating_count++ == 0) {
-            traits->floating_row = row;
-            traits->floating_size = size;
+        parts[queue[0] = row] = structure->floating_count;
+        int size = spread(matrix, parts, queue, 1, structure->floating_count);
+        if (structure->floating_count++ == 0) {
+            structure->floating_row = row;
+            structure->floating_size = size;
         }
     }
 }
 
-cg_status cg_traits_find(const cg_matrix *matrix, cg_pool *pool, cg_task *task, cg_traits *out, cg_error *err)
+cg_status cg_structure_find(const cg_matrix *matrix, cg_pool *pool, cg_task *task, cg_structure *out, cg_error *err)
 {
     size_t n = (size_t)matrix->n;
     CG_TRY(cg_task_reserve(task, 2 * n * sizeof(int32_t), err));
@@ -107,20 +107,20 @@ cg_status cg_traits_find(const cg_matrix *matrix, cg_pool *pool, cg_task *task, 
     for (const tally *block = job.blocks; block < job.blocks + BLOCKS; block++)
         all = (tally){all.positive + block->positive, all.negative + block->negative,
                       fmax(all.dominance, block->dominance), all.reach + block->reach, all.balanced + block->balanced};
-    *out =
-        (cg_traits){.dominance = all.dominance, .scattered = all.reach > (double)n * (double)n / 4, .parts = job.parts};
+    *out = (cg_structure){
+        .dominance = all.dominance, .scattered = all.reach > (double)n * (double)n / 4, .parts = job.parts};
     out->like_laplacian = matrix->columns && all.positive <= 0.15 * all.negative && all.negative <= 1.2 * (double)n;
     if (all.balanced > 0)
         find_floating(matrix, job.parts + n, out);
     if (out->floating_count == 0)
-        cg_traits_free(out);
+        cg_structure_free(out);
     return CG_OK;
 }
 
-void cg_traits_free(cg_traits *traits)
+void cg_structure_free(cg_structure *structure)
 {
-    free(traits->parts);
-    traits->parts = NULL;
+    free(structure->parts);
+    structure->parts = NULL;
 }
 
 typedef struct part_sum {
@@ -129,23 +129,23 @@ typedef struct part_sum {
 } part_sum;
 
 // No x can remove the part of b that lies along the null space. Returns the part with the most of it, if that matters.
-static const part_sum *find_excess(const cg_traits *traits, size_t n, const double *b, size_t stride, double tolerance,
-                                   part_sum *sums)
+static const part_sum *find_excess(const cg_structure *structure, size_t n, const double *b, size_t stride,
+                                   double tolerance, part_sum *sums)
 {
     double largest = DBL_MIN, squares = 0, excess = 0;
     for (size_t row = 0; row < n; row++)
         largest = fmax(largest, fabs(b[row * stride]));
-    for (int part = 0; part < traits->floating_count; part++)
+    for (int part = 0; part < structure->floating_count; part++)
         sums[part] = (part_sum){0};
     for (size_t row = n; row-- > 0;) {
         double value = b[row * stride] / largest;
         squares += value * value;
-        part_sum *sum = traits->parts[row] >= 0 ? &sums[traits->parts[row]] : NULL;
+        part_sum *sum = structure->parts[row] >= 0 ? &sums[structure->parts[row]] : NULL;
         if (sum)
             *sum = (part_sum){sum->b + value, sum->size + 1, (int)row};
     }
     part_sum *worst = sums;
-    for (part_sum *sum = sums; sum < sums + traits->floating_count; sum++) {
+    for (part_sum *sum = sums; sum < sums + structure->floating_count; sum++) {
         excess += sum->b * sum->b / sum->size;
         worst = fabs(sum->b) > fabs(worst->b) ? sum : worst;
     }
@@ -153,18 +153,18 @@ static const part_sum *find_excess(const cg_traits *traits, size_t n, const doub
     return sqrt(excess) > fmax(tolerance, 1e-14) * sqrt(squares) ? worst : NULL;
 }
 
-cg_status cg_traits_check_b(const cg_traits *traits, int n, const double *b, int width, double tolerance, cg_task *task,
-                            cg_error *err)
+cg_status cg_structure_check_b(const cg_structure *structure, int n, const double *b, int width, double tolerance,
+                               cg_task *task, cg_error *err)
 {
-    if (traits->floating_count == 0)
+    if (structure->floating_count == 0)
         return CG_OK;
-    CG_TRY(cg_task_reserve(task, (size_t)traits->floating_count * sizeof(part_sum), err));
-    part_sum *sums = calloc((size_t)traits->floating_count, sizeof *sums);
+    CG_TRY(cg_task_reserve(task, (size_t)structure->floating_count * sizeof(part_sum), err));
+    part_sum *sums = calloc((size_t)structure->floating_count, sizeof *sums);
     if (!sums)
         return cg_fail(err, CG_ERR_MEMORY, "no memory to examine b");
     const part_sum *part = NULL;
     for (int k = 0; k < width && !part; k++)
-        part = find_excess(traits, (size_t)n, b + k, (size_t)width, tolerance, sums);
+        part = find_excess(structure, (size_t)n, b + k, (size_t)width, tolerance, sums);
     cg_status status = CG_OK;
     if (part)
         status = cg_fail_field(err, "matrix",

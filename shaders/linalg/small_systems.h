@@ -1,4 +1,4 @@
-// What small.comp and its driver agree on. Compiled as C and as GLSL.
+// What small_systems.comp and its driver agree on. Compiled as C and as GLSL.
 #ifndef CG_LINALG_SMALL_H
 #define CG_LINALG_SMALL_H
 

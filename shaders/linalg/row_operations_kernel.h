@@ -1,10 +1,11 @@
-// One of the operations of rows.h, on several vectors whose elements are interleaved. A team of invocations forms one
-// CG_BUNDLE of the result, which is an element of one vector or of neighbouring ones. The teams of one row lie side by
-// side, so they read each entry of the matrix together. Binds one part of the matrix, the vectors and the weights.
+// One of the operations of row_operations.h, on several vectors whose elements are interleaved. A team of invocations
+// forms one CG_BUNDLE of the result, which is an element of one vector or of neighbouring ones. The teams of one row
+// lie side by side, so they read each entry of the matrix together. Binds one part of the matrix, the vectors and the
+// weights.
 #ifndef CG_LINALG_ROWS_KERNEL_H
 #define CG_LINALG_ROWS_KERNEL_H
-#include "shaders/linalg/layout.h"
-#include "shaders/linalg/rows.h"
+#include "shaders/linalg/pcg_layout.h"
+#include "shaders/linalg/row_operations.h"
 
 layout(local_size_x = CG_PCG_GROUP_SIZE) in;
 

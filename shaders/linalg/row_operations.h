@@ -1,4 +1,4 @@
-// What rows_kernel.h, its driver and its twin on the CPU agree on. Compiled as C and as GLSL.
+// What row_operations_kernel.h, its driver and its twin on the CPU agree on. Compiled as C and as GLSL.
 #ifndef CG_LINALG_ROWS_H
 #define CG_LINALG_ROWS_H
 

@@ -2,14 +2,14 @@
 // an invocation stays in one pair of columns as it strides along. Binds the control block.
 #ifndef CG_LINALG_PANEL_SUMS_H
 #define CG_LINALG_PANEL_SUMS_H
-#include "shaders/linalg/panel.h"
+#include "shaders/linalg/pcg_many.h"
 
 layout(local_size_x = CG_PCG_GROUP_SIZE) in;
 
 layout(std430, binding = CG_PCG_BIND_CONTROL) restrict buffer Control
 {
-    cg_panel_control control;
-    double history_rr[CG_PANEL_HISTORY * CG_MAX_WIDTH];
+    cg_pcg_many_control control;
+    double history_rr[CG_PCG_MANY_HISTORY * CG_MAX_WIDTH];
     dvec2 group_sums[]; // [width][groups]
 };
 
@@ -20,7 +20,7 @@ layout(std430, binding = CG_PCG_BIND_CONTROL) restrict buffer Control
 #define PAIR_BITS (findLSB(control.width) - 1)
 
 // Sweeps go up and down the rows by turns, so that each starts on what the last has left in the cache.
-layout(location = CG_PANEL_UNIFORM_BACKWARDS) uniform int backwards;
+layout(location = CG_PCG_MANY_UNIFORM_BACKWARDS) uniform int backwards;
 
 int swept_pair(int step, int pair_bits)
 {

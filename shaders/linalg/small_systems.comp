@@ -1,7 +1,7 @@
 #version 450
 // An invocation takes one small system through some steps of its elimination. Binds the steps, and the slots with the
 // system as their fastest index.
-#include "shaders/linalg/small.h"
+#include "shaders/linalg/small_systems.h"
 
 layout(local_size_x = CG_SMALL_GROUP_SIZE) in;
 

@@ -1,7 +1,7 @@
 #version 450
-// q = A p and the curvature stage of panel.h in one, for a sliced matrix in one part and with no long row. Binds the
-// matrix, p, q and what panel_sums.h does.
-#include "shaders/linalg/panel_sums.h"
+// q = A p and the curvature stage of pcg_many.h in one, for a sliced matrix in one part and with no long row. Binds the
+// matrix, p, q and what pcg_many_sums.h does.
+#include "shaders/linalg/pcg_many_sums.h"
 
 // clang-format off
 layout(std430, binding = CG_MATRIX_BIND_VALUES) restrict readonly buffer Values { double values[]; };
@@ -12,7 +12,7 @@ layout(std430, binding = CG_PCG_BIND_Q) restrict writeonly buffer Q { dvec2 q[];
 int pair_bits, pair;
 #define CG_BUNDLE dvec2
 #define CG_ELEMENT(j) p[((j) << pair_bits) + pair]
-#include "shaders/linalg/slices.h"
+#include "shaders/linalg/sliced_row.h"
 
 void main()
 {

@@ -3,7 +3,7 @@
 #ifndef CG_LINALG_PART_H
 #define CG_LINALG_PART_H
 #include "shaders/linalg/product.h"
-#include "shaders/linalg/rows.h"
+#include "shaders/linalg/row_operations.h"
 
 // clang-format off
 layout(std430, binding = CG_MATRIX_BIND_VALUES) restrict readonly buffer Values { double values[]; };

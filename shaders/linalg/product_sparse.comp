@@ -1,11 +1,11 @@
 #version 450
 // The product with a sparse matrix in the form that daemon/linalg/sparse/sliced.h describes. An invocation multiplies every
-// ROW_STEP-th row alone, then helps its workgroup with the long rows. Binds the matrix and what part.h does.
-#include "shaders/linalg/part.h"
+// ROW_STEP-th row alone, then helps its workgroup with the long rows. Binds the matrix and what product_part.h does.
+#include "shaders/linalg/product_part.h"
 
 #define CG_BUNDLE double
 #define CG_ELEMENT(j) direction(j)
-#include "shaders/linalg/slices.h"
+#include "shaders/linalg/sliced_row.h"
 
 void multiply_long_row(int row, int first, int end)
 {

@@ -1,5 +1,5 @@
 // What the backends share, and the CPU's own.
-#include "linalg/iterative/panel.h"
+#include "linalg/iterative/pcg_many.h"
 
 #include "base/clock.h"
 
@@ -11,7 +11,7 @@ enum { VERIFY = -1 }; // a stage of the CPU's own, which sums the squares of r -
 
 // As in panel.comp, but the curvature serves for any dot product of p and q.
 typedef struct sweep {
-    const cg_panel *panel;
+    const cg_pcg_many *panel;
     int stage;
     const double *inverse_diagonal; // or NULL
     double *x, *r, *z, *p, *q;
@@ -26,21 +26,21 @@ static void sweep_row(const sweep *job, size_t row, size_t width, factors *restr
 {
     double scale = job->inverse_diagonal ? job->inverse_diagonal[row] : 1;
     size_t at = row * width;
-    if (job->stage == CG_PANEL_DIRECTION) {
+    if (job->stage == CG_PCG_MANY_DIRECTION) {
         for (size_t k = 0; k < width; k++) {
             job->x[at + k] += own->alpha[k] * job->p[at + k];
             job->p[at + k] = scale * job->z[at + k] + own->beta[k] * job->p[at + k];
         }
         return;
     }
-    if (job->stage == CG_PANEL_CURVATURE) {
+    if (job->stage == CG_PCG_MANY_CURVATURE) {
         for (size_t k = 0; k < width; k++)
             own->sums[0][k] += job->p[at + k] * job->q[at + k];
         return;
     }
-    for (size_t k = 0; job->stage == CG_PANEL_UPDATE && k < width; k++)
+    for (size_t k = 0; job->stage == CG_PCG_MANY_UPDATE && k < width; k++)
         job->r[at + k] -= own->alpha[k] * job->q[at + k];
-    for (size_t k = 0; (job->stage == CG_PANEL_MEASURE || job->z == job->r) && k < width; k++) {
+    for (size_t k = 0; (job->stage == CG_PCG_MANY_MEASURE || job->z == job->r) && k < width; k++) {
         own->sums[0][k] += job->r[at + k] * job->r[at + k];
         own->sums[1][k] += job->r[at + k] * scale * job->z[at + k];
     }
@@ -77,7 +77,7 @@ static void sweep_blocks(void *context, int share, int first, int end)
 // Leaves the totals in the first block's sums.
 static void run_stage(sweep *job, int stage)
 {
-    const cg_panel *panel = job->panel;
+    const cg_pcg_many *panel = job->panel;
     job->stage = stage;
     size_t column_cost = stage == VERIFY ? panel->matrix->entry_count : (size_t)panel->matrix->n;
     cg_rows_share(panel->options->pool, BLOCKS, column_cost * (size_t)panel->width, sweep_blocks, job);
@@ -86,14 +86,14 @@ static void run_stage(sweep *job, int stage)
             job->sums[0][k % 2][k / 2] += job->sums[block][k % 2][k / 2];
 }
 
-void cg_panel_dots(const cg_panel *panel, const double *a, const double *b, double *dots)
+void cg_pcg_many_dots(const cg_pcg_many *panel, const double *a, const double *b, double *dots)
 {
     sweep job = {.panel = panel, .p = (double *)a, .q = (double *)b};
-    run_stage(&job, CG_PANEL_CURVATURE);
+    run_stage(&job, CG_PCG_MANY_CURVATURE);
     memcpy(dots, job.sums[0][0], (size_t)panel->width * sizeof *dots);
 }
 
-void cg_panel_verify(const cg_panel *panel, const double *b, const double *x, double *rr, double *xx)
+void cg_pcg_many_verify(const cg_pcg_many *panel, const double *b, const double *x, double *rr, double *xx)
 {
     sweep job = {.panel = panel, .x = (double *)x, .r = (double *)b};
     run_stage(&job, VERIFY);
@@ -101,7 +101,7 @@ void cg_panel_verify(const cg_panel *panel, const double *b, const double *x, do
     memcpy(xx, job.sums[0][1], (size_t)panel->width * sizeof *xx);
 }
 
-int cg_panel_iterations(const cg_panel_control *control)
+int cg_pcg_many_iterations(const cg_pcg_many_control *control)
 {
     int most = 0;
     for (int k = 0; k < CG_MAX_WIDTH; k++)
@@ -109,15 +109,15 @@ int cg_panel_iterations(const cg_panel_control *control)
     return most;
 }
 
-bool cg_panel_runs(const cg_panel *panel)
+bool cg_pcg_many_runs(const cg_pcg_many *panel)
 {
     bool runs = false;
     for (int k = 0; k < panel->width; k++)
         runs |= panel->control.columns[k].verdict == CG_PCG_RUNNING;
-    return runs && cg_panel_iterations(&panel->control) < panel->options->max_iterations;
+    return runs && cg_pcg_many_iterations(&panel->control) < panel->options->max_iterations;
 }
 
-void cg_panel_record(const cg_panel *panel, const double *rr, double microseconds)
+void cg_pcg_many_record(const cg_pcg_many *panel, const double *rr, double microseconds)
 {
     double worst = 0;
     for (int k = 0; k < panel->width; k++)
@@ -126,38 +126,38 @@ void cg_panel_record(const cg_panel *panel, const double *rr, double microsecond
     cg_pcg_history_add(panel->history, &(cg_pcg_goal){.unit = 1}, worst, microseconds);
 }
 
-cg_status cg_panel_poll(const cg_panel *panel, int room, cg_task *task, cg_error *err)
+cg_status cg_pcg_many_poll(const cg_pcg_many *panel, int room, cg_task *task, cg_error *err)
 {
     CG_TRY(cg_pcg_history_reserve(panel->history, room, task, err));
     return cg_pcg_poll(panel->history, &(cg_pcg_goal){.residual = fmax(panel->options->tolerance, 1e-16), .unit = 1},
                        task, err);
 }
 
-static void turn(cg_panel *panel, sweep *job, bool measured)
+static void turn(cg_pcg_many *panel, sweep *job, bool measured)
 {
     const cg_solve_options *options = panel->options;
     size_t count = (size_t)panel->matrix->n * (size_t)panel->width;
     if (options->amg)
         cg_amg_apply(&(cg_amg_cycle){options->amg, panel->width, job->z + count}, options->pool, job->r, job->z);
     if (options->amg || !measured)
-        run_stage(job, CG_PANEL_MEASURE);
+        run_stage(job, CG_PCG_MANY_MEASURE);
     for (int k = 0; k < panel->width; k++)
-        panel->control.columns[k] = cg_panel_turn(panel->control.columns[k], job->sums[0][0][k], job->sums[0][1][k]);
-    run_stage(job, CG_PANEL_DIRECTION);
+        panel->control.columns[k] = cg_pcg_many_turn(panel->control.columns[k], job->sums[0][0][k], job->sums[0][1][k]);
+    run_stage(job, CG_PCG_MANY_DIRECTION);
 }
 
-static void iterate(cg_panel *panel, sweep *job)
+static void iterate(cg_pcg_many *panel, sweep *job)
 {
     cg_rows_apply(&(cg_rows_job){CG_ROWS_PRODUCT, panel->width, panel->matrix, .x = job->p, .y = job->q},
                   panel->options->pool);
-    run_stage(job, CG_PANEL_CURVATURE);
+    run_stage(job, CG_PCG_MANY_CURVATURE);
     for (int k = 0; k < panel->width; k++)
-        panel->control.columns[k] = cg_panel_step(panel->control.columns[k], job->sums[0][0][k]);
-    run_stage(job, CG_PANEL_UPDATE);
+        panel->control.columns[k] = cg_pcg_many_step(panel->control.columns[k], job->sums[0][0][k]);
+    run_stage(job, CG_PCG_MANY_UPDATE);
     turn(panel, job, true);
 }
 
-cg_status cg_panel_solve_cpu(cg_panel *panel, const double *r, double *x, cg_task *task, cg_error *err)
+cg_status cg_pcg_many_solve_cpu(cg_pcg_many *panel, const double *r, double *x, cg_task *task, cg_error *err)
 {
     const cg_solve_options *options = panel->options;
     size_t n = (size_t)panel->matrix->n, count = n * (size_t)panel->width;
@@ -178,19 +178,19 @@ cg_status cg_panel_solve_cpu(cg_panel *panel, const double *r, double *x, cg_tas
     if (options->from_zero)
         memset(x, 0, count * sizeof *x);
     turn(panel, &job, false);
-    while (cg_panel_runs(panel)) {
-        CG_TRY(cg_panel_poll(panel, 1, task, err));
+    while (cg_pcg_many_runs(panel)) {
+        CG_TRY(cg_pcg_many_poll(panel, 1, task, err));
         double start_us = cg_clock_us();
         iterate(panel, &job);
         double rr[CG_MAX_WIDTH];
         for (int k = 0; k < panel->width; k++)
             rr[k] = panel->control.columns[k].rr;
-        cg_panel_record(panel, rr, cg_clock_us() - start_us);
+        cg_pcg_many_record(panel, rr, cg_clock_us() - start_us);
     }
     return CG_OK;
 }
 
-void cg_panel_release(cg_panel *panel)
+void cg_pcg_many_release(cg_pcg_many *panel)
 {
     free(panel->workspace);
     for (int k = 0; panel->options->device && k < CG_PCG_BIND_DIAGONAL; k++)

@@ -1,13 +1,12 @@
-#include "linalg/direct/small_plan.h"
+#include "linalg/direct/small_systems_plan.h"
+
+#include "linalg/direct/levels.h"
 
 #include <stdlib.h>
 
-enum { ELIMINATED = INT32_MAX };
-
 typedef struct planner {
     cg_small_plan *plan;
-    int32_t *degrees;    // [n], among the rows that remain
-    int32_t *places;     // [n], in the order
+    cg_levels levels;
     int32_t *neighbours; // [n]
     int spare;           // the slot of the multiplier in hand
     int capacity;
@@ -18,25 +17,28 @@ static int32_t *slot_at(const cg_small_plan *plan, int row, int column)
     return &plan->slots[(size_t)row * (size_t)plan->n + (size_t)column];
 }
 
-static int32_t claim_slot(const planner *job, int row, int column)
+static int32_t claim_slot(cg_small_plan *plan, int row, int column)
 {
-    cg_small_plan *plan = job->plan;
-    if (*slot_at(plan, row, column) == 0) {
+    if (*slot_at(plan, row, column) == 0)
         *slot_at(plan, row, column) = *slot_at(plan, column, row) = plan->slot_count++;
-        job->degrees[row]++;
-        job->degrees[column]++;
-    }
     return *slot_at(plan, row, column);
 }
 
 // Lists the rows tied to this one that are eliminated after it.
 static int list_later(const planner *job, int row)
 {
-    int count = 0;
-    for (int other = 0; other < job->plan->n; other++)
-        if (*slot_at(job->plan, row, other) != 0 && job->places[other] > job->places[row])
-            job->neighbours[count++] = other;
-    return count;
+    const cg_levels *levels = &job->levels;
+    const int *first = levels->column_first + levels->position[row];
+    for (int at = first[0]; at < first[1]; at++)
+        job->neighbours[at - first[0]] = job->plan->order[levels->rows[at]];
+    return first[1] - first[0];
+}
+
+static cg_status too_many_steps(cg_error *err)
+{
+    return cg_fail(err, CG_ERR_LIMIT,
+                   "each system takes over %d operations, too many for a batch: use matrix.update and matrix.solve",
+                   CG_SMALL_MOST_STEPS);
 }
 
 static cg_status make_room(planner *job, int more, cg_task *task, cg_error *err)
@@ -44,9 +46,7 @@ static cg_status make_room(planner *job, int more, cg_task *task, cg_error *err)
     cg_small_plan *plan = job->plan;
     int needed = plan->step_count + more;
     if (needed > CG_SMALL_MOST_STEPS)
-        return cg_fail(err, CG_ERR_LIMIT,
-                       "each system takes over %d operations, too many for a batch: use matrix.update and matrix.solve",
-                       CG_SMALL_MOST_STEPS);
+        return too_many_steps(err);
     if (needed <= job->capacity)
         return CG_OK;
     CG_TRY(cg_task_reserve(task, (size_t)(2 * needed - job->capacity) * sizeof *plan->steps, err));
@@ -70,11 +70,10 @@ static cg_status eliminate(planner *job, int j, cg_task *task, cg_error *err)
     int count = list_later(job, j);
     CG_TRY(make_room(job, count * (count + 5) / 2, task, err));
     for (const int32_t *i = job->neighbours; i < job->neighbours + count; i++) {
-        job->degrees[*i]--;
         add_step(plan, job->spare, *slot_at(plan, *i, j), ~(plan->n + j));
         add_step(plan, *i, job->spare, j);
         for (const int32_t *k = job->neighbours; k <= i; k++)
-            add_step(plan, claim_slot(job, *i, *k), job->spare, *slot_at(plan, *k, j));
+            add_step(plan, claim_slot(plan, *i, *k), job->spare, *slot_at(plan, *k, j));
     }
     return CG_OK;
 }
@@ -89,18 +88,37 @@ static cg_status substitute(planner *job, int j, cg_task *task, cg_error *err)
     return CG_OK;
 }
 
-static cg_status write_steps(planner *job, cg_task *task, cg_error *err)
+static cg_status find_order(planner *job, cg_task *task, cg_error *err)
 {
     cg_small_plan *plan = job->plan;
-    for (int place = 0; place < plan->n; place++) {
-        int best = 0;
-        for (int row = 1; row < plan->n; row++)
-            best = job->degrees[row] < job->degrees[best] ? row : best;
-        plan->order[place] = best;
-        job->places[best] = place;
-        job->degrees[best] = ELIMINATED;
-        CG_TRY(eliminate(job, best, task, err));
+    const int edge_count = plan->given_slots - 2 * plan->n;
+    const size_t ends_bytes = (2 * (size_t)edge_count + 1) * sizeof(int);
+    CG_TRY(cg_task_reserve(task, ends_bytes, err));
+    int *ends = malloc(ends_bytes), *end = ends;
+    if (!ends)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory to plan the batch");
+    for (int row = 0; row < plan->n; row++) {
+        for (int column = 0; column < row; column++) {
+            if (*slot_at(plan, row, column) != 0) {
+                *end++ = row;
+                *end++ = column;
+            }
+        }
     }
+    const cg_status status = cg_levels_find(plan->n, edge_count, ends, CG_SMALL_MOST_STEPS, task, &job->levels, err);
+    free(ends);
+    if (status != CG_OK)
+        return job->levels.pair_count > CG_SMALL_MOST_STEPS ? too_many_steps(err) : status;
+    for (int row = 0; row < plan->n; row++)
+        plan->order[job->levels.position[row]] = row;
+    return CG_OK;
+}
+
+static cg_status write_steps(planner *job, cg_task *task, cg_error *err)
+{
+    const cg_small_plan *plan = job->plan;
+    for (int place = 0; place < plan->n; place++)
+        CG_TRY(eliminate(job, plan->order[place], task, err));
     for (int place = plan->n - 1; place >= 0; place--)
         CG_TRY(substitute(job, plan->order[place], task, err));
     return CG_OK;
@@ -114,21 +132,24 @@ cg_status cg_small_plan_make(int n, const int32_t *row_start, const int32_t *col
         return cg_fail(err, CG_ERR_LIMIT,
                        "a batch takes systems of at most %d unknowns: use matrix.update and matrix.solve",
                        CG_SMALL_MOST_ROWS);
-    size_t rows = (size_t)n, count = rows * (rows + 4);
+    size_t rows = (size_t)n, count = rows * (rows + 2);
     CG_TRY(cg_task_reserve(task, count * sizeof(int32_t), err));
     out->order = calloc(count, sizeof(int32_t));
     if (!out->order)
         return cg_fail(err, CG_ERR_MEMORY, "no memory to plan the batch");
-    planner job = {out, out->order + rows, out->order + 2 * rows, .neighbours = out->order + 3 * rows};
-    out->slots = out->order + 4 * rows;
+    planner job = {.plan = out, .neighbours = out->order + rows};
+    out->slots = out->order + 2 * rows;
     for (int row = 0; row < n; row++) {
         *slot_at(out, row, row) = n + row;
-        job.places[row] = n;
         for (int32_t at = row_start[row]; at < row_start[row + 1]; at++)
-            claim_slot(&job, row, columns[at]);
+            claim_slot(out, row, columns[at]);
     }
     job.spare = out->given_slots = out->slot_count++;
-    return write_steps(&job, task, err);
+    cg_status status = find_order(&job, task, err);
+    if (status == CG_OK)
+        status = write_steps(&job, task, err);
+    cg_levels_free(&job.levels);
+    return status;
 }
 
 void cg_small_plan_free(cg_small_plan *plan)

@@ -1,7 +1,7 @@
 #version 450
 // Forms r'r and r'z at the start of a solve, when it also clears x and the old direction, and after a preconditioner
-// that has kernels of its own. An invocation takes every ROW_STEP-th row. Binds what vectors.h does.
-#include "shaders/linalg/vectors.h"
+// that has kernels of its own. An invocation takes every ROW_STEP-th row. Binds what pcg_vectors.h does.
+#include "shaders/linalg/pcg_vectors.h"
 
 layout(location = CG_PCG_UNIFORM_STARTING) uniform int starting;
 

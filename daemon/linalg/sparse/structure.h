@@ -3,7 +3,7 @@
 #include "base/pool.h"
 #include "linalg/sparse/matrix.h"
 
-typedef struct cg_traits {
+typedef struct cg_structure {
     double dominance;    // the largest ratio of a row's other magnitudes to its diagonal entry
     bool like_laplacian; // sparse, nearly diagonally dominant, and nearly without positive entries off the diagonal
     bool scattered;      // a row reaches across much of the matrix, so it may be a random graph and not a mesh
@@ -12,11 +12,11 @@ typedef struct cg_traits {
     int floating_count;
     int floating_row, floating_size; // the first row of the first such part, and how many it has
     int32_t *parts;                  // [n], the floating part of each row or -1; NULL if there is none
-} cg_traits;
+} cg_structure;
 
-cg_status cg_traits_find(const cg_matrix *matrix, cg_pool *pool, cg_task *task, cg_traits *out, cg_error *err);
-void cg_traits_free(cg_traits *traits);
+cg_status cg_structure_find(const cg_matrix *matrix, cg_pool *pool, cg_task *task, cg_structure *out, cg_error *err);
+void cg_structure_free(cg_structure *structure);
 
 // Fails with CG_ERR_INPUT if a floating part puts the tolerance out of reach for a column of b, which is [n][width].
-cg_status cg_traits_check_b(const cg_traits *traits, int n, const double *b, int width, double tolerance, cg_task *task,
-                            cg_error *err);
+cg_status cg_structure_check_b(const cg_structure *structure, int n, const double *b, int width, double tolerance,
+                               cg_task *task, cg_error *err);

@@ -1,7 +1,7 @@
 #version 450
 // The product with a dense matrix stored by rows. A workgroup takes CG_DENSE_ROWS rows at a time, and an invocation
-// every CG_PCG_GROUP_SIZE-th column of them. Binds the matrix and what part.h does.
-#include "shaders/linalg/part.h"
+// every CG_PCG_GROUP_SIZE-th column of them. Binds the matrix and what product_part.h does.
+#include "shaders/linalg/product_part.h"
 
 void main()
 {

@@ -1,11 +1,11 @@
-// The elimination of a small sparse pattern by minimum degree, written out as a straight list of steps that any number
-// of systems can follow side by side.
+// The elimination of a small sparse pattern in the order of levels.h, written out as a straight list of steps that any
+// number of systems can follow side by side.
 //
 // A system's slots are: b, which becomes x; the diagonal, which becomes the pivots; the given entries of one triangle;
 // and those that fill in, which start as zeros.
 #pragma once
 #include "base/task.h"
-#include "shaders/linalg/small.h"
+#include "shaders/linalg/small_systems.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 #version 450
-// One stage of panel.h. Binds the vectors, the inverse diagonal and what panel_sums.h does.
-#include "shaders/linalg/panel_sums.h"
+// One stage of pcg_many.h. Binds the vectors, the inverse diagonal and what pcg_many_sums.h does.
+#include "shaders/linalg/pcg_many_sums.h"
 
 // Without a preconditioner that has kernels of its own, z is bound to r.
 // clang-format off
@@ -12,8 +12,8 @@ layout(std430, binding = CG_PCG_BIND_Q) restrict readonly buffer Q { dvec2 q[]; 
 layout(std430, binding = CG_PCG_BIND_DIAGONAL) restrict readonly buffer D { double inverse_diagonal[]; };
 // clang-format on
 
-layout(location = CG_PANEL_UNIFORM_STAGE) uniform int stage;
-layout(location = CG_PANEL_UNIFORM_SLOT) uniform int slot;
+layout(location = CG_PCG_MANY_UNIFORM_STAGE) uniform int stage;
+layout(location = CG_PCG_MANY_UNIFORM_SLOT) uniform int slot;
 
 dvec4 sweep(int column)
 {
@@ -25,15 +25,15 @@ dvec4 sweep(int column)
     for (int step = FIRST_PAIR; step < end; step += PAIR_STEP) {
         int at = swept_pair(step, pair_bits);
         double scale = jacobi ? inverse_diagonal[at >> pair_bits] : 1.0LF;
-        if (stage == CG_PANEL_CLEAR) {
+        if (stage == CG_PCG_MANY_CLEAR) {
             x[at] = p[at] = dvec2(0);
-        } else if (stage == CG_PANEL_DIRECTION) {
+        } else if (stage == CG_PCG_MANY_DIRECTION) {
             dvec2 old = p[at], solution = x[at] + alpha * old, direction = scale * z[at] + beta * old;
             x[at] = solution;
             p[at] = direction;
-        } else if (stage == CG_PANEL_CURVATURE) {
+        } else if (stage == CG_PCG_MANY_CURVATURE) {
             sums.xy += p[at] * q[at];
-        } else if (stage == CG_PANEL_UPDATE) {
+        } else if (stage == CG_PCG_MANY_UPDATE) {
             dvec2 residual = r[at] - alpha * q[at];
             r[at] = residual;
             sums += residual.xyxy * dvec4(residual, scale * residual);
@@ -54,17 +54,17 @@ dvec4 gather(int column)
 
 void main()
 {
-    if (stage < CG_PANEL_STEP) {
+    if (stage < CG_PCG_MANY_STEP) {
         dvec4 sums = sweep(2 * LANE & (control.width - 1));
-        if (stage > CG_PANEL_DIRECTION)
+        if (stage > CG_PCG_MANY_DIRECTION)
             store_group_sums(sums);
         return;
     }
     dvec2 sums = fold(gather(GROUP), 1).xy;
-    if (LANE == 0 && stage == CG_PANEL_STEP) {
-        control.columns[GROUP] = cg_panel_step(control.columns[GROUP], sums.x);
+    if (LANE == 0 && stage == CG_PCG_MANY_STEP) {
+        control.columns[GROUP] = cg_pcg_many_step(control.columns[GROUP], sums.x);
     } else if (LANE == 0) {
-        control.columns[GROUP] = cg_panel_turn(control.columns[GROUP], sums.x, sums.y);
+        control.columns[GROUP] = cg_pcg_many_turn(control.columns[GROUP], sums.x, sums.y);
         history_rr[slot * CG_MAX_WIDTH + GROUP] = control.columns[GROUP].rr;
     }
 }
