@@ -9,6 +9,7 @@
 const cg_member *cg_derived_member(cg_derived which);
 
 void cg_print_schema(FILE *file, const cg_method *method);
+void cg_print_scenario_quantities(FILE *file); // as a Python module
 
 void cg_print_page_start(FILE *file);
 void cg_print_page_section(FILE *file, const cg_method *method);

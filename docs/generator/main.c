@@ -1,4 +1,4 @@
-// write_reference SCHEMA_FOLDER PAGE
+// write_reference SCHEMA_FOLDER PAGE PYTHON_MODULE
 #include "docs/generator/generator.h"
 
 #include <limits.h>
@@ -17,9 +17,18 @@ static bool describe(const cg_method *method, const char *folder, FILE *page)
     return fclose(schema) == 0;
 }
 
+static bool write_module(const char *path)
+{
+    FILE *module = fopen(path, "w");
+    if (!module)
+        return false;
+    cg_print_scenario_quantities(module);
+    return fclose(module) == 0;
+}
+
 int main(int argc, char **argv)
 {
-    FILE *page = argc == 3 ? fopen(argv[2], "w") : NULL;
+    FILE *page = argc == 4 ? fopen(argv[2], "w") : NULL;
     bool is_written = page != NULL;
     if (page) {
         cg_print_page_start(page);
@@ -27,9 +36,9 @@ int main(int argc, char **argv)
         for (const cg_method *method = cg_method_table; method->name && is_written; method++)
             is_written = describe(method, argv[1], page);
         cg_print_page_end(page);
-        is_written &= fclose(page) == 0;
+        is_written &= fclose(page) == 0 && write_module(argv[3]);
     }
     if (!is_written)
-        perror("write_reference SCHEMA_FOLDER PAGE");
+        perror("write_reference SCHEMA_FOLDER PAGE PYTHON_MODULE");
     return !is_written;
 }

@@ -1,4 +1,5 @@
-# make reference       writes proto/schema/ and docs/params.md from the descriptions in proto/methods/
+# make reference       writes proto/schema/ and docs/params.md from the descriptions in proto/methods/, and
+#                      Python's quantities of scenario fields from their table
 # make test-reference  fails if those files are stale; `make test` includes it
 # make test-schemas    runs the end-to-end and Python tests against a daemon that records its traffic, and then checks
 #                      each request that it served, and each reply and chunk, against the schemas
@@ -6,6 +7,7 @@
 # A row of a description leaves out what does not apply to it.
 $(BUILD)/obj/proto/methods/%.o $(BUILD)/obj/docs/generator/%.o: WARNINGS += -Wno-missing-field-initializers
 
+QUANTITIES := client/python/src/cgd/scenario_quantities.py
 GENERATOR := $(BUILD)/write_reference
 $(GENERATOR): $(call objects,$(call sources,docs/generator)) $(BUILD)/libcgd.a
 	$(call quietly,link,$@) $(LINK) $^ $(DAEMON_LIBS) -o $@
@@ -13,14 +15,15 @@ $(GENERATOR): $(call objects,$(call sources,docs/generator)) $(BUILD)/libcgd.a
 .PHONY: reference test-reference test-schemas
 reference: $(GENERATOR)
 	@rm -f proto/schema/*.json
-	@$(GENERATOR) proto/schema docs/params.md
+	@$(GENERATOR) proto/schema docs/params.md $(QUANTITIES)
 
 test: test-reference
 test-reference: $(GENERATOR)
 	@rm -rf $(BUILD)/reference && mkdir -p $(BUILD)/reference/schema
-	@$(GENERATOR) $(BUILD)/reference/schema $(BUILD)/reference/params.md
-	@diff -ru proto/schema $(BUILD)/reference/schema && diff -u docs/params.md $(BUILD)/reference/params.md || \
-	    { echo 'The schemas or docs/params.md are stale: run `make reference`.'; exit 1; }
+	@$(GENERATOR) $(BUILD)/reference/schema $(BUILD)/reference/params.md $(BUILD)/reference/quantities.py
+	@diff -ru proto/schema $(BUILD)/reference/schema && diff -u docs/params.md $(BUILD)/reference/params.md && \
+	    diff -u $(QUANTITIES) $(BUILD)/reference/quantities.py || \
+	    { echo 'Generated files are stale: run `make reference`.'; exit 1; }
 
 RECORDING := $(abspath $(BUILD))/recording
 $(BUILD)/obj/tests/schemas/record.o $(BUILD)/tidy/tests/schemas/record.c.passed: \

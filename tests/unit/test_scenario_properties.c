@@ -5,7 +5,6 @@
 #include "water/scenario/edit_kinds.h"
 #include "water/scenario/edited_model.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 Test(scenario_properties, each_row_has_its_own_name_and_a_plain_one_an_edit_that_suits_it)
@@ -21,25 +20,6 @@ Test(scenario_properties, each_row_has_its_own_name_and_a_plain_one_an_edit_that
         const unsigned reached = kind->target == CG_EDITS_LINKS ? CG_OF_PIPE | CG_OF_ANY_VALVE : CG_OF_ANY_NODE;
         cr_expect(kind->is_number && !(row->elements & ~reached), "%s", row->name);
     }
-}
-
-// With CGD_REGENERATE set, this writes the file.
-Test(scenario_properties, the_python_package_has_their_quantities)
-{
-    const char *text =
-        "\"\"\"What each scenario field measures. Generated from daemon/water/scenario/property_list.h.\"\"\"\n\n"
-        "SCENARIO_QUANTITIES: dict[str, str] = {\n";
-    for (const cg_property_row *row = cg_properties; row < cg_properties + CG_PROPERTY_COUNT; row++)
-        if (row->quantity != CG_QUANTITY_NUMBER)
-            text = test_format("%s    \"%s\": \"%s\",\n", text, row->name, cg_quantity_names[row->quantity]);
-    text = test_format("%s}\n", text);
-    const char *path = test_source("client/python/src/cgd/scenario_quantities.py");
-    FILE *file = getenv("CGD_REGENERATE") ? fopen(path, "w") : NULL;
-    if (file) {
-        fputs(text, file);
-        fclose(file);
-    }
-    cr_expect_str_eq(test_read(path, NULL), text, "%s is out of date: run this test with CGD_REGENERATE=1", path);
 }
 
 Test(scenario_properties, the_manual_lists_each_and_marks_those_that_scale)
