@@ -161,8 +161,7 @@ const cg_method_spec cg_network_solve_spec = {
 static const cg_member observed_series[] = {
     {"node", CG_AS_TEXT, .or_else = "link"},
     {"link", CG_AS_TEXT},
-    {"field", CG_AS_CHOICE, "The last two are a link's", .choices = "pressure head demand level flow velocity",
-     CG_REQUIRED},
+    {"field", CG_AS_TEXT, "A hydraulic field that is a number", .derived = CG_DERIVED_FIELD_NAME, CG_REQUIRED},
     {"times", CG_AS_ARRAY, "Seconds; the report times by default"},
     {"values", CG_AS_ARRAY, "With null for a gap", CG_REQUIRED},
     {"weight", CG_AS_NUMBER, CG_RANGE(0, 1e30), CG_DEFAULT(1)},
