@@ -1,5 +1,14 @@
 // The first half of an iteration, p = z + beta p and q = A p, for any operator A. The operator's kernel calls
 // begin_product, then store_product once for each of its rows, computing it from direction(j), then end_product.
+//
+// A new GPU operator is one kernel built on this file. An iteration is two kernels: the first forms the new direction
+// as it multiplies by A, and the second updates x and r and applies Jacobi. Each leaves a partial sum per workgroup for
+// the next to add up. The CPU queues iterations in bursts, sized from the residual's rate of fall, with a time stamp
+// after each.
+// Sparse matrices are stored as sliced ELL, and a row of over 256 entries gets a workgroup. A matrix is cut by rows
+// into parts that fit a storage block, so only its vectors must fit one. Several right-hand sides are interleaved, so
+// that one read of an entry serves them all; each has its own scalars, and takes the iterations that it would alone.
+// The residual is scaled by a power of two where the units of A and b would cause overflow.
 #ifndef CG_LINALG_PRODUCT_H
 #define CG_LINALG_PRODUCT_H
 #include "shaders/linalg/pcg.h"
