@@ -210,7 +210,7 @@ void cg_request_serve(cg_request *request, cg_service *service)
     if (code == 0 && cg_job_send(&job, &job.reply, &error) != CG_OK)
         code = cg_rpc_code_of(error.status);
     if (code != 0) {
-        request->outcome = cg_outcome_of(code);
+        request->outcome = cg_ending_of(code);
         send_error(&job, code, json != NULL, &error);
     }
 

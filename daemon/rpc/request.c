@@ -131,7 +131,7 @@ void cg_request_count(const cg_request *request, cg_service *service)
     tally->time_us += (size_t)(cg_clock_us() - request->received_us);
 }
 
-cg_ending cg_outcome_of(cg_rpc_code code)
+cg_ending cg_ending_of(cg_rpc_code code)
 {
     switch (code) {
     case CG_RPC_PARSE:
@@ -165,7 +165,7 @@ void cg_request_refuse(cg_request *request, cg_rpc_code code, const cg_error *er
     if (errors)
         cg_write_raw(&reply, "errors", errors->data, errors->size);
     cg_write_finish(&reply);
-    request->outcome = cg_outcome_of(code);
+    request->outcome = cg_ending_of(code);
     request->answered = true;
     request->peer->send(request, &reply);
 }

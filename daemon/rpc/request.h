@@ -52,7 +52,7 @@ bool cg_request_authenticate(cg_request *request, const char *token);
 // Answers with an error instead of serving. `errors` is an optional list of further ones, as JSON.
 void cg_request_refuse(cg_request *request, cg_rpc_code code, const cg_error *error, const cg_bytes *errors);
 cg_rpc_code cg_rpc_code_of(cg_status status);
-cg_ending cg_outcome_of(cg_rpc_code code);
+cg_ending cg_ending_of(cg_rpc_code code);
 void cg_request_count(const cg_request *request, cg_service *service); // adds an answered one to the metrics
 
 // For writing replies and notifications: each begins a message and leaves its "result" or "params" open.

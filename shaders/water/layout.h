@@ -75,7 +75,7 @@
 // from end_state_at if that is not 0, its carried state at the end. Results and cells lie in rings of ring_size rows.
 #define CG_JOB_INTS(X) \
     X(start_s) X(duration_s) X(report_start_s) X(is_batch) X(is_resumed) X(starts_warm) X(start_state_at) \
-    X(is_corrected) X(goes_on_unbalanced) X(tracks_orders) X(is_split) X(share_count) X(reads_kept) X(writes_kept) \
+    X(is_corrected) X(goes_on_unbalanced) X(tracks_orders) X(is_split) X(share_count) X(kept_count) X(writes_kept) \
     X(outflow_kinds) X(pattern_slots) X(varies_links) X(varies_demands) X(varies_demand_patterns) X(adds_demand) \
     X(wants_energy) X(wants_velocity) X(pick_count) X(mark_count) X(observation_count) \
     X(edit_count) X(shared_edit_count) X(listed_count) X(series_count) \
@@ -90,6 +90,7 @@
     X(observed_value, JOB(observation_count)) X(observed_weight, JOB(observation_count))
 
 #define CG_INT_INPUTS(X) \
+    X(has_started, JOB(kept_count)) \
     X(was_closed_in_base, JOB(is_batch) * (JOB(duration_s) == 0) * NET(link_count)) \
     X(edit_first, JOB(listed_count) + 1) X(edit_kind, JOB(edit_count)) X(edit_index, JOB(edit_count)) \
     X(edit_operation, JOB(edit_count)) X(edit_column, JOB(edit_count)) \
@@ -166,12 +167,12 @@
 #define BLOCK(i) STATE(head_ft, i) // the state as one array
 
 // Between advances a simulation may keep a row for each scenario: these counters, and then its CG_SCENARIO_STATE.
-#define CG_KEPT_HAS_STARTED 0 // 0 until its first advance, and after a reset
-#define CG_KEPT_HAS_STOPPED 1 // at an instant that failed
-#define CG_KEPT_TIME_S 2
-#define CG_KEPT_EDITS_FROM_S 3
-#define CG_KEPT_DEPARTURES 4
-#define CG_KEPT_COUNTERS 8
+// A row means nothing until the scenario has_started.
+#define CG_KEPT_HAS_STOPPED 0 // at an instant that failed
+#define CG_KEPT_TIME_S 1
+#define CG_KEPT_EDITS_FROM_S 2
+#define CG_KEPT_DEPARTURES 3
+#define CG_KEPT_COUNTERS 4
 
 // As an edit's time: when the advance that brings it begins, whatever the scenario's clock then says.
 #define CG_AT_ADVANCE (-2)

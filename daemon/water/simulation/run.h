@@ -1,4 +1,4 @@
-// One simulation of one network, stepped from instant to instant on either backend. Many runs may share a network;
+// A single run: a simulation (simulation.h) of one scenario, seen instant by instant. Many runs may share a network;
 // a run is used by one thread at a time.
 #pragma once
 #include "base/pool.h"

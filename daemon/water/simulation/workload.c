@@ -23,7 +23,9 @@ static void count_features(const cg_network *network, const cg_workload_request 
     job->pattern_slots = network->net.pattern_count;
     job->wants_energy = !batch || batch->wants_energy;
     job->goes_on_unbalanced = !batch || batch->goes_on_unbalanced;
-    job->tracks_orders = request->duration_s > 0 && cg_has_orders(&network->net);
+    job->tracks_orders = (request->duration_s > 0 || request->has_started) && cg_has_orders(&network->net);
+    job->kept_count = request->has_started ? request->count : 0;
+    job->writes_kept = request->writes_kept;
     job->ring_size = 1;
     job->is_split = request->share_count > 0;
     job->share_count = request->share_count;
@@ -69,7 +71,7 @@ static void merge_marks(const cg_batch_options *batch, cg_workload *job)
         int time_s = picked_s < observed_s ? picked_s : observed_s;
         while (o < batch->observation_count && batch->observations[o].time_s == time_s)
             o++;
-        job->mark_after_s[job->mark_count] = time_s - job->start_s;
+        job->mark_after_s[job->mark_count] = job->kept_count > 0 ? time_s : time_s - job->start_s;
         job->mark_row[job->mark_count] = picked_s == time_s ? row++ : CG_NONE;
         job->observed_first[job->mark_count + 1] = o;
     }
@@ -97,6 +99,18 @@ static void fill_wishes(const cg_network *network, const cg_batch_options *batch
     merge_marks(batch, job);
 }
 
+cg_workload_request cg_workload_request_of(const cg_scenarios *scenarios, const cg_batch_options *options)
+{
+    return (cg_workload_request){.scenarios = scenarios,
+                                 .count = scenarios ? scenarios->count : 0,
+                                 .duration_s = options->duration_s,
+                                 .report_start_s = options->report_start_s,
+                                 .start_states = options->start_states,
+                                 .start_state_count = options->start_state_count,
+                                 .wants_end_states = options->wants_end_states,
+                                 .accuracy = options->accuracy};
+}
+
 cg_status cg_workload_build(const cg_network *network, const cg_workload_request *request, cg_task *task,
                             cg_workload *job, cg_error *err)
 {
@@ -112,6 +126,8 @@ cg_status cg_workload_build(const cg_network *network, const cg_workload_request
     cg_fill_preset(network, job);
     if (request->start_state_count == 1)
         cg_read_state(network, job, request->start_states, job->preset);
+    if (request->has_started)
+        memcpy(job->has_started, request->has_started, (size_t)job->kept_count * sizeof(int));
     if (request->batch)
         fill_wishes(network, request->batch, job);
     return CG_OK;

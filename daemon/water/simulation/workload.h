@@ -1,7 +1,7 @@
 // Turns what a caller asks for into the engine's inputs.
 #pragma once
 #include "water/model/plan.h"
-#include "water/simulation/batch.h"
+#include "water/simulation/advance.h"
 
 typedef struct cg_workload_request {
     const cg_scenarios *scenarios; // or NULL
@@ -13,7 +13,12 @@ typedef struct cg_workload_request {
     int share_count; // of a split trial (shaders/water/round/split.h); 0 when rounds make whole trials
     double accuracy;
     const cg_batch_options *batch; // NULL for a single run
+    const int *has_started;        // [count] of kept scenarios; otherwise NULL
+    bool writes_kept;
 } cg_workload_request;
+
+// For all of the scenarios, which may be NULL, with the options' times, start states and accuracy.
+cg_workload_request cg_workload_request_of(const cg_scenarios *scenarios, const cg_batch_options *options);
 
 // The ring has one row and the start is cold, until the caller says otherwise. The caller releases job->blocks, also
 // on failure.

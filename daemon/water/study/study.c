@@ -29,6 +29,8 @@ void *cg_study_alloc(cg_study *study, size_t count, size_t element_bytes, cg_err
 
 void cg_study_release(cg_study *study)
 {
+    cg_simulation_destroy(study->simulation);
+    study->simulation = NULL;
     cg_warnings_destroy(study->warnings);
     study->warnings = NULL;
     cg_edited_model_release(&study->edited);
@@ -100,7 +102,7 @@ static cg_status poll_stage(void *owner, double done, double total, cg_error *er
     return cg_task_poll(study->request.task, (int)(whole * steps), steps, err);
 }
 
-// A batch frees its memory when it ends, so batches in turn need only as much as the largest.
+// Each batch reserves all that its simulation holds, so batches in turn need only as much as the largest.
 static cg_status reserve_for_stage(void *owner, size_t size_bytes, cg_error *err)
 {
     stage *s = owner;
@@ -126,14 +128,14 @@ static cg_status count_rows(void *context, const cg_batch_rows *rows, cg_error *
     return s->sink(s->context, rows, err);
 }
 
-static cg_status run_stage(cg_study *study, const cg_scenarios *scenarios, const cg_batch_options *options,
-                           cg_batch_sink sink, void *context, cg_error *err)
+static cg_status run_stage(cg_study *study, cg_simulation *simulation, const cg_scenarios *scenarios,
+                           const cg_batch_options *options, cg_batch_sink sink, void *context, cg_error *err)
 {
     const cg_study_request *request = &study->request;
     stage s = {.study = study, .sink = sink, .context = context, .scenario_count = scenarios->count};
     cg_task task = {.owner = &s, .poll = poll_stage, .reserve = reserve_for_stage, .timing = request->task->timing};
-    const cg_status status =
-        cg_batch_run(request->network, scenarios, options, &task, sink ? count_rows : NULL, &s, NULL, err);
+    CG_TRY(cg_simulation_edit(simulation, scenarios, err));
+    const cg_status status = cg_simulation_advance(simulation, options, &task, sink ? count_rows : NULL, &s, NULL, err);
     request->task->timing = task.timing;
     return status;
 }
@@ -147,14 +149,21 @@ void cg_study_choose_backend(cg_study *study, const cg_scenarios *scenarios)
     study->has_chosen = true;
 }
 
+static cg_status create_simulation(const cg_study *study, cg_gpu *gpu, cg_simulation **out, cg_error *err)
+{
+    const cg_simulation_options options = {.gpu = gpu, .pool = study->request.pool};
+    return cg_simulation_create(study->request.network, &options, study->request.task, out, err);
+}
+
 cg_status cg_study_run_base(cg_study *study, const cg_batch_options *options, cg_batch_sink sink, void *context,
                             cg_error *err)
 {
     const double progress_to = study->progress_to;
-    cg_batch_options own = *options;
-    own.gpu = NULL;
+    cg_simulation *on_cpu = NULL;
+    CG_TRY(create_simulation(study, NULL, &on_cpu, err));
     study->progress_to = study->progress_from;
-    const cg_status status = run_stage(study, &study->base, &own, sink, context, err);
+    const cg_status status = run_stage(study, on_cpu, &study->base, options, sink, context, err);
+    cg_simulation_destroy(on_cpu);
     study->progress_to = progress_to;
     return status;
 }
@@ -163,11 +172,12 @@ cg_status cg_study_run(cg_study *study, const cg_scenarios *scenarios, const cg_
                        cg_batch_sink sink, void *context, cg_error *err)
 {
     cg_study_choose_backend(study, scenarios);
+    if (!study->simulation)
+        CG_TRY(create_simulation(study, study->gpu, &study->simulation, err));
     cg_batch_options own = *options;
-    own.gpu = study->gpu;
     own.warm_base = cg_study_warm_base(study);
     study->batch_count++;
-    return run_stage(study, scenarios, &own, sink, context, err);
+    return run_stage(study, study->simulation, scenarios, &own, sink, context, err);
 }
 
 static cg_status keep_outcomes(void *context, const cg_batch_rows *rows, cg_error *err)

@@ -52,8 +52,9 @@ typedef struct cg_study {
     double progress_from, progress_to;
 
     // Over all batches so far.
-    cg_gpu *gpu;     // the one that did the work, or NULL
-    bool has_chosen; // its backend
+    cg_gpu *gpu;               // the one that did the work, or NULL
+    bool has_chosen;           // its backend
+    cg_simulation *simulation; // on that backend, from the first batch on
     int batch_count;
     long long solve_count, total_trial_count;
 

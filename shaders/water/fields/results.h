@@ -192,7 +192,6 @@ CG_FN void cg_close_instant(cg_lane s)
     OWN(phase) = is_last ? CG_PHASE_IDLE : CG_PHASE_REPORTED;
     cg_save_state(s, JOB(duration_s) == 0);
     if (is_last && JOB(writes_kept) != 0 && CG_LEADS) {
-        MY_KEPT(CG_KEPT_HAS_STARTED) = 1.0;
         MY_KEPT(CG_KEPT_HAS_STOPPED) = must_stop ? 1.0 : 0.0;
         MY_KEPT(CG_KEPT_TIME_S) = cg_double(OWN(time_s));
     }

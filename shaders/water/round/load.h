@@ -27,7 +27,7 @@ CG_FN void cg_claim_scenario(cg_lane s)
 
 CG_FN bool cg_takes_up_kept(cg_lane s)
 {
-    return JOB(reads_kept) != 0 && OWN(phase) == CG_PHASE_LOAD && MY_KEPT(CG_KEPT_HAS_STARTED) != 0.0;
+    return JOB(kept_count) != 0 && OWN(phase) == CG_PHASE_LOAD && INPUT(has_started, OWN(scenario)) != 0;
 }
 
 // 0 for none, 1 for the cold one, or 2.

@@ -7,12 +7,12 @@
 enum { ROWS_PER_SHARE = 16, ITEMS_PER_SHARE = 16 };
 
 typedef struct span {
-    const cg_relay *relay;
+    const cg_simulation *sim;
     int first, end;
 } span;
 
 typedef struct strand {
-    const cg_relay *relay;
+    const cg_simulation *sim;
     const cg_running_statistics *statistics;
     double *slots;
 } strand;
@@ -26,9 +26,9 @@ static int cg_high_bits(double x)
 
 typedef const strand *cg_strand;
 #define SLOT(which) (d->slots[which])
-#define RESULT(i) (d->relay->results[i])
+#define RESULT(i) (d->sim->results[i])
 #define PICKS (d->statistics->pick_count)
-#define TIMES (d->relay->time_count)
+#define TIMES (d->sim->time_count)
 #define LIMIT (d->statistics->limit)
 #define CENTRE(pick) (d->statistics->centres[pick])
 #define COUNT_IN(bin) (d->statistics->bins[bin]++)
@@ -47,28 +47,28 @@ void cg_draws_fill(const cg_draws *draws, int scenario, int column_count, double
 static void draw_share(void *context, int share)
 {
     const span *rows = context;
-    const cg_workload *job = &rows->relay->job;
+    const cg_workload *job = &rows->sim->job;
     int first = rows->first + share * ROWS_PER_SHARE;
     for (int i = first; i < rows->end && i - first < ROWS_PER_SHARE; i++)
-        cg_draws_fill(rows->relay->draws, i, job->cell_count,
-                      rows->relay->cells + (size_t)(i % job->ring_size) * (size_t)job->cell_count);
+        cg_draws_fill(rows->sim->draws, i, job->cell_count,
+                      rows->sim->cells + (size_t)(i % job->ring_size) * (size_t)job->cell_count);
 }
 
-void cg_draw_on_cpu(const cg_relay *relay, int first, int end)
+void cg_draw_on_cpu(const cg_simulation *sim, int first, int end)
 {
     if (first < end)
-        cg_pool_run(relay->pool, (end - first - 1) / ROWS_PER_SHARE + 1, draw_share, &(span){relay, first, end});
+        cg_pool_run(sim->options.pool, (end - first - 1) / ROWS_PER_SHARE + 1, draw_share, &(span){sim, first, end});
 }
 
 static void add_share(void *context, int share)
 {
     const span *rows = context;
-    const cg_running_statistics *statistics = rows->relay->statistics;
-    const cg_workload *job = &rows->relay->job;
+    const cg_running_statistics *statistics = rows->sim->statistics;
+    const cg_workload *job = &rows->sim->job;
     int first_item = share * ITEMS_PER_SHARE, item_count = statistics->pick_count + 1;
     for (int i = rows->first; i < rows->end; i++) {
         size_t at = (size_t)(i % statistics->strand_count) * (size_t)item_count + (size_t)first_item;
-        strand d = {rows->relay, statistics, statistics->sums + at * CG_STATISTICS_SLOTS};
+        strand d = {rows->sim, statistics, statistics->sums + at * CG_STATISTICS_SLOTS};
         int row_at = i % job->ring_size * job->result_size;
         for (int item = first_item; item < item_count && item - first_item < ITEMS_PER_SHARE; item++) {
             cg_statistics_row(&d, item, row_at);
@@ -77,9 +77,9 @@ static void add_share(void *context, int share)
     }
 }
 
-void cg_statistics_on_cpu(const cg_relay *relay, int first, int end)
+void cg_statistics_on_cpu(const cg_simulation *sim, int first, int end)
 {
     if (first < end)
-        cg_pool_run(relay->pool, relay->statistics->pick_count / ITEMS_PER_SHARE + 1, add_share,
-                    &(span){relay, first, end});
+        cg_pool_run(sim->options.pool, sim->statistics->pick_count / ITEMS_PER_SHARE + 1, add_share,
+                    &(span){sim, first, end});
 }

@@ -48,26 +48,31 @@ static size_t progress_bytes(const cg_gpu_lanes *lanes)
     return sizeof(cg_progress) + (size_t)lanes->lane_count * sizeof(int);
 }
 
-cg_status cg_gpu_lanes_provide(cg_gpu_lanes *lanes, cg_gl *gl, const void *data, size_t size_bytes, cg_buffer **out,
-                               cg_error *err)
+static cg_status check_size(const cg_gpu_lanes *lanes, size_t size_bytes, cg_error *err)
 {
     size_t most_bytes = cg_gpu_device(lanes->gpu)->max_block_bytes;
     if (size_bytes > most_bytes)
         return cg_fail(err, CG_ERR_UNAVAILABLE,
                        "the job needs a buffer of %zu MiB, and this device allows %zu: use the cpu backend",
                        size_bytes >> 20, most_bytes >> 20);
+    return CG_OK;
+}
+
+cg_status cg_gpu_lanes_provide(cg_gpu_lanes *lanes, cg_gl *gl, const void *data, size_t size_bytes, cg_buffer **out,
+                               cg_error *err)
+{
+    CG_TRY(check_size(lanes, size_bytes, err));
     CG_TRY(cg_gl_acquire(gl, size_bytes + (size_bytes == 0), out, err));
     if (data && size_bytes > 0)
         cg_gl_upload(gl, *out, 0, data, size_bytes);
     return CG_OK;
 }
 
-static cg_status provide_blocks(cg_gpu_lanes *lanes, cg_gl *gl, const cg_blocks *blocks, cg_buffer **reals,
-                                cg_buffer **ints, cg_error *err)
+static cg_status ensure_table(const cg_gpu_lanes *lanes, cg_gl *gl, const void *data, size_t size_bytes,
+                              cg_buffer **copy, cg_error *err)
 {
-    if (!*reals)
-        CG_TRY(cg_gpu_lanes_provide(lanes, gl, blocks->reals, blocks->real_count * sizeof(double), reals, err));
-    return *ints ? CG_OK : cg_gpu_lanes_provide(lanes, gl, blocks->ints, blocks->int_count * sizeof(int), ints, err);
+    CG_TRY(check_size(lanes, size_bytes, err));
+    return cg_gl_ensure_copy(gl, data, size_bytes, copy, err);
 }
 
 static cg_status set_up(cg_gl *gl, void *context, cg_error *err)
@@ -78,13 +83,13 @@ static cg_status set_up(cg_gl *gl, void *context, cg_error *err)
     cg_buffer **buffers = lanes->buffers;
     cg_resident *resident = lanes->network->resident;
     resident->gpu = lanes->gpu;
-    if (cg_gpu_has_dropped(lanes->gpu, resident->real_tables)) {
-        cg_gpu_release(lanes->gpu, resident->real_tables);
-        cg_gpu_release(lanes->gpu, resident->int_tables);
-        resident->real_tables = resident->int_tables = NULL;
-    }
-    CG_TRY(provide_blocks(lanes, gl, &net->blocks, &resident->real_tables, &resident->int_tables, err));
-    CG_TRY(provide_blocks(lanes, gl, &job->blocks, &buffers[CG_BIND_REAL_INPUTS], &buffers[CG_BIND_INT_INPUTS], err));
+    CG_TRY(ensure_table(lanes, gl, net->blocks.reals, net->blocks.real_count * sizeof(double), &resident->real_tables,
+                        err));
+    CG_TRY(ensure_table(lanes, gl, net->blocks.ints, net->blocks.int_count * sizeof(int), &resident->int_tables, err));
+    CG_TRY(cg_gpu_lanes_provide(lanes, gl, job->blocks.reals, job->blocks.real_count * sizeof(double),
+                                &buffers[CG_BIND_REAL_INPUTS], err));
+    CG_TRY(cg_gpu_lanes_provide(lanes, gl, job->blocks.ints, job->blocks.int_count * sizeof(int),
+                                &buffers[CG_BIND_INT_INPUTS], err));
     const cg_net seen = cg_net_for_job(net, job);
     layout_block block = describe(&seen, job, lanes->shape.width);
     CG_TRY(cg_gpu_lanes_provide(lanes, gl, &block, sizeof block, &lanes->layout, err));
@@ -139,7 +144,7 @@ void cg_gpu_lanes_bind(const cg_gpu_lanes *lanes, cg_gl *gl)
     cg_gl_bind(gl, CG_BIND_REAL_TABLES, lanes->network->resident->real_tables);
     cg_gl_bind(gl, CG_BIND_INT_TABLES, lanes->network->resident->int_tables);
     for (int i = CG_BIND_REAL_INPUTS; i < CG_BINDINGS; i++)
-        cg_gl_bind(gl, i, lanes->buffers[i]);
+        cg_gl_bind(gl, i, i == CG_BIND_KEPT && lanes->kept_rows ? lanes->kept_rows : lanes->buffers[i]);
 }
 
 // Few lanes of a workgroup look for cut-off parts at once, so the judge gives each a larger team.

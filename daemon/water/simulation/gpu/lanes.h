@@ -2,11 +2,11 @@
 #pragma once
 #include "shaders/water/kernels/bindings.h"
 #include "water/model/plan.h"
-#include "water/simulation/batch.h"
+#include "water/simulation/advance.h"
 
 #include <stdint.h>
 
-// The kernels' roster block, with the device's clock around the latest dispatch. On the device, the list of pairs
+// The kernels' progress block, with the device's clock around the latest dispatch. On the device, the list of pairs
 // follows.
 typedef struct cg_progress {
     uint64_t started_ns, ended_ns;
@@ -20,15 +20,16 @@ typedef struct cg_gpu_lanes {
     const cg_workload *job;
     cg_group_shape shape;
     int lane_count;
-    cg_progress *progress; // as cg_gpu_lanes_read last found it
-    cg_own own;            // likewise, of a crew of one lane
-    int *pairs;            // [lane_count / 2] the first lane of each pair that runs
-    bool is_listed;        // the latest dispatch ran those alone
+    cg_progress *progress;      // as cg_gpu_lanes_read last found it
+    cg_own own;                 // likewise, if there is one lane
+    int *pairs;                 // [lane_count / 2] the first lane of each pair that runs
+    bool is_listed;             // the latest dispatch ran those alone
+    const cg_buffer *kept_rows; // borrowed; NULL unless the job's scenarios are kept
     cg_buffer *layout, *buffers[CG_BINDINGS];
 } cg_gpu_lanes;
 
 // Takes the buffers and uploads the job, and the network if it is not resident. The network and the job are borrowed.
-// Fails with CG_ERR_UNAVAILABLE if one of them passes the device's limits. The caller releases the crew with
+// Fails with CG_ERR_UNAVAILABLE if one of them passes the device's limits. The caller releases the lanes with
 // cg_gpu_lanes_free, also on failure.
 cg_status cg_gpu_lanes_start(cg_gpu_lanes *lanes, cg_gpu *gpu, const cg_network *network, const cg_workload *job,
                              cg_group_shape shape, cg_task *task, cg_error *err);
@@ -41,10 +42,10 @@ cg_status cg_gpu_lanes_provide(cg_gpu_lanes *lanes, cg_gl *gl, const void *data,
 void cg_gpu_lanes_bind(const cg_gpu_lanes *lanes, cg_gl *gl);
 
 // Queues `rounds` rounds of every lane, which take scenarios below `limit`. Once none is left to take, only the lanes
-// that the roster shows at work are run, with the threads of the rest.
+// that `progress` shows at work are run, with the threads of the rest.
 void cg_gpu_lanes_dispatch(cg_gpu_lanes *lanes, cg_gl *gl, int rounds, int limit);
 
-// Waits for the dispatch and refreshes the roster. Fails with CG_ERR_DEVICE if a kernel did not reach its end.
+// Waits for the dispatch and refreshes `progress`. Fails with CG_ERR_DEVICE if a kernel did not reach its end.
 cg_status cg_gpu_lanes_read(cg_gpu_lanes *lanes, cg_gl *gl, cg_error *err);
 
 static inline double cg_gpu_lanes_elapsed_us(const cg_gpu_lanes *lanes)
