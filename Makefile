@@ -91,8 +91,9 @@ $(BUILD)/%.a:
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
+# The whole archive, so that a name defined twice is an error.
 $(BUILD)/cgd: $(BUILD)/obj/daemon/main.o $(BUILD)/libcgd.a
-	$(call quietly,link,$@) $(LINK) $^ $(DAEMON_LIBS) -o $@
+	$(call quietly,link,$@) $(LINK) -Wl,--whole-archive $^ -Wl,--no-whole-archive $(DAEMON_LIBS) -o $@
 
 $(BUILD)/cgctl: $(BUILD)/obj/client/main.o $(BUILD)/libcgctl.a
 	$(call quietly,link,$@) $(LINK) $^ $(CLIENT_LIBS) -o $@
