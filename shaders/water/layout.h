@@ -11,6 +11,7 @@
 // other valves; two virtual links per regulator. Pumps and valves are "devices". Pattern 0 is the constant 1.
 #ifndef CG_WATER_LAYOUT_H
 #define CG_WATER_LAYOUT_H
+#include "shaders/water/edit_list.h"
 #include "shaders/water/kinds.h"
 
 #define CG_PADDING 8 // arrays are padded to the widest vector
@@ -35,8 +36,8 @@
 // X(name, length). A table named *_first holds where each element's share of the tables after it begins.
 #define CG_REAL_TABLES(X) \
     X(elevation_ft, NET(node_count)) X(base_demand_cfs, NET(category_count)) X(incidence_sign, NET(incidence_count)) \
-    X(length_ft, NET(link_count)) X(loss_coefficient, NET(link_count)) X(diameter_ft, NET(link_count)) \
-    X(roughness, NET(link_count)) X(resistance, NET(link_count)) X(minor, NET(link_count)) \
+    CG_LINK_VALUES(CG_LINK_TABLE, X) CG_NODE_VALUES(CG_NODE_TABLE, X) \
+    X(resistance, NET(link_count)) X(minor, NET(link_count)) \
     X(pump_shutoff_ft, NET(pump_count)) X(pump_resistance, NET(pump_count)) X(pump_exponent, NET(pump_count)) \
     X(pump_zero_flow_ft, NET(pump_count)) \
     X(pump_power_hp, NET(pump_count)) X(pump_design_cfs, NET(pump_count)) X(pump_tariff, NET(pump_count)) \
@@ -76,7 +77,8 @@
 #define CG_JOB_INTS(X) \
     X(start_s) X(duration_s) X(report_start_s) X(is_batch) X(is_resumed) X(starts_warm) X(start_state_at) \
     X(is_corrected) X(goes_on_unbalanced) X(tracks_orders) X(is_split) X(share_count) X(kept_count) X(writes_kept) \
-    X(outflow_kinds) X(pattern_slots) X(varies_links) X(varies_demands) X(varies_demand_patterns) X(adds_demand) \
+    X(outflow_kinds) X(pattern_slots) X(varies_demands) X(varies_demand_patterns) X(watches_links) \
+    CG_PLAIN_VALUES(CG_VALUE_FLAG, X) X(varies_links) X(varies_resistance) X(varies_minor) \
     X(wants_energy) X(wants_velocity) X(pick_count) X(mark_count) X(observation_count) \
     X(edit_count) X(shared_edit_count) X(listed_count) X(series_count) \
     X(ring_size) X(cell_count) X(result_size) X(end_state_at) \
@@ -117,11 +119,11 @@
 // What a scenario may edit, in two lists. A long array exists only when some scenario of the job edits it.
 #define CG_SPARSE_SETTINGS(X) \
     X(outflow_size, (JOB(outflow_kinds) > 1 ? JOB(outflow_kinds) : 0) * NET(junction_slots)) \
-    X(diameter_ft, JOB(varies_links) * NET(link_count)) X(roughness, JOB(varies_links) * NET(link_count)) \
-    X(resistance, JOB(varies_links) * NET(link_count)) X(minor, JOB(varies_links) * NET(link_count)) \
+    CG_LINK_VALUES(CG_LINK_ARRAY, X) CG_NODE_VALUES(CG_NODE_ARRAY, X) \
+    X(resistance, JOB(varies_resistance) * NET(link_count)) X(minor, JOB(varies_minor) * NET(link_count)) \
     X(base_demand_cfs, JOB(varies_demands) * NET(category_count)) \
     X(category_pattern, JOB(varies_demand_patterns) * NET(category_count)) \
-    X(extra_demand_cfs, JOB(adds_demand) * NET(junction_slots)) \
+    X(link_watch, JOB(watches_links) * NET(link_count)) \
     X(last_order, JOB(tracks_orders) * NET(link_count))
 
 #define CG_SETTINGS(X) \
@@ -260,28 +262,6 @@
 #define CG_PICK_FLOW 3
 #define CG_PICK_VELOCITY 4
 #define CG_PICK_STATUS 5
-
-// What an edit changes, and what its index counts.
-#define CG_EDIT_PARAMETER 0      // a parameter
-#define CG_EDIT_PATTERN 1        // a pattern slot
-#define CG_EDIT_BASE_DEMAND 2    // a demand category
-#define CG_EDIT_DEMAND_PATTERN 3 // a demand category
-#define CG_EDIT_EXTRA_DEMAND 4   // from here on, a node
-#define CG_EDIT_EMITTER 5
-#define CG_EDIT_FIXED_LEAK 6
-#define CG_EDIT_GROWING_LEAK 7
-#define CG_EDIT_HEAD 8
-#define CG_EDIT_HEAD_PATTERN 9
-#define CG_EDIT_ROUGHNESS 10 // from here on, a link
-#define CG_EDIT_DIAMETER 11
-#define CG_EDIT_STATUS 12
-#define CG_EDIT_SETTING 13
-#define CG_EDIT_HOLD 14
-#define CG_EDIT_SPEED_PATTERN 15
-
-#define CG_SET 0
-#define CG_SCALE 1
-#define CG_ADD 2
 
 // Where a lane is with its scenario.
 #define CG_PHASE_WAITING (-1) // for the host to make an instant's first trial

@@ -1,10 +1,12 @@
 // A link's state and setting, and the ways in which they are changed from outside the hydraulics.
 #ifndef CG_WATER_LINKS_H
 #define CG_WATER_LINKS_H
+#include "shaders/water/logic/overrides.h"
 
 #define HAS(flag) ((OWN(flags) & (flag)) != 0)
-// A dimension of link k: the scenario's own where the job varies them.
-#define LINK(name, k) (JOB(varies_links) != 0 ? STATE(name, k) : TABLE(name, k))
+// A plain value (edit_list.h), or a link's `resistance` or `minor`: the scenario's own where the job varies it.
+#define VARIED(name, i) (JOB(varies_##name) != 0 ? STATE(name, i) : TABLE(name, i))
+#define LINK(name, k) VARIED(name, k)
 
 // Steps that one thread takes for one link return these bits, and CG_DEPARTED_* ones, for its team to combine.
 #define CG_CHANGED 4096
@@ -166,17 +168,16 @@ CG_FN int cg_impose(cg_lane s, int k, int state, double setting, int cause, int 
         STATE(cause, k) = cg_double(cause + CG_CAUSES * cause_index);
         STATE(cause_instant, k) = cg_double(OWN(instant));
     }
-    return CG_CHANGED;
+    int gave = JOB(watches_links) != 0 ? cg_given_at(STATE(link_watch, k), OWN(time_s)) : CG_GAVE_NOTHING;
+    return cg_is_override(gave, cause, state) ? CG_CHANGED | CG_OVERRODE_SCENARIO : CG_CHANGED;
 }
 
 // What a control or a rule imposes.
 CG_FN int cg_obey(cg_lane s, int k, int state, double setting, int cause, int cause_index)
 {
     int found = cg_impose(s, k, state, setting, cause, cause_index);
-    if (found == 0)
-        return 0;
-    found |= cg_last_order(s, k) == CG_ORDER_BY_SCENARIO ? CG_OVERRODE_SCENARIO : 0;
-    cg_record_order(s, k, CG_ORDER_BY_LOGIC);
+    if (found != 0)
+        cg_record_order(s, k, CG_ORDER_BY_LOGIC);
     return found;
 }
 

@@ -113,6 +113,42 @@ Test(no_effect, a_single_run_names_what_overrides_its_scenario)
     test_daemon_stop(daemon);
 }
 
+Test(no_effect, a_batch_finds_the_same_overrides_as_a_single_run)
+{
+    static const struct {
+        const char *link;
+        bool is_overridden;
+    } cases[] = {
+        {"'Main':{'status':'closed'}", true},
+        {"'Main':{'status':'closed','hold':true}", false},
+        {"'Main':{'status':'closed','hold':false}", false},
+        {"'Main':{'status':'closed','end':'2:00'}", false},
+        {"'Spare':{'status':'open'}", true},
+        {"'Spare':{'status':'open','start':'0:30'}", true},
+        {"'Spare':{'status':'open','end':'1:30'}", true},
+        {"'Spare':{'status':'open','end':'1:00'}", false},
+        {"'Spare':{'status':'open','start':'1:30'}", false},
+        {"'Spare':{'status':'closed','end':'0:30'}", false},
+        {"'Spare':{'status':'closed','hold':false,'end':'0:30'}", false},
+        {"'Lift':{'speed':0.5}", true},
+        {"'Lift':{'speed':0.9,'end':'0:30'}", false},
+        {"'Lift':{'status':'open','end':'1:00'}", false},
+        {"'Lift':{'schedule':[1]}", true},
+        {"'Lift':{'schedule':[1,0.5],'end':'1:30'}", false},
+        {"'Lift':{'schedule':[1,0.5],'hold':true}", false},
+    };
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    test_client *client = test_connect(daemon);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const char *scenario = as_json(test_format("{'links':{%s}}", cases[i].link));
+        const cJSON *single = warning_of(client, "network.solve", test_format("\"scenario\":%s", scenario));
+        const cJSON *batch = warning_of(client, "network.batch", test_format("\"scenarios\":[%s,{}]", scenario));
+        cr_expect_eq(single != NULL, cases[i].is_overridden, "a single run of %s", scenario);
+        cr_expect_eq(batch != NULL, cases[i].is_overridden, "a batch with %s", scenario);
+    }
+    test_daemon_stop(daemon);
+}
+
 Test(no_effect, a_batch_names_its_rows_and_merges_them)
 {
     expect_all(
@@ -121,6 +157,12 @@ Test(no_effect, a_batch_names_its_rows_and_merges_them)
             {"'table':{'columns':['id','link','status'],'rows':[['a',null,null],['b',null,'closed'],['c',null,'open']]"
              "}",
              "scenario 'b' gives status but no link, so that changes nothing; likewise scenario 'c'"},
+            {"'table':{'columns':['id','link','roughness','status'],'rows':[['a',null,90,null],['b',null,null,'open']]"
+             "}",
+             "scenario 'a' gives roughness or status but no link, so that changes nothing; likewise scenario 'b'"},
+            {"'table':{'columns':['node','emitter','link','status'],'rows':[[null,1,null,null],[null,null,null,'open']]"
+             "}",
+             "gives emitter or status but no node or link"},
             {"'table':{'columns':['node','add_demand'],'rows':[['Mill',1],['Mill',null]]}",
              "scenario 1 names node 'Mill'"},
             {"'table':{'columns':['node','add_demand','start'],'rows':[[null,null,'1:00']]}",

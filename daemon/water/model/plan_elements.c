@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+// A plain value of the element that the engine numbers k.
+#define COPY_VALUE(element, number, code, name) net->name[k] = (element)->name;
+
 static void copy_options(const cg_model *model, cg_net *net)
 {
     const cg_options *options = &model->options;
@@ -85,6 +88,10 @@ static void fill_nodes(cg_network *network)
         net->elevation_ft[j] = node->elevation_ft;
         network->has_emitters |= node->emitter_coefficient > 0.0;
     }
+    for (int i = 0; i < model->node_count; i++) {
+        const int k = network->node_at[i];
+        CG_NODE_VALUES(COPY_VALUE, &model->nodes[i])
+    }
     for (int t = 0; t < model->tank_count; t++) {
         const cg_tank *tank = &model->tanks[t];
         net->elevation_ft[net->junction_slots + t] = model->nodes[model->junction_count + t].elevation_ft;
@@ -143,10 +150,7 @@ static void fill_links(cg_network *network)
         net->link_type[k] = link->type;
         net->link_source[k] = i;
         network->is_open_pipe[k] = link->type <= CG_PIPE && link->state == CG_OPEN;
-        net->length_ft[k] = link->length_ft;
-        net->diameter_ft[k] = link->diameter_ft;
-        net->roughness[k] = link->roughness;
-        net->loss_coefficient[k] = link->minor_loss;
+        CG_LINK_VALUES(COPY_VALUE, link)
         if (link->type == CG_PUMP) {
             fill_pump(model, net, k - net->pipe_slots, &model->pumps[link->pump]);
             continue;

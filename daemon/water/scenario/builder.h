@@ -63,6 +63,7 @@ typedef struct cg_builder {
     int *listed_first;
     cg_inheritance now, base;
     int most_spares;
+    bool *takes_orders; // [link_count] once it is needed: a control, a rule or a speed pattern may change the link
     struct cg_leakage *leakage; // once it is needed
     int *group_room;            // [node_count + link_count] or NULL: the caller's, for a group that is used at once
     unsigned work;              // since the task was last polled

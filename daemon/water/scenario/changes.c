@@ -2,6 +2,7 @@
 #include "water/report/fields.h"
 #include "water/scenario/change_step.h"
 #include "water/scenario/edit_kinds.h"
+#include "water/scenario/overrides.h"
 
 #include <string.h>
 
@@ -157,25 +158,10 @@ static cg_status operate_link(const cg_change_step *s, const cg_link *link)
                         s->model->pumps[link->pump].speed_pattern);
 }
 
-static cg_status change_link(const cg_change_step *s)
+static cg_period period_of(const cg_change_step *s, cg_name_space space)
 {
-    CG_TRY(cg_step_leakage(s));
-    return operate_link(s, &s->model->links[s->element]);
-}
-
-// Keeps what the warnings about times and overrides need. Most rows of a large batch need nothing.
-static cg_status note_period(const cg_change_step *s, cg_name_space space)
-{
-    const cg_property_set changed = s->change->given & ~CG_TIME_PROPERTIES;
-    const bool is_timed = s->start_s != CG_NONE;
-    if (!is_timed && s->builder->scenario != CG_NONE)
-        return CG_OK;
-    if (is_timed && !changed) {
-        cg_builder_note(s->builder, CG_ELEMENT_WITHOUT_VALUE, space, s->element, 0);
-        return CG_OK;
-    }
     const double *value = s->change->value;
-    const cg_period period = {
+    return (cg_period){
         .scenario = s->builder->scenario,
         .space = space,
         .element = s->element,
@@ -184,9 +170,55 @@ static cg_status note_period(const cg_change_step *s, cg_name_space space)
         .closes = cg_step_has(s, CG_PROPERTY_STATUS) ? value[CG_PROPERTY_STATUS] == CG_STATUS_CLOSED : CG_NONE,
         .sets_setting = cg_step_has(s, CG_PROPERTY_SETTING) || cg_step_has(s, CG_PROPERTY_SPEED),
         .sets_schedule = cg_step_has(s, CG_PROPERTY_SCHEDULE),
-        .only_sets_state = !(changed & ~cg_properties_with(CG_IN_SAVED_STATE)),
+        .only_sets_state = !(s->change->given & ~cg_properties_with(CG_IS_TIME | CG_IN_SAVED_STATE)),
         .yields = cg_step_has(s, CG_PROPERTY_HOLD) && value[CG_PROPERTY_HOLD] == 0,
     };
+}
+
+static cg_status find_links_that_take_orders(cg_builder *builder, cg_error *err)
+{
+    const cg_model *model = builder->model;
+    builder->takes_orders = cg_builder_alloc(builder, (size_t)model->link_count, sizeof(bool), err);
+    if (!builder->takes_orders)
+        return err->status;
+    memset(builder->takes_orders, 0, (size_t)model->link_count * sizeof(bool));
+    for (int i = 0; i < model->pump_count; i++)
+        builder->takes_orders[model->pumps[i].link] = true;
+    for (int i = 0; i < model->control_count; i++)
+        builder->takes_orders[model->controls[i].link] = true;
+    for (int i = 0; i < model->action_count; i++)
+        builder->takes_orders[model->actions[i].link] = true;
+    return CG_OK;
+}
+
+static cg_status watch_link(const cg_change_step *s)
+{
+    if (!s->builder->takes_orders)
+        CG_TRY(find_links_that_take_orders(s->builder, s->err));
+    if (!s->builder->takes_orders[s->element])
+        return CG_OK;
+    const cg_period period = period_of(s, CG_LINKS);
+    return cg_period_operates(&period) ? cg_builder_add(s->builder, cg_period_watch(&period), s->err) : CG_OK;
+}
+
+static cg_status change_link(const cg_change_step *s)
+{
+    CG_TRY(cg_step_leakage(s));
+    CG_TRY(operate_link(s, &s->model->links[s->element]));
+    return watch_link(s);
+}
+
+// Keeps what the warnings about times and overrides need. Most rows of a large batch need nothing.
+static cg_status note_period(const cg_change_step *s, cg_name_space space)
+{
+    const bool is_timed = s->start_s != CG_NONE;
+    if (!is_timed && s->builder->scenario != CG_NONE)
+        return CG_OK;
+    if (is_timed && !(s->change->given & ~CG_TIME_PROPERTIES)) {
+        cg_builder_note(s->builder, CG_ELEMENT_WITHOUT_VALUE, space, s->element, 0);
+        return CG_OK;
+    }
+    const cg_period period = period_of(s, space);
     return is_timed || cg_period_operates(&period) ? cg_builder_add_period(s->builder, period, s->err) : CG_OK;
 }
 

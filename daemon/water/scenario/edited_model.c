@@ -1,5 +1,6 @@
 // Each edit here means what it means to the engine, in shaders/water/round/edits.h.
 #include "water/scenario/edited_model.h"
+#include "water/scenario/edit_kinds.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -101,11 +102,14 @@ static void *copy_if(const editing *e, bool is_edited, void *array, size_t count
 
 static cg_status copy_edited_arrays(const editing *e, cg_error *err)
 {
-    bool has[CG_EDIT_SPEED_PATTERN + 1] = {0};
+    bool has[CG_MAX_EDIT_KINDS] = {0}, has_node_number = false, has_link_number = false;
     size_t new_factors = 0;
     const size_t spares = (size_t)e->scenarios->spare_pattern_count;
     for (const entry *it = e->entries; it < e->entries + e->due_count; it++) {
+        const cg_edit_kind *kind = &cg_edit_kinds[it->edit.kind];
         has[it->edit.kind] = true;
+        has_node_number |= kind->is_number && kind->target == CG_EDITS_NODES;
+        has_link_number |= cg_edit_is_link_value(&it->edit);
         new_factors += it->factors ? (size_t)it->edit.offset : 0;
     }
     cg_model *m = &e->edited->model;
@@ -117,13 +121,12 @@ static cg_status copy_edited_arrays(const editing *e, cg_error *err)
     m->factors = copy_if(e, patterns, m->factors, (size_t)m->factor_count, new_factors + 1, sizeof(double), &failure);
     m->demands = copy_if(e, has[CG_EDIT_BASE_DEMAND] || has[CG_EDIT_DEMAND_PATTERN], m->demands,
                          (size_t)m->demand_count, 0, sizeof(cg_demand), &failure);
-    m->nodes = copy_if(e, has[CG_EDIT_EXTRA_DEMAND] || has[CG_EDIT_EMITTER] || has[CG_EDIT_HEAD], m->nodes,
-                       (size_t)m->node_count, 0, sizeof(cg_node), &failure);
+    m->nodes =
+        copy_if(e, has_node_number || has[CG_EDIT_HEAD], m->nodes, (size_t)m->node_count, 0, sizeof(cg_node), &failure);
     m->tanks = copy_if(e, has[CG_EDIT_HEAD] || has[CG_EDIT_HEAD_PATTERN], m->tanks, (size_t)m->tank_count, 0,
                        sizeof(cg_tank), &failure);
-    m->links =
-        copy_if(e, has[CG_EDIT_ROUGHNESS] || has[CG_EDIT_DIAMETER] || has[CG_EDIT_STATUS] || has[CG_EDIT_SETTING],
-                m->links, (size_t)m->link_count, 0, sizeof(cg_link), &failure);
+    m->links = copy_if(e, has_link_number || has[CG_EDIT_STATUS] || has[CG_EDIT_SETTING], m->links,
+                       (size_t)m->link_count, 0, sizeof(cg_link), &failure);
     m->pumps = copy_if(e, has[CG_EDIT_SPEED_PATTERN], m->pumps, (size_t)m->pump_count, 0, sizeof(cg_pump), &failure);
     if (failure.status != CG_OK)
         *err = failure;
@@ -191,10 +194,7 @@ static void edit_link(cg_model *model, const cg_edit *edit)
 {
     cg_link *link = &model->links[edit->index];
     const bool is_pump = link->type == CG_PUMP;
-    if (edit->kind == CG_EDIT_ROUGHNESS || edit->kind == CG_EDIT_DIAMETER) {
-        change(edit->kind == CG_EDIT_ROUGHNESS ? &link->roughness : &link->diameter_ft, edit);
-        link->wall_per_day = cg_model_wall_per_day(model, link);
-    } else if (edit->kind == CG_EDIT_STATUS) {
+    if (edit->kind == CG_EDIT_STATUS) {
         link->state = edit->offset > 0 ? CG_OPEN : CG_CLOSED;
         link->setting = is_pump ? (double)(link->state == CG_OPEN) : CG_NO_SETTING;
     } else if (edit->operation == CG_SET || link->setting != CG_NO_SETTING) {
@@ -220,9 +220,6 @@ static void apply(cg_model *model, const entry *it)
     case CG_EDIT_DEMAND_PATTERN:
         model->demands[i].pattern = (int)edit->offset;
         break;
-    case CG_EDIT_EXTRA_DEMAND:
-        change(&model->nodes[i].added_demand_cfs, edit);
-        break;
     case CG_EDIT_EMITTER:
         model->nodes[i].emitter_coefficient = fmax(cg_edit_applied(edit, model->nodes[i].emitter_coefficient), 0);
         break;
@@ -232,8 +229,6 @@ static void apply(cg_model *model, const entry *it)
     case CG_EDIT_HEAD_PATTERN:
         model->tanks[i - model->junction_count].head_pattern = (int)edit->offset;
         break;
-    case CG_EDIT_ROUGHNESS:
-    case CG_EDIT_DIAMETER:
     case CG_EDIT_STATUS:
     case CG_EDIT_SETTING:
         edit_link(model, edit);
@@ -242,6 +237,10 @@ static void apply(cg_model *model, const entry *it)
         model->pumps[model->links[i].pump].speed_pattern = (int)edit->offset;
         break;
     default:
+        if (cg_edit_kinds[edit->kind].is_number)
+            change(cg_edit_number(model, edit->kind, i), edit);
+        if (cg_edit_is_link_value(edit))
+            model->links[i].wall_per_day = cg_model_wall_per_day(model, &model->links[i]);
         break;
     }
 }

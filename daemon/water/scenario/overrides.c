@@ -1,4 +1,26 @@
 #include "water/scenario/overrides.h"
+#include "water/model/scalar.h"
+
+#include "shaders/water/logic/overrides.h"
+
+static double watch_of(const cg_period *period)
+{
+    int gave = period->closes ? CG_GAVE_CLOSED : CG_GAVE_OPEN;
+    if (period->yields)
+        gave = CG_GAVE_NOTHING;
+    else if (period->sets_schedule)
+        gave = CG_GAVE_SCHEDULE;
+    else if (period->sets_setting)
+        gave = CG_GAVE_SETTING;
+    return cg_watch_of(gave, period->end_s == CG_NONE ? CG_NEVER_S : period->end_s);
+}
+
+cg_edit cg_period_watch(const cg_period *period)
+{
+    cg_edit edit = cg_edit_of(CG_EDIT_WATCH, period->element, CG_SET, watch_of(period));
+    edit.time_s = period->start_s;
+    return edit;
+}
 
 static bool is_listed(const cg_overrides *overrides, int link)
 {
@@ -24,16 +46,9 @@ static void find_latest(cg_overrides *overrides, int time_s)
 // The engine gives a cause only where it changed the link.
 static bool undoes(const cg_period *period, const cg_switch *change, const cg_instant *instant)
 {
-    if (period->end_s != CG_NONE && instant->time_s >= period->end_s)
-        return false;
-    if (period->yields || (change->cause == CG_BY_PATTERN && period->sets_schedule))
-        return false;
     if (change->cause == CG_BY_RULE && instant->time_s == period->start_s)
         return false; // rules are judged at the end of the step before
-    if (period->sets_setting || period->sets_schedule)
-        return true;
-    const int state = instant->state[change->link];
-    return period->closes ? state != CG_CLOSED : state == CG_CLOSED || state == CG_ACTIVE;
+    return cg_is_override(cg_given_at(watch_of(period), instant->time_s), change->cause, instant->state[change->link]);
 }
 
 void cg_overrides_observe(cg_overrides *overrides, const cg_instant *instant)
@@ -43,7 +58,7 @@ void cg_overrides_observe(cg_overrides *overrides, const cg_instant *instant)
     find_latest(overrides, instant->time_s);
     for (int i = 0; i < instant->switch_count && overrides->link_count < CG_NO_EFFECT_LISTED; i++) {
         const cg_switch *change = &instant->switches[i];
-        if (change->cause == CG_BY_HYDRAULICS || change->cause == CG_BY_SCENARIO || is_listed(overrides, change->link))
+        if (is_listed(overrides, change->link))
             continue;
         const cg_period *period = overrides->latest[change->link];
         if (!period || !undoes(period, change, instant))

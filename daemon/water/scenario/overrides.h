@@ -18,5 +18,8 @@ typedef struct cg_overrides {
     int links[CG_NO_EFFECT_LISTED]; // the first few
 } cg_overrides;
 
+// The edit with which a batch watches the period of a link that it operates.
+cg_edit cg_period_watch(const cg_period *period);
+
 // Call with every instant in turn.
 void cg_overrides_observe(cg_overrides *overrides, const cg_instant *instant);

@@ -12,18 +12,17 @@
 //   CG_EDIT_PATTERN           pattern    `offset` factors, from `column` on, or without one from series[factor] on
 //   CG_EDIT_BASE_DEMAND       demand     cfs
 //   CG_EDIT_DEMAND_PATTERN    demand     a pattern or CG_NONE; no column
-//   CG_EDIT_EXTRA_DEMAND      junction   cfs, untouched by patterns and multipliers
 //   CG_EDIT_EMITTER           junction   the coefficient as a file gives it
 //   CG_EDIT_FIXED_LEAK        junction   see cg_leak_shares
 //   CG_EDIT_GROWING_LEAK      junction   likewise
 //   CG_EDIT_HEAD              node       feet: a reservoir's head, or a tank's, kept within and scaled by its level
 //   CG_EDIT_HEAD_PATTERN      reservoir  a pattern or CG_NONE; no column
-//   CG_EDIT_ROUGHNESS         pipe       as in cg_link
-//   CG_EDIT_DIAMETER          link       feet; not of a pump
 //   CG_EDIT_STATUS            link       1 opens and 0 closes, as in [STATUS]; a check valve stays closed only if held
 //   CG_EDIT_SETTING           link       as in cg_link, of a pump or a valve other than a GPV
 //   CG_EDIT_HOLD              link       1 keeps controls and rules off it, 0 lets them act again
 //   CG_EDIT_SPEED_PATTERN     link       a pump's pattern or CG_NONE; no column. A pattern acts on a held pump too.
+//   CG_EDIT_WATCH             link       cg_watch_of, for a batch to tell whether the link is overridden; no column
+//   a plain value's           link, node as in cg_link or cg_node (shaders/water/edit_list.h); not of a pump
 //
 // Edits to one element that fall due together apply in the order of their time_s, then of the list; shared ones first.
 typedef struct cg_edit {
@@ -35,7 +34,8 @@ typedef struct cg_edit {
     double factor, offset;
 } cg_edit;
 
-enum { CG_EDIT_KINDS = 16 };
+#define CG_VALUE_EDIT(X, number, code, name) CG_EDIT_##code = (number),
+enum { CG_PLAIN_VALUES(CG_VALUE_EDIT, _) };
 
 // An edit with a constant operand, at the start.
 static inline cg_edit cg_edit_of(int kind, int index, int operation, double operand)

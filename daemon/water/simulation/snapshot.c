@@ -140,11 +140,10 @@ static void show_nodes(const cg_network *network, const cg_state *state, bool ha
     memcpy(a.demand_cfs + count, state->inflow_cfs, (size_t)net->tank_count * sizeof(double));
 }
 
-static void show_links(cg_snapshot *snapshot, const cg_network *network, const cg_state *state, const cg_own *own,
-                       arrays a)
+static void show_links(cg_snapshot *snapshot, const cg_network *network, const cg_state *state, const cg_own *own)
 {
     const cg_net *net = &network->net;
-    const int *link_at = network->link_at, count = network->model->link_count;
+    const int *link_at = network->link_at;
     for (int i = 0; i < snapshot->instant.switch_count; i++) {
         cg_switch *change = &snapshot->switches[i];
         int k = link_at[change->link];
@@ -156,9 +155,17 @@ static void show_links(cg_snapshot *snapshot, const cg_network *network, const c
         change->flips = (int)(state->flips[k] - snapshot->flips_before[i]);
         snapshot->flips_before[i] = state->flips[k];
     }
-    for (int i = 0; a.diameter_ft && i < count; i++) {
-        a.diameter_ft[i] = state->diameter_ft[link_at[i]];
-        a.roughness[i] = state->roughness[link_at[i]];
+}
+
+#define SHOW_VALUE(X, number, code, name) a.name[i] = (job->varies_##name ? state->name : net->name)[link_at[i]];
+
+static void show_link_values(const cg_network *network, const cg_workload *job, const cg_state *state, arrays a)
+{
+    const cg_net *net = &network->net;
+    const int *link_at = network->link_at;
+    for (int i = 0; job->varies_links && i < network->model->link_count; i++) {
+        SHOW_VALUE(_, _, _, diameter_ft)
+        SHOW_VALUE(_, _, _, roughness)
     }
 }
 
@@ -197,7 +204,8 @@ void cg_snapshot_show(cg_snapshot *snapshot, const cg_network *network, const cg
     const int junction_count = network->net.junction_count, link_count = network->model->link_count;
     cg_rows_share(snapshot->pool, junction_count, (size_t)junction_count, gather_junctions, &s);
     show_nodes(network, state, own->cut_count > 0, a);
-    show_links(snapshot, network, state, own, a);
+    show_links(snapshot, network, state, own);
+    show_link_values(network, job, state, a);
     cg_rows_share(snapshot->pool, link_count, (size_t)link_count, gather_links, &s);
 }
 

@@ -1,26 +1,37 @@
 // A job's edits: in the engine's numbering, and sorted as shaders/water/round/edits.h needs them.
+#include "water/scenario/edit_kinds.h"
 #include "water/simulation/workload.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#define NOTE_VALUE(X, number, code, name) job->varies_##name |= has[number];
+#define NOTE_LINK_VALUE(X, number, code, name) job->varies_links |= has[number];
+
+static void need_outflows(cg_workload *job, int kinds)
+{
+    job->outflow_kinds = kinds > job->outflow_kinds ? kinds : job->outflow_kinds;
+}
+
 static void note_features(const cg_net *net, const cg_edit *edits, int count, cg_workload *job)
 {
+    bool has[CG_MAX_EDIT_KINDS] = {0};
     for (const cg_edit *edit = edits; edit < edits + count; edit++) {
-        int kinds = 0;
+        has[edit->kind] = true;
         if (edit->kind == CG_EDIT_PARAMETER && edit->index == CG_PRESSURE_DRIVEN)
-            kinds = CG_CONSUMERS + 1;
-        else if (edit->kind >= CG_EDIT_EMITTER && edit->kind <= CG_EDIT_GROWING_LEAK)
-            kinds = (edit->kind == CG_EDIT_EMITTER ? CG_EMITTER : CG_GROWING_LEAK) + 1;
-        job->outflow_kinds = kinds > job->outflow_kinds ? kinds : job->outflow_kinds;
-        job->varies_links |= edit->kind == CG_EDIT_ROUGHNESS || edit->kind == CG_EDIT_DIAMETER;
-        job->varies_demands |= edit->kind == CG_EDIT_BASE_DEMAND;
-        job->varies_demand_patterns |= edit->kind == CG_EDIT_DEMAND_PATTERN;
+            need_outflows(job, CG_CONSUMERS + 1);
         job->is_corrected |= edit->kind == CG_EDIT_PARAMETER && edit->index == CG_CORRECTED;
-        job->tracks_orders |= cg_has_orders(net) && (edit->kind == CG_EDIT_STATUS || edit->kind == CG_EDIT_SETTING ||
-                                                     edit->kind == CG_EDIT_SPEED_PATTERN);
-        job->adds_demand |= edit->kind == CG_EDIT_EXTRA_DEMAND;
     }
+    for (int kind = 0; kind < CG_MAX_EDIT_KINDS; kind++)
+        need_outflows(job, has[kind] ? cg_edit_kinds[kind].outflow_kinds : 0);
+    CG_PLAIN_VALUES(NOTE_VALUE, _)
+    CG_LINK_VALUES(NOTE_LINK_VALUE, _)
+    job->varies_resistance = job->varies_minor = job->varies_links;
+    job->varies_demands |= has[CG_EDIT_BASE_DEMAND];
+    job->varies_demand_patterns |= has[CG_EDIT_DEMAND_PATTERN];
+    job->tracks_orders |=
+        cg_has_orders(net) && (has[CG_EDIT_STATUS] || has[CG_EDIT_SETTING] || has[CG_EDIT_SPEED_PATTERN]);
+    job->watches_links |= job->is_batch && has[CG_EDIT_WATCH];
     job->edit_count += count;
 }
 
@@ -43,18 +54,24 @@ void cg_count_edits(const cg_net *net, const cg_workload_request *request, cg_wo
 
 static int engine_index(const cg_network *network, const cg_edit *edit)
 {
-    if (edit->kind <= CG_EDIT_PATTERN)
-        return edit->index + (edit->kind == CG_EDIT_PATTERN);
-    if (edit->kind <= CG_EDIT_DEMAND_PATTERN)
+    switch (cg_edit_kinds[edit->kind].target) {
+    case CG_EDITS_PATTERNS:
+        return edit->index + 1;
+    case CG_EDITS_DEMANDS:
         return network->category_at[edit->index];
-    return (edit->kind < CG_EDIT_ROUGHNESS ? network->node_at : network->link_at)[edit->index];
+    case CG_EDITS_NODES:
+        return network->node_at[edit->index];
+    case CG_EDITS_LINKS:
+        return network->link_at[edit->index];
+    default:
+        return edit->index;
+    }
 }
 
 // Some operands are indices too.
 static double engine_offset(const cg_network *network, const cg_edit *edit)
 {
-    if (edit->kind == CG_EDIT_DEMAND_PATTERN || edit->kind == CG_EDIT_HEAD_PATTERN ||
-        edit->kind == CG_EDIT_SPEED_PATTERN)
+    if (cg_edit_kinds[edit->kind].gives_pattern)
         return edit->offset + 1.0;
     if (edit->kind == CG_EDIT_PARAMETER && edit->index == CG_FOCUS_NODE)
         return network->node_at[(int)edit->offset];

@@ -89,14 +89,17 @@ static void preset_parameters(const cg_network *network, const cg_preset *state)
     state->tally[CG_TALLY_MAX_VELOCITY_LINK] = CG_NONE;
 }
 
+#define COPY_TABLE(name, count) \
+    memcpy(state->name, net->name, (size_t)(job->varies_##name * net->count) * sizeof(double));
+#define COPY_VALUE(count, number, code, name) COPY_TABLE(name, count)
+
 static void copy_varied_tables(const cg_network *network, const cg_workload *job, const cg_preset *state)
 {
     const cg_net *net = &network->net;
-    size_t link_bytes = (size_t)(job->varies_links * net->link_count) * sizeof(double);
-    memcpy(state->diameter_ft, net->diameter_ft, link_bytes);
-    memcpy(state->roughness, net->roughness, link_bytes);
-    memcpy(state->resistance, net->resistance, link_bytes);
-    memcpy(state->minor, net->minor, link_bytes);
+    CG_LINK_VALUES(COPY_VALUE, link_count)
+    CG_NODE_VALUES(COPY_VALUE, node_count)
+    COPY_TABLE(resistance, link_count)
+    COPY_TABLE(minor, link_count)
     for (int device = 0; job->is_corrected && device < net->device_count; device++) {
         const cg_link *link = &network->model->links[net->link_source[net->pipe_slots + device]];
         state->latest_setting[device] = link->setting == CG_NO_SETTING ? link->written_setting : link->setting;

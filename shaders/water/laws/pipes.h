@@ -2,7 +2,7 @@
 #ifndef CG_WATER_PIPES_H
 #define CG_WATER_PIPES_H
 
-#define WIDE_LINK(name, k) (JOB(varies_links) != 0 ? WIDE(name, k) : WIDE_TABLE(name, k))
+#define WIDE_LINK(name, k) (JOB(varies_##name) != 0 ? WIDE(name, k) : WIDE_TABLE(name, k))
 
 // A loss h = secant * q, and its gradient dh/dq.
 CG_STRUCT(cg_slopes)

@@ -26,6 +26,11 @@ CG_FN bool cg_is_fresh(cg_lane s)
     return OWN(instant) == 0 && !HAS(CG_IS_RESUMED | CG_IS_WARM);
 }
 
+CG_FN int cg_outflow_of_edit(int kind)
+{
+    return kind == CG_EDIT_EMITTER ? CG_EMITTER : kind == CG_EDIT_FIXED_LEAK ? CG_FIXED_LEAK : CG_GROWING_LEAK;
+}
+
 // An outflow that appears starts as in EPANET, or, where the junction's head is known, on its own law.
 CG_FN void cg_edit_outflow(cg_lane s, int kind, int j, int operation, double operand)
 {
@@ -63,16 +68,33 @@ CG_FN void cg_edit_head(cg_lane s, int node, int operation, double operand)
     STATE(volume_ft3, tank) = cg_tank_volume_ft3(s, tank, STATE(head_ft, node));
 }
 
-CG_FN void cg_edit_dimension(cg_lane s, int kind, int k, int operation, double operand)
+// A link whose size or status is edited before the first solution starts with the flow that the file would give it.
+CG_FN void cg_restart_flow(cg_lane s, int k)
 {
-    if (kind == CG_EDIT_ROUGHNESS)
-        CHANGE(roughness, k, cg_edited(operation, STATE(roughness, k), operand));
-    else
-        CHANGE(diameter_ft, k, cg_edited(operation, STATE(diameter_ft, k), operand));
-    CHANGE(minor, k, cg_minor_factor(TABLE(loss_coefficient, k), STATE(diameter_ft, k)));
+    if (cg_is_fresh(s))
+        STATE(flow_cfs, k) = cg_starting_flow_cfs(s, k);
+}
+
+// What follows from the plain values of a link.
+CG_FN void cg_refit_link(cg_lane s, int k)
+{
+    double diameter_ft = LINK(diameter_ft, k);
+    CHANGE(minor, k, cg_minor_factor(LINK(minor_loss, k), diameter_ft));
     if (k < NET(pipe_slots))
-        CHANGE(resistance, k,
-               cg_pipe_resistance(NET(headloss), TABLE(length_ft, k), STATE(diameter_ft, k), STATE(roughness, k)));
+        CHANGE(resistance, k, cg_pipe_resistance(NET(headloss), LINK(length_ft, k), diameter_ft, LINK(roughness, k)));
+    cg_restart_flow(s, k);
+}
+
+#define CG_IS_KIND(X, number, code, name) || kind == (number)
+#define CG_EDIT_VALUE(X, number, code, name) \
+    if (kind == (number))                    \
+        CHANGE(name, i, cg_edited(operation, STATE(name, i), operand));
+
+CG_FN void cg_edit_plain_value(cg_lane s, int kind, int i, int operation, double operand)
+{
+    CG_PLAIN_VALUES(CG_EDIT_VALUE, _)
+    if (false CG_LINK_VALUES(CG_IS_KIND, _))
+        cg_refit_link(s, i);
 }
 
 // As a line of [STATUS] would. A check valve stays closed only while it is held.
@@ -116,6 +138,7 @@ CG_FN int cg_apply_edit(cg_lane s, int e, double operand, bool is_past)
     int kind = INPUT(edit_kind, e);
     int i = INPUT(edit_index, e);
     int operation = INPUT(edit_operation, e);
+    bool switches = kind == CG_EDIT_STATUS || kind == CG_EDIT_SETTING;
     if (kind == CG_EDIT_PARAMETER)
         STATE(parameter, i) = cg_edited(operation, STATE(parameter, i), operand);
     else if (kind == CG_EDIT_PATTERN)
@@ -124,27 +147,25 @@ CG_FN int cg_apply_edit(cg_lane s, int e, double operand, bool is_past)
         CHANGE(base_demand_cfs, i, cg_edited(operation, STATE(base_demand_cfs, i), operand));
     else if (kind == CG_EDIT_DEMAND_PATTERN)
         CHANGE(category_pattern, i, operand);
-    else if (kind == CG_EDIT_EXTRA_DEMAND)
-        CHANGE(extra_demand_cfs, i, cg_edited(operation, STATE(extra_demand_cfs, i), operand));
-    else if (kind <= CG_EDIT_GROWING_LEAK)
-        cg_edit_outflow(s, CG_EMITTER + kind - CG_EDIT_EMITTER, i, operation, operand);
+    else if (kind == CG_EDIT_EMITTER || kind == CG_EDIT_FIXED_LEAK || kind == CG_EDIT_GROWING_LEAK)
+        cg_edit_outflow(s, cg_outflow_of_edit(kind), i, operation, operand);
     else if (kind == CG_EDIT_HEAD && (!is_past || cg_is_reservoir(s, i - NET(junction_slots))))
         cg_edit_head(s, i, operation, operand);
     else if (kind == CG_EDIT_HEAD_PATTERN)
         STATE(head_pattern, i - NET(junction_slots)) = operand;
-    else if (kind == CG_EDIT_ROUGHNESS || kind == CG_EDIT_DIAMETER)
-        cg_edit_dimension(s, kind, i, operation, operand);
-    else if ((kind == CG_EDIT_STATUS || kind == CG_EDIT_SETTING) && !is_past)
+    else if (switches && !is_past)
         cg_edit_status(s, kind, i, operation, operand);
     else if (kind == CG_EDIT_HOLD)
         cg_edit_hold(s, i, operand != 0.0);
     else if (kind == CG_EDIT_SPEED_PATTERN)
         STATE(speed_pattern, i - NET(pipe_slots)) = operand;
-    if (kind < CG_EDIT_DIAMETER || kind > CG_EDIT_SETTING)
-        return 0;
-    if (cg_is_fresh(s))
-        STATE(flow_cfs, i) = cg_starting_flow_cfs(s, i);
-    return kind == CG_EDIT_DIAMETER ? 0 : CG_CHANGED;
+    else if (kind == CG_EDIT_WATCH && JOB(watches_links) != 0)
+        CHANGE(link_watch, i, operand);
+    else
+        cg_edit_plain_value(s, kind, i, operation, operand);
+    if (switches)
+        cg_restart_flow(s, i);
+    return switches ? CG_CHANGED : 0;
 }
 
 // CG_NONE for the start of the run. An empty cell means never.

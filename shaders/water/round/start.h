@@ -49,10 +49,9 @@ CG_FN int cg_follow_speed_pattern(cg_lane s, int k, int pattern)
     int state = cg_state_of(s, k);
     int found = cg_impose(s, k, speed > 0.0 ? CG_OPEN : state > CG_CLOSED ? CG_CLOSED : state, speed, CG_BY_PATTERN, 0);
     bool is_scenarios = pattern >= NET(pattern_count);
-    bool overrides = !is_scenarios && cg_last_order(s, k) == CG_ORDER_BY_SCENARIO && found != 0;
     if (found != 0 || is_scenarios)
         cg_record_order(s, k, stands ? CG_ORDER_UNDONE : is_scenarios ? CG_ORDER_BY_SCENARIO : CG_ORDER_NONE);
-    return overrides ? found | CG_OVERRODE_SCENARIO : found;
+    return found;
 }
 
 CG_FN int cg_start_device(cg_lane s, int k)
@@ -98,7 +97,7 @@ CG_FN cg_real cg_set_demands(cg_lane s, cg_lanes stale)
     cg_real multiplier = LOAD(parameter, CG_DEMAND_MULTIPLIER);
     cg_real positive_quanta = cg_uniform(0.0);
     CG_EACH_OF (j, 0, NET(junction_count), stale) {
-        cg_real extra_cfs = JOB(adds_demand) != 0 ? LOAD(extra_demand_cfs, j) : cg_uniform(0.0);
+        cg_real extra_cfs = JOB(varies_added_demand_cfs) != 0 ? LOAD(added_demand_cfs, j) : cg_uniform(0.0);
         cg_real total_cfs = cg_uniform(0.0);
         cg_real positive_cfs = cg_uniform(0.0);
         for (int c = TABLE(category_first, j), end = TABLE(category_first, j + 1); c < end; c++) {
