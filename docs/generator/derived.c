@@ -51,12 +51,13 @@ static const char *list_fields(bool of_nodes, bool of_links, const char *mark, c
 {
     words[0] = '\0';
     for (int i = 0; i < CG_FIELD_COUNT; i++) {
-        bool is_listed = cg_fields[i].space == CG_NODES ? of_nodes : of_links;
+        bool is_listed = cg_field_kinds[i].space == CG_NODES ? of_nodes : of_links;
         for (int earlier = 0; earlier < i && of_nodes && of_links; earlier++)
-            is_listed &= strcmp(cg_fields[earlier].name, cg_fields[i].name) != 0;
+            is_listed &= strcmp(cg_field_kinds[earlier].name, cg_field_kinds[i].name) != 0;
         const size_t used = strlen(words);
         if (is_listed)
-            (void)snprintf(words + used, MAX_WORDS_BYTES - used, "%s%s%s", used ? " " : "", cg_fields[i].name, mark);
+            (void)snprintf(words + used, MAX_WORDS_BYTES - used, "%s%s%s", used ? " " : "", cg_field_kinds[i].name,
+                           mark);
     }
     return words;
 }

@@ -1,14 +1,20 @@
 // What the Python package needs of the table of scenario properties.
 #include "docs/generator/generator.h"
+#include "water/model/field_kinds.h"
 #include "water/scenario/properties.h"
 
 void cg_print_scenario_quantities(FILE *file)
 {
-    fputs("\"\"\"What each scenario field measures. Generated from daemon/water/scenario/property_list.h.\"\"\"\n\n"
+    fputs("\"\"\"What each field of a scenario or a result measures. Written by `make reference`.\"\"\"\n\n"
           "SCENARIO_QUANTITIES: dict[str, str] = {\n",
           file);
     for (const cg_property_row *row = cg_properties; row < cg_properties + CG_PROPERTY_COUNT; row++)
         if (row->quantity != CG_QUANTITY_NUMBER)
             fprintf(file, "    \"%s\": \"%s\",\n", row->name, cg_quantity_names[row->quantity]);
+    fputs("}\n\n# Each result field's unit, or the member of `units` that names it.\nFIELD_UNITS: dict[str, str] = {\n",
+          file);
+    for (cg_field field = 0; field < CG_FIELD_COUNT; field++)
+        if (cg_field_unit(field, NULL) && !cg_field_kinds[field].needs_quality)
+            fprintf(file, "    \"%s\": \"%s\",\n", cg_field_kinds[field].name, cg_field_unit(field, NULL));
     fputs("}\n", file);
 }

@@ -26,6 +26,7 @@
 #include "shaders/water/laws/outflows.h"
 #include "shaders/water/laws/pumps.h"
 #include "shaders/water/laws/valves.h"
+#include "shaders/water/fields/volume.h"
 #include "shaders/water/laws/tanks.h"
 #include "shaders/water/factor/factor.h"
 #ifndef GL_core_profile // a GPU finds the heads in kernels of their own
@@ -42,6 +43,7 @@
 #include "shaders/water/round/load.h"
 #include "shaders/water/round/start.h"
 #include "shaders/water/logic/quirks.h"
+#include "shaders/water/fields/values.h"
 #include "shaders/water/fields/results.h"
 #include "shaders/water/round/advance.h"
 // clang-format on

@@ -12,6 +12,7 @@
 #ifndef CG_WATER_LAYOUT_H
 #define CG_WATER_LAYOUT_H
 #include "shaders/water/edit_list.h"
+#include "shaders/water/fields/list.h"
 #include "shaders/water/kinds.h"
 
 #define CG_PADDING 8 // arrays are padded to the widest vector
@@ -254,14 +255,6 @@
 #define CG_WATCH_NEVER 0
 #define CG_WATCH_WITH_DEMAND 1
 #define CG_WATCH_ALWAYS 2
-
-// Fields that a batch can pick or compare with observations: of nodes, then of links.
-#define CG_PICK_HEAD 0
-#define CG_PICK_PRESSURE 1
-#define CG_PICK_DEMAND 2
-#define CG_PICK_FLOW 3
-#define CG_PICK_VELOCITY 4
-#define CG_PICK_STATUS 5
 
 // Where a lane is with its scenario.
 #define CG_PHASE_WAITING (-1) // for the host to make an instant's first trial

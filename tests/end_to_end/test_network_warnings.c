@@ -43,12 +43,34 @@ Test(network_warnings, an_emitter_that_draws_water_in_is_named)
 }
 
 // The thin pipe's flow is far from settled when that of the main has.
+#define THIN_PIPE FED "Q A B 1 200 120\nThin A L 1 1 100\n[RESERVOIRS]\nL 0\n[OPTIONS]\nACCURACY 0.01\n"
+
 Test(network_warnings, heads_far_from_a_links_law_are_named)
 {
-    const cJSON *result =
-        submit(FED "Q A B 1 200 120\nThin A L 1 1 100\n[RESERVOIRS]\nL 0\n[OPTIONS]\nACCURACY 0.01\n", NULL);
+    const cJSON *result = submit(THIN_PIPE, NULL);
     cr_assert_not_null(warning(result, "headloss_error"));
     cr_expect_str_eq(test_string(warning(result, "headloss_error"), "ids.0"), "Thin");
+    test_expect_contains(test_string(warning(result, "headloss_error"), "message"), "HEADERROR");
+}
+
+Test(network_warnings, a_run_that_did_not_converge_is_not_advised_to_set_headerror)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    const char *path = test_write("model.inp", THIN_PIPE "TRIALS 1\n");
+    const cJSON *result = test_parse(test_cgctl(daemon, "submit", path, "--json").out);
+    const char *message = test_string(warning(result, "headloss_error"), "message");
+    test_expect_contains(message, "did not converge");
+    cr_expect_null(strstr(message, "HEADERROR"));
+    test_daemon_stop(daemon);
+}
+
+Test(network_warnings, a_study_names_heads_far_from_a_links_law)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    const char *path = test_write("model.inp", THIN_PIPE);
+    const cJSON *result = test_parse(test_cgctl(daemon, "criticality", path, "--json").out);
+    cr_expect_str_eq(test_string(warning(result, "headloss_error"), "ids.0"), "Thin");
+    test_daemon_stop(daemon);
 }
 
 Test(network_warnings, a_pump_that_is_cut_off_is_not_on_line)

@@ -1,7 +1,6 @@
 // The observers, fed by hand with instants of a small network whose totals are plain sums.
 #include "tests/support/support.h"
 #include "water/document/inp.h"
-#include "water/report/fields.h"
 #include "water/report/observed_run.h"
 
 #include <math.h>
@@ -70,53 +69,27 @@ static const cg_instant *at(scene *s, int time_s)
     return &s->instant;
 }
 
-static double value(const scene *s, cg_field field, int element)
-{
-    double out = 0;
-    cg_field_values(s->model, &s->instant, NULL, field, &(cg_elements){1, &element}, &out);
-    return out;
-}
-
-Test(report, derived_values_follow_epanets_definitions)
-{
-    scene s;
-    set_scene(&s);
-    cr_expect_eq(value(&s, CG_FIELD_PRESSURE, T), 5);
-    cr_expect_float_eq(value(&s, CG_FIELD_VELOCITY, P), 4 / M_PI, rounding);
-    cr_expect_eq(value(&s, CG_FIELD_VELOCITY, U), 0);
-    cr_expect_eq(value(&s, CG_FIELD_HEADLOSS, P), 7.5); // 15 ft in 2000
-    cr_expect_eq(value(&s, CG_FIELD_HEADLOSS, U), -70);
-    cr_expect_eq(value(&s, CG_FIELD_HEADLOSS, V), 20);
-    cr_expect_float_eq(value(&s, CG_FIELD_FRICTION_FACTOR, P), 39.725 * 15 / 2000, rounding);
-    cr_expect_eq(value(&s, CG_FIELD_SETTING, P), 100);
-    s.switches[V].setting = 25;
-    cr_expect_eq(value(&s, CG_FIELD_SETTING, V), 25);
-    s.state[V] = CG_CLOSED;
-    s.head_ft[B] = NAN;
-    cr_expect_eq(value(&s, CG_FIELD_HEADLOSS, V), 0);
-    cr_expect(isnan(value(&s, CG_FIELD_PRESSURE, B)));
-}
-
 Test(report, verdict_finds_where_and_when_water_goes_missing)
 {
     scene s;
     set_scene(&s);
     cg_verdict *verdict = cg_verdict_create(s.model);
-    cg_verdict_observe(verdict, at(&s, 0), 0.25, P);
+    cg_verdict_observe(verdict, at(&s, 0));
     cr_expect_eq(cg_verdict_findings(verdict).mass_imbalance.value, 0);
     s.demand_cfs[B] = 2.5;
     s.head_ft[A] = 11; // lower than B's, but A asks for nothing
     s.required_cfs[A] = 0;
-    cg_verdict_observe(verdict, at(&s, 3600), 0.125, U);
+    cg_verdict_observe(verdict, at(&s, 3600));
     cg_findings found = cg_verdict_findings(verdict);
     cr_expect(found.mass_imbalance.value == 0.5 && found.mass_imbalance.element == B);
     cr_expect_eq(found.mass_imbalance.time_s, 3600);
-    cr_expect(found.head_error.value == 0.25 && found.head_error.element == P && found.head_error.time_s == 0);
+    cr_expect_float_eq(found.head_error.value, 70 - 11, 1e-3); // what the pump should lift, and what it does
+    cr_expect(found.head_error.element == U && found.head_error.time_s == 3600);
     cr_expect(found.lowest_pressure.value == 30 && found.lowest_pressure.element == B);
     cr_expect(found.highest_pressure.value == 60 && found.highest_pressure.element == A);
 
     s.flow_cfs[P] = NAN;
-    cg_verdict_observe(verdict, at(&s, 7200), 0, U);
+    cg_verdict_observe(verdict, at(&s, 7200));
     cr_expect(isinf(cg_verdict_findings(verdict).mass_imbalance.value), "a NaN must not pass for balanced");
     cg_verdict_destroy(verdict);
 }
@@ -246,7 +219,7 @@ Test(report, events_are_changes_with_their_cause)
     cr_expect(!cg_events_next(events, &event), "nothing changed");
 
     s.state[U] = CG_CLOSED;
-    s.switches[U] = (cg_switch){U, 0, CG_BY_RULE, 3, 0};
+    s.switches[U] = (cg_switch){U, .cause = CG_BY_RULE, .cause_index = 3};
     s.switches[V].setting = 35;
     cg_events_observe(events, at(&s, 120));
     cr_assert(cg_events_next(events, &event));

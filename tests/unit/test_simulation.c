@@ -15,7 +15,7 @@ static const char *const town =
     "[PATTERNS]\nDAY 0.5 1 2 1.5\n[CONTROLS]\nLINK U CLOSED IF NODE T ABOVE 9\nLINK U OPEN IF NODE T BELOW 3\n";
 enum { B = 1, C = 2, T = 4, R = 2, U = 3 };
 static const cg_pick picks[PICKS] = {
-    {CG_PICK_HEAD, T, 1}, {CG_PICK_HEAD, C, 1}, {CG_PICK_FLOW, U, 1}, {CG_PICK_DEMAND, C, 1}};
+    {CG_FIELD_HEAD, T, 1}, {CG_FIELD_HEAD, C, 1}, {CG_FIELD_FLOW, U, 1}, {CG_FIELD_DEMAND, C, 1}};
 
 typedef struct seen {
     double values[COUNT][PICKS];

@@ -83,7 +83,7 @@ water_batch water_run_batch(const cg_network *network, const cg_scenarios *scena
     cg_pick *picks = calloc((size_t)batch.width, sizeof *picks);
     for (int i = 0; i < batch.width; i++)
         picks[i] =
-            i < model->node_count ? (cg_pick){CG_PICK_HEAD, i, 1} : (cg_pick){CG_PICK_FLOW, i - model->node_count, 1};
+            i < model->node_count ? (cg_pick){CG_FIELD_HEAD, i, 1} : (cg_pick){CG_FIELD_FLOW, i - model->node_count, 1};
     int end_s = options.duration_s + (options.start_state_count ? cg_state_time_s(options.start_states) : 0);
     options.picks = picks;
     options.pick_count = batch.width;

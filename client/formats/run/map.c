@@ -6,36 +6,35 @@
 #include "client/formats/formats.h"
 #include "client/formats/run/text.h"
 #include "proto/codes.h"
+#include "water/model/field_kinds.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct field {
-    const char *name, *label;
-    const char *unit; // a key of the result's units
+    const char *name, *label; // without a label, the page makes one of the name
     cg_map_worse worse;
     bool has_min, has_max;
     bool is_optional; // left out unless the user chose it
 } field;
 
-// In the order of the table's columns.
-static const field fields[] = {
-    {"pressure", "Pressure", "pressure", CG_WORSE_LOW, .has_min = true, .has_max = true},
-    {"head", "Head", .unit = "head"},
-    {"demand", "Demand", .unit = "flow"},
-    {"velocity", "Velocity", "velocity", CG_WORSE_HIGH, .has_max = true},
-    {"flow", "Flow", .unit = "flow"},
+// The first of the table's columns, in order. Any other field follows them, if the user chose it.
+static const field leading_fields[] = {
+    {"pressure", "Pressure", CG_WORSE_LOW, .has_min = true, .has_max = true},
+    {"head", .label = "Head"},
+    {"demand", .label = "Demand"},
+    {"velocity", "Velocity", CG_WORSE_HIGH, .has_max = true},
+    {"flow", .label = "Flow"},
     {"headloss", "Head loss", .worse = CG_WORSE_HIGH},
-    {"quality", "Quality", "quality", .has_min = true, .has_max = true},
+    {"quality", "Quality", .has_min = true, .has_max = true},
     {"status", .label = "Status"},
-    {"setting", "Setting", .is_optional = true},
-    {"reaction_rate", "Reaction rate", .is_optional = true},
-    {"friction_factor", "Friction factor", .is_optional = true},
-    {"state", "State", .is_optional = true},
+    {"deficit", "Deficit", .worse = CG_WORSE_HIGH},
+    {"leak_flow", "Leak flow", .worse = CG_WORSE_HIGH},
+    {"percent_full", "Percent full", .worse = CG_WORSE_LOW},
 };
 
-enum { FIELD_COUNT = sizeof fields / sizeof *fields, MAX_FACTS = 16, MAX_STEPS = 5000, TEXT_BYTES = 512 };
+enum { FIELD_COUNT = CG_FIELD_COUNT, MAX_FACTS = 16, MAX_STEPS = 5000, TEXT_BYTES = 512 };
 
 // Where a spooled column goes.
 typedef struct track {
@@ -49,6 +48,8 @@ typedef struct track {
 typedef struct builder {
     cg_results *results;
     cg_map map;
+    field fields[FIELD_COUNT]; // each name once
+    size_t field_count;
     size_t stride;
     double *times_s, *steps;
     double pressure_limit, residual_limit;
@@ -117,10 +118,11 @@ static void describe_quality(const builder *b, cg_map_column *column)
         column->limit = &b->residual_limit;
 }
 
-static cg_map_column describe(const builder *b, const field *f)
+static cg_map_column describe(const builder *b, cg_run_group group, const field *f)
 {
     cg_map_column column = {.name = f->name, .label = f->label, .worse = f->worse, .is_series = true};
-    column.unit = f->unit ? cg_member_string(cg_results_item(b->results, "units"), f->unit) : NULL;
+    const int code = cg_field_find(group == CG_RUN_NODES ? CG_NODES : CG_LINKS, f->name);
+    column.unit = code == CG_NONE ? NULL : cg_field_unit((cg_field)code, cg_results_item(b->results, "units"));
     column.is_signed = strcmp(f->name, "flow") == 0;
     column.blank_is_cut_off = strcmp(f->name, "pressure") == 0;
     if (strcmp(f->name, "pressure") == 0)
@@ -159,7 +161,7 @@ static cg_status build_table(builder *b, cg_run_group group, cg_map_table *table
     const size_t width = b->results->id_count[group];
     cg_map_column *columns = b->columns[group];
     *table = (cg_map_table){.row_count = width, .ids = b->results->ids[group], .columns = columns};
-    for (const field *f = fields; f < fields + FIELD_COUNT; f++) {
+    for (const field *f = b->fields; f < b->fields + b->field_count; f++) {
         const cg_run_column *source = source_of(b, group, f);
         if (!source || b->map.time_count == 0)
             continue;
@@ -169,7 +171,7 @@ static cg_status build_table(builder *b, cg_run_group group, cg_map_table *table
             return fail_for_memory(err);
         t->least = t->series + b->map.time_count * width;
         t->most = t->least + width;
-        cg_map_column column = describe(b, f);
+        cg_map_column column = describe(b, group, f);
         column.values = t->series;
         columns[table->column_count++] = column;
         if (f->has_min && b->map.run_time_count > 1)
@@ -227,6 +229,19 @@ static cg_status read_steps(builder *b, cg_error *err)
     return CG_OK;
 }
 
+static void list_fields(builder *b)
+{
+    memcpy(b->fields, leading_fields, sizeof leading_fields);
+    b->field_count = sizeof leading_fields / sizeof *leading_fields;
+    for (const cg_field_kind *kind = cg_field_kinds; kind < cg_field_kinds + CG_FIELD_COUNT; kind++) {
+        size_t i = 0;
+        while (i < b->field_count && strcmp(b->fields[i].name, kind->name) != 0)
+            i++;
+        if (i == b->field_count)
+            b->fields[b->field_count++] = (field){kind->name, .is_optional = true};
+    }
+}
+
 static cg_status build(builder *b, cg_error *err)
 {
     cg_results *results = b->results;
@@ -240,9 +255,10 @@ static cg_status build(builder *b, cg_error *err)
     cg_network_summarise(map->result, add_fact, b);
     add_fact(b, "Effort", cg_network_effort(map->result).text + strlen("in "));
 
+    list_fields(b);
     size_t values_per_time = 0;
     for (cg_run_group group = CG_RUN_NODES; group <= CG_RUN_LINKS; group++)
-        for (const field *f = fields; f < fields + FIELD_COUNT; f++)
+        for (const field *f = b->fields; f < b->fields + b->field_count; f++)
             values_per_time += source_of(b, group, f) ? results->id_count[group] : 0;
     map->run_time_count = results->times.row_count;
     b->stride = cg_map_time_stride(map->run_time_count, values_per_time);

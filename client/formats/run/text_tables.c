@@ -1,6 +1,7 @@
 // Node and link values as aligned text.
 #include "client/cli/output/summary.h"
 #include "client/formats/run/text.h"
+#include "water/model/field_kinds.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,7 +14,7 @@ typedef struct table {
     size_t count;
     struct cell {
         const cg_run_column *column;
-        const char *unit;
+        const char *unit, *blank; // the second stands for a value that is null
         int width, decimals;
     } cells[CG_RUN_MAX_COLUMNS];
 } table;
@@ -30,17 +31,23 @@ static struct cell cell_for(const cg_run_column *column, const cJSON *units)
 {
     const char *name = column->name;
     int name_width = (int)strlen(name);
-    struct cell cell = {column, cg_member_string(units, name), name_width > CELL_WIDTH ? name_width : CELL_WIDTH, 3};
-    if (strcmp(name, "demand") == 0)
-        cell.unit = cg_member_string(units, "flow");
-    if (strcmp(name, "headloss") == 0)
+    struct cell cell = {column, "", "cut off", name_width > CELL_WIDTH ? name_width : CELL_WIDTH, 3};
+    const int field = cg_field_find(column->group == CG_RUN_NODES ? CG_NODES : CG_LINKS, name);
+    if (field == CG_NONE) // of a newer daemon
+        return cell;
+    const cg_field_kind *kind = &cg_field_kinds[field];
+    const char *unit = cg_field_unit((cg_field)field, units);
+    cell.unit = unit ? unit : "";
+    if (kind->elements != CG_FIELD_OF_NODES && kind->elements != CG_FIELD_OF_LINKS)
+        cell.blank = "-";
+    if (kind->quantity == CG_MEASURES_HEADLOSS)
         cell.unit = strcmp(cg_member_string(units, "head"), "m") == 0 ? "m/km; m" : "ft/kft; ft";
     // In the large flow units a house's demand would round to nothing.
     static const char *const large_units[] = {"CFS", "MGD", "IMGD", "AFD", "MLD", "CMS"};
     for (size_t i = 0; i < sizeof large_units / sizeof *large_units; i++)
         if (strcmp(cell.unit, large_units[i]) == 0)
             cell.decimals = 6;
-    if (strcmp(name, "state") == 0)
+    if (kind->is_code)
         cell.decimals = 0;
     return cell;
 }
@@ -90,7 +97,7 @@ static void write_table(const cg_results *results, const table *t, FILE *stream)
             if (cell->column == status)
                 fprintf(stream, " %*s", cell->width, cg_link_status_name(value));
             else if (isnan(value))
-                fprintf(stream, " %*s", cell->width, "cut off");
+                fprintf(stream, " %*s", cell->width, cell->blank);
             else
                 fprintf(stream, " %*.*f", cell->width, cell->decimals, value);
         }

@@ -15,7 +15,7 @@ typedef struct job {
     cg_batch_request request;
     cg_result_columns result;
     int capacity; // rows in a message
-    size_t single_run_bytes;
+    size_t quality_run_bytes;
     cg_batch_log log;
     int verdict_counts[CG_VERDICT_COUNT];
     int departure_counts[CG_DEPARTURE_COUNT];
@@ -64,8 +64,8 @@ static cg_status take_rows(void *context, const cg_batch_rows *rows, cg_error *e
         if (rows->end_states)
             part.end_states = rows->end_states + (size_t)skipped * cg_state_length(j->request.model);
         cg_result_columns_fill(result, &part);
-        if (j->request.needs_single_runs)
-            CG_TRY(cg_batch_run_singly(j->call, result, &part, &j->single_run_bytes, j->quirk_counts, err));
+        if (j->request.has_quality)
+            CG_TRY(cg_batch_run_quality(j->call, result, &part, &j->quality_run_bytes, j->quirk_counts, err));
         if (j->call->stream && part.count == room) {
             cg_result_columns_close(result);
             CG_TRY(cg_call_send_chunk(j->call, err));
@@ -81,7 +81,7 @@ static cg_status choose_backend(job *j, cg_error *err)
     options->pool = j->call->pool;
     CG_TRY(cg_call_gpu(j->call, &options->gpu, err));
     if (options->gpu && j->call->backend == CG_BACKEND_AUTO &&
-        (request->needs_single_runs ||
+        (request->has_quality ||
          cg_batch_backend(request->network, &request->set.scenarios, options, &j->call->task) != CG_BACKEND_GPU))
         options->gpu = NULL;
     return CG_OK;
@@ -94,7 +94,7 @@ static cg_status run(job *j, cg_error *err)
     cg_result_columns_init(&j->result, request);
     j->capacity = request->set.scenarios.count;
     // Single runs go chunk by chunk, and each thread needs some.
-    int least = request->needs_single_runs ? cg_pool_threads(call->pool) : 1;
+    int least = request->has_quality ? cg_pool_threads(call->pool) : 1;
     int fitting = (int)(CHUNK_BYTES / (call->result->binary ? j->result.row_bytes : j->result.text_bytes));
     if (call->stream && fitting + least < j->capacity)
         j->capacity = fitting + least;

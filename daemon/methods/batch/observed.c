@@ -12,24 +12,46 @@ typedef struct series {
     cg_doubles values;
 } series;
 
+static bool is_measurable(int field)
+{
+    return !cg_field_kinds[field].is_code && !cg_field_kinds[field].needs_quality;
+}
+
+static cg_status read_field(const cg_params *item, cg_name_space space, int *out, cg_error *err)
+{
+    char names[24 * CG_FIELD_COUNT] = "";
+    int fields[CG_FIELD_COUNT] = {0}, count = 0, choice = 0;
+    size_t size = 0;
+    for (int field = 0; field < CG_FIELD_COUNT; field++) {
+        if (cg_field_kinds[field].space != space || !is_measurable(field))
+            continue;
+        size +=
+            (size_t)snprintf(names + size, sizeof names - size, "%s%s", size ? " " : "", cg_field_kinds[field].name);
+        fields[count++] = field;
+    }
+    CG_TRY(cg_params_require(item, "field", err));
+    CG_TRY(cg_params_choice(item, "field", names, &choice, err));
+    *out = fields[choice];
+    return CG_OK;
+}
+
 static cg_status read_quantity(const cg_params *item, const cg_model *model, series *out, cg_error *err)
 {
-    enum { PRESSURE, HEAD, DEMAND, LEVEL };
-    static const cg_field node_fields[] = {CG_FIELD_PRESSURE, CG_FIELD_HEAD, CG_FIELD_DEMAND, CG_FIELD_PRESSURE};
-    const bool of_link = cg_params_get(item, "link") != NULL;
-    const char *name = of_link ? "link" : "node", *id = NULL;
-    if (of_link && cg_params_get(item, "node"))
+    const cg_name_space space = cg_params_get(item, "link") ? CG_LINKS : CG_NODES;
+    const char *name = space == CG_LINKS ? "link" : "node", *id = NULL;
+    if (space == CG_LINKS && cg_params_get(item, "node"))
         return cg_params_fail(item, "link", err, "cannot be given together with node");
     CG_TRY(cg_params_require(item, name, err));
     CG_TRY(cg_params_string(item, name, &id, err));
-    CG_TRY(cg_network_find(item, name, model, of_link ? CG_LINKS : CG_NODES, id, &out->like.index, err));
-    CG_TRY(cg_params_require(item, "field", err));
-    int choice = 0;
-    CG_TRY(cg_params_choice(item, "field", of_link ? "flow velocity" : "pressure head demand level", &choice, err));
-    cg_field field = !of_link ? node_fields[choice] : choice == 0 ? CG_FIELD_FLOW : CG_FIELD_VELOCITY;
-    out->like.field = cg_batch_pick_of(model, field, &out->scale);
-    if (!of_link && choice == LEVEL)
-        out->scale = model->units.length_per_ft;
+    CG_TRY(cg_network_find(item, name, model, space, id, &out->like.index, err));
+    CG_TRY(read_field(item, space, &out->like.field, err));
+    const cg_field field = (cg_field)out->like.field;
+    out->scale = cg_field_scale(model, field, out->like.index);
+    if (field == CG_FIELD_LEVEL) // a gauge may stand at any node, and reads the head above its elevation
+        out->like.field = CG_FIELD_PRESSURE;
+    else if (!cg_field_applies(model, field, out->like.index))
+        return cg_params_fail(item, "field", err, "is '%s', which only %s have, and '%.100s' is not one of them",
+                              cg_field_kinds[field].name, cg_field_elements_name(field), id);
     return CG_OK;
 }
 

@@ -57,19 +57,15 @@ static cg_status reserve_for_runs(void *owner, size_t size_bytes, cg_error *err)
     return status;
 }
 
-static void record(const cg_result_columns *result, const cg_observed_run *simulation, const cg_instant *instant,
-                   int scenario, int time, double *values)
+static void record(const cg_result_columns *result, const cg_observed_run *simulation, int scenario, int time,
+                   double *values)
 {
     const cg_batch_request *request = result->request;
     for (cg_field field = 0; field < CG_FIELD_COUNT; field++) {
-        const cg_elements *elements = &request->selection.elements[cg_fields[field].space];
-        if (!request->selection.fields[field] || request->first_pick[field] != CG_NONE)
+        const cg_elements *elements = &request->selection.elements[cg_field_kinds[field].space];
+        if (!request->selection.fields[field] || !cg_field_kinds[field].needs_quality)
             continue;
-        if (field == CG_FIELD_STATE)
-            for (int i = 0; i < elements->count; i++)
-                values[i] = instant->state[elements->index[i]];
-        else
-            cg_field_values(simulation->model, instant, simulation->quality, field, elements, values);
+        cg_field_values(simulation, field, elements, values);
         cg_result_columns_put(result, field, scenario, time, values);
     }
 }
@@ -86,7 +82,7 @@ static cg_status simulate(single *s, int scenario, cg_task *task, double *values
     const cg_result_columns *result = s->runs->result;
     const cg_batch_request *request = result->request;
     const cg_selection *selection = &request->selection;
-    cg_observed_run_options options = {.run = request->run, .quality = request->has_quality};
+    cg_observed_run_options options = {.run = request->run, .quality = true};
     options.run.scenario = scenario;
     if (request->options.start_state_count > 1)
         options.run.start_state += (size_t)scenario * cg_state_length(request->model);
@@ -96,7 +92,7 @@ static cg_status simulate(single *s, int scenario, cg_task *task, double *values
     for (int time = 0; status == CG_OK && time < selection->time_count && !(instant && instant->is_last);) {
         status = cg_observed_run_step(simulation, &instant, err);
         if (status == CG_OK && instant->time_s == selection->times_s[time])
-            record(result, simulation, instant, scenario, time++, values);
+            record(result, simulation, scenario, time++, values);
     }
     if (status == CG_OK) {
         s->quirks = quality_quirks(simulation);
@@ -130,8 +126,8 @@ static void run_one(void *context, int row)
     pthread_mutex_unlock(&c->lock);
 }
 
-cg_status cg_batch_run_singly(cg_call *call, const cg_result_columns *result, const cg_batch_rows *rows,
-                              size_t *reserved_bytes, int *quirk_counts, cg_error *err)
+cg_status cg_batch_run_quality(cg_call *call, const cg_result_columns *result, const cg_batch_rows *rows,
+                               size_t *reserved_bytes, int *quirk_counts, cg_error *err)
 {
     const double start_us = cg_clock_us();
     runs c = {call, result, rows, PTHREAD_MUTEX_INITIALIZER, .reserved_bytes = *reserved_bytes};

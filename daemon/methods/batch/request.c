@@ -6,35 +6,12 @@
 
 enum { MAX_PICKED = 1 << 27 };
 
-int cg_batch_pick_of(const cg_model *model, cg_field field, double *scale)
-{
-    const cg_units *units = &model->units;
-    *scale = 1;
-    switch (field) {
-    case CG_FIELD_HEAD:
-    case CG_FIELD_VELOCITY:
-        *scale = units->length_per_ft;
-        return field == CG_FIELD_HEAD ? CG_PICK_HEAD : CG_PICK_VELOCITY;
-    case CG_FIELD_PRESSURE:
-        *scale = units->pressure_per_ft;
-        return CG_PICK_PRESSURE;
-    case CG_FIELD_DEMAND:
-    case CG_FIELD_FLOW:
-        *scale = units->flow_per_cfs;
-        return field == CG_FIELD_DEMAND ? CG_PICK_DEMAND : CG_PICK_FLOW;
-    case CG_FIELD_STATUS:
-        return CG_PICK_STATUS;
-    default:
-        return CG_NONE;
-    }
-}
-
 static bool names_quality(const cg_params *report)
 {
     const cJSON *list = cg_params_get(report, "fields");
     for (const cJSON *name = list ? list->child : NULL; name; name = name->next)
         for (cg_field field = 0; field < CG_FIELD_COUNT && cJSON_IsString(name); field++)
-            if (cg_fields[field].needs_quality && strcmp(cg_fields[field].name, name->valuestring) == 0)
+            if (cg_field_kinds[field].needs_quality && strcmp(cg_field_kinds[field].name, name->valuestring) == 0)
                 return true;
     return false;
 }
@@ -64,32 +41,32 @@ static cg_status select_values(cg_call *call, const cg_params *report, cg_batch_
     return CG_OK;
 }
 
-static cg_status make_picks(cg_call *call, const cg_params *report, cg_batch_request *r, cg_error *err)
+static cg_status make_picks(cg_call *call, cg_batch_request *r, cg_error *err)
 {
     const cg_selection *selection = &r->selection;
-    size_t most = 3 * ((size_t)selection->elements[CG_NODES].count + (size_t)selection->elements[CG_LINKS].count);
-    if (most * (size_t)selection->time_count > 3 * (size_t)MAX_PICKED)
+    size_t count = 0;
+    for (cg_field field = 0; field < CG_FIELD_COUNT; field++)
+        if (selection->fields[field] && !cg_field_kinds[field].needs_quality)
+            count += (size_t)selection->elements[cg_field_kinds[field].space].count;
+    size_t element_count = (size_t)selection->elements[CG_NODES].count + (size_t)selection->elements[CG_LINKS].count;
+    if ((count > element_count ? count : element_count) * (size_t)selection->time_count > MAX_PICKED)
         return cg_fail(err, CG_ERR_LIMIT, "each scenario would return too many values; pick fewer elements or times");
-    cg_pick *picks = cg_call_alloc(call, most, sizeof *picks, err);
+    cg_pick *picks = cg_call_alloc(call, count, sizeof *picks, err);
     if (!picks)
         return err->status;
     r->options.picks = picks;
     r->options.times_s = selection->times_s;
     r->options.time_count = selection->time_count;
     for (cg_field field = 0; field < CG_FIELD_COUNT; field++) {
-        double scale = 1;
-        int pick = cg_batch_pick_of(r->model, field, &scale);
-        r->first_pick[field] = pick == CG_NONE ? CG_NONE : r->options.pick_count;
+        const cg_field_kind *kind = &cg_field_kinds[field];
         if (!selection->fields[field])
             continue;
-        if (pick == CG_NONE && !cg_fields[field].needs_quality && call->backend == CG_BACKEND_GPU)
-            return cg_params_fail(report, "fields", err, "names '%s', which a batch gives only on the cpu backend",
-                                  cg_fields[field].name);
-        r->needs_single_runs |= pick == CG_NONE;
-        r->has_quality |= cg_fields[field].needs_quality;
-        const cg_elements *elements = &selection->elements[cg_fields[field].space];
-        for (int i = 0; i < elements->count && pick != CG_NONE; i++)
-            picks[r->options.pick_count++] = (cg_pick){pick, elements->index[i], scale};
+        r->has_quality |= kind->needs_quality;
+        r->first_pick[field] = r->options.pick_count;
+        const cg_elements *elements = &selection->elements[kind->space];
+        for (int i = 0; i < elements->count && !kind->needs_quality; i++)
+            picks[r->options.pick_count++] =
+                (cg_pick){field, elements->index[i], cg_field_scale(r->model, field, elements->index[i])};
     }
     return CG_OK;
 }
@@ -161,6 +138,6 @@ cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *
     out->options.guess = out->set.base.shared_count > 0 ? &out->set.base : NULL;
     CG_TRY(cg_warn_no_effect_in_batch(call, out->model, &out->set, &out->options, err));
     CG_TRY(select_values(call, &report, out, err));
-    CG_TRY(make_picks(call, &report, out, err));
+    CG_TRY(make_picks(call, out, err));
     return cg_batch_observed_param(&report, out, err);
 }

@@ -8,13 +8,12 @@ typedef struct cg_batch_request {
     const cg_network *network;
     const cg_model *model;
     cg_scenario_set set;
-    cg_run_options run;       // the times, for a single run of one scenario
-    cg_batch_options options; // all but the backend
-    cg_selection selection;   // its times_s is never NULL
-    // Where each selected field begins among the picks, or CG_NONE for one that only single runs give.
-    int first_pick[CG_FIELD_COUNT];
-    bool needs_single_runs, has_quality;
-    double threshold; // in the file's unit of pressure
+    cg_run_options run;             // the times, for a single run of one scenario
+    cg_batch_options options;       // all but the backend
+    cg_selection selection;         // its times_s is never NULL
+    int first_pick[CG_FIELD_COUNT]; // where each selected hydraulic field begins among the picks
+    bool has_quality;               // a field of water quality is selected
+    double threshold;               // in the file's unit of pressure
     bool wants_node_pressure, is_single_precision, only_checks;
 } cg_batch_request;
 
@@ -22,6 +21,3 @@ cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *
 
 // Reads `observed` from `report` into the options.
 cg_status cg_batch_observed_param(const cg_params *report, cg_batch_request *request, cg_error *err);
-
-// The CG_PICK_* that gives a field, with the file's units per internal unit in *scale; or CG_NONE.
-int cg_batch_pick_of(const cg_model *model, cg_field field, double *scale);

@@ -64,19 +64,25 @@ static void add_summaries(cg_result_columns *result)
 #undef OF
 }
 
+static void add_fields(cg_result_columns *result, cg_name_space space)
+{
+    const cg_selection *selection = &result->request->selection;
+    const cg_dtype real = result->request->is_single_precision ? CG_F32 : CG_F64;
+    const cg_shape shape = {3, {1, (size_t)selection->time_count, (size_t)selection->elements[space].count}};
+    for (cg_field field = 0; field < CG_FIELD_COUNT; field++) {
+        const cg_field_kind *kind = &cg_field_kinds[field];
+        if (selection->fields[field] && kind->space == space)
+            add_column(result, (cg_batch_column){space_groups[space], kind->name, FIELD, kind->is_code ? CG_U8 : real,
+                                                 shape, .source = field});
+    }
+}
+
 void cg_result_columns_init(cg_result_columns *result, const cg_batch_request *request)
 {
-    const cg_selection *selection = &request->selection;
     *result = (cg_result_columns){.request = request};
     add_summaries(result);
-    for (cg_field field = 0; field < CG_FIELD_COUNT; field++) {
-        const cg_field_kind *kind = &cg_fields[field];
-        cg_dtype real = request->is_single_precision ? CG_F32 : CG_F64;
-        cg_shape shape = {3, {1, (size_t)selection->time_count, (size_t)selection->elements[kind->space].count}};
-        if (selection->fields[field])
-            add_column(result, (cg_batch_column){space_groups[kind->space], kind->name, FIELD,
-                                                 kind->is_code ? CG_U8 : real, shape, .source = field});
-    }
+    add_fields(result, CG_NODES);
+    add_fields(result, CG_LINKS);
     if (request->options.wants_end_states)
         add_column(result, (cg_batch_column){.name = "end_state",
                                              .meaning = END_STATE,
@@ -144,7 +150,7 @@ static void write_code(const cg_result_columns *result, const cg_batch_column *c
         cg_write_string(result->writer, NULL,
                         cg_element_id(result->request->model, column->meaning == NODE ? CG_NODES : CG_LINKS, code));
     else if (column->meaning == FIELD && column->source == CG_FIELD_STATUS)
-        cg_write_string(result->writer, NULL, cg_status_names[code]);
+        cg_write_string(result->writer, NULL, cg_link_status_words[code]);
     else
         cg_write_int(result->writer, NULL, code);
 }
@@ -283,7 +289,7 @@ void cg_result_columns_fill(cg_result_columns *result, const cg_batch_rows *rows
             fill_summary(column, at, rows);
         else if (column->meaning == END_STATE)
             memcpy(column->data + at * column->row_bytes, rows->end_states, (size_t)rows->count * column->row_bytes);
-        else if (result->request->first_pick[column->source] != CG_NONE)
+        else if (!cg_field_kinds[column->source].needs_quality)
             fill_field(result->request, column, at, rows);
         else // null in every type, until a single run gives the values
             memset(column->data + at * column->row_bytes, NO_CODE, (size_t)rows->count * column->row_bytes);

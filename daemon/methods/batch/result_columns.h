@@ -3,7 +3,7 @@
 #pragma once
 #include "methods/batch/request.h"
 
-enum { CG_VERDICT_COUNT = 3, CG_BATCH_MAX_COLUMNS = 32 };
+enum { CG_VERDICT_COUNT = 3, CG_BATCH_MAX_COLUMNS = 24 + CG_FIELD_COUNT };
 extern const char *const cg_verdict_names[CG_VERDICT_COUNT];
 
 typedef struct cg_batch_column {
@@ -29,17 +29,18 @@ typedef struct cg_result_columns {
 
 void cg_result_columns_init(cg_result_columns *result, const cg_batch_request *request);
 
-// Once, before the sheet is first opened: memory for the most rows that a message will hold.
+// Once, before the columns are first opened: memory for the most rows that a message will hold.
 cg_status cg_result_columns_reserve(cg_result_columns *result, cg_call *call, int capacity, cg_error *err);
 
-// Nothing else may be written to the writer's payload until the sheet is closed. With `names_elements`, the message
+// Nothing else may be written to the writer's payload until the columns are closed. With `names_elements`, the message
 // gets "times" and the IDs of the selected nodes and links.
 cg_status cg_result_columns_open(cg_result_columns *result, cg_writer *writer, int first, int count,
                                  bool names_elements, cg_error *err);
-void cg_result_columns_fill(cg_result_columns *result, const cg_batch_rows *rows); // which lie within the sheet's
+void cg_result_columns_fill(cg_result_columns *result,
+                            const cg_batch_rows *rows); // which lie within those it is open for
 void cg_result_columns_close(cg_result_columns *result);
 
-// Stores one time of a field that the engine does not pick. Threads may do so at once for different scenarios.
+// Stores one time of a field of water quality. Threads may do so at once for different scenarios.
 void cg_result_columns_put(const cg_result_columns *result, cg_field field, int scenario, int time,
                            const double *values);
 

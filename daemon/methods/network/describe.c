@@ -30,7 +30,7 @@ static void write_status_words(cg_writer *writer, const char *key, const uint8_t
 {
     cg_write_list(writer, key);
     for (size_t i = 0; i < count; i++)
-        cg_write_string(writer, NULL, cg_status_names[statuses[i]]);
+        cg_write_string(writer, NULL, cg_link_status_words[statuses[i]]);
     cg_write_end(writer);
 }
 

@@ -110,32 +110,39 @@ void cg_network_warn_notices(cg_call *call, const cg_model *model)
 }
 
 static void warn_of_check(cg_call *call, const cg_model *model, cg_name_space space, cg_extreme worst, double limit,
-                          const char *code, const char *format, const char *unit)
+                          const char *code, const char *format, const char *unit, const char *advice)
 {
     if (worst.element == CG_NONE || !(worst.value > limit))
         return;
     const char *id = cg_element_id(model, space, worst.element);
     char message[320];
-    snprintf(message, sizeof message, format, worst.value, unit, id, cg_clock_time(worst.time_s).text);
+    snprintf(message, sizeof message, format, worst.value, unit, id, cg_clock_time(worst.time_s).text, advice);
     cg_call_warn(
         call, &(cg_call_warning){
                   .code = code, .message = message, .timed = true, .time_s = worst.time_s, .ids = &id, .id_count = 1});
 }
 
-void cg_network_warn_imbalance(cg_call *call, const cg_observed_run *simulation)
+void cg_network_warn_checks(cg_call *call, const cg_model *model, const cg_findings *findings, double outflow_cfs,
+                            bool converged)
 {
     // Each is well above what a loose ACCURACY and a valve's lag leave in an ordinary model.
     const double share = 0.05, least_cfs = 0.01, most_error_ft = 5;
-    const cg_model *model = simulation->model;
     const cg_units *units = &model->units;
+    const double limit_cfs = least_cfs + share * outflow_cfs;
+    warn_of_check(call, model, CG_NODES, findings->mass_imbalance, limit_cfs * units->flow_per_cfs, "mass_imbalance",
+                  "the reported flows are out of balance by %.4g %s at junction %.64s (%s)%s", units->flow_name, "");
+    warn_of_check(call, model, CG_LINKS, findings->head_error, most_error_ft * units->length_per_ft, "headloss_error",
+                  "the reported heads are %.4g %s from the head loss that the flow gives in link %.64s (%s)%s",
+                  units->length_name,
+                  converged ? ": ACCURACY hardly sees a small flow, so set HEADERROR in [OPTIONS]"
+                            : ", in a run that did not converge");
+}
+
+void cg_network_warn_imbalance(cg_call *call, const cg_observed_run *simulation)
+{
     const cg_findings findings = cg_verdict_findings(simulation->verdict);
-    const double limit_cfs = least_cfs + share * cg_balance_mean_cfs(&simulation->balance, CG_FLOW_OUTFLOW);
-    warn_of_check(call, model, CG_NODES, findings.mass_imbalance, limit_cfs * units->flow_per_cfs, "mass_imbalance",
-                  "the reported flows are out of balance by %.4g %s at junction %.64s (%s)", units->flow_name);
-    warn_of_check(call, model, CG_LINKS, findings.head_error, most_error_ft * units->length_per_ft, "headloss_error",
-                  "the reported heads are %.4g %s from the head loss that the flow gives in link %.64s (%s): ACCURACY "
-                  "hardly sees a small flow, so set HEADERROR in [OPTIONS]",
-                  units->length_name);
+    cg_network_warn_checks(call, simulation->model, &findings,
+                           cg_balance_mean_cfs(&simulation->balance, CG_FLOW_OUTFLOW), simulation->converged);
 }
 
 void cg_network_warn_run(cg_call *call, const cg_model *model, cg_warnings *warnings)

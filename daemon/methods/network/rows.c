@@ -3,7 +3,7 @@
 
 static size_t width(const cg_selection *selection, cg_field field)
 {
-    return selection->fields[field] ? (size_t)selection->elements[cg_fields[field].space].count : 0;
+    return selection->fields[field] ? (size_t)selection->elements[cg_field_kinds[field].space].count : 0;
 }
 
 size_t cg_row_size_bytes(const cg_selection *selection, bool binary)
@@ -13,7 +13,7 @@ size_t cg_row_size_bytes(const cg_selection *selection, bool binary)
     const size_t code_bytes = binary ? 1 : 7;
     size_t size_bytes = binary ? sizeof(int32_t) : 8;
     for (cg_field field = 0; field < CG_FIELD_COUNT; field++)
-        size_bytes += width(selection, field) * (cg_fields[field].is_code ? code_bytes : number_bytes);
+        size_bytes += width(selection, field) * (cg_field_kinds[field].is_code ? code_bytes : number_bytes);
     return size_bytes;
 }
 
@@ -27,7 +27,7 @@ cg_status cg_rows_init(cg_rows *rows, cg_call *call, const cg_model *model, cons
     for (cg_field field = 0; field < CG_FIELD_COUNT; field++) {
         if (!selection->fields[field])
             continue;
-        size_t value_bytes = cg_fields[field].is_code ? 1 : sizeof(double);
+        size_t value_bytes = cg_field_kinds[field].is_code ? 1 : sizeof(double);
         rows->values[field] = cg_call_alloc(call, rows->capacity, width(selection, field) * value_bytes, err);
         if (!rows->values[field])
             return err->status;
@@ -35,8 +35,9 @@ cg_status cg_rows_init(cg_rows *rows, cg_call *call, const cg_model *model, cons
     return CG_OK;
 }
 
-void cg_rows_observe(cg_rows *rows, const cg_instant *instant, const cg_quality *quality)
+void cg_rows_observe(cg_rows *rows, const cg_observed_run *run)
 {
+    const cg_instant *instant = run->instant;
     const cg_selection *selection = rows->selection;
     size_t next = rows->first + rows->count;
     if (next >= (size_t)selection->time_count)
@@ -46,12 +47,12 @@ void cg_rows_observe(cg_rows *rows, const cg_instant *instant, const cg_quality 
     for (cg_field field = 0; field < CG_FIELD_COUNT; field++) {
         if (!selection->fields[field])
             continue;
-        const cg_elements *elements = &selection->elements[cg_fields[field].space];
+        const cg_elements *elements = &selection->elements[cg_field_kinds[field].space];
         size_t start = rows->count * (size_t)elements->count;
-        if (cg_fields[field].is_code)
-            cg_field_codes(instant, field, elements, (uint8_t *)rows->values[field] + start);
+        if (cg_field_kinds[field].is_code)
+            cg_field_codes(run, field, elements, (uint8_t *)rows->values[field] + start);
         else
-            cg_field_values(rows->model, instant, quality, field, elements, (double *)rows->values[field] + start);
+            cg_field_values(run, field, elements, (double *)rows->values[field] + start);
     }
     rows->times_s[rows->count++] = instant->time_s;
 }
@@ -59,7 +60,7 @@ void cg_rows_observe(cg_rows *rows, const cg_instant *instant, const cg_quality 
 static void write_values(const cg_rows *rows, cg_writer *writer, cg_name_space space)
 {
     for (cg_field field = 0; field < CG_FIELD_COUNT; field++) {
-        const cg_field_kind *kind = &cg_fields[field];
+        const cg_field_kind *kind = &cg_field_kinds[field];
         if (!rows->selection->fields[field] || kind->space != space)
             continue;
         cg_shape shape = {2, {rows->count, width(rows->selection, field)}};

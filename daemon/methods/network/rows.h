@@ -18,8 +18,8 @@ size_t cg_row_size_bytes(const cg_selection *selection, bool binary);
 cg_status cg_rows_init(cg_rows *rows, cg_call *call, const cg_model *model, const cg_selection *selection,
                        size_t capacity, cg_error *err);
 
-// Adds a row if the instant is at a selected time. Write the rows as soon as they fill their capacity.
-void cg_rows_observe(cg_rows *rows, const cg_instant *instant, const cg_quality *quality);
+// Adds a row if the run's latest instant is at a selected time. Write the rows as soon as they fill their capacity.
+void cg_rows_observe(cg_rows *rows, const cg_observed_run *run);
 
 enum { CG_ROWS_IDS = 1, CG_ROWS_VALUES = 2 };
 

@@ -7,12 +7,12 @@
 
 static cg_status refuse_field(const cg_params *report, const char *name, cg_error *err)
 {
-    char known[256] = "";
+    char known[24 * CG_FIELD_COUNT] = "";
     size_t size = 0;
     for (cg_field field = 0; field < CG_FIELD_COUNT; field++)
-        if (field != CG_FIELD_LINK_QUALITY)
-            size +=
-                (size_t)snprintf(known + size, sizeof known - size, "%s%s", size ? ", " : "", cg_fields[field].name);
+        if (cg_field_kinds[field].space == CG_NODES || cg_field_find(CG_NODES, cg_field_kinds[field].name) == CG_NONE)
+            size += (size_t)snprintf(known + size, sizeof known - size, "%s%s", size ? ", " : "",
+                                     cg_field_kinds[field].name);
     return cg_params_fail(report, "fields", err, "names the unknown field '%.100s'; the fields are %s", name, known);
 }
 
@@ -22,9 +22,9 @@ static cg_status select_field(const cg_params *report, const cJSON *name, bool h
         return cg_params_fail(report, "fields", err, "must hold names as strings");
     bool found = false;
     for (cg_field field = 0; field < CG_FIELD_COUNT; field++) {
-        if (strcmp(cg_fields[field].name, name->valuestring) != 0)
+        if (strcmp(cg_field_kinds[field].name, name->valuestring) != 0)
             continue;
-        if (cg_fields[field].needs_quality && !has_quality)
+        if (cg_field_kinds[field].needs_quality && !has_quality)
             return cg_params_fail(report, "fields", err,
                                   "names '%s', but the file has no QUALITY option or water quality is turned off",
                                   name->valuestring);
@@ -38,8 +38,11 @@ static cg_status select_fields(const cg_params *report, bool has_quality, bool *
     const cJSON *list = cg_params_get(report, "fields");
     bool all = cJSON_IsString(list) && strcmp(list->valuestring, "all") == 0;
     if (!list || all) {
-        for (cg_field field = 0; field < CG_FIELD_COUNT; field++)
-            fields[field] = (all || cg_fields[field].is_default) && (has_quality || !cg_fields[field].needs_quality);
+        for (cg_field field = 0; field < CG_FIELD_COUNT; field++) {
+            const cg_field_kind *kind = &cg_field_kinds[field];
+            const bool is_given = kind->given == CG_GIVEN_BY_DEFAULT || (all && kind->given == CG_GIVEN_IN_ALL);
+            fields[field] = is_given && (has_quality || !kind->needs_quality);
+        }
         return CG_OK;
     }
     if (!cJSON_IsArray(list))
@@ -62,7 +65,7 @@ static cg_status select_elements(const cg_params *report, const cg_model *model,
 
     bool has_field = false;
     for (cg_field field = 0; field < CG_FIELD_COUNT; field++) {
-        if (cg_fields[field].space != space)
+        if (cg_field_kinds[field].space != space)
             continue;
         out->fields[field] = out->fields[field] && elements->count > 0;
         has_field = has_field || out->fields[field];

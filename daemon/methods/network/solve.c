@@ -165,7 +165,7 @@ static cg_status simulate(job *j, cg_error *err)
         if (!j->first_trials)
             CG_TRY(keep_first_trials(j, instant, err));
         cg_overrides_observe(&j->overrides, instant);
-        cg_rows_observe(&j->rows, instant, j->simulation->quality);
+        cg_rows_observe(&j->rows, j->simulation);
         CG_TRY(cg_log_observe(&j->log, j->model, instant, j->simulation->events, err));
         CG_TRY(keep_bounded(j, instant->is_last, err));
     } while (!instant->is_last);

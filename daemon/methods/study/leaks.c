@@ -16,7 +16,7 @@ static signature_row find_largest(const cg_sensors *sensors, const double *chang
 {
     signature_row row = {NAN, NULL};
     for (int p = 0; p < sensors->count; p++)
-        if (sensors->picks[p].field != CG_PICK_FLOW && fabs(changes[p]) > (row.sensor ? row.largest_ft : -1))
+        if (sensors->picks[p].field != CG_FIELD_FLOW && fabs(changes[p]) > (row.sensor ? row.largest_ft : -1))
             row = (signature_row){fabs(changes[p]), sensors->each[p].name};
     return row;
 }
@@ -121,7 +121,7 @@ static void mark_sensors(const cg_leaks_call *leaks)
     cg_write_string(result, "label", "Sensor");
     cg_write_list(result, "nodes");
     for (int p = 0; p < leaks->sensors.count; p++)
-        if (leaks->sensors.picks[p].field != CG_PICK_FLOW)
+        if (leaks->sensors.picks[p].field != CG_FIELD_FLOW)
             cg_write_string(result, NULL, leaks->model->nodes[leaks->sensors.picks[p].index].id);
     cg_write_end(result);
     cg_write_end(result);

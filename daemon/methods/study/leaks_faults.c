@@ -74,7 +74,7 @@ static void add_sensor(fault_report *r, const cg_leaks_call *leaks, const cg_rea
     const cg_pick *pick = &leaks->sensors.picks[p];
     if (r->stretch_count > count_before)
         r->ids[r->id_count++] =
-            cg_element_id(leaks->model, pick->field == CG_PICK_FLOW ? CG_LINKS : CG_NODES, pick->index);
+            cg_element_id(leaks->model, pick->field == CG_FIELD_FLOW ? CG_LINKS : CG_NODES, pick->index);
 }
 
 void cg_leaks_report_faults(const cg_leaks_call *leaks, const cg_readings *readings, const cg_reading_fault *faults)

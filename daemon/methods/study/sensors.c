@@ -44,10 +44,10 @@ static cg_status add_sensor(const cg_params *params, const cg_model *model, cons
     const int quantity = read_quantity(model, &id);
     if (quantity == CG_NONE)
         return refuse_name(params, model, id, err);
-    cg_pick pick = {quantity == FLOW ? CG_PICK_FLOW : quantity == HEAD ? CG_PICK_HEAD : CG_PICK_PRESSURE, 0, 1.0};
+    cg_pick pick = {quantity == FLOW ? CG_FIELD_FLOW : quantity == HEAD ? CG_FIELD_HEAD : CG_FIELD_PRESSURE, 0, 1.0};
     CG_TRY(cg_network_find(params, "sensors", model, quantity == FLOW ? CG_LINKS : CG_NODES, id, &pick.index, err));
     for (int i = 0; i < out->count; i++)
-        if (out->picks[i].index == pick.index && (out->picks[i].field == CG_PICK_FLOW) == (quantity == FLOW))
+        if (out->picks[i].index == pick.index && (out->picks[i].field == CG_FIELD_FLOW) == (quantity == FLOW))
             return cg_params_fail(params, "sensors", err, "names '%.100s' twice", id);
     const size_t size = strlen(prefixes[quantity]) + strlen(id) + 1;
     char *name = cg_call_alloc(params->call, size, 1, err);

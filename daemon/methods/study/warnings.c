@@ -28,6 +28,7 @@ cg_status cg_study_warn(cg_call *call, const cg_study *study, cg_error *err)
     if (study->unsettled_count > 0)
         warn_of_unsettled(call, study);
     cg_network_warn_run(call, study->model, study->warnings);
+    cg_network_warn_checks(call, study->model, &study->checks, study->outflow_cfs, true);
     const int departures = study->departures & ~study->warned_departures;
     const int quirks = study->quirks & ~cg_quirk_log_bits(cg_warnings_quirks(study->warnings));
     for (int bit = 0; bit < CG_DEPARTURE_COUNT; bit++)

@@ -23,36 +23,6 @@ double cg_model_setting_scale(const cg_model *model, int link_type)
     return link_type == CG_FCV ? model->units.flow_per_cfs : 1;
 }
 
-// Piecewise linear, and constant beyond the end points.
-static double interpolate(const cg_point *points, int count, double x)
-{
-    if (x <= points[0].x)
-        return points[0].y;
-    if (x > points[count - 1].x)
-        return points[count - 1].y;
-    int low = 0, high = count - 1;
-    while (high - low > 1) {
-        const int middle = low + (high - low) / 2;
-        if (points[middle].x >= x)
-            high = middle;
-        else
-            low = middle;
-    }
-    const cg_point left = points[low], right = points[high];
-    return right.y - (right.x - x) * (right.y - left.y) / (right.x - left.x);
-}
-
-double cg_model_tank_volume_ft3(const cg_model *model, int tank, double head_ft)
-{
-    const cg_tank *vessel = &model->tanks[tank];
-    if (vessel->volume_curve == CG_NONE)
-        return vessel->min_volume_ft3 + (head_ft - vessel->min_head_ft) * vessel->area_ft2;
-    const cg_curve *curve = &model->curves[vessel->volume_curve];
-    const double level =
-        (head_ft - model->nodes[model->junction_count + tank].elevation_ft) * model->units.length_per_ft;
-    return interpolate(model->curve_points + curve->first, curve->count, level) / model->units.volume_per_ft3;
-}
-
 double cg_model_wall_per_day(const cg_model *model, const cg_link *pipe)
 {
     const double factor = model->quality.roughness_correlation;

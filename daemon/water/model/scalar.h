@@ -12,4 +12,5 @@
 #define cg_is_nan(x) (!isfinite(x))
 #define CG_NAN ((double)NAN)
 
+#include "shaders/water/fields/formulas.h"
 #include "shaders/water/laws/formulas.h"

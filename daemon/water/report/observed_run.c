@@ -28,7 +28,8 @@ cg_status cg_observed_run_create(const cg_network *network, const cg_observed_ru
     cg_observed_run *s = malloc(sizeof *s);
     if (!s)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for a simulation");
-    *s = (cg_observed_run){.model = &s->edited.model, .options = *options, .task = task, .converged = true};
+    *s = (cg_observed_run){
+        .model = &s->edited.model, .options = *options, .network = network, .task = task, .converged = true};
     cg_status status = attach(s, network, err);
     if (status == CG_OK)
         *out = s;
@@ -53,6 +54,7 @@ void cg_observed_run_destroy(cg_observed_run *simulation)
 
 static void observe(cg_observed_run *s, const cg_instant *instant)
 {
+    s->instant = instant;
     s->converged = s->converged && instant->converged;
     s->time_s = instant->time_s;
     s->instant_count++;
@@ -66,11 +68,8 @@ static void observe(cg_observed_run *s, const cg_instant *instant)
     cg_balance_observe(&s->balance, s->model, s->options.run.duration_s, &from_start);
     if (s->events)
         cg_events_observe(s->events, instant);
-    if (instant->is_report_time || (instant->is_last && s->report_count == 0)) {
-        int link = CG_NONE;
-        double error_ft = cg_run_head_error_ft(s->run, instant, &link);
-        cg_verdict_observe(s->verdict, instant, error_ft, link);
-    }
+    if (instant->is_report_time || (instant->is_last && s->report_count == 0))
+        cg_verdict_observe(s->verdict, instant);
 }
 
 static cg_status advance_quality(cg_observed_run *s, const cg_instant *instant, cg_error *err)

@@ -8,6 +8,7 @@
 #include "water/report/verdict.h"
 #include "water/report/warnings.h"
 #include "water/scenario/edited_model.h"
+#include "water/simulation/run.h"
 
 #include <stdint.h>
 
@@ -23,7 +24,9 @@ typedef struct cg_observed_run {
     cg_edited_model edited;
     int edits_done; // how many of its later edits water quality has followed
     cg_observed_run_options options;
+    const cg_network *network;
     cg_task *task;
+    const cg_instant *instant; // the latest
     cg_run *run;
     cg_quality *quality; // NULL unless asked for
     cg_events *events;   // NULL unless asked for

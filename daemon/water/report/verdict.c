@@ -1,10 +1,12 @@
 #include "water/report/verdict.h"
+#include "water/report/head_check.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 struct cg_verdict {
     const cg_model *model;
+    cg_head_check *heads;
     double *inflow_cfs; // [node_count] zero at the junctions between calls
     cg_findings worst;  // in internal units
 };
@@ -16,7 +18,8 @@ cg_verdict *cg_verdict_create(const cg_model *model)
         return NULL;
     verdict->model = model;
     verdict->inflow_cfs = calloc((size_t)model->node_count + 1, sizeof *verdict->inflow_cfs);
-    if (!verdict->inflow_cfs) {
+    verdict->heads = cg_head_check_create(model);
+    if (!verdict->inflow_cfs || !verdict->heads) {
         cg_verdict_destroy(verdict);
         return NULL;
     }
@@ -29,6 +32,7 @@ void cg_verdict_destroy(cg_verdict *verdict)
 {
     if (!verdict)
         return;
+    cg_head_check_destroy(verdict->heads);
     free(verdict->inflow_cfs);
     free(verdict);
 }
@@ -73,10 +77,12 @@ static void observe_pressures(cg_verdict *verdict, const cg_instant *instant)
     verdict->worst.highest_pressure = highest;
 }
 
-void cg_verdict_observe(cg_verdict *verdict, const cg_instant *instant, double head_error_ft, int link)
+void cg_verdict_observe(cg_verdict *verdict, const cg_instant *instant)
 {
     observe_continuity(verdict, instant);
     observe_pressures(verdict, instant);
+    int link = CG_NONE;
+    const double head_error_ft = cg_head_check_error_ft(verdict->heads, instant, &link);
     if (link != CG_NONE)
         keep_worse(&verdict->worst.head_error, head_error_ft, link, instant->time_s);
 }

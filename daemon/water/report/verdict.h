@@ -1,7 +1,8 @@
 // What a run's reported values say about it, without trusting the solver: how far they are from the two laws, and
 // the extremes of pressure that customers see.
 #pragma once
-#include "water/simulation/run.h"
+#include "water/model/model.h"
+#include "water/simulation/instant.h"
 
 typedef struct cg_extreme {
     double value; // in the file's units
@@ -17,11 +18,11 @@ typedef struct cg_findings {
 
 typedef struct cg_verdict cg_verdict;
 
-// The model is borrowed. NULL when out of memory.
+// The model is borrowed, and is the scenario's. NULL when out of memory.
 cg_verdict *cg_verdict_create(const cg_model *model);
 void cg_verdict_destroy(cg_verdict *verdict); // accepts NULL
 
-// `head_error_ft` and `link` are cg_run_head_error_ft's for this instant. A tie goes to the earliest time.
-void cg_verdict_observe(cg_verdict *verdict, const cg_instant *instant, double head_error_ft, int link);
+// A tie goes to the earliest time.
+void cg_verdict_observe(cg_verdict *verdict, const cg_instant *instant);
 
 cg_findings cg_verdict_findings(const cg_verdict *verdict);

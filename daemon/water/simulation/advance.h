@@ -5,7 +5,7 @@
 #include "water/scenario/scenario.h"
 #include "water/simulation/running_statistics.h"
 
-// A value to return: CG_PICK_HEAD or one of its kin, of a node or a link, times `scale`.
+// A value to return: CG_FIELD_HEAD or one of its kin, of a node or a link, times `scale`.
 typedef struct cg_pick {
     int field, index;
     double scale;

@@ -32,9 +32,9 @@ typedef struct cg_instant {
     const int *state;       // [link_count] CG_OPEN and its kin
 
     // [link_count] the scenario's, at this time; NULL where they are the model's.
-    const double *diameter_ft, *roughness;
+    const double *length_ft, *diameter_ft, *roughness, *minor_loss;
 
-    // Only these links can change state or setting.
+    // Only these links can change state or setting, or start with another setting than the model's.
     int switch_count;
     const struct cg_switch *switches; // [switch_count] the same links at every instant, in the model's order
 
@@ -48,4 +48,5 @@ typedef struct cg_switch {
     double setting;         // as in cg_link
     int cause, cause_index; // what set it since the instant before: CG_BY_HYDRAULICS and its kin
     int flips;              // changes of state during this instant's trials
+    double opening;         // the setting that a PCV's loss follows, which may lag: see CG_QUIRK_PCV_CONTROL
 } cg_switch;

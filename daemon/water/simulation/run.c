@@ -65,15 +65,6 @@ cg_status cg_run_step(cg_run *run, const cg_instant **out, cg_error *err)
     return cg_simulation_next_instant(run->simulation, out, err);
 }
 
-double cg_run_head_error_ft(cg_run *run, const cg_instant *instant, int *link)
-{
-    const cg_simulation *sim = run->simulation;
-    cg_snapshot_restore(instant, sim->instants.snapshot.pool, sim->network, &sim->cpu.views->state);
-    double error_ft = sim->cpu.engine->head_error_ft(sim->cpu.views, link);
-    *link = *link == CG_NONE ? CG_NONE : sim->network->net.link_source[*link];
-    return error_ft;
-}
-
 size_t cg_run_cg_iterations(const cg_run *run)
 {
     const cg_iterate *iterate = run->simulation->instants.iterate;

@@ -48,11 +48,6 @@ void cg_run_destroy(cg_run *run); // accepts NULL
 // converge is a result; errors are CG_ERR_CANCELLED, CG_ERR_LIMIT and CG_ERR_DEVICE.
 cg_status cg_run_step(cg_run *run, const cg_instant **out, cg_error *err);
 
-// Recomputes each link's head loss from the instant's flows and settings, and finds the largest difference from
-// the instant's heads, over the links whose law fixes it: those that pass water, but for active PRVs, PSVs and FCVs.
-// Reads nothing of the solver's but `instant`, which must be the run's latest. *link is CG_NONE when there are none.
-double cg_run_head_error_ft(cg_run *run, const cg_instant *instant, int *link);
-
 size_t cg_run_cg_iterations(const cg_run *run); // in all its trials so far
 
 // Fills `state`, of cg_state_length, once a run that wants it has reached its duration.

@@ -7,9 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Where each of the instant's arrays lies in the scene's reals.
+// Where each of the instant's arrays lies in the snapshot's reals.
 typedef struct arrays {
-    double *head_ft, *demand_cfs, *required_cfs, *emitter_cfs, *leakage_cfs, *flow_cfs, *diameter_ft, *roughness;
+    double *head_ft, *demand_cfs, *required_cfs, *emitter_cfs, *leakage_cfs, *flow_cfs;
+    double *length_ft, *diameter_ft, *roughness, *minor_loss;
 } arrays;
 
 static arrays arrays_of(const cg_snapshot *snapshot, const cg_model *model, const cg_workload *job)
@@ -23,6 +24,8 @@ static arrays arrays_of(const cg_snapshot *snapshot, const cg_model *model, cons
     a.leakage_cfs = job->outflow_kinds > CG_FIXED_LEAK ? rest + model->junction_count : NULL;
     a.diameter_ft = job->varies_links ? rest + 2 * (size_t)model->junction_count : NULL;
     a.roughness = job->varies_links ? a.diameter_ft + model->link_count : NULL;
+    a.length_ft = job->varies_links ? a.roughness + model->link_count : NULL;
+    a.minor_loss = job->varies_links ? a.length_ft + model->link_count : NULL;
     return a;
 }
 
@@ -33,7 +36,7 @@ static void list_switches(cg_snapshot *snapshot, const cg_network *network, cons
         if (job->edit_kind[e] == CG_EDIT_STATUS || job->edit_kind[e] == CG_EDIT_SETTING)
             is_listed[network->net.link_source[job->edit_index[e]]] = true;
     for (int i = 0; i < network->model->link_count; i++)
-        if (is_listed[i] || network->can_switch[i])
+        if (is_listed[i] || network->can_switch[i] || (job->is_resumed && network->model->links[i].type > CG_PIPE))
             snapshot->switches[snapshot->instant.switch_count++].link = i;
 }
 
@@ -41,7 +44,8 @@ cg_status cg_snapshot_start(cg_snapshot *snapshot, const cg_network *network, co
                             cg_error *err)
 {
     const cg_model *model = network->model;
-    size_t links = (size_t)model->link_count + 1, real_count = 5 * (size_t)model->node_count + 3 * links;
+    size_t links = (size_t)model->link_count + 1,
+           real_count = 5 * (size_t)model->node_count + (job->varies_links ? 5 : 1) * links;
     *snapshot = (cg_snapshot){0};
     CG_TRY(cg_task_reserve(task, (real_count + 5 * links) * sizeof(double), err));
     snapshot->reals = cg_prefer_huge_pages(calloc(real_count, sizeof(double)), real_count * sizeof(double));
@@ -62,6 +66,8 @@ cg_status cg_snapshot_start(cg_snapshot *snapshot, const cg_network *network, co
                                      .element_quirks = snapshot->quirks,
                                      .diameter_ft = a.diameter_ft,
                                      .roughness = a.roughness,
+                                     .length_ft = a.length_ft,
+                                     .minor_loss = a.minor_loss,
                                      .switches = snapshot->switches};
     list_switches(snapshot, network, job);
     return CG_OK;
@@ -150,6 +156,7 @@ static void show_links(cg_snapshot *snapshot, const cg_network *network, const c
         int cause = state->cause_instant[k] == own->instant ? (int)state->cause[k] : CG_BY_HYDRAULICS;
         snapshot->states[change->link] = cg_shown_state(state->link_code[k], net->link_type[k]);
         change->setting = k < net->pipe_slots ? CG_NO_SETTING : state->setting[k - net->pipe_slots];
+        change->opening = k < net->pipe_slots ? CG_NO_SETTING : state->opening[k - net->pipe_slots];
         change->cause = cause % CG_CAUSES;
         change->cause_index = cause / CG_CAUSES;
         change->flips = (int)(state->flips[k] - snapshot->flips_before[i]);
@@ -164,8 +171,7 @@ static void show_link_values(const cg_network *network, const cg_workload *job, 
     const cg_net *net = &network->net;
     const int *link_at = network->link_at;
     for (int i = 0; job->varies_links && i < network->model->link_count; i++) {
-        SHOW_VALUE(_, _, _, diameter_ft)
-        SHOW_VALUE(_, _, _, roughness)
+        CG_LINK_VALUES(SHOW_VALUE, _)
     }
 }
 
@@ -207,30 +213,4 @@ void cg_snapshot_show(cg_snapshot *snapshot, const cg_network *network, const cg
     show_links(snapshot, network, state, own);
     show_link_values(network, job, state, a);
     cg_rows_share(snapshot->pool, link_count, (size_t)link_count, gather_links, &s);
-}
-
-typedef struct restoring {
-    const cg_instant *instant;
-    const cg_network *network;
-    const cg_state *state;
-} restoring;
-
-static void scatter_elements(void *context, int share, int first, int end)
-{
-    (void)share;
-    const restoring r = *(const restoring *)context;
-    const int node_count = r.network->model->node_count, link_count = r.network->model->link_count;
-    const double *head_ft = r.instant->head_ft;
-    for (int i = first; i < end && i < node_count; i++)
-        r.state->head_ft[r.network->node_at[i]] = isnan(head_ft[i]) ? CG_DRAINED_FT : head_ft[i];
-    for (int i = first; i < end && i < link_count; i++)
-        if (r.instant->state[i] > CG_CLOSED)
-            r.state->flow_cfs[r.network->link_at[i]] = r.instant->flow_cfs[i];
-}
-
-void cg_snapshot_restore(const cg_instant *instant, cg_pool *pool, const cg_network *network, const cg_state *state)
-{
-    const cg_model *model = network->model;
-    int count = model->node_count > model->link_count ? model->node_count : model->link_count;
-    cg_rows_share(pool, count, (size_t)count, scatter_elements, &(restoring){instant, network, state});
 }

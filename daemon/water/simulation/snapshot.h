@@ -13,7 +13,7 @@ typedef struct cg_snapshot {
     double *flips_before; // [switch_count]
 } cg_snapshot;
 
-// The caller releases the scene with cg_snapshot_free, also on failure.
+// The caller releases the snapshot with cg_snapshot_free, also on failure.
 cg_status cg_snapshot_start(cg_snapshot *snapshot, const cg_network *network, const cg_workload *job, cg_task *task,
                             cg_error *err);
 void cg_snapshot_free(cg_snapshot *snapshot);
@@ -21,6 +21,3 @@ void cg_snapshot_free(cg_snapshot *snapshot);
 // Fills all of the instant but its trials. It borrows from `state`, whose lanes are not interleaved.
 void cg_snapshot_show(cg_snapshot *snapshot, const cg_network *network, const cg_workload *job, const cg_state *state,
                       const cg_own *own);
-
-// The reverse, for a check that does not trust the solver: writes the heads and flows that were shown.
-void cg_snapshot_restore(const cg_instant *instant, cg_pool *pool, const cg_network *network, const cg_state *state);

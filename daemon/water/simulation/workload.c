@@ -1,5 +1,6 @@
 #include "water/simulation/workload.h"
 
+#include "water/model/field_kinds.h"
 #include "water/simulation/saved_state.h"
 
 #include <limits.h>
@@ -7,6 +8,21 @@
 
 // The most doubles in a scenario's result, so that a ring of a few rows fits one storage block.
 static const size_t max_result_size = (size_t)1 << 27;
+
+static bool is_metered(int field)
+{
+    return field == CG_FIELD_POWER || field == CG_FIELD_EFFICIENCY;
+}
+
+static bool needs_energy(const cg_batch_options *batch)
+{
+    bool needs = batch->wants_energy;
+    for (int p = 0; p < batch->pick_count; p++)
+        needs |= is_metered(batch->picks[p].field);
+    for (int o = 0; o < batch->observation_count; o++)
+        needs |= is_metered(batch->observations[o].field);
+    return needs;
+}
 
 static void count_features(const cg_network *network, const cg_workload_request *request, cg_workload *job)
 {
@@ -21,7 +37,7 @@ static void count_features(const cg_network *network, const cg_workload_request 
                          : network->has_emitters ? CG_EMITTER + 1
                                                  : network->model->options.pressure_driven;
     job->pattern_slots = network->net.pattern_count;
-    job->wants_energy = !batch || batch->wants_energy;
+    job->wants_energy = !batch || needs_energy(batch);
     job->goes_on_unbalanced = !batch || batch->goes_on_unbalanced;
     job->tracks_orders = (request->duration_s > 0 || request->has_started) && cg_has_orders(&network->net);
     job->kept_count = request->has_started ? request->count : 0;
@@ -59,7 +75,7 @@ static cg_status size_rows(const cg_workload_request *request, cg_workload *job,
 
 static int element_at(const cg_network *network, int field, int index)
 {
-    return field <= CG_PICK_DEMAND ? network->node_at[index] : network->link_at[index];
+    return cg_field_kinds[field].space == CG_NODES ? network->node_at[index] : network->link_at[index];
 }
 
 static void merge_marks(const cg_batch_options *batch, cg_workload *job)

@@ -1,6 +1,7 @@
 // Turns what a caller asks for into the engine's inputs.
 #pragma once
 #include "water/model/plan.h"
+#include "water/model/scalar.h"
 #include "water/simulation/advance.h"
 
 typedef struct cg_workload_request {
@@ -49,8 +50,5 @@ static inline bool cg_has_orders(const cg_net *net)
 // A link's state as the world sees it.
 static inline int cg_shown_state(double code, int link_type)
 {
-    int state = ((int)code & (CG_DEAD - 1)) >> 1;
-    if (state == CG_BACKWARDS)
-        return CG_ACTIVE;
-    return state != CG_YIELDED ? state : link_type == CG_FCV ? CG_SHORT_OF_FLOW : CG_SHORT_OF_PRESSURE;
+    return cg_reported_state(((int)code & (CG_DEAD - 1)) >> 1, link_type);
 }

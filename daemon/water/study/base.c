@@ -1,5 +1,6 @@
 // The base scenario by itself: what a study compares its scenarios with.
 #include "proto/clock_time.h"
+#include "water/model/field_kinds.h"
 #include "water/study/study.h"
 
 #include <math.h>
@@ -61,7 +62,7 @@ cg_status cg_study_solve_base(cg_study *study, int field, cg_study_values *out, 
 {
     const cg_model *model = study->model;
     cg_batch_options options = cg_study_options(study);
-    options.pick_count = field <= CG_PICK_DEMAND ? model->junction_count : model->link_count;
+    options.pick_count = cg_field_kinds[field].space == CG_NODES ? model->junction_count : model->link_count;
     options.time_count = options.duration_s / model->times.report_step_s + 1;
     cg_pick *picks = cg_study_alloc(study, (size_t)options.pick_count, sizeof *picks, err);
     int *times_s = cg_study_alloc(study, (size_t)options.time_count, sizeof *times_s, err);

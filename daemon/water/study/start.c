@@ -1,5 +1,6 @@
 // Brings the base scenario to the study's time.
 #include "proto/clock_time.h"
+#include "water/report/balance.h"
 #include "water/simulation/run.h"
 #include "water/study/peak.h"
 
@@ -44,12 +45,28 @@ static cg_status keep_solution(cg_study *study, const cg_instant *instant, cg_er
     return CG_OK;
 }
 
+static cg_status check_solution(cg_study *study, const cg_instant *instant, cg_error *err)
+{
+    const cg_model *model = &study->edited.model;
+    cg_verdict *verdict = cg_verdict_create(model);
+    if (!verdict)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory to check the study's solution");
+    cg_verdict_observe(verdict, instant);
+    study->checks = cg_verdict_findings(verdict);
+    cg_verdict_destroy(verdict);
+    cg_balance balance = {0};
+    cg_balance_observe(&balance, model, 0, instant);
+    study->outflow_cfs = balance.latest_cfs[CG_FLOW_OUTFLOW];
+    return CG_OK;
+}
+
 // One run of `base` from the present start state.
 typedef struct leg {
     int duration_s;
     bool is_watched;     // by the study's warnings
     bool keeps_solution; // the last one
-    bool looks_ahead;    // past the study's time, and leaves the study where it is
+    bool checks_solution;
+    bool looks_ahead; // past the study's time, and leaves the study where it is
 } leg;
 
 static void observe(cg_study *study, const leg *leg, const cg_instant *instant)
@@ -106,6 +123,8 @@ static cg_status step_to_end(cg_study *study, const leg *leg, cg_run *run, cg_er
         return err->status;
     cg_run_end_state(run, state);
     study->start_state = state;
+    if (leg->checks_solution)
+        CG_TRY(check_solution(study, instant, err));
     return leg->keeps_solution ? keep_solution(study, instant, err) : CG_OK;
 }
 
@@ -188,7 +207,10 @@ static cg_status arrive(cg_study *study, int time_s, bool is_first, cg_error *er
     }
     // A run over a duration goes on from the state before the solution, just as an unbroken one would.
     const double *unsolved_state = study->start_state;
-    CG_TRY(advance(study, (leg){.is_watched = restores || (is_first && span_s == 0), .keeps_solution = true}, err));
+    CG_TRY(advance(
+        study,
+        (leg){.is_watched = restores || (is_first && span_s == 0), .keeps_solution = true, .checks_solution = is_first},
+        err));
     if (study->request.duration_s == 0)
         return drop_spent_edits(study, study->time_s + 1, err);
     study->start_state = unsolved_state;

@@ -1,6 +1,7 @@
 // What every study starts from: the network under a base scenario, simulated up to one time and solved there. A study
 // then runs batches on top of that. It is used by the job's thread alone.
 #pragma once
+#include "water/report/verdict.h"
 #include "water/report/warnings.h"
 #include "water/scenario/edited_model.h"
 #include "water/scenario/overrides.h"
@@ -34,6 +35,9 @@ typedef struct cg_study {
     cg_warnings *warnings;
     int warned_departures;  // the bits of those among them
     int departures, quirks; // bits of what was met where `warnings` does not look, as in the study's own scenarios
+
+    cg_findings checks; // of the base scenario at the study's first time
+    double outflow_cfs; // likewise
 
     int time_s;
     cg_scenarios base;         // one scenario, with the edits that `start_state` does not hold already

@@ -118,31 +118,8 @@ CG_FN void cg_tally_survey(cg_lane s, cg_survey survey)
     int focus = cg_int(STATE(parameter, CG_FOCUS_NODE));
     if (focus == CG_NONE)
         return;
-    double focus_ft = cg_is_cut(s, focus) ? -CG_HUGE : STATE(head_ft, focus) - TABLE(elevation_ft, focus);
+    double focus_ft = cg_is_cut(s, focus) ? -CG_HUGE : cg_pressure_ft(s, focus);
     TALLY(CG_TALLY_FOCUS_PRESSURE_FT) = cg_min(TALLY(CG_TALLY_FOCUS_PRESSURE_FT), focus_ft);
-}
-
-// NaN for the head or pressure of a junction that is cut off. A status is 0 closed, 1 open or 2 active.
-CG_FN double cg_field_value(cg_lane s, int field, int i)
-{
-    if (field <= CG_PICK_PRESSURE) {
-        double head_ft = STATE(head_ft, i);
-        double datum_ft = field == CG_PICK_HEAD ? 0.0 : TABLE(elevation_ft, i);
-        int tank = i - NET(junction_slots);
-        if (field == CG_PICK_PRESSURE && tank >= 0 && cg_is_reservoir(s, tank)) // its elevation moves with its head
-            datum_ft += STATE(base_head_ft, tank) - TABLE(tank_min_head_ft, tank);
-        return head_ft == CG_DRAINED_FT ? CG_NAN : head_ft - datum_ft;
-    }
-    if (field == CG_PICK_DEMAND)
-        return cg_node_demand_cfs(s, i);
-    int state = cg_state_of(s, i);
-    if (state <= CG_CLOSED)
-        return 0.0;
-    if (field == CG_PICK_STATUS)
-        return cg_status_of(s, i) == CG_ACTIVE ? 2.0 : 1.0;
-    if (field == CG_PICK_FLOW)
-        return STATE(flow_cfs, i);
-    return TABLE(link_type, i) == CG_PUMP ? 0.0 : cg_abs(STATE(flow_cfs, i)) / cg_area_ft2(LINK(diameter_ft, i));
 }
 
 CG_FN void cg_tally_velocity(cg_lane s)
@@ -151,7 +128,7 @@ CG_FN void cg_tally_velocity(cg_lane s)
     double fastest = 0.0;
     double pipe = CG_HUGE;
     CG_EACH (k, NET(pipe_slots), mine) {
-        double velocity = cg_field_value(s, CG_PICK_VELOCITY, k);
+        double velocity = cg_velocity_ft_per_s(s, k);
         pipe = velocity > fastest ? cg_double(k) : pipe;
         fastest = cg_max(fastest, velocity);
     }

@@ -9,14 +9,6 @@ CG_FN bool cg_is_reservoir(cg_lane s, int tank)
     return TABLE(tank_area_ft2, tank) == 0.0;
 }
 
-CG_FN double cg_tank_volume_ft3(cg_lane s, int tank, double head_ft)
-{
-    if (TABLE(tank_curve, tank) == CG_NONE)
-        return TABLE(tank_min_ft3, tank) + TABLE(tank_area_ft2, tank) * (head_ft - TABLE(tank_min_head_ft, tank));
-    double level = (head_ft - TABLE(elevation_ft, TANK_NODE(tank))) * NET(length_per_ft);
-    return cg_curve_at(s, TABLE(tank_curve, tank), 0, level) / NET(volume_per_ft3);
-}
-
 // At a limit this is the limit itself: rounding must not leave a full tank open to more water.
 CG_FN double cg_tank_head_ft(cg_lane s, int tank, double volume_ft3)
 {

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .errors import ModelWarning, warn
+from .scenario_quantities import FIELD_UNITS
 from .units import SiUnits, Units
 from .wire import Array, Json
 
@@ -107,10 +108,20 @@ def _tables(group: Json, index: "pd.Index[Any]", units: Units) -> Tables:
     return tables
 
 
+def _unit_names(raw: Json, units: Units) -> dict[str, str]:
+    """The network's units, and those of any fields that have one of their own, such as power."""
+    fields = [*raw.get("nodes", {}), *raw.get("links", {})]
+    own = {name: FIELD_UNITS[name] for name in fields if name in FIELD_UNITS and FIELD_UNITS[name] not in units.names}
+    return units.names | {name: units.convert(unit)[1] for name, unit in own.items()}
+
+
 def make_run(raw: Json, units: Units) -> Run:
     times = pd.Index(np.asarray(raw.get("times", []), np.int64))
     return Run(
-        raw, units.names, _tables(raw.get("nodes", {}), times, units), _tables(raw.get("links", {}), times, units)
+        raw,
+        _unit_names(raw, units),
+        _tables(raw.get("nodes", {}), times, units),
+        _tables(raw.get("links", {}), times, units),
     )
 
 
@@ -128,7 +139,7 @@ def make_batch(raw: Json, scenarios: "pd.Index[Any]", description: Json, units: 
     }
     rows = pd.MultiIndex.from_product([scenarios, raw.get("times", [])], names=["scenario", "time"])
     node, link = (_tables(raw.get(space, {}), rows, units) for space in ("nodes", "links"))
-    return Batch(raw, units.names, pd.DataFrame(summary, scenarios), node, link, raw.get("end_state"))
+    return Batch(raw, _unit_names(raw, units), pd.DataFrame(summary, scenarios), node, link, raw.get("end_state"))
 
 
 def _samples(kept: Json, units: Units) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""What each scenario field measures. Generated from daemon/water/scenario/property_list.h."""
+"""What each field of a scenario or a result measures. Written by `make reference`."""
 
 SCENARIO_QUANTITIES: dict[str, str] = {
     "demand": "flow",
@@ -15,4 +15,20 @@ SCENARIO_QUANTITIES: dict[str, str] = {
     "end": "time",
     "minimum_pressure": "pressure",
     "required_pressure": "pressure",
+}
+
+# Each result field's unit, or the member of `units` that names it.
+FIELD_UNITS: dict[str, str] = {
+    "head": "head",
+    "pressure": "pressure",
+    "demand": "flow",
+    "flow": "flow",
+    "velocity": "velocity",
+    "level": "head",
+    "percent_full": "%",
+    "leak_flow": "flow",
+    "emitter_flow": "flow",
+    "deficit": "flow",
+    "power": "kW",
+    "efficiency": "%",
 }

@@ -24,8 +24,10 @@ typedef struct cg_view {
 typedef struct cg_engine {
     int lanes;
     bool (*round)(const cg_view *group); // false once every lane is idle and the queue is empty
-    // Of one scenario only. Overwrites the linearised laws, and names the link in the engine's numbering.
-    double (*head_error_ft)(const cg_view *lane, int *link);
+    // Of one scenario only: a hydraulic field of a solved instant, times `scale`. `place` gives the engine's number for
+    // each of the model's `elements`.
+    void (*read_field)(const cg_view *lane, cg_field field, const int *place, const int *elements, int count,
+                       double scale, double *out);
     // Of one scenario only: the two ends of a split trial.
     void (*linearise)(const cg_view *lane), (*finish)(const cg_view *lane);
 } cg_engine;

@@ -59,28 +59,21 @@ static void finish(cg_lane s)
     cg_finish_split_trial(s, 0, true);
 }
 
-static double head_error_ft(cg_lane s, int *link)
+// A loop for each field, so that the choice among them is made once. Adding zero turns -0 into 0.
+__attribute__((flatten)) static void read_field(cg_lane s, cg_field field, const int *place, const int *elements,
+                                                int count, double scale, double *restrict out)
 {
-    double worst_ft = -1.0;
-    *link = CG_NONE;
-    CG_EACH_WIDE (k, NET(pipe_slots), true) {
-        cg_linearise_pipe(s, k);
-        cg_wide error_ft = cg_select(cg_passes_water(WIDE(link_code, k)), cg_pipe_head_error_ft(s, k), -1.0);
-        for (int i = 0; i < CG_WIDTH && cg_any_set(error_ft > worst_ft); i++) {
-            *link = error_ft[i] > worst_ft ? k + i : *link;
-            worst_ft = cg_max(error_ft[i], worst_ft);
-        }
+#define READ(number, ...)                                                         \
+    case number:                                                                  \
+        for (int i = 0; i < count; i++)                                           \
+            out[i] = cg_field_value(s, number, place[elements[i]]) * scale + 0.0; \
+        break;
+    switch (field) {
+        CG_FIELD_LIST(READ)
+    default:
+        break;
     }
-    for (int k = NET(pipe_slots); k < NET(link_count); k++) {
-        if (cg_state_of(s, k) <= CG_CLOSED || cg_is_dead(s, k) ||
-            (cg_regulates(s, k) && cg_state_of(s, k) == CG_ACTIVE))
-            continue;
-        cg_linearise_device(s, k);
-        double error_ft = cg_device_head_error_ft(s, k);
-        *link = error_ft > worst_ft ? k : *link;
-        worst_ft = cg_max(error_ft, worst_ft);
-    }
-    return cg_max(worst_ft, 0.0);
+#undef READ
 }
 
-const cg_engine CG_ENGINE = {1, cg_round, head_error_ft, cg_begin_split_trial, finish};
+const cg_engine CG_ENGINE = {1, cg_round, read_field, cg_begin_split_trial, finish};

@@ -151,7 +151,7 @@ cg_status cg_criticality_run(cg_study *study, const cg_criticality_options *opti
         return err->status;
     CG_TRY(make_pressure_driven(study, options->limit_ft, err));
     cg_study_values intact;
-    CG_TRY(cg_study_solve_base(study, CG_PICK_PRESSURE, &intact, err));
+    CG_TRY(cg_study_solve_base(study, CG_FIELD_PRESSURE, &intact, err));
     *out = (cg_criticality){.outages = outages, .intact_unmet_cfs = intact.outcome.unmet_cfs};
     if (out->intact_unmet_cfs < noise_cfs)
         out->intact_unmet_cfs = 0;

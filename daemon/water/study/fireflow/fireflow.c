@@ -37,7 +37,7 @@ static cg_status watch_pipes(survey *s, cg_fireflow *out, cg_error *err)
 {
     const cg_model *model = s->study->model;
     cg_study_values before;
-    CG_TRY(cg_study_solve_base(s->study, CG_PICK_VELOCITY, &before, err));
+    CG_TRY(cg_study_solve_base(s->study, CG_FIELD_VELOCITY, &before, err));
     cg_pick *picks = cg_study_alloc(s->study, (size_t)model->link_count, sizeof *picks, err);
     if (!picks)
         return err->status;
@@ -46,7 +46,7 @@ static cg_status watch_pipes(survey *s, cg_fireflow *out, cg_error *err)
         if (model->links[k].type <= CG_PIPE && before.values[k] > s->limits.velocity_ft_per_s)
             out->fast_count++;
         else if (model->links[k].type <= CG_PIPE)
-            picks[count++] = (cg_pick){CG_PICK_VELOCITY, k, 1};
+            picks[count++] = (cg_pick){CG_FIELD_VELOCITY, k, 1};
     }
     s->batch.wants_velocity = out->fast_count == 0;
     if (out->fast_count > 0) {
@@ -67,7 +67,7 @@ static cg_status prepare(survey *s, cg_fireflow *out, cg_error *err)
     if (out->was_pressure_driven)
         CG_TRY(cg_study_fix_parameters(study, &demand_driven, 1, err));
     cg_study_values before;
-    CG_TRY(cg_study_solve_base(study, CG_PICK_PRESSURE, &before, err));
+    CG_TRY(cg_study_solve_base(study, CG_FIELD_PRESSURE, &before, err));
     s->limits = (cg_fire_limits){options->min_pressure_ft, options->max_flow_cfs, options->max_velocity_ft_per_s,
                                  before.values};
     s->batch = cg_study_options(study);

@@ -51,7 +51,7 @@ static cg_status find_switches(survey *s, cg_error *err)
         is_switch[model->actions[a].link] = true;
     for (int k = 0; k < model->link_count; k++) {
         s->holds[s->switch_count] = cg_edit_of(CG_EDIT_HOLD, k, CG_SET, 1.0);
-        s->statuses[s->switch_count] = (cg_pick){CG_PICK_STATUS, k, 1.0};
+        s->statuses[s->switch_count] = (cg_pick){CG_FIELD_STATUS, k, 1.0};
         s->switch_count += is_switch[k];
     }
     return CG_OK;
@@ -200,7 +200,7 @@ static void add_bias(const cg_windows *windows, double bias_ft, double *c)
 {
     const int n = windows->entry_count, m = windows->sensor_count;
     for (int i = 0; i < n; i++)
-        for (int j = i % m; j <= i && windows->picks[i % m].field != CG_PICK_FLOW; j += m)
+        for (int j = i % m; j <= i && windows->picks[i % m].field != CG_FIELD_FLOW; j += m)
             c[i * n + j] += bias_ft * bias_ft * windows->weights[i] * windows->weights[j];
 }
 

@@ -167,9 +167,9 @@ static void screen_sensor(const cg_screening *screening, int sensor)
                 .simulated = screening->scratch + times,
                 .times = screening->scratch + 2 * times,
                 .scratch = screening->scratch + 3 * times,
-                .is_flow = pick->field == CG_PICK_FLOW};
+                .is_flow = pick->field == CG_FIELD_FLOW};
     s.plain_change = s.is_flow ? plain_change_share * screening->demand_cfs : plain_change_ft;
-    s.zero_ft = pick->field == CG_PICK_HEAD ? model->nodes[pick->index].elevation_ft : 0.0;
+    s.zero_ft = pick->field == CG_FIELD_HEAD ? model->nodes[pick->index].elevation_ft : 0.0;
     if (!s.is_flow && pick->index >= model->junction_count)
         s.tank = &model->tanks[pick->index - model->junction_count];
     gather(&s);

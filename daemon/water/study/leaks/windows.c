@@ -84,7 +84,7 @@ static int find_odd_reading(const comparison *c, const cg_window *window, int se
 static void average_sensor(const comparison *c, const cg_locate_request *request, double demand_cfs, int sensor,
                            cg_windows *windows)
 {
-    const bool is_flow = c->readings->sensors[sensor].field == CG_PICK_FLOW;
+    const bool is_flow = c->readings->sensors[sensor].field == CG_FIELD_FLOW;
     const double least = is_flow ? least_error_share * demand_cfs : least_error_ft;
     double noise = is_flow ? request->noise_cfs : request->noise_ft;
     if (isnan(noise))
@@ -130,7 +130,7 @@ static cg_status lay_out(cg_study *study, const cg_readings *readings, cg_window
     memcpy(out->picks, readings->sensors, (size_t)out->sensor_count * sizeof *out->picks);
     for (int tank = 0; tank < model->tank_count; tank++)
         if (model->tanks[tank].area_ft2 > 0.0)
-            out->picks[out->pick_count++] = (cg_pick){CG_PICK_DEMAND, model->junction_count + tank, 1.0};
+            out->picks[out->pick_count++] = (cg_pick){CG_FIELD_DEMAND, model->junction_count + tank, 1.0};
     out->tank_count = out->pick_count - out->sensor_count;
     for (int w = 0; w < out->count; w++) {
         cg_window *window = &out->each[w];

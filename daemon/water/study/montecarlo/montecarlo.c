@@ -26,7 +26,7 @@ static cg_status choose_picks(cg_study *study, sampler *s, cg_error *err)
     for (int t = 0; t < time_count; t++)
         times_s[t] = study->time_s + t * step_s;
     for (int i = 0; i < request->node_count; i++) {
-        picks[i] = (cg_pick){CG_PICK_PRESSURE, request->nodes[i], 1.0};
+        picks[i] = (cg_pick){CG_FIELD_PRESSURE, request->nodes[i], 1.0};
         watch[request->nodes[i]] = CG_WATCH_WITH_DEMAND;
     }
     s->options = cg_study_options(study);
