@@ -243,14 +243,15 @@ static void count_resized(cg_quality *quality, double gained_mass)
     *(gained_mass > 0 ? &quality->mass.inflow : &quality->mass.outflow) += fabs(gained_mass);
 }
 
+#define TAKE_VALUE(X, number, code, name) pipe.name = instant->name[link];
+
 void cg_quality_change_pipe(cg_quality *quality, const cg_instant *instant, int link)
 {
     cg_segments *water = &quality->queues.each[link];
     if (quality->is_inert || !cg_holds_water(quality->model, link) || water->count == 0)
         return;
     cg_link pipe = quality->model->links[link];
-    pipe.diameter_ft = instant->diameter_ft[link];
-    pipe.roughness = instant->roughness[link];
+    CG_LINK_VALUES(TAKE_VALUE, _)
     pipe.wall_per_day = cg_model_wall_per_day(quality->model, &pipe);
     const cg_parcel before = cg_segments_contents(water, quality->clock_h);
     cg_segments_set_volume(water, cg_pipe_volume_ft3(&pipe));

@@ -29,7 +29,7 @@ void cg_quality_destroy(cg_quality *quality); // accepts NULL
 // and is then not to be called again.
 cg_status cg_quality_advance(cg_quality *quality, const cg_instant *instant, cg_error *err);
 
-// After advancing to an instant at which a scenario has changed a link's diameter or roughness, or a tank's level.
+// After advancing to an instant at which a scenario has changed a link's size or roughness, or a tank's level.
 // Water that this adds is like the water that is there.
 void cg_quality_change_pipe(cg_quality *quality, const cg_instant *instant, int link);
 void cg_quality_change_level(cg_quality *quality, const cg_instant *instant, int node);

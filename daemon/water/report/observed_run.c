@@ -1,5 +1,6 @@
 #include "water/report/observed_run.h"
 #include "base/clock.h"
+#include "water/scenario/edit_kinds.h"
 
 #include <stdlib.h>
 
@@ -79,7 +80,7 @@ static cg_status advance_quality(cg_observed_run *s, const cg_instant *instant, 
         const cg_edit *edit = &s->edited.later[s->edits_done];
         if (edit->time_s > instant->time_s)
             break;
-        if (edit->kind == CG_EDIT_ROUGHNESS || edit->kind == CG_EDIT_DIAMETER)
+        if (cg_edit_is_link_value(edit))
             cg_quality_change_pipe(s->quality, instant, edit->index);
         else if (edit->kind == CG_EDIT_HEAD)
             cg_quality_change_level(s->quality, instant, edit->index);

@@ -1,7 +1,10 @@
 // The network at one solved time, as the engine hands it to reports and to water quality. Arrays are in the
 // model's order and are valid until the run's next step.
 #pragma once
+#include "shaders/water/edit_list.h"
 #include <stdbool.h>
+
+#define CG_INSTANT_VALUE(X, number, code, name) const double *name;
 
 typedef struct cg_instant {
     int time_s;
@@ -31,8 +34,9 @@ typedef struct cg_instant {
     const double *flow_cfs; // [link_count] 0 when closed or cut off
     const int *state;       // [link_count] CG_OPEN and its kin
 
-    // [link_count] the scenario's, at this time; NULL where they are the model's.
-    const double *length_ft, *diameter_ft, *roughness, *minor_loss;
+    // [link_count] each: length_ft, diameter_ft and the other plain values at this time; all NULL where they are the
+    // model's.
+    CG_LINK_VALUES(CG_INSTANT_VALUE, _)
 
     // Only these links can change state or setting, or start with another setting than the model's.
     int switch_count;

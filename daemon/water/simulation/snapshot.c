@@ -7,10 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define VALUE_ARRAY(X, number, code, name) double *name;
+#define COUNT_VALUE(X, number, code, name) real_count += job->varies_links ? links : 0;
+#define PLACE_VALUE(X, number, code, name) a.name = (rest += model->link_count) - model->link_count;
+#define LEND_VALUE(X, number, code, name) snapshot->instant.name = a.name;
+
 // Where each of the instant's arrays lies in the snapshot's reals.
 typedef struct arrays {
     double *head_ft, *demand_cfs, *required_cfs, *emitter_cfs, *leakage_cfs, *flow_cfs;
-    double *length_ft, *diameter_ft, *roughness, *minor_loss;
+    CG_LINK_VALUES(VALUE_ARRAY, _)
 } arrays;
 
 static arrays arrays_of(const cg_snapshot *snapshot, const cg_model *model, const cg_workload *job)
@@ -22,10 +27,10 @@ static arrays arrays_of(const cg_snapshot *snapshot, const cg_model *model, cons
     double *rest = a.flow_cfs + model->link_count;
     a.emitter_cfs = job->outflow_kinds > CG_EMITTER ? rest : NULL;
     a.leakage_cfs = job->outflow_kinds > CG_FIXED_LEAK ? rest + model->junction_count : NULL;
-    a.diameter_ft = job->varies_links ? rest + 2 * (size_t)model->junction_count : NULL;
-    a.roughness = job->varies_links ? a.diameter_ft + model->link_count : NULL;
-    a.length_ft = job->varies_links ? a.roughness + model->link_count : NULL;
-    a.minor_loss = job->varies_links ? a.length_ft + model->link_count : NULL;
+    rest += 2 * (size_t)model->junction_count;
+    if (job->varies_links) {
+        CG_LINK_VALUES(PLACE_VALUE, _)
+    }
     return a;
 }
 
@@ -44,8 +49,8 @@ cg_status cg_snapshot_start(cg_snapshot *snapshot, const cg_network *network, co
                             cg_error *err)
 {
     const cg_model *model = network->model;
-    size_t links = (size_t)model->link_count + 1,
-           real_count = 5 * (size_t)model->node_count + (job->varies_links ? 5 : 1) * links;
+    size_t links = (size_t)model->link_count + 1, real_count = 5 * (size_t)model->node_count + links;
+    CG_LINK_VALUES(COUNT_VALUE, _)
     *snapshot = (cg_snapshot){0};
     CG_TRY(cg_task_reserve(task, (real_count + 5 * links) * sizeof(double), err));
     snapshot->reals = cg_prefer_huge_pages(calloc(real_count, sizeof(double)), real_count * sizeof(double));
@@ -64,11 +69,8 @@ cg_status cg_snapshot_start(cg_snapshot *snapshot, const cg_network *network, co
                                      .flow_cfs = a.flow_cfs,
                                      .state = snapshot->states,
                                      .element_quirks = snapshot->quirks,
-                                     .diameter_ft = a.diameter_ft,
-                                     .roughness = a.roughness,
-                                     .length_ft = a.length_ft,
-                                     .minor_loss = a.minor_loss,
                                      .switches = snapshot->switches};
+    CG_LINK_VALUES(LEND_VALUE, _)
     list_switches(snapshot, network, job);
     return CG_OK;
 }
