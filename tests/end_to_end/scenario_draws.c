@@ -273,6 +273,16 @@ static const char *roughness(drawing *d, int k)
     return at_link(d, k, test_format("\"roughness\":%.17g", x));
 }
 
+static const char *minor_loss(drawing *d, int k)
+{
+    const bool is_valve = d->model->links[k].type > CG_PUMP;
+    const char *id = d->model->links[k].id, *x = test_format("%g", between(d, 50, 500));
+    edit(d, is_valve ? "[VALVES]" : "[PIPES]", 0, id, 6, x);
+    if (is_valve) // whose minor loss counts while it is open
+        append(d, test_format("[STATUS]\n%s OPEN", id));
+    return at_link(d, k, test_format("\"minor_loss\":%s%s", x, is_valve ? ",\"status\":\"open\"" : ""));
+}
+
 static const char *closure(drawing *d, int k)
 {
     append(d, test_format("[STATUS]\n%s CLOSED", d->model->links[k].id));
@@ -346,6 +356,8 @@ static const struct {
     {setting, CG_LINKS, is_set_valve},
     {setting, CG_LINKS, is_pump},
     {schedule, CG_LINKS, is_pump},
+    {minor_loss, CG_LINKS, is_plain_pipe},
+    {minor_loss, CG_LINKS, is_set_valve},
 };
 
 const int test_draw_kind_count = sizeof kinds / sizeof *kinds;
