@@ -283,6 +283,23 @@ static const char *minor_loss(drawing *d, int k)
     return at_link(d, k, test_format("\"minor_loss\":%s%s", x, is_valve ? ",\"status\":\"open\"" : ""));
 }
 
+static const char *length(drawing *d, int k)
+{
+    const cg_link *link = &d->model->links[k];
+    const char *x = test_format("%.17g", between(d, 2, 5) * link->length_ft * d->model->units.length_per_ft);
+    edit(d, "[PIPES]", 0, link->id, 3, x);
+    return at_link(d, k, test_format("\"length\":%s", x));
+}
+
+static const char *leaky_length(drawing *d, int k)
+{
+    const cg_link *link = &d->model->links[k];
+    const double x = between(d, 0.3, 3), area = between(d, 1, 5);
+    edit(d, "[PIPES]", 0, link->id, 3, test_format("%.17g", x * link->length_ft * d->model->units.length_per_ft));
+    append(d, test_format("[LEAKAGE]\n%s %g 0", link->id, area));
+    return at_link(d, k, test_format("\"length_scale\":%g,\"leak_area\":%g,\"leak_expansion\":0", x, area));
+}
+
 static const char *closure(drawing *d, int k)
 {
     append(d, test_format("[STATUS]\n%s CLOSED", d->model->links[k].id));
@@ -358,6 +375,8 @@ static const struct {
     {schedule, CG_LINKS, is_pump},
     {minor_loss, CG_LINKS, is_plain_pipe},
     {minor_loss, CG_LINKS, is_set_valve},
+    {length, CG_LINKS, is_plain_pipe},
+    {leaky_length, CG_LINKS, is_plain_pipe},
 };
 
 const int test_draw_kind_count = sizeof kinds / sizeof *kinds;

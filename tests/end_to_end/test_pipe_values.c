@@ -60,11 +60,19 @@ static void check(test_client *client, const char *backend, const example *e)
 #define AT_ONE ",\"start\":\"1:00\",\"end\":\"2:00\""
 #define TABLE(columns, row) "{\"columns\":[" columns "],\"rows\":[[" row "]]}"
 
+#define LEAK "[LEAKAGE]\nP 20 0.1"
+
 static const example examples[] = {
     {AT_P("\"minor_loss\":30" AT_ONE), "400 150 100 30", .is_at_one_only = true},
     {AT_P("\"minor_loss_scale\":0"), .pipe = "400 150 100 0"},
     {TABLE("\"all.minor_loss_scale\",\"links.P.diameter\"", "10,100"), .pipe = "400 100 100 20"},
     {TABLE("\"link\",\"minor_loss\"", "\"P\",7"), .pipe = "400 150 100 7"},
+    {AT_P("\"length\":1000" AT_ONE), "1000 150 100 2", .is_at_one_only = true},
+    {AT_P("\"length_scale\":3" AT_ONE), "1200 150 100 2", .is_at_one_only = true, .both = LEAK},
+    {"{\"links\":{\"P\":[{\"length\":100},{\"leak_area_scale\":2},{\"length_scale\":2}]}}", "200 150 100 2",
+     .both = LEAK, .file = "[LEAKAGE]\nP 40 0.1"},
+    {TABLE("\"links.P.length\"", "50"), .pipe = "50 150 100 2"},
+    {TABLE("\"link\",\"length_scale\"", "\"P\",2"), "800 150 100 2", .both = LEAK},
 };
 
 static void check_all(test_daemon *daemon, const char *backend)
@@ -83,4 +91,29 @@ Test(pipe_values, match_the_edited_file)
 Test(pipe_values, match_the_edited_file_on_the_gpu)
 {
     check_all(test_daemon_start(NULL), "gpu");
+}
+
+Test(pipe_values, water_age_follows_a_timed_length)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    const cJSON *run =
+        test_call(test_connect(daemon), "network.solve", "{\"inp\":%s,\"scenario\":%s}",
+                  network(original, "QUALITY AGE\nTOLERANCE 1e-5"), AT_P("\"length\":1000,\"start\":\"1:00\""));
+    // B takes 20 L/s through P. The travel time is the pipe's volume over that flow.
+    const double hours_per_m = M_PI / 4 * 0.15 * 0.15 / 0.02 / 3600;
+    for (int hour = 1; hour <= 2; hour++) {
+        const cJSON *ages = test_item(run, test_format("nodes.quality.%d", hour));
+        cr_expect_float_eq(test_number(ages, "1") - test_number(ages, "0"), (hour == 1 ? 400 : 1000) * hours_per_m,
+                           1e-3);
+    }
+    test_daemon_stop(daemon);
+}
+
+Test(pipe_values, a_length_after_a_timed_leak_is_refused)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    const cJSON *error = test_call_error(test_connect(daemon), "network.solve", "{\"inp\":%s,\"scenario\":%s}",
+                                         network(original, ""), AT_P("\"length\":9,\"leak_area\":1" AT_ONE));
+    test_expect_contains(test_string(error, "message"), "pipe 'P' leaks in proportion to its length");
+    test_daemon_stop(daemon);
 }

@@ -1,11 +1,13 @@
-// Changes to a pipe's leakage. The engine knows only the sum of the leaks at each junction, so a change becomes the
-// difference that it makes to those sums.
+// Changes to a pipe's leakage, which is in proportion to its length. The engine knows only the sum of the leaks at each
+// junction, so a change becomes the difference that it makes to those sums.
 #include "water/scenario/change_step.h"
 
 enum { AREA, EXPANSION, LEAK_TERMS };
 
 typedef struct pipe_leak {
     double term[LEAK_TERMS];
+    double stretch;                 // its length over the file's
+    bool terms_vary, length_varies; // with time or from a cell, so that the values above do not hold throughout
 } pipe_leak;
 
 // A pipe as the changes so far leave it.
@@ -29,7 +31,7 @@ static cg_status start_tracking(cg_builder *builder, cg_error *err)
     leakage->has_leaks = false;
     for (int k = 0; k < model->link_count; k++) {
         const cg_link *link = &model->links[k];
-        const pipe_leak leak = {.term = {link->leak_area, link->leak_expansion}};
+        const pipe_leak leak = {.term = {link->leak_area, link->leak_expansion}, .stretch = 1};
         leakage->pipes[k] = (tracked_pipe){leak, leak, CG_NONE};
         leakage->has_leaks |= link->leak_area != 0 || link->leak_expansion != 0;
     }
@@ -49,17 +51,28 @@ static pipe_leak *present_leak(const cg_change_step *s)
     return &pipe->own;
 }
 
-// Adds to the leaks at the pipe's ends what this much more of a term gives at the file's length.
-static cg_status add_to_ends(const cg_change_step *s, int term, double more)
+// From this time on, the pipe's ends leak what this much more of a term gives at the file's length.
+static cg_status add_to_ends(const cg_change_step *s, int time_s, int term, double more)
 {
     double shares[LEAK_TERMS];
     cg_leak_shares(s->model, s->element, &shares[AREA], &shares[EXPANSION]);
     const int kind = term == AREA ? CG_EDIT_FIXED_LEAK : CG_EDIT_GROWING_LEAK;
     const int ends[] = {s->model->links[s->element].from, s->model->links[s->element].to};
-    for (int i = 0; i < 2 && more != 0; i++)
+    for (int i = 0; i < 2 && more != 0; i++) {
+        cg_edit edit = cg_edit_of(kind, ends[i], CG_ADD, more * shares[term]);
+        edit.time_s = time_s;
         if (ends[i] < s->model->junction_count)
-            CG_TRY(cg_step_edit(s, kind, ends[i], CG_ADD, more * shares[term], 0));
+            CG_TRY(cg_builder_add(s->builder, edit, s->err));
+    }
     return CG_OK;
+}
+
+static cg_status refuse_both(const cg_change_step *s)
+{
+    return cg_fail(s->err, CG_ERR_INPUT,
+                   "pipe '%.100s' leaks in proportion to its length, so a timed length must be the last change to "
+                   "either, and no length can follow a timed leak",
+                   s->model->links[s->element].id);
 }
 
 static cg_status change_term(const cg_change_step *s, cg_property property, int term)
@@ -74,13 +87,48 @@ static cg_status change_term(const cg_change_step *s, cg_property property, int 
     s->builder->leakage->has_leaks |= after != 0;
     if (cg_step_scales(s, property) && !s->builder->leakage->has_leaks)
         cg_builder_note(s->builder, CG_SCALES_NO_LEAK, CG_LINKS, s->element, 0);
-    if (s->end_s == CG_NONE)
-        leak->term[term] = after;
-    return add_to_ends(s, term, after - before);
+    if (after == before)
+        return CG_OK;
+    if (leak->length_varies)
+        return refuse_both(s);
+    leak->terms_vary |= s->start_s != CG_NONE;
+    const double more = (after - before) * leak->stretch;
+    CG_TRY(add_to_ends(s, s->start_s, term, more));
+    if (s->end_s != CG_NONE)
+        return add_to_ends(s, s->end_s, term, -more);
+    leak->term[term] = after;
+    return CG_OK;
+}
+
+static cg_status change_length(const cg_change_step *s)
+{
+    if (!cg_step_has(s, CG_PROPERTY_LENGTH))
+        return CG_OK;
+    if (!s->builder->leakage)
+        CG_TRY(start_tracking(s->builder, s->err));
+    pipe_leak *leak = present_leak(s);
+    const bool leaks = leak->term[AREA] != 0 || leak->term[EXPANSION] != 0, is_cell = s->change->column != CG_NONE;
+    if (leak->terms_vary || (leaks && leak->length_varies))
+        return refuse_both(s);
+    if (leaks && is_cell)
+        return cg_fail(s->err, CG_ERR_INPUT, "pipe '%.100s' leaks, so its length cannot be read from a cell",
+                       s->model->links[s->element].id);
+    const double value = s->change->value[CG_PROPERTY_LENGTH];
+    const double file_length = s->model->links[s->element].length_ft * s->model->units.length_per_ft;
+    const double stretch = cg_step_scales(s, CG_PROPERTY_LENGTH) ? leak->stretch * value : value / file_length;
+    for (int term = 0; term < LEAK_TERMS; term++) {
+        CG_TRY(add_to_ends(s, s->start_s, term, (stretch - leak->stretch) * leak->term[term]));
+        if (s->end_s != CG_NONE)
+            CG_TRY(add_to_ends(s, s->end_s, term, (1 - stretch) * leak->term[term]));
+    }
+    leak->stretch = stretch;
+    leak->length_varies |= is_cell || s->start_s != CG_NONE;
+    return CG_OK;
 }
 
 cg_status cg_step_leakage(const cg_change_step *s)
 {
     CG_TRY(change_term(s, CG_PROPERTY_LEAK_AREA, AREA));
-    return change_term(s, CG_PROPERTY_LEAK_EXPANSION, EXPANSION);
+    CG_TRY(change_term(s, CG_PROPERTY_LEAK_EXPANSION, EXPANSION));
+    return change_length(s);
 }

@@ -28,6 +28,8 @@
       "A pipe's roughness, for the file's head-loss formula", .edit = CG_EDIT_ROUGHNESS) \
     X(DIAMETER, "diameter", CG_OF_PIPE | CG_OF_ANY_VALVE, CG_PLAIN | CG_SCALES, DIAMETER, CG_LEAST_POSITIVE, CG_MOST, \
       "The diameter of a pipe or a valve", .edit = CG_EDIT_DIAMETER) \
+    X(LENGTH, "length", CG_OF_PIPE, CG_PLAIN | CG_SCALES, LENGTH, CG_LEAST_POSITIVE, CG_MOST, \
+      "A pipe's length, which its volume and its leakage follow", .edit = CG_EDIT_LENGTH) \
     X(MINOR_LOSS, "minor_loss", CG_OF_PIPE | CG_OF_ANY_VALVE, CG_PLAIN | CG_SCALES, NUMBER, 0, CG_MOST, \
       "The minor-loss coefficient of a pipe or a valve", .edit = CG_EDIT_MINOR_LOSS) \
     X(STATUS, "status", CG_OF_ANY_LINK, CG_IN_SAVED_STATE, NUMBER, 0, 2, \

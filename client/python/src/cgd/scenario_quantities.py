@@ -8,6 +8,7 @@ SCENARIO_QUANTITIES: dict[str, str] = {
     "head": "head",
     "roughness": "roughness",
     "diameter": "diameter",
+    "length": "head",
     "setting": "setting",
     "leak_area": "leakage",
     "leak_expansion": "leakage",
