@@ -72,6 +72,8 @@ static const example examples[] = {
     {"{\"links\":{\"P\":[{\"length\":100},{\"leak_area_scale\":2},{\"length_scale\":2}]}}", "200 150 100 2",
      .both = LEAK, .file = "[LEAKAGE]\nP 40 0.1"},
     {TABLE("\"links.P.length\"", "50"), .pipe = "50 150 100 2"},
+    {TABLE("\"links.P.length\"", "50"), "50 150 100 2", .both = LEAK},
+    {TABLE("\"links.P.length\",\"link\",\"leak_area\"", "50,\"P\",9"), "50 150 100 2", .file = "[LEAKAGE]\nP 9 0"},
     {TABLE("\"link\",\"length_scale\"", "\"P\",2"), "800 150 100 2", .both = LEAK},
 };
 

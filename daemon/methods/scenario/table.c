@@ -18,7 +18,7 @@ static bool is_per_element(const cg_column *column)
 
 static bool stays_in_cells(const cg_table *table, const cg_target *target)
 {
-    return target >= table->targets + CG_FIXED_TARGETS && !(target->properties & ~CG_CELL_PROPERTIES) &&
+    return target >= table->targets + CG_FIXED_TARGETS && !(target->properties & ~table->cell_properties) &&
            !target->constants.given;
 }
 
@@ -286,6 +286,10 @@ cg_status cg_scenario_table_read(cg_builder *builder, const cg_params *table, cg
     CG_TRY(cg_table_read_columns(&read, table, err));
     CG_TRY(cg_table_read_cells(&read, table, err));
     CG_TRY(check_widths(&read, err));
+    cg_property_set given = 0;
+    for (int t = 0; t < read.target_count; t++)
+        given |= read.targets[t].properties;
+    read.cell_properties = cg_builder_cell_properties(builder, given);
     if (read.row_count > 0)
         CG_TRY(share_columns(&read, &cells, err));
     CG_TRY(list_rows(&read, err));

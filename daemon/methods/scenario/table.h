@@ -46,10 +46,11 @@ typedef struct cg_table {
     int column_count, target_count, row_count;
     cg_column *columns;
     cg_target *targets;
-    cg_column *element_columns[2]; // by CG_NODES and CG_LINKS, or NULL
-    cg_column *times[2];           // the start and the end of what happens to those elements, or NULL
-    const cJSON **ids;             // [row_count] or NULL
-    const double *block;           // [row_count * block_width] the cells of `rows`, or NULL
+    cg_property_set cell_properties; // those that the engine can read from the table
+    cg_column *element_columns[2];   // by CG_NODES and CG_LINKS, or NULL
+    cg_column *times[2];             // the start and the end of what happens to those elements, or NULL
+    const cJSON **ids;               // [row_count] or NULL
+    const double *block;             // [row_count * block_width] the cells of `rows`, or NULL
     size_t block_width;
 } cg_table;
 

@@ -81,6 +81,9 @@ cg_status cg_change_network(cg_builder *builder, const cg_change *change, cg_err
 // Gives a pattern these factors. If *pattern is CG_NONE it becomes a spare one, unless there are no factors.
 cg_status cg_builder_factors(cg_builder *builder, const double *factors, size_t count, int *pattern, cg_error *err);
 
+// Which of these properties, all given by one table, can be read from its cells.
+cg_property_set cg_builder_cell_properties(const cg_builder *builder, cg_property_set given);
+
 cg_status cg_builder_add(cg_builder *builder, cg_edit edit, cg_error *err);
 cg_status cg_builder_add_period(cg_builder *builder, cg_period period, cg_error *err);
 // Notes input of the present scenario that changes nothing. The first of `properties`, if any, names it.

@@ -132,3 +132,13 @@ cg_status cg_step_leakage(const cg_change_step *s)
     CG_TRY(change_term(s, CG_PROPERTY_LEAK_EXPANSION, EXPANSION));
     return change_length(s);
 }
+
+// What a pipe leaks is a product of its length and its terms, which no edit can form from cells.
+cg_property_set cg_builder_cell_properties(const cg_builder *builder, cg_property_set given)
+{
+    bool leaks = (given & (CG_BIT(CG_PROPERTY_LEAK_AREA) | CG_BIT(CG_PROPERTY_LEAK_EXPANSION))) ||
+                 (builder->leakage && builder->leakage->has_leaks);
+    for (int k = 0; (given & CG_BIT(CG_PROPERTY_LENGTH)) && k < builder->model->link_count; k++)
+        leaks |= builder->model->links[k].leak_area != 0 || builder->model->links[k].leak_expansion != 0;
+    return given & CG_CELL_PROPERTIES & ~(leaks ? CG_BIT(CG_PROPERTY_LENGTH) : 0);
+}
