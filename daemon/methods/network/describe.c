@@ -1,4 +1,6 @@
 #include "methods/network/describe.h"
+#include "water/scenario/edit_kinds.h"
+#include "water/scenario/properties.h"
 
 #include <math.h>
 #include <string.h>
@@ -110,26 +112,10 @@ static void write_options(cg_writer *writer, const cg_model *model)
 }
 
 // A value that an element does not have is NaN.
-typedef enum column {
-    X,
-    Y,
-    ELEVATION,
-    BASE_DEMAND,
-    EMITTER,
-    INITIAL_LEVEL,
-    MIN_LEVEL,
-    MAX_LEVEL,
-    AREA,
-    LENGTH,
-    DIAMETER,
-    ROUGHNESS,
-    MINOR_LOSS,
-    SETTING
-} column;
+typedef enum column { X, Y, ELEVATION, BASE_DEMAND, EMITTER, INITIAL_LEVEL, MIN_LEVEL, MAX_LEVEL, AREA } column;
 
 static const char *const column_names[] = {
-    "x",         "y",    "elevation", "base_demand", "emitter",   "initial_level", "min_level",
-    "max_level", "area", "length",    "diameter",    "roughness", "minor_loss",    "setting"};
+    "x", "y", "elevation", "base_demand", "emitter", "initial_level", "min_level", "max_level", "area"};
 
 static double tank_value(const cg_model *model, column c, int node)
 {
@@ -167,32 +153,44 @@ static double node_value(const cg_model *model, column c, int index)
     }
 }
 
-static double link_value(const cg_model *model, column c, int index)
-{
-    const cg_link *link = &model->links[index];
-    bool is_pipe = link->type <= CG_PIPE;
-    switch (c) {
-    case LENGTH:
-        return is_pipe ? link->length_ft * model->units.length_per_ft : NAN;
-    case DIAMETER:
-        return link->type == CG_PUMP ? NAN : link->diameter_ft * model->units.diameter_per_ft;
-    case ROUGHNESS:
-        return is_pipe ? cg_setting_reported(model, index, link->setting) : NAN;
-    case MINOR_LOSS:
-        return link->type == CG_PUMP ? NAN : link->minor_loss;
-    default:
-        return link->setting == CG_NO_SETTING ? NAN : cg_setting_reported(model, index, link->setting);
-    }
-}
-
 static void write_columns(cg_writer *writer, const cg_model *model, column first, column last, double *scratch)
 {
     for (column c = first; c <= last; c++) {
-        int count = c < LENGTH ? model->node_count : model->link_count;
-        for (int i = 0; i < count; i++)
-            scratch[i] = c < LENGTH ? node_value(model, c, i) : link_value(model, c, i);
-        cg_write_doubles(writer, column_names[c], scratch, (size_t)count);
+        for (int i = 0; i < model->node_count; i++)
+            scratch[i] = node_value(model, c, i);
+        cg_write_doubles(writer, column_names[c], scratch, (size_t)model->node_count);
     }
+}
+
+// A column for each plain value that a scenario can set, other than those that have a column of their own.
+static void write_plain_values(cg_writer *writer, const cg_model *model, cg_name_space space, double *scratch)
+{
+    const int count = space == CG_NODES ? model->node_count : model->link_count;
+    cg_property_set left = cg_properties_with(CG_PLAIN) & (space == CG_NODES ? CG_NODE_PROPERTIES : CG_LINK_PROPERTIES);
+    for (; left; left &= left - 1) {
+        const cg_property property = cg_property_first(left);
+        const cg_property_row *row = &cg_properties[property];
+        bool is_shown = row->operation == CG_SET;
+        for (size_t c = 0; c < sizeof column_names / sizeof *column_names; c++)
+            is_shown &= strcmp(column_names[c], row->name) != 0;
+        if (!is_shown)
+            continue;
+        const double scale = cg_quantity_scale(&model->units, row->quantity);
+        for (int i = 0; i < count; i++)
+            scratch[i] = cg_element_properties(model, space, i) & CG_BIT(property)
+                             ? *cg_edit_number(model, row->edit, i) * scale
+                             : NAN;
+        cg_write_doubles(writer, row->name, scratch, (size_t)count);
+    }
+}
+
+static void write_settings(cg_writer *writer, const cg_model *model, double *scratch)
+{
+    for (int i = 0; i < model->link_count; i++) {
+        const double setting = model->links[i].setting;
+        scratch[i] = setting == CG_NO_SETTING ? NAN : cg_setting_reported(model, i, setting);
+    }
+    cg_write_doubles(writer, "setting", scratch, (size_t)model->link_count);
 }
 
 static void write_node_kinds(cg_writer *writer, const cg_model *model)
@@ -251,6 +249,7 @@ static void write_nodes(cg_writer *writer, const cg_model *model, int parts, voi
         write_columns(writer, model, X, Y, scratch);
     if (parts & CG_INCLUDE_VALUES) {
         write_columns(writer, model, ELEVATION, AREA, scratch);
+        write_plain_values(writer, model, CG_NODES, scratch);
         write_tags(writer, model, CG_NODES);
     }
     cg_write_end(writer);
@@ -265,7 +264,8 @@ static void write_links(cg_writer *writer, const cg_model *model, int parts, voi
     if (parts & CG_INCLUDE_COORDINATES)
         write_vertices(writer, model, scratch);
     if (parts & CG_INCLUDE_VALUES) {
-        write_columns(writer, model, LENGTH, SETTING, scratch);
+        write_plain_values(writer, model, CG_LINKS, scratch);
+        write_settings(writer, model, scratch);
         uint8_t *statuses = scratch;
         for (int i = 0; i < model->link_count; i++)
             statuses[i] = cg_state_status(model->links[i].state);
