@@ -80,7 +80,7 @@
     X(is_corrected) X(goes_on_unbalanced) X(tracks_orders) X(is_split) X(share_count) X(kept_count) X(writes_kept) \
     X(outflow_kinds) X(pattern_slots) X(varies_demands) X(varies_demand_patterns) X(watches_links) \
     CG_PLAIN_VALUES(CG_VALUE_FLAG, X) X(varies_links) X(varies_resistance) X(varies_minor) \
-    X(wants_energy) X(wants_velocity) X(pick_count) X(mark_count) X(observation_count) \
+    X(solves_again) X(wants_energy) X(wants_velocity) X(pick_count) X(mark_count) X(observation_count) \
     X(edit_count) X(shared_edit_count) X(listed_count) X(series_count) \
     X(ring_size) X(cell_count) X(result_size) X(end_state_at) \
     X(sparse_at) X(carried_size) X(sparse_end) X(kept_size) X(preset_size)
@@ -153,6 +153,7 @@
     X(ground, NET(node_count) + NET(regulator_count)) X(inverse, NET(junction_count) + 1) \
     X(factor, JOB(pattern_slots)) X(category_factor, JOB(varies_demand_patterns) * NET(category_count)) \
     X(outer, NET(core_count)) X(shares, CG_SHARE_SIZE * JOB(share_count)) \
+    X(solution, JOB(solves_again) * (NET(node_count) + NET(regulator_count))) \
     X(rule_holds, NET(rule_count)) X(system_demand_cfs, 1) X(is_changed, CG_BLOCKS_OF_SPARSE)
 
 #define CG_STATE(X) CG_SCENARIO_STATE(X) CG_TALLIED_STATE(X) CG_SHOWN_STATE(X) CG_WORK_STATE(X)

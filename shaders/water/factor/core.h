@@ -82,6 +82,25 @@ CG_FN void cg_push_panel(cg_lane s, int push, cg_lanes busy)
     cg_push(s, TABLE(panel_first, panel), TABLE(panel_first, panel + 1), TABLE(pushes, 2 * push + 1), busy);
 }
 
+CG_FN int cg_pushed_junction(cg_lane s, int push)
+{
+    return TABLE(entry_node, TABLE(pushes, 2 * push + 1));
+}
+
+// A stage's pushes to one junction are neighbours, and one thread makes them all. Returns where they end if `push` is
+// the first of them, and otherwise `push`.
+CG_FN int cg_end_of_pushes(cg_lane s, int stage, int push)
+{
+    int j = cg_pushed_junction(s, push);
+    if (push > TABLE(stage_push_first, stage) && cg_pushed_junction(s, push - 1) == j)
+        return push;
+    int stage_end = TABLE(stage_push_first, stage + 1);
+    int end = push + 1;
+    while (end < stage_end && cg_pushed_junction(s, end) == j)
+        end++;
+    return end;
+}
+
 // Where the rows of column j that lie beyond its panel begin.
 CG_FN int cg_first_outer(cg_lane s, int j, int panel_end)
 {

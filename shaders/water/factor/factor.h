@@ -1,5 +1,6 @@
 // One junction's part in finding the heads of a trial: assembly, factorisation and forward substitution in one step,
-// then back substitution. Every value is gathered by the one thread that writes it.
+// then back substitution. Every value is gathered by the one thread that writes it. factor_only.h and substitute.h
+// take the steps apart.
 //
 // The matrix is a network of conductances, and eliminating junction k leaves another one (the star-mesh transform).
 // With w the conductances, g those to fixed heads, b the inflows, and the pivot d_k = g_k + sum_i w_ik:
@@ -124,12 +125,19 @@ CG_FN cg_real cg_sum_entries(cg_lane s, int first, int end)
     return sum;
 }
 
-CG_FN void cg_divide_row(cg_lane s, int j, cg_row row, cg_real pivot, cg_lanes busy)
+// Returns the inverse, which is 0 for a pivot of 0.
+CG_FN cg_real cg_keep_pivot(cg_lane s, int j, cg_real ground, cg_real pivot)
 {
     cg_real inverse = cg_select(cg_is_positive(pivot), 1.0 / pivot, 0.0);
     STORE(inverse, j, inverse);
     if (cg_is_grounded(s, j))
-        STORE(ground, j, row.ground * inverse);
+        STORE(ground, j, ground * inverse);
+    return inverse;
+}
+
+CG_FN void cg_divide_row(cg_lane s, int j, cg_row row, cg_real pivot, cg_lanes busy)
+{
+    cg_real inverse = cg_keep_pivot(s, j, row.ground, pivot);
     PUT(head_ft, j, cg_select(cg_is_positive(pivot), row.inflow_cfs * inverse, CG_DRAINED_FT), busy);
 }
 

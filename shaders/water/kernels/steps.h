@@ -25,4 +25,9 @@
 
 #define CG_PUSH_GROUP 128 // of pushes.comp
 
+// Of linear_system.comp.
+#define CG_STEP_FACTOR_LEVELS 0
+#define CG_STEP_FACTOR_STAGE 1 // the one at CG_AT_FIRST
+#define CG_STEP_SOLVE 2
+
 #endif

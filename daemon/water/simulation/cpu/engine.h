@@ -24,6 +24,7 @@ typedef struct cg_view {
 typedef struct cg_engine {
     int lanes;
     bool (*round)(const cg_view *group); // false once every lane is idle and the queue is empty
+    void (*factor)(const cg_view *group), (*solve)(const cg_view *group); // as separate steps: linear_system.h
     // Of one scenario only: a hydraulic field of a solved instant, times `scale`. `place` gives the engine's number for
     // each of the model's `elements`.
     void (*read_field)(const cg_view *lane, cg_field field, const int *place, const int *elements, int count,

@@ -43,5 +43,6 @@ CG_FN cg_lanes cg_lanes_of(cg_mask mask)
 }
 
 #include "shaders/water/engine.h"
+#include "water/simulation/cpu/linear_steps.h"
 
-const cg_engine CG_ENGINE = {CG_WIDTH, cg_round, NULL, NULL, NULL};
+const cg_engine CG_ENGINE = {CG_WIDTH, cg_round, factor_group, solve_group, NULL, NULL, NULL};
