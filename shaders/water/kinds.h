@@ -72,7 +72,7 @@
 // Departures from EPANET that the engine took, as bits.
 #define CG_DEPARTED_VALVE_OPENED 1     // a PSV or FCV gave up its setting to feed a fixed demand
 #define CG_DEPARTED_TANK_LIMIT 2       // a tank stopped at a limit that EPANET would run past
-#define CG_DEPARTED_PUMP_AT_TANK 4     // a pump stayed off at a full or empty tank
+#define CG_DEPARTED_SHUT_AT_TANK 4     // a link stayed shut at a full or empty tank
 #define CG_DEPARTED_DISABLED_CONTROL 8 // a disabled pressure control would have acted
 #define CG_DEPARTED_PBV_CLOSED 16      // a PBV at a full or empty tank passed nothing
 #define CG_DEPARTED_PATTERN_START 32   // a step ended on a pattern change that EPANET would delay

@@ -66,6 +66,7 @@
     X(tank_curve, NET(tank_count)) X(tank_overflows, NET(tank_count)) \
     X(factor_first, NET(pattern_count) + 1) X(point_first, NET(curve_count) + 1) \
     X(controlled_link, NET(controlled_count)) X(control_first, NET(controlled_count) + 1) \
+    X(control_order, NET(control_count)) \
     X(control_trigger, NET(control_count)) X(control_state, NET(control_count)) X(control_node, NET(control_count)) \
     X(control_time_s, NET(control_count)) X(control_enabled, NET(control_count)) X(control_source, NET(control_count)) \
     X(premise_first, NET(rule_count) + 1) X(premise_is_or, NET(premise_count)) X(premise_variable, NET(premise_count)) \
@@ -111,11 +112,12 @@
     X(head_ft, NET(node_count) + NET(regulator_count)) X(flow_cfs, NET(link_count)) \
     X(setting, NET(device_count)) X(opening, NET(device_count)) X(cut_count, 1) \
     X(volume_ft3, NET(tank_count)) X(inflow_cfs, NET(tank_count)) \
-    X(outflow_cfs, JOB(outflow_kinds) * NET(junction_slots))
+    X(outflow_cfs, JOB(outflow_kinds) * NET(junction_slots)) X(latest_setting, JOB(is_corrected) * NET(device_count))
 
 // Sparse arrays are long, and a scenario changes few of their values. The engine can write them only through CHANGE,
 // which flags the place, and a lane's next scenario restores the flagged places alone.
-#define CG_SPARSE_CARRIED_STATE(X) X(link_code, NET(link_count)) X(is_cut, NET(junction_slots))
+#define CG_SPARSE_CARRIED_STATE(X) \
+    X(link_code, NET(link_count)) X(is_cut, NET(junction_slots)) X(last_order, JOB(tracks_orders) * NET(link_count))
 
 // What a scenario may edit, in two lists. A long array exists only when some scenario of the job edits it.
 #define CG_SPARSE_SETTINGS(X) \
@@ -124,13 +126,11 @@
     X(resistance, JOB(varies_resistance) * NET(link_count)) X(minor, JOB(varies_minor) * NET(link_count)) \
     X(base_demand_cfs, JOB(varies_demands) * NET(category_count)) \
     X(category_pattern, JOB(varies_demand_patterns) * NET(category_count)) \
-    X(link_watch, JOB(watches_links) * NET(link_count)) \
-    X(last_order, JOB(tracks_orders) * NET(link_count))
+    X(link_watch, JOB(watches_links) * NET(link_count))
 
 #define CG_SETTINGS(X) \
     X(parameter, CG_PARAMETERS) \
     X(speed_pattern, NET(pump_count)) X(head_pattern, NET(tank_count)) X(base_head_ft, NET(tank_count)) \
-    X(latest_setting, JOB(is_corrected) * NET(device_count)) \
     X(series_at, JOB(pattern_slots)) X(series_length, JOB(pattern_slots))
 
 #define CG_SCENARIO_STATE(X) CG_CARRIED_STATE(X) CG_SPARSE_CARRIED_STATE(X) CG_SPARSE_SETTINGS(X) CG_SETTINGS(X)
@@ -193,9 +193,10 @@
 #define CG_ORDER_NONE 0
 #define CG_ORDER_BY_SCENARIO 1
 #define CG_ORDER_BY_LOGIC 2      // by a control or a rule
-#define CG_ORDER_CLOSE_DROPPED 3 // EPANET ignores it if the hydraulics have closed the link already
-#define CG_ORDER_OPEN_DROPPED 4  // EPANET ignores it in a rule, if the valve is not closed
-#define CG_ORDER_UNDONE 5        // by a speed pattern, at this instant
+#define CG_ORDER_STARTED 3       // likewise, but a pump that was told OPEN and given no speed
+#define CG_ORDER_CLOSE_DROPPED 4 // EPANET ignores it if the hydraulics have closed the link already
+#define CG_ORDER_OPEN_DROPPED 5  // EPANET ignores it in a rule, if the valve is not closed
+#define CG_ORDER_UNDONE 6        // by a speed pattern, at this instant
 
 // Pressure-dependent outflows. A job has the first outflow_kinds of them.
 #define CG_CONSUMERS 0

@@ -172,20 +172,27 @@ CG_FN int cg_impose(cg_lane s, int k, int state, double setting, int cause, int 
     return cg_is_override(gave, cause, state) ? CG_CHANGED | CG_OVERRODE_SCENARIO : CG_CHANGED;
 }
 
-// What a control or a rule imposes.
-CG_FN int cg_obey(cg_lane s, int k, int state, double setting, int cause, int cause_index)
+// Whether this state and setting would outlast the next check of a link that the hydraulics have shut or throttled.
+CG_FN bool cg_order_matters(cg_lane s, int k, int state, double setting)
+{
+    return setting != cg_setting_of(s, k) ||
+           (setting == CG_NO_SETTING && (state == CG_CLOSED) != (cg_state_of(s, k) == CG_CLOSED));
+}
+
+// What a control or a rule imposes. `order` is CG_ORDER_BY_LOGIC or CG_ORDER_STARTED.
+CG_FN int cg_obey(cg_lane s, int k, int state, double setting, int order, int cause, int cause_index)
 {
     int found = cg_impose(s, k, state, setting, cause, cause_index);
     if (found != 0)
-        cg_record_order(s, k, CG_ORDER_BY_LOGIC);
+        cg_record_order(s, k, order);
     return found;
 }
 
-// A control or a rule that leaves its link as it is still replaces an order that was dropped.
-CG_FN void cg_repeat_order(cg_lane s, int k)
+// A control or a rule that leaves its link as it is still replaces the order of an earlier one.
+CG_FN void cg_repeat_order(cg_lane s, int k, int order)
 {
-    if (cg_last_order(s, k) > CG_ORDER_BY_LOGIC)
-        cg_record_order(s, k, CG_ORDER_BY_LOGIC);
+    if (cg_last_order(s, k) >= CG_ORDER_BY_LOGIC)
+        cg_record_order(s, k, order);
 }
 
 // Takes note of what the whole team's steps returned, and says whether a link changed.

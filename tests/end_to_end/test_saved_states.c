@@ -127,3 +127,19 @@ Test(saved_states, each_step_has_a_row_at_its_end_between_report_times)
     cr_expect_str_eq(test_print(test_item(test_parse(run.out), "times")), "[4500]");
     test_daemon_stop(daemon);
 }
+
+// A rule gives the valve 12 m and then opens it; only after the state is saved does another make it active again.
+Test(saved_states, an_open_valve_remembers_the_setting_that_it_had_last)
+{
+    const char *inp = "[JUNCTIONS]\nT 0 4\nA 0 0\n[RESERVOIRS]\nS 50\n[PIPES]\nP S A 100 200 100\n"
+                      "[VALVES]\nV A T 200 PRV 30\n[CONTROLS]\nLINK V 12 AT TIME 0.25\nLINK V OPEN AT TIME 0.5\n"
+                      "[RULES]\nRULE R\nIF SYSTEM TIME > 1.5\nTHEN VALVE V STATUS IS ACTIVE\n";
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    test_client *client = test_connect(daemon);
+    const char *first = params(inp, "\"corrected\":true,\"duration\":3600,\"report\":{\"end_state\":true}");
+    const char *state = test_print(test_item(test_call(client, "network.solve", "%s", first), "end_state"));
+    const cJSON *result = resume(client, inp, test_format("%s,\"corrected\":true", state));
+    cr_expect_gt(test_number(result, "nodes.head.0.0"), 49);
+    cr_expect_float_eq(test_number(result, "nodes.head.1.0"), 12, level_tolerance_m);
+    test_daemon_stop(daemon);
+}

@@ -148,7 +148,7 @@ static void check_logic(cg_gpu *gpu)
         {"pump into a full tank",
          "[JUNCTIONS]\nJ 0 0\n[RESERVOIRS]\nS 0\n[TANKS]\nT 10 5 0 5 10 0\n[PIPES]\nP T J" MAIN
          "[PUMPS]\nU S T HEAD C\n[CURVES]\nC 2 50\n",
-         15, CG_DEPARTED_PUMP_AT_TANK},
+         15, CG_DEPARTED_SHUT_AT_TANK},
         {"PBV into a full tank", FED(2) "[TANKS]\nT 0 5 0 5 10 0\n[VALVES]\nV J T 12 PBV 10\n", 100 - LOSS(2),
          CG_DEPARTED_PBV_CLOSED},
         // Only C, at 20 ft, is low enough to draw water, and the valve ends up open.
@@ -160,7 +160,7 @@ static void check_logic(cg_gpu *gpu)
          "[JUNCTIONS]\nW 0 -2\n" FED(1) "Q W J" MAIN "[STATUS]\nP CLOSED\n[OPTIONS]\nDEMAND MODEL PDA\n", NAN,
          CG_DEPARTED_TRIALS},
         {"pump left of its curve's first point", PUMPED(0.5, "HEAD C\n[CURVES]\nC 1 100\nC 2 90\nC 4 50"), 105,
-         CG_DEPARTED_PUMP_CURVE},
+         CG_DEPARTED_PUMP_CURVE | CG_DEPARTED_STARVED}, // each stop of the pump leaves J without a source
         {"pattern start", TANKED(1) "[PATTERNS]\n1 1 3\n[TIMES]\nDURATION 1\nPATTERN START 0:30\n", 55 - 0.72 - LOSS(3),
          CG_DEPARTED_PATTERN_START},
     };

@@ -66,6 +66,7 @@ static void check(const example *e, cg_gpu *gpu, bool is_corrected)
 static void check_all(cg_gpu *gpu)
 {
     const double fed = 100 - LOSS(2), shared = 100 - LOSS(1), low = 20 - LOSS(2), open_loss = 0.2517 * 4;
+    const double slowed = (0.9 * 0.9 * 4 - 1) * 100 / 3; // the pump at speed 0.9
     const example examples[] = {
         {"ACTIVE", VALVED("PRV 40") "[STATUS]\nV OPEN\n" RULE("SYSTEM TIME >= 1", "VALVE V STATUS IS ACTIVE") HOURS(2),
          CG_QUIRK_RULE_ACTIVE, fed, 40},
@@ -90,6 +91,20 @@ static void check_all(cg_gpu *gpu)
          CG_QUIRK_RULE_EQUALITY, fed, shared},
         {"a rule at time 0", TWINS RULE("JUNCTION J DEMAND > 1", "PIPE Q STATUS IS CLOSED"), CG_QUIRK_RULES_AT_START,
          shared, fed},
+        {"a rule at time 0 that EPANET would drop later too",
+         VALVED("PRV 40") RULE("JUNCTION J DEMAND > 1", "VALVE V STATUS IS OPEN"), CG_QUIRK_RULES_AT_START, 40, fed},
+        {"a full tank is above its top",
+         TWINS "[TANKS]\nT 0 5 0 5 10 0\n[PIPES]\nF S T" MAIN RULE("TANK T LEVEL ABOVE 5\nAND SYSTEM TIME > 0",
+                                                                   "PIPE Q STATUS IS CLOSED") HOURS(1),
+         CG_NONE, fed, fed},
+        {"a pressure control opens a pipe that an empty tank has shut",
+         "[JUNCTIONS]\nJ 0 2\n[RESERVOIRS]\nS 20\n[TANKS]\nT 50 0 0 5 10 0\n[PIPES]\nP S J" MAIN "Q T J" MAIN
+         "[CONTROLS]\nLINK Q OPEN IF NODE J BELOW 999\n",
+         CG_NONE, low, low},
+        {"a speed pattern undoes a speed of 1", PUMPED "[PATTERNS]\nW 0.9\n[CONTROLS]\nLINK U 1 AT TIME 1\n" HOURS(2),
+         CG_QUIRK_SPEED_PATTERN, slowed, 100},
+        {"OPEN leaves the speed to the pattern",
+         PUMPED "[PATTERNS]\nW 0.9\n[CONTROLS]\nLINK U OPEN AT TIME 1\n" HOURS(2), CG_NONE, slowed, slowed},
         {"a speed pattern restarts a pump", PUMPED "[PATTERNS]\nW 1\n[CONTROLS]\nLINK U CLOSED AT TIME 1\n" HOURS(2),
          CG_QUIRK_SPEED_PATTERN, 100, low},
         {"a speed pattern starts a pump afresh",
@@ -106,6 +121,9 @@ static void check_all(cg_gpu *gpu)
          CG_QUIRK_GPV_AT_TANK, 100, 100},
         {"a PBV drawn backwards",
          "[JUNCTIONS]\nJ 0 2\nA 0 0\n[RESERVOIRS]\nS 100\n[PIPES]\nP S A" MAIN "[VALVES]\nV J A 12 PBV 15\n",
+         CG_QUIRK_PBV_BACKWARDS, fed + 15, fed - 15},
+        {"a PBV drawn backwards to a dead end",
+         "[JUNCTIONS]\nJ 0 0\nA 0 2\n[RESERVOIRS]\nS 100\n[PIPES]\nP S A" MAIN "[VALVES]\nV J A 12 PBV 15\n",
          CG_QUIRK_PBV_BACKWARDS, fed + 15, fed - 15},
         {"a PBV with too little head for its loss",
          "[JUNCTIONS]\nJ 0 0\nA 0 0\n[RESERVOIRS]\nS 100\nT 95\n[PIPES]\nP S J" MAIN "Q A T" MAIN

@@ -156,6 +156,7 @@ void cg_inp_read_control(cg_inp *in)
         return;
     if (command.state == CG_ACTIVE)
         cg_inp_fault(in, "a control cannot make a link ACTIVE: give it OPEN, CLOSED or a setting");
+    control.starts_pump = model->links[control.link].type == CG_PUMP && command.state == CG_OPEN;
     command = complete(model->links[control.link].type, command);
     control.state = command.state;
     control.setting = command.setting;

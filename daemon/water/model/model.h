@@ -136,7 +136,8 @@ typedef struct cg_curve {
 typedef struct cg_control {
     int trigger; // CG_ABOVE and its kin
     int link, state;
-    double setting; // as in cg_link: 1 or 0 for a pump that is opened or closed
+    double setting;   // as in cg_link: 1 or 0 for a pump that is opened or closed
+    bool starts_pump; // it says OPEN, and gives no speed
     int node;
     double head_ft; // the threshold, with the node's elevation added
     int time_s;

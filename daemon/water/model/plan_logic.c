@@ -106,6 +106,7 @@ static void fill_controls(cg_network *network, const claim *claims)
         net->control_source[c] = claims[c].index;
         net->control_trigger[c] = control->trigger;
         net->control_state[c] = control->state;
+        net->control_order[c] = control->starts_pump ? CG_ORDER_STARTED : CG_ORDER_BY_LOGIC;
         net->control_setting[c] = control->setting;
         net->control_node[c] = has_node ? network->node_at[control->node] : CG_NONE;
         net->control_head_ft[c] = control->head_ft;

@@ -36,7 +36,7 @@ static const struct {
     {"departure",
      .text = "a PSV or FCV gave up its setting to feed a fixed demand; EPANET holds it, with absurd heads"},
     {"departure", .text = "a tank stopped at its limit; EPANET lets it run past"},
-    {"departure", .text = "a pump stayed off at a full or empty tank; EPANET reopens it and may not converge"},
+    {"departure", .text = "a pump or pipe stayed shut at a full or empty tank; EPANET reopens it and may not converge"},
     {"departure", .text = "a disabled pressure control did not act; EPANET ignores DISABLED on it"},
     {"departure",
      .text = "a PBV at a full or empty tank passed nothing; EPANET shows it closed but lets water through"},

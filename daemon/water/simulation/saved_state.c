@@ -5,6 +5,25 @@
 
 enum { FORMAT_WITH_COUNTS = 1, FORMAT = 2, HEADER = 4, PER_LINK = 3, PER_JUNCTION = 4, PER_TANK = 3 };
 
+// A link's row is its flow, its status and its setting. From format 2 on, the status adds to the link's state PER_ORDER
+// times its last order, and IS_FIXED for a valve that has no setting but whose row holds the one that it had last.
+enum { PER_ORDER = 16, IS_FIXED = 128 };
+
+static int link_state(const double *row)
+{
+    return (int)row[1] % PER_ORDER;
+}
+
+static int link_order(const double *row)
+{
+    return (int)row[1] % IS_FIXED / PER_ORDER;
+}
+
+static double link_setting(const double *row)
+{
+    return row[1] >= IS_FIXED ? CG_NO_SETTING : row[2];
+}
+
 size_t cg_state_length(const cg_model *model)
 {
     return HEADER + PER_LINK * (size_t)model->link_count + PER_JUNCTION * (size_t)model->junction_count +
@@ -23,7 +42,7 @@ double cg_state_tank_head_ft(const cg_model *model, const double *state, int nod
 
 bool cg_state_has_closed(const double *state, int link)
 {
-    return state[HEADER + PER_LINK * (size_t)link + 1] == CG_CLOSED;
+    return link_state(state + HEADER + PER_LINK * (size_t)link) == CG_CLOSED;
 }
 
 static bool is_whole(double x, int most)
@@ -31,11 +50,14 @@ static bool is_whole(double x, int most)
     return x >= 0.0 && x <= most && x == floor(x);
 }
 
-static bool suits(const cg_link *link, double state, double setting)
+static bool suits(const cg_link *link, const double *row)
 {
+    if (!is_whole(row[1], 2 * IS_FIXED - 1) || link_order(row) >= CG_ORDER_UNDONE)
+        return false;
+    const int state = link_state(row);
     if (link->type <= CG_PIPE || link->type == CG_GPV)
-        return is_whole(state, CG_OPEN) && setting == CG_NO_SETTING;
-    return link->type == CG_PUMP ? is_whole(state, CG_OPEN) && setting >= 0.0 : is_whole(state, CG_BACKWARDS);
+        return state <= CG_OPEN && row[2] == CG_NO_SETTING;
+    return link->type == CG_PUMP ? state <= CG_OPEN && link_setting(row) >= 0.0 : state <= CG_BACKWARDS;
 }
 
 cg_status cg_state_check(const cg_model *model, cg_fingerprint fingerprint, const double *state, size_t length,
@@ -59,7 +81,7 @@ cg_status cg_state_check(const cg_model *model, cg_fingerprint fingerprint, cons
     }
     const double *row = state + HEADER;
     for (const cg_link *link = model->links; link < model->links + model->link_count; link++, row += PER_LINK)
-        if (!suits(link, row[1], row[2]))
+        if (!suits(link, row))
             return cg_fail(err, CG_ERR_INPUT, "the state gives link '%s' a status or setting that it cannot have",
                            link->id);
     return CG_OK;
@@ -124,9 +146,30 @@ void cg_read_state(const cg_network *network, const cg_workload *job, const doub
         bool is_dead = (from < net->junction_slots && carried[at->is_cut + from] != 0.0) ||
                        (to < net->junction_slots && carried[at->is_cut + to] != 0.0);
         carried[at->flow_cfs + k] = row[0];
-        carried[at->link_code + k] = 2.0 * row[1] + (is_dead ? CG_DEAD : 0);
+        carried[at->link_code + k] = 2 * link_state(row) + (is_dead ? CG_DEAD : 0);
+        if (job->tracks_orders)
+            carried[at->last_order + k] = link_order(row);
         if (device >= 0)
-            carried[at->setting + device] = carried[at->opening + device] = row[2];
+            carried[at->setting + device] = carried[at->opening + device] = link_setting(row);
+        if (device >= 0 && job->is_corrected)
+            carried[at->latest_setting + device] =
+                row[2] != CG_NO_SETTING ? row[2] : cg_first_setting(&model->links[i]);
+    }
+}
+
+static void write_link(const cg_net *net, const cg_workload *job, const double *carried, int k, double *row)
+{
+    const cg_offsets *at = &job->at;
+    const int device = k - net->pipe_slots, order = job->tracks_orders ? (int)carried[at->last_order + k] : 0;
+    row[0] = carried[at->flow_cfs + k];
+    row[1] = ((int)carried[at->link_code + k] & (CG_DEAD - 1)) >> 1;
+    row[2] = device < 0 ? CG_NO_SETTING : carried[at->setting + device];
+    // A scenario is sent again with each run, and gives its own orders.
+    if (order != CG_ORDER_BY_SCENARIO && order != CG_ORDER_UNDONE)
+        row[1] += PER_ORDER * order;
+    if (job->is_corrected && device >= 0 && net->link_type[k] != CG_GPV && row[2] == CG_NO_SETTING) {
+        row[1] += IS_FIXED;
+        row[2] = carried[at->latest_setting + device];
     }
 }
 
@@ -139,12 +182,8 @@ void cg_write_state(const cg_network *network, const cg_workload *job, int time_
     *state++ = time_s;
     *state++ = network->fingerprint.whole;
     *state++ = network->fingerprint.parts;
-    for (int i = 0; i < model->link_count; i++) {
-        int k = network->link_at[i];
-        *state++ = carried[at->flow_cfs + k];
-        *state++ = ((int)carried[at->link_code + k] & (CG_DEAD - 1)) >> 1;
-        *state++ = k < net->pipe_slots ? CG_NO_SETTING : carried[at->setting + k - net->pipe_slots];
-    }
+    for (int i = 0; i < model->link_count; i++, state += PER_LINK)
+        write_link(net, job, carried, network->link_at[i], state);
     for (int i = 0; i < model->junction_count; i++) {
         int j = network->node_at[i];
         *state++ = carried[at->is_cut + j] != 0.0 ? CG_NAN : carried[at->head_ft + j];

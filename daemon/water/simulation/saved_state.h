@@ -2,7 +2,7 @@
 // starts from it goes on as the first would have. Its layout, in the model's order and internal units:
 //
 //   format (2), time, the two numbers of the network's fingerprint
-//   per link: flow, state, setting      per junction: head (NaN if cut off), emitter flow, the two leak flows
+//   per link: flow, status, setting     per junction: head (NaN if cut off), emitter flow, the two leak flows
 //   per tank or reservoir: head, volume, net inflow
 //
 // Format 1 is still read. It has the counts of nodes and links in place of the fingerprint.

@@ -47,6 +47,12 @@ static inline bool cg_has_orders(const cg_net *net)
     return net->control_count > 0 || net->rule_count > 0 || net->has_speed_patterns;
 }
 
+// What a rule's ACTIVE gives a valve that has had no other setting.
+static inline double cg_first_setting(const cg_link *link)
+{
+    return link->setting == CG_NO_SETTING ? link->written_setting : link->setting;
+}
+
 // A link's state as the world sees it.
 static inline int cg_shown_state(double code, int link_type)
 {

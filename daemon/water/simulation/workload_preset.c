@@ -102,7 +102,7 @@ static void copy_varied_tables(const cg_network *network, const cg_workload *job
     COPY_TABLE(minor, link_count)
     for (int device = 0; job->is_corrected && device < net->device_count; device++) {
         const cg_link *link = &network->model->links[net->link_source[net->pipe_slots + device]];
-        state->latest_setting[device] = link->setting == CG_NO_SETTING ? link->written_setting : link->setting;
+        state->latest_setting[device] = cg_first_setting(link);
     }
     for (int c = 0; job->varies_demands && c < net->category_count; c++)
         state->base_demand_cfs[c] = net->base_demand_cfs[c];

@@ -58,6 +58,14 @@ CG_FN bool cg_breaks_pressure(cg_lane s, int k)
            LINK(minor, k) * flow_cfs * flow_cfs <= setting && cg_state_of(s, k) > CG_CLOSED;
 }
 
+// A PBV at rest whose start node lies on the far side from the sources, so that its drop lifts the head of a dead end.
+CG_FN bool cg_lifts_dead_end(cg_lane s, int k)
+{
+    int from = TABLE(link_from, k);
+    return from < NET(junction_count) && TABLE(stem_link, from) == k && !cg_is_dead(s, k) &&
+           cg_abs(STATE(flow_cfs, k)) <= NET(flow_tolerance_cfs);
+}
+
 CG_FN cg_line cg_gpv_line(cg_lane s, int k)
 {
     if (cg_state_of(s, k) <= CG_CLOSED && !cg_is_leaky_gpv(s, k))

@@ -42,6 +42,17 @@ CG_FN bool cg_control_fires(cg_lane s, int c)
     return trigger == CG_BELOW ? volume_ft3 <= threshold_ft3 + margin_ft3 : volume_ft3 >= threshold_ft3 - margin_ft3;
 }
 
+CG_FN int cg_obey_control(cg_lane s, int c, int k)
+{
+    return cg_obey(s, k, TABLE(control_state, c), TABLE(control_setting, c), TABLE(control_order, c), CG_BY_CONTROL,
+                   TABLE(control_source, c));
+}
+
+CG_FN bool cg_control_matters(cg_lane s, int c, int k)
+{
+    return cg_order_matters(s, k, TABLE(control_state, c), TABLE(control_setting, c));
+}
+
 CG_FN int cg_apply_control(cg_lane s, int c, int k)
 {
     int state = cg_state_of(s, k);
@@ -49,11 +60,11 @@ CG_FN int cg_apply_control(cg_lane s, int c, int k)
     bool is_at_rest = wanted == CG_CLOSED && state < CG_CLOSED;
     if ((state <= CG_CLOSED ? CG_CLOSED : CG_OPEN) != wanted || cg_setting_of(s, k) != TABLE(control_setting, c) ||
         (is_at_rest && JOB(is_corrected) != 0))
-        return cg_obey(s, k, wanted, TABLE(control_setting, c), CG_BY_CONTROL, TABLE(control_source, c));
+        return cg_obey_control(s, c, k);
     if (is_at_rest)
         cg_record_order(s, k, CG_ORDER_CLOSE_DROPPED);
     else
-        cg_repeat_order(s, k);
+        cg_repeat_order(s, k, TABLE(control_order, c));
     return 0;
 }
 
@@ -68,8 +79,9 @@ CG_FN int cg_apply_controls(cg_lane s, int group)
     CG_EACH_CONTROL (c, group) {
         if (TABLE(control_enabled, c) == 0 || cg_is_pressure_control(s, c) || !cg_control_fires(s, c))
             continue;
+        bool matters = cg_control_matters(s, c, k);
         int effect = cg_apply_control(s, c, k);
-        has_misfired = cg_is_false_at_reservoir(s, c) && (has_misfired || effect != 0);
+        has_misfired = cg_is_false_at_reservoir(s, c) && (has_misfired || (matters && effect != 0));
         found |= effect;
     }
     return has_misfired ? found | cg_note_quirk(s, CG_QUIRK_RESERVOIR_CONTROL, k) : found;
@@ -95,13 +107,15 @@ CG_FN int cg_apply_pressure_controls(cg_lane s, int group)
         if (!cg_is_pressure_control(s, c) || !cg_pressure_control_acts(s, c, k))
             continue;
         if (TABLE(link_type, k) == CG_GPV && JOB(is_corrected) == 0) {
-            bool would_switch = (cg_state_of(s, k) <= CG_CLOSED) != (TABLE(control_state, c) == CG_CLOSED);
-            found |= would_switch && TABLE(control_enabled, c) != 0 ? cg_note_quirk(s, CG_QUIRK_GPV_CONTROL, k) : 0;
+            bool would_switch = cg_control_matters(s, c, k) && TABLE(control_enabled, c) != 0;
+            found |= would_switch ? cg_note_quirk(s, CG_QUIRK_GPV_CONTROL, k) : 0;
         } else if (TABLE(control_enabled, c) == 0) {
             found |= CG_DEPARTED_DISABLED_CONTROL;
+        } else if (!cg_control_matters(s, c, k) && (cg_is_lenient(s) || TABLE(link_type, k) == CG_GPV)) {
+            // A tank has shut the link. EPANET opens it again after every check, and never settles.
+            found |= TABLE(link_type, k) == CG_GPV ? 0 : CG_DEPARTED_SHUT_AT_TANK;
         } else {
-            found |= cg_obey(s, k, TABLE(control_state, c), TABLE(control_setting, c), CG_BY_CONTROL,
-                             TABLE(control_source, c));
+            found |= cg_obey_control(s, c, k);
         }
     }
     return found;

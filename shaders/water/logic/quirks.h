@@ -31,7 +31,7 @@ CG_FN int cg_note_valve_quirks(cg_lane s, int k)
     if (cg_is_leaky_gpv(s, k) && cg_abs(flow_cfs) > NET(flow_tolerance_cfs))
         return cg_note_quirk(s, CG_QUIRK_GPV_AT_TANK, k);
     if (cg_breaks_pressure(s, k) && cg_state_of(s, k) != CG_BACKWARDS && cg_setting_of(s, k) > NET(head_tolerance_ft) &&
-        flow_cfs < -NET(flow_tolerance_cfs))
+        (flow_cfs < -NET(flow_tolerance_cfs) || cg_lifts_dead_end(s, k)))
         return cg_note_quirk(s, CG_QUIRK_PBV_BACKWARDS, k);
     bool is_set_pcv = TABLE(link_type, k) == CG_PCV && cg_is_set_valve(s, k) && cg_state_of(s, k) > CG_CLOSED;
     return is_set_pcv ? cg_note_pcv_quirks(s, k) : 0;

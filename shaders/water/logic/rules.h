@@ -68,6 +68,17 @@ CG_FN double cg_equality_margin(cg_lane s, int variable, int element)
     return is_of_tank && cg_tank_moves(s, element - NET(junction_slots)) ? CG_TINY : CG_RULE_MARGIN;
 }
 
+// No level passes a tank's top or bottom, so a full tank counts as above the one and an empty tank as below the other.
+CG_FN bool cg_is_at_stop(cg_lane s, int variable, int element, int relation)
+{
+    int tank = element - NET(junction_slots);
+    if (variable == CG_NODE_DEMAND || variable > CG_NODE_PRESSURE || tank < 0 || cg_is_reservoir(s, tank))
+        return false;
+    if (relation == CG_GREATER)
+        return STATE(head_ft, element) >= TABLE(tank_max_head_ft, tank);
+    return relation == CG_LESS && STATE(head_ft, element) <= TABLE(tank_min_head_ft, tank);
+}
+
 CG_FN int cg_judge_premise(cg_lane s, int p, int step_s)
 {
     int variable = TABLE(premise_variable, p);
@@ -93,7 +104,8 @@ CG_FN int cg_judge_premise(cg_lane s, int p, int step_s)
         return 0;
     x *= TABLE(premise_scale, p);
     int holds = cg_compares(relation, x, value) ? CG_HOLDS : 0;
-    if (relation <= CG_UNEQUAL || cg_abs(x - value) >= cg_equality_margin(s, variable, element))
+    if (relation <= CG_UNEQUAL || cg_abs(x - value) >= cg_equality_margin(s, variable, element) ||
+        cg_is_at_stop(s, variable, element, relation))
         return holds;
     return (holds & CG_HOLDS_IN_EPANET) | (relation == CG_AT_MOST || relation == CG_AT_LEAST ? CG_HOLDS_AS_WRITTEN : 0);
 }
@@ -159,11 +171,16 @@ CG_FN bool cg_is_dropped(cg_lane s, int k, int a)
     return wanted == CG_OPEN ? cg_is_set_valve(s, k) : wanted == CG_ACTIVE && cg_is_fixed_valve(s, k);
 }
 
+CG_FN int cg_action_order(cg_lane s, int k, int a)
+{
+    return TABLE(link_type, k) == CG_PUMP && TABLE(action_state, a) == CG_OPEN ? CG_ORDER_STARTED : CG_ORDER_BY_LOGIC;
+}
+
 // An opening or a closure that is dropped is a quirk only once the link does otherwise (quirks.h).
 CG_FN int cg_drop_action(cg_lane s, int k, int a)
 {
     if (!cg_is_dropped(s, k, a))
-        cg_repeat_order(s, k);
+        cg_repeat_order(s, k, cg_action_order(s, k, a));
     else if (TABLE(action_state, a) == CG_ACTIVE)
         return cg_note_quirk(s, CG_QUIRK_RULE_ACTIVE, k);
     else
@@ -188,12 +205,24 @@ CG_FN int cg_take_action(cg_lane s, int k, int a)
     } else if (state <= CG_CLOSED && cg_setting_of(s, k) == CG_NO_SETTING) {
         state = CG_OPEN;
     }
-    return cg_obey(s, k, state, setting, CG_BY_RULE, TABLE(action_rule, a));
+    return cg_obey(s, k, state, setting, cg_action_order(s, k, a), CG_BY_RULE, TABLE(action_rule, a));
 }
 
-CG_FN bool cg_would_act(cg_lane s, int k, int a)
+// Whether an action would make a lasting change, in EPANET or, `as_written`, in a corrected run.
+CG_FN bool cg_would_act(cg_lane s, int k, int a, bool as_written)
 {
-    return a != CG_NONE && cg_acts_in_epanet(s, k, a);
+    if (a == CG_NONE)
+        return false;
+    if (!cg_acts_in_epanet(s, k, a))
+        return as_written && cg_is_dropped(s, k, a);
+    return TABLE(action_state, a) != CG_OPEN || cg_order_matters(s, k, CG_OPEN, cg_outright_setting(s, k, CG_OPEN));
+}
+
+CG_FN bool cg_is_same_action(cg_lane s, int a, int b)
+{
+    if (a == b || a == CG_NONE || b == CG_NONE)
+        return a == b;
+    return TABLE(action_state, a) == TABLE(action_state, b) && TABLE(action_setting, a) == TABLE(action_setting, b);
 }
 
 // `is_early`: at time 0, where EPANET judges no rule.
@@ -206,10 +235,11 @@ CG_FN int cg_apply_rules(cg_lane s, int group, bool is_early)
     int found = 0;
     if (JOB(is_corrected) == 0) {
         if (is_early)
-            return cg_would_act(s, k, a) ? cg_note_quirk(s, CG_QUIRK_RULES_AT_START, k) : 0;
+            return cg_would_act(s, k, a, true) ? cg_note_quirk(s, CG_QUIRK_RULES_AT_START, k) : 0;
         int as_written = a;
         a = cg_winning_action(s, group, CG_HOLDS_IN_EPANET);
-        if (a != as_written && cg_would_act(s, k, a) != cg_would_act(s, k, as_written))
+        if (!cg_is_same_action(s, a, as_written) &&
+            (cg_would_act(s, k, a, false) || cg_would_act(s, k, as_written, true)))
             found = cg_note_quirk(s, CG_QUIRK_RULE_EQUALITY, k);
     }
     return a != CG_NONE ? found | cg_take_action(s, k, a) : found;

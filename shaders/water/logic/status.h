@@ -94,6 +94,8 @@ CG_FN int cg_check_regulator(cg_lane s, int k)
 // A passive valve takes its loss from the water whichever way that flows, and passes none if there is too little head.
 CG_FN int cg_passive_pbv_state(cg_lane s, int k, int before, double flow_cfs)
 {
+    if (before > CG_CLOSED && JOB(is_corrected) != 0 && cg_lifts_dead_end(s, k))
+        return CG_BACKWARDS;
     if (before > CG_CLOSED)
         return (before == CG_BACKWARDS ? -flow_cfs : flow_cfs) < -NET(flow_tolerance_cfs) ? CG_CLOSED_FOR_HEAD : before;
     double drop_ft = cg_head_drop_ft(s, k);
@@ -164,7 +166,7 @@ CG_FN int cg_check_link(cg_lane s, int k)
     } else if (state > CG_CLOSED && TABLE(link_type, k) == CG_PUMP && cg_tanks_refuse(s, k, 1.0)) {
         // The trickle through a stopped pump runs backwards, so EPANET restarts it at every check and never settles.
         state = CG_CLOSED_FOR_TANK;
-        found = CG_DEPARTED_PUMP_AT_TANK;
+        found = CG_DEPARTED_SHUT_AT_TANK;
     }
     const double starved_drop_ft = 100000.0;
     if (before <= CG_CLOSED && state > CG_CLOSED && !cg_is_dead(s, k) && cg_head_drop_ft(s, k) > starved_drop_ft)

@@ -27,14 +27,17 @@ CG_FN bool cg_order_stands(cg_lane s, int k, int pattern, double speed)
     double ordered = cg_setting_of(s, k);
     double speed_before =
         cg_max(cg_pattern_factor(s, pattern, cg_period_at(s, OWN(time_s) - (OWN(time_s) > 0 ? 1 : 0))), 0.0);
-    // A saved state does not say who set a pump, but only an order can have taken it off the file's own pattern.
+    // A state of format 1 does not say who set a pump, but only an order can have taken it off the file's own pattern.
     bool was_ordered = HAS(CG_IS_RESUMED) && OWN(instant) == 0 && OWN(time_s) > 0 && ordered != speed_before &&
                        pattern < NET(pattern_count) && STATE(series_length, pattern) == 0.0;
-    if (cg_last_order(s, k) != CG_ORDER_BY_LOGIC && !(was_ordered && cg_last_order(s, k) == CG_ORDER_NONE))
+    if (was_ordered && cg_last_order(s, k) == CG_ORDER_NONE)
+        cg_record_order(s, k, ordered == 1.0 ? CG_ORDER_STARTED : CG_ORDER_BY_LOGIC);
+    int order = cg_last_order(s, k);
+    if (order != CG_ORDER_BY_LOGIC && order != CG_ORDER_STARTED)
         return false;
     if (ordered == 0.0)
         return speed_before > 0.0 || speed == 0.0;
-    return speed == speed_before && (ordered != 1.0 || speed == 0.0);
+    return speed == speed_before && (order == CG_ORDER_BY_LOGIC || ordered != 1.0 || speed == 0.0);
 }
 
 // A speed pattern's factor is the speed itself. In EPANET it overrides what controls and rules did before.
@@ -42,10 +45,8 @@ CG_FN int cg_follow_speed_pattern(cg_lane s, int k, int pattern)
 {
     double speed = cg_max(STATE(factor, pattern), 0.0);
     bool stands = JOB(tracks_orders) != 0 && cg_order_stands(s, k, pattern, speed);
-    if (stands && (JOB(is_corrected) != 0 || speed == cg_setting_of(s, k))) {
-        cg_record_order(s, k, CG_ORDER_BY_LOGIC);
+    if (stands && (JOB(is_corrected) != 0 || speed == cg_setting_of(s, k)))
         return 0;
-    }
     int state = cg_state_of(s, k);
     int found = cg_impose(s, k, speed > 0.0 ? CG_OPEN : state > CG_CLOSED ? CG_CLOSED : state, speed, CG_BY_PATTERN, 0);
     bool is_scenarios = pattern >= NET(pattern_count);
