@@ -65,6 +65,8 @@ static cg_status run(cg_client *client, const cg_command *command)
 {
     const cg_status status = command->run(client);
     // A Ctrl-C that was held back ends the process here, by the signal, so that a shell loop around it stops too.
+    if (client->was_interrupted && cg_stream_flush(stdout) && status == CG_OK)
+        raise(SIGINT);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);

@@ -11,6 +11,7 @@
 #include "proto/rpc.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,31 +102,57 @@ static int hold_interrupt(sigset_t *interrupt)
     return descriptor;
 }
 
-static void send_cancel(cg_client *client)
+static void send_cancel(cg_client *client, bool keeps_best)
 {
     cg_writer message = {0};
     cg_write_int(begin_message(&message, -client->request_id, "cancel"), "id", client->request_id);
+    if (keeps_best)
+        cg_write_bool(&message, "keep_best", true);
     cg_write_finish(&message);
     cg_daemon_connection_send(client->connection, &message);
     cg_writer_free(&message);
+}
+
+static cg_status receive(cg_client *client, int interruption, cg_message *message)
+{
+    const cg_status status = cg_daemon_connection_receive(client->connection, interruption, message, &client->err);
+    struct signalfd_siginfo taken;
+    if (status != CG_ERR_CANCELLED || !client->keeps_best || client->was_interrupted ||
+        read(interruption, &taken, sizeof taken) < 0)
+        return status;
+    client->was_interrupted = true;
+    send_cancel(client, true);
+    return cg_daemon_connection_receive(client->connection, interruption, message, &client->err);
+}
+
+static void show_progress(const cg_client *client, const cJSON *json, cg_progress_bar *progress)
+{
+    const cg_series *series = &client->series;
+    const double best = cg_member_number(json, "best"), evaluations = cg_member_number(json, "evaluations");
+    if (!isnan(best))
+        snprintf(progress->note, sizeof progress->note, fabs(best) < 1e6 ? "  best so far %.6g" : "  best so far %.0f",
+                 best);
+    else if (evaluations > 0)
+        snprintf(progress->note, sizeof progress->note, "  nothing feasible yet");
+    cg_progress_bar_update(progress, series->done + cg_member_number(json, "done"),
+                           series->total > 0 ? series->total : cg_member_number(json, "total"), cg_clock_us());
 }
 
 static cg_status read_until_reply(cg_client *client, int interruption, cg_progress_bar *progress,
                                   const cg_chunk_reader *chunks, cg_reply *reply)
 {
     for (;; cg_reply_release(reply)) {
-        CG_TRY(cg_daemon_connection_receive(client->connection, interruption, &reply->message, &client->err));
+        CG_TRY(receive(client, interruption, &reply->message));
         CG_TRY(cg_reply_parse(reply, &client->err));
+        if (cg_member_number(reply->root, "id") < 0) // the answer to a cancel
+            continue;
         const char *method = cg_member_string(reply->root, "method");
         if (!reply->json)
             return cg_fail_remote(client, cJSON_GetObjectItemCaseSensitive(reply->root, "error"));
         if (!*method)
             return chunks ? cg_replay_end(&client->replay, &client->err) : CG_OK;
         if (strcmp(method, "progress") == 0) {
-            const cg_series *series = &client->series;
-            cg_progress_bar_update(progress, series->done + cg_member_number(reply->json, "done"),
-                                   series->total > 0 ? series->total : cg_member_number(reply->json, "total"),
-                                   cg_clock_us());
+            show_progress(client, reply->json, progress);
         } else if (strcmp(method, "chunk") == 0 && chunks) {
             if (progress->visible && cg_option_given(&client->arguments, "json") && isatty(STDOUT_FILENO))
                 cg_progress_bar_hide(progress);
@@ -153,7 +180,7 @@ static cg_status exchange(cg_client *client, const cg_writer *request, const cg_
         close(interruption);
     // After Ctrl-C the signal stays held, until the command has removed its unfinished files and main lets it through.
     if (status == CG_ERR_CANCELLED && !reply->root)
-        send_cancel(client);
+        send_cancel(client, false);
     else
         sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
     if (status != CG_OK)

@@ -23,12 +23,14 @@ typedef struct cg_client {
     const char *blamed_path; // input errors are printed as `blamed_path:LINE: message`; may be NULL
     bool not_converged;      // gives exit code 1; cg_client_call sets it from the result's status
     cg_series series;
+    bool keeps_best; // for a search: the first Ctrl-C asks for the best so far, and ends cgctl once the command has
 
     // The rest belongs to client.c.
     struct cg_daemon_connection *connection; // opened by the first call
     cg_writer request;
     int request_id;
     bool has_work; // a job or a model, which is worth waiting out a restart for
+    bool was_interrupted;
     cg_kept_model model;
     cg_replay replay;
     cJSON *more_errors; // data.errors of the last failed call

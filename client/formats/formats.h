@@ -7,6 +7,7 @@
     SUBJECT(run, struct cg_results, " for a network")             \
     SUBJECT(batch, const struct cg_batch_results, " for a batch") \
     SUBJECT(study, const struct cg_study_table, " for a study")   \
+    SUBJECT(search, const struct cg_study_table, "")              \
     SUBJECT(samples, const struct cg_sample_chunk, "")            \
     SUBJECT(matrix, const struct cg_reply, " for a matrix")       \
     SUBJECT(flow, struct cg_movie, "")                            \
@@ -40,6 +41,10 @@ enum {
     ROW(study, ".json", cg_study_write_json, 0)                                      \
     ROW(study, ".geojson", cg_study_write_geojson, CG_NEEDS_MAP)                     \
     ROW(study, ".html", cg_study_write_html, CG_NEEDS_MAP)                           \
+    ROW(search, ".csv", cg_study_write_csv, 0)                                       \
+    ROW(search, ".json", cg_study_write_json, 0)                                     \
+    ROW(search, ".geojson", cg_study_write_geojson, CG_NEEDS_MAP)                    \
+    ROW(search, ".html", cg_study_write_html, CG_NEEDS_MAP)                          \
     ROW(samples, ".csv", cg_sample_chunk_write_csv, 0)                               \
     ROW(matrix, ".mtx", cg_solution_write_market, 0)                                 \
     ROW(matrix, ".txt", cg_solution_write_column, 0)                                 \

@@ -1,15 +1,18 @@
 #include "base/clock.h"
 #include "rpc/job.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { PROGRESS_INTERVAL_US = 100000, CHECK_INTERVAL_US = 20000, MAX_LISTED_ERRORS_BYTES = 1 << 20 };
 
+const char cg_stop_with_best[] = "the request was cancelled before it had an answer";
+
 cg_status cg_job_check(const cg_job *job, cg_error *err)
 {
     const char *stop = job->request->stop;
-    if (stop)
+    if (stop && !(stop == cg_stop_with_best && job->is_search))
         return cg_fail(err, CG_ERR_CANCELLED, "%s", stop);
     size_t run_seconds = job->call.limits->run_seconds;
     if (cg_clock_us() - job->started_us > (double)run_seconds * 1e6)
@@ -27,8 +30,25 @@ static void send_progress(cg_job *job, double done, double total)
     cg_request_begin_notification(request, "progress", &message);
     cg_write_double(&message, "done", done);
     cg_write_double(&message, "total", total);
+    if (job->is_search) {
+        cg_write_double(&message, "best", job->best.is_feasible ? job->best.value : NAN);
+        cg_write_double(&message, "evaluations", job->best.evaluations);
+    }
     cg_write_finish(&message);
     request->peer->send(request, &message);
+}
+
+bool cg_call_show_best(cg_call *call, cg_best_so_far best)
+{
+    cg_job *job = cg_job_of(call);
+    job->is_search = true;
+    job->best = best;
+    return job->request->stop != cg_stop_with_best;
+}
+
+double cg_call_seconds_left(cg_call *call)
+{
+    return (double)call->limits->run_seconds - (cg_clock_us() - cg_job_of(call)->started_us) / 1e6;
 }
 
 static cg_status poll_job(void *owner, double done, double total, cg_error *err)

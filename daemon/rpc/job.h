@@ -1,6 +1,7 @@
 // A job is a request while it is being served, as `status` lists it: the cg_request that the server handed over, the
 // cg_call that its method sees, and what it holds meanwhile. For the files that implement calls.
 #pragma once
+#include "rpc/best.h"
 #include "rpc/call.h"
 #include "rpc/request.h"
 
@@ -10,6 +11,8 @@ typedef struct cg_job {
     cg_service *service;
     double started_us, next_progress_us;
     bool progress;
+    bool is_search; // and has `best`
+    cg_best_so_far best;
     size_t claimed_bytes;
     cg_share share;
     cg_gpu *gpu; // that the method was given

@@ -28,6 +28,7 @@ struct cg_request {
     const void *origin;             // stands for the connection, to which temporary handles are tied
     double received_us;
     _Atomic(const char *) stop; // any thread may set it, to a constant text, to cancel the request for that reason
+    bool keeps_best;            // of a `cancel`: it gives its target the reason cg_stop_with_best
     atomic_bool answered;
     cg_ending outcome; // once it is answered
 
@@ -36,6 +37,8 @@ struct cg_request {
     atomic_size_t claimed_bytes;
     atomic_bool on_gpu;
 };
+
+extern const char cg_stop_with_best[]; // a reason to stop, on which a search answers with what it has
 
 // Takes the message, and reads only its id and its method's name, so this is cheap for any size.
 void cg_request_init(cg_request *request, cg_message *message, const cg_peer *peer);

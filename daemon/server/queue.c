@@ -34,7 +34,8 @@ static bool peer_await_room(cg_request *request, double wait_us)
 
 static bool peer_cancel(cg_request *request, const cJSON *target)
 {
-    return cg_queue_cancel(((cg_ticket *)request)->connection, target, "the request was cancelled");
+    const char *reason = request->keeps_best ? cg_stop_with_best : "the request was cancelled";
+    return cg_queue_cancel(((cg_ticket *)request)->connection, target, reason);
 }
 
 static void init_ticket(cg_ticket *ticket, cg_connection *connection, cg_message *message)

@@ -59,7 +59,9 @@ const cg_method_spec cg_doctor_spec = {
 const cg_method_spec cg_cancel_spec = {
     "Stops a request, which then fails with -32003.",
     CG_MEMBERS({"id", CG_AS_NUMBER | CG_AS_TEXT, "Of a request on this connection", .or_else = "job"},
-               {"job", CG_AS_WHOLE, "A number from `status`", CG_RANGE(1, 1e15)}, CG_METHOD_PARAMS),
+               {"job", CG_AS_WHOLE, "A number from `status`", CG_RANGE(1, 1e15)},
+               {"keep_best", CG_AS_BOOL, "With `id`: a search does not fail, but answers with its best so far"},
+               CG_METHOD_PARAMS),
     CG_MEMBERS({"cancelled", CG_AS_BOOL, "False if it had already ended"}),
 };
 

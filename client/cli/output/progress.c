@@ -25,6 +25,7 @@ void cg_progress_bar_update(cg_progress_bar *progress, double done, double total
     else
         fprintf(progress->terminal, "%s[%s] %3.0f%%  %s min left", clear_line, bar, floor(100 * fraction),
                 cg_count_text(left_s / 60).text);
+    fputs(progress->note, progress->terminal);
     fflush(progress->terminal);
     progress->drawn_us = now_us;
     progress->visible = true;

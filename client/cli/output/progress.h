@@ -8,6 +8,7 @@ typedef struct cg_progress_bar {
     FILE *terminal; // NULL to show nothing
     double started_us, drawn_us;
     bool visible;
+    char note[36]; // follows the time left
 } cg_progress_bar;
 
 void cg_progress_bar_update(cg_progress_bar *progress, double done, double total, double now_us);

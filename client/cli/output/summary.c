@@ -1,6 +1,7 @@
 #include "client/cli/output/summary.h"
 #include "client/cli/output/output.h"
 
+#include "client/cli/json.h"
 #include "client/cli/output/heading.h"
 #include "proto/array.h"
 
@@ -105,7 +106,9 @@ void cg_print_outputs(const cg_arguments *arguments)
 void cg_print_verdict(const char *subject, const cJSON *result, const char *detail)
 {
     const bool solved = strcmp(cg_member_string(result, "status"), "solved") == 0;
-    printf("%s: %s%s", subject, solved ? "solved" : "NOT CONVERGED", detail ? " " : "");
+    const bool breaks_limits = cJSON_IsFalse(cg_json_at(result, "search.feasible"));
+    const char *verdict = breaks_limits ? "NOTHING FEASIBLE FOUND" : solved ? "solved" : "NOT CONVERGED";
+    printf("%s: %s%s", subject, verdict, detail ? " " : "");
     cg_print_harmless_line(stdout, detail ? detail : "");
     cg_print_scenario(result);
 

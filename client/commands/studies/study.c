@@ -24,6 +24,15 @@ const cg_option cg_shared_study_options[] = {
     {0},
 };
 
+const cg_option cg_shared_search_options[] = {
+    {"seconds", CG_OPTION_NUMBER, "S", "how long to search (default: 60); Ctrl-C takes the best so far", "seconds"},
+    {"evaluations", CG_OPTION_NUMBER, "N", "try this many scenarios instead, which repeats exactly", "evaluations"},
+    {"seed", CG_OPTION_COUNT, "N", "of the random choices (default: 1)", "seed"},
+    {"scenario", CG_OPTION_TEXT, "FILE", "changes to make to the network first, as one JSON scenario", NULL},
+    {"corrected", CG_OPTION_FLAG, NULL, "give the right answer where EPANET has a fault", "corrected"},
+    {0},
+};
+
 typedef struct submission {
     cg_client *client;
     const cg_study_job *job;
@@ -40,9 +49,14 @@ bool cg_study_needs_network(const cg_arguments *arguments)
     return cg_format_needs(arguments, CG_SUBJECT_study) & CG_NEEDS_MAP;
 }
 
+static cg_format_subject subject_of(const submission *s)
+{
+    return s->job && s->job->is_search ? s->job->subject : CG_SUBJECT_study;
+}
+
 static cg_status open_output(submission *s, cg_error *err)
 {
-    return cg_format_add_outputs(&s->output, &s->client->arguments, CG_SUBJECT_study, NULL, err);
+    return cg_format_add_outputs(&s->output, &s->client->arguments, subject_of(s), NULL, err);
 }
 
 static cg_status write_time(const char *at, cg_writer *params, cg_error *err)
@@ -101,7 +115,7 @@ static cg_status request(submission *s, cg_error *err)
         cg_write_int(params, "count", s->shard.count);
         cg_write_end(params);
     }
-    if (cg_study_needs_network(&client->arguments) || s->shard.index == 1)
+    if (cg_format_needs(&client->arguments, subject_of(s)) & CG_NEEDS_MAP || s->shard.index == 1)
         cg_write_name_list(params, "include", CG_MAP_INCLUDE);
     if (at)
         CG_TRY(write_time(at, params, err));
@@ -109,7 +123,9 @@ static cg_status request(submission *s, cg_error *err)
     if (s->job->write_params)
         CG_TRY(s->job->write_params(s->job->context, client, params));
     client->blamed_path = s->network.path;
+    client->keeps_best = s->job->is_search;
     const cg_status status = cg_client_call(client, s->job->chunks, &s->reply);
+    client->not_converged |= cJSON_IsFalse(cg_json_at(s->reply.json, "search.feasible"));
     if (status == CG_ERR_INPUT)
         blame(s);
     return status;
@@ -119,8 +135,10 @@ static void print_summary(const submission *s)
 {
     const cJSON *result = s->table.reply->json;
     const double solve_count = cg_member_number(cg_json_at(result, "iterations"), "solves");
-    char detail[64];
-    snprintf(detail, sizeof detail, "in %s scenario%s", cg_count_text(solve_count).text, solve_count == 1 ? "" : "s");
+    const bool was_interrupted = strcmp(cg_member_string(cg_json_at(result, "search"), "ended_by"), "interrupt") == 0;
+    char detail[80];
+    snprintf(detail, sizeof detail, "in %s scenario%s%s", cg_count_text(solve_count).text, solve_count == 1 ? "" : "s",
+             was_interrupted ? ", until interrupted" : "");
     cg_print_verdict(s->table.source, result, detail);
     cg_print_warnings(result);
     for (size_t i = 0; i < s->table.fact_count; i++)

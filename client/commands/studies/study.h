@@ -1,9 +1,11 @@
 // What the commands of all studies share: the network file, the common options, the summary and the output files.
 #pragma once
 #include "client/cli/client.h"
+#include "client/formats/formats.h"
 #include "client/formats/input/tables/known_network.h"
 
-extern const cg_option cg_shared_study_options[]; // --scenario, --demand-multiplier, --at, --output
+extern const cg_option cg_shared_study_options[];  // --scenario, --demand-multiplier, --at, --output
+extern const cg_option cg_shared_search_options[]; // --seconds, --evaluations, --seed, --scenario; not --output
 
 typedef struct cg_study_job {
     const char *method, *title; // "network.fireflow", "Fire flow"
@@ -17,10 +19,15 @@ typedef struct cg_study_job {
     // An input error in the param `file_param` is blamed on the file that the option of the same name gives.
     const char *file_param;
     bool can_shard; // the method takes `shard`, and the command's groups hold cg_shard_options
+
+    // A search (daemon/methods/search/search.h) shows its best so far, writes that on Ctrl-C, and exits 1 if it is not
+    // feasible. Its --output has the formats of `subject`: CG_SUBJECT_search, or another whose writers take a study.
+    bool is_search;
+    cg_format_subject subject;
 } cg_study_job;
 
 // Runs the study on the command's first operand, and does all the printing. The command's groups must hold
-// cg_shared_study_options, cg_job_options and cg_connection_options.
+// cg_shared_study_options or cg_shared_search_options, cg_job_options and cg_connection_options.
 cg_status cg_study_submit(cg_client *client, const cg_study_job *job);
 
 // Writes --output and prints, for a result from elsewhere. `source` is the network's path.

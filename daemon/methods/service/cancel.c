@@ -22,6 +22,7 @@ cg_status cg_method_cancel(cg_call *call, cg_error *err)
     if (!cJSON_IsNumber(target) && !cJSON_IsString(target))
         return cg_params_fail(&call->params, "id", err, "must be a request's id: a number or a string");
     cg_request *request = cg_job_of(call)->request;
+    CG_TRY(cg_params_bool(&call->params, "keep_best", &request->keeps_best, err));
     cg_write_bool(call->result, "cancelled", request->peer->cancel(request, target));
     return CG_OK;
 }

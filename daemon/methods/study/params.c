@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static cg_status read_time(const cg_params *params, int *at_s, cg_error *err)
+cg_status cg_study_time_param(const cg_params *params, int *at_s, cg_error *err)
 {
     const cJSON *at = cg_params_get(params, "at");
     *at_s = CG_AT_PEAK;
@@ -17,14 +17,24 @@ static cg_status read_time(const cg_params *params, int *at_s, cg_error *err)
 cg_status cg_study_param(cg_call *call, cg_study_request *out, cg_error *err)
 {
     const cg_params *params = &call->params;
-    *out = (cg_study_request){.task = &call->task, .pool = call->pool, .must_use = call->backend == CG_BACKEND_GPU};
-    int parts = 0, levels = 0;
-    CG_TRY(cg_network_include_param(params, &parts, err)); // checked ahead of the work
-    CG_TRY(read_time(params, &out->at_s, err));
+    *out = (cg_study_request){0};
+    int levels = 0;
+    CG_TRY(cg_study_time_param(params, &out->at_s, err));
     CG_TRY(cg_params_one_of(params, "tank_levels", &levels, err));
     out->takes_file_levels = levels == 1;
     CG_TRY(cg_params_whole(params, "duration", &out->duration_s, err));
     CG_TRY(cg_params_number(params, "demand_multiplier", &out->demand_multiplier, err));
+    return cg_study_network_param(call, out, err);
+}
+
+cg_status cg_study_network_param(cg_call *call, cg_study_request *out, cg_error *err)
+{
+    const cg_params *params = &call->params;
+    out->task = &call->task;
+    out->pool = call->pool;
+    out->must_use = call->backend == CG_BACKEND_GPU;
+    int parts = 0;
+    CG_TRY(cg_network_include_param(params, &parts, err)); // checked ahead of the work
     CG_TRY(cg_network_param(call, &out->network, err));
     CG_TRY(cg_scenario_param(params, "scenario", cg_network_model(out->network), &out->scenario, err));
     out->overrides = cg_call_alloc(call, 1, sizeof *out->overrides, err);

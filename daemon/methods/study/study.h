@@ -19,6 +19,10 @@
 // request, such as its at_s when `at` is absent, before cg_study_start.
 cg_status cg_study_param(cg_call *call, cg_study_request *out, cg_error *err);
 
+// Two parts of that: the network with its `scenario` and the backend; and `at`, which is CG_AT_PEAK if absent.
+cg_status cg_study_network_param(cg_call *call, cg_study_request *out, cg_error *err);
+cg_status cg_study_time_param(const cg_params *params, int *at_s, cg_error *err);
+
 // `min_pressure`, in the file's unit of pressure; 20 psi or 14 m if absent.
 cg_status cg_study_pressure_limit_param(cg_call *call, const cg_model *model, double *limit, cg_error *err);
 

@@ -18,6 +18,7 @@ from .many import Solutions, solve_batch, solve_many
 from .matrix import Matrix, Solution, cg, solve
 from .network import Network
 from .results import Batch, Run, Study
+from .search import Search
 from .simulator import Simulator
 from .vision import Tracker, Tracks, inverse_wavelet, track, wavelet
 
@@ -42,6 +43,7 @@ __all__ = [
     "ModelWarning",
     "Network",
     "Run",
+    "Search",
     "Simulator",
     "Solution",
     "Solutions",

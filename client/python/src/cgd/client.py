@@ -1,9 +1,12 @@
 """Calls to a daemon, from any thread, across its restarts."""
 
 import os
+import signal
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from . import wire
@@ -13,6 +16,8 @@ from .wire import Json
 
 Progress = Callable[[float, float], object]
 """Takes the work done and its total, at most ten times a second."""
+OnBest = Callable[[float], object]
+"""Takes a search's least cost or misfit so far, each time that it has fallen."""
 
 _REDIAL_PAUSE_S = 0.1
 _T = TypeVar("_T")
@@ -30,6 +35,25 @@ def _drain(items: deque[_T]) -> Iterator[_T]:
 def _is_farewell(reply: Json) -> bool:
     error = reply.get("error", {})
     return error.get("code") == -32003 and "shutting down" in error["message"]
+
+
+@contextmanager
+def _interrupt_asks_for_best(connection: Connection) -> Iterator[None]:
+    """The first Ctrl-C, that is. A second raises KeyboardInterrupt, and a program's own handler is left alone."""
+    usual = signal.default_int_handler
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is not usual:
+        yield
+        return
+
+    def ask(*_: object) -> None:
+        signal.signal(signal.SIGINT, usual)
+        connection.ask_for_best()
+
+    signal.signal(signal.SIGINT, ask)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 class Client:
@@ -95,6 +119,31 @@ class Client:
             chunks.clear()
             result = self._exchange(self._redial(), parts, notify)
         return wire.join_chunks(result, chunks)
+
+    def search(
+        self, method: str, params: Json, *, progress: Progress | None = None, on_best: OnBest | None = None
+    ) -> Json:
+        """Like `call`, for a method that searches. Ctrl-C makes it return the best so far."""
+        given = {"binary": True, "progress": True, **params}
+        parts = request(method, {key: value for key, value in given.items() if value is not None})
+        best = None
+
+        def notify(_kind: str, content: Json) -> None:
+            nonlocal best
+            if progress:
+                progress(content["done"], content["total"])
+            if on_best and content.get("best") not in (None, best):
+                on_best(best := content["best"])
+
+        def exchange(connection: Connection) -> Json:
+            with _interrupt_asks_for_best(connection):
+                return self._exchange(connection, parts, notify)
+
+        connection = self._take_connection()
+        try:
+            return exchange(connection)
+        except UnreachableError:
+            return exchange(self._redial())
 
     def info(self) -> Json:
         """The daemon's version, device, limits and counters."""

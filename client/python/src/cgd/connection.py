@@ -92,6 +92,11 @@ class Connection:
             raise
         return message
 
+    def ask_for_best(self) -> None:
+        """Has the search in flight answer with what it has."""
+        with contextlib.suppress(OSError):
+            self._socket.sendall(b"".join(notification("cancel", {"id": 1, "keep_best": True})))
+
     def _read(self) -> Json:
         try:
             return wire.read(self._stream)

@@ -117,7 +117,11 @@ class Network(Model):
         return pd.DataFrame(columns, pd.Index(ids, name="name"))
 
     def _send(self, method: str, params: Json, progress: Progress | None = None) -> Json:
+        is_search, on_best = "on_best" in params, params.pop("on_best", None)
+
         def send(network: Json) -> Json:
+            if is_search:
+                return self.client.search(method, params | network, progress=progress, on_best=on_best)
             return self.client.call(method, params | network, progress=progress)
 
         return self.with_handle(lambda handle: send({"handle": handle}), lambda: send({"inp": self.source.inp}))
@@ -188,6 +192,11 @@ class Network(Model):
         raw = self._call(method, params, progress)
         warn_if_not_converged(raw)
         return make_study(raw, self._units)
+
+    def _search(self, method: str, params: Json) -> Json:
+        """Takes `progress` and `on_best` among the params. The result is for `search.make_search`."""
+        progress = params.pop("progress", None)
+        return self._call(method, {"on_best": None} | params, progress)
 
     def fireflow(
         self, *, required: "float | Mapping[str, float] | pd.Series[float] | None" = None, **params: Any
