@@ -13,17 +13,24 @@ static void *find(void *library, const char *name)
     return function;
 }
 
-bool epanet_load(epanet *toolkit)
+bool epanet_load_quietly(epanet *toolkit)
 {
     const char *path = getenv("EPANET_LIBRARY");
     void *library = path && *path ? dlopen(path, RTLD_NOW) : NULL;
-    if (!library) {
-        printf("Skipped: EPANET_LIBRARY does not name EPANET's library\n");
+    if (!library)
         return false;
-    }
 #define EPANET_FIND(name, ...) toolkit->name = find(library, "EN_" #name);
     EPANET_FUNCTIONS(EPANET_FIND)
 #undef EPANET_FIND
+    return true;
+}
+
+bool epanet_load(epanet *toolkit)
+{
+    if (!epanet_load_quietly(toolkit)) {
+        printf("Skipped: EPANET_LIBRARY does not name EPANET's library\n");
+        return false;
+    }
     int version = 0;
     toolkit->getversion(&version);
     printf("Peer: EPANET %d.%d.%d\n", version / 10000, version / 100 % 100, version % 100);

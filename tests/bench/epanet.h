@@ -18,6 +18,9 @@ typedef struct epanet_project epanet_project;
     X(getcount, epanet_project *project, int object, int *count)                                          \
     X(getoption, epanet_project *project, int option, double *value)                                      \
     X(settimeparam, epanet_project *project, int parameter, long value)                                   \
+    X(gettimeparam, epanet_project *project, int parameter, long *value)                                  \
+    X(getlinkvalues, epanet_project *project, int property, double *values)                               \
+    X(getbasedemand, epanet_project *project, int node, int demand, double *base)                         \
     X(getnodevalues, epanet_project *project, int property, double *values)                               \
     X(getnodevalue, epanet_project *project, int node, int property, double *value)                       \
     X(setlinkvalue, epanet_project *project, int link, int property, double value)                        \
@@ -49,6 +52,7 @@ typedef struct epanet {
 
 // Prints the version. Without the library, says that the comparison is skipped and returns false.
 bool epanet_load(epanet *toolkit);
+bool epanet_load_quietly(epanet *toolkit);
 
 // Exits on an error, naming what was being done.
 void epanet_check(int code, const char *action);
