@@ -1,6 +1,8 @@
 """Warnings reach the Python user, and `corrected` reaches the daemon."""
 
+import os
 import warnings
+from pathlib import Path
 
 import pytest
 import wntr
@@ -82,3 +84,13 @@ def test_a_batch_can_go_on_unbalanced():
     assert stopped.summary["verdict"][0] == went_on.summary["verdict"][0] == "not_converged"
     assert stopped.node["pressure"].iloc[-1].isna().all()
     assert went_on.node["pressure"].notna().all(axis=None)
+
+
+def test_a_network_that_has_come_to_rest_converges():
+    """Once its tanks are empty, only trickles are left in van Zyl's network without its rising main."""
+    path = Path(os.environ.get("CGD_TEST_DATA", ""), "networks/van-zyl.inp")
+    if not path.exists():
+        pytest.skip("CGD_TEST_DATA does not hold van-zyl")
+    run = cgd.Network(path).solve(scenario={"links": {"p2": {"status": "closed"}}})
+    assert run.converged
+    assert run.node["demand"]["n5"].iloc[-1] == 0
