@@ -23,7 +23,7 @@ typedef enum cg_fluid_stage {
 } cg_fluid_stage;
 
 // In the order of cg_centred's fields.
-typedef enum cg_fluid_field { CG_FIELD_U, CG_FIELD_V, CG_FIELD_PRESSURE, CG_FLUID_FIELDS } cg_fluid_field;
+typedef enum cg_fluid_field { CG_FLUID_U, CG_FLUID_V, CG_FLUID_PRESSURE, CG_FLUID_FIELDS } cg_fluid_field;
 
 // Values at the cells' centres, each [ny][nx] from the bottom row up.
 typedef struct cg_fluid_frame {

@@ -43,8 +43,8 @@ cg_status cg_fluid_read_frame(cg_fluid *fluid, const cg_fluid_frame *frame, cg_f
     double start_us = cg_clock_us();
     CG_TRY(fluid->backend->read_frame(fluid->backend, frame, err));
     *gauges = read_gauges(fluid->scene, frame->fill);
-    if (frame->fields[CG_FIELD_PRESSURE] && fluid->start.grid.marker_count == 0)
-        remove_mean(frame->fields[CG_FIELD_PRESSURE], frame->fill, fluid->scene->nx * fluid->scene->ny);
+    if (frame->fields[CG_FLUID_PRESSURE] && fluid->start.grid.marker_count == 0)
+        remove_mean(frame->fields[CG_FLUID_PRESSURE], frame->fill, fluid->scene->nx * fluid->scene->ny);
     task->timing.download_us += cg_clock_us() - start_us;
     return CG_OK;
 }

@@ -187,14 +187,14 @@ static cg_status take_step(cg_fluid *fluid, double step_s, cg_task *task, cg_err
 }
 
 // The task as a backend sees it, whose progress is the simulation's and not that of one solve.
-typedef struct relay {
+typedef struct outer_task {
     const cg_fluid *fluid;
     cg_task *task;
-} relay;
+} outer_task;
 
-static cg_status relay_poll(void *owner, double done, double total, cg_error *err)
+static cg_status outer_poll(void *owner, double done, double total, cg_error *err)
 {
-    const relay *to = owner;
+    const outer_task *to = owner;
     const cg_fluid_options *options = &to->fluid->options;
     total = 1000;
     done = to->fluid->time_s / options->duration_s;
@@ -205,15 +205,15 @@ static cg_status relay_poll(void *owner, double done, double total, cg_error *er
     return cg_task_poll(to->task, floor(total * fmin(done, 1)), total, err);
 }
 
-static cg_status relay_reserve(void *owner, size_t size_bytes, cg_error *err)
+static cg_status outer_reserve(void *owner, size_t size_bytes, cg_error *err)
 {
-    return cg_task_reserve(((const relay *)owner)->task, size_bytes, err);
+    return cg_task_reserve(((const outer_task *)owner)->task, size_bytes, err);
 }
 
 cg_status cg_fluid_advance(cg_fluid *fluid, double until_s, cg_task *task, cg_error *err)
 {
     cg_fluid_step *step = &fluid->step;
-    cg_task inner = {.owner = &(relay){fluid, task}, .poll = relay_poll, .reserve = relay_reserve};
+    cg_task inner = {.owner = &(outer_task){fluid, task}, .poll = outer_poll, .reserve = outer_reserve};
     double start_us = cg_clock_us();
     // Liquid may be given velocities that it cannot have, such as into a wall. A step of no length removes them.
     if (fluid->steps == 0 && fluid->start.speed_m_s > 0)

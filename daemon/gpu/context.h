@@ -68,7 +68,6 @@ struct cg_gl {
 
     // The present slice.
     int stamp_count;
-    cg_pool *copiers;       // see cg_gl_copy_with
     GLuint program;         // in use
     GLbitfield barrier;     // what follows each dispatch
     bool kernels_unordered; // a kernel has run since the last barrier for transfers

@@ -318,11 +318,6 @@ uint64_t cg_gpu_generation(const cg_gpu *gpu)
     return gpu->gl.generation;
 }
 
-bool cg_gpu_has_dropped(const cg_gpu *gpu, const cg_buffer *buffer)
-{
-    return buffer && buffer->generation != gpu->gl.generation;
-}
-
 void cg_gpu_release(cg_gpu *gpu, cg_buffer *buffer)
 {
     if (buffer)

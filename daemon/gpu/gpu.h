@@ -52,8 +52,6 @@ void cg_gpu_release(cg_gpu *gpu, cg_buffer *buffer); // back to the pool; accept
 bool cg_gpu_is_usable(const cg_gpu *gpu);  // false from a fault until the context has been rebuilt
 double cg_gpu_silent_s(const cg_gpu *gpu); // for how long the context's thread has been inside one piece of work
 
-bool cg_gpu_has_dropped(const cg_gpu *gpu, const cg_buffer *buffer); // superseded by cg_gl_ensure_copy and kept.h
-
 void cg_gpu_leave(cg_gpu *gpu, cg_share *share); // when a job that may have had slices ends, or starts again
 cg_status cg_gpu_make_room(cg_gpu *gpu,
                            cg_error *err); // waits out a rebuild; if no job has buffers, drops the unpinned
@@ -103,7 +101,6 @@ void cg_gl_download_shared(cg_gl *gl, cg_pool *pool, const cg_buffer *from, size
                            size_t size_bytes);
 void cg_gl_request_shared(cg_gl *gl, cg_pool *pool, const cg_buffer *from, size_t offset_bytes, void *data,
                           size_t size_bytes);
-void cg_gl_copy_with(cg_gl *gl, cg_pool *pool); // superseded by cg_gl_download_shared
 
 void cg_gl_bind(cg_gl *gl, int binding, const cg_buffer *buffer);         // as a storage block
 void cg_gl_bind_uniform(cg_gl *gl, int binding, const cg_buffer *buffer); // as a uniform block

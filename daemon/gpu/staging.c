@@ -36,11 +36,6 @@ void cg_staging_free(cg_gl *gl)
     gl->up = gl->down = (cg_staging){0};
 }
 
-void cg_gl_copy_with(cg_gl *gl, cg_pool *pool)
-{
-    gl->copiers = pool;
-}
-
 // Waits until the device has finished with a segment, and hands over what was downloaded into it.
 static void drain_segment(cg_gl *gl, cg_staging *ring, int segment)
 {
@@ -172,7 +167,7 @@ void cg_gl_request(cg_gl *gl, const cg_buffer *from, size_t offset_bytes, void *
 
 void cg_gl_download(cg_gl *gl, const cg_buffer *from, size_t offset_bytes, void *data, size_t size_bytes)
 {
-    cg_gl_download_shared(gl, gl->copiers, from, offset_bytes, data, size_bytes);
+    cg_gl_download_shared(gl, NULL, from, offset_bytes, data, size_bytes);
 }
 
 // NVIDIA's driver clears at 30 GB/s, and takes most of a second for each gigabyte of a buffer that it has not cleared

@@ -255,7 +255,7 @@ cg_status cg_choose_and_solve(const cg_system *system, cg_choice *choice, cg_sol
 {
     const cg_matrix *matrix = cg_resident_matrix(system->resident);
     cg_matrix work = *matrix; // a wide panel counts as a matrix that much fuller
-    work.entry_count *= (size_t)(system->width < CG_MAX_WIDTH ? system->width : CG_MAX_WIDTH);
+    work.entry_count *= (size_t)(system->width < CG_MAX_VECTORS ? system->width : CG_MAX_VECTORS);
     chooser c = {.system = system,
                  .matrix = matrix,
                  .gpu = system->gpu_forced || cg_solve_suits_gpu(&work) ? system->gpu : NULL,

@@ -28,10 +28,6 @@ cg_status cg_resident_equip_direct(cg_resident *resident, cg_task *task, cg_solv
 cg_status cg_resident_equip_cg(cg_resident *resident, bool amg, cg_gpu *gpu, cg_task *task, cg_solve_options *options,
                                cg_error *err);
 
-// Superseded: there is never anything to take, since cg_resident_equip_cg replaces what the device has dropped.
-#define cg_resident_take_dropped(resident, task, out, err) CG_OK
-#define cg_resident_destroy_dropped NULL
-
 // A note of the last job that a trial of this many iterations did not solve, so that its repeat can skip the trial.
 int cg_resident_failed_trial(cg_resident *resident, uint64_t job);
 void cg_resident_note_trial(cg_resident *resident, uint64_t job, int iterations);

@@ -16,12 +16,6 @@ enum { SPARE_ENTRIES = 256 };
 // What a client loses with an entry or a handle, the least first.
 typedef enum loss { LOSES_NOTHING, LOSES_HANDLE, LOSES_WORK } loss;
 
-typedef struct retired {
-    void *part;
-    void (*destroy)(void *part);
-    struct retired *next;
-} retired;
-
 struct cg_cache_entry {
     TAILQ_ENTRY(cg_cache_entry) link;
     const cg_cache_kind *kind;
@@ -29,7 +23,6 @@ struct cg_cache_entry {
     void *value;
     size_t size_bytes, pins, handles;
     bool is_irreplaceable;
-    retired *retired;
 };
 TAILQ_HEAD(entry_list, cg_cache_entry);
 
@@ -269,30 +262,11 @@ void cg_cache_grow(cg_cache *cache, cg_cache_entry *entry, size_t extra_bytes)
     destroy_entries(&evicted);
 }
 
-cg_status cg_cache_retire(cg_cache *cache, cg_cache_entry *entry, void *part, void (*destroy)(void *), cg_error *err)
-{
-    retired *added = malloc(sizeof *added);
-    if (!added)
-        return cg_fail(err, CG_ERR_MEMORY, "no memory for the job");
-    pthread_mutex_lock(&cache->lock);
-    *added = (retired){part, destroy, entry->retired};
-    entry->retired = added;
-    pthread_mutex_unlock(&cache->lock);
-    return CG_OK;
-}
-
 void cg_cache_unpin(cg_cache *cache, cg_cache_entry *entry)
 {
     pthread_mutex_lock(&cache->lock);
-    retired *unused = --entry->pins == 0 ? entry->retired : NULL;
-    if (unused)
-        entry->retired = NULL;
+    entry->pins--;
     pthread_mutex_unlock(&cache->lock);
-    for (retired *next = NULL; unused; unused = next) {
-        next = unused->next;
-        unused->destroy(unused->part);
-        free(unused);
-    }
 }
 
 void *cg_cache_value(const cg_cache_entry *entry)

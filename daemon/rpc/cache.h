@@ -45,8 +45,6 @@ bool cg_cache_is_crowded(cg_cache *cache, const cg_cache_kind *kind, cg_key key,
 // For a value that cannot be loaded again. It goes last of all, for as long as a tied handle names it.
 void cg_cache_mark_irreplaceable(cg_cache *cache, cg_cache_entry *entry);
 void cg_cache_grow(cg_cache *cache, cg_cache_entry *entry, size_t extra_bytes);
-// Takes a replaced part of the value, which other pins may still be using, and destroys it after the last of them.
-cg_status cg_cache_retire(cg_cache *cache, cg_cache_entry *entry, void *part, void (*destroy)(void *), cg_error *err);
 void cg_cache_unpin(cg_cache *cache, cg_cache_entry *entry);
 
 void *cg_cache_value(const cg_cache_entry *entry);

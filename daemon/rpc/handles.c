@@ -74,12 +74,6 @@ void cg_model_mark_irreplaceable(cg_call *call, const void *model)
     cg_cache_mark_irreplaceable(job->service->cache, held_entry(job, model));
 }
 
-cg_status cg_model_retire(cg_call *call, const void *model, void *part, void (*destroy)(void *), cg_error *err)
-{
-    cg_job *job = cg_job_of(call);
-    return cg_cache_retire(job->service->cache, held_entry(job, model), part, destroy, err);
-}
-
 static cg_status read_handle(const cg_params *params, const char **handle, cg_error *err)
 {
     CG_TRY(cg_params_require(params, "handle", err));

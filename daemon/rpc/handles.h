@@ -32,7 +32,3 @@ void cg_model_release(const cg_params *params);
 
 // Makes a handle to a model of this call and writes it to the result as "handle".
 cg_status cg_model_write_handle(cg_call *call, const void *model, cg_error *err);
-
-// Takes a part of a model that is being replaced, such as a copy that the device has dropped, and destroys it once no
-// job can be using it.
-cg_status cg_model_retire(cg_call *call, const void *model, void *part, void (*destroy)(void *), cg_error *err);

@@ -148,35 +148,6 @@ cg_status cg_params_bool(const cg_params *params, const char *name, bool *out, c
     return CG_OK;
 }
 
-cg_status cg_params_int(const cg_params *params, const char *name, int least, int most, int *out, cg_error *err)
-{
-    const cJSON *item = cg_params_get(params, name);
-    if (!item)
-        return CG_OK;
-    double value = cJSON_GetNumberValue(item);
-    if (!(value >= least && value <= most) || value != floor(value))
-        return cg_params_fail(params, name, err, "must be a whole number from %d to %d", least, most);
-    *out = (int)value;
-    return CG_OK;
-}
-
-cg_status cg_params_double(const cg_params *params, const char *name, double least, double most, double *out,
-                           cg_error *err)
-{
-    const cJSON *item = cg_params_get(params, name);
-    if (!item)
-        return CG_OK;
-    double value = cJSON_GetNumberValue(item);
-    if (!isfinite(value))
-        return cg_params_fail(params, name, err, "must be a finite number");
-    if (value < least)
-        return cg_params_fail(params, name, err, "must be at least %.15g, not %.15g", least, value);
-    if (value > most)
-        return cg_params_fail(params, name, err, "must be at most %.15g, not %.15g", most, value);
-    *out = value;
-    return CG_OK;
-}
-
 cg_status cg_params_string(const cg_params *params, const char *name, const char **out, cg_error *err)
 {
     const cJSON *item = cg_params_get(params, name);

@@ -37,9 +37,6 @@ cg_status cg_params_one_of(const cg_params *params, const char *name, int *out, 
 // A list of choices: sets bit i of *out for the choice at position i.
 cg_status cg_params_some_of(const cg_params *params, const char *name, unsigned *out, cg_error *err);
 cg_status cg_params_bool(const cg_params *params, const char *name, bool *out, cg_error *err);
-cg_status cg_params_int(const cg_params *params, const char *name, int least, int most, int *out, cg_error *err);
-cg_status cg_params_double(const cg_params *params, const char *name, double least, double most, double *out,
-                           cg_error *err); // always finite
 cg_status cg_params_string(const cg_params *params, const char *name, const char **out, cg_error *err);
 // *out is the position of the string among the space-separated choices.
 cg_status cg_params_choice(const cg_params *params, const char *name, const char *choices, int *out, cg_error *err);

@@ -23,17 +23,6 @@ struct cg_tracker {
     cg_track_device *device; // that, during a run on the GPU
 };
 
-cg_track_options cg_track_defaults(void)
-{
-    return (cg_track_options){.region = 24,
-                              .max_features = 1000,
-                              .block = CG_TRACK_DEFAULT_BLOCK,
-                              .search = CG_TRACK_DEFAULT_SEARCH,
-                              .levels = 3,
-                              .threshold = 1e-4,
-                              .max_error = 0.4};
-}
-
 static cg_track_step plan(const cg_track_options *options, int width, int height)
 {
     const int side = options->region, shortest = width < height ? width : height;

@@ -26,8 +26,6 @@ typedef struct cg_track_run {
     int64_t found, lost;
 } cg_track_run;
 
-cg_track_options cg_track_defaults(void);
-
 // The most memory that such a tracker holds, on the host and the device together.
 size_t cg_tracker_bytes(const cg_track_options *options, int width, int height);
 

@@ -65,6 +65,6 @@ void main()
         control.columns[GROUP] = cg_pcg_many_step(control.columns[GROUP], sums.x);
     } else if (LANE == 0) {
         control.columns[GROUP] = cg_pcg_many_turn(control.columns[GROUP], sums.x, sums.y);
-        history_rr[slot * CG_MAX_WIDTH + GROUP] = control.columns[GROUP].rr;
+        history_rr[slot * CG_MAX_VECTORS + GROUP] = control.columns[GROUP].rr;
     }
 }

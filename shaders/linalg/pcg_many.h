@@ -34,7 +34,7 @@ struct cg_pcg_many_column {
 
 // On the device it is followed by a history of each column's r'r, then by its two sums from each workgroup.
 struct cg_pcg_many_control {
-    cg_pcg_many_column columns[CG_MAX_WIDTH];
+    cg_pcg_many_column columns[CG_MAX_VECTORS];
     int n, width, groups;
     int jacobi; // z is the inverse diagonal times r, and is not stored
 };

@@ -9,7 +9,7 @@ layout(local_size_x = CG_PCG_GROUP_SIZE) in;
 layout(std430, binding = CG_PCG_BIND_CONTROL) restrict buffer Control
 {
     cg_pcg_many_control control;
-    double history_rr[CG_PCG_MANY_HISTORY * CG_MAX_WIDTH];
+    double history_rr[CG_PCG_MANY_HISTORY * CG_MAX_VECTORS];
     dvec2 group_sums[]; // [width][groups]
 };
 

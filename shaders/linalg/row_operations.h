@@ -27,6 +27,6 @@
 #define CG_ROWS_UNIFORM_FORM 2   // four bits each: operation, layout, log2 of the bundles in a row, log2 of the team
 #define CG_ROWS_UNIFORM_LENGTH 3 // of a dense row
 
-#define CG_MAX_WIDTH 32 // vectors that share a pass over a matrix
+#define CG_MAX_VECTORS 32 // vectors that share a pass over a matrix
 
 #endif

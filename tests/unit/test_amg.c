@@ -89,7 +89,7 @@ static void expect_columns_as_alone(const cg_matrix *matrix, const cg_amg *amg, 
     options.amg = amg;
     size_t n = (size_t)matrix->n;
     double *b = rig_vector(n * width, 1), *column = rig_vector(n, 0);
-    cg_verdict verdicts[CG_MAX_WIDTH + 1];
+    cg_verdict verdicts[CG_MAX_VECTORS + 1];
     rig_outcome together = rig_solve_many(matrix, options, gpu, b, width, verdicts);
     cr_assert(together.status == CG_OK && together.solution.solved);
     for (int k = 0; k < width; k++) {
@@ -108,7 +108,7 @@ Test(amg, each_column_of_a_panel_takes_the_course_that_it_would_alone)
     const cg_matrix *grid = rig_grid(19, 2, true), *ragged = rig_matrix(301, false, rig_ragged);
     const cg_amg *amg = rig_amg(grid, NULL, NULL);
     cg_gpu *const backends[] = {NULL, rig_gpu()};
-    const int widths[] = {2, 5, CG_MAX_WIDTH + 1};
+    const int widths[] = {2, 5, CG_MAX_VECTORS + 1};
     for (int k = 0; k < 6; k++) {
         expect_columns_as_alone(grid, amg, backends[k % 2], widths[k / 2]);
         expect_columns_as_alone(ragged, NULL, backends[k % 2], widths[k / 2]);

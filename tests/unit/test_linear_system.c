@@ -1,4 +1,5 @@
 // Factor and solve as separate steps, against a dense Cholesky factorisation in quadruple precision.
+#include "tests/unit/matrix_rig.h"
 #include "tests/unit/water_rig.h"
 #include "water/simulation/linear_system.h"
 
@@ -7,8 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-cg_gpu *rig_gpu(void); // of matrix_rig.h, whose solvers have a CG_MAX_WIDTH of their own
 
 // The engine once more, for the sweep of a trial by itself.
 #define CG_ENGINE engine_of_linear_system_tests

@@ -7,6 +7,17 @@
 
 enum { FRAMES = 3, MOST_ROWS = 2000 };
 
+static cg_track_options usual_options(void)
+{
+    return (cg_track_options){.region = 24,
+                              .max_features = 1000,
+                              .block = CG_TRACK_DEFAULT_BLOCK,
+                              .search = CG_TRACK_DEFAULT_SEARCH,
+                              .levels = 3,
+                              .threshold = 1e-4,
+                              .max_error = 0.4};
+}
+
 typedef struct clip {
     int width, height;
     double dx, dy;
@@ -78,7 +89,7 @@ static cg_gpu *const ON_CPU[FRAMES] = {0};
 
 Test(tracking, a_large_motion_is_followed_between_pixels_and_lost_features_are_replaced)
 {
-    const clip scene = {400, 300, 13.4, -8.7, cg_track_defaults()};
+    const clip scene = {400, 300, 13.4, -8.7, usual_options()};
     const outcome *result = follow(scene, film(scene), ON_CPU, false);
     int close = 0, lost = 0;
     for (int i = 0; i < result->count; i++) {
@@ -93,7 +104,7 @@ Test(tracking, a_large_motion_is_followed_between_pixels_and_lost_features_are_r
 
 Test(tracking, a_square_has_four_corners_which_are_lost_with_it)
 {
-    const clip scene = {96, 96, 0, 0, cg_track_defaults()};
+    const clip scene = {96, 96, 0, 0, usual_options()};
     uint8_t pixels[FRAMES][96][96] = {0};
     for (int y = 30; y <= 60; y++)
         memset(&pixels[0][y][30], 200, 31);
@@ -105,7 +116,7 @@ Test(tracking, a_square_has_four_corners_which_are_lost_with_it)
 
 Test(tracking, the_strongest_corners_are_taken_first)
 {
-    clip scene = {13 * 32, 32, 0, 0, cg_track_defaults()};
+    clip scene = {13 * 32, 32, 0, 0, usual_options()};
     scene.options.region = 32;
     scene.options.max_features = 9;
     uint8_t pixels[FRAMES][32][13 * 32] = {0};
@@ -145,7 +156,7 @@ Test(tracking, a_frame_longer_than_any_texture_is_tracked_across_the_seam_of_its
 Test(tracking, the_previous_frame_stays_in_a_pooled_texture_and_is_uploaded_again_once_dropped)
 {
     cg_gpu *gpu = rig_gpu();
-    const clip scene = {131, 123, 6.3, -2.6, cg_track_defaults()};
+    const clip scene = {131, 123, 6.3, -2.6, usual_options()};
     const uint8_t *pixels = film(scene);
     const outcome *reference = follow(scene, pixels, (cg_gpu *[]){gpu, gpu, gpu}, false);
     const cg_gpu_counters warm = cg_gpu_count(gpu);
@@ -173,10 +184,10 @@ Test(tracking, the_kernels_match_the_reference_across_changes_of_backend_and_fai
 {
     cg_gpu *gpu = rig_gpu();
     const clip scenes[] = {
-        {131, 123, 6.3, -9.6, cg_track_defaults()},
+        {131, 123, 6.3, -9.6, usual_options()},
         {67, 45, 1.5, 2, {8, 20, 5, 1, 5, 0, 1}},
         {259, 133, -20.2, 3, {CG_TRACK_MAX_REGION, 9, CG_TRACK_MAX_BLOCK, CG_TRACK_MAX_SEARCH, 5, 0, 1}},
-        {3, 2, 0, 0, cg_track_defaults()}};
+        {3, 2, 0, 0, usual_options()}};
     for (const clip *scene = scenes; scene < scenes + 4; scene++) {
         const uint8_t *pixels = film(*scene);
         const outcome *reference = follow(*scene, pixels, ON_CPU, false);

@@ -15,11 +15,11 @@ typedef struct sweep {
     int stage;
     const double *inverse_diagonal; // or NULL
     double *x, *r, *z, *p, *q;
-    double sums[BLOCKS][2][CG_MAX_WIDTH];
+    double sums[BLOCKS][2][CG_MAX_VECTORS];
 } sweep;
 
 typedef struct factors {
-    double alpha[CG_MAX_WIDTH], beta[CG_MAX_WIDTH], sums[2][CG_MAX_WIDTH];
+    double alpha[CG_MAX_VECTORS], beta[CG_MAX_VECTORS], sums[2][CG_MAX_VECTORS];
 } factors;
 
 static void sweep_row(const sweep *job, size_t row, size_t width, factors *restrict own)
@@ -48,7 +48,7 @@ static void sweep_row(const sweep *job, size_t row, size_t width, factors *restr
 
 static void verify_row(const sweep *job, size_t row, size_t width, factors *restrict own)
 {
-    double product[CG_MAX_WIDTH];
+    double product[CG_MAX_VECTORS];
     cg_rows_multiply_one(&(cg_rows_job){.width = (int)width, .matrix = job->panel->matrix, .x = job->x}, row, product);
     for (size_t k = 0, at = row * width; k < width; k++, at++) {
         own->sums[0][k] += (job->r[at] - product[k]) * (job->r[at] - product[k]);
@@ -104,7 +104,7 @@ void cg_pcg_many_verify(const cg_pcg_many *panel, const double *b, const double 
 int cg_pcg_many_iterations(const cg_pcg_many_control *control)
 {
     int most = 0;
-    for (int k = 0; k < CG_MAX_WIDTH; k++)
+    for (int k = 0; k < CG_MAX_VECTORS; k++)
         most = control->columns[k].iterations > most ? control->columns[k].iterations : most;
     return most;
 }
@@ -182,7 +182,7 @@ cg_status cg_pcg_many_solve_cpu(cg_pcg_many *panel, const double *r, double *x, 
         CG_TRY(cg_pcg_many_poll(panel, 1, task, err));
         double start_us = cg_clock_us();
         iterate(panel, &job);
-        double rr[CG_MAX_WIDTH];
+        double rr[CG_MAX_VECTORS];
         for (int k = 0; k < panel->width; k++)
             rr[k] = panel->control.columns[k].rr;
         cg_pcg_many_record(panel, rr, cg_clock_us() - start_us);

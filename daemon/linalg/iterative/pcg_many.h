@@ -1,4 +1,4 @@
-// Conjugate gradients on up to CG_MAX_WIDTH right-hand sides, which share every pass over the matrix and the
+// Conjugate gradients on up to CG_MAX_VECTORS right-hand sides, which share every pass over the matrix and the
 // preconditioner. Vectors are [n][width]. One workspace serves any number of panels of its width.
 #pragma once
 #include "linalg/iterative/solve.h"
@@ -10,7 +10,7 @@ typedef struct cg_pcg_many {
     int width; // on the GPU, a power of two from 2 up
     // The caller zeroes the columns and sets their target_rr and, in b_squares, each b'b.
     cg_pcg_many_control control;
-    double b_squares[CG_MAX_WIDTH];
+    double b_squares[CG_MAX_VECTORS];
     cg_pcg_history *history; // gets each iteration's largest relative residual
 
     double *workspace;                        // on the CPU

@@ -10,7 +10,7 @@ _Static_assert(sizeof(cg_pcg_many_control) % 16 == 0, "the sums that follow it a
 
 typedef struct readback {
     cg_pcg_many_control control;
-    double history_rr[CG_PCG_MANY_HISTORY][CG_MAX_WIDTH];
+    double history_rr[CG_PCG_MANY_HISTORY][CG_MAX_VECTORS];
 } readback;
 
 typedef struct panel_run {

@@ -23,7 +23,7 @@ static int choose_width(const many *job, const cg_solve_options *options)
     size_t most_bytes = LARGEST_PANEL_BYTES, width = options->device ? 2 : 1;
     if (options->device && cg_gpu_device(options->device->gpu)->max_block_bytes < most_bytes)
         most_bytes = cg_gpu_device(options->device->gpu)->max_block_bytes;
-    while (width < job->width && width < CG_MAX_WIDTH && 2 * width * job->n * sizeof(double) <= most_bytes)
+    while (width < job->width && width < CG_MAX_VECTORS && 2 * width * job->n * sizeof(double) <= most_bytes)
         width *= 2;
     return (int)(options->device || width < job->width ? width : job->width);
 }
@@ -119,7 +119,7 @@ static cg_status settle(const many *job, size_t column, bool from_zero, cg_task 
 static cg_status solve_panel(many *job, cg_task *task, cg_error *err)
 {
     const cg_pcg_many *panel = &job->panel;
-    double start_us = cg_clock_us(), rr[CG_MAX_WIDTH], xx[CG_MAX_WIDTH];
+    double start_us = cg_clock_us(), rr[CG_MAX_VECTORS], xx[CG_MAX_VECTORS];
     move_rows(job, gather_rows);
     CG_TRY(run_panel(job, task, err));
     cg_pcg_many_verify(panel, job->panel_b, job->panel_x, rr, xx);

@@ -98,7 +98,7 @@ static void apply_range(void *context, int share, int first, int end)
     const cg_rows_job job = *(const cg_rows_job *)context;
     size_t width = (size_t)job.width;
     for (size_t row = (size_t)first; row < (size_t)end; row++) {
-        double product[CG_MAX_WIDTH];
+        double product[CG_MAX_VECTORS];
         cg_rows_multiply_one(&job, row, product);
         for (size_t k = 0; k < width; k++)
             store(&job, row, row * width + k, product[k]);

@@ -13,8 +13,8 @@ void cg_rows_share(cg_pool *pool, int count, size_t cost, cg_rows_step step, voi
 cg_status cg_rows_share_polled(cg_pool *pool, int count, size_t cost, cg_rows_step step, void *context, cg_task *task,
                                cg_error *err);
 
-// One of the operations of shaders/linalg/row_operations.h on `width` vectors, at most CG_MAX_WIDTH, whose elements are
-// interleaved. What the operation does not use may be NULL.
+// One of the operations of shaders/linalg/row_operations.h on `width` vectors, at most CG_MAX_VECTORS, whose elements
+// are interleaved. What the operation does not use may be NULL.
 typedef struct cg_rows_job {
     int operation, width;
     const cg_matrix *matrix;

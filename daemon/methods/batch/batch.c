@@ -17,7 +17,7 @@ typedef struct job {
     int capacity; // rows in a message
     size_t quality_run_bytes;
     cg_batch_log log;
-    int verdict_counts[CG_VERDICT_COUNT];
+    int verdict_counts[CG_VERDICT_WORDS];
     int departure_counts[CG_DEPARTURE_COUNT];
     int quirk_counts[CG_QUIRK_BITS], overridden_count;
     int64_t trial_count;
@@ -125,8 +125,8 @@ static void write_totals(const job *j)
     cg_writer *writer = j->call->result;
     cg_call_write_verdict(j->call, j->verdict_counts[CG_VERDICT_NOT_CONVERGED] == 0, request->options.gpu);
     cg_write_object(writer, "verdicts");
-    for (int verdict = 0; verdict < CG_VERDICT_COUNT; verdict++)
-        cg_write_int(writer, cg_verdict_names[verdict], j->verdict_counts[verdict]);
+    for (int verdict = 0; verdict < CG_VERDICT_WORDS; verdict++)
+        cg_write_int(writer, cg_verdict_words[verdict], j->verdict_counts[verdict]);
     cg_write_end(writer);
     cg_write_object(writer, "iterations");
     cg_write_int(writer, "count", j->trial_count);

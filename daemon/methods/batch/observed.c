@@ -57,10 +57,9 @@ static cg_status read_quantity(const cg_params *item, const cg_model *model, ser
 
 static cg_status read_series(const cg_params *item, const cg_batch_request *r, series *out, cg_error *err)
 {
-    *out = (series){.like.weight = 1};
-    CG_TRY(cg_params_allow(item, "node link field times values weight", err));
+    *out = (series){0};
     CG_TRY(read_quantity(item, r->model, out, err));
-    CG_TRY(cg_params_double(item, "weight", 0, 1e30, &out->like.weight, err));
+    CG_TRY(cg_params_number(item, "weight", &out->like.weight, err));
     out->like.weight *= out->scale * out->scale;
     CG_TRY(cg_params_doubles(item, "values", &out->values, err));
     const int start_s = cg_run_start_s(&r->run), end_s = cg_run_end_s(&r->run);

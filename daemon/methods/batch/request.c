@@ -97,14 +97,14 @@ static cg_status read_reductions(const cg_params *report, cg_batch_request *r, c
 {
     const cg_units *units = &r->model->units;
     r->threshold = (units->si ? 14 : 20) * (units->pressure_per_ft / units->emitter_pressure_per_ft);
-    CG_TRY(cg_params_double(report, "threshold", -1e12, 1e12, &r->threshold, err));
+    CG_TRY(cg_params_number(report, "threshold", &r->threshold, err));
     r->options.min_pressure_ft = r->threshold / units->pressure_per_ft;
     CG_TRY(cg_params_bool(report, "energy", &r->options.wants_energy, err));
     CG_TRY(cg_params_bool(report, "max_velocity", &r->options.wants_velocity, err));
     CG_TRY(cg_params_bool(report, "node_pressure", &r->wants_node_pressure, err));
     CG_TRY(cg_params_bool(report, "end_state", &r->options.wants_end_states, err));
     int precision = 0;
-    CG_TRY(cg_params_choice(report, "precision", "double single", &precision, err));
+    CG_TRY(cg_params_one_of(report, "precision", &precision, err));
     r->is_single_precision = precision == 1;
     return read_watch(report, r, err);
 }
@@ -115,13 +115,9 @@ cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *
     cg_params report;
     *out = (cg_batch_request){0};
     CG_TRY(cg_params_object(params, "report", &report, err));
-    CG_TRY(cg_params_allow(&report,
-                           "nodes links fields times precision threshold watch energy max_velocity node_pressure "
-                           "observed end_state",
-                           err));
     CG_TRY(cg_params_bool(params, "check", &out->only_checks, err));
     int duration_s = -1;
-    CG_TRY(cg_params_int(params, "duration", 0, CG_MAX_TIME_S, &duration_s, err));
+    CG_TRY(cg_params_whole(params, "duration", &duration_s, err));
     CG_TRY(cg_network_param(call, &out->network, err));
     out->model = cg_network_model(out->network);
     out->run = cg_run_defaults(out->network, duration_s);

@@ -5,9 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-const char *const cg_verdict_names[CG_VERDICT_COUNT] = {
-    [CG_VERDICT_SOLVED] = "solved", [CG_VERDICT_CUT_OFF] = "cut_off", [CG_VERDICT_NOT_CONVERGED] = "not_converged"};
-
 // The first five come from a cg_outcome. In binary, a null integer is -1 and a null code 255.
 enum { VERDICT, INTEGER, NODE, LINK, REAL, FIELD, END_STATE };
 enum { NO_CODE = 255 };
@@ -145,7 +142,7 @@ static void write_code(const cg_result_columns *result, const cg_batch_column *c
     if (code == (column->dtype == CG_U8 ? NO_CODE : CG_NONE))
         cg_write_null(result->writer, NULL);
     else if (column->meaning == VERDICT)
-        cg_write_string(result->writer, NULL, cg_verdict_names[code]);
+        cg_write_string(result->writer, NULL, cg_verdict_words[code]);
     else if (column->meaning == NODE || column->meaning == LINK)
         cg_write_string(result->writer, NULL,
                         cg_element_id(result->request->model, column->meaning == NODE ? CG_NODES : CG_LINKS, code));

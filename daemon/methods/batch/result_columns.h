@@ -2,9 +2,9 @@
 // its payload.
 #pragma once
 #include "methods/batch/request.h"
+#include "proto/codes.h"
 
-enum { CG_VERDICT_COUNT = 3, CG_BATCH_MAX_COLUMNS = 24 + CG_FIELD_COUNT };
-extern const char *const cg_verdict_names[CG_VERDICT_COUNT];
+enum { CG_BATCH_MAX_COLUMNS = 24 + CG_FIELD_COUNT };
 
 typedef struct cg_batch_column {
     const char *group, *name; // the group is "scenarios", "nodes", "links" or NULL

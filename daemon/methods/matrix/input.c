@@ -62,7 +62,7 @@ cg_status cg_matrix_open_text(const cg_params *params, const char *name, cg_file
 {
     CG_TRY(cg_params_gunzip(params, name, &file, err));
     if (!cg_text_decode(file.data, file.size, text))
-        return cg_fail(err, CG_ERR_MEMORY, "no memory to decode %s.%s", params->path, name);
+        return cg_fail(err, CG_ERR_MEMORY, "%s.%s: %s", params->path, name, text->failure);
     cg_status status = text->owned ? cg_task_reserve(&params->call->task, text->size_bytes, err) : CG_OK;
     if (status != CG_OK)
         cg_text_release(text);

@@ -224,10 +224,6 @@ cg_status cg_method_matrix_solve(cg_call *call, cg_error *err)
     CG_TRY(read_job(call, &solve, err));
     call->task.timing.parse_us += cg_clock_us() - start_us;
     CG_TRY(cg_call_gpu(call, &solve.system.gpu, err));
-    void *dropped = NULL;
-    CG_TRY(cg_resident_take_dropped(solve.system.resident, &call->task, &dropped, err));
-    if (dropped)
-        CG_TRY(cg_model_retire(call, solve.loaded, dropped, cg_resident_destroy_dropped, err));
     cg_status status = cg_choose_and_solve(&solve.system, &solve.choice, &solve.solution, &call->task, err);
     cg_model_grow(call, solve.loaded, cg_resident_growth(solve.system.resident));
     if (status == CG_OK)

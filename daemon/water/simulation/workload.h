@@ -30,7 +30,7 @@ cg_status cg_workload_build(const cg_network *network, const cg_workload_request
 void cg_workload_fill_cells(const cg_network *network, const cg_workload_request *request, const cg_workload *job,
                             int i, double *cells);
 
-// Steps of cg_job_build: the counts and features that the edits call for, and then their tables.
+// Steps of cg_workload_build: the counts and features that the edits call for, and then their tables.
 void cg_count_edits(const cg_net *net, const cg_workload_request *request, cg_workload *job);
 bool cg_fill_edits(const cg_network *network, const cg_workload_request *request, cg_workload *job); // false: no memory
 void cg_fill_preset(const cg_network *network, cg_workload *job);

@@ -17,7 +17,7 @@ layout(local_size_x = CG_GROUP_SIZE) in;
 layout(location = CG_AT_WIDTH) uniform int width;
 layout(location = CG_AT_ZERO) uniform int zero_at_run_time; // never set: it keeps the compiler from folding a value
 layout(location = CG_AT_LIMIT) uniform int scenario_limit;
-layout(location = CG_AT_PAIRS) uniform int pairs_at; // in the roster, a list of the pairs of lanes to run; 0 runs all
+layout(location = CG_AT_PAIRS) uniform int pairs_at; // in `under_way`, a list of the pairs of lanes to run; 0 runs all
 
 // clang-format off
 #define CG_DECLARE_NET_REAL(name) double net_##name;
