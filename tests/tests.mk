@@ -50,7 +50,7 @@ endif
 test: $(TEST_FOLDER_PROGRAMS)
 	@rm -rf $(REPORTS) && mkdir $(REPORTS)
 	@passed=true; \
-	for program in $^; do echo $$program; $$program $(TEST_FLAGS) || passed=false; done; \
+	for program in $(TEST_FOLDER_PROGRAMS); do echo $$program; $$program $(TEST_FLAGS) || passed=false; done; \
 	for report in $(REPORTS)/*; do if [ -e $$report ]; then cat $$report; passed=false; fi; done; \
 	$$passed
 
