@@ -34,7 +34,13 @@ $(RECORDING)/cgd: $(call objects,daemon/main.c tests/schemas/record.c) $(BUILD)/
 $(RECORDING)/cgctl: $(BUILD)/cgctl
 	@mkdir -p $(@D) && cp $< $@
 
-test-schemas: test-reference $(RECORDING)/cgd $(RECORDING)/cgctl $(VENV)/python.installed
+.PHONY: start-recording check-recording
+start-recording: $(RECORDING)/cgd $(RECORDING)/cgctl
 	@rm -rf $(RECORDING)/traffic && mkdir $(RECORDING)/traffic
-	CGD_TEST_PROGRAMS=$(RECORDING) $(MAKE) test test-python TEST_FOLDERS=tests/end_to_end
+
+check-recording: $(VENV)/python.installed
 	$(VENV)/bin/python tests/schemas/check_traffic.py proto/schema $(RECORDING)/traffic
+
+test-schemas: start-recording
+	CGD_TEST_PROGRAMS=$(RECORDING) $(MAKE) test test-python TEST_FOLDERS=tests/end_to_end
+	$(MAKE) check-recording
