@@ -52,6 +52,7 @@ typedef struct cg_method_spec {
     const char *summary;
     const cg_member *params, *result;
     const cg_member *chunk; // NULL if the method streams nothing
+    bool keeps_order;       // a request waits for the connection's earlier ones that have this too
 } cg_method_spec;
 
 #define CG_MEMBERS(...) ((const cg_member[]){__VA_ARGS__, {0}})

@@ -10,6 +10,7 @@ extern const cg_method_spec cg_info_spec, cg_cancel_spec, cg_release_spec, cg_st
     cg_network_solve_spec, cg_network_batch_spec, cg_network_leaks_spec, cg_network_montecarlo_spec,
     cg_network_fireflow_spec, cg_network_criticality_spec, cg_network_load_spec, cg_fluid_simulate_spec,
     cg_track_frames_spec, cg_wavelet_transform_spec;
+extern const cg_method_spec cg_simulation_open_spec, cg_simulation_step_spec, cg_simulation_reset_spec;
 
 const cg_method cg_method_table[] = {
     {"info", cg_method_info, CG_METHOD_PLAIN, &cg_info_spec},
@@ -29,6 +30,9 @@ const cg_method cg_method_table[] = {
     {"network.fireflow", cg_method_network_fireflow, CG_METHOD_SOLVE, &cg_network_fireflow_spec},
     {"network.criticality", cg_method_network_criticality, CG_METHOD_SOLVE, &cg_network_criticality_spec},
     {"network.load", cg_method_network_load, CG_METHOD_SOLVE, &cg_network_load_spec},
+    {"simulation.open", cg_method_simulation_open, CG_METHOD_SOLVE, &cg_simulation_open_spec},
+    {"simulation.step", cg_method_simulation_step, CG_METHOD_SOLVE, &cg_simulation_step_spec},
+    {"simulation.reset", cg_method_simulation_reset, CG_METHOD_PLAIN, &cg_simulation_reset_spec},
     {"fluid.simulate", cg_method_fluid_simulate, CG_METHOD_SOLVE, &cg_fluid_simulate_spec},
     {"track.frames", cg_method_track_frames, CG_METHOD_SOLVE, &cg_track_frames_spec},
     {"wavelet.transform", cg_method_wavelet_transform, CG_METHOD_SOLVE, &cg_wavelet_transform_spec},

@@ -292,12 +292,18 @@ static handle_slot *choose_slot(cg_cache *cache)
     return best;
 }
 
-cg_status cg_cache_add_handle(cg_cache *cache, cg_cache_entry *entry, char handle[CG_HANDLE_BYTES], cg_error *err)
+cg_status cg_draw_handle(char handle[CG_HANDLE_BYTES], cg_error *err)
 {
     cg_key token;
     CG_TRY(draw_random(&token, err));
     (void)snprintf(handle, CG_HANDLE_BYTES, "%016llx%016llx", (unsigned long long)token.high,
                    (unsigned long long)token.low);
+    return CG_OK;
+}
+
+cg_status cg_cache_add_handle(cg_cache *cache, cg_cache_entry *entry, char handle[CG_HANDLE_BYTES], cg_error *err)
+{
+    CG_TRY(cg_draw_handle(handle, err));
     pthread_mutex_lock(&cache->lock);
     handle_slot *slot = choose_slot(cache);
     release_slot(cache, slot);

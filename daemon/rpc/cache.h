@@ -50,6 +50,8 @@ void cg_cache_unpin(cg_cache *cache, cg_cache_entry *entry);
 void *cg_cache_value(const cg_cache_entry *entry);
 const cg_cache_kind *cg_cache_kind_of(const cg_cache_entry *entry);
 
+cg_status cg_draw_handle(char handle[CG_HANDLE_BYTES], cg_error *err); // one that nobody can guess
+
 // At the limit on handles, the one used longest ago makes way.
 cg_status cg_cache_add_handle(cg_cache *cache, cg_cache_entry *entry, char handle[CG_HANDLE_BYTES], cg_error *err);
 

@@ -121,19 +121,22 @@ void cg_job_init(cg_job *job, cg_request *request, cg_service *service)
     job->stint_us = job->started_us;
 }
 
+void cg_job_give_back(cg_service *service, cg_bytes *blocks, cg_bytes *pins)
+{
+    for (size_t i = 0; i < blocks->size / sizeof(void *); i++)
+        free(((void **)blocks->data)[i]);
+    for (size_t i = 0; i < pins->size / sizeof(cg_cache_entry *); i++)
+        cg_cache_unpin(service->cache, ((cg_cache_entry **)pins->data)[i]);
+    cg_bytes_free(blocks);
+    cg_bytes_free(pins);
+}
+
 void cg_job_release(cg_job *job)
 {
     cg_job_stand_down(job);
     if (job->gpu)
         cg_gpu_leave(job->gpu, &job->share);
-    void **blocks = (void **)job->blocks.data;
-    for (size_t i = 0; i < job->blocks.size / sizeof(void *); i++)
-        free(blocks[i]);
-    cg_cache_entry **pins = (cg_cache_entry **)job->pins.data;
-    for (size_t i = 0; i < job->pins.size / sizeof(cg_cache_entry *); i++)
-        cg_cache_unpin(job->service->cache, pins[i]);
-    cg_bytes_free(&job->blocks);
-    cg_bytes_free(&job->pins);
+    cg_job_give_back(job->service, &job->blocks, &job->pins);
     cg_service_refund(job->service, job->claimed_bytes);
     job->claimed_bytes = 0;
 }

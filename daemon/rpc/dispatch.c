@@ -143,7 +143,7 @@ static cg_status run_with_retry(cg_job *job, const cg_method *method, cg_error *
 
 static cg_status run_method(cg_job *job, const cg_method *method, const cJSON *json, cg_error *err)
 {
-    if (method->kind == CG_METHOD_IMMEDIATE && !job->request->immediate)
+    if (method->kind == CG_METHOD_IMMEDIATE && !job->request->immediate && !method->spec->keeps_order)
         return cg_fail(err, CG_ERR_INPUT, "a %s request must be short, and spell its method plainly", method->name);
     CG_TRY(read_common_params(job, method, json, err));
     CG_TRY(run_with_retry(job, method, err));

@@ -130,7 +130,8 @@ cg_status cg_method_release(cg_call *call, cg_error *err)
     const cg_job *job = cg_job_of(call);
     const char *handle = "";
     CG_TRY(read_handle(&call->params, &handle, err));
-    if (!cg_cache_release(job->service->cache, handle, job->request->received_us))
+    if (!cg_cache_release(job->service->cache, handle, job->request->received_us) &&
+        !cg_residents_release(job->service, handle))
         return unknown_handle(&call->params, err);
     cg_write_bool(call->result, "released", true);
     return CG_OK;

@@ -17,10 +17,11 @@ typedef struct cg_job {
     cg_share share;
     cg_gpu *gpu; // that the method was given
     bool avoids_gpu, has_streamed;
-    bool is_long;    // and counted in its party's long_jobs
-    double stint_us; // when it last took up work
-    cg_bytes blocks; // void *, to free when the job ends
-    cg_bytes pins;   // cg_cache_entry *
+    bool is_long;                // and counted in its party's long_jobs
+    double stint_us;             // when it last took up work
+    cg_bytes blocks;             // void *, to free when the job ends
+    cg_bytes pins;               // cg_cache_entry *
+    cg_resident_state *resident; // that the method has open
     cg_writer reply, chunk;
     cg_writer warnings, errors; // each a list, begun with its first item
 } cg_job;
@@ -32,6 +33,8 @@ static inline cg_job *cg_job_of(cg_call *call)
 
 void cg_job_init(cg_job *job, cg_request *request, cg_service *service);
 void cg_job_release(cg_job *job); // gives back the models and memory that it holds; the writers stay
+
+void cg_job_give_back(cg_service *service, cg_bytes *blocks, cg_bytes *pins); // and empties both
 
 cg_status cg_job_check(const cg_job *job, cg_error *err); // fails once it is cancelled or out of time
 cg_status cg_job_await_ready(cg_job *job, cg_error *err); // until the context is warm or has failed

@@ -79,6 +79,7 @@ cg_status cg_service_create(const cg_service_options *options, cg_service **out,
     if (!service)
         return cg_fail(err, CG_ERR_MEMORY, "no memory to start");
     *service = (cg_service){.options = *options,
+                            .residents.lock = CG_BRIEF_LOCK,
                             .started_us = cg_clock_us(),
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .became_ready = PTHREAD_COND_INITIALIZER};
@@ -96,7 +97,8 @@ void cg_service_destroy(cg_service *service)
         return;
     if (service->has_warmer)
         pthread_join(service->warmer, NULL);
-    cg_cache_destroy(service->cache); // first, because models hold device memory
+    cg_residents_release_all(service); // these two first, because they hold device memory
+    cg_cache_destroy(service->cache);
     cg_gpu_destroy(service->gpu);
     cg_pool_destroy(service->pool);
     free(service);

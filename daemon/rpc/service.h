@@ -4,6 +4,7 @@
 #include "gpu/gpu.h"
 #include "rpc/cache.h"
 #include "rpc/limits.h"
+#include "rpc/residents.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -39,6 +40,7 @@ struct cg_service {
     cg_service_options options;
     cg_pool *pool;
     cg_cache *cache;
+    cg_residents residents;
     char processor[128]; // the CPU's name
     double started_us;
     atomic_size_t claimed_bytes, jobs;

@@ -186,6 +186,7 @@ static void free_if_unused(cg_connection *connection)
     cg_server *server = connection->server;
     LIST_REMOVE(connection, link);
     cg_cache_release_tied(server->service->cache, connection);
+    cg_residents_release_of(server->service, connection);
     if (connection->stall.was_dropped)
         malloc_trim(0); // its output lay in many small blocks, which the heap would keep
     free(connection);

@@ -1,5 +1,6 @@
 // A connection's requests: waiting, running on a worker, and coming back.
 #include "base/clock.h"
+#include "methods/table.h"
 #include "server/ticket.h"
 
 #include <stdlib.h>
@@ -107,6 +108,20 @@ static void refuse_past_limit(cg_ticket *ticket)
     cg_request_count(&ticket->request, service);
 }
 
+static bool keeps_order(const cg_ticket *ticket)
+{
+    return ticket->request.method && ticket->request.method->spec->keeps_order;
+}
+
+// Whether the ticket must let one of these end first.
+static bool follows(const cg_ticket *ticket, const struct cg_tickets *earlier)
+{
+    for (const cg_ticket *other = TAILQ_FIRST(earlier); other && keeps_order(ticket); other = TAILQ_NEXT(other, link))
+        if (keeps_order(other) && !other->request.answered)
+            return true;
+    return false;
+}
+
 void cg_queue_add(cg_connection *connection, cg_message *message)
 {
     cg_service *service = connection->server->service;
@@ -120,6 +135,8 @@ void cg_queue_add(cg_connection *connection, cg_message *message)
     connection->ticket_bytes += ticket->size_bytes;
     cg_service_charge(service, ticket->size_bytes);
     ticket->number = ++connection->server->last_job;
+    if (ticket->request.immediate && (follows(ticket, &connection->running) || follows(ticket, &connection->waiting)))
+        ticket->request.immediate = false;
     if (connection->server->stopping && !ticket->request.immediate)
         ticket->request.stop = CG_SHUTDOWN_REASON;
     if (ticket->request.immediate || ticket->request.stop) {
@@ -153,7 +170,8 @@ void cg_queue_start_jobs(cg_connection *connection)
 {
     cg_server *server = connection->server;
     while (connection->waiting_count > 0 && connection->running_count < cg_server_limits(server)->connection_jobs &&
-           cg_outbox_has_room(&connection->outbox)) {
+           cg_outbox_has_room(&connection->outbox) &&
+           !follows(TAILQ_FIRST(&connection->waiting), &connection->running)) {
         cg_ticket *ticket = TAILQ_FIRST(&connection->waiting);
         TAILQ_REMOVE(&connection->waiting, ticket, link);
         TAILQ_INSERT_TAIL(&connection->running, ticket, link);

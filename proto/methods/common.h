@@ -10,8 +10,9 @@ extern const cg_member cg_method_params[], cg_solve_params[], cg_network_params[
 extern const cg_member cg_timed_result[]; // timing and warnings
 extern const cg_member cg_solve_result[]; // and status, backend and device
 extern const cg_member cg_chunk_start[], cg_iterations_result[], cg_units_result[], cg_verdicts_result[];
-extern const cg_member cg_network_result[]; // a network, as network.load describes it
-extern const cg_member cg_network_part;     // an item of `include`
+extern const cg_member cg_network_result[];                      // a network, as network.load describes it
+extern const cg_member cg_table_params[], cg_summaries_result[]; // of a batch or a step
+extern const cg_member cg_network_part;                          // an item of `include`
 
 // clang-format off
 #define CG_METHOD_PARAMS {"every method", .shared = cg_method_params}

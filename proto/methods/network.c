@@ -194,7 +194,7 @@ static const cg_member column[] = {
     {0},
 };
 
-static const cg_member table[] = {
+const cg_member cg_table_params[] = {
     {"columns", CG_AS_LIST, "Names, or objects", .each = CG_EACH (CG_AS_TEXT | CG_AS_OBJECT, .members = column),
      CG_REQUIRED},
     {"rows", CG_AS_ARRAY, "A row for each scenario"},
@@ -204,7 +204,7 @@ static const cg_member table[] = {
 static const cg_member batch_params[] = {
     {"every run", .shared = run_params},
     {"scenarios", CG_AS_LIST, .each = CG_EACH (CG_AS_OBJECT, .derived = CG_DERIVED_SCENARIO), .or_else = "table"},
-    {"table", CG_AS_OBJECT, .members = table},
+    {"table", CG_AS_OBJECT, .members = cg_table_params},
     {"quality", CG_AS_BOOL, "Simulate water quality too"},
     {"cold", CG_AS_BOOL, "Start each scenario as a single run would"},
     {"keep_going", CG_AS_BOOL, "Take a scenario past a step that fails"},
@@ -213,7 +213,7 @@ static const cg_member batch_params[] = {
     {0},
 };
 
-static const cg_member summaries[] = {
+const cg_member cg_summaries_result[] = {
     {"id? verdict min_pressure min_pressure_node min_pressure_time nodes_below nodes_cut_off", CG_AS_ARRAY},
     {"demand_not_met volume_not_met? node_pressure? max_velocity? max_velocity_link?", CG_AS_ARRAY},
     {"energy_kwh? energy_cost? misfit? trials end_time? departures? quirks?", CG_AS_ARRAY},
@@ -223,7 +223,7 @@ static const cg_member summaries[] = {
 static const cg_member batch_rows[] = {
     CG_WITH(selected_rows),
     {"count", CG_AS_WHOLE},
-    {"scenarios?", CG_AS_OBJECT, "A row for each scenario", .members = summaries},
+    {"scenarios?", CG_AS_OBJECT, "A row for each scenario", .members = cg_summaries_result},
     {"backend?", CG_AS_CHOICE, .choices = "cpu gpu"},
     {"device?", CG_AS_TEXT},
     {0},

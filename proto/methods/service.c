@@ -69,6 +69,7 @@ const cg_method_spec cg_release_spec = {
     "Gives up a handle.",
     CG_MEMBERS({"handle", CG_AS_TEXT, CG_REQUIRED}, CG_METHOD_PARAMS),
     CG_MEMBERS({"released", CG_AS_BOOL}),
+    .keeps_order = true,
 };
 
 const cg_method_spec cg_auth_spec = {

@@ -1,5 +1,6 @@
 // A request is served by the dispatcher. An input is a line, and then its payload if it wants one of its own. The
-// handles "network" and "matrix" stand for loaded models.
+// handles "network" and "matrix" stand for loaded models, and "simulation" for one of two scenarios. Its requests are
+// served twice, so that the second meets the state that the first has left.
 #include "methods/table.h"
 #include "tests/fuzz/mutate.h"
 #include "tests/fuzz/rig.h"
@@ -20,9 +21,9 @@ static struct {
                       .extremes = {1, NAN, INFINITY, -1, 1e308, 5e-324, -INFINITY, 3e9},
                       .indices = {0, 2, 4, 0, 1, 0, 1, -1}};
 
-static char *load_network; // the request
-static cJSON *donors;      // the params of every seed
-static cJSON *end_state;   // of the network
+static char *load_network, *open_simulation; // the requests
+static cJSON *donors;                        // the params of every seed
+static cJSON *end_state;                     // of the network
 
 static char *read_seed(const char *name)
 {
@@ -80,6 +81,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
         standard_payload.pixels[i] = (uint8_t)rand_r(&seed);
     read_donors();
     load_network = with_network(REQUEST("network.load", ""));
+    open_simulation = with_network(REQUEST("simulation.open", "\"count\":2,\"report\":{\"fields\":\"all\"}"));
     char *solve = with_network(REQUEST("network.solve", "\"duration\":0,\"report\":{\"end_state\":true}"));
     cg_service *service = rig_open();
     for (int tries = 0; tries < 3 && !end_state; tries++) // a first, cold run may be cancelled
@@ -120,10 +122,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     line = fill_handle(
         service, line, "\"handle\":\"matrix\"",
         REQUEST("matrix.load", "\"matrix\":{\"n\":2,\"indptr\":[0,2,5],\"indices\":[1,0,0,1,1],\"data\":[1,4,1,2,1]}"));
-    if (length + 1 < size)
-        cJSON_Delete(rig_serve(service, line, data + length + 1, size - length - 1));
-    else
-        cJSON_Delete(rig_serve(service, line, &standard_payload, sizeof standard_payload));
+    const char *stepped = "\"handle\":\"simulation\"";
+    const int repeats = strstr(line, stepped) ? 2 : 1;
+    line = fill_handle(service, line, stepped, open_simulation);
+    const bool has_payload = length + 1 < size;
+    for (int i = 0; i < repeats; i++)
+        cJSON_Delete(has_payload ? rig_serve(service, line, data + length + 1, size - length - 1)
+                                 : rig_serve(service, line, &standard_payload, sizeof standard_payload));
     free(line);
     rig_close(service);
     return 0;

@@ -114,6 +114,7 @@ cg_service *rig_open(void)
 
 void rig_close(cg_service *service)
 {
+    cg_residents_release_all(service);
     REQUIRE(service->claimed_bytes == 0);
     cg_service_destroy(service);
 }

@@ -65,6 +65,14 @@ class Link:
         self.send(Job(method, params, lambda _result, _chunks: True))
         return (await self.next_reply())["result"]
 
+    async def finish_with(self, job: Job) -> Any:
+        """The job's result, once all others have been answered too."""
+        number, replies = self.send(job), {}
+        while self.pending:
+            reply = await self.next_reply()
+            replies[reply["id"]] = reply
+        return replies[number]["result"]
+
     async def finish(self) -> None:
         self.writer.write_eof()
         if rest := (await asyncio.wait_for(self.reader.read(), PATIENCE_S)).strip():
@@ -112,6 +120,10 @@ class Soak:
                 await asyncio.sleep(rng.random() * 0.002)
                 link.send(Job("cancel", {"id": number}, lambda result, _: "cancelled" in result))
                 self.counts["cancellations"] += 1
+        if rng.random() < 0.2:
+            for job in menu.steps(rng, await link.finish_with(menu.simulation(rng))):
+                link.send(job)
+            self.counts["simulations"] += 1
         if rng.random() < 0.04:
             link.send(menu.endless(rng))
             link.writer.write(b'{"jsonrpc":"2.0","id":0,"method":"info","bytes":5000}\nhalf of it')
@@ -148,6 +160,8 @@ class Soak:
             await asyncio.sleep(0.05)
         await asyncio.sleep(0.1)
         counters = (await link.call("status"))["counters"]
+        if counters["simulations"] > 0:
+            raise SoakError(f"simulations outlive their connections: {counters}")
         process = Path("/proc", str(self.daemon.pid))
         return {
             "resident_mib": int((process / "statm").read_text().split()[1]) * 4096 // MIB,

@@ -9,6 +9,7 @@ from typing import Any
 
 CANCELLED, BAD_INPUT, UNKNOWN_METHOD = -32003, -32602, -32601
 MULTIPLIERS = [0.5, 0.8, 1.0, 1.2]
+STEPPED = 5  # scenarios in a simulation
 
 
 @dataclass
@@ -74,6 +75,30 @@ class Menu:
         table = {"columns": ["demand_multiplier"], "rows": [[MULTIPLIERS[which]] for which in picks]}
         params = {"handle": self.handle, "table": table, "stream": True, **steady_params()}
         return Job("network.batch", params | {"backend": rng.choice(self.network_backends)}, is_right)
+
+    def simulation(self, rng: random.Random) -> Job:
+        params = {"handle": self.handle, "count": STEPPED, "report": steady_params()["report"]}
+        return Job("simulation.open", params | {"backend": rng.choice(self.network_backends)}, lambda _r, _c: True)
+
+    def steps(self, rng: random.Random, opened: dict[str, Any]) -> list[Job]:
+        """To be pipelined, so that they are right only in order. Half of the simulations are left to their connection."""
+        handle, picks = {"handle": opened["handle"]}, [rng.randrange(len(MULTIPLIERS)) for _ in range(STEPPED)]
+        table = {"columns": ["demand_multiplier"], "rows": [[MULTIPLIERS[which]] for which in picks]}
+
+        def has_heads(result: Any, _chunks: list[Any]) -> bool:
+            rows = zip(result["nodes"]["head"], picks, strict=True)
+            return all(close(times[0], self.heads[which], 0.02) for times, which in rows)
+
+        def step_to(times: list[int]) -> Job:
+            return Job("simulation.step", handle | {"seconds": 600}, lambda r, _: r["scenarios"]["end_time"] == times)
+
+        return [
+            Job("simulation.step", handle | {"seconds": 0, "table": table}, has_heads),
+            step_to([600] * STEPPED),
+            Job("simulation.reset", handle | {"scenarios": [0]}, lambda result, _: result["count"] == 1),
+            step_to([600] + [1200] * (STEPPED - 1)),
+            *[Job("release", handle, lambda result, _: result["released"])] * rng.randrange(2),
+        ]
 
     def bad(self, rng: random.Random) -> Job:
         return rng.choice(

@@ -137,3 +137,10 @@ cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *
     CG_TRY(make_picks(call, out, err));
     return cg_batch_observed_param(&report, out, err);
 }
+
+cg_status cg_batch_report_param(cg_call *call, const cg_params *report, cg_batch_request *request, cg_error *err)
+{
+    CG_TRY(read_reductions(report, request, err));
+    CG_TRY(select_values(call, report, request, err));
+    return make_picks(call, request, err);
+}

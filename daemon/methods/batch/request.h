@@ -19,5 +19,8 @@ typedef struct cg_batch_request {
 
 cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *err);
 
+// Reads the rest of `report` alone, for a request that has its network and times.
+cg_status cg_batch_report_param(cg_call *call, const cg_params *report, cg_batch_request *request, cg_error *err);
+
 // Reads `observed` from `report` into the options.
 cg_status cg_batch_observed_param(const cg_params *report, cg_batch_request *request, cg_error *err);

@@ -119,7 +119,7 @@ static cg_status check_numbers(cg_table *table, const cg_column *column, cg_erro
     if (column->role != CG_COLUMN_PROPERTY || is_series(column))
         return CG_OK;
     const double least = cg_properties[column->form.property].least, most = cg_properties[column->form.property].most;
-    bool is_any_number = CG_BIT(column->form.property) & CG_CELL_PROPERTIES;
+    bool is_any_number = CG_BIT(column->form.property) & (CG_CELL_PROPERTIES | CG_BIT(CG_PROPERTY_SPEED));
     for (int row = 0; row < table->row_count; row++) {
         const double *values = column->values + (size_t)row * column->stride;
         for (size_t i = 0; i < column->width; i++) {
@@ -211,6 +211,8 @@ cg_status cg_table_read_cells(cg_table *table, const cg_params *params, cg_error
     }
     if (table->block_width == 0 && cg_params_get(params, "rows"))
         return cg_params_fail(params, "rows", err, "is given, but every column has values of its own");
+    if (table->block_width == 0 && table->row_count == CG_NONE && table->builder->steps)
+        table->row_count = table->builder->steps->count;
     if (table->block_width == 0 && table->row_count != CG_NONE)
         return CG_OK;
     CG_TRY(read_block(table, params, id_position, err));

@@ -235,3 +235,24 @@ cg_status cg_scenario_set_param(const cg_params *params, const cg_model *model, 
     params->call->task.timing.parse_us += cg_clock_us() - start_us;
     return CG_OK;
 }
+
+cg_status cg_steps_base_param(const cg_params *params, const cg_model *model, cg_steps *steps, cg_error *err)
+{
+    CG_TRY(start_builder(params->call, model, &steps->base_builder, err));
+    return read_base(&steps->base_builder, params, "scenario", &steps->base, err);
+}
+
+cg_status cg_step_table_read(const cg_params *table, cg_steps *steps, cg_builder *builder, cg_scenario_set *out,
+                             cg_error *err)
+{
+    const double start_us = cg_clock_us();
+    cg_call *call = table->call;
+    CG_TRY(cg_steps_begin(steps, (cg_allocator){call, allocate_for_call}, &call->task, builder, err));
+    CG_TRY(cg_scenario_table_read(builder, table, out, err));
+    if (out->scenarios.count != steps->count)
+        return cg_fail_field(err, "table", "table has %d rows, but the simulation has %d scenarios",
+                             out->scenarios.count, steps->count);
+    CG_TRY(cg_steps_finish(builder, &out->scenarios, err));
+    call->task.timing.parse_us += cg_clock_us() - start_us;
+    return CG_OK;
+}

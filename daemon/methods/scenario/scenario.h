@@ -2,7 +2,7 @@
 // field. Whatever is returned lasts until the method returns.
 #pragma once
 #include "rpc/call.h"
-#include "water/scenario/scenario.h"
+#include "water/scenario/steps.h"
 
 // The scenario object in the field `name`, as one scenario whose edits are all shared. It has none when the field is
 // absent. To build on it, add listed edits and keep its series and spare patterns.
@@ -19,6 +19,11 @@ typedef struct cg_scenario_set {
 // names is its CG_FOCUS_NODE.
 cg_status cg_scenario_set_param(const cg_params *params, const cg_model *model, bool focuses, cg_scenario_set *out,
                                 cg_error *err);
+
+// For a simulation that is stepped: its `scenario`, and the table of a step, whose builder is for cg_steps_commit.
+cg_status cg_steps_base_param(const cg_params *params, const cg_model *model, cg_steps *steps, cg_error *err);
+cg_status cg_step_table_read(const cg_params *table, cg_steps *steps, cg_builder *builder, cg_scenario_set *out,
+                             cg_error *err);
 
 // A time in seconds, or as "H:MM" or "H:MM:SS". Returns false if it is neither, or beyond CG_MAX_TIME_S.
 bool cg_time_from_json(const cJSON *json, int *time_s);

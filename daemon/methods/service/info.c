@@ -44,7 +44,9 @@ static void write_counters(cg_writer *writer, cg_service *service, const cg_gpu 
     write_size(writer, "memory_bytes", service->claimed_bytes);
     write_size(writer, "stalled_clients", service->stalled_clients);
     write_size(writer, "models", cache.models);
-    write_size(writer, "handles", cache.handles);
+    write_size(writer, "handles", cache.handles + service->residents.count);
+    write_size(writer, "simulations", service->residents.count);
+    write_size(writer, "simulation_bytes", service->residents.size_bytes);
     write_size(writer, "cache_bytes", cache.size_bytes);
     write_size(writer, "cache_hits", cache.hits);
     write_size(writer, "cache_misses", cache.misses);

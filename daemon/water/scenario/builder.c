@@ -24,7 +24,8 @@ cg_status cg_builder_start(const cg_model *model, cg_allocator memory, cg_task *
     return CG_OK;
 }
 
-static cg_status make_room(cg_builder *builder, cg_growing_list *list, size_t extra, size_t item_bytes, cg_error *err)
+cg_status cg_builder_make_room(cg_builder *builder, cg_growing_list *list, size_t extra, size_t item_bytes,
+                               cg_error *err)
 {
     size_t count = (size_t)list->count;
     if (count + extra <= (size_t)list->capacity)
@@ -50,7 +51,7 @@ cg_status cg_builder_expect(cg_builder *builder, int scenario_count, cg_error *e
         return err->status;
     // Room for a few edits each saves copying, and pages that are never touched cost nothing.
     size_t likely = scenario_count < (1 << 18) ? 3 * (size_t)scenario_count : (size_t)3 << 18;
-    return make_room(builder, &builder->listed, likely, sizeof(cg_edit), err);
+    return cg_builder_make_room(builder, &builder->listed, likely, sizeof(cg_edit), err);
 }
 
 void cg_builder_next(cg_builder *builder)
@@ -81,7 +82,7 @@ cg_status cg_builder_add(cg_builder *builder, cg_edit edit, cg_error *err)
 {
     cg_growing_list *list = builder->scenario == CG_NONE ? &builder->shared : &builder->listed;
     if (list->count == list->capacity)
-        CG_TRY(make_room(builder, list, 1, sizeof edit, err));
+        CG_TRY(cg_builder_make_room(builder, list, 1, sizeof edit, err));
     ((cg_edit *)list->items)[list->count++] = edit;
     return CG_OK;
 }
@@ -91,7 +92,7 @@ cg_status cg_builder_add_period(cg_builder *builder, cg_period period, cg_error 
     // Where one row has times the rest are likely to, and room for them saves copying.
     const int likely = builder->scenario == CG_NONE ? 1 : builder->scenario_count - builder->scenario;
     if (builder->periods.count == builder->periods.capacity)
-        CG_TRY(make_room(builder, &builder->periods, (size_t)likely, sizeof period, err));
+        CG_TRY(cg_builder_make_room(builder, &builder->periods, (size_t)likely, sizeof period, err));
     ((cg_period *)builder->periods.items)[builder->periods.count++] = period;
     return CG_OK;
 }
@@ -122,7 +123,7 @@ cg_status cg_builder_factors(cg_builder *builder, const double *factors, size_t 
     for (size_t i = 0; i < count; i++)
         if (!(fabs(factors[i]) <= 1e12))
             return cg_fail(err, CG_ERR_INPUT, "factor %zu must be a number from -1e+12 to 1e+12", i);
-    CG_TRY(make_room(builder, &builder->series, count, sizeof *factors, err));
+    CG_TRY(cg_builder_make_room(builder, &builder->series, count, sizeof *factors, err));
     if (*pattern == CG_NONE)
         *pattern = builder->model->pattern_count + builder->now.spare_count++;
     if (builder->now.spare_count > builder->most_spares)

@@ -64,9 +64,11 @@ typedef struct cg_builder {
     cg_inheritance now, base;
     int most_spares;
     bool *takes_orders; // [link_count] once it is needed: a control, a rule or a speed pattern may change the link
-    struct cg_leakage *leakage; // once it is needed
-    int *group_room;            // [node_count + link_count] or NULL: the caller's, for a group that is used at once
-    unsigned work;              // since the task was last polled
+    struct cg_leakage *leakage;   // once it is needed
+    int *group_room;              // [node_count + link_count] or NULL: the caller's, for a group that is used at once
+    struct cg_steps *steps;       // NULL unless the changes are those of a step (steps.h)
+    cg_growing_list leak_changes; // of that step
+    unsigned work;                // since the task was last polled
 } cg_builder;
 
 // The model and the task are borrowed, and the finished scenarios refer to neither.
@@ -84,6 +86,8 @@ cg_status cg_builder_factors(cg_builder *builder, const double *factors, size_t 
 // Which of these properties, all given by one table, can be read from its cells.
 cg_property_set cg_builder_cell_properties(const cg_builder *builder, cg_property_set given);
 
+cg_status cg_builder_make_room(cg_builder *builder, cg_growing_list *list, size_t extra, size_t item_bytes,
+                               cg_error *err);
 cg_status cg_builder_add(cg_builder *builder, cg_edit edit, cg_error *err);
 cg_status cg_builder_add_period(cg_builder *builder, cg_period period, cg_error *err);
 // Notes input of the present scenario that changes nothing. The first of `properties`, if any, names it.

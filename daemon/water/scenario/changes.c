@@ -198,7 +198,9 @@ static cg_status watch_link(const cg_change_step *s)
     if (!s->builder->takes_orders[s->element])
         return CG_OK;
     const cg_period period = period_of(s, CG_LINKS);
-    return cg_period_operates(&period) ? cg_builder_add(s->builder, cg_period_watch(&period), s->err) : CG_OK;
+    cg_edit watch = cg_period_watch(&period);
+    watch.column = s->change->column;
+    return cg_period_operates(&period) ? cg_builder_add(s->builder, watch, s->err) : CG_OK;
 }
 
 static cg_status change_link(const cg_change_step *s)
@@ -264,7 +266,11 @@ cg_status cg_change_network(cg_builder *builder, const cg_change *change, cg_err
                                             CG_BIT(CG_PROPERTY_REQUIRED_PRESSURE) |
                                             CG_BIT(CG_PROPERTY_PRESSURE_EXPONENT);
     const double least_span = 0.1 - 1e-9; // as a file must have it
-    if ((change->given & of_demand_model) && now->pressure_driven &&
+    const cg_property_set limits = CG_BIT(CG_PROPERTY_MIN_PRESSURE) | CG_BIT(CG_PROPERTY_REQUIRED_PRESSURE);
+    const bool steps_limits = builder->steps && (change->given & limits); // other steps may have changed the rest
+    if (steps_limits && (change->given & limits) != limits)
+        return cg_fail(err, CG_ERR_INPUT, "a step must give minimum_pressure and required_pressure together");
+    if ((change->given & of_demand_model) && (now->pressure_driven || steps_limits) &&
         now->required_pressure - now->min_pressure < least_span)
         return cg_fail(err, CG_ERR_INPUT, "required_pressure (%g) must be at least 0.1 above minimum_pressure (%g)",
                        now->required_pressure, now->min_pressure);

@@ -1,6 +1,7 @@
 // Changes to a pipe's leakage, which is in proportion to its length. The engine knows only the sum of the leaks at each
 // junction, so a change becomes the difference that it makes to those sums.
 #include "water/scenario/change_step.h"
+#include "water/scenario/steps.h"
 
 enum { AREA, EXPANSION, LEAK_TERMS };
 
@@ -28,10 +29,12 @@ static cg_status start_tracking(cg_builder *builder, cg_error *err)
         cg_builder_alloc(builder, 1, sizeof *leakage + (size_t)model->link_count * sizeof(tracked_pipe), err);
     if (!leakage)
         return err->status;
-    leakage->has_leaks = false;
+    const struct cg_leakage *base = builder->steps ? builder->steps->base_builder.leakage : NULL;
+    leakage->has_leaks = base && base->has_leaks;
     for (int k = 0; k < model->link_count; k++) {
         const cg_link *link = &model->links[k];
-        const pipe_leak leak = {.term = {link->leak_area, link->leak_expansion}, .stretch = 1};
+        const pipe_leak leak =
+            base ? base->pipes[k].shared : (pipe_leak){.term = {link->leak_area, link->leak_expansion}, .stretch = 1};
         leakage->pipes[k] = (tracked_pipe){leak, leak, CG_NONE};
         leakage->has_leaks |= link->leak_area != 0 || link->leak_expansion != 0;
     }
@@ -45,10 +48,23 @@ static pipe_leak *present_leak(const cg_change_step *s)
     tracked_pipe *pipe = &s->builder->leakage->pipes[s->element];
     if (s->builder->scenario == CG_NONE)
         return &pipe->shared;
-    if (pipe->scenario != s->builder->scenario)
-        pipe->own = pipe->shared;
+    if (pipe->scenario == s->builder->scenario)
+        return &pipe->own;
     pipe->scenario = s->builder->scenario;
+    pipe->own = pipe->shared;
+    const cg_leak_factors *earlier = s->builder->steps ? cg_steps_earlier_leak(s->builder, s->element) : NULL;
+    if (earlier) {
+        pipe->own.term[AREA] = earlier->area;
+        pipe->own.term[EXPANSION] = earlier->expansion;
+        pipe->own.stretch = earlier->stretch;
+    }
     return &pipe->own;
+}
+
+// The values that a scale applies to: in a step, those of the base scenario.
+static const pipe_leak *scaled_leak(const cg_change_step *s)
+{
+    return s->builder->steps ? &s->builder->leakage->pipes[s->element].shared : present_leak(s);
 }
 
 // From this time on, the pipe's ends leak what this much more of a term gives at the file's length.
@@ -83,12 +99,16 @@ static cg_status change_term(const cg_change_step *s, cg_property property, int 
         CG_TRY(start_tracking(s->builder, s->err));
     pipe_leak *leak = present_leak(s);
     const double before = leak->term[term];
-    const double after = s->change->value[property] * (cg_step_scales(s, property) ? before : 1);
+    const double after = s->change->value[property] * (cg_step_scales(s, property) ? scaled_leak(s)->term[term] : 1);
     s->builder->leakage->has_leaks |= after != 0;
     if (cg_step_scales(s, property) && !s->builder->leakage->has_leaks)
         cg_builder_note(s->builder, CG_SCALES_NO_LEAK, CG_LINKS, s->element, 0);
     if (after == before)
         return CG_OK;
+    if (s->builder->steps && leak->terms_vary)
+        return cg_fail(s->err, CG_ERR_INPUT,
+                       "the leak of pipe '%.100s' is timed by the simulation's scenario, so no step can change it",
+                       s->model->links[s->element].id);
     if (leak->length_varies)
         return refuse_both(s);
     leak->terms_vary |= s->start_s != CG_NONE;
@@ -115,7 +135,8 @@ static cg_status change_length(const cg_change_step *s)
                        s->model->links[s->element].id);
     const double value = s->change->value[CG_PROPERTY_LENGTH];
     const double file_length = s->model->links[s->element].length_ft * s->model->units.length_per_ft;
-    const double stretch = cg_step_scales(s, CG_PROPERTY_LENGTH) ? leak->stretch * value : value / file_length;
+    const double stretch =
+        cg_step_scales(s, CG_PROPERTY_LENGTH) ? scaled_leak(s)->stretch * value : value / file_length;
     for (int term = 0; term < LEAK_TERMS; term++) {
         CG_TRY(add_to_ends(s, s->start_s, term, (stretch - leak->stretch) * leak->term[term]));
         if (s->end_s != CG_NONE)
@@ -130,12 +151,22 @@ cg_status cg_step_leakage(const cg_change_step *s)
 {
     CG_TRY(change_term(s, CG_PROPERTY_LEAK_AREA, AREA));
     CG_TRY(change_term(s, CG_PROPERTY_LEAK_EXPANSION, EXPANSION));
-    return change_length(s);
+    CG_TRY(change_length(s));
+    const cg_property_set factors =
+        CG_BIT(CG_PROPERTY_LEAK_AREA) | CG_BIT(CG_PROPERTY_LEAK_EXPANSION) | CG_BIT(CG_PROPERTY_LENGTH);
+    if (!s->builder->steps || !(s->change->given & factors))
+        return CG_OK;
+    const pipe_leak *leak = present_leak(s);
+    return cg_steps_note_leak(s->builder, s->element,
+                              (cg_leak_factors){leak->term[AREA], leak->term[EXPANSION], leak->stretch}, s->err);
 }
 
 // What a pipe leaks is a product of its length and its terms, which no edit can form from cells.
 cg_property_set cg_builder_cell_properties(const cg_builder *builder, cg_property_set given)
 {
+    // A later step may give any pipe a leak. Speeds are what most steps change.
+    if (builder->steps)
+        return given & (CG_CELL_PROPERTIES | CG_BIT(CG_PROPERTY_SPEED)) & ~CG_BIT(CG_PROPERTY_LENGTH);
     bool leaks = (given & (CG_BIT(CG_PROPERTY_LEAK_AREA) | CG_BIT(CG_PROPERTY_LEAK_EXPANSION))) ||
                  (builder->leakage && builder->leakage->has_leaks);
     for (int k = 0; (given & CG_BIT(CG_PROPERTY_LENGTH)) && k < builder->model->link_count; k++)

@@ -4,6 +4,7 @@
 #include "water/simulation/saved_state.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,14 +23,15 @@ static void *copy_of(const void *items, size_t size_bytes)
 cg_status cg_kept_scenarios_init(cg_kept_scenarios *kept, const cg_model *model, const cg_simulation_options *options,
                                  cg_task *task, cg_error *err)
 {
-    *kept = (cg_kept_scenarios){.count = options->kept_count};
+    *kept = (cg_kept_scenarios){.count = options->kept_count, .room_bytes = SIZE_MAX};
     if (kept->count == 0)
         return CG_OK;
     const cg_scenarios base = options->base ? *options->base : (cg_scenarios){0};
     const size_t edit_bytes = (size_t)base.shared_count * sizeof(cg_edit);
     const size_t series_bytes = (size_t)base.series_count * sizeof(double);
     const size_t state_bytes = options->start_state ? cg_state_length(model) * sizeof(double) : 0;
-    kept->base_bytes = edit_bytes + series_bytes + state_bytes + 2 * (size_t)kept->count * sizeof(int);
+    kept->base_bytes =
+        edit_bytes + series_bytes + state_bytes + (size_t)kept->count * (2 * sizeof(int) + sizeof(double));
     CG_TRY(cg_task_reserve(task, kept->base_bytes, err));
     kept->base = (cg_scenarios){.shared_count = base.shared_count,
                                 .shared = copy_of(base.shared, edit_bytes),
@@ -40,7 +42,8 @@ cg_status cg_kept_scenarios_init(cg_kept_scenarios *kept, const cg_model *model,
     kept->start_s = options->start_state ? cg_state_time_s(options->start_state) : 0;
     kept->has_started = calloc((size_t)kept->count, sizeof(int));
     kept->time_s = calloc((size_t)kept->count, sizeof(int));
-    if (!kept->base.shared || !kept->base.series || (options->start_state && !kept->start_state) ||
+    kept->peak_kw = calloc((size_t)kept->count, sizeof(double));
+    if (!kept->peak_kw || !kept->base.shared || !kept->base.series || (options->start_state && !kept->start_state) ||
         !kept->has_started || !kept->time_s)
         return no_memory(err);
     cg_kept_scenarios_reset(kept, NULL);
@@ -59,6 +62,7 @@ void cg_kept_scenarios_free(cg_kept_scenarios *kept, cg_gpu *gpu)
     free((void *)kept->base.series);
     free(kept->has_started);
     free(kept->time_s);
+    free(kept->peak_kw);
     *kept = (cg_kept_scenarios){0};
 }
 
@@ -79,10 +83,23 @@ void cg_kept_scenarios_reset(cg_kept_scenarios *kept, const bool *chosen)
         if (!chosen || chosen[i]) {
             kept->has_started[i] = false;
             kept->time_s[i] = kept->start_s;
+            kept->peak_kw[i] = 0;
         }
         started_count += kept->has_started[i];
     }
     kept->is_spoilt &= started_count > 0;
+}
+
+void cg_kept_scenarios_charge(cg_simulation *sim, int scenario, const double *tally, cg_outcome *outcome)
+{
+    if (sim->job.duration_s == 0) {
+        outcome->energy_kwh = outcome->energy_cost = 0;
+        return;
+    }
+    double *peak_kw = &sim->kept.peak_kw[scenario];
+    const double charged_kw = fmin(*peak_kw, tally[CG_TALLY_PEAK_KW]);
+    outcome->energy_cost -= sim->network->model->demand_charge_per_kw * charged_kw;
+    *peak_kw = fmax(*peak_kw, tally[CG_TALLY_PEAK_KW]);
 }
 
 void cg_kept_scenarios_move_on(cg_kept_scenarios *kept, int duration_s, bool has_succeeded)
@@ -227,9 +244,20 @@ cg_status cg_kept_scenarios_fit_rows(cg_simulation *sim, cg_error *err)
     const int row_size = CG_KEPT_COUNTERS + sim->job.kept_size;
     const size_t size_bytes = rows_bytes(kept, row_size);
     const bool has_state = any_has_started(kept);
-    // New rows also replace those that a lost context has taken, once every scenario is reset.
-    if (row_size == kept->row_size && has_state)
+    const uint64_t rebuilds = sim->options.gpu ? cg_gpu_count(sim->options.gpu).rebuilds : 0;
+    const bool is_lost = kept->device_rows && rebuilds != kept->device_rebuilds;
+    kept->is_spoilt = is_lost && has_state;
+    if (kept->is_spoilt)
+        return cg_fail(err, CG_ERR_DEVICE, "%s lost its context, and with it the scenarios that were kept there",
+                       cg_gpu_device(sim->options.gpu)->name);
+    if (row_size == kept->row_size && !is_lost)
         return CG_OK;
+    const size_t growth_bytes = size_bytes - rows_bytes(kept, kept->row_size);
+    if (row_size > kept->row_size && growth_bytes > kept->room_bytes)
+        return cg_fail(err, CG_ERR_LIMIT,
+                       "%d scenarios need %zu more bytes to be kept, and %zu are free of the half of memory_bytes that "
+                       "simulations may take",
+                       kept->count, growth_bytes, kept->room_bytes);
     if (size_bytes / sizeof(double) > INT_MAX)
         return cg_fail(err, CG_ERR_LIMIT, "%d scenarios of this network are too many to keep; at most %d fit",
                        kept->count, INT_MAX / row_size);
@@ -243,8 +271,9 @@ cg_status cg_kept_scenarios_fit_rows(cg_simulation *sim, cg_error *err)
         return status;
     }
     kept->at = sim->job.at;
-    kept->row_size = row_size;
+    kept->device_rebuilds = rebuilds;
     status = sim->backend->give_rows(sim, size_bytes, rows, err);
+    kept->row_size = status == CG_OK ? row_size : 0;
     kept->is_spoilt = status != CG_OK && has_state;
     return status;
 }

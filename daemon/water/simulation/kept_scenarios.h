@@ -7,6 +7,7 @@
 typedef struct cg_kept_scenarios {
     int count;
     int *has_started, *time_s; // [count]
+    double *peak_kw;           // [count] so far
     bool is_spoilt;            // an advance failed when some had moved on and others had not
 
     cg_scenarios base; // with edits and series of its own
@@ -23,8 +24,10 @@ typedef struct cg_kept_scenarios {
 
     cg_offsets at; // the layout of a row, once row_size is not 0
     int row_size;
-    double *rows;           // on the CPU
-    cg_buffer *device_rows; // on the GPU
+    size_t room_bytes;        // by which the rows may grow
+    double *rows;             // on the CPU
+    cg_buffer *device_rows;   // on the GPU
+    uint64_t device_rebuilds; // of its context, when those were made
 } cg_kept_scenarios;
 
 // The caller releases it with cg_kept_scenarios_free, also on failure.
@@ -41,6 +44,9 @@ cg_status cg_kept_scenarios_complete_request(cg_kept_scenarios *kept, cg_workloa
 
 // Makes the rows, or lays them out anew if the simulation's job has more arrays than the last.
 cg_status cg_kept_scenarios_fit_rows(cg_simulation *sim, cg_error *err);
+
+// Makes the energy in an outcome that of the advance alone.
+void cg_kept_scenarios_charge(cg_simulation *sim, int scenario, const double *tally, cg_outcome *outcome);
 
 void cg_kept_scenarios_move_on(cg_kept_scenarios *kept, int duration_s, bool has_succeeded);
 void cg_kept_scenarios_reset(cg_kept_scenarios *kept, const bool *chosen);

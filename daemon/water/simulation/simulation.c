@@ -73,6 +73,27 @@ void cg_simulation_reset(cg_simulation *simulation, const bool *chosen)
     cg_kept_scenarios_reset(&simulation->kept, chosen);
 }
 
+bool cg_simulation_is_spoilt(const cg_simulation *simulation)
+{
+    return simulation->kept.is_spoilt;
+}
+
+void cg_simulation_allow_growth(cg_simulation *simulation, size_t size_bytes)
+{
+    simulation->kept.room_bytes = size_bytes;
+}
+
+cg_status cg_simulation_make_room(cg_simulation *simulation, cg_task *task, cg_error *err)
+{
+    cg_workload_request request = {.batch = &(cg_batch_options){0}};
+    CG_TRY(cg_kept_scenarios_complete_request(&simulation->kept, &request, false, task, err));
+    cg_status status = cg_simulation_begin(simulation, &request, false, task, err);
+    if (status == CG_OK)
+        status = cg_kept_scenarios_fit_rows(simulation, err);
+    end_advance(simulation);
+    return status;
+}
+
 void cg_simulation_log_slice(cg_simulation *sim, double elapsed_us)
 {
     sim->task->timing.solve_us += elapsed_us;
@@ -158,6 +179,8 @@ static cg_batch_rows read_rows(cg_simulation *sim, int first, int count)
     const cg_batch_rows rows = {first, count, outcomes, row + CG_TALLIES, stride, end_states};
     for (size_t i = 0; i < (size_t)count; i++, row += stride) {
         outcomes[i] = cg_outcome_of(sim->network, job, row);
+        if (job->kept_count > 0 && job->wants_energy && !outcomes[i].has_stopped)
+            cg_kept_scenarios_charge(sim, first + (int)i, row, &outcomes[i]);
         if (outcomes[i].has_stopped)
             blank(row + CG_TALLIES, stride - CG_TALLIES);
         if (end_states && outcomes[i].has_stopped)

@@ -39,6 +39,7 @@ cg_status cg_simulation_edit(cg_simulation *simulation, const cg_scenarios *scen
 
 // Takes every scenario options->duration_s further, and hands the sink what the options ask for. Kept scenarios take
 // no start states from the options, and count the times of picks and observations from the start of this advance.
+// Their energy is that of this advance, with the demand charge on any rise in the peak, so that advances add up.
 // Polls the task with the number of scenarios done, and reserves from it all the memory that the advance needs.
 //
 // A scenario that fails is an outcome, and a kept one stays stopped until it is reset. Errors are the sink's, the
@@ -54,6 +55,14 @@ cg_status cg_simulation_read(cg_simulation *simulation, const cg_batch_options *
 
 // Takes the kept scenarios for which chosen[i] is set, or all if it is NULL, back to the base at its start.
 void cg_simulation_reset(cg_simulation *simulation, const bool *chosen);
+
+// Whether a step was cut short or the device has lost the kept scenarios, so that they must all be reset.
+bool cg_simulation_is_spoilt(const cg_simulation *simulation);
+
+// Takes the memory of the kept scenarios now, and not in the first advance. It grows with each new kind of edit; an
+// advance for which it would grow by more than was last allowed fails with CG_ERR_LIMIT, and changes nothing.
+cg_status cg_simulation_make_room(cg_simulation *simulation, cg_task *task, cg_error *err);
+void cg_simulation_allow_growth(cg_simulation *simulation, size_t size_bytes);
 
 // What it holds between advances, on the host and on the device.
 size_t cg_simulation_size_bytes(const cg_simulation *simulation);

@@ -6,8 +6,11 @@
 #define TALLY(which) STATE(tally, which)
 #define MY_RESULT(i) RESULT(cg_ring_row(s) * JOB(result_size) + (i))
 
+// The end of every advance is one for a scenario that is kept.
 CG_FN bool cg_is_report_time(cg_lane s)
 {
+    if (JOB(kept_count) != 0 && OWN(time_s) == cg_end_s(s))
+        return true;
     return OWN(time_s) >= JOB(report_start_s) && (OWN(time_s) - JOB(report_start_s)) % NET(report_step_s) == 0;
 }
 

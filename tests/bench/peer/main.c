@@ -21,7 +21,8 @@ static peer_change change_named(const char *name)
     static const char *const names[] = {[PEER_FIRE_FLOW] = "fire",
                                         [PEER_CLOSURE] = "closure",
                                         [PEER_DIAMETERS] = "diameters",
-                                        [PEER_DEMANDS] = "demands"};
+                                        [PEER_DEMANDS] = "demands",
+                                        [PEER_SPEEDS] = "speeds"};
     for (size_t change = 0; change < sizeof names / sizeof *names; change++)
         if (strcmp(name, names[change]) == 0)
             return (peer_change)change;

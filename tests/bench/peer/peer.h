@@ -7,6 +7,7 @@ typedef enum peer_change {
     PEER_CLOSURE,   // a pipe
     PEER_DIAMETERS, // a diameter for each link, or NaN
     PEER_DEMANDS,   // a factor for each junction
+    PEER_SPEEDS,    // for each hour, the speeds that the first pumps are given as it begins
 } peer_change;
 
 typedef struct peer_work {

@@ -10,6 +10,7 @@
 // The toolkit's codes.
 enum { NODE_COUNT = 0, TANK_COUNT = 1, LINK_COUNT = 2, DURATION = 0, REPORT_STEP = 5, DEMAND_MULTIPLIER = 4 };
 enum { PRESSURE = 11, DIAMETER = 0, INITIAL_STATUS = 4, FLOW = 8, STATUS = 11, RESTART_FLOWS = 10 };
+enum { SETTING = 12, PUMP = 2, HOUR_S = 3600 };
 enum { UNBALANCED = 1, FIRST_ERROR = 100 };
 
 typedef struct demand {
@@ -26,6 +27,8 @@ typedef struct peer {
     double multiplier, lowest;
     double *pressures, *flows; // one block
     demand *demands;
+    int *pumps;           // [link_count] at most
+    const double *speeds; // those still to be given, or NULL
     int first, done;
     double budget_us, elapsed_us;
     pthread_barrier_t *start;
@@ -58,8 +61,12 @@ static void open_peer(peer *p)
     list_demands(p);
     p->demands = calloc((size_t)p->demand_count + 1, sizeof *p->demands);
     p->pressures = calloc((size_t)p->node_count + (size_t)p->link_count, sizeof *p->pressures);
-    if (!p->pressures || !p->demands)
+    p->pumps = calloc((size_t)p->link_count, sizeof *p->pumps);
+    if (!p->pressures || !p->demands || !p->pumps)
         bench_die("no memory");
+    for (int link = 1, type = 0, count = 0; link <= p->link_count; link++)
+        if (toolkit->getlinktype(p->project, link, &type) == 0 && type == PUMP)
+            p->pumps[count++] = link;
     p->flows = p->pressures + p->node_count;
     list_demands(p);
     toolkit->settimeparam(p->project, DURATION, p->work->duration_s);
@@ -77,6 +84,15 @@ static void close_peer(peer *p)
     epanet_close(p->toolkit, p->project);
     free(p->pressures);
     free(p->demands);
+    free(p->pumps);
+}
+
+static void give_speeds(peer *p, long time_s)
+{
+    if (!p->speeds || time_s % HOUR_S != 0 || time_s == p->work->duration_s)
+        return;
+    for (int i = 0; i < p->work->column_count / (p->work->duration_s / HOUR_S); i++)
+        p->toolkit->setlinkvalue(p->project, p->pumps[i], SETTING, *p->speeds++);
 }
 
 // Takes the lowest pressure at each report time, which is the heart of cgd's summary row.
@@ -85,7 +101,8 @@ static bool simulate(peer *p, bool restarts, bool is_cold)
     bool converged = true;
     if (restarts)
         p->toolkit->initH(p->project, is_cold ? RESTART_FLOWS : 0);
-    for (long step_s = 1, time_s = 0; step_s > 0 && converged;) {
+    for (long step_s = 1, time_s = 0; step_s > 0 && converged; time_s += step_s) {
+        give_speeds(p, time_s);
         int code = p->toolkit->runH(p->project, &time_s);
         converged = code != UNBALANCED && code < FIRST_ERROR;
         if (time_s % p->report_step_s == 0) {
@@ -138,13 +155,21 @@ static bool scale_demands(peer *p, const double *row, bool restarts, bool is_col
     return simulate(p, restarts, is_cold);
 }
 
+// It solves each hour once, after the change. To show the values before the change as well, it would solve twice.
+static bool step_speeds(peer *p, const double *row, bool restarts, bool is_cold)
+{
+    p->speeds = row;
+    return simulate(p, restarts, is_cold);
+}
+
 // At one instant, a warm start keeps the statuses as well as the flows of the scenario before.
 static bool run_scenario(peer *p, int scenario, bool is_cold)
 {
     static bool (*const runs[])(peer *, const double *, bool, bool) = {[PEER_FIRE_FLOW] = draw_fire_flow,
                                                                        [PEER_CLOSURE] = close_pipe,
                                                                        [PEER_DIAMETERS] = set_diameters,
-                                                                       [PEER_DEMANDS] = scale_demands};
+                                                                       [PEER_DEMANDS] = scale_demands,
+                                                                       [PEER_SPEEDS] = step_speeds};
     const peer_work *work = p->work;
     const double *row = work->cells + (size_t)(scenario % work->row_count) * (size_t)work->column_count;
     const bool restarts = is_cold || work->duration_s > 0, converged = runs[work->change](p, row, restarts, is_cold);

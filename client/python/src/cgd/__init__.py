@@ -20,6 +20,7 @@ from .network import Network
 from .results import Batch, Run, Study
 from .search import Search
 from .simulator import Simulator
+from .stepping import Simulation, Step
 from .vision import Tracker, Tracks, inverse_wavelet, track, wavelet
 
 __version__ = "0.1.0"
@@ -44,9 +45,11 @@ __all__ = [
     "Network",
     "Run",
     "Search",
+    "Simulation",
     "Simulator",
     "Solution",
     "Solutions",
+    "Step",
     "Study",
     "Tracker",
     "Tracks",

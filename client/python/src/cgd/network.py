@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +16,12 @@ from .model import Model, warn_if_not_converged
 from .readings import readings_params
 from .results import Batch, Run, Study, Tables, make_batch, make_run, make_study, warn_of_doubts
 from .scenarios import Scenarios, ScenarioSource
+from .stepping import Simulation
+from .times import Time, to_seconds
 from .units import SiUnits, Units, as_ids
 from .wire import Array, Json
 
 Ids = Iterable[Any] | str
-Time = float | str | timedelta
-"""Seconds, "H:MM", "H:MM:SS" or a timedelta."""
 Times = Iterable[Time] | str
 """Some of the report times, or "end" for the end of the run, whether or not that is one."""
 
@@ -48,24 +47,13 @@ class Source:
         raise InputError(f"a network is a path, the content of a file or a WNTR model, not a {type(source).__name__}")
 
 
-def _seconds(time: Time) -> float:
-    if isinstance(time, timedelta):
-        return time.total_seconds()
-    if not isinstance(time, str):
-        return time
-    parts = time.split(":")
-    if len(parts) not in (2, 3) or not all(part.isdecimal() for part in parts):
-        raise InputError(f'a time is a number of seconds, "H:MM" or a timedelta, not {time!r}')
-    return sum(int(part) * unit for part, unit in zip(parts, (3600, 60, 1), strict=False))
-
-
 def _selection(nodes: Ids | None, links: Ids | None, fields: Ids | None, times: Times | None) -> Json:
     given = {"nodes": nodes, "links": links, "fields": fields}
     report: Json = {key: as_ids(ids) for key, ids in given.items() if ids is not None}
     if isinstance(report.get("fields"), list):
         report["fields"] = ["flow" if name == "flowrate" else name for name in report["fields"]]
     if times is not None:
-        report["times"] = times if isinstance(times, str) else [_seconds(time) for time in times]
+        report["times"] = times if isinstance(times, str) else [to_seconds(time) for time in times]
     return report
 
 
@@ -129,7 +117,7 @@ class Network(Model):
     def _call(self, method: str, params: Json, progress: Progress | None) -> Json:
         for key in ("duration", "at"):
             if params.get(key) not in (None, "peak"):
-                params[key] = _seconds(params[key])
+                params[key] = to_seconds(params[key])
                 self.source.traits.check_time(params[key])
         raw = self._send(method, self._units.to_daemon(params), progress)
         warn_of_doubts(raw)
@@ -185,6 +173,20 @@ class Network(Model):
         params |= {"duration": duration, "report": selection, "start_state": start_state, "stream": True}
         raw = self._call("network.batch", params | rows.params(), progress)
         return make_batch(raw, rows.index, self.description, self._units)
+
+    def simulation(
+        self,
+        count: int = 1,
+        *,
+        nodes: Ids | None = None,
+        links: Ids | None = None,
+        fields: Ids | None = None,
+        report: Mapping[str, Any] | None = None,
+        **params: Any,
+    ) -> Simulation:
+        """Keeps `count` scenarios in the daemon, to be stepped. Each step returns the selected values at its end."""
+        selection = _selection(nodes, links, fields, None) | dict(report or {})
+        return Simulation(self, self._units, params | {"count": count, "report": selection})
 
     def _study(self, method: str, params: Json) -> Study:
         progress = params.pop("progress", None)

@@ -46,6 +46,10 @@ def _column(name: str, values: Any) -> Json:
     return column | ({"values": cells} if cells.ndim else {"value": cells.item()})
 
 
+def table_columns(table: pd.DataFrame | Mapping[str, Any]) -> list[Json]:
+    return [_column(str(name), values) for name, values in table.items() if name != "id"]
+
+
 @dataclass(frozen=True)
 class Scenarios:
     index: "pd.Index[Any]"
@@ -66,7 +70,7 @@ class Scenarios:
 
     @staticmethod
     def _read_table(table: pd.DataFrame | Mapping[str, Any]) -> "Scenarios":
-        columns = [_column(str(name), values) for name, values in table.items() if name != "id"]
+        columns = table_columns(table)
         lengths = {column["name"]: len(column["values"]) for column in columns if "values" in column}
         lengths |= {"id": len(table["id"])} if "id" in table else {}
         if len(set(lengths.values())) != 1:
