@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+import warnings
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
@@ -104,6 +105,7 @@ def main() -> int:
     options = parser.parse_args()
     if not has_epanet():
         return 0
+    warnings.simplefilter("ignore", cgd.ModelWarning)  # that controls change the pumps too
     passed = []
     with start_daemon() as every, start_daemon("--threads", "1", "--no-gpu") as one:
         on_gpu = every.print_hardware() and options.only != "cpu"

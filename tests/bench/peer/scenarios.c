@@ -87,10 +87,13 @@ static void close_peer(peer *p)
     free(p->pumps);
 }
 
-static void give_speeds(peer *p, long time_s)
+static bool changes_speeds(const peer *p, long time_s)
 {
-    if (!p->speeds || time_s % HOUR_S != 0 || time_s == p->work->duration_s)
-        return;
+    return p->speeds && time_s % HOUR_S == 0 && time_s < p->work->duration_s;
+}
+
+static void give_speeds(peer *p)
+{
     for (int i = 0; i < p->work->column_count / (p->work->duration_s / HOUR_S); i++)
         p->toolkit->setlinkvalue(p->project, p->pumps[i], SETTING, *p->speeds++);
 }
@@ -102,7 +105,11 @@ static bool simulate(peer *p, bool restarts, bool is_cold)
     if (restarts)
         p->toolkit->initH(p->project, is_cold ? RESTART_FLOWS : 0);
     for (long step_s = 1, time_s = 0; step_s > 0 && converged; time_s += step_s) {
-        give_speeds(p, time_s);
+        // A step ends with the values from before the next one's change, so the hour is solved on both sides of that.
+        // The answers are those of a file with timed changes, which is solved after them alone.
+        const bool changes = changes_speeds(p, time_s), changes_first = changes && (is_cold || time_s == 0);
+        if (changes_first)
+            give_speeds(p);
         int code = p->toolkit->runH(p->project, &time_s);
         converged = code != UNBALANCED && code < FIRST_ERROR;
         if (time_s % p->report_step_s == 0) {
@@ -112,6 +119,10 @@ static bool simulate(peer *p, bool restarts, bool is_cold)
         }
         if (p->work->reads_flows && time_s == p->work->duration_s)
             p->toolkit->getlinkvalues(p->project, FLOW, p->flows);
+        if (changes && !changes_first) {
+            give_speeds(p);
+            p->toolkit->runH(p->project, &time_s);
+        }
         step_s = 0;
         if (p->work->duration_s > 0)
             p->toolkit->nextH(p->project, &step_s);
@@ -155,7 +166,6 @@ static bool scale_demands(peer *p, const double *row, bool restarts, bool is_col
     return simulate(p, restarts, is_cold);
 }
 
-// It solves each hour once, after the change. To show the values before the change as well, it would solve twice.
 static bool step_speeds(peer *p, const double *row, bool restarts, bool is_cold)
 {
     p->speeds = row;
