@@ -171,3 +171,20 @@ def test_pipelined_requests_keep_their_order(shared_daemon, town):
     assert last["result"]["scenarios"]["end_time"] == [HOUR, 21 * HOUR]
     assert released["result"]["released"]
     assert "names no open simulation" in late["error"]["message"]
+
+
+def test_a_lost_context_is_an_error_until_all_are_reset(start_daemon, town):
+    client = cgd.Client(start_daemon("--inject-fault=lost@40", gpu=True).address)
+    network = cgd.Network(town, client=client)
+    with network.simulation(3, backend="gpu", **SEEN) as sim, network.simulation(1, backend="gpu") as bystander:
+        bystander.step(60)
+        first = sim.step(HOUR).node["head"]
+        with pytest.raises(cgd.BackendError, match="until all its scenarios are reset"):
+            [sim.step(HOUR) for _ in range(40)]
+        sim.reset([0])
+        for spoilt in (sim, bystander):
+            with pytest.raises(cgd.BackendError, match=r"until all its scenarios are reset.*lost"):
+                spoilt.step(0)
+        sim.reset()
+        np.testing.assert_array_equal(sim.step(HOUR).node["head"], first)
+    np.testing.assert_allclose(network.simulation(3, **SEEN).step(HOUR).node["head"], first, atol=1e-6)

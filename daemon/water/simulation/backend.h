@@ -65,6 +65,7 @@ struct cg_simulation {
     cg_group_shape shape; // of the GPU's lanes
     cg_gpu_lanes gpu;
     int uploaded;
+    int rounds_made; // in this advance
     int rounds;                                       // of the dispatch in flight; 0 for none
     cg_buffer *levels, *laws, *centres, *sums, *bins; // of the draws and the statistics
 };

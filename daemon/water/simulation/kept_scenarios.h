@@ -8,6 +8,7 @@ typedef struct cg_kept_scenarios {
     int count;
     int *has_started, *time_s; // [count]
     double *peak_kw;           // [count] so far
+    int most_rounds;   // that the latest advance took on a GPU; the next will take about as many
     bool is_spoilt;            // an advance failed when some had moved on and others had not
 
     cg_scenarios base; // with edits and series of its own

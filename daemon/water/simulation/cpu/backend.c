@@ -15,9 +15,11 @@ static int count_shares(const cg_simulation *sim, bool iterates)
     return iterates;
 }
 
+// Kept scenarios that can have a core each would leave most of a vector idle. The two engines give the same bits.
 static const cg_engine *engine_for(const cg_simulation *sim)
 {
-    return sim->job.is_batch ? cg_engine_for_many() : cg_engine_for_one();
+    const bool are_few = sim->kept.count > 0 && sim->kept.count <= cg_pool_threads(sim->options.pool);
+    return sim->job.is_batch && !are_few ? cg_engine_for_many() : cg_engine_for_one();
 }
 
 static int count_groups(const cg_simulation *sim)

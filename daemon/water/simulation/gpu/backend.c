@@ -45,7 +45,7 @@ static void finish(cg_simulation *sim)
 {
     cg_sampling_free(sim);
     cg_gpu_lanes_free(&sim->gpu);
-    sim->uploaded = sim->rounds = 0;
+    sim->uploaded = sim->rounds = sim->rounds_made = 0;
 }
 
 // Moves the rows of scenarios [first, end) between a ring and its copy on the device.
@@ -81,6 +81,16 @@ static int rounds_now(const cg_simulation *sim)
     return fitting < 1.0 ? 1 : fitting > most ? most : (int)fitting;
 }
 
+// A step is over in a few dozen rounds, so those after its end count. Each dispatch goes half of the way to where the
+// last step ended, or a quarter further once it is past that.
+static int rounds_of_step(const cg_simulation *sim)
+{
+    const int few = 4, most = sim->rounds > 0 ? rounds_now(sim) : 2 * rounds_now(sim);
+    const int half = (sim->kept.most_rounds - sim->rounds_made + 1) / 2, quarter = sim->rounds_made / 4;
+    const int wanted = half > quarter ? half : quarter;
+    return wanted < few ? (few < most ? few : most) : wanted < most ? wanted : most;
+}
+
 static cg_status take_turn(cg_gl *gl, void *context, cg_error *err)
 {
     cg_simulation *sim = context;
@@ -113,12 +123,15 @@ static cg_status take_turn(cg_gl *gl, void *context, cg_error *err)
     sim->task->timing.upload_us += uploaded_us - start_us;
     sim->task->timing.download_us += cg_clock_us() - uploaded_us;
     if (sim->finished < sim->count) {
-        sim->rounds = rounds_now(sim);
+        sim->rounds = sim->kept.count > 0 ? rounds_of_step(sim) : rounds_now(sim);
+        sim->rounds_made += sim->rounds;
         if (sim->job.is_split)
             cg_spread_round(lanes, gl, NULL, sim->offered);
         else
             cg_gpu_lanes_dispatch(lanes, gl, sim->rounds, sim->offered);
         cg_gl_flush(gl);
+    } else if (sim->job.writes_kept) {
+        sim->kept.most_rounds = sim->rounds_made;
     }
     start_us = cg_clock_us();
     cg_gl_collect(gl);
