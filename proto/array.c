@@ -120,8 +120,8 @@ static cg_status read_dtype(const cJSON *json, const char *field, cg_dtype *out,
 
 static cg_status open_reference(const cJSON *json, cg_payload payload, const char *field, cg_array *out, cg_error *err)
 {
-    enum { DTYPE, OFFSET, COUNT, SHAPE, PARTS };
-    static const char *const names[PARTS] = {"dtype", "offset", "count", "shape"};
+    enum { DTYPE, OFFSET, COUNT, SHAPE, MEMORY, PARTS };
+    static const char *const names[PARTS] = {"dtype", "offset", "count", "shape", "memory"};
     const cJSON *parts[PARTS] = {0};
     for (const cJSON *item = json->child; item; item = item->next) {
         int part = 0;
@@ -143,6 +143,7 @@ static cg_status open_reference(const cJSON *json, cg_payload payload, const cha
                              field, out->count, cg_dtype_name(out->dtype), offset, payload.size);
     static const double nothing = 0;
     out->data = payload.data ? payload.data + offset : (const char *)&nothing;
+    out->offset_bytes = offset;
     out->shape = (cg_shape){1, {out->count}};
     return parts[SHAPE] && !cJSON_IsNull(parts[SHAPE]) ? read_shape(parts[SHAPE], field, out, err) : CG_OK;
 }
@@ -236,18 +237,14 @@ cg_status cg_array_to_ints(const cg_array *array, const char *field, int32_t *ou
     return CG_OK;
 }
 
-cg_status cg_file_open(const cJSON *json, cg_payload payload, const char *field, cg_file *out, cg_error *err)
+cg_status cg_file_open(const cJSON *json, const cg_array *array, const char *field, cg_file *out, cg_error *err)
 {
-    if (cJSON_IsString(json)) {
+    if (cJSON_IsString(json))
         *out = (cg_file){json->valuestring, strlen(json->valuestring)};
-        return CG_OK;
-    }
-    cg_array array = {0};
-    if (cJSON_IsObject(json))
-        CG_TRY(open_reference(json, payload, field, &array, err));
-    if (array.dtype != CG_U8)
+    else if (array->dtype == CG_U8)
+        *out = (cg_file){array->data, array->count};
+    else
         return cg_fail_field(err, field, "%s must be the file's content, as a string or a u8 reference to the payload",
                              field);
-    *out = (cg_file){array.data, array.count};
     return CG_OK;
 }

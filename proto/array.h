@@ -11,10 +11,12 @@ typedef struct cg_array {
     size_t count;
     const cJSON *list; // a JSON list, nested if rank > 1; or NULL, and then:
     const char *data;  // its bytes in the payload, which may be unaligned
+    size_t offset_bytes;
     cg_dtype dtype;
 } cg_array;
 
-// Takes a list, nested lists of equal lengths, or a reference to the payload. Allocates nothing.
+// Takes a list, nested lists of equal lengths, or a reference to the payload. Allocates nothing. For a reference that
+// names a `memory`, the caller gives that as the payload.
 cg_status cg_array_open(const cJSON *json, cg_payload payload, const char *field, cg_array *out, cg_error *err);
 
 // The elements where they lie, if they have this type and are aligned for it; otherwise NULL.
@@ -30,5 +32,5 @@ typedef struct cg_file {
     size_t size;
 } cg_file;
 
-// Takes a string or a u8 reference.
-cg_status cg_file_open(const cJSON *json, cg_payload payload, const char *field, cg_file *out, cg_error *err);
+// Takes a string, or a u8 reference that has been opened as `array`.
+cg_status cg_file_open(const cJSON *json, const cg_array *array, const char *field, cg_file *out, cg_error *err);

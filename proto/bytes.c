@@ -6,8 +6,18 @@
 
 enum { FIRST_CAPACITY = 1000 };
 
+void cg_bytes_borrow(cg_bytes *bytes, char *memory, size_t size_bytes)
+{
+    cg_bytes_free(bytes);
+    bytes->data = memory;
+    bytes->capacity = size_bytes;
+    bytes->is_borrowed = true;
+}
+
 char *cg_bytes_room(cg_bytes *bytes, size_t count)
 {
+    if (bytes->is_borrowed && bytes->status == CG_OK && count <= bytes->capacity - bytes->size)
+        return bytes->data + bytes->size;
     size_t limit = bytes->limit ? bytes->limit : SIZE_MAX / 4;
     if (bytes->status == CG_OK && (bytes->size > limit || count > limit - bytes->size))
         bytes->status = CG_ERR_LIMIT;
@@ -20,11 +30,14 @@ char *cg_bytes_room(cg_bytes *bytes, size_t count)
             capacity = bytes->size + count + count / 16;
         if (capacity > limit)
             capacity = limit;
-        char *data = realloc(bytes->data, capacity);
+        char *data = realloc(bytes->is_borrowed ? NULL : bytes->data, capacity);
         if (!data) {
             bytes->status = CG_ERR_MEMORY;
             return NULL;
         }
+        if (bytes->is_borrowed && bytes->data)
+            memcpy(data, bytes->data, bytes->size);
+        bytes->is_borrowed = false;
         bytes->data = data;
         bytes->capacity = capacity;
     }
@@ -42,6 +55,7 @@ void cg_bytes_append(cg_bytes *bytes, const void *data, size_t count)
 
 void cg_bytes_free(cg_bytes *bytes)
 {
-    free(bytes->data);
+    if (!bytes->is_borrowed)
+        free(bytes->data);
     *bytes = (cg_bytes){.limit = bytes->limit};
 }

@@ -124,7 +124,9 @@ void cg_write_finish(cg_writer *writer)
     while (writer->depth > 1)
         cg_write_end(writer);
     if (writer->payload.size > 0)
-        cg_write_int(writer, "bytes", (int64_t)writer->payload.size);
+        cg_write_int(writer, writer->payload.is_borrowed ? "shared_bytes" : "bytes", (int64_t)writer->payload.size);
+    if (writer->payload.is_borrowed && writer->payload.status == CG_OK)
+        cg_bytes_free(&writer->payload);
     if (writer->depth > 0)
         cg_write_end(writer);
     put(writer, '\n');

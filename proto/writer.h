@@ -24,6 +24,7 @@ void cg_write_list(cg_writer *writer, const char *key);
 void cg_write_end(cg_writer *writer); // closes the innermost object or list
 
 // Closes whatever is open, adds "bytes" if there is a payload, and ends the line. Send `text`, then `payload`.
+// A payload in borrowed memory is left there, and the line says "shared_bytes" instead.
 void cg_write_finish(cg_writer *writer);
 
 // A byte that is not part of valid UTF-8 is read as Latin-1, so the output is always valid.

@@ -41,6 +41,8 @@ static void delete_storage(const cg_buffer *buffer)
         glDeleteTextures(1, &buffer->name);
     else
         glDeleteBuffers(1, &buffer->name);
+    if (buffer->memory_object)
+        glDeleteMemoryObjectsEXT(1, &buffer->memory_object);
 }
 
 // Takes an idle buffer of this capacity and shape or, given NULL, the one that has been idle longest.
@@ -57,9 +59,9 @@ static cg_buffer *take_idle(cg_buffer_pool *pool, const cg_buffer *like)
     return buffer;
 }
 
-static bool evict_one(cg_gl *gl)
+static bool evict_one(cg_gl *gl, const cg_buffer *like)
 {
-    cg_buffer *buffer = take_idle(&gl->pool, NULL);
+    cg_buffer *buffer = take_idle(&gl->pool, like);
     if (!buffer)
         return false;
     delete_storage(buffer);
@@ -71,8 +73,14 @@ static bool evict_one(cg_gl *gl)
 
 void cg_buffers_trim(cg_gl *gl, size_t floor_bytes)
 {
-    while (gl->allocated_bytes > floor_bytes && evict_one(gl))
+    while (gl->allocated_bytes > floor_bytes && evict_one(gl, NULL))
         continue;
+}
+
+void cg_buffers_drop_imported(cg_gl *gl)
+{
+    while (evict_one(gl, &(cg_buffer){.capacity_bytes = 0}))
+        glFlush();
 }
 
 // A buffer that someone holds stays allocated on the host, for its owner to release.
@@ -134,7 +142,7 @@ static GLuint create_buffer(size_t capacity_bytes)
 static cg_buffer *allocate(cg_gl *gl, const cg_buffer *like)
 {
     while (gl->allocated_bytes + like->capacity_bytes > gl->device.memory_bytes)
-        if (!evict_one(gl))
+        if (!evict_one(gl, NULL))
             return NULL;
     cg_buffer *buffer = malloc(sizeof *buffer);
     if (!buffer)

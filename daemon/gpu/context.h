@@ -20,6 +20,7 @@ typedef struct cg_texture_shape {
 
 struct cg_buffer {
     GLuint name;
+    GLuint memory_object; // if it is another process's memory
     cg_texture_shape shape;
     size_t size_bytes;     // asked for, and seen by a kernel
     size_t capacity_bytes; // allocated
@@ -93,6 +94,7 @@ void cg_buffers_put(cg_gl *gl, cg_buffer *buffer);           // from any thread
 void cg_buffers_trim(cg_gl *gl, size_t floor_bytes);         // frees idle ones until no more than this is allocated
 void cg_buffers_drop_all(cg_gl *gl);                         // frees their device memory, and begins a generation
 void cg_buffers_drop_unpinned(cg_gl *gl);                    // likewise, but the pinned pass into the new generation
+void cg_buffers_drop_imported(cg_gl *gl);                    // those that have been released
 bool cg_buffer_is_sound(cg_gl *gl, const cg_buffer *buffer); // if not, the slice has a fault
 
 cg_status cg_buffers_take(cg_gl *gl, size_t capacity_bytes, cg_texture_shape shape, cg_buffer **out, cg_error *err);

@@ -87,6 +87,8 @@ static void do_chores(cg_gpu *gpu)
     gpu->busy_since_us = now_us;
     if (gpu->has_started && !gpu->usable && now_us >= gpu->next_rebuild_us)
         rebuild(gpu);
+    if (gpu->usable)
+        cg_buffers_drop_imported(&gpu->gl);
     if (gpu->usable && idle_us > 0 && now_us - gpu->used_us > idle_us && gpu->gl.allocated_bytes > IDLE_FLOOR_BYTES)
         shed_memory(gpu);
     gpu->busy_since_us = 0;

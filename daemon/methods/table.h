@@ -26,6 +26,8 @@ cg_status cg_method_status(cg_call *call, cg_error *err);
 cg_status cg_method_metrics(cg_call *call, cg_error *err);
 cg_status cg_method_doctor(cg_call *call, cg_error *err);
 cg_status cg_method_release(cg_call *call, cg_error *err);
+cg_status cg_method_memory_attach(cg_call *call, cg_error *err);
+cg_status cg_method_memory_detach(cg_call *call, cg_error *err);
 cg_status cg_method_network_load(cg_call *call, cg_error *err);
 cg_status cg_method_network_solve(cg_call *call, cg_error *err);
 cg_status cg_method_network_batch(cg_call *call, cg_error *err);

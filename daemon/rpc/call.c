@@ -1,5 +1,6 @@
 #include "base/clock.h"
 #include "rpc/job.h"
+#include "rpc/shared_arrays.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -194,7 +195,7 @@ cg_status cg_call_gpu(cg_call *call, cg_gpu **out, cg_error *err)
 
 cg_status cg_call_expect_reply(cg_call *call, size_t size_bytes, cg_error *err)
 {
-    if (size_bytes <= call->limits->reply_bytes)
+    if (size_bytes <= call->limits->reply_bytes || (!call->stream && size_bytes <= cg_call_reply_room(call)))
         return CG_OK;
     return cg_fail(err, CG_ERR_LIMIT, "the reply would pass the limit of %zu bytes (reply_bytes); ask for less%s",
                    call->limits->reply_bytes, call->stream ? "" : ", or for \"stream\": true");

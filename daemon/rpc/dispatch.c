@@ -30,7 +30,7 @@ static cg_status bound_parse(cg_job *job, cg_error *err)
 
 static cg_status refuse_repeats(const cJSON *json, cg_error *err)
 {
-    static const char *const names[] = {"jsonrpc", "id", "method", "params", "bytes"};
+    static const char *const names[] = {"jsonrpc", "id", "method", "params", "bytes", "payload_in", "reply_in"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         int count = 0;
         for (const cJSON *item = json->child; item; item = item->next)
@@ -119,7 +119,7 @@ static void write_warnings(cg_job *job)
 // is back and what no job needs has left the device.
 static cg_status run_with_retry(cg_job *job, const cg_method *method, cg_error *err)
 {
-    cg_request_begin_result(job->request, &job->reply);
+    cg_job_begin_reply(job);
     size_t parse_bytes = job->claimed_bytes;
     cg_status status = method->run(&job->call, err);
     if ((status != CG_ERR_DEVICE && status != CG_ERR_MEMORY) || !job->share.gpu_failed || job->has_streamed)
@@ -137,7 +137,7 @@ static cg_status run_with_retry(cg_job *job, const cg_method *method, cg_error *
     job->avoids_gpu = true;
     if (job->call.backend == CG_BACKEND_GPU)
         CG_TRY(cg_gpu_make_room(job->gpu, err));
-    cg_request_begin_result(job->request, &job->reply);
+    cg_job_begin_reply(job);
     return method->run(&job->call, err);
 }
 
@@ -146,6 +146,7 @@ static cg_status run_method(cg_job *job, const cg_method *method, const cJSON *j
     if (method->kind == CG_METHOD_IMMEDIATE && !job->request->immediate && !method->spec->keeps_order)
         return cg_fail(err, CG_ERR_INPUT, "a %s request must be short, and spell its method plainly", method->name);
     CG_TRY(read_common_params(job, method, json, err));
+    CG_TRY(cg_job_hold_shared(job, json, err));
     CG_TRY(run_with_retry(job, method, err));
     while (job->reply.depth > RESULT_DEPTH)
         cg_write_end(&job->reply);
@@ -219,4 +220,5 @@ void cg_request_serve(cg_request *request, cg_service *service)
     cg_writer_free(&job.chunk);
     cg_writer_free(&job.warnings);
     cg_writer_free(&job.errors);
+    cg_job_release_shared(&job);
 }

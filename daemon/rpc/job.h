@@ -17,11 +17,13 @@ typedef struct cg_job {
     cg_share share;
     cg_gpu *gpu; // that the method was given
     bool avoids_gpu, has_streamed;
-    bool is_long;                // and counted in its party's long_jobs
-    double stint_us;             // when it last took up work
-    cg_bytes blocks;             // void *, to free when the job ends
-    cg_bytes pins;               // cg_cache_entry *
-    cg_resident_state *resident; // that the method has open
+    bool is_long;                                 // and counted in its party's long_jobs
+    double stint_us;                              // when it last took up work
+    cg_bytes blocks;                              // void *, to free when the job ends
+    cg_bytes pins;                                // cg_cache_entry *
+    cg_resident_state *resident;                  // that the method has open
+    cg_bytes shared_blocks;                       // cg_shared_block *, each held
+    cg_shared_block *payload_block, *reply_block; // among those, or NULL
     cg_writer reply, chunk;
     cg_writer warnings, errors; // each a list, begun with its first item
 } cg_job;
@@ -46,6 +48,12 @@ void cg_job_rest(cg_job *job);
 // pace.c: rests the job if its user has more than a share of the cores; and stops counting it, while it needs none.
 cg_status cg_job_pace(cg_job *job, double now_us, cg_error *err);
 void cg_job_stand_down(cg_job *job);
+
+// shared_arrays.c: holds the blocks that the request's envelope names; begins its reply, in the block for that if there
+// is one; and lets go of every block, once the reply has gone.
+cg_status cg_job_hold_shared(cg_job *job, const cJSON *envelope, cg_error *err);
+void cg_job_begin_reply(cg_job *job);
+void cg_job_release_shared(cg_job *job);
 
 void cg_write_device(cg_writer *writer, const cg_service *service); // info.c: the "device" object
 

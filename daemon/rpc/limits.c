@@ -26,6 +26,8 @@ const cg_limit cg_limit_table[] = {
     {NAMED(memory_bytes), 0, HUGE_SIZE, "messages, running jobs and unread output, in all"},
     {NAMED(cache_bytes), 0, HUGE_SIZE, "loaded models, in all"},
     {NAMED(device_bytes), 1024 * GIB, HUGE_SIZE, "GPU memory; never over four fifths of what was free at the start"},
+    {NAMED(shared_bytes), 4096 * GIB, HUGE_SIZE, "addresses of the memory that clients share, in all"},
+    {NAMED(shared_blocks), 8192, MIB, "blocks of that memory, in all; one on the card counts as 16"},
     {NAMED(handles), 4096, MIB, "handles kept; the one used longest ago makes way"},
     {NAMED(run_seconds), 3600, GIB, "run time of one job"},
     {NAMED(stall_seconds), 60, GIB, "silence in the middle of a message, or of a reader while memory is short"},
@@ -62,6 +64,8 @@ cg_limits cg_limits_default(void)
         limits.running_jobs = stacks > LEAST_JOBS ? stacks : LEAST_JOBS;
         limits.user_jobs = limits.running_jobs / 2;
     }
+    if (cg_allowed_mapping_bytes() / 8 < limits.shared_bytes) // so does a client's memory
+        limits.shared_bytes = cg_allowed_mapping_bytes() / 8;
     return limits;
 }
 

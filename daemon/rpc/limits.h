@@ -7,7 +7,7 @@
 typedef struct cg_limits {
     size_t message_bytes, payload_bytes, nesting, elements, gunzip_bytes, reply_bytes, unread_bytes;
     size_t connections, queued_jobs, running_jobs, connection_jobs, user_jobs;
-    size_t memory_bytes, cache_bytes, device_bytes, handles;
+    size_t memory_bytes, cache_bytes, device_bytes, shared_bytes, shared_blocks, handles;
     size_t run_seconds, stall_seconds, device_idle_seconds, device_stall_seconds;
 } cg_limits;
 

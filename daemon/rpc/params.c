@@ -2,6 +2,7 @@
 
 #include "proto/gzip.h"
 #include "rpc/job.h"
+#include "rpc/shared_arrays.h"
 
 #include <assert.h>
 #include <math.h>
@@ -281,18 +282,29 @@ cg_status cg_params_object(const cg_params *params, const char *name, cg_params 
     return cg_params_enter(params, name, cg_params_get(params, name), out, err);
 }
 
-static cg_payload payload_of(const cg_params *params)
+// What lies in shared memory is copied if it is on the card, or if it has the type `kept` and so would not be
+// converted.
+static cg_status open_array(const cg_params *params, const char *name, cg_dtype kept, cg_array *out, cg_error *err)
 {
-    return cg_job_of(params->call)->request->message.payload;
+    cg_placed_array placed;
+    CG_TRY(cg_params_placed_array(params, name, &placed, err));
+    const size_t size_bytes = placed.array.count * cg_dtype_bytes(placed.array.dtype);
+    if (placed.number != 0 && size_bytes > params->call->limits->payload_bytes)
+        return cg_fail(err, CG_ERR_LIMIT, "an array of %zu bytes passes the limit of %zu (payload_bytes)", size_bytes,
+                       params->call->limits->payload_bytes);
+    if (placed.device || placed.array.dtype == kept)
+        CG_TRY(cg_call_copy_array(params->call, &placed, err));
+    *out = placed.array;
+    return CG_OK;
 }
 
 // For CG_F64 or CG_I32.
 static cg_status read_array(const cg_params *params, const char *name, cg_dtype dtype, cg_array *array,
                             const void **values, cg_error *err)
 {
-    CG_TRY(cg_params_require(params, name, err));
+    CG_TRY(open_array(params, name, dtype, array, err));
     char path[PATH_BYTES];
-    CG_TRY(cg_array_open(cg_params_get(params, name), payload_of(params), join_path(params, name, path), array, err));
+    join_path(params, name, path);
     *values = cg_array_in_place(array, dtype);
     if (*values)
         return CG_OK;
@@ -323,16 +335,18 @@ cg_status cg_params_ints(const cg_params *params, const char *name, cg_ints *out
 
 cg_status cg_params_array(const cg_params *params, const char *name, cg_array *out, cg_error *err)
 {
-    CG_TRY(cg_params_require(params, name, err));
-    char path[PATH_BYTES];
-    return cg_array_open(cg_params_get(params, name), payload_of(params), join_path(params, name, path), out, err);
+    return open_array(params, name, CG_DTYPE_COUNT, out, err);
 }
 
 cg_status cg_params_file(const cg_params *params, const char *name, cg_file *out, cg_error *err)
 {
     CG_TRY(cg_params_require(params, name, err));
+    const cJSON *json = cg_params_get(params, name);
+    cg_array array = {0};
+    if (cJSON_IsObject(json))
+        CG_TRY(open_array(params, name, CG_U8, &array, err));
     char path[PATH_BYTES];
-    return cg_file_open(cg_params_get(params, name), payload_of(params), join_path(params, name, path), out, err);
+    return cg_file_open(json, &array, join_path(params, name, path), out, err);
 }
 
 cg_status cg_params_gunzip(const cg_params *params, const char *name, cg_file *file, cg_error *err)

@@ -64,7 +64,8 @@ typedef struct cg_ints {
 cg_status cg_params_doubles(const cg_params *params, const char *name, cg_doubles *out, cg_error *err);
 cg_status cg_params_ints(const cg_params *params, const char *name, cg_ints *out, cg_error *err);
 
-// An array of any type, neither converted nor copied.
+// An array of any type, neither converted nor copied, unless it is on the card. If it is in shared memory, the client
+// may change it meanwhile (shared_arrays.h); the functions above and below copy such an array first.
 cg_status cg_params_array(const cg_params *params, const char *name, cg_array *out, cg_error *err);
 
 // A file as it was sent, which is what to hash for the cache. Before parsing it, call cg_params_gunzip, which

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_ID_BYTES = 1024, MAX_IMMEDIATE_BYTES = 4096 };
 
@@ -55,6 +56,9 @@ void cg_request_free(cg_request *request)
     cg_message_free(&request->message);
     cJSON_Delete(request->id);
     request->id = NULL;
+    if (request->has_descriptor)
+        close(request->descriptor);
+    request->has_descriptor = false;
 }
 
 bool cg_request_has_id(const cg_request *request, const cJSON *id)

@@ -4,6 +4,7 @@
 #include "proto/rpc.h"
 #include "proto/writer.h"
 #include "rpc/service.h"
+#include "rpc/shared_memory.h"
 
 typedef struct cg_request cg_request;
 
@@ -26,6 +27,9 @@ struct cg_request {
     const struct cg_method *method; // as far as the envelope shows it; may be NULL
     cg_party *party;                // the user; may be NULL
     const void *origin;             // stands for the connection, to which temporary handles are tied
+    cg_shared_memory *shared;       // the connection's; NULL over TCP
+    bool has_descriptor;
+    int descriptor; // that came with it; closed with the request
     double received_us;
     _Atomic(const char *) stop; // any thread may set it, to a constant text, to cancel the request for that reason
     bool keeps_best;            // of a `cancel`: it gives its target the reason cg_stop_with_best

@@ -44,6 +44,7 @@ struct cg_service {
     char processor[128]; // the CPU's name
     double started_us;
     atomic_size_t claimed_bytes, jobs;
+    atomic_size_t shared_bytes, shared_blocks;                   // that clients have attached
     atomic_size_t connection_count, queued_count, running_count; // kept by the server
     atomic_size_t unread_bytes, stalled_clients; // likewise: output that waits, and the clients dropped so far
     atomic_size_t held_by_clients_bytes;         // likewise: the claims that last until some client reads or sends

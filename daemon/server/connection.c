@@ -150,7 +150,9 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
 {
     (void)buffer;
     cg_connection *connection = stream->data;
-    if (count == UV_EOF) {
+    if (!cg_descriptors_receive(connection)) {
+        cg_connection_drop(connection);
+    } else if (count == UV_EOF) {
         connection->input_ended = true;
         connection->probed_ms = uv_now(stream->loop);
         cg_framer_end(&connection->framer);
@@ -187,6 +189,8 @@ static void free_if_unused(cg_connection *connection)
     LIST_REMOVE(connection, link);
     cg_cache_release_tied(server->service->cache, connection);
     cg_residents_release_of(server->service, connection);
+    cg_shared_memory_free(&connection->shared);
+    cg_descriptors_close(connection);
     if (connection->stall.was_dropped)
         malloc_trim(0); // its output lay in many small blocks, which the heap would keep
     free(connection);
@@ -292,7 +296,7 @@ static int accept_socket(cg_listener *listener, cg_stream *socket)
         uv_tcp_init(loop, &socket->tcp);
         uv_tcp_nodelay(&socket->tcp, 1);
     } else {
-        uv_pipe_init(loop, &socket->pipe, 0);
+        uv_pipe_init(loop, &socket->pipe, 1); // one that can carry descriptors
     }
     int code = uv_accept(&listener->socket.stream, &socket->stream);
     int size_bytes = SEND_BUFFER_BYTES;
@@ -326,6 +330,7 @@ void cg_connection_accept(cg_listener *listener)
     connection->server = server;
     connection->listener = listener;
     connection->stall.read_ms = connection->stall.sent_ms = uv_now(&server->loop);
+    cg_shared_memory_init(&connection->shared);
     TAILQ_INIT(&connection->waiting);
     TAILQ_INIT(&connection->running);
     LIST_INSERT_HEAD(&server->connections, connection, link);

@@ -47,6 +47,8 @@ static void init_ticket(cg_ticket *ticket, cg_connection *connection, cg_message
     cg_request_init(&ticket->request, message, &peer);
     ticket->request.party = connection->user ? &connection->user->party : NULL;
     ticket->request.origin = connection;
+    ticket->request.shared = connection->listener->tcp ? NULL : &connection->shared;
+    cg_descriptors_hand_over(connection, &ticket->request);
 }
 
 static void free_ticket(cg_ticket *ticket)

@@ -38,6 +38,8 @@ typedef enum cg_phase {
 
 enum { CG_SMALL_INPUT_BYTES = 128 << 10 }; // is read even when the memory budget is spent
 
+enum { CG_WAITING_DESCRIPTORS = 4 };
+
 // A client's progress, as of the last tick.
 typedef struct cg_stall {
     uint64_t read_ms, sent_ms; // when it last kept up with its output, and with a large message of its own
@@ -62,6 +64,8 @@ typedef struct cg_connection {
     uint64_t starved_ms; // since when its input has waited for memory, or 0
     cg_outbox outbox;    // any thread
     cg_stall stall;
+    cg_shared_memory shared; // any thread
+    int descriptors[CG_WAITING_DESCRIPTORS], descriptor_count;
 
     struct cg_tickets waiting, running;
     size_t waiting_count, running_count;
@@ -108,6 +112,11 @@ void cg_connection_tick(cg_connection *connection);   // looks for hang-ups and 
 void cg_connection_drop(cg_connection *connection);   // closes at once, and cancels its jobs
 // Answers the message in progress with an error, and takes no more.
 void cg_connection_refuse_input(cg_connection *connection, cg_error *error);
+
+// descriptors.c
+bool cg_descriptors_receive(cg_connection *connection);                        // after a read; false if too many wait
+void cg_descriptors_hand_over(cg_connection *connection, cg_request *request); // if it takes one
+void cg_descriptors_close(cg_connection *connection);
 
 // stalls.c
 void cg_stalls_tick(cg_server *server); // drops the clients that stand still on what others need

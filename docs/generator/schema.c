@@ -8,9 +8,11 @@
 static const char COMMON_DEFINITIONS[] =
     "{\"array\": {\"anyOf\": [{\"type\": \"array\"}, {\"$ref\": \"#/$defs/reference\"}]},"
     " \"file\": {\"anyOf\": [{\"type\": \"string\"}, {\"$ref\": \"#/$defs/reference\"}]},"
-    " \"reference\": {\"description\": \"An array in the message's binary payload\", \"type\": \"object\","
+    " \"reference\": {\"description\": \"An array in the message's binary payload, or in shared memory\", \"type\": "
+    "\"object\","
     "  \"properties\": {\"dtype\": {\"enum\": [\"f64\", \"f32\", \"i64\", \"i32\", \"u16\", \"u8\"]},"
     "   \"offset\": {\"type\": \"integer\"}, \"count\": {\"type\": \"integer\"},"
+    "   \"memory\": {\"type\": \"integer\"},"
     "   \"shape\": {\"type\": \"array\", \"items\": {\"type\": \"integer\"}}},"
     "  \"required\": [\"dtype\", \"offset\", \"count\"]}}";
 

@@ -42,6 +42,7 @@ static void write_counters(cg_writer *writer, cg_service *service, const cg_gpu 
     write_size(writer, "gpu_slices", device.slices);
     write_size(writer, "gpu_rebuilds", device.rebuilds);
     write_size(writer, "memory_bytes", service->claimed_bytes);
+    write_size(writer, "shared_blocks", service->shared_blocks);
     write_size(writer, "stalled_clients", service->stalled_clients);
     write_size(writer, "models", cache.models);
     write_size(writer, "handles", cache.handles + service->residents.count);

@@ -1,7 +1,9 @@
 """Client for cgd, a daemon that solves water networks and linear systems on the GPU or the CPU."""
 
+from .arrays import empty
 from .client import Client, default_client
 from .cluster import dask_batch
+from .cuda import DeviceArray
 from .errors import (
     AuthError,
     BackendError,
@@ -35,6 +37,7 @@ __all__ = [
     "CancelledError",
     "Client",
     "ConvergenceWarning",
+    "DeviceArray",
     "Error",
     "Flow",
     "FlowFrame",
@@ -58,6 +61,7 @@ __all__ = [
     "cg",
     "dask_batch",
     "default_client",
+    "empty",
     "info",
     "inverse_wavelet",
     "simulate_fluid",

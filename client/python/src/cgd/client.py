@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from . import wire
-from .connection import Connection, find_daemon, notification, request
+from .connection import Connection, find_daemon
 from .errors import UnreachableError, from_reply
 from .wire import Json
 
@@ -96,8 +96,7 @@ class Client:
         """
         given = {"binary": True, **(params or {})}
         given |= {key: True for key, callback in [("progress", progress), ("stream", on_chunk)] if callback}
-        parts = request(method, {key: value for key, value in given.items() if value is not None})
-        chunks: list[Json] = []
+        rows: Json = {}
         can_repeat = True
 
         def notify(kind: str, content: Json) -> None:
@@ -108,24 +107,23 @@ class Client:
                 can_repeat = False
                 on_chunk(content)
             elif kind == "chunk":
-                chunks.append({key: value for key, value in content.items() if key not in ("id", "first")})
+                wire.append_chunk(rows, {key: value for key, value in content.items() if key not in ("id", "first")})
 
         connection = self._take_connection()
         try:
-            result = self._exchange(connection, parts, notify)
+            result = self._exchange(connection, method, given, notify, is_whole=not on_chunk)
         except UnreachableError:
             if not can_repeat:
                 raise
-            chunks.clear()
-            result = self._exchange(self._redial(), parts, notify)
-        return wire.join_chunks(result, chunks)
+            rows.clear()
+            result = self._exchange(self._redial(), method, given, notify, is_whole=not on_chunk)
+        return wire.with_rows(result, rows)
 
     def search(
         self, method: str, params: Json, *, progress: Progress | None = None, on_best: OnBest | None = None
     ) -> Json:
         """Like `call`, for a method that searches. Ctrl-C makes it return the best so far."""
         given = {"binary": True, "progress": True, **params}
-        parts = request(method, {key: value for key, value in given.items() if value is not None})
         best = None
 
         def notify(_kind: str, content: Json) -> None:
@@ -137,7 +135,7 @@ class Client:
 
         def exchange(connection: Connection) -> Json:
             with _interrupt_asks_for_best(connection):
-                return self._exchange(connection, parts, notify)
+                return self._exchange(connection, method, given, notify)
 
         connection = self._take_connection()
         try:
@@ -158,9 +156,22 @@ class Client:
         for connection in _drain(self._idle):
             connection.close()
 
-    def _exchange(self, connection: Connection, parts: list[memoryview], notify: Callable[[str, Json], None]) -> Json:
-        releases = [part for h in _drain(self._unwanted_handles) for part in notification("release", {"handle": h})]
-        reply = connection.exchange(releases + parts, notify)
+    def _exchange(
+        self,
+        connection: Connection,
+        method: str,
+        params: Json,
+        notify: Callable[[str, Json], None],
+        *,
+        is_whole: bool = True,
+    ) -> Json:
+        given = {key: value for key, value in params.items() if value is not None}
+        try:
+            reply = connection.ask(method, given, notify, _drain(self._unwanted_handles), is_whole=is_whole)
+        except BaseException:
+            if connection.is_open:
+                self._idle.append(connection)
+            raise
         if _is_farewell(reply):
             connection.close()
             raise UnreachableError(reply["error"]["message"])

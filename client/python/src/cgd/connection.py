@@ -1,15 +1,19 @@
 """One socket to a daemon, and how a daemon is found."""
 
 import contextlib
+import io
 import os
 import shutil
 import socket
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from . import wire
-from .errors import AuthError, UnreachableError, from_reply
+from .blocks import Block
+from .errors import AuthError, Error, UnreachableError, from_reply
+from .sharing import Sharing
 from .wire import Json
 
 _SYSTEM_SOCKET = "/run/cgd/cgd.sock"
@@ -56,6 +60,35 @@ def _dial_unix(path: str) -> socket.socket:
         return socket.socket(fileno=peer.detach())
 
 
+class _TurnedAwayError(Exception):
+    """Holds the reply of a daemon that will take no request on this connection."""
+
+
+def _read(stream: io.BufferedIOBase, address: str, sharing: Sharing | None = None) -> Json:
+    try:
+        return wire.read(stream, sharing)
+    except (EOFError, OSError):
+        raise UnreachableError(f"the daemon at {address} went away before it answered") from None
+    except ValueError:
+        raise UnreachableError(f"what answers at {address} is not cgd") from None
+
+
+def _attach(peer: socket.socket, stream: io.BufferedIOBase, address: str, block: Block) -> None:
+    message = {"jsonrpc": "2.0", "id": 0, "method": "memory.attach", "params": block.attach_params}
+    with contextlib.suppress(OSError):  # the reply, or the lack of one, says why
+        socket.send_fds(peer, wire.encode(message), [block.descriptor])
+    reply = _read(stream, address)
+    if reply.get("id") is None:
+        raise _TurnedAwayError(reply)
+    if "error" in reply:
+        raise from_reply(reply["error"])
+
+
+def _detach(peer: socket.socket, number: int) -> None:
+    with contextlib.suppress(OSError):
+        peer.sendall(b"".join(notification("memory.detach", {"memory": number})))
+
+
 class Connection:
     """Carries one request at a time. Closing it cancels the job in flight."""
 
@@ -68,15 +101,45 @@ class Connection:
             reason = getattr(error, "strerror", None) or error
             raise UnreachableError(f"cannot reach a daemon at {address}: {reason}") from None
         self._stream = self._socket.makefile("rb")
-        self.address = address
+        self.address, self.is_open, self._process = address, True, os.getpid()
+        self._sharing = None
         if over_tcp:
             self._authenticate(token)
+        else:
+            attach = partial(_attach, self._socket, self._stream, address)
+            self._sharing = Sharing(attach, partial(_detach, self._socket))
 
     def _authenticate(self, token: str | None) -> None:
         reply = self.exchange(request("auth", {"token": token}), lambda method, params: None)
         if "error" in reply:
             self.close()
             raise from_reply(reply["error"])
+
+    def ask(
+        self, method: str, params: Json, notify: Callable[[str, Json], None], releases: Iterable[str], *, is_whole: bool
+    ) -> Json:
+        """Like `exchange`, through shared memory where that pays. `is_whole` if the caller has no use for chunks.
+
+        It stays open if the params cannot be sent. The handles in `releases` are given up first.
+        """
+        message: Json = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        sharing = self._sharing
+        with sharing.lock if sharing else contextlib.nullcontext():
+            try:
+                if sharing and is_whole and "." in method:  # the daemon's own methods return no arrays
+                    message["reply_in"] = sharing.room_for_reply()
+                parts = wire.encode(message, sharing)
+                before = [part for handle in releases for part in notification("release", {"handle": handle})]
+                return self.exchange(before + parts, notify)
+            except _TurnedAwayError as refusal:
+                return dict(refusal.args[0])
+            except BaseException as error:
+                if isinstance(error, UnreachableError) or not isinstance(error, Error):
+                    self.close()
+                raise
+            finally:
+                if sharing:
+                    sharing.end_exchange()
 
     def exchange(self, parts: list[memoryview], notify: Callable[[str, Json], None]) -> Json:
         """Sends a request and returns its reply, passing on the notifications before it. Any exception closes."""
@@ -85,7 +148,7 @@ class Connection:
             with contextlib.suppress(OSError):
                 for part in parts:
                     self._socket.sendall(part)
-            while "method" in (message := self._read()):
+            while "method" in (message := _read(self._stream, self.address, self._sharing)):
                 notify(message["method"], message["params"])
         except BaseException:
             self.close()
@@ -97,20 +160,15 @@ class Connection:
         with contextlib.suppress(OSError):
             self._socket.sendall(b"".join(notification("cancel", {"id": 1, "keep_best": True})))
 
-    def _read(self) -> Json:
-        try:
-            return wire.read(self._stream)
-        except (EOFError, OSError):
-            raise UnreachableError(f"the daemon at {self.address} went away before it answered") from None
-        except ValueError:
-            raise UnreachableError(f"what answers at {self.address} is not cgd") from None
-
     def close(self) -> None:
+        self.is_open = False
+        if self._sharing and self._process == os.getpid():
+            self._sharing.close()
         self._stream.close()
         self._socket.close()
 
     def __del__(self) -> None:
-        if hasattr(self, "_stream"):
+        if hasattr(self, "_sharing"):
             self.close()
 
 

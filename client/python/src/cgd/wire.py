@@ -1,41 +1,95 @@
-"""Messages as bytes: a line of JSON, then a payload that holds the arrays and files."""
+"""Messages as bytes: a line of JSON, then a payload that holds the arrays and files, unless shared memory does."""
 
 import io
 import json
+import os
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import InputError
+from .cuda import DeviceArray, is_on_card
+from .errors import BackendError, Error, InputError
+from .sharing import LEAST_SHARED_BYTES, Sharing
 
 Json = dict[str, Any]
 Array = NDArray[Any]
 
 _DTYPES = {"f64": "<f8", "f32": "<f4", "i64": "<i8", "i32": "<i4", "u16": "<u2", "u8": "|u1"}
-_NAMES = {code: name for name, code in _DTYPES.items()}
+DTYPE_NAMES = {code: name for name, code in _DTYPES.items()}
 _ALIGNMENT = 8  # lets the daemon read an array where it lies
+_THREAD_BYTES, _MOST_THREADS = 4 << 20, 12  # of a copy, which one core makes far more slowly than the memory could
+
+
+@dataclass(frozen=True)
+class Out:
+    """An array for the daemon to fill. If the daemon cannot reach it, it is left out of the request."""
+
+    array: Any
+
+
+def _reference(array: Array | DeviceArray, dtype: str, place: dict[str, int]) -> Json:
+    reference: Json = {"dtype": DTYPE_NAMES[dtype], **place, "count": array.size}
+    return reference | {"shape": array.shape} if array.ndim > 1 else reference
+
+
+def _copy(target: Array, source: Array) -> None:
+    threads = min(target.nbytes // _THREAD_BYTES, _MOST_THREADS)
+    if threads < 2:
+        target[...] = source
+        return
+    threads = min(threads, len(os.sched_getaffinity(0)))
+    if source.flags.c_contiguous:
+        target, source = target.reshape(-1), source.reshape(-1)
+    axis = 0 if len(source) >= threads else int(np.argmax(source.shape))
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(np.copyto, np.array_split(target, threads, axis), np.array_split(source, threads, axis)))
 
 
 class _Payload:
-    def __init__(self) -> None:
-        self.parts: list[memoryview] = []
+    def __init__(self, sharing: Sharing | None) -> None:
+        self._sharing = sharing
+        self._arrays: list[tuple[Array, str, int]] = []  # each with the type that it is sent as, and its offset
         self.size = 0
+        self.is_named = False
 
-    def add(self, array: Array) -> Json:
-        if array.dtype.str not in _NAMES:
-            array = array.astype("<i8" if array.dtype.kind in "bi" else "<f8")
-        reference = {"dtype": _NAMES[array.dtype.str], "offset": self.size, "count": array.size}
-        padding = -array.nbytes % _ALIGNMENT
-        self.parts += [np.ascontiguousarray(array).reshape(-1).view(np.uint8).data, memoryview(bytes(padding))]
-        self.size += array.nbytes + padding
-        return reference | {"shape": array.shape} if array.ndim > 1 else reference
+    def _in_place(self, array: Array) -> Json | None:
+        can_lie = self._sharing and array.flags.c_contiguous and array.dtype.str in DTYPE_NAMES
+        place = self._sharing.locate(array) if self._sharing and can_lie else None
+        return _reference(array, array.dtype.str, place) if place else None
+
+    def _on_card(self, array: DeviceArray) -> Json:
+        if not self._sharing:
+            raise BackendError("an array on the card can be shared only with a daemon on a Unix socket")
+        if array.dtype.str not in DTYPE_NAMES:
+            raise TypeError(f"the daemon takes no {array.dtype} values on the card")
+        self._sharing.share(array.block)
+        return _reference(array, array.dtype.str, {"memory": array.block.number, "offset": array.offset})
+
+    def _add(self, array: Array) -> Json:
+        if array.nbytes >= LEAST_SHARED_BYTES and (reference := self._in_place(array)):
+            return reference
+        dtype = array.dtype.str
+        if dtype not in DTYPE_NAMES:
+            dtype = "<i8" if array.dtype.kind in "bi" else "<f8"
+        offset, size = self.size, array.size * int(dtype[2])
+        self._arrays.append((array, dtype, offset))
+        self.size += size + -size % _ALIGNMENT
+        self.is_named = True
+        return _reference(array, dtype, {"offset": offset})
 
     def to_json(self, value: object) -> object:
         """What stands in the line for a value that JSON lacks."""
+        if isinstance(value, Out):
+            array = value.array
+            return self._on_card(DeviceArray.behind(array)) if is_on_card(array) else self._in_place(array)
+        if is_on_card(value):
+            return self._on_card(DeviceArray.behind(value))
         if isinstance(value, bytes | bytearray | memoryview):
-            return self.add(np.frombuffer(value, np.uint8))
+            return self._add(np.frombuffer(value, np.uint8))
         if isinstance(value, Mapping):
             return dict(value)
         if isinstance(value, range):
@@ -43,58 +97,86 @@ class _Payload:
         array = np.asarray(value)
         if not hasattr(value, "__array__") or array.dtype.kind not in "biufOU":
             raise TypeError(f"the daemon takes no {getattr(value, 'dtype', type(value).__name__)} values")
-        return self.add(array) if array.ndim > 0 and array.dtype.kind in "biuf" else array.tolist()
+        return self._add(array) if array.ndim > 0 and array.dtype.kind in "biuf" else array.tolist()
+
+    def write_to(self, room: Array) -> None:
+        for array, dtype, offset in self._arrays:
+            _copy(np.ndarray(array.shape, dtype, room, offset), array)
+
+    def parts(self, line: bytes) -> list[memoryview]:
+        """Small arrays join what comes before them, to be sent at one go."""
+        parts, small = [], [line]
+        for array, dtype, _ in self._arrays:
+            content = np.ascontiguousarray(array, dtype)
+            if content.nbytes < LEAST_SHARED_BYTES:
+                small.append(content.tobytes())
+            else:
+                parts += [memoryview(b"".join(small)), content.reshape(-1).view(np.uint8).data]
+                small = []
+            small.append(bytes(-content.nbytes % _ALIGNMENT))
+        return [part for part in [*parts, memoryview(b"".join(small))] if part.nbytes]
 
 
-def encode(message: Json) -> list[memoryview]:
-    """The parts to send, in order. Contiguous arrays of a type that the daemon knows are not copied."""
-    payload = _Payload()
+def encode(message: Json, sharing: Sharing | None = None) -> list[memoryview]:
+    """The parts to send, in order. With `sharing`, a large payload is left in shared memory instead."""
+    payload = _Payload(sharing)
     try:
         line = json.dumps(message, default=payload.to_json, allow_nan=False, separators=(",", ":"))
+    except Error:
+        raise
     except (TypeError, ValueError) as error:
         raise InputError(f"cannot send these params: {error}") from None
-    if payload.parts:
-        line = f'{line[:-1]},"bytes":{payload.size}}}'
-    return [memoryview(f"{line}\n".encode()), *(part for part in payload.parts if part.nbytes)]
+    if not payload.is_named:
+        return [memoryview(f"{line}\n".encode())]
+    if sharing and (room := sharing.room_for_request(payload.size)):
+        payload.write_to(room[1])
+        return [memoryview(f'{line[:-1]},"payload_in":{room[0]}}}\n'.encode())]
+    return payload.parts(f'{line[:-1]},"bytes":{payload.size}}}\n'.encode())
 
 
 def _resolve(value: Any, payload: Array) -> Any:
-    if isinstance(value, list) and value and isinstance(value[0], dict):
-        return [_resolve(item, payload) for item in value]
-    if not isinstance(value, dict):
+    if isinstance(value, list):
+        return [_resolve(item, payload) for item in value] if value and isinstance(value[0], dict) else value
+    if not isinstance(value, dict) or ("memory" in value and "dtype" in value):  # the caller knows its own array
         return value
     if isinstance(value.get("dtype"), str) and "offset" in value:
-        array = np.frombuffer(payload.data, _DTYPES[value["dtype"]], value["count"], value["offset"])
-        return array.reshape(value.get("shape", -1))
-    return {key: _resolve(item, payload) for key, item in value.items()}
+        return np.ndarray(value.get("shape") or value["count"], _DTYPES[value["dtype"]], payload, value["offset"])
+    return {key: _resolve(item, payload) if isinstance(item, dict | list) else item for key, item in value.items()}
 
 
-def read(stream: io.BufferedIOBase) -> Json:
+def read(stream: io.BufferedIOBase, sharing: Sharing | None = None) -> Json:
     """The next message, whose arrays are writable views of its payload. Raises EOFError if the stream ends first."""
     line = stream.readline()
     if not line.endswith(b"\n"):
         raise EOFError
     message = json.loads(line)
-    payload = np.empty(message.get("bytes", 0), np.uint8)
-    if payload.size and stream.readinto(payload.data) != payload.size:
-        raise EOFError
+    if sharing and "shared_bytes" in message:
+        payload = sharing.take_reply(message["shared_bytes"])
+    else:
+        payload = np.empty(message.get("bytes", 0), np.uint8)
+        if payload.size and stream.readinto(payload.data) != payload.size:
+            raise EOFError
     resolved: Json = _resolve(message, payload)
     return resolved
 
 
-def join_chunks(result: Json, chunks: list[Json]) -> Json:
+def append_chunk(rows: Json, chunk: Json) -> None:
+    """Adds a chunk's rows to those before it. Arrays grow where they lie, so that no result is held twice."""
+    for key, part in chunk.items():
+        if isinstance(part, dict):
+            append_chunk(rows.setdefault(key, {}), part)
+        elif key not in rows:
+            rows[key] = part.copy() if isinstance(part, np.ndarray | list) else part
+        elif isinstance(part, np.ndarray):
+            start = len(rows[key])
+            rows[key].resize((start + len(part), *part.shape[1:]), refcheck=False)
+            rows[key][start:] = part
+        elif isinstance(part, list):
+            rows[key] += part
+
+
+def with_rows(result: Json, rows: Json) -> Json:
     """A streamed result as it would have come whole. What the reply itself holds stands."""
-    joined = dict(result)
-    for key in dict.fromkeys(key for chunk in chunks for key in chunk):
-        parts = [chunk[key] for chunk in chunks if key in chunk]
-        if isinstance(parts[0], dict):
-            joined[key] = join_chunks(result.get(key, {}), parts)
-        elif key in result:
-            continue
-        elif isinstance(parts[0], np.ndarray):
-            joined[key] = np.concatenate(parts) if len(parts) > 1 else parts[0]
-        elif isinstance(parts[0], list):
-            joined[key] = [item for part in parts for item in part]
-        else:
-            joined[key] = parts[0]
-    return joined
+    for key, value in rows.items():
+        result[key] = with_rows(result.get(key, {}), value) if isinstance(value, dict) else result.get(key, value)
+    return result

@@ -1,0 +1,27 @@
+// Arrays that a method uses where they lie, which may be in memory that its client has attached (shared_memory.h).
+// The client may change such an array at any moment, so nothing read from it may be trusted to stay as it was checked.
+// The same holds for what a method reads back from its reply's payload.
+#pragma once
+#include "gpu/imported.h"
+#include "rpc/call.h"
+
+typedef struct cg_placed_array {
+    cg_array array;      // array.data is NULL if it is on the card
+    char *shared;        // the same place, if it is in attached memory on the host
+    cg_imported *device; // if it is on the card, at array.offset_bytes
+    size_t number;       // of its block; 0 if it came in the message
+} cg_placed_array;
+
+// A required field, neither copied nor converted. It lasts until the method returns.
+cg_status cg_params_placed_array(const cg_params *params, const char *name, cg_placed_array *out, cg_error *err);
+
+// An array that the client has given for a result: in attached memory, aligned, and of this shape.
+cg_status cg_params_out_array(const cg_params *params, const char *name, cg_shape shape, cg_placed_array *out,
+                              cg_error *err);
+
+// Replaces an array in attached memory by a copy that belongs to the call. Leaves any other alone.
+cg_status cg_call_copy_array(cg_call *call, cg_placed_array *placed, cg_error *err);
+
+// The room in the memory that the client has offered for the reply's payload, or 0. What fits there costs the daemon
+// nothing, and the limit on a reply does not apply to it.
+size_t cg_call_reply_room(const cg_call *call);
