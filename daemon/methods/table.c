@@ -13,6 +13,8 @@ extern const cg_method_spec cg_info_spec, cg_cancel_spec, cg_release_spec, cg_st
 extern const cg_method_spec cg_simulation_open_spec, cg_simulation_step_spec, cg_simulation_reset_spec;
 extern const cg_method_spec cg_memory_attach_spec, cg_memory_detach_spec;
 
+extern const cg_method_spec cg_network_edit_spec;
+
 const cg_method cg_method_table[] = {
     {"info", cg_method_info, CG_METHOD_PLAIN, &cg_info_spec},
     {"cancel", cg_method_cancel, CG_METHOD_IMMEDIATE, &cg_cancel_spec},
@@ -32,6 +34,7 @@ const cg_method cg_method_table[] = {
     {"network.montecarlo", cg_method_network_montecarlo, CG_METHOD_SOLVE, &cg_network_montecarlo_spec},
     {"network.fireflow", cg_method_network_fireflow, CG_METHOD_SOLVE, &cg_network_fireflow_spec},
     {"network.criticality", cg_method_network_criticality, CG_METHOD_SOLVE, &cg_network_criticality_spec},
+    {"network.edit", cg_method_network_edit, CG_METHOD_SOLVE, &cg_network_edit_spec},
     {"network.load", cg_method_network_load, CG_METHOD_SOLVE, &cg_network_load_spec},
     {"simulation.open", cg_method_simulation_open, CG_METHOD_SOLVE, &cg_simulation_open_spec},
     {"simulation.step", cg_method_simulation_step, CG_METHOD_SOLVE, &cg_simulation_step_spec},

@@ -29,6 +29,7 @@ cg_status cg_method_release(cg_call *call, cg_error *err);
 cg_status cg_method_memory_attach(cg_call *call, cg_error *err);
 cg_status cg_method_memory_detach(cg_call *call, cg_error *err);
 cg_status cg_method_network_load(cg_call *call, cg_error *err);
+cg_status cg_method_network_edit(cg_call *call, cg_error *err);
 cg_status cg_method_network_solve(cg_call *call, cg_error *err);
 cg_status cg_method_network_batch(cg_call *call, cg_error *err);
 cg_status cg_method_network_leaks(cg_call *call, cg_error *err);

@@ -1,6 +1,7 @@
 // Scenarios and result fields, described from the engine's tables of them.
 #include "docs/generator/generator.h"
 #include "proto/methods/common.h"
+#include "proto/methods/edit.h"
 #include "water/report/fields.h"
 #include "water/scenario/properties.h"
 
@@ -43,6 +44,7 @@ static const cg_member scenario[] = {
     {"nodes", CG_AS_OBJECT, "A change, or a list of them, by ID", .each = CHANGES(node_change)},
     {"links", CG_AS_OBJECT, "A change, or a list of them, by ID", .each = CHANGES(link_change)},
     {"groups", CG_AS_LIST, .each = CG_EACH (CG_AS_OBJECT, .members = group)},
+    {"", .shared = cg_structure_params},
     {0},
 };
 

@@ -42,6 +42,10 @@
 #define CG_NODE_ARRAY(X, number, code, name) X(name, JOB(varies_##name) * NET(node_count))
 // clang-format on
 
+// A pipe's leak as a file gives it. The engine passes over these, and takes the sums at junctions instead.
+#define CG_EDIT_LEAK_AREA 40
+#define CG_EDIT_LEAK_EXPANSION 41
+
 #define CG_MAX_EDIT_KINDS 64
 
 // How an edit's operand acts.

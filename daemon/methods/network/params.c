@@ -1,5 +1,6 @@
 #include "methods/network/params.h"
 #include "base/clock.h"
+#include "methods/scenario/structure.h"
 #include "rpc/handles.h"
 #include "water/document/inp.h"
 
@@ -60,12 +61,62 @@ static cg_status find_or_read(cg_call *call, void **network, cg_error *err)
     return cg_model_store(call, &network_kind, key, network, cg_network_size_bytes(built), err);
 }
 
+// Controls go on being known by their places in the file that the client has.
+static void keep_control_places(cg_model *model, const cg_model *old, const cg_structure *structure)
+{
+    cg_control *control = model->controls;
+    for (int c = 0; c < old->control_count && control < model->controls + model->control_count; c++) {
+        if (cg_structure_drops(structure, &old->controls[c]))
+            continue;
+        control->line = old->controls[c].line;
+        control++->position = old->controls[c].position;
+    }
+}
+
+static cg_status read_restructured(cg_call *call, const cg_model *old, const cg_structure *structure,
+                                   const cg_bytes *file, void **network, cg_error *err)
+{
+    const cg_key key = cg_model_key_extend(cg_model_key(call, file->data, file->size), old->source, old->source_bytes);
+    *network = cg_model_recall(call, &network_kind, key);
+    if (*network)
+        return CG_OK;
+    cg_model *model = NULL;
+    cg_inp_errors errors;
+    const cg_status status = cg_inp_read(file->data, file->size, &call->task, &model, &errors, err);
+    if (status == CG_ERR_INPUT) {
+        err->line = 0;
+        return cg_fail_field(err, "scenario", "scenario: with its add and remove, %s", errors.list[0].message);
+    }
+    CG_TRY(status);
+    keep_control_places(model, old, structure);
+    cg_network *built = NULL;
+    CG_TRY(cg_network_create(model, &call->task, &built, err));
+    *network = built;
+    return cg_model_store(call, &network_kind, key, network, cg_network_size_bytes(built), err);
+}
+
+// Replaces the network by the one that the scenario's `add` and `remove` make of it.
+static cg_status restructure(cg_call *call, void **network, cg_error *err)
+{
+    const cg_model *model = cg_network_model(*network);
+    cg_structure structure;
+    CG_TRY(cg_structure_param(&call->params, model, &structure, err));
+    cg_bytes file = {0};
+    cg_status status = cg_document_restructure(model, &structure, &call->task, &file, err);
+    if (status == CG_OK)
+        status = read_restructured(call, model, &structure, &file, network, err);
+    cg_bytes_free(&file);
+    return status;
+}
+
 cg_status cg_network_param(cg_call *call, const cg_network **out, cg_error *err)
 {
     const cg_params *params = &call->params;
     bool has_handle = cg_params_get(params, "handle") != NULL;
     void *network = NULL;
     CG_TRY(has_handle ? cg_model_open(params, &network_kind, &network, err) : find_or_read(call, &network, err));
+    if (cg_scenario_has_structure(cg_params_get(params, "scenario")))
+        CG_TRY(restructure(call, &network, err));
     *out = network;
     return CG_OK;
 }

@@ -4,7 +4,8 @@
 #include "water/report/fields.h"
 #include "water/simulation/run.h"
 
-// The network in `inp`, read and analysed unless it is cached, or the one behind `handle`.
+// The network in `inp`, read and analysed unless it is cached, or the one behind `handle`; with whatever the
+// `scenario` adds to it and removes from it.
 cg_status cg_network_param(cg_call *call, const cg_network **out, cg_error *err);
 
 // The file's times under `duration`, the `method`, and the GPU if `backend` asks for it or the network suits it.

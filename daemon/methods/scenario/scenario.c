@@ -119,12 +119,12 @@ static cg_status read_groups(cg_builder *builder, const cJSON *list, cg_error *e
     return CG_OK;
 }
 
-enum { ID, GROUPS, NODES, LINKS, PATTERNS, PART_COUNT };
+enum { ID, GROUPS, NODES, LINKS, PATTERNS, ADD, REMOVE, PART_COUNT };
 
 static cg_status sort_field(cg_builder *builder, const cJSON *item, const cJSON **parts, cg_change *change,
                             cg_error *err)
 {
-    static const char *const names[PART_COUNT] = {"id", "groups", "nodes", "links", "patterns"};
+    static const char *const names[PART_COUNT] = {"id", "groups", "nodes", "links", "patterns", "add", "remove"};
     for (int part = 0; part < PART_COUNT; part++) {
         if (item->string[0] != names[part][0] || strcmp(item->string, names[part]) != 0)
             continue;
@@ -137,8 +137,8 @@ static cg_status sort_field(cg_builder *builder, const cJSON *item, const cJSON 
     if (cg_property_find(item->string, CG_NETWORK_PROPERTIES, &form))
         return read_property(builder, item, CG_NETWORK_PROPERTIES, change, err);
     return cg_fail(err, CG_ERR_INPUT,
-                   "'%.60s' is an unknown field; the fields are id, nodes, links, groups, patterns, %s", item->string,
-                   cg_properties_listed(CG_NETWORK_PROPERTIES, ", ").text);
+                   "'%.60s' is an unknown field; the fields are id, nodes, links, groups, patterns, add, remove, %s",
+                   item->string, cg_properties_listed(CG_NETWORK_PROPERTIES, ", ").text);
 }
 
 // Groups come first whatever the order of the fields, so that a single element can be an exception to one.
@@ -154,6 +154,11 @@ static cg_status read_scenario(cg_builder *builder, const cJSON *object, const c
     *id = parts[ID];
     if (*id && !cJSON_IsString(*id) && !cJSON_IsNumber(*id))
         return cg_fail(err, CG_ERR_INPUT, "id must be a string or a number");
+    if ((parts[ADD] || parts[REMOVE]) && builder->scenario != CG_NONE) // the base's are in the model already
+        return cg_fail(err, CG_ERR_INPUT,
+                       "%s changes the network's structure, which all scenarios of a batch share; give it in the base "
+                       "scenario, and give a pipe a diameter of 0 in the scenarios that do without it",
+                       parts[ADD] ? "add" : "remove");
     CG_TRY(cg_change_network(builder, &change, err));
     if (parts[GROUPS])
         CG_TRY(read_groups(builder, parts[GROUPS], err));

@@ -143,7 +143,7 @@ static bool read_moment(cg_inp *in, cg_control *control)
 void cg_inp_read_control(cg_inp *in)
 {
     cg_model *model = in->model;
-    cg_control control = {.node = CG_NONE, .line = in->line};
+    cg_control control = {.node = CG_NONE, .line = in->line, .position = model->control_count};
     control.enabled = !cg_inp_is(in, in->field_count - 1, "DISABLED");
     in->field_count -= !control.enabled;
     if (!cg_inp_needs(in, 6, "LINK ID status AT TIME time"))

@@ -141,6 +141,20 @@ static void read_sections(cg_inp *in)
     }
 }
 
+static void keep_source(cg_inp *in, const void *bytes, size_t size_bytes)
+{
+    if (in->errors->total > 0 || !cg_inp_reserve(in, size_bytes))
+        return;
+    in->model->source = malloc(size_bytes);
+    if (!in->model->source) {
+        cg_inp_out_of_memory(in);
+        return;
+    }
+    memcpy(in->model->source, bytes, size_bytes);
+    in->model->source_bytes = size_bytes;
+    in->model->size_bytes += size_bytes;
+}
+
 static void read_file(cg_inp *in, const void *bytes, size_t size_bytes)
 {
     in->model = cg_inp_allocate(in, 0, sizeof *in->model);
@@ -159,6 +173,7 @@ static void read_file(cg_inp *in, const void *bytes, size_t size_bytes)
     cg_inp_find_blocks(in);
     allocate_elements(in);
     read_sections(in);
+    keep_source(in, bytes, size_bytes);
     in->model->size_bytes += sizeof *in->model + cg_names_size_bytes(in->model->names);
 }
 

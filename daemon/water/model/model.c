@@ -40,10 +40,10 @@ void cg_model_destroy(cg_model *model)
 {
     if (!model)
         return;
-    void *const arrays[] = {model->nodes,     model->tanks,       model->links,    model->pumps,   model->demands,
-                            model->vertices,  model->patterns,    model->factors,  model->curves,  model->curve_points,
-                            model->controls,  model->rules,       model->premises, model->actions, model->notices,
-                            model->link_ends, model->elevation_ft};
+    void *const arrays[] = {model->nodes,     model->tanks,        model->links,    model->pumps,   model->demands,
+                            model->vertices,  model->patterns,     model->factors,  model->curves,  model->curve_points,
+                            model->controls,  model->rules,        model->premises, model->actions, model->notices,
+                            model->link_ends, model->elevation_ft, model->source};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         free(arrays[i]);
     cg_names_destroy(model->names);

@@ -108,6 +108,7 @@ typedef struct cg_link {
     // The pipe's own coefficients as written, else the global ones or the roughness correlation's.
     double bulk_per_day, wall_per_day;
     int first_vertex, vertex_count;
+    bool is_held, is_absent; // by a scenario: kept from controls and rules; closed and held by a diameter of 0
 } cg_link;
 
 typedef struct cg_pump {
@@ -143,6 +144,7 @@ typedef struct cg_control {
     int time_s;
     bool enabled;
     int line;
+    int position; // among the file's controls, counting any that a scenario's `remove` has taken
 } cg_control;
 
 typedef struct cg_premise {
@@ -218,6 +220,8 @@ typedef struct cg_model {
     int *link_ends;       // [2 * link_count] from and to
     double *elevation_ft; // [junction_count]
 
+    char *source; // [source_bytes] the file as it was saved
+    size_t source_bytes;
     struct cg_names *names; // the texts, and the tables behind cg_model_find
     size_t size_bytes;      // all the memory that the model holds
 } cg_model;

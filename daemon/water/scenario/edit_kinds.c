@@ -12,6 +12,8 @@ const cg_edit_kind cg_edit_kinds[CG_MAX_EDIT_KINDS] = {
     [CG_EDIT_EMITTER] = {CG_EDITS_NODES, NUMBER(cg_node, emitter_coefficient), .outflow_kinds = CG_EMITTER + 1},
     [CG_EDIT_FIXED_LEAK] = {CG_EDITS_NODES, .outflow_kinds = CG_GROWING_LEAK + 1},
     [CG_EDIT_GROWING_LEAK] = {CG_EDITS_NODES, .outflow_kinds = CG_GROWING_LEAK + 1},
+    [CG_EDIT_LEAK_AREA] = {.target = CG_EDITS_LINKS},
+    [CG_EDIT_LEAK_EXPANSION] = {.target = CG_EDITS_LINKS},
     [CG_EDIT_HEAD] = {.target = CG_EDITS_NODES},
     [CG_EDIT_HEAD_PATTERN] = {CG_EDITS_NODES, .gives_pattern = true},
     [CG_EDIT_STATUS] = {.target = CG_EDITS_LINKS},

@@ -112,6 +112,7 @@ static cg_status copy_edited_arrays(const editing *e, cg_error *err)
         has_link_number |= cg_edit_is_link_value(&it->edit);
         new_factors += it->factors ? (size_t)it->edit.offset : 0;
     }
+    has_link_number |= has[CG_EDIT_HOLD] || has[CG_EDIT_LEAK_AREA] || has[CG_EDIT_LEAK_EXPANSION];
     cg_model *m = &e->edited->model;
     if (new_factors + (size_t)m->factor_count >= INT32_MAX)
         return cg_fail(err, CG_ERR_LIMIT, "the scenario's patterns have too many factors");
@@ -190,14 +191,17 @@ static void edit_head(cg_model *model, const cg_edit *edit)
     tank->initial_volume_ft3 = cg_model_tank_volume_ft3(model, index, tank->initial_head_ft);
 }
 
-static void edit_link(cg_model *model, const cg_edit *edit)
+void cg_link_operate(cg_link *link, const cg_edit *edit)
 {
-    cg_link *link = &model->links[edit->index];
     const bool is_pump = link->type == CG_PUMP;
-    if (edit->kind == CG_EDIT_STATUS) {
+    if (link->is_absent)
+        return;
+    if (edit->kind == CG_EDIT_HOLD) {
+        link->is_held = edit->offset != 0;
+    } else if (edit->kind == CG_EDIT_STATUS) {
         link->state = edit->offset > 0 ? CG_OPEN : CG_CLOSED;
         link->setting = is_pump ? (double)(link->state == CG_OPEN) : CG_NO_SETTING;
-    } else if (edit->operation == CG_SET || link->setting != CG_NO_SETTING) {
+    } else if (edit->kind == CG_EDIT_SETTING && (edit->operation == CG_SET || link->setting != CG_NO_SETTING)) {
         change(&link->setting, edit);
         link->state = !is_pump ? CG_ACTIVE : link->setting > 0 ? CG_OPEN : CG_CLOSED;
     }
@@ -231,7 +235,14 @@ static void apply(cg_model *model, const entry *it)
         break;
     case CG_EDIT_STATUS:
     case CG_EDIT_SETTING:
-        edit_link(model, edit);
+    case CG_EDIT_HOLD:
+        cg_link_operate(&model->links[i], edit);
+        break;
+    case CG_EDIT_LEAK_AREA:
+        change(&model->links[i].leak_area, edit);
+        break;
+    case CG_EDIT_LEAK_EXPANSION:
+        change(&model->links[i].leak_expansion, edit);
         break;
     case CG_EDIT_SPEED_PATTERN:
         model->pumps[model->links[i].pump].speed_pattern = (int)edit->offset;

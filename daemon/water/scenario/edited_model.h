@@ -1,7 +1,5 @@
 // A model as its file would read with one scenario's edits made in it. It shares with the original every array that
 // the scenario leaves alone, so it costs nothing without edits.
-//
-// Holds and leaks are not in it: the first are no part of a file, and edits give the second by junction, not by pipe.
 #pragma once
 #include "base/task.h"
 #include "water/scenario/scenario.h"
@@ -18,3 +16,6 @@ typedef struct cg_edited_model {
 cg_status cg_edited_model_init(cg_edited_model *edited, const cg_model *original, const cg_scenarios *scenarios,
                                int scenario, int time_s, cg_task *task, cg_error *err);
 void cg_edited_model_release(cg_edited_model *edited);
+
+// What an edit of a status, a setting or a hold makes of a link. Any other leaves it alone.
+void cg_link_operate(cg_link *link, const cg_edit *edit);

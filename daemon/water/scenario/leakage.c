@@ -112,6 +112,7 @@ static cg_status change_term(const cg_change_step *s, cg_property property, int 
     if (leak->length_varies)
         return refuse_both(s);
     leak->terms_vary |= s->start_s != CG_NONE;
+    CG_TRY(cg_step_edit(s, cg_properties[property].edit, s->element, CG_SET, after, before));
     const double more = (after - before) * leak->stretch;
     CG_TRY(add_to_ends(s, s->start_s, term, more));
     if (s->end_s != CG_NONE)

@@ -43,9 +43,9 @@
       "A pump's speed pattern: an ID, a list of speeds, or [] for none", \
       .choices = "a pattern's ID or a list of speeds") \
     X(LEAK_AREA, "leak_area", CG_OF_PIPE, CG_SCALES, LEAKAGE, 0, CG_MOST, \
-      "A pipe's leak area, as in [LEAKAGE]") \
+      "A pipe's leak area, as in [LEAKAGE]", .edit = CG_EDIT_LEAK_AREA) \
     X(LEAK_EXPANSION, "leak_expansion", CG_OF_PIPE, CG_SCALES, LEAKAGE, 0, CG_MOST, \
-      "The growth of a pipe's leak area with pressure, as in [LEAKAGE]") \
+      "The growth of a pipe's leak area with pressure, as in [LEAKAGE]", .edit = CG_EDIT_LEAK_EXPANSION) \
     X(HOLD, "hold", CG_OF_ANY_LINK, CG_IS_YES_OR_NO | CG_QUALIFIES | CG_IDLE_AT_ZERO, NUMBER, 0, 1, \
       "True keeps controls and rules off the link", .choices = "true or false", .words = {"false", "true"}) \
     X(START, "start", CG_OF_ANY_NODE | CG_OF_ANY_LINK, CG_IS_TIME | CG_QUALIFIES | CG_IDLE_AT_ZERO | CG_BY_CATEGORY, \

@@ -1,6 +1,8 @@
 """Water networks: single runs, batches and studies."""
 
 import os
+import shutil
+import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -187,6 +189,20 @@ class Network(Model):
         """Keeps `count` scenarios in the daemon, to be stepped. Each step returns the selected values at its end."""
         selection = _selection(nodes, links, fields, None) | dict(report or {})
         return Simulation(self, self._units, params | {"count": count, "report": selection})
+
+    def edit(self, scenario: Mapping[str, Any] | None = None) -> bytes:
+        """The network's file with the scenario written into it. Only the lines that it affects change."""
+        return bytes(self._call("network.edit", {"scenario": scenario}, None)["inp"])
+
+    def save(self, path: str | os.PathLike[str], scenario: Mapping[str, Any] | None = None) -> None:
+        """Writes what `edit` gives. A file that is there already is replaced only once the new one is whole."""
+        content, target = self.edit(scenario), Path(path).resolve()
+        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+            draft = Path(folder, target.name)
+            draft.write_bytes(content)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
 
     def _study(self, method: str, params: Json) -> Study:
         progress = params.pop("progress", None)

@@ -1,0 +1,10 @@
+// A scenario's `add` and `remove`, which make another network of the one that a request names.
+#pragma once
+#include "rpc/call.h"
+#include "water/document/writing/structure.h"
+
+// Whether the scenario, which may be NULL or no object, has either.
+bool cg_scenario_has_structure(const cJSON *scenario);
+
+// Reads them from the field "scenario". What is returned lasts until the method returns.
+cg_status cg_structure_param(const cg_params *params, const cg_model *model, cg_structure *out, cg_error *err);
