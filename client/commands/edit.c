@@ -35,9 +35,9 @@ static cg_status write_edited(edit *e)
     CG_TRY(cg_input_read(&e->input, arguments->operands[0], err));
     CG_TRY(cg_scenario_option_read(e->client, &e->scenario));
     CG_TRY(request(e));
-    cg_file file;
-    CG_TRY(cg_file_open(cJSON_GetObjectItemCaseSensitive(e->reply.json, "inp"), e->reply.payload, "inp", &file, err));
-    return cg_output_commit_text(&e->output, file.data, file.size, err);
+    cg_array file;
+    CG_TRY(cg_array_open(cJSON_GetObjectItemCaseSensitive(e->reply.json, "inp"), e->reply.payload, "inp", &file, err));
+    return cg_output_commit_text(&e->output, file.data, file.count, err);
 }
 
 static cg_status run(cg_client *client)
