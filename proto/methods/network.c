@@ -168,6 +168,14 @@ static const cg_member observed_series[] = {
     {0},
 };
 
+#define VARIABLES CG_EACH (CG_AS_CHOICE, .choices = "roughness diameter demand emitter setting speed")
+
+static const cg_member weights[] = {
+    {"nodes", CG_AS_OBJECT, "For a field, [scenario, time, node]", .each = CG_EACH (CG_AS_ARRAY)},
+    {"links", CG_AS_OBJECT, .each = CG_EACH (CG_AS_ARRAY)},
+    {0},
+};
+
 static const cg_member batch_report[] = {
     {"every report", .shared = selection},
     {"precision", CG_AS_CHOICE, "Of the fields", .choices = "double single", CG_DEFAULT(0)},
@@ -177,6 +185,9 @@ static const cg_member batch_report[] = {
     {"max_velocity", CG_AS_BOOL, "Add the highest velocity"},
     {"node_pressure", CG_AS_BOOL, "Add `node_pressure`"},
     {"observed", CG_AS_LIST, "Readings for `misfit`", .each = CG_EACH (CG_AS_OBJECT, .members = observed_series)},
+    {"gradient", CG_AS_LIST, "The properties to [differentiate](gradients.md) `misfit` by", .each = VARIABLES},
+    {"weights", CG_AS_OBJECT, "Adds the gradient of the selected values times these", .members = weights},
+    {"jacobian", CG_AS_LIST, "The properties to differentiate each selected value by", .each = VARIABLES},
     {0},
 };
 
@@ -217,6 +228,7 @@ const cg_member cg_summaries_result[] = {
     {"id? verdict min_pressure min_pressure_node min_pressure_time nodes_below nodes_cut_off", CG_AS_ARRAY},
     {"demand_not_met volume_not_met? node_pressure? max_velocity? max_velocity_link?", CG_AS_ARRAY},
     {"energy_kwh? energy_cost? misfit? trials end_time? departures? quirks?", CG_AS_ARRAY},
+    {"validity? switch_link? switch_time?", CG_AS_ARRAY},
     {0},
 };
 
@@ -224,6 +236,7 @@ static const cg_member batch_rows[] = {
     CG_WITH(selected_rows),
     {"count", CG_AS_WHOLE},
     {"scenarios?", CG_AS_OBJECT, "A row for each scenario", .members = cg_summaries_result},
+    {"gradient? jacobian?", CG_AS_OBJECT, "For each property", .each = CG_EACH (CG_AS_ARRAY)},
     {"backend?", CG_AS_CHOICE, .choices = "cpu gpu"},
     {"device?", CG_AS_TEXT},
     {0},
@@ -243,6 +256,8 @@ static const cg_member batch_result[] = {
     {"status?", CG_AS_CHOICE, .choices = "solved not_converged"},
     {"duration", CG_AS_WHOLE},
     {"threshold", CG_AS_NUMBER},
+    {"sensors?", CG_AS_LIST, "Of the Jacobian",
+     .each = CG_EACH (CG_AS_OBJECT, .members = CG_MEMBERS({"field id", CG_AS_TEXT}))},
     {"verdicts?", CG_AS_OBJECT, .members = cg_verdicts_result},
     {"iterations?", CG_AS_OBJECT, .members = CG_MEMBERS({"count slices", CG_AS_WHOLE}, {"microseconds", CG_AS_ARRAY})},
     {"no_effect?", CG_AS_LIST, "The no_effect warnings that concern only some scenarios, in parts",

@@ -11,6 +11,7 @@
 // other valves; two virtual links per regulator. Pumps and valves are "devices". Pattern 0 is the constant 1.
 #ifndef CG_WATER_LAYOUT_H
 #define CG_WATER_LAYOUT_H
+#include "shaders/water/derivatives/layout.h"
 #include "shaders/water/edit_list.h"
 #include "shaders/water/fields/list.h"
 #include "shaders/water/kinds.h"
@@ -83,14 +84,14 @@
     CG_PLAIN_VALUES(CG_VALUE_FLAG, X) X(varies_links) X(varies_resistance) X(varies_minor) \
     X(solves_again) X(wants_energy) X(wants_velocity) X(pick_count) X(mark_count) X(observation_count) \
     X(edit_count) X(shared_edit_count) X(listed_count) X(series_count) \
-    X(ring_size) X(cell_count) X(result_size) X(end_state_at) \
+    CG_DERIVATIVE_INTS(X) X(ring_size) X(cell_count) X(result_size) X(end_state_at) \
     X(sparse_at) X(carried_size) X(sparse_end) X(kept_size) X(preset_size)
 
 #define CG_REAL_INPUTS(X) \
     X(preset, (1 + JOB(is_batch)) * JOB(preset_size)) X(series, JOB(series_count)) \
     X(edit_factor, JOB(edit_count)) X(edit_offset, JOB(edit_count)) \
     X(watch, JOB(is_batch) * NET(junction_slots)) X(pressure_limit_ft, JOB(is_batch) * NET(junction_slots)) \
-    X(pick_scale, JOB(pick_count)) \
+    X(pick_scale, JOB(pick_count)) CG_DERIVATIVE_REAL_INPUTS(X) \
     X(observed_value, JOB(observation_count)) X(observed_weight, JOB(observation_count))
 
 #define CG_INT_INPUTS(X) \
@@ -99,7 +100,7 @@
     X(edit_first, JOB(listed_count) + 1) X(edit_kind, JOB(edit_count)) X(edit_index, JOB(edit_count)) \
     X(edit_operation, JOB(edit_count)) X(edit_column, JOB(edit_count)) \
     X(edit_time_s, JOB(edit_count)) X(edit_time_column, JOB(edit_count)) \
-    X(pick_field, JOB(pick_count)) X(pick_index, JOB(pick_count)) \
+    X(pick_field, JOB(pick_count)) X(pick_index, JOB(pick_count)) CG_DERIVATIVE_INT_INPUTS(X) \
     X(mark_after_s, JOB(mark_count)) X(mark_row, JOB(mark_count)) X(observed_first, JOB(mark_count) + 1) \
     X(observed_field, JOB(observation_count)) X(observed_index, JOB(observation_count))
 
@@ -154,7 +155,8 @@
     X(factor, JOB(pattern_slots)) X(category_factor, JOB(varies_demand_patterns) * NET(category_count)) \
     X(outer, NET(core_count)) X(shares, CG_SHARE_SIZE * JOB(share_count)) \
     X(solution, JOB(solves_again) * (NET(node_count) + NET(regulator_count))) \
-    X(rule_holds, NET(rule_count)) X(system_demand_cfs, 1) X(is_changed, CG_BLOCKS_OF_SPARSE)
+    X(rule_holds, NET(rule_count)) X(system_demand_cfs, 1) X(is_changed, CG_BLOCKS_OF_SPARSE) \
+    CG_DERIVATIVE_STATE(X)
 
 #define CG_STATE(X) CG_SCENARIO_STATE(X) CG_TALLIED_STATE(X) CG_SHOWN_STATE(X) CG_WORK_STATE(X)
 // clang-format on
@@ -259,6 +261,8 @@
 #define CG_WATCH_ALWAYS 2
 
 // Where a lane is with its scenario.
+#define CG_PHASE_PARKED (-3)  // while it is differentiated (derivatives/derivatives.h)
+#define CG_PHASE_ENDED (-2)   // and about to be parked
 #define CG_PHASE_WAITING (-1) // for the host to make an instant's first trial
 #define CG_PHASE_IDLE 0
 #define CG_PHASE_LOAD 1
@@ -304,6 +308,8 @@
 #define CG_IS_ADRIFT 16384   // a warm start has left an idle part with a head that depends on the way there
 #define CG_HAS_STARVED 32768 // in this instant's trials a demand has hung on closed links that then opened
 #define CG_IS_RESUMED 65536  // it goes on from a saved or a kept state
+
+#define CG_IS_RUN_AGAIN 1048576 // for instants that its tape no longer holds
 
 #define CG_NEVER_S 2147483647
 

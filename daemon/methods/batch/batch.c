@@ -121,6 +121,7 @@ cg_status cg_method_network_batch(cg_call *call, cg_error *err)
     cg_write_int(call->result, "duration", request->run.duration_s);
     cg_write_double(call->result, "threshold", request->threshold);
     cg_network_write_units(call->result, request->model);
+    cg_batch_write_sensors(call->result, request);
     if (request->only_checks) {
         cg_batch_write_selection(call->result, request);
     } else {

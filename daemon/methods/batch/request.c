@@ -135,7 +135,8 @@ cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *
     CG_TRY(cg_warn_no_effect_in_batch(call, out->model, &out->set, &out->options, err));
     CG_TRY(select_values(call, &report, out, err));
     CG_TRY(make_picks(call, out, err));
-    return cg_batch_observed_param(&report, out, err);
+    CG_TRY(cg_batch_observed_param(&report, out, err));
+    return cg_batch_derivatives_param(&report, out, err);
 }
 
 cg_status cg_batch_report_param(cg_call *call, const cg_params *report, cg_batch_request *request, cg_error *err)

@@ -24,3 +24,7 @@ cg_status cg_batch_report_param(cg_call *call, const cg_params *report, cg_batch
 
 // Reads `observed` from `report` into the options.
 cg_status cg_batch_observed_param(const cg_params *report, cg_batch_request *request, cg_error *err);
+
+// Likewise `gradient`, `weights` and `jacobian`, once the rest is read. The second names the rows of a Jacobian.
+cg_status cg_batch_derivatives_param(const cg_params *report, cg_batch_request *request, cg_error *err);
+void cg_batch_write_sensors(cg_writer *writer, const cg_batch_request *request);

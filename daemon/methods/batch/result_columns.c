@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-// The first five come from a cg_outcome. In binary, a null integer is -1 and a null code 255.
-enum { VERDICT, INTEGER, NODE, LINK, REAL, FIELD, END_STATE };
+// The first six come from a cg_outcome. In binary, a null integer is -1 and a null code 255.
+enum { VERDICT, VALIDITY, INTEGER, NODE, LINK, REAL, FIELD, END_STATE, DERIVATIVE };
 enum { NO_CODE = 255 };
 
 static const char summary_group[] = "scenarios";
@@ -24,7 +24,7 @@ static void add_column(cg_result_columns *result, cg_batch_column column)
 static void add_summary(cg_result_columns *result, const char *name, int meaning, size_t offset, double scale)
 {
     cg_dtype real = result->request->is_single_precision ? CG_F32 : CG_F64;
-    cg_dtype dtype = meaning == REAL ? real : meaning == VERDICT ? CG_U8 : CG_I32;
+    cg_dtype dtype = meaning == REAL ? real : meaning <= VALIDITY ? CG_U8 : CG_I32;
     add_column(result, (cg_batch_column){summary_group, name, meaning, dtype, {1, {1}}, 0, offset, scale, NULL});
 }
 
@@ -54,6 +54,11 @@ static void add_summaries(cg_result_columns *result)
     }
     if (options->observations)
         add_summary(result, "misfit", REAL, OF(misfit), 1);
+    if (options->derivatives.variables != 0) {
+        add_summary(result, "validity", VALIDITY, OF(validity), 1);
+        add_summary(result, "switch_link", LINK, OF(switch_link), 1);
+        add_summary(result, "switch_time", INTEGER, OF(switch_time_s), 1);
+    }
     add_summary(result, "trials", INTEGER, OF(trial_count), 1);
     add_summary(result, "end_time", INTEGER, OF(time_s), 1);
     add_summary(result, "departures", INTEGER, OF(departures), 1);
@@ -74,12 +79,32 @@ static void add_fields(cg_result_columns *result, cg_name_space space)
     }
 }
 
+static void add_derivatives(cg_result_columns *result)
+{
+    static const char gradient[] = "gradient", jacobian[] = "jacobian";
+    const cg_batch_request *request = result->request;
+    const cg_batch_options *options = &request->options;
+    const unsigned variables = options->derivatives.variables;
+    for (cg_variable v = 0; v < CG_VARIABLE_COUNT; v++) {
+        const size_t at = (size_t)cg_variable_at(request->model, variables, v);
+        const size_t width = (size_t)cg_variable_at(request->model, variables, v + 1) - at;
+        const cg_shape of_sensors = {4, {1, (size_t)options->time_count, (size_t)options->pick_count, width}};
+        if (width > 0)
+            add_column(result,
+                       (cg_batch_column){options->derivatives.is_jacobian ? jacobian : gradient, cg_variable_names[v],
+                                         DERIVATIVE, request->is_single_precision ? CG_F32 : CG_F64,
+                                         options->derivatives.is_jacobian ? of_sensors : (cg_shape){2, {1, width}},
+                                         .source = at});
+    }
+}
+
 void cg_result_columns_init(cg_result_columns *result, const cg_batch_request *request)
 {
     *result = (cg_result_columns){.request = request};
     add_summaries(result);
     add_fields(result, CG_NODES);
     add_fields(result, CG_LINKS);
+    add_derivatives(result);
     if (request->options.wants_end_states)
         add_column(result, (cg_batch_column){.name = "end_state",
                                              .meaning = END_STATE,
@@ -143,6 +168,8 @@ static void write_code(const cg_result_columns *result, const cg_batch_column *c
         cg_write_null(result->writer, NULL);
     else if (column->meaning == VERDICT)
         cg_write_string(result->writer, NULL, cg_verdict_words[code]);
+    else if (column->meaning == VALIDITY)
+        cg_write_string(result->writer, NULL, cg_validity_names[code]);
     else if (column->meaning == NODE || column->meaning == LINK)
         cg_write_string(result->writer, NULL,
                         cg_element_id(result->request->model, column->meaning == NODE ? CG_NODES : CG_LINKS, code));
@@ -179,7 +206,7 @@ static void begin_group(const cg_result_columns *result, const char *group)
     cg_name_space space = group == space_groups[CG_NODES] ? CG_NODES : CG_LINKS;
     if (group == summary_group && !result->writer->binary)
         write_scenario_ids(result);
-    if (group != summary_group && result->names_elements)
+    if (group == space_groups[space] && result->names_elements)
         cg_network_write_ids(result->writer, result->request->model, space,
                              &result->request->selection.elements[space]);
 }
@@ -278,12 +305,26 @@ static void fill_field(const cg_batch_request *request, const cg_batch_column *c
                   values + row * rows->stride + time * (size_t)request->options.pick_count, width);
 }
 
+static void fill_derivative(const cg_batch_request *request, const cg_batch_column *column, size_t at,
+                            const cg_batch_rows *rows)
+{
+    const cg_batch_options *options = &request->options;
+    const size_t width = column->shape.size[column->shape.rank - 1], vectors = cg_shape_count(column->shape) / width;
+    const size_t length = (size_t)cg_variable_at(request->model, options->derivatives.variables, CG_VARIABLE_COUNT);
+    const double *values = rows->values + (size_t)options->time_count * (size_t)options->pick_count + column->source;
+    for (size_t row = 0; row < (size_t)rows->count; row++)
+        for (size_t v = 0; v < vectors; v++)
+            store(column, ((at + row) * vectors + v) * width, values + row * rows->stride + v * length, width);
+}
+
 void cg_result_columns_fill(cg_result_columns *result, const cg_batch_rows *rows)
 {
     size_t at = (size_t)(rows->first - result->first);
     for (const cg_batch_column *column = result->columns; column < result->columns + result->column_count; column++) {
         if (column->meaning <= REAL)
             fill_summary(column, at, rows);
+        else if (column->meaning == DERIVATIVE)
+            fill_derivative(result->request, column, at, rows);
         else if (column->meaning == END_STATE)
             memcpy(column->data + at * column->row_bytes, rows->end_states, (size_t)rows->count * column->row_bytes);
         else if (!cg_field_kinds[column->source].needs_quality)

@@ -14,6 +14,7 @@ void cg_batch_totals_add(cg_batch_totals *totals, const cg_batch_rows *rows)
         for (int bit = 0; outcome->quirks >> bit != 0; bit++)
             totals->quirk_counts[bit] += outcome->quirks >> bit & 1;
         totals->overridden_count += outcome->was_overridden;
+        totals->invalid_count += outcome->validity == CG_INVALID && !outcome->has_stopped;
     }
 }
 
@@ -36,6 +37,9 @@ void cg_batch_totals_warn(cg_call *call, const cg_batch_totals *totals, int scen
     for (int bit = 0; bit < CG_QUIRK_BITS; bit++)
         if (totals->quirk_counts[bit] > 0)
             warn_of(call, "epanet_quirk", totals->quirk_counts[bit], of, cg_quirk_kind_of(bit)->text, CG_QUIRK_ADVICE);
+    warn_of(call, "invalid_derivative", totals->invalid_count, of,
+            "a link was on the point of switching, a sensor was cut off or a step was not solved",
+            "; see validity, switch_link and switch_time");
     warn_of(call, "no_effect", totals->overridden_count, of,
             "a control, rule or speed pattern changed a link that the scenario had set",
             "; give the link \"hold\" to keep controls and rules off it");

@@ -6,7 +6,7 @@
 typedef struct cg_batch_totals {
     int verdict_counts[CG_VERDICT_WORDS];
     int departure_counts[CG_DEPARTURE_COUNT];
-    int quirk_counts[CG_QUIRK_BITS], overridden_count;
+    int quirk_counts[CG_QUIRK_BITS], overridden_count, invalid_count;
     int64_t trial_count;
 } cg_batch_totals;
 

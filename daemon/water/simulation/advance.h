@@ -3,6 +3,7 @@
 #include "base/pool.h"
 #include "water/model/network.h"
 #include "water/scenario/scenario.h"
+#include "water/simulation/derivatives.h"
 #include "water/simulation/running_statistics.h"
 
 // A value to return: CG_FIELD_HEAD or one of its kin, of a node or a link, times `scale`.
@@ -63,6 +64,7 @@ typedef struct cg_batch_options {
     bool wants_energy, wants_velocity;
     int observation_count;
     const cg_observation *observations; // [observation_count] by ascending time, within the run
+    cg_derivative_options derivatives;
 } cg_batch_options;
 
 // What became of one scenario. If it has stopped, all after `was_overridden` is NaN or CG_NONE.
@@ -84,6 +86,7 @@ typedef struct cg_outcome {
     double unmet_cfs, unmet_ft3;    // demand not met: its mean over the run, and its volume
     double energy_kwh, energy_cost; // if wanted; the cost includes the demand charge. Duration 0 counts as an hour.
     double misfit;                  // NaN if an observed junction was cut off
+    int validity, switch_link, switch_time_s; // of derivatives, if wanted: CG_SMOOTH or its kin, and CG_NOTE_LINK
 } cg_outcome;
 
 // Neighbouring scenarios, valid during one call of the sink.

@@ -100,6 +100,8 @@ static cg_backend choose(survey *s, int count, const cg_batch_options *options, 
     double trials = expected_trials(net, options), waves = ceil((double)count / (lanes * threads));
     if (waves * trials * net->junction_count * slowest_cpu_us < least_gpu_us)
         return CG_BACKEND_CPU;
+    if (net->core_count > 0 && options->derivatives.variables != 0)
+        return CG_BACKEND_CPU;
     if (net->core_count > 0)
         return count * (spread_trial_us + spread_junction_us * net->junction_count) <
                        waves * panelled_cpu_us * net->junction_count

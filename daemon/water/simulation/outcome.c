@@ -16,6 +16,13 @@ cg_outcome cg_outcome_of(const cg_network *network, const cg_workload *job, cons
     outcome.unmet_cfs = outcome.unmet_ft3 = outcome.energy_kwh = outcome.energy_cost = outcome.misfit = CG_NAN;
     outcome.min_pressure_node = outcome.min_pressure_time_s = outcome.max_velocity_link = CG_NONE;
     outcome.failing_count = outcome.cut_off_count = CG_NONE;
+    if (job->slope_count != 0) {
+        const double *notes = tally + job->notes_at;
+        const int link = (int)notes[CG_NOTE_LINK];
+        outcome.validity = (int)notes[CG_NOTE_VALIDITY];
+        outcome.switch_link = link == CG_NONE ? CG_NONE : network->net.link_source[link];
+        outcome.switch_time_s = (int)notes[CG_NOTE_TIME_S];
+    }
     if (outcome.has_stopped)
         return outcome;
     if (tally[CG_TALLY_MIN_PRESSURE_FT] < CG_HUGE) {

@@ -60,6 +60,11 @@ static cg_status size_rows(const cg_workload_request *request, cg_workload *job,
         return cg_fail(err, CG_ERR_LIMIT, "%zu values for each scenario are too many: pick fewer elements or times",
                        picked);
     job->result_size = CG_TALLIES + (int)picked;
+    if (job->slope_count != 0) {
+        job->derivatives_at = job->result_size;
+        job->notes_at = job->derivatives_at + (job->wants_jacobian ? (int)picked : 1) * job->derivative_count;
+        job->result_size = job->notes_at + CG_NOTES;
+    }
     if (request->wants_end_states) {
         job->end_state_at = job->result_size;
         job->result_size += job->carried_size;
@@ -70,6 +75,8 @@ static cg_status size_rows(const cg_workload_request *request, cg_workload *job,
         job->start_state_at = job->cell_count;
         job->cell_count += job->carried_size;
     }
+    job->weights_at = request->batch && request->batch->derivatives.weights ? job->cell_count : CG_NONE;
+    job->cell_count += job->weights_at == CG_NONE ? 0 : (int)picked;
     return CG_OK;
 }
 
@@ -113,6 +120,7 @@ static void fill_wishes(const cg_network *network, const cg_batch_options *batch
         job->observed_weight[o] = observation->weight;
     }
     merge_marks(batch, job);
+    cg_fill_derivatives(network, batch->derivatives.variables, job);
 }
 
 cg_workload_request cg_workload_request_of(const cg_scenarios *scenarios, const cg_batch_options *options)
@@ -135,6 +143,7 @@ cg_status cg_workload_build(const cg_network *network, const cg_workload_request
     if (job->start_s + job->duration_s > CG_MAX_TIME_S)
         return cg_fail_field(err, "duration", "the run would end after %d s, the latest time", CG_MAX_TIME_S);
     cg_count_edits(&network->net, request, job);
+    CG_TRY(cg_count_derivatives(network, request, job, err));
     CG_TRY(cg_workload_allocate(&network->net, job, task, err));
     CG_TRY(size_rows(request, job, err));
     if (!cg_fill_edits(network, request, job))
@@ -156,6 +165,10 @@ void cg_workload_fill_cells(const cg_network *network, const cg_workload_request
     size_t row = (size_t)request->first + (size_t)i, column_count = scenarios ? (size_t)scenarios->column_count : 0;
     if (column_count > 0)
         memcpy(cells, scenarios->cells + row * column_count, column_count * sizeof *cells);
+    if (job->weights_at != CG_NONE) {
+        const size_t count = (size_t)(job->cell_count - job->weights_at);
+        memcpy(cells + job->weights_at, request->batch->derivatives.weights + row * count, count * sizeof *cells);
+    }
     if (job->start_state_at == CG_NONE)
         return;
     double *carried = memcpy(cells + job->start_state_at, job->preset, (size_t)job->carried_size * sizeof *cells);

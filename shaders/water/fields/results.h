@@ -169,7 +169,7 @@ CG_FN void cg_close_instant(cg_lane s)
                          ? !HAS(CG_CONVERGED)
                          : HAS(CG_UNBALANCED) && (NET(extra_trials) < 0 || !(OWN(error) < CG_HUGE));
     bool is_last = must_stop || OWN(time_s) >= cg_end_s(s);
-    OWN(phase) = is_last ? CG_PHASE_IDLE : CG_PHASE_REPORTED;
+    OWN(phase) = !is_last ? CG_PHASE_REPORTED : CG_DIFFERENTIATES ? CG_PHASE_ENDED : CG_PHASE_IDLE;
     cg_save_state(s, JOB(duration_s) == 0);
     if (is_last && JOB(writes_kept) != 0 && CG_LEADS) {
         MY_KEPT(CG_KEPT_HAS_STOPPED) = must_stop ? 1.0 : 0.0;

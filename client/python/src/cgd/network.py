@@ -13,6 +13,7 @@ import pandas as pd
 
 from . import wntr_model
 from .client import Client, Progress
+from .derivatives import weights_to_daemon
 from .errors import InputError
 from .model import Model, warn_if_not_converged
 from .readings import readings_params
@@ -172,6 +173,8 @@ class Network(Model):
         """Runs scenarios: a list of dicts, a DataFrame, or a dict of columns. Each one's verdict is in `summary`."""
         rows = Scenarios.read(scenarios)
         selection = _selection(nodes, links, fields, times) | dict(report or {})
+        if isinstance(selection.get("weights"), Mapping):
+            selection["weights"] = weights_to_daemon(selection, self.description, self._units)
         params |= {"duration": duration, "report": selection, "start_state": start_state, "stream": True}
         raw = self._call("network.batch", params | rows.params(), progress)
         return make_batch(raw, rows.index, self.description, self._units)

@@ -1,12 +1,13 @@
 """Results of networks as pandas tables. `raw` is always the daemon's own result, in the file's units."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .derivatives import VALIDITIES, gradient_tables, jacobian_tables
 from .errors import ModelWarning, warn
 from .scenario_quantities import FIELD_UNITS
 from .units import SiUnits, Units
@@ -65,6 +66,10 @@ class Batch(Result):
     node: Tables
     link: Tables
     end_state: Array | None = None
+    gradient: Tables = field(default_factory=dict)
+    """For each property of `report["gradient"]`, a row for each scenario and a column for each link or node."""
+    jacobian: Tables = field(default_factory=dict)
+    """Likewise for `report["jacobian"]`, with a row for each scenario, time and sensor."""
 
     def __repr__(self) -> str:
         return f"<Batch: {self.raw['verdicts']}, node={list(self.node)}, link={list(self.link)}>{self._warning_lines()}"
@@ -130,6 +135,8 @@ def make_batch(raw: Json, scenarios: "pd.Index[Any]", description: Json, units: 
         "verdict": list(raw["verdicts"]),  # the daemon counts them in the order of their codes
         "min_pressure_node": description["nodes"]["id"],
         "max_velocity_link": description["links"]["id"],
+        "validity": VALIDITIES,
+        "switch_link": description["links"]["id"],
     }
     summary = {
         name: pd.Categorical.from_codes(values, pd.Index(words[name]))
@@ -139,7 +146,9 @@ def make_batch(raw: Json, scenarios: "pd.Index[Any]", description: Json, units: 
     }
     rows = pd.MultiIndex.from_product([scenarios, raw.get("times", [])], names=["scenario", "time"])
     node, link = (_tables(raw.get(space, {}), rows, units) for space in ("nodes", "links"))
-    return Batch(raw, _unit_names(raw, units), pd.DataFrame(summary, scenarios), node, link, raw.get("end_state"))
+    derivatives = (make(raw, scenarios, description, units) for make in (gradient_tables, jacobian_tables))
+    table = pd.DataFrame(summary, scenarios)
+    return Batch(raw, _unit_names(raw, units), table, node, link, raw.get("end_state"), *derivatives)
 
 
 def _samples(kept: Json, units: Units) -> pd.DataFrame:

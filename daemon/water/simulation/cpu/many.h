@@ -45,4 +45,19 @@ CG_FN cg_lanes cg_lanes_of(cg_mask mask)
 #include "shaders/water/engine.h"
 #include "water/simulation/cpu/linear_steps.h"
 
-const cg_engine CG_ENGINE = {CG_WIDTH, cg_round, factor_group, solve_group, NULL, NULL, NULL};
+#include "shaders/water/derivatives/derivatives.h"
+
+__attribute__((noinline)) static void differentiate_group(cg_lane s)
+{
+    cg_differentiate(s);
+}
+
+static bool take_round(cg_lane s)
+{
+    const bool had_work = cg_round(s);
+    if (had_work && CG_DIFFERENTIATES)
+        differentiate_group(s);
+    return had_work;
+}
+
+const cg_engine CG_ENGINE = {CG_WIDTH, take_round, factor_group, solve_group, NULL, NULL, NULL};

@@ -204,11 +204,18 @@ void cg_gpu_lanes_dispatch(cg_gpu_lanes *lanes, cg_gl *gl, int rounds, int limit
         cg_gl_set_int(gl, kernels[stage], CG_AT_PAIRS, is_listed ? lanes->lane_count : 0);
     }
     cg_gl_set_int(gl, kernels[CG_STAGE_ADVANCE], CG_AT_LIMIT, limit);
+    const cg_kernel *derivatives = lanes->job->slope_count ? cg_gl_kernel(gl, "water/kernels/differentiate") : NULL;
+    if (derivatives) {
+        cg_gl_set_int(gl, derivatives, CG_AT_WIDTH, width);
+        cg_gl_set_int(gl, derivatives, CG_AT_PAIRS, is_listed ? lanes->lane_count : 0);
+    }
     int started = cg_gl_stamp(gl);
     for (int round = 0; round < rounds; round++) {
         for (int stage = 0; stage < CG_STAGES; stage++)
             if (stage != CG_STAGE_SOLVE || !lanes->job->is_split)
                 cg_gl_dispatch(gl, kernels[stage], shape.groups * width / widths[stage], 1);
+        if (derivatives)
+            cg_gl_dispatch(gl, derivatives, shape.groups, 1);
         if (round == 1 && rounds > 4)
             cg_gl_flush(gl); // the device starts while the rest is queued
     }

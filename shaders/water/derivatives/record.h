@@ -1,0 +1,301 @@
+// Writes a solved instant's frame (layout.h). Team and element functions (../engine.h).
+#ifndef CG_WATER_RECORD_H
+#define CG_WATER_RECORD_H
+
+// Each lane's tape lies in one piece, because lanes are seldom at the same instant.
+#ifdef GL_core_profile
+#define TAPE(i) states[s + state_at_tape + (s & (stride - 1)) * (JOB(frame_count) * CG_FRAME_SIZE - 1) + (i)]
+#else
+#define TAPE(i) s->state.tape[(ptrdiff_t)s->lane * (JOB(frame_count) * CG_FRAME_SIZE - 1) + (i)]
+#endif
+#define SWEEP(which) STATE(sweep, which)
+
+// In place of the flow of a pipe that passes none.
+#define CG_SHUT_FLOW CG_HUGE
+#define CG_DEAD_FLOW (2.0 * CG_HUGE)
+
+CG_FN int cg_frame_of(cg_lane s, int instant)
+{
+    return instant % JOB(frame_count) * CG_FRAME_SIZE;
+}
+
+// For the team's leader.
+CG_FN void cg_note_validity(cg_lane s, int validity, int link, int time_s)
+{
+    if (cg_double(validity) <= STATE(notes, CG_NOTE_VALIDITY))
+        return;
+    STATE(notes, CG_NOTE_VALIDITY) = cg_double(validity);
+    STATE(notes, CG_NOTE_LINK) = cg_double(link);
+    STATE(notes, CG_NOTE_TIME_S) = cg_double(time_s);
+}
+
+// Whether the least change could switch the link: its own test, with the margin on the other side.
+CG_FN bool cg_is_about_to_switch(cg_lane s, int k)
+{
+    int type = TABLE(link_type, k);
+    int state = cg_state_of(s, k);
+    double margin_ft = NET(head_tolerance_ft);
+    double drop_ft = cg_head_drop_ft(s, k);
+    double flow_cfs = STATE(flow_cfs, k);
+    double loss_ft = LINK(minor, k) * flow_cfs * flow_cfs;
+    if (cg_is_dead(s, k))
+        return false;
+    if (type == CG_CHECK_VALVE)
+        return state == CG_CLOSED ? !cg_is_held(s, k) && drop_ft > -margin_ft && cg_abs(drop_ft) > CG_TINY
+                                  : cg_abs(flow_cfs) < NET(flow_tolerance_cfs) && cg_abs(flow_cfs) > 10.0 * CG_TINY;
+    if (type == CG_PUMP) {
+        double speed = cg_setting_of(s, k);
+        return !cg_is_constant_power(s, k) && (state == CG_OPEN || state == CG_CLOSED_FOR_HEAD) &&
+               cg_abs(drop_ft + speed * speed * TABLE(pump_shutoff_ft, k - NET(pipe_slots))) < margin_ft;
+    }
+    if (!cg_regulates(s, k) || state <= CG_CLOSED)
+        return false;
+    if (state == CG_ACTIVE)
+        return drop_ft - loss_ft < margin_ft;
+    if (type == CG_FCV)
+        return cg_abs(flow_cfs - cg_setting_of(s, k)) < NET(flow_tolerance_cfs);
+    return cg_abs(STATE(head_ft, cg_regulated_node(s, k)) - cg_target_head_ft(s, k)) < margin_ft;
+}
+
+// A setting's slope counts only until something else sets the link, be it to the same value.
+CG_FN void cg_follow_settings(cg_lane s, bool mine)
+{
+    CG_EACH (device, NET(device_count), mine) {
+        bool is_patterned = device < NET(pump_count) && STATE(speed_pattern, device) != 0.0;
+        bool is_kept = OWN(instant) == 0 || STATE(given_setting, device) == STATE(setting, device);
+        STATE(given_setting, device) = is_kept && !is_patterned ? STATE(setting, device) : CG_NO_SETTING;
+    }
+    cg_barrier(); // before controls and rules take settings away
+    CG_EACH (group, NET(controlled_count), mine) {
+        int k = TABLE(controlled_link, group);
+        CG_EACH_CONTROL (c, group)
+            if (k >= NET(pipe_slots) && !cg_is_held(s, k) && TABLE(control_enabled, c) != 0 &&
+                (cg_is_pressure_control(s, c) ? cg_head_meets_control(s, c) : cg_control_fires(s, c)))
+                STATE(given_setting, k - NET(pipe_slots)) = CG_NO_SETTING;
+    }
+    CG_EACH (group, NET(ruled_count), mine && OWN(instant) > 0) {
+        int k = TABLE(ruled_link, group);
+        int a = cg_winning_action(s, group, JOB(is_corrected) != 0 ? CG_HOLDS_AS_WRITTEN : CG_HOLDS_IN_EPANET);
+        if (k >= NET(pipe_slots) && !cg_is_held(s, k) && a != CG_NONE && TABLE(action_state, a) == CG_NONE)
+            STATE(given_setting, k - NET(pipe_slots)) = CG_NO_SETTING;
+    }
+    cg_barrier(); // before the devices are recorded
+}
+
+// Of a valve whose loss is m q |q|: dm / d setting.
+CG_FN double cg_minor_by_setting(cg_lane s, int k)
+{
+    const double half_step = CG_RATIO(1, 10000); // a PCV's curve is straight between its points
+    if (TABLE(link_type, k) == CG_TCV)
+        return cg_minor_factor(1.0, LINK(diameter_ft, k));
+    if (TABLE(link_type, k) != CG_PCV)
+        return 0.0;
+    double percent = STATE(opening, k - NET(pipe_slots));
+    bool is_corrected = JOB(is_corrected) != 0;
+    return (cg_pcv_minor(s, k, percent + half_step, is_corrected) -
+            cg_pcv_minor(s, k, percent - half_step, is_corrected)) /
+           (2.0 * half_step);
+}
+
+// A regulator that holds its pressure has the conductance -1, and 1 for a setting that counts: instant.h does the rest.
+CG_FN void cg_record_device(cg_lane s, int frame, int device)
+{
+    int k = NET(pipe_slots) + device;
+    int type = TABLE(link_type, k);
+    double flow_cfs = STATE(flow_cfs, k);
+    double by_setting = 0.0;
+    double by_diameter = 0.0;
+    cg_line line = cg_line_of(0.0, 0.0);
+    if (cg_holds_pressure(s, k)) {
+        line.conductance = -1.0;
+        by_setting = 1.0;
+    } else if (!cg_is_dead(s, k)) {
+        line = type == CG_PUMP ? cg_pump_line(s, k) : cg_valve_line(s, k);
+    }
+    if (type == CG_FCV && cg_code_of(s, k) >> 1 == CG_ACTIVE) {
+        by_setting = 1.0;
+    } else if (line.conductance <= CG_SHUT || type == CG_GPV) {
+    } else if (type == CG_PUMP) { // by the affinity laws, whatever the curve
+        by_setting = (2.0 * line.intercept_cfs - flow_cfs) / STATE(setting, device);
+    } else if (cg_breaks_pressure(s, k)) {
+        by_setting = cg_state_of(s, k) == CG_BACKWARDS ? CG_STIFF : -CG_STIFF;
+    } else {
+        by_setting = -line.conductance * flow_cfs * cg_abs(flow_cfs) * cg_minor_by_setting(s, k);
+        by_diameter = 4.0 * line.intercept_cfs / LINK(diameter_ft, k);
+    }
+    bool counts = JOB(speed_or_setting_at) != CG_NONE && STATE(given_setting, device) != CG_NO_SETTING;
+    TAPE(frame + CG_FRAME_DEVICE(device, CG_DEVICE_STATUS)) = cg_double(cg_status_of(s, k));
+    TAPE(frame + CG_FRAME_DEVICE(device, CG_DEVICE_CONDUCTANCE)) = line.conductance;
+    TAPE(frame + CG_FRAME_DEVICE(device, CG_DEVICE_BY_SETTING)) = counts ? by_setting : 0.0;
+    TAPE(frame + CG_FRAME_DEVICE(device, CG_DEVICE_BY_DIAMETER)) = by_diameter;
+    TAPE(frame + CG_FRAME_FLOW(k)) = cg_flow_cfs(s, k);
+}
+
+// Returns the first of this thread's links whose status is not that of the instant before, or CG_HUGE.
+CG_FN double cg_record_links(cg_lane s, int frame, bool mine)
+{
+    int before = cg_frame_of(s, OWN(instant) > 0 ? OWN(instant) - 1 : 0);
+    double switched = CG_HUGE;
+    CG_EACH (k, NET(pipe_slots), mine) {
+        double code = STATE(link_code, k);
+        double flow_cfs = code >= cg_double(CG_DEAD)      ? CG_DEAD_FLOW
+                          : code < cg_double(2 * CG_OPEN) ? CG_SHUT_FLOW
+                                                          : STATE(flow_cfs, k);
+        TAPE(frame + CG_FRAME_FLOW(k)) = flow_cfs;
+        if ((flow_cfs >= CG_SHUT_FLOW) != (TAPE(before + CG_FRAME_FLOW(k)) >= CG_SHUT_FLOW))
+            switched = cg_min(switched, cg_double(k));
+    }
+    CG_EACH (device, NET(device_count), mine) {
+        int status_at = CG_FRAME_DEVICE(device, CG_DEVICE_STATUS);
+        cg_record_device(s, frame, device);
+        if (TAPE(frame + status_at) != TAPE(before + status_at))
+            switched = cg_min(switched, cg_double(NET(pipe_slots) + device));
+    }
+    return switched;
+}
+
+// Every outflow is a power of the pressure, q = c p^n, so dq/dp = n q / p.
+CG_FN void cg_record_outflows(cg_lane s, int frame, int j)
+{
+    double pressure_ft = STATE(head_ft, j) - TABLE(elevation_ft, j);
+    double above_ft = pressure_ft - STATE(parameter, CG_MIN_PRESSURE_FT);
+    double required_cfs = STATE(demand_cfs, j);
+    bool is_short = STATE(parameter, CG_PRESSURE_DRIVEN) != 0.0 && required_cfs >= 0.0 &&
+                    pressure_ft < STATE(parameter, CG_REQUIRED_PRESSURE_FT);
+    double span_ft = STATE(parameter, CG_REQUIRED_PRESSURE_FT) - STATE(parameter, CG_MIN_PRESSURE_FT);
+    double exponent = STATE(parameter, CG_PRESSURE_EXPONENT);
+    double share = !is_short ? 1.0 : above_ft > 0.0 ? cg_pow(above_ft / span_ft, exponent) : 0.0;
+    TAPE(frame + CG_FRAME_SHARE(j)) = share;
+    TAPE(frame + CG_FRAME_OUTFLOW(CG_CONSUMERS, j)) =
+        is_short && above_ft > 0.0 ? exponent * share * required_cfs / above_ft : 0.0;
+    for (int kind = CG_EMITTER; kind < JOB(outflow_kinds); kind++) {
+        double n = kind == CG_EMITTER ? 1.0 / NET(emitter_power) : kind == CG_FIXED_LEAK ? 0.5 : 1.5;
+        bool flows = pressure_ft > 0.0 || (pressure_ft < 0.0 && kind == CG_EMITTER && NET(emitter_backflow) != 0);
+        TAPE(frame + CG_FRAME_OUTFLOW(kind, j)) =
+            flows ? cg_max(n * cg_opening_cfs(s, kind, j) / pressure_ft, 0.0) : 0.0;
+    }
+}
+
+// The flow of an emitter with a coefficient of 1, which also tells what one would do where there is none.
+CG_FN double cg_unit_emitter_cfs(cg_lane s, int j)
+{
+    double pressure = (STATE(head_ft, j) - TABLE(elevation_ft, j)) * NET(emitter_pressure_per_ft);
+    if (STATE(is_cut, j) != 0.0 || (pressure <= 0.0 && NET(emitter_backflow) == 0))
+        return 0.0;
+    double flow =
+        NET(emitter_power) == 2.0 ? sqrt(cg_abs(pressure)) : cg_pow(cg_abs(pressure), 1.0 / NET(emitter_power));
+    return (pressure < 0.0 ? -flow : flow) / NET(flow_per_cfs);
+}
+
+CG_FN double cg_tank_ft_per_ft3(cg_lane s, int tank)
+{
+    if (cg_is_reservoir(s, tank))
+        return 0.0;
+    int curve = TABLE(tank_curve, tank);
+    if (curve == CG_NONE)
+        return 1.0 / TABLE(tank_area_ft2, tank);
+    int end = cg_segment_end(s, curve, 1, STATE(volume_ft3, tank) * NET(volume_per_ft3));
+    double gain = POINT(end, 1) - POINT(end - 1, 1);
+    return gain > 0.0 ? (POINT(end, 0) - POINT(end - 1, 0)) / gain * NET(volume_per_ft3) / NET(length_per_ft) : 0.0;
+}
+
+// Returns the first of this thread's tanks to fill, to empty or to fire a control: seconds * tank_count + tank.
+CG_FN double cg_record_tanks(cg_lane s, int frame, bool mine)
+{
+    double count = cg_double(NET(tank_count));
+    double soonest = cg_double(CG_NEVER_S) * count;
+    CG_EACH (tank, NET(tank_count), mine) {
+        double volume_ft3 = STATE(volume_ft3, tank);
+        bool is_free = volume_ft3 > TABLE(tank_min_ft3, tank) && volume_ft3 < TABLE(tank_max_ft3, tank);
+        TAPE(frame + CG_FRAME_TANK(tank, CG_TANK_INFLOW_CFS)) = STATE(inflow_cfs, tank);
+        TAPE(frame + CG_FRAME_TANK(tank, CG_TANK_FT_PER_FT3)) = cg_tank_ft_per_ft3(s, tank);
+        TAPE(frame + CG_FRAME_TANK(tank, CG_TANK_IS_PINNED)) = is_free && !cg_is_reservoir(s, tank) ? 0.0 : 1.0;
+        int seconds = cg_sooner_s(CG_NEVER_S, cg_seconds_to_limit(s, tank));
+        soonest = cg_min(soonest, cg_double(seconds) * count + cg_double(tank));
+    }
+    CG_EACH (group, NET(controlled_count), mine) {
+        int seconds = cg_step_to_controls(s, group, CG_NEVER_S);
+        CG_EACH_CONTROL (c, group)
+            if (TABLE(control_trigger, c) <= CG_ABOVE && cg_seconds_to_control(s, c) == seconds)
+                soonest = cg_min(soonest,
+                                 cg_double(seconds) * count + cg_double(TABLE(control_node, c) - NET(junction_slots)));
+    }
+    return soonest;
+}
+
+// The mark that this instant has visited, or CG_NONE.
+CG_FN int cg_mark_now(cg_lane s)
+{
+    int mark = OWN(mark) - 1;
+    return mark >= 0 && OWN(start_s) + INPUT(mark_after_s, mark) == OWN(time_s) ? mark : CG_NONE;
+}
+
+CG_FN void cg_record_step(cg_lane s, int frame, double soonest)
+{
+    int before = cg_frame_of(s, OWN(instant) > 0 ? OWN(instant) - 1 : 0);
+    int step_s = OWN(instant) > 0 ? OWN(time_s) - cg_int(TAPE(before + CG_FRAME_TIME_S)) : 0;
+    bool is_on_clock = cg_mark_now(s) != CG_NONE || cg_is_report_time(s) ||
+                       (OWN(time_s) + NET(pattern_start_s)) % NET(pattern_step_s) == 0;
+    double end = cg_double(step_s == NET(hydraulic_step_s) && !is_on_clock ? CG_ENDED_BY_LENGTH : CG_ENDED_BY_CLOCK);
+    if (step_s > 0 && cg_double(step_s) == TAPE(before + CG_FRAME_NEXT_TANK_S))
+        end = TAPE(before + CG_FRAME_NEXT_TANK);
+    double seconds = cg_double(cg_int((soonest + 0.5) / cg_double(NET(tank_count))));
+    TAPE(frame + CG_FRAME_TIME_S) = cg_double(OWN(time_s));
+    TAPE(frame + CG_FRAME_MARK) = cg_double(cg_mark_now(s));
+    TAPE(frame + CG_FRAME_STEP_S) = cg_double(step_s);
+    TAPE(frame + CG_FRAME_STEP_END) = end;
+    TAPE(frame + CG_FRAME_NEXT_TANK) = soonest - seconds * cg_double(NET(tank_count));
+    TAPE(frame + CG_FRAME_NEXT_TANK_S) = seconds;
+}
+
+// An observation's pull is d misfit / d its value. Returns 1 if one of this thread's has no value.
+CG_FN int cg_record_pulls(cg_lane s, bool mine)
+{
+    int mark = mine ? cg_mark_now(s) : CG_NONE;
+    int first = mark == CG_NONE ? 0 : INPUT(observed_first, mark);
+    int lacks = 0;
+    CG_EACH (i, INPUT(observed_first, mark + 1) - first, mark != CG_NONE) {
+        int o = first + i;
+        double value = cg_field_value(s, INPUT(observed_field, o), INPUT(observed_index, o));
+        lacks |= cg_is_nan(value) ? 1 : 0;
+        STATE(pull, o) = cg_is_nan(value) ? 0.0 : 2.0 * INPUT(observed_weight, o) * (value - INPUT(observed_value, o));
+    }
+    return lacks;
+}
+
+CG_FN void cg_record_frame(cg_lane s, bool mine)
+{
+    int frame = cg_frame_of(s, OWN(instant));
+    if (JOB(speed_or_setting_at) != CG_NONE)
+        cg_follow_settings(s, mine);
+    double switched = cg_record_links(s, frame, mine);
+    double soonest = cg_record_tanks(s, frame, mine);
+    CG_EACH (pattern, JOB(pattern_slots), mine && JOB(demand_at) != CG_NONE)
+        TAPE(frame + CG_FRAME_FACTOR(pattern)) = STATE(factor, pattern) * STATE(parameter, CG_DEMAND_MULTIPLIER);
+    CG_EACH (j, NET(junction_count), mine && JOB(outflow_kinds) != 0)
+        cg_record_outflows(s, frame, j);
+    CG_EACH (j, NET(junction_count), mine && JOB(emitter_at) != CG_NONE)
+        TAPE(frame + CG_FRAME_EMITTER(j)) = cg_unit_emitter_cfs(s, j);
+    double critical = CG_HUGE;
+    CG_EACH (i, NET(checked_count) + NET(regulator_count), mine) {
+        int regulator = i - NET(checked_count);
+        int k = regulator < 0 ? TABLE(checked_link, i) : NET(pipe_slots) + NET(pump_count) + regulator;
+        critical = cg_is_about_to_switch(s, k) ? cg_min(critical, cg_double(k)) : critical;
+    }
+    bool lacks_value = cg_team_or(s, cg_record_pulls(s, mine)) != 0;
+    // Links that are about to switch come first, as negative numbers.
+    double link = cg_team_min(s, critical < CG_HUGE ? critical - cg_double(NET(link_count)) : switched);
+    if (JOB(duration_s) > 0)
+        soonest = cg_team_min(s, soonest);
+    if (!mine || !CG_LEADS)
+        return;
+    cg_record_step(s, frame, soonest);
+    if (lacks_value || !HAS(CG_CONVERGED))
+        cg_note_validity(s, CG_INVALID, CG_NONE, OWN(time_s));
+    else if (link < 0.0)
+        cg_note_validity(s, CG_INVALID, cg_int(link) + NET(link_count), OWN(time_s));
+    else if (link < CG_HUGE)
+        cg_note_validity(s, CG_SWITCHING, cg_int(link), OWN(time_s));
+}
+
+#endif
