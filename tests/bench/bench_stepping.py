@@ -1,10 +1,11 @@
-"""Scenarios stepped by the hour for a day, with new pump speeds in every step, against EPANET. Fails on a wrong answer."""
+"""Scenarios stepped by the hour for a day, each with new pump speeds, against EPANET. Fails on a wrong answer."""
 
 from __future__ import annotations
 
 import argparse
 import sys
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
@@ -53,13 +54,13 @@ class Day:
         watched = self.nodes.index[self.watched]
         return self.network.simulation(self.row.count, nodes=watched, fields=["pressure"], backend=backend)
 
-    def run(self, simulation: cgd.Simulation) -> list[cgd.Step]:
+    def steps(self, simulation: cgd.Simulation) -> Iterator[cgd.Step]:
         simulation.reset()
-        steps = []
-        for changes in self.changes:
-            steps.append(simulation.step(HOUR_S, changes))
-            _ = steps[-1].node["pressure"], steps[-1].verdict
-        return steps
+        return (simulation.step(HOUR_S, changes) for changes in self.changes)
+
+    def run(self, simulation: cgd.Simulation) -> None:
+        for step in self.steps(simulation):
+            _ = step.node["pressure"], step.verdict
 
     def peer(self, budget_s: float, threads: int) -> bytes:
         cells = self.speeds[:, :, :PEER_ROWS].transpose(2, 0, 1)
@@ -84,10 +85,10 @@ def time_day(day: Day, backend: str, cores: int, budget_s: float) -> bool:
     """Against EPANET on as many cores."""
     theirs_us = float(day.peer(budget_s, cores)) * day.row.count / HOURS
     with day.open(backend) as simulation:
-        steps = day.run(simulation)
+        steps = list(day.steps(simulation))
         ours_us = best_us(lambda: day.run(simulation), budget_s, repeats=1) / HOURS
         where = f"cpu, {cores} of {cores}" if backend == "cpu" else simulation.backend
-        timings = [step.raw["timing"] for step in day.run(simulation)] if backend != "cpu" else []
+        timings = [step.raw["timing"] for step in day.steps(simulation)] if backend != "cpu" else []
     parts = "".join(
         f", {part} {elapsed_text(float(np.mean([timing[part] for timing in timings])))}"
         for part in (timings[0] if timings else [])

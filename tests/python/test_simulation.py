@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 import pytest
+import wntr
 
 import cgd
 
@@ -129,6 +130,7 @@ def test_a_refused_step_changes_nothing(network, changes, message):
     fire = {"nodes": {"School": {"add_demand": 5, "start": "9:00"}}}
     with network.simulation(2, scenario=fire, **SEEN) as sim:
         expected = sim.step(HOUR).node["head"]
+        sim.step(HOUR)
         sim.reset()
         with pytest.raises(cgd.InputError, match=message):
             sim.step(HOUR, changes)
@@ -188,3 +190,14 @@ def test_a_lost_context_is_an_error_until_all_are_reset(start_daemon, town):
         sim.reset()
         np.testing.assert_array_equal(sim.step(HOUR).node["head"], first)
     np.testing.assert_allclose(network.simulation(3, **SEEN).step(HOUR).node["head"], first, atol=1e-6)
+
+
+def test_a_wntr_model_is_stepped_in_si(town):
+    network = cgd.Network(wntr.network.WaterNetworkModel(str(town)))
+    changes = {"nodes.School.add_demand": [0.004], "links.Pump.speed": [0.95]}
+    expected = network.batch(changes, duration=0, **SEEN).link["flowrate"]
+    with network.simulation(**SEEN) as sim:
+        for _ in range(3):
+            np.testing.assert_allclose(sim.step(0, changes).link["flowrate"], expected, rtol=1e-4)
+    with pytest.raises(cgd.InputError, match="has ended"):
+        sim.step(0, changes)

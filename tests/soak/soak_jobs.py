@@ -81,7 +81,7 @@ class Menu:
         return Job("simulation.open", params | {"backend": rng.choice(self.network_backends)}, lambda _r, _c: True)
 
     def steps(self, rng: random.Random, opened: dict[str, Any]) -> list[Job]:
-        """To be pipelined, so that they are right only in order. Half of the simulations are left to their connection."""
+        """To be pipelined, so that they are right only in order. Half of them end with no release."""
         handle, picks = {"handle": opened["handle"]}, [rng.randrange(len(MULTIPLIERS)) for _ in range(STEPPED)]
         table = {"columns": ["demand_multiplier"], "rows": [[MULTIPLIERS[which]] for which in picks]}
 

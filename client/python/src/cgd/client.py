@@ -187,9 +187,10 @@ class Client:
     def _take_connection(self) -> Connection:
         if self._process != os.getpid():  # a forked child must not read its parent's replies
             self._start_afresh()
-        return next(_drain(self._idle), None) or self._dial()
+        return next(_drain(self._idle), None) or self.connect()
 
-    def _dial(self) -> Connection:
+    def connect(self) -> Connection:
+        """A new connection, which is the caller's to use and close."""
         address = self._address or os.environ.get("CGD_SOCKET") or find_daemon()
         return Connection(address, self._token_file or os.environ.get("CGD_TOKEN_FILE"))
 
@@ -198,7 +199,7 @@ class Client:
         deadline = time.monotonic() + self._restart_s
         while True:
             try:
-                return self._dial()
+                return self.connect()
             except UnreachableError:
                 if time.monotonic() >= deadline:
                     raise

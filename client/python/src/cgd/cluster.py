@@ -50,7 +50,7 @@ class _OwnDaemon(Client):
         self._starting = threading.Lock()
         weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
 
-    def _dial(self) -> Connection:
+    def connect(self) -> Connection:
         socket, log = str(self._folder / "cgd.sock"), self._folder / "log"
         deadline, has_started = time.monotonic() + _START_TIMEOUT_S, False
         with self._starting:

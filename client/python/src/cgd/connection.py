@@ -14,7 +14,7 @@ from . import wire
 from .blocks import Block
 from .errors import AuthError, Error, UnreachableError, from_reply
 from .sharing import Sharing
-from .wire import Json
+from .wire import Array, Json
 
 _SYSTEM_SOCKET = "/run/cgd/cgd.sock"
 _CONNECT_TIMEOUT_S = 10
@@ -154,6 +154,18 @@ class Connection:
             self.close()
             raise
         return message
+
+    def exchange_unparsed(self, message: bytes | bytearray) -> tuple[bytes, Array]:
+        """The line and payload of the reply to a request that asks for no notifications. Any exception closes."""
+        try:
+            self._socket.sendall(message)
+            return wire.read_unparsed(self._stream)
+        except (EOFError, OSError, ValueError):
+            self.close()
+            raise UnreachableError(f"the daemon at {self.address} went away before it answered") from None
+        except BaseException:
+            self.close()
+            raise
 
     def ask_for_best(self) -> None:
         """Has the search in flight answer with what it has."""

@@ -46,6 +46,11 @@ def _column(name: str, values: Any) -> Json:
     return column | ({"values": cells} if cells.ndim else {"value": cells.item()})
 
 
+def is_plain_column(name: object) -> bool:
+    """Whether numbers in it are values, and not IDs."""
+    return isinstance(name, str) and name.rpartition(".")[2] not in (*_ID_COLUMNS, "id")
+
+
 def table_columns(table: pd.DataFrame | Mapping[str, Any]) -> list[Json]:
     return [_column(str(name), values) for name, values in table.items() if name != "id"]
 

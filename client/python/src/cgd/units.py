@@ -67,6 +67,10 @@ class Units:
     def to_daemon(self, params: Json) -> Json:
         return params
 
+    def keeps_column(self, name: str) -> bool:
+        """Whether a table's column goes to the daemon as it is."""
+        return True
+
     def from_daemon(self, name: str, values: Array, links: Sequence[str] = ()) -> Array:
         factor = self.factor(name, links)
         return values if np.all(factor == 1) else values * np.asarray(factor, values.dtype)
@@ -128,6 +132,10 @@ class SiUnits(Units):
             if isinstance(holder.get("observed"), list):
                 holder["observed"] = [self._observation(series) for series in holder["observed"]]
         return converted
+
+    def keeps_column(self, name: str) -> bool:
+        field = name.rpartition(".")[2]
+        return field not in self._by_link_type and self.factor(field) == 1
 
     def _fields(self, fields: Any, links: Sequence[str] = ()) -> Any:
         """An object of named values, or a list of them. Whatever is malformed goes on, for the daemon to name."""

@@ -134,14 +134,23 @@ def encode(message: Json, sharing: Sharing | None = None) -> list[memoryview]:
     return payload.parts(f'{line[:-1]},"bytes":{payload.size}}}\n'.encode())
 
 
-def _resolve(value: Any, payload: Array) -> Any:
+def place_of(reference: Json) -> tuple[tuple[int, ...], np.dtype[Any], int]:
+    """The shape, type and offset of an array in a payload."""
+    return (
+        tuple(reference.get("shape") or [reference["count"]]),
+        np.dtype(_DTYPES[reference["dtype"]]),
+        reference["offset"],
+    )
+
+
+def resolve(value: Any, payload: Array) -> Any:
     if isinstance(value, list):
-        return [_resolve(item, payload) for item in value] if value and isinstance(value[0], dict) else value
+        return [resolve(item, payload) for item in value] if value and isinstance(value[0], dict) else value
     if not isinstance(value, dict) or ("memory" in value and "dtype" in value):  # the caller knows its own array
         return value
     if isinstance(value.get("dtype"), str) and "offset" in value:
         return np.ndarray(value.get("shape") or value["count"], _DTYPES[value["dtype"]], payload, value["offset"])
-    return {key: _resolve(item, payload) if isinstance(item, dict | list) else item for key, item in value.items()}
+    return {key: resolve(item, payload) if isinstance(item, dict | list) else item for key, item in value.items()}
 
 
 def read(stream: io.BufferedIOBase, sharing: Sharing | None = None) -> Json:
@@ -156,8 +165,18 @@ def read(stream: io.BufferedIOBase, sharing: Sharing | None = None) -> Json:
         payload = np.empty(message.get("bytes", 0), np.uint8)
         if payload.size and stream.readinto(payload.data) != payload.size:
             raise EOFError
-    resolved: Json = _resolve(message, payload)
+    resolved: Json = resolve(message, payload)
     return resolved
+
+
+def read_unparsed(stream: io.BufferedIOBase) -> tuple[bytes, Array]:
+    """The line and the payload of the daemon's next message, which has the size of that as its last member."""
+    line = stream.readline()
+    _, has_payload, size = line[-32:].rpartition(b',"bytes":')
+    payload = np.empty(int(size[:-2]) if has_payload else 0, np.uint8)
+    if not line.endswith(b"\n") or stream.readinto(payload.data) != payload.size:
+        raise EOFError
+    return line, payload
 
 
 def append_chunk(rows: Json, chunk: Json) -> None:
