@@ -1,5 +1,6 @@
 #include "base/allowance.h"
 #include "base/clock.h"
+#include "gpu/environment.h"
 #include "proto/rpc.h"
 #include "server/flags.h"
 #include "server/log.h"
@@ -52,6 +53,8 @@ static void report_ready(const cg_service *service)
                        device->software ? ", a software renderer, which only the gpu backend uses" : "");
     else
         (void)snprintf(status, sizeof status, "ready on the CPU alone: %s", service->why_no_gpu.message);
+    if (device && device->software && *device->passed_over)
+        cg_log("passed over %s", device->passed_over);
     if (device && *device->refusal)
         cg_log("some jobs cannot run on the GPU: %s", device->refusal);
     cg_log("%s", status);
@@ -108,6 +111,7 @@ int main(int argc, char **argv)
     }
 
     prepare_process();
+    cg_gpu_prepare_environment(&flags.service.gpu);
     cg_status status = serve(&flags, &error);
     if (status == CG_OK)
         return EXIT_SUCCESS;

@@ -1,8 +1,10 @@
 #include "client/cli/connection/connection.h"
+#include "client/cli/json.h"
 #include "client/cli/output/summary.h"
 #include "client/commands/command.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static void print_number(const char *name, double value)
 {
@@ -52,11 +54,25 @@ static void print_info(const cJSON *info, const char *address)
     }
 }
 
+// A daemon that has just started needs a moment to find its device, and much longer to compile for it.
+static cg_status ask(cg_client *client, cg_reply *reply)
+{
+    enum { PAUSE_US = 20000, MOST_PAUSES = 150 };
+    for (int pause = 0;; pause++) {
+        cg_write_bool(cg_client_begin_request(client, "info"), "wait", cg_option_given(&client->arguments, "wait"));
+        CG_TRY(cg_client_call(client, NULL, reply));
+        if (pause == MOST_PAUSES || cJSON_IsTrue(cg_json_at(reply->json, "ready")) ||
+            cJSON_IsTrue(cg_json_at(cg_json_at(reply->json, "device"), "available")))
+            return CG_OK;
+        cg_reply_release(reply);
+        usleep(PAUSE_US);
+    }
+}
+
 static cg_status run(cg_client *client)
 {
-    cg_client_begin_request(client, "info");
     cg_reply reply;
-    CG_TRY(cg_client_call(client, NULL, &reply));
+    CG_TRY(ask(client, &reply));
     if (cg_option_given(&client->arguments, "json"))
         cg_print_json(&reply);
     else
@@ -67,6 +83,7 @@ static cg_status run(cg_client *client)
 
 static const cg_option info_options[] = {
     {"json", CG_OPTION_FLAG, NULL, "print it as JSON", NULL},
+    {"wait", CG_OPTION_FLAG, NULL, "first wait until the shaders are compiled", NULL},
     {0},
 };
 

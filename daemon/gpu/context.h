@@ -85,7 +85,12 @@ cg_status cg_device_reopen(cg_gl *gl, cg_error *err); // the same device; gl->de
 void cg_device_close(cg_gl *gl);
 void cg_gl_note_error(cg_gl *gl, GLenum code); // takes what glGetError gave
 
+// measure.c
+void cg_device_find_speeds(cg_gl *gl); // measured, or from an earlier start; zeros if neither can be had
+bool cg_device_clock_is_coarse(cg_gl *gl);
+
 // kernels.c
+bool cg_kernels_emulate_doubles(void); // on the current context
 cg_status cg_kernels_compile(cg_gl *gl, cg_error *err);
 void cg_kernels_free(cg_gl *gl);
 

@@ -10,18 +10,19 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_DEVICES = 32 };
-enum { RANK_SOFTWARE, RANK_HARDWARE, RANK_DISCRETE };
-
-static int rank_device(EGLDeviceEXT device)
+static cg_listed_device list_device(EGLDeviceEXT device, bool needs_cuda_index)
 {
     PFNEGLQUERYDEVICESTRINGEXTPROC query = (PFNEGLQUERYDEVICESTRINGEXTPROC)eglGetProcAddress("eglQueryDeviceStringEXT");
     const char *extensions = query ? query(device, EGL_EXTENSIONS) : NULL;
-    if (!extensions)
-        return RANK_HARDWARE;
-    if (strstr(extensions, "EGL_MESA_device_software"))
-        return RANK_SOFTWARE;
-    return strstr(extensions, "EGL_NV_device_cuda") ? RANK_DISCRETE : RANK_HARDWARE;
+    if (extensions && strstr(extensions, "EGL_MESA_device_software"))
+        return (cg_listed_device){CG_FAMILY_SOFTWARE, -1};
+    if (!extensions || !strstr(extensions, "EGL_NV_device_cuda"))
+        return (cg_listed_device){CG_FAMILY_OTHER, -1};
+    // Asking starts CUDA, which takes a while.
+    PFNEGLQUERYDEVICEATTRIBEXTPROC ask = (PFNEGLQUERYDEVICEATTRIBEXTPROC)eglGetProcAddress("eglQueryDeviceAttribEXT");
+    EGLAttrib index = -1;
+    return (cg_listed_device){CG_FAMILY_NVIDIA,
+                              needs_cuda_index && ask && ask(device, EGL_CUDA_DEVICE_NV, &index) ? (int)index : -1};
 }
 
 static size_t usable_memory_bytes(bool software)
@@ -49,12 +50,18 @@ static void read_uuid(char *text, size_t size)
         used += snprintf(text + used, size - (size_t)used, i % 2 == 0 && i != 2 && i <= 10 ? "-%02x" : "%02x", b[i]);
 }
 
+static void read_text(GLenum which, char *text, size_t size)
+{
+    const char *given = (const char *)glGetString(which);
+    snprintf(text, size, "%s", given ? given : "unnamed");
+}
+
 static void describe_device(cg_gl *gl)
 {
     cg_device *device = &gl->device;
     read_uuid(device->uuid, sizeof device->uuid);
-    const char *renderer = (const char *)glGetString(GL_RENDERER);
-    snprintf(device->name, sizeof device->name, "%s", renderer ? renderer : "unnamed device");
+    read_text(GL_RENDERER, device->name, sizeof device->name);
+    read_text(GL_VERSION, device->driver, sizeof device->driver);
     device->software =
         strstr(device->name, "llvmpipe") || strstr(device->name, "softpipe") || strstr(device->name, "SwiftShader");
     GLint64 size_bytes = 0;
@@ -105,78 +112,77 @@ static const char *open_context(cg_gl *gl, EGLDeviceEXT device)
     return NULL;
 }
 
-typedef struct search {
-    const char *wanted, *visible; // --device and CUDA_VISIBLE_DEVICES, or NULL
-    EGLDeviceEXT devices[MAX_DEVICES];
-    EGLint count;
-} search;
+typedef struct inspector {
+    cg_gl *gl;
+    EGLDeviceEXT devices[CG_MAX_DEVICES];
+} inspector;
 
-static void pass_over(cg_gl *gl, int index, const char *name, const char *reason)
+// For a driver that refused version 4.5: any context at all tells its name and what it does offer.
+static void name_old_driver(cg_gl *gl, cg_inspection *out)
 {
-    char *notes = gl->device.passed_over;
-    size_t used = strlen(notes);
-    snprintf(notes + used, sizeof gl->device.passed_over - used, "%s%d: %s%s", used ? "; " : "", index, name, reason);
+    if (!gl->egl_display || gl->egl_context)
+        return;
+    const EGLint core[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 2, EGL_NONE};
+    gl->egl_context = eglCreateContext(gl->egl_display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, core);
+    if (!gl->egl_context || !eglMakeCurrent(gl->egl_display, EGL_NO_SURFACE, EGL_NO_SURFACE, gl->egl_context))
+        return;
+    char version[sizeof out->lack - sizeof CG_OLD_OPENGL];
+    read_text(GL_RENDERER, out->name, sizeof out->name);
+    read_text(GL_VERSION, version, sizeof version);
+    snprintf(out->lack, sizeof out->lack, CG_OLD_OPENGL " %s", version);
 }
 
-// Opens the device and returns its place in the order of preference, or -1. `card` counts NVIDIA's, and is -1 for
-// others.
-static int try_device(cg_gl *gl, const search *s, int index, int card)
+// Leaves a usable device open, since it is likely to be the one chosen.
+static void inspect(void *context, int index, cg_inspection *out)
 {
-    const char *lack = open_context(gl, s->devices[index]);
+    const inspector *devices = context;
+    cg_gl *gl = devices->gl;
+    cg_device_close(gl);
+    const char *lack = open_context(gl, devices->devices[index]);
     if (lack) {
-        pass_over(gl, index, "", lack);
-        return -1;
+        snprintf(out->lack, sizeof out->lack, "%s", lack);
+        name_old_driver(gl, out);
+        cg_device_close(gl);
+        return;
     }
     describe_device(gl);
-    char name[sizeof gl->device.name], uuid[sizeof gl->device.uuid + 1];
-    snprintf(name, sizeof name, "%s", gl->device.name);
-    snprintf(uuid, sizeof uuid, " %s", gl->device.uuid);
-    int place = card < 0 ? 0 : cg_visible_place(s->visible, card, gl->device.uuid);
-    if (place >= 0 && (!s->wanted || cg_is_wanted(s->wanted, index, gl->device.uuid, name)))
-        return s->wanted ? 0 : place;
-    pass_over(gl, index, name, place < 0 ? " is hidden by CUDA_VISIBLE_DEVICES" : uuid);
-    return -1;
-}
-
-static bool open_best_of_rank(cg_gl *gl, const search *s, int rank)
-{
-    int best = -1, best_place = 0;
-    for (int i = 0, cards = 0; i < s->count; i++) {
-        if (rank_device(s->devices[i]) != rank)
-            continue;
-        int place = try_device(gl, s, i, rank == RANK_DISCRETE ? cards++ : -1);
-        if (place == 0)
-            return true;
-        cg_device_close(gl);
-        if (place > 0 && (best < 0 || place < best_place)) {
-            best = i;
-            best_place = place;
-        }
-    }
-    if (best >= 0 && try_device(gl, s, best, -1) == 0)
-        return true;
-    cg_device_close(gl);
-    return false;
+    memcpy(out->name, gl->device.name, sizeof out->name);
+    memcpy(out->uuid, gl->device.uuid, sizeof out->uuid);
+    out->is_software = gl->device.software;
+    out->emulates_doubles = !out->is_software && cg_kernels_emulate_doubles();
+    GLint own_kib = 0;
+    if (GLEW_NVX_gpu_memory_info)
+        glGetIntegerv(GL_GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX, &own_kib);
+    // For Intel's integrated chips, Mesa may count the host's memory as their own.
+    const bool is_shared = strstr(out->name, "Intel") && !strstr(out->name, "(DG2") && !strstr(out->name, "(BMG");
+    out->own_memory_bytes = own_kib > 0 && !is_shared ? (size_t)own_kib * 1024 : 0;
 }
 
 cg_status cg_device_open(cg_gl *gl, const cg_gpu_options *options, cg_error *err)
 {
     PFNEGLQUERYDEVICESEXTPROC query = (PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT");
-    search s = {.wanted = options->device, .visible = getenv("CUDA_VISIBLE_DEVICES")};
-    if (!query || !query(MAX_DEVICES, s.devices, &s.count) || s.count == 0)
+    inspector found = {.gl = gl};
+    cg_device_search s = {
+        .wanted = options->device, .visible = options->visible_cards, .inspect = inspect, .context = &found};
+    if (!query || !query(CG_MAX_DEVICES, found.devices, &s.count) || s.count == 0)
         return cg_fail(err, CG_ERR_UNAVAILABLE, "EGL finds no device: install the GPU's driver, or Mesa");
+    for (int i = 0; i < s.count; i++)
+        s.devices[i] = list_device(found.devices[i], s.visible != NULL);
 
-    cg_device *device = &gl->device;
-    for (int rank = RANK_DISCRETE; rank >= RANK_SOFTWARE; rank--) {
-        if (!open_best_of_rank(gl, &s, rank))
-            continue;
-        if (options->memory_bytes > 0 && options->memory_bytes < device->memory_bytes)
-            device->memory_bytes = options->memory_bytes;
-        return CG_OK;
+    const int best = cg_device_choose(&s);
+    if (best >= 0 && (!gl->egl_context || gl->egl_device != found.devices[best]))
+        inspect(&found, best, &(cg_inspection){0});
+    if (best < 0 || !gl->egl_context) {
+        cg_device_close(gl);
+        if (s.wanted)
+            return cg_fail(err, CG_ERR_UNAVAILABLE, "no usable device matches '%s' (%s)", s.wanted, s.passed_over);
+        return cg_fail(err, CG_ERR_UNAVAILABLE, "no usable device (%s)", s.passed_over);
     }
-    if (s.wanted)
-        return cg_fail(err, CG_ERR_UNAVAILABLE, "no usable device matches '%s' (%s)", s.wanted, device->passed_over);
-    return cg_fail(err, CG_ERR_UNAVAILABLE, "no usable device (%s)", device->passed_over);
+    cg_device *device = &gl->device;
+    memcpy(device->passed_over, s.passed_over, sizeof device->passed_over);
+    if (options->memory_bytes > 0 && options->memory_bytes < device->memory_bytes)
+        device->memory_bytes = options->memory_bytes;
+    return CG_OK;
 }
 
 cg_status cg_device_reopen(cg_gl *gl, cg_error *err)

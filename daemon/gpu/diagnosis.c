@@ -1,5 +1,7 @@
 #include "gpu/diagnosis.h"
 
+#include "gpu/choice.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -91,6 +93,9 @@ static void check_nodes(inquiry *q, const char *pattern)
 
 static void check_nvidia(inquiry *q)
 {
+    const char *graphics_advice =
+        "install the driver's graphics part (libegl-nvidia0 on Debian, libnvidia-gl-VERSION on "
+        "Ubuntu); in a container set NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics";
     if (!exists(q, "{/proc/driver/nvidia/version,/dev/nvidiactl}")) {
         find(q, "there is an NVIDIA card, but NVIDIA's kernel module is not loaded",
              "install the driver (nvidia-driver on Debian, `ubuntu-drivers install` on Ubuntu) and reboot");
@@ -101,16 +106,38 @@ static void check_nvidia(inquiry *q)
     const char *named = getenv("__EGL_VENDOR_LIBRARY_FILENAMES");
     if (named && !strstr(named, "nvidia"))
         find(q, "__EGL_VENDOR_LIBRARY_FILENAMES does not name NVIDIA's driver", "unset it, or add 10_nvidia.json");
+    else if (!named && getenv("__EGL_VENDOR_LIBRARY_DIRS"))
+        find(q, "NVIDIA's EGL library, libEGL_nvidia.so.0, did not load", graphics_advice);
     else if (!named && !exists(q, "{/usr/share,/etc}/glvnd/egl_vendor.d/*nvidia*.json"))
-        find(q, "NVIDIA's EGL library is not registered in /usr/share/glvnd/egl_vendor.d",
-             "install the driver's graphics part (libegl-nvidia0 on Debian, libnvidia-gl-VERSION on Ubuntu); in a "
-             "container set NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics");
+        find(q, "NVIDIA's EGL library is not registered in /usr/share/glvnd/egl_vendor.d", graphics_advice);
 }
 
-int cg_gpu_diagnose(const char *root, cg_finding_sink report, void *context)
+// There the card is reached through Direct3D, by Mesa's driver, whoever made it.
+static void check_wsl(inquiry *q, const char *refusals)
+{
+    if (strstr(refusals, CG_OLD_OPENGL))
+        find(q, refusals, "under WSL 2, Mesa offers OpenGL 4.5 from version 24: install that, as in Ubuntu 24.04");
+    else if (!exists(q, "/usr/lib*/{,*/}dri/d3d12_dri.so"))
+        find(q, "under WSL 2 the GPU is reached through Mesa's d3d12 driver, which is not installed",
+             "install libgl1-mesa-dri and libegl-mesa0, of version 24 or later; a card maker's Linux driver does not "
+             "work");
+    else
+        find(q, "under WSL 2, Mesa has not taken its d3d12 driver",
+             "with Mesa 24 or later, start the daemon with GALLIUM_DRIVER=d3d12, and with a part of the card's name in "
+             "MESA_D3D12_DEFAULT_ADAPTER_NAME");
+}
+
+int cg_gpu_diagnose(const char *root, const char *refusals, cg_finding_sink report, void *context)
 {
     inquiry q = {root, report, context, 0};
-    if (has_card(&q, NVIDIA_VENDOR) || exists(&q, "/dev/nvidiactl"))
+    if (exists(&q, "/dev/dxg"))
+        check_wsl(&q, refusals);
+    else if (strstr(refusals, CG_OLD_OPENGL))
+        find(&q, refusals,
+             strstr(refusals, "Mesa")
+                 ? "cgd needs OpenGL 4.5: install a newer Mesa, such as from your system's backports"
+                 : "cgd needs OpenGL 4.5: install a newer driver");
+    else if (has_card(&q, NVIDIA_VENDOR) || exists(&q, "/dev/nvidiactl"))
         check_nvidia(&q);
     else if (has_card(&q, AMD_VENDOR) || has_card(&q, INTEL_VENDOR) || exists(&q, "/dev/dri/renderD*"))
         check_nodes(&q, "/dev/dri/renderD*");

@@ -239,7 +239,13 @@ static cg_status warm_up(cg_gl *gl, void *context, cg_error *err)
 {
     cg_gpu *gpu = context;
     CG_TRY(cg_device_open(gl, &gpu->options, err));
+    if (gpu->options.on_chosen)
+        gpu->options.on_chosen(gpu->options.context, &gl->device);
     CG_TRY(fill_context(gl, err));
+    gl->device.has_host_clock = gpu->options.uses_host_clock || cg_device_clock_is_coarse(gl);
+    gl->device.speeds = gpu->options.speeds;
+    if (!gl->device.software && gl->device.speeds.memory_bytes_per_us == 0)
+        cg_device_find_speeds(gl);
     // A software device needs the cores for itself.
     if (!gl->device.software && cg_allowed_cores("") >= SPIN_MIN_CORES)
         gpu->spin_us = SPIN_US;

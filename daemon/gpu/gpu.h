@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "base/share.h"
 #include "gpu/faults.h"
+#include "gpu/payoff.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -15,17 +16,25 @@ typedef struct cg_gl cg_gl;         // the context, valid during one slice
 typedef struct cg_kernel cg_kernel; // a compiled compute shader, valid during one slice
 typedef struct cg_buffer cg_buffer; // device memory from the pool; outlives slices
 
+typedef struct cg_device cg_device;
+
 typedef struct cg_gpu_options {
-    const char *device;  // an index, a UUID or part of a name; NULL takes the best. Read while starting
-    size_t memory_bytes; // the most that jobs may take; 0 for no limit but the device's
-    double idle_s;       // without a slice, after which device memory is given back; 0 for never
+    const char *device;        // an index, a UUID or part of a name; NULL takes the best. Read while starting
+    const char *visible_cards; // CUDA_VISIBLE_DEVICES, or NULL; see environment.h
+    size_t memory_bytes;       // the most that jobs may take; 0 for no limit but the device's
+    double idle_s;             // without a slice, after which device memory is given back; 0 for never
     cg_fault_plan faults;
+    cg_speeds speeds;                                          // zeros take the device's own
+    bool uses_host_clock;                                      // even if the device's own is fine enough
+    void (*on_chosen)(void *context, const cg_device *device); // optional; ahead of compiling, which can take long
+    void *context;
     void (*on_rebuild)(const char *failure); // optional; after each attempt, with NULL if it worked
 } cg_gpu_options;
 
-typedef struct cg_device {
+struct cg_device {
     char name[128];
     char uuid[48];          // "GPU-...", or empty where the driver gives none
+    char driver[96];        // its version, as OpenGL gives it
     char passed_over[400];  // the devices that were tried first, each with what it lacked
     char refusal[512];      // why a kernel did not compile, if any did not
     bool software;          // llvmpipe or its like, which `auto` never picks
@@ -33,7 +42,9 @@ typedef struct cg_device {
     size_t memory_bytes;    // that jobs may take from the pool in all
     int max_groups;         // workgroups along one axis
     int multiprocessors;    // a guess where the driver does not say
-} cg_device;
+    cg_speeds speeds;
+    bool has_host_clock; // its own is too coarse, so each time stamp waits for the device
+};
 
 typedef struct cg_gpu_counters {
     uint64_t shaders_compiled, allocations, allocated_bytes, slices, busy_us, rebuilds;
@@ -111,7 +122,7 @@ void cg_gl_set_double(cg_gl *gl, const cg_kernel *kernel, int location, double v
 void cg_gl_dispatch(cg_gl *gl, const cg_kernel *kernel, int groups_x, int groups_y);
 void cg_gl_flush(cg_gl *gl); // starts the device on what is queued, without waiting
 
-// Queues a reading of the device's own clock and returns its number. A slice may take CG_GL_STAMPS of them,
+// Queues a reading of the device's clock and returns its number. A slice may take CG_GL_STAMPS of them,
 // numbered from 0. cg_gl_elapsed_us waits for both.
 enum { CG_GL_STAMPS = 4096 };
 int cg_gl_stamp(cg_gl *gl);

@@ -1,4 +1,5 @@
 // Compiles the embedded kernels, and runs and times them.
+#include "base/clock.h"
 #include "gpu/context.h"
 #include "gpu/sources.h"
 
@@ -7,13 +8,13 @@
 #include <string.h>
 
 // Asks nothing of the result, so that a driver with compiler threads can work on every kernel at once.
-static GLuint start_compiling(const char *text, bool is_software)
+static GLuint start_compiling(const char *text, bool is_software, const char *more_macros)
 {
     // On NVIDIA's GPUs a workgroup shares one cache, which `coherent` would bypass.
     const char *vendor = (const char *)glGetString(GL_VENDOR), *body = strchr(text, '\n') + 1; // after the version
-    char macros[128];
-    snprintf(macros, sizeof macros, "#define CG_ON_SOFTWARE %d\n#define CG_GROUP_COHERENT %s\n#line 2\n", is_software,
-             vendor && strstr(vendor, "NVIDIA") ? "" : "coherent");
+    char macros[192];
+    snprintf(macros, sizeof macros, "#define CG_ON_SOFTWARE %d\n#define CG_GROUP_COHERENT %s\n%s#line 2\n", is_software,
+             vendor && strstr(vendor, "NVIDIA") ? "" : "coherent", more_macros);
     const char *parts[] = {text, macros, body};
     GLuint shader = glCreateShader(GL_COMPUTE_SHADER);
     glShaderSource(shader, 3, parts, (GLint[]){(GLint)(body - text), -1, -1});
@@ -42,6 +43,26 @@ static cg_status finish_compiling(const cg_kernel *kernel, cg_error *err)
     return cg_fail(err, CG_ERR_UNAVAILABLE, "kernel %s does not compile: %s", kernel->name, log);
 }
 
+static GLint compiled_bytes(const char *text, const char *macros)
+{
+    GLuint program = start_compiling(text, false, macros);
+    GLint size_bytes = 0;
+    glGetProgramiv(program, GL_PROGRAM_BINARY_LENGTH, &size_bytes);
+    glDeleteProgram(program);
+    return size_bytes;
+}
+
+// A driver that emulates doubles puts a routine in the place of each operation, which makes a program many times longer
+// than the same one in floats. With hardware for them the two are about as long.
+bool cg_kernels_emulate_doubles(void)
+{
+    const cg_kernel_source *source = cg_kernel_sources;
+    while (strcmp(source->name, "device/arithmetic") != 0)
+        source++;
+    const char *text = (const char *)source->text;
+    return compiled_bytes(text, "") > 5 * compiled_bytes(text, "#define double float\n");
+}
+
 cg_status cg_kernels_compile(cg_gl *gl, cg_error *err)
 {
     size_t count = 0;
@@ -53,7 +74,7 @@ cg_status cg_kernels_compile(cg_gl *gl, cg_error *err)
     if (GLEW_ARB_parallel_shader_compile && !gl->device.software)
         glMaxShaderCompilerThreadsARB(UINT32_MAX);
     for (const cg_kernel_source *source = cg_kernel_sources; source->name; source++) {
-        GLuint program = start_compiling((const char *)source->text, gl->device.software);
+        GLuint program = start_compiling((const char *)source->text, gl->device.software, "");
         gl->kernels[gl->kernel_count++] = (cg_kernel){.name = source->name, .program = program};
     }
     for (int i = 0; i < gl->kernel_count; i++) {
@@ -134,6 +155,11 @@ int cg_gl_stamp(cg_gl *gl)
         gl->fault = "a slice took too many time stamps";
         return CG_GL_STAMPS - 1;
     }
+    if (gl->device.has_host_clock) {
+        glFinish();
+        gl->stamp_ns[gl->stamp_count] = (GLuint64)(cg_clock_us() * 1e3);
+        return gl->stamp_count++;
+    }
     gl->stamp_ns[gl->stamp_count] = 0;
     glQueryCounter(gl->queries[gl->stamp_count], GL_TIMESTAMP);
     return gl->stamp_count++;
@@ -154,6 +180,8 @@ double cg_gl_elapsed_us(cg_gl *gl, int from_stamp, int to_stamp)
 
 void cg_gl_keep_stamp(cg_gl *gl, int stamp, cg_buffer *to, size_t offset_bytes)
 {
-    if (cg_buffer_is_sound(gl, to))
+    if (gl->device.has_host_clock)
+        cg_gl_upload(gl, to, offset_bytes, &gl->stamp_ns[stamp], sizeof *gl->stamp_ns);
+    else if (cg_buffer_is_sound(gl, to))
         glGetQueryBufferObjectui64v(gl->queries[stamp], to->name, GL_QUERY_RESULT, (GLintptr)offset_bytes);
 }

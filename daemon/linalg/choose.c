@@ -15,7 +15,7 @@ static const double STRONG_DOMINANCE = 0.9; // which bounds Jacobi's condition n
 static const double TREE_ROW_LENGTH = 4.5;  // below which a graph has so few loops that it barely fills in
 
 // Rough costs, in nanoseconds.
-static const double CPU_ENTRY_NS = 1.3, GPU_ENTRY_NS = 0.012, GPU_ITERATION_NS = 16000;
+static const double CPU_ENTRY_NS = 1.3;
 static const double ORDERING_ENTRY_NS = 200, FLOP_NS = 0.1, AMG_ENTRY_NS = 400;
 static const double MESH_NS = 45; // to order and factor a mesh, times its unknowns to the power 1.5
 
@@ -95,7 +95,8 @@ static cg_status try_plain(chooser *c, double rival_ns)
 {
     const cg_system *system = c->system;
     double cost = (double)cg_operator_of_matrix(c->matrix).cost;
-    double iteration_ns = c->gpu ? GPU_ITERATION_NS + GPU_ENTRY_NS * cost : CPU_ENTRY_NS * cost + 1;
+    double iteration_ns = c->gpu ? 1e3 * cg_gpu_work_us(&cg_gpu_device(c->gpu)->speeds, CG_WORK_ITERATION, cost)
+                                 : CPU_ENTRY_NS * cost + 1;
     int trial = (int)fmin(fmax(rival_ns / iteration_ns, 30), system->max_iterations);
     size_t size_bytes = (size_t)c->matrix->n * sizeof(double);
     uint64_t job = XXH3_64bits_withSeed(&system->tolerance, sizeof(double), c->gpu != NULL);
@@ -258,7 +259,7 @@ cg_status cg_choose_and_solve(const cg_system *system, cg_choice *choice, cg_sol
     work.entry_count *= (size_t)(system->width < CG_MAX_VECTORS ? system->width : CG_MAX_VECTORS);
     chooser c = {.system = system,
                  .matrix = matrix,
-                 .gpu = system->gpu_forced || cg_solve_suits_gpu(&work) ? system->gpu : NULL,
+                 .gpu = system->gpu_forced || cg_solve_suits_gpu(&work, system->gpu) ? system->gpu : NULL,
                  .plain = cg_solve_defaults(matrix).jacobi ? CG_AID_JACOBI : CG_AID_NONE,
                  .may_factor = system->way == CG_WAY_AUTO && !system->gpu_forced,
                  .choice = choice,
@@ -270,7 +271,9 @@ cg_status cg_choose_and_solve(const cg_system *system, cg_choice *choice, cg_sol
     cg_resident_enter(system->resident);
     cg_status status = run(&c);
     cg_resident_leave(system->resident);
-    if (system->gpu && !system->gpu_forced && choice->way == CG_WAY_CG && (choice->gpu || !cg_solve_suits_gpu(&work)))
-        explain(&c, "an iteration is %s the GPU", choice->gpu ? "large enough for" : "too small for");
+    if (system->gpu && !system->gpu_forced && choice->way == CG_WAY_CG &&
+        (choice->gpu || !cg_solve_suits_gpu(&work, system->gpu)))
+        explain(&c, "an iteration is %s",
+                choice->gpu ? "large enough for the GPU" : "too small for the GPU, or quicker on the CPU");
     return status;
 }

@@ -193,6 +193,15 @@ cg_status cg_call_gpu(cg_call *call, cg_gpu **out, cg_error *err)
     return err->status;
 }
 
+cg_status cg_call_gpu_for(cg_call *call, cg_work_kind kind, double size, cg_gpu **out, cg_error *err)
+{
+    const cg_device *device = cg_service_device(cg_job_of(call)->service);
+    *out = NULL;
+    if (call->backend == CG_BACKEND_AUTO && !(device && cg_gpu_pays(&device->speeds, kind, size)))
+        return CG_OK;
+    return cg_call_gpu(call, out, err);
+}
+
 cg_status cg_call_expect_reply(cg_call *call, size_t size_bytes, cg_error *err)
 {
     if (size_bytes <= call->limits->reply_bytes || (!call->stream && size_bytes <= cg_call_reply_room(call)))

@@ -22,6 +22,8 @@ typedef struct cg_call {
 // CG_ERR_UNAVAILABLE and the reason if there is none. For `auto` it gives a warm hardware device if there is one,
 // and the method decides whether that pays.
 cg_status cg_call_gpu(cg_call *call, cg_gpu **out, cg_error *err);
+// The same, but `auto` gets it only if it pays for this work.
+cg_status cg_call_gpu_for(cg_call *call, cg_work_kind kind, double size, cg_gpu **out, cg_error *err);
 
 // Uninitialised memory that counts against the budget and is freed when the method returns. NULL on failure, with
 // the status in err->status.

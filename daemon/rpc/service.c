@@ -40,6 +40,13 @@ static cg_status check_room_for_driver(cg_error *err)
                    room_mib, needed_mib);
 }
 
+static void note_device(void *context, const cg_device *device)
+{
+    cg_service *service = context;
+    service->chosen = *device;
+    service->has_device = true;
+}
+
 static void *warm(void *argument)
 {
     cg_service *service = argument;
@@ -65,6 +72,8 @@ static cg_status start(cg_service *service, cg_error *err)
     CG_TRY(cg_cache_create(limits->cache_bytes, limits->handles, &service->cache, err));
     service->options.gpu.memory_bytes = limits->device_bytes;
     service->options.gpu.idle_s = (double)limits->device_idle_seconds;
+    service->options.gpu.on_chosen = note_device;
+    service->options.gpu.context = service;
     name_processor(service->processor, sizeof service->processor);
     service->has_warmer = !service->options.no_gpu && pthread_create(&service->warmer, NULL, warm, service) == 0;
     if (!service->has_warmer)
@@ -102,6 +111,13 @@ void cg_service_destroy(cg_service *service)
     cg_gpu_destroy(service->gpu);
     cg_pool_destroy(service->pool);
     free(service);
+}
+
+const cg_device *cg_service_device(const cg_service *service)
+{
+    if (service->ready)
+        return service->gpu ? cg_gpu_device(service->gpu) : NULL;
+    return service->has_device ? &service->chosen : NULL;
 }
 
 bool cg_service_await_ready(cg_service *service, double wait_us)

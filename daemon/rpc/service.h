@@ -54,6 +54,9 @@ struct cg_service {
     atomic_int busy_parties;          // users with long jobs on the CPU
     cg_party anonymous;               // for a request without a user
 
+    atomic_bool has_device; // one has been chosen, though its kernels may still be compiling
+    cg_device chosen;       // as it was then
+
     atomic_bool ready;   // the context is warm or has failed; until then the next two must not be read
     cg_gpu *gpu;         // NULL if there is none
     cg_error why_no_gpu; // when there is none
@@ -68,6 +71,7 @@ struct cg_service {
 cg_status cg_service_create(const cg_service_options *options, cg_service **out, cg_error *err);
 void cg_service_destroy(cg_service *service); // accepts NULL
 
+const cg_device *cg_service_device(const cg_service *service); // NULL if there is none, or none yet
 bool cg_service_await_ready(cg_service *service, double wait_us);
 
 // The budget, limits.memory_bytes. A claim fails with CG_ERR_LIMIT; a charge is for memory already in use.

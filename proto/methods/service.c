@@ -2,9 +2,11 @@
 #include "proto/methods/common.h"
 
 static const cg_member device[] = {
-    {"name uuid?", CG_AS_TEXT},
+    {"name uuid? driver?", CG_AS_TEXT},
     {"software available", CG_AS_BOOL},
     {"memory_bytes?", CG_AS_WHOLE},
+    {"memory_gb_per_s? double_gflops? dispatch_us?", CG_AS_NUMBER, "As measured"},
+    {"host_clock?", CG_AS_BOOL, "The host times the kernels, since the device's clock is too coarse"},
     {"reason?", CG_AS_TEXT, "Why no GPU is available"},
     {0},
 };
@@ -51,7 +53,7 @@ const cg_method_spec cg_metrics_spec = {
 const cg_method_spec cg_doctor_spec = {
     "Says why no GPU is in use, and what to do.",
     CG_MEMBERS(CG_METHOD_PARAMS),
-    CG_MEMBERS({"uses_gpu", CG_AS_BOOL}, {"device", CG_AS_OBJECT, .members = device},
+    CG_MEMBERS({"uses_gpu ready", CG_AS_BOOL}, {"device", CG_AS_OBJECT, .members = device},
                {"findings", CG_AS_LIST,
                 .each = CG_EACH (CG_AS_OBJECT, .members = CG_MEMBERS({"problem advice", CG_AS_TEXT}))}),
 };

@@ -21,9 +21,11 @@ static void destroy_matrix(void *matrix)
     cg_matrix_destroy(matrix);
 }
 
+const cg_speeds rig_strong_card = {4e6, 25e6, 8e3, 4.2, 25}, rig_weak_card = {20e3, 10e3, 3e3, 30, 300};
+
 cg_gpu *rig_gpu(void)
 {
-    return rig_gpu_with(&(cg_gpu_options){0});
+    return rig_gpu_with(&(cg_gpu_options){.speeds = rig_strong_card});
 }
 
 cg_gpu *rig_gpu_with(const cg_gpu_options *options)

@@ -2,7 +2,8 @@
 #pragma once
 #include "linalg/iterative/solve_many.h"
 
-cg_gpu *rig_gpu(void); // fails the test when there is no device, not even llvmpipe
+extern const cg_speeds rig_strong_card, rig_weak_card; // like an H200, which rig_gpu poses as, and an old laptop's
+cg_gpu *rig_gpu(void);                                 // fails the test when there is no device, not even llvmpipe
 cg_gpu *rig_gpu_with(const cg_gpu_options *options);
 cg_pool *rig_pool(int threads);
 double *rig_vector(size_t n, double seed); // values from -1 to 1, or zeros for a seed of 0

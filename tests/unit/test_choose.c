@@ -166,5 +166,22 @@ Test(choose, a_matrix_that_is_solved_once_and_quickly_is_not_sent_to_the_gpu)
     quick.gpu_forced = true;
     cr_assert_eq(attempt(&quick, &choice, &err), CG_OK);
     cr_expect_eq(choice.gpu, gpu);
-    cr_expect(cg_solve_suits_gpu(cg_resident_matrix(quick.resident)));
+    cr_expect(cg_solve_suits_gpu(cg_resident_matrix(quick.resident), gpu));
+}
+
+Test(choose, a_matrix_that_suits_a_strong_card_stays_off_a_weak_one)
+{
+    cg_choice choice;
+    cg_error err;
+    cg_system system = system_of(rig_matrix(1500, false, rig_ragged), 1);
+    system.way = CG_WAY_CG;
+    system.gpu = rig_gpu();
+    cr_assert_eq(attempt(&system, &choice, &err), CG_OK);
+    cr_expect_eq(choice.gpu, system.gpu, "%s", choice.reason);
+
+    cg_system same = system_of(rig_matrix(1500, false, rig_ragged), 1);
+    same.way = CG_WAY_CG;
+    same.gpu = rig_gpu_with(&(cg_gpu_options){.speeds = rig_weak_card});
+    cr_assert_eq(attempt(&same, &choice, &err), CG_OK);
+    cr_expect_null(choice.gpu, "%s", choice.reason);
 }

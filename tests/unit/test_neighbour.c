@@ -60,27 +60,38 @@ static void collect(void *context, const char *problem, const char *advice)
     *text = test_format("%s%s: %s\n", *text, problem, advice);
 }
 
-static const char *diagnosis(void)
+static const char *diagnosis_after(const char *refusals)
 {
     const char *text = "";
-    cg_gpu_diagnose(test_path("root"), collect, (void *)&text);
+    cg_gpu_diagnose(test_path("root"), refusals, collect, (void *)&text);
     return text;
 }
 
 Test(neighbour, the_diagnosis_follows_a_machine_as_its_driver_is_installed)
 {
     unsetenv("__EGL_VENDOR_LIBRARY_FILENAMES");
-    test_expect_contains(diagnosis(), "shows no GPU");
+    test_expect_contains(diagnosis_after(""), "shows no GPU");
     put("root/sys/bus/pci/devices/0/class", "0x030200\n");
     put("root/sys/bus/pci/devices/0/vendor", "0x10de\n");
-    test_expect_contains(diagnosis(), "module is not loaded");
+    test_expect_contains(diagnosis_after(""), "module is not loaded");
     put("root/proc/driver/nvidia/version", "580");
-    test_expect_contains(diagnosis(), "sees no /dev/nvidiactl");
+    test_expect_contains(diagnosis_after(""), "sees no /dev/nvidiactl");
     put("root/dev/nvidiactl", "");
     put("root/dev/nvidia0", "");
-    test_expect_contains(diagnosis(), "NVIDIA_DRIVER_CAPABILITIES");
+    test_expect_contains(diagnosis_after(""), "NVIDIA_DRIVER_CAPABILITIES");
     put("root/usr/share/glvnd/egl_vendor.d/10_nvidia.json", "{}");
-    cr_expect_str_empty(diagnosis());
+    cr_expect_str_empty(diagnosis_after(""));
+}
+
+Test(neighbour, the_diagnosis_knows_an_old_mesa_and_wsl)
+{
+    const char *old = "0: D3D12 (NVIDIA GeForce RTX 3060) " CG_OLD_OPENGL " 4.2 (Core Profile) Mesa 23.2.1";
+    test_expect_contains(diagnosis_after(old), "Mesa 23.2.1: cgd needs OpenGL 4.5: install a newer Mesa");
+    put("root/dev/dxg", "");
+    test_expect_contains(diagnosis_after(old), "from version 24");
+    test_expect_contains(diagnosis_after(""), "d3d12 driver, which is not installed");
+    put("root/usr/lib/x86_64-linux-gnu/dri/d3d12_dri.so", "");
+    test_expect_contains(diagnosis_after(""), "GALLIUM_DRIVER=d3d12");
 }
 
 Test(neighbour, gpu_time_goes_evenly_to_users_and_then_to_their_jobs)

@@ -25,6 +25,8 @@ static void print_report(const cJSON *report, const cg_daemon_connection *connec
                  cJSON_IsTrue(cg_json_at(device, "software")) ? ", a software renderer" : "");
     if (uses_gpu && cg_json_at(device, "uuid"))
         cg_print_row("UUID", "%s", cg_member_string(device, "uuid"));
+    if (uses_gpu && cJSON_IsFalse(cg_json_at(report, "ready")))
+        cg_print_row("Shaders", "still compiling; until they are ready, `auto` jobs run on the CPU");
     cJSON_ArrayForEach (finding, cg_json_at(report, "findings"))
         print_finding(cg_member_string(finding, "problem"), cg_member_string(finding, "advice"));
     if (connection->is_private && !getenv("SLURM_JOB_ID") && access(CG_SYSTEM_SOCKET, W_OK) != 0 && errno == EACCES)

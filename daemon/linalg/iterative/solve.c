@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The cost, as cg_operator counts it, that one thread gets through while the GPU does its shortest iteration.
-enum { GPU_BREAK_EVEN_COST = 30000 };
 enum { HARMLESS_EXPONENT = 100 };
 // One run of the iteration gains at most this much, which keeps its squared norms clear of underflow.
 static const double DEEPEST_FALL = 1e-60;
@@ -40,10 +38,10 @@ cg_solve_options cg_solve_defaults(const cg_matrix *matrix)
     };
 }
 
-bool cg_solve_suits_gpu(const cg_matrix *matrix)
+bool cg_solve_suits_gpu(const cg_matrix *matrix, const cg_gpu *gpu)
 {
     cg_operator op = cg_operator_of_matrix(matrix);
-    return op.cost + 2 * op.n > GPU_BREAK_EVEN_COST;
+    return gpu && cg_gpu_pays(&cg_gpu_device(gpu)->speeds, CG_WORK_ITERATION, (double)(op.cost + 2 * op.n));
 }
 
 double cg_solve_scale(const cg_matrix *matrix, const cg_solve_options *options, double r_norm)

@@ -32,8 +32,8 @@ typedef struct cg_solution {
 
 cg_solve_options cg_solve_defaults(const cg_matrix *matrix);
 
-// Whether an iteration is likely to be faster on a hardware GPU than on the CPU.
-bool cg_solve_suits_gpu(const cg_matrix *matrix);
+// Whether an iteration is likely to be faster on this GPU, which may be NULL, than on the CPU.
+bool cg_solve_suits_gpu(const cg_matrix *matrix, const cg_gpu *gpu);
 
 // x holds the first guess on entry; it and b are finite. The caller frees out->history even on failure. Fails with
 // CG_ERR_INPUT if the matrix turns out to be singular or not positive definite, or the numbers overflow.

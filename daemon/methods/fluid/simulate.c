@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { GPU_PAYS_CELLS = 64 * 64 }; // the smallest size in docs/fluid.md, at which the GPU is just ahead
 enum { TIME, AREA, FRONT, HEIGHT, SPEED, SERIES };
 enum { FILL = CG_FLUID_FIELDS, FIELD_NAMES };
 static const char *const field_names[FIELD_NAMES] = {"u", "v", "pressure", "fill"};
@@ -46,9 +45,7 @@ static cg_status read_job(cg_call *call, job *sim, cg_error *err)
     CG_TRY(cg_params_number(params, "time_step", &options->time_step_s, err));
     CG_TRY(cg_params_number(params, "tolerance", &options->tolerance, err));
     CG_TRY(read_fields(call, sim, err));
-    if (call->backend != CG_BACKEND_AUTO || sim->scene.nx * sim->scene.ny >= GPU_PAYS_CELLS)
-        CG_TRY(cg_call_gpu(call, &options->gpu, err));
-    return CG_OK;
+    return cg_call_gpu_for(call, CG_WORK_FLUID_STEP, sim->scene.nx * sim->scene.ny, &options->gpu, err);
 }
 
 static cg_status allocate_frame(cg_call *call, job *sim, cg_error *err)

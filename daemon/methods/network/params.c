@@ -3,6 +3,7 @@
 #include "methods/scenario/structure.h"
 #include "rpc/handles.h"
 #include "water/document/inp.h"
+#include "water/model/plan.h"
 
 #include <string.h>
 
@@ -131,8 +132,9 @@ cg_status cg_network_run_param(cg_call *call, const cg_network *network, cg_run_
     CG_TRY(cg_params_one_of(&call->params, "method", &method, err));
     out->iterates = method == CONJUGATE_GRADIENTS;
     out->pool = call->pool;
-    bool wants_gpu = call->backend == CG_BACKEND_GPU || cg_run_suits_gpu(network, out);
-    return wants_gpu ? cg_call_gpu(call, &out->gpu, err) : CG_OK;
+    // Only the direct solve of a network with a core is spread over a whole GPU.
+    const int spread_count = !out->iterates && network->net.core_count > 0 ? network->net.junction_count : 0;
+    return cg_call_gpu_for(call, CG_WORK_NETWORK_TRIAL, spread_count, &out->gpu, err);
 }
 
 cg_status cg_network_find(const cg_params *params, const char *name, const cg_model *model, cg_name_space space,

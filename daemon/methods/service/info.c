@@ -3,6 +3,7 @@
 #include "methods/table.h"
 #include "rpc/job.h"
 
+#include <math.h>
 #include <unistd.h>
 
 static void write_size(cg_writer *writer, const char *key, size_t value)
@@ -10,23 +11,36 @@ static void write_size(cg_writer *writer, const char *key, size_t value)
     cg_write_int(writer, key, (int64_t)value);
 }
 
+static void write_speeds(cg_writer *writer, const cg_speeds *speeds)
+{
+    cg_write_double(writer, "memory_gb_per_s", round(speeds->memory_bytes_per_us / 1e3));
+    cg_write_double(writer, "double_gflops", round(speeds->flops_per_us / 1e3));
+    cg_write_double(writer, "dispatch_us", round(speeds->dispatch_us * 10) / 10);
+}
+
 void cg_write_device(cg_writer *writer, const cg_service *service)
 {
     bool ready = service->ready;
-    const cg_gpu *gpu = ready ? service->gpu : NULL;
-    const cg_device *device = gpu ? cg_gpu_device(gpu) : NULL;
+    const cg_device *device = cg_service_device(service);
+    const bool has_failed = ready && device && !cg_gpu_is_usable(service->gpu);
     cg_write_object(writer, "device");
     cg_write_string(writer, "name", device ? device->name : "none");
     cg_write_bool(writer, "software", device && device->software);
-    cg_write_bool(writer, "available", device && cg_gpu_is_usable(gpu));
+    cg_write_bool(writer, "available", device && !has_failed);
     if (device && *device->uuid)
         cg_write_string(writer, "uuid", device->uuid);
-    if (device && !cg_gpu_is_usable(gpu))
+    if (has_failed)
         cg_write_string(writer, "reason", "it failed, and its context is being rebuilt");
-    if (device)
+    if (device) {
+        cg_write_string(writer, "driver", device->driver);
         write_size(writer, "memory_bytes", device->memory_bytes);
-    else
+    } else {
         cg_write_string(writer, "reason", ready ? service->why_no_gpu.message : "the context is still warming up");
+    }
+    if (device && device->speeds.memory_bytes_per_us > 0)
+        write_speeds(writer, &device->speeds);
+    if (device && device->has_host_clock)
+        cg_write_bool(writer, "host_clock", true);
     cg_write_end(writer);
 }
 

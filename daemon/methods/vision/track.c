@@ -163,7 +163,7 @@ static cg_status follow(job *work, cg_tracker *tracker, cg_error *err)
     if (!(work->rows = cg_call_alloc(call, most_rows, sizeof *work->rows, err)) ||
         !(work->column = cg_call_alloc(call, most_rows, sizeof(double), err)))
         return err->status;
-    CG_TRY(cg_call_gpu(call, &work->run.gpu, err));
+    CG_TRY(cg_call_gpu_for(call, CG_WORK_TRACKED_FRAME, (double)work->width * work->height, &work->run.gpu, err));
     CG_TRY(cg_tracker_run(tracker, &work->run, err));
     write_result(work, cg_tracker_features(tracker));
     return CG_OK;

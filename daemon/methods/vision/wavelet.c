@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { GPU_PAYS_SAMPLES = 1 << 15, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20, TEXT_NUMBER_BYTES = 12 };
+enum { PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20, TEXT_NUMBER_BYTES = 12 };
 static const float LARGEST_COEFFICIENT = 1e20F; // leaves the inverse room to grow without overflow
 
 typedef struct job {
@@ -188,10 +188,8 @@ cg_status cg_method_wavelet_transform(cg_call *call, cg_error *err)
     const double start_us = cg_clock_us();
     CG_TRY(read_job(call, &work, err));
     call->task.timing.parse_us += cg_clock_us() - start_us;
-    CG_TRY(cg_call_gpu(call, &work.gpu, err));
-    if (work.gpu && call->backend == CG_BACKEND_AUTO &&
-        (cg_wavelet_samples(&work.wavelet) < GPU_PAYS_SAMPLES ||
-         !cg_wavelet_fits(&work.wavelet, cg_gpu_device(work.gpu))))
+    CG_TRY(cg_call_gpu_for(call, CG_WORK_WAVELET, (double)cg_wavelet_samples(&work.wavelet), &work.gpu, err));
+    if (work.gpu && call->backend == CG_BACKEND_AUTO && !cg_wavelet_fits(&work.wavelet, cg_gpu_device(work.gpu)))
         work.gpu = NULL;
 
     if (!call->stream)

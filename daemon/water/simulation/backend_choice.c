@@ -13,9 +13,8 @@ static const double least_gpu_us = 150.0, slowest_cpu_us = 0.25;
 // Measuring a larger network would take longer, and more memory, than a job may spend unasked.
 static const int most_measured_junctions = 30000;
 
-// For a network with a core, roughly: a trial on a whole GPU, with its part for each junction, and the CPU's round of
-// one junction.
-static const double spread_trial_us = 2000.0, spread_junction_us = 0.003, panelled_cpu_us = 0.25;
+// For a network with a core, roughly: the CPU's round of one junction.
+static const double panelled_cpu_us = 0.25;
 
 // The timing batches run within the job that needs them. They follow one another, so only the largest counts against
 // its memory, and they show no progress.
@@ -96,6 +95,7 @@ static double expected_trials(const cg_net *net, const cg_batch_options *options
 static cg_backend choose(survey *s, int count, const cg_batch_options *options, cg_costs *costs)
 {
     const cg_net *net = &s->network->net;
+    const cg_speeds *speeds = &cg_gpu_device(options->gpu)->speeds;
     int lanes = cg_engine_for_many()->lanes, threads = cg_pool_threads(options->pool);
     double trials = expected_trials(net, options), waves = ceil((double)count / (lanes * threads));
     if (waves * trials * net->junction_count * slowest_cpu_us < least_gpu_us)
@@ -103,12 +103,14 @@ static cg_backend choose(survey *s, int count, const cg_batch_options *options, 
     if (net->core_count > 0 && options->derivatives.variables != 0)
         return CG_BACKEND_CPU;
     if (net->core_count > 0)
-        return count * (spread_trial_us + spread_junction_us * net->junction_count) <
+        return count * cg_gpu_work_us(speeds, CG_WORK_NETWORK_TRIAL, net->junction_count) <
                        waves * panelled_cpu_us * net->junction_count
                    ? CG_BACKEND_GPU
                    : CG_BACKEND_CPU;
     if (net->junction_count > most_measured_junctions)
-        return count > lanes ? CG_BACKEND_GPU : CG_BACKEND_CPU;
+        return count > lanes && cg_gpu_pays(speeds, CG_WORK_NETWORK_TRIAL, (double)count * net->junction_count)
+                   ? CG_BACKEND_GPU
+                   : CG_BACKEND_CPU;
     if (!(costs->gpu.round_us > 0.0)) {
         costs->one_core = measure(s, (cg_batch_options){0}, lanes);
         costs->gpu = measure(s, (cg_batch_options){.gpu = options->gpu}, 1);

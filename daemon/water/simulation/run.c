@@ -17,12 +17,6 @@ cg_run_options cg_run_defaults(const cg_network *network, int duration_s)
     return options;
 }
 
-bool cg_run_suits_gpu(const cg_network *network, const cg_run_options *options)
-{
-    const int least_junctions = 50000;
-    return !options->iterates && network->net.core_count > 0 && network->net.junction_count >= least_junctions;
-}
-
 static cg_status begin(cg_run *run, const cg_network *network, const cg_run_options *options, cg_task *task,
                        cg_error *err)
 {

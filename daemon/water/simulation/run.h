@@ -36,9 +36,6 @@ static inline int cg_run_end_s(const cg_run_options *options)
 // The file's own times, on the CPU. Pass a negative duration for the file's.
 cg_run_options cg_run_defaults(const cg_network *network, int duration_s);
 
-// Whether a hardware GPU is likely to be faster than the CPU.
-bool cg_run_suits_gpu(const cg_network *network, const cg_run_options *options);
-
 // The network and the task are borrowed. Set-up, transfer and solve times are added to the task's timing.
 cg_status cg_run_create(const cg_network *network, const cg_run_options *options, cg_task *task, cg_run **out,
                         cg_error *err);
