@@ -19,6 +19,8 @@ static void list_properties(cg_property_set set, cg_member rows[MAX_ROWS])
                          CG_RANGE(property->least, property->most)};
         if (property->traits & CG_IS_SERIES)
             row.forms = CG_AS_TEXT | CG_AS_ARRAY;
+        else if (property->traits & CG_IS_NODE)
+            row.forms = CG_AS_TEXT;
         else if (property->choices) // words, in either case, or times
             row.forms = CG_AS_WHOLE | CG_AS_TEXT | (property->words[0] ? CG_AS_BOOL : 0);
         *rows++ = row;

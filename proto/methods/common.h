@@ -27,4 +27,6 @@ extern const cg_member cg_network_part;                          // an item of `
 #define CG_SCENARIO_PARAM(meaning) {"scenario", CG_AS_OBJECT, meaning, .derived = CG_DERIVED_SCENARIO}
 #define CG_CORRECTED_PARAM \
     {"corrected", CG_AS_BOOL, "Give the right answer where [EPANET has a fault](epanet.md#epanets-faults)"}
+#define CG_QUALITY_TYPE_PARAM \
+    {"quality_type", CG_AS_TEXT, "In place of the file's: `none`, `chemical`, `age` or `trace:NODE`"}
 // clang-format on

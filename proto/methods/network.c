@@ -63,6 +63,7 @@ static const cg_member run_params[] = {
     CG_SCENARIO_PARAM("[Changes](batches.md) to make first"),
     {"start_state", CG_AS_ARRAY, "An earlier run's `end_state`; in a batch, one for all or one for each"},
     CG_CORRECTED_PARAM,
+    CG_QUALITY_TYPE_PARAM,
     CG_NETWORK_PARAMS,
     {0},
 };

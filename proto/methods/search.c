@@ -8,6 +8,7 @@ const cg_member cg_search_params[] = {
     {"seed", CG_AS_WHOLE, CG_RANGE(0, INT32_MAX), CG_DEFAULT(1)},
     CG_SCENARIO_PARAM("[Changes](batches.md) to make first"),
     CG_CORRECTED_PARAM,
+    CG_QUALITY_TYPE_PARAM,
     CG_INCLUDE_PARAM,
     CG_NETWORK_PARAMS,
     {0},

@@ -10,6 +10,7 @@ const cg_member cg_study_params[] = {
     {"at", CG_AS_WHOLE | CG_AS_TEXT, "`peak` (the default), seconds or `H:MM`"},
     {"tank_levels", CG_AS_CHOICE, "At that time", .choices = "simulated file", CG_DEFAULT(0)},
     CG_CORRECTED_PARAM,
+    CG_QUALITY_TYPE_PARAM,
     CG_INCLUDE_PARAM,
     CG_NETWORK_PARAMS,
     {0},

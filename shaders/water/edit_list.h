@@ -19,6 +19,19 @@
 #define CG_EDIT_SPEED_PATTERN 12
 #define CG_EDIT_WATCH 13
 
+// Those of water quality, which the hydraulics pass over.
+#define CG_EDIT_QUALITY_TYPE 48
+#define CG_EDIT_TRACE_NODE 49
+#define CG_EDIT_GLOBAL_BULK 50
+#define CG_EDIT_GLOBAL_WALL 51
+#define CG_EDIT_INITIAL_QUALITY 52
+#define CG_EDIT_SOURCE_TYPE 53
+#define CG_EDIT_SOURCE_STRENGTH 54
+#define CG_EDIT_SOURCE_PATTERN 55
+#define CG_EDIT_PIPE_BULK 56
+#define CG_EDIT_PIPE_WALL 57
+#define CG_EDITS_QUALITY(kind) ((kind) >= CG_EDIT_QUALITY_TYPE && (kind) <= CG_EDIT_PIPE_WALL)
+
 // Plain values: the numbers of a cg_link or a cg_node that the engine takes as they are. ROW(X, number, KIND, name)
 // gives the network a table `name`, a job the flag varies_name, a scenario its own array where that flag is set, and
 // the edit CG_EDIT_KIND. The engine reads them through VARIED. X is handed on, for lists that are made from these.

@@ -213,6 +213,7 @@ static const cg_option run_options[] = {
     {"duration", CG_OPTION_DURATION, "SECONDS|H:MM", "simulate for this long; 0 solves time 0 alone", "duration"},
     {"scenario", CG_OPTION_TEXT, "FILE", "a scenario, as JSON, that all the others build on", NULL},
     CG_CORRECTED_OPTION,
+    CG_QUALITY_TYPE_OPTION,
     {"keep-going", CG_OPTION_FLAG, NULL, "take a scenario past a step that fails, as far as a single run goes",
      "keep_going"},
     {"cold", CG_OPTION_FLAG, NULL, "at duration 0, take the trials of a single run, which is slower", "cold"},

@@ -20,6 +20,7 @@ const cg_option cg_shared_study_options[] = {
      "at that time: as the simulation leaves them (default), or initial", "tank_levels"},
     {"scenario", CG_OPTION_TEXT, "FILE", "changes to make to the network first, as one JSON scenario", NULL},
     {"corrected", CG_OPTION_FLAG, NULL, "give the right answer where EPANET has a fault", "corrected"},
+    CG_QUALITY_TYPE_OPTION,
     {"output", CG_OPTION_REPEATED, "FILE", "write every row, as .csv, .json, .geojson or an .html map", NULL},
     {0},
 };
@@ -30,6 +31,7 @@ const cg_option cg_shared_search_options[] = {
     {"seed", CG_OPTION_COUNT, "N", "of the random choices (default: 1)", "seed"},
     {"scenario", CG_OPTION_TEXT, "FILE", "changes to make to the network first, as one JSON scenario", NULL},
     {"corrected", CG_OPTION_FLAG, NULL, "give the right answer where EPANET has a fault", "corrected"},
+    CG_QUALITY_TYPE_OPTION,
     {0},
 };
 

@@ -13,6 +13,7 @@ const cg_option cg_network_options[] = {
     {"duration", CG_OPTION_DURATION, "SECONDS|H:MM", "simulate for this long; 0 solves time 0 alone", "duration"},
     {"scenario", CG_OPTION_TEXT, "FILE", "apply the changes in this JSON scenario first", NULL},
     CG_CORRECTED_OPTION,
+    CG_QUALITY_TYPE_OPTION,
     {"no-quality", CG_OPTION_FLAG, NULL, "skip water quality", NULL},
     {"nodes", CG_OPTION_TEXT, "A,B|all", "report these nodes, and no links unless --links names some", NULL},
     {"links", CG_OPTION_TEXT, "A,B|all", "report these links, and no nodes unless --nodes names some", NULL},

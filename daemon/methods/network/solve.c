@@ -7,6 +7,7 @@
 #include "methods/scenario/no_effect_warnings.h"
 #include "methods/table.h"
 #include "rpc/handles.h"
+#include "water/scenario/quality_edits.h"
 
 #include <math.h>
 #include <string.h>
@@ -60,7 +61,7 @@ static cg_status read_start(job *j, cg_error *err)
     CG_TRY(cg_overrides_start(j->call, j->model, &j->scenario, &j->overrides, err));
     bool wants_quality = false;
     CG_TRY(cg_params_bool(params, "quality", &wants_quality, err));
-    j->options.quality = wants_quality && j->model->quality.mode != CG_QUALITY_NONE;
+    j->options.quality = wants_quality && cg_quality_survey_of(j->model, &j->scenario).options.mode != CG_QUALITY_NONE;
     if (!j->options.quality || state_count == 0)
         return CG_OK;
     if (cg_params_get(params, "quality"))

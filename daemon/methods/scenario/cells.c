@@ -106,7 +106,9 @@ static cg_status refuse_binary(const cg_column *column, cg_error *err)
 {
     if (column->role == CG_COLUMN_ELEMENT)
         return cg_fail(err, CG_ERR_INPUT, "IDs cannot be binary; positions go in %s_index", column->name);
-    if (column->role == CG_COLUMN_ID || (is_series(column) && !column->is_matrix))
+    const bool is_node =
+        column->role == CG_COLUMN_PROPERTY && (cg_properties[column->form.property].traits & CG_IS_NODE);
+    if (column->role == CG_COLUMN_ID || is_node || (is_series(column) && !column->is_matrix))
         return cg_fail(err, CG_ERR_INPUT, "IDs cannot be binary");
     return CG_OK;
 }

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 static cg_status read_factors(cg_builder *builder, const cJSON *list, int *pattern, cg_error *err)
 {
@@ -178,6 +179,32 @@ static cg_status start_builder(cg_call *call, const cg_model *model, cg_builder 
     return cg_builder_start(model, (cg_allocator){call, allocate_for_call}, &call->task, out, err);
 }
 
+// The param that says the same as a scenario's quality_type and trace_node: "age", or "trace:NODE".
+static cg_status read_quality_type(cg_builder *builder, const cg_params *params, cg_error *err)
+{
+    static const char trace[] = "trace:";
+    const char *text = NULL;
+    CG_TRY(cg_params_string(params, "quality_type", &text, err));
+    if (!text)
+        return CG_OK;
+    const bool names_node = strncasecmp(text, trace, strlen(trace)) == 0;
+    const cg_property_form form = {names_node ? CG_PROPERTY_TRACE_NODE : CG_PROPERTY_QUALITY_TYPE, false};
+    const cJSON word = {.type = cJSON_String, .valuestring = (char *)text + (names_node ? strlen(trace) : 0)};
+    cg_change change;
+    cg_change_clear(&change);
+    double value = 0;
+    const cg_status status = cg_property_read(builder->model, form, &word, &value, err);
+    if (status != CG_OK && names_node) {
+        snprintf(err->field, sizeof err->field, "quality_type");
+        return cg_fail_within(err, "quality_type");
+    }
+    if (status != CG_OK || (!names_node && value == CG_QUALITY_TRACE && !builder->now.has_trace_node))
+        return cg_params_fail(params, "quality_type", err, "must be none, chemical, age or trace:NODE, not '%.60s'",
+                              text);
+    cg_change_put(&change, form, value);
+    return cg_change_network(builder, &change, err);
+}
+
 static cg_status read_base(cg_builder *builder, const cg_params *params, const char *name, cg_scenarios *out,
                            cg_error *err)
 {
@@ -186,6 +213,7 @@ static cg_status read_base(cg_builder *builder, const cg_params *params, const c
         snprintf(err->field, sizeof err->field, "%s", name);
         return cg_fail_within(err, "%s", name);
     }
+    CG_TRY(read_quality_type(builder, params, err));
     bool is_corrected = false;
     CG_TRY(cg_params_bool(params, "corrected", &is_corrected, err));
     if (is_corrected)

@@ -54,6 +54,8 @@ static cg_status read_word(const cg_model *model, cg_property_form form, const c
     const char *word = cJSON_GetStringValue(json), *choices = cg_properties[form.property].choices;
     if (word && (CG_BIT(form.property) & CG_SERIES_PROPERTIES))
         return cg_element_find(model, CG_PATTERNS, word, out, err);
+    if (word && (cg_properties[form.property].traits & CG_IS_NODE))
+        return cg_element_find(model, CG_NODES, word, out, err);
     if ((CG_BIT(form.property) & CG_TIME_PROPERTIES) && cg_time_from_json(json, out))
         return CG_OK;
     if (cJSON_IsBool(json))
@@ -73,7 +75,7 @@ cg_status cg_property_read(const cg_model *model, cg_property_form form, const c
     *out = NAN;
     if (cJSON_IsNull(json))
         return CG_OK;
-    if (cJSON_IsNumber(json) && !(CG_BIT(form.property) & CG_SERIES_PROPERTIES)) {
+    if (cJSON_IsNumber(json) && !(cg_properties[form.property].traits & (CG_IS_SERIES | CG_IS_NODE))) {
         *out = json->valuedouble;
         return cg_property_check(form, *out, err);
     }

@@ -165,12 +165,16 @@ void cg_inp_finish_reactions(cg_inp *in)
     for (cg_link *link = model->links; link < model->links + model->link_count; link++) {
         if (link->type > CG_PIPE)
             link->bulk_per_day = link->wall_per_day = 0;
-        if (isnan(link->bulk_per_day))
+        link->has_own_bulk = !isnan(link->bulk_per_day);
+        link->has_own_wall = !isnan(link->wall_per_day);
+        if (!link->has_own_bulk)
             link->bulk_per_day = in->bulk_per_day;
-        if (isnan(link->wall_per_day))
+        if (!link->has_own_wall)
             set_default_wall(in, link);
     }
-    for (cg_tank *tank = model->tanks; tank < model->tanks + model->tank_count; tank++)
-        if (isnan(tank->bulk_per_day))
+    for (cg_tank *tank = model->tanks; tank < model->tanks + model->tank_count; tank++) {
+        tank->has_own_bulk = !isnan(tank->bulk_per_day);
+        if (!tank->has_own_bulk)
             tank->bulk_per_day = in->bulk_per_day;
+    }
 }

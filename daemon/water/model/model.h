@@ -87,6 +87,7 @@ typedef struct cg_tank {
     bool can_overflow;
     cg_mixing mixing;
     double mixing_fraction, bulk_per_day; // the global coefficient where the tank has none
+    bool has_own_bulk;
 } cg_tank;
 
 typedef struct cg_link {
@@ -96,6 +97,7 @@ typedef struct cg_link {
     int pump;                // index in the model's pumps
     int curve;               // of a GPV or a PCV
     bool wall_is_correlated; // its wall coefficient follows its roughness
+    bool has_own_bulk, has_own_wall;
     double length_ft, diameter_ft;
     double roughness;  // of a pipe: C, Manning's n, or feet
     double minor_loss; // K

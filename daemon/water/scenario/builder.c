@@ -19,6 +19,7 @@ cg_status cg_builder_start(const cg_model *model, cg_allocator memory, cg_task *
                         .model = model,
                         .scenario = CG_NONE,
                         .now = {.pressure_driven = options->pressure_driven,
+                                .has_trace_node = model->quality.mode == CG_QUALITY_TRACE,
                                 .min_pressure = options->min_pressure_ft * model->units.pressure_per_ft,
                                 .required_pressure = options->required_pressure_ft * model->units.pressure_per_ft}};
     return CG_OK;

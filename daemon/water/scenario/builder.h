@@ -45,7 +45,7 @@ typedef struct cg_growing_list {
 // What a scenario inherits from the shared changes.
 typedef struct cg_inheritance {
     int spare_count;
-    bool pressure_driven;
+    bool pressure_driven, has_trace_node;
     double min_pressure, required_pressure;
 } cg_inheritance;
 

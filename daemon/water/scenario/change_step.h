@@ -26,3 +26,7 @@ cg_status cg_step_edit(const cg_change_step *s, int kind, int index, int operati
 
 // The edits to the leaks at a link's ends.
 cg_status cg_step_leakage(const cg_change_step *s);
+
+// The edits to water quality: of an element, and of the network.
+cg_status cg_step_quality(const cg_change_step *s);
+cg_status cg_change_network_quality(cg_builder *builder, const cg_change *change, cg_error *err);

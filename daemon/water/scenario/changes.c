@@ -92,6 +92,8 @@ static cg_status change_tank(const cg_change_step *s)
     CG_TRY(set_or_scale(s, CG_PROPERTY_PATTERN, CG_EDIT_HEAD_PATTERN, s->element, tank->head_pattern));
     if (!cg_step_has(s, CG_PROPERTY_LEVEL))
         return CG_OK;
+    if (s->end_s != CG_NONE)
+        return cg_fail(s->err, CG_ERR_INPUT, "'%.100s' is a tank, whose level takes no end", node->id);
     double level = s->change->value[CG_PROPERTY_LEVEL], head_ft = node->elevation_ft + level / per_ft;
     if (cg_step_scales(s, CG_PROPERTY_LEVEL))
         return cg_step_edit(s, CG_EDIT_HEAD, s->element, CG_SCALE, level, 0);
@@ -241,6 +243,7 @@ cg_status cg_change_element(cg_builder *builder, const cg_change *change, cg_nam
     CG_TRY(cg_builder_work(builder, 1, err));
     CG_TRY(note_period(&s, space));
     CG_TRY(change_plain_values(&s));
+    CG_TRY(cg_step_quality(&s));
     if (space == CG_LINKS)
         return change_link(&s);
     return element < model->junction_count ? change_junction(&s) : change_tank(&s);
@@ -249,7 +252,8 @@ cg_status cg_change_element(cg_builder *builder, const cg_change *change, cg_nam
 cg_status cg_change_network(cg_builder *builder, const cg_change *change, cg_error *err)
 {
     cg_inheritance *now = &builder->now;
-    for (cg_property_set left = change->given; left; left &= left - 1) {
+    CG_TRY(cg_change_network_quality(builder, change, err));
+    for (cg_property_set left = change->given & ~cg_properties_with(CG_OF_QUALITY); left; left &= left - 1) {
         const cg_property property = cg_property_first(left);
         const cg_property_row *row = &cg_properties[property];
         const double value = change->value[property];

@@ -21,6 +21,16 @@ const cg_edit_kind cg_edit_kinds[CG_MAX_EDIT_KINDS] = {
     [CG_EDIT_HOLD] = {.target = CG_EDITS_LINKS},
     [CG_EDIT_SPEED_PATTERN] = {CG_EDITS_LINKS, .gives_pattern = true},
     [CG_EDIT_WATCH] = {.target = CG_EDITS_LINKS},
+    [CG_EDIT_QUALITY_TYPE] = {.target = CG_EDITS_PARAMETERS},
+    [CG_EDIT_TRACE_NODE] = {.target = CG_EDITS_PARAMETERS},
+    [CG_EDIT_GLOBAL_BULK] = {.target = CG_EDITS_PARAMETERS},
+    [CG_EDIT_GLOBAL_WALL] = {.target = CG_EDITS_PARAMETERS},
+    [CG_EDIT_INITIAL_QUALITY] = {.target = CG_EDITS_NODES},
+    [CG_EDIT_SOURCE_TYPE] = {.target = CG_EDITS_NODES},
+    [CG_EDIT_SOURCE_STRENGTH] = {.target = CG_EDITS_NODES},
+    [CG_EDIT_SOURCE_PATTERN] = {CG_EDITS_NODES, .gives_pattern = true},
+    [CG_EDIT_PIPE_BULK] = {.target = CG_EDITS_LINKS},
+    [CG_EDIT_PIPE_WALL] = {.target = CG_EDITS_LINKS},
     CG_LINK_VALUES(LINK_VALUE, _) CG_NODE_VALUES(NODE_VALUE, _)};
 
 double *cg_edit_number(const cg_model *model, int kind, int index)

@@ -1,6 +1,7 @@
 // Each edit here means what it means to the engine, in shaders/water/round/edits.h.
 #include "water/scenario/edited_model.h"
 #include "water/scenario/edit_kinds.h"
+#include "water/scenario/quality_edits.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -108,8 +109,9 @@ static cg_status copy_edited_arrays(const editing *e, cg_error *err)
     for (const entry *it = e->entries; it < e->entries + e->due_count; it++) {
         const cg_edit_kind *kind = &cg_edit_kinds[it->edit.kind];
         has[it->edit.kind] = true;
-        has_node_number |= kind->is_number && kind->target == CG_EDITS_NODES;
-        has_link_number |= cg_edit_is_link_value(&it->edit);
+        const bool is_of_quality = CG_EDITS_QUALITY(it->edit.kind);
+        has_node_number |= (kind->is_number || is_of_quality) && kind->target == CG_EDITS_NODES;
+        has_link_number |= cg_edit_is_link_value(&it->edit) || (is_of_quality && kind->target != CG_EDITS_NODES);
         new_factors += it->factors ? (size_t)it->edit.offset : 0;
     }
     has_link_number |= has[CG_EDIT_HOLD] || has[CG_EDIT_LEAK_AREA] || has[CG_EDIT_LEAK_EXPANSION];
@@ -124,7 +126,7 @@ static cg_status copy_edited_arrays(const editing *e, cg_error *err)
                          (size_t)m->demand_count, 0, sizeof(cg_demand), &failure);
     m->nodes =
         copy_if(e, has_node_number || has[CG_EDIT_HEAD], m->nodes, (size_t)m->node_count, 0, sizeof(cg_node), &failure);
-    m->tanks = copy_if(e, has[CG_EDIT_HEAD] || has[CG_EDIT_HEAD_PATTERN], m->tanks, (size_t)m->tank_count, 0,
+    m->tanks = copy_if(e, has[CG_EDIT_HEAD] || has[CG_EDIT_HEAD_PATTERN] || has[CG_EDIT_GLOBAL_BULK], m->tanks, (size_t)m->tank_count, 0,
                        sizeof(cg_tank), &failure);
     m->links = copy_if(e, has_link_number || has[CG_EDIT_STATUS] || has[CG_EDIT_SETTING], m->links,
                        (size_t)m->link_count, 0, sizeof(cg_link), &failure);
@@ -261,8 +263,12 @@ static cg_status edit_model(editing *e, int scenario, cg_error *err)
     CG_TRY(list_edits(e, scenario, err));
     CG_TRY(copy_edited_arrays(e, err));
     add_spare_patterns(&e->edited->model, e->scenarios->spare_pattern_count);
-    for (int i = 0; i < e->due_count; i++)
-        apply(&e->edited->model, &e->entries[i]);
+    for (const entry *it = e->entries; it < e->entries + e->due_count; it++) {
+        if (CG_EDITS_QUALITY(it->edit.kind))
+            cg_quality_edit_model(&e->edited->model, e->edited->original, &it->edit);
+        else
+            apply(&e->edited->model, it);
+    }
     return CG_OK;
 }
 

@@ -35,6 +35,8 @@ enum {
     CG_IN_SAVED_STATE = 1 << 7, // a saved state holds its value
     CG_IDLE_AT_ZERO = 1 << 8,   // a table of numbers may have a 0 for "not given"
     CG_IS_YES_OR_NO = 1 << 9,
+    CG_OF_QUALITY = 1 << 20, // it changes water quality alone (quality_changes.c)
+    CG_IS_NODE = 1 << 21,    // its value is a node
 };
 
 // What a value measures, in the file's unit.
@@ -49,6 +51,10 @@ typedef enum cg_property_quantity {
     CG_QUANTITY_LEAKAGE,
     CG_QUANTITY_SETTING, // depends on the link's type
     CG_QUANTITY_TIME,
+    CG_QUANTITY_QUALITY,
+    CG_QUANTITY_SOURCE, // a concentration, or for a source of mass a mass a minute
+    CG_QUANTITY_BULK_RATE,
+    CG_QUANTITY_WALL_RATE,
     CG_QUANTITY_COUNT
 } cg_property_quantity;
 
@@ -70,7 +76,7 @@ typedef struct cg_property_row {
     const char *description;
     const char *choices;                      // of one that takes no fractions: what to say of any other value
     const char *words[CG_MAX_PROPERTY_WORDS]; // for the values 0, 1 and so on; the rest are NULL
-    int edit;                                 // of a plain one: the kind of its edit
+    int edit;                                 // of a plain one, or one of quality: the kind of its edit
     int parameter;                            // of the network's: the index of its CG_EDIT_PARAMETER
     int operation;                            // of either, when it is not scaled: CG_SET unless the row says otherwise
 } cg_property_row;

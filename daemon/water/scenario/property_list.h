@@ -46,11 +46,35 @@
       "A pipe's leak area, as in [LEAKAGE]", .edit = CG_EDIT_LEAK_AREA) \
     X(LEAK_EXPANSION, "leak_expansion", CG_OF_PIPE, CG_SCALES, LEAKAGE, 0, CG_MOST, \
       "The growth of a pipe's leak area with pressure, as in [LEAKAGE]", .edit = CG_EDIT_LEAK_EXPANSION) \
+    X(INITIAL_QUALITY, "initial_quality", CG_OF_ANY_NODE, CG_OF_QUALITY | CG_SCALES | CG_IN_CELLS, QUALITY, 0, CG_MOST, \
+      "A node's quality at the start, as in [QUALITY]", .edit = CG_EDIT_INITIAL_QUALITY) \
+    X(SOURCE_TYPE, "source_type", CG_OF_ANY_NODE, CG_OF_QUALITY, NUMBER, 0, 3, \
+      "The type of a node's source; concen if it has none yet", \
+      .choices = "concen (0), mass (1), setpoint (2) or flowpaced (3)", \
+      .words = {"concen", "mass", "setpoint", "flowpaced"}) \
+    X(SOURCE_STRENGTH, "source_strength", CG_OF_ANY_NODE, CG_OF_QUALITY | CG_SCALES | CG_IN_CELLS | CG_IDLE_AT_ZERO, \
+      SOURCE, -CG_MOST, CG_MOST, "A source's concentration, or its mass a minute") \
+    X(SOURCE_PATTERN, "source_pattern", CG_OF_ANY_NODE, CG_OF_QUALITY | CG_IS_SERIES, NUMBER, 0, 0, \
+      "The pattern of a source: an ID, a list of factors, or [] for none", \
+      .choices = "a pattern's ID or a list of factors") \
+    X(PIPE_BULK, "pipe_bulk_coefficient", CG_OF_PIPE, CG_OF_QUALITY | CG_SCALES | CG_IN_CELLS, BULK_RATE, \
+      -CG_MOST, CG_MOST, "A pipe's own bulk reaction coefficient, per day", .edit = CG_EDIT_PIPE_BULK) \
+    X(PIPE_WALL, "pipe_wall_coefficient", CG_OF_PIPE, CG_OF_QUALITY | CG_SCALES | CG_IN_CELLS, WALL_RATE, \
+      -CG_MOST, CG_MOST, "A pipe's own wall reaction coefficient, per day", .edit = CG_EDIT_PIPE_WALL) \
+    X(QUALITY_TYPE, "quality_type", CG_OF_NETWORK, CG_OF_QUALITY, NUMBER, 0, 3, \
+      "The type of water quality analysis", .edit = CG_EDIT_QUALITY_TYPE, \
+      .choices = "none (0), chemical (1), age (2) or trace (3)", .words = {"none", "chemical", "age", "trace"}) \
+    X(TRACE_NODE, "trace_node", CG_OF_NETWORK, CG_OF_QUALITY | CG_IS_NODE, NUMBER, 0, 0, \
+      "The node whose water is traced", .edit = CG_EDIT_TRACE_NODE, .choices = "a node's ID as a string") \
+    X(GLOBAL_BULK, "bulk_coefficient", CG_OF_NETWORK, CG_OF_QUALITY, BULK_RATE, -CG_MOST, CG_MOST, \
+      "As GLOBAL BULK: for the pipes and tanks that have none of their own", .edit = CG_EDIT_GLOBAL_BULK) \
+    X(GLOBAL_WALL, "wall_coefficient", CG_OF_NETWORK, CG_OF_QUALITY, WALL_RATE, -CG_MOST, CG_MOST, \
+      "As GLOBAL WALL: for the pipes that have none of their own", .edit = CG_EDIT_GLOBAL_WALL) \
     X(HOLD, "hold", CG_OF_ANY_LINK, CG_IS_YES_OR_NO | CG_QUALIFIES | CG_IDLE_AT_ZERO, NUMBER, 0, 1, \
       "True keeps controls and rules off the link", .choices = "true or false", .words = {"false", "true"}) \
     X(START, "start", CG_OF_ANY_NODE | CG_OF_ANY_LINK, CG_IS_TIME | CG_QUALIFIES | CG_IDLE_AT_ZERO | CG_BY_CATEGORY, \
       TIME, 0, CG_MAX_TIME_S, "When the change takes effect", .choices = "whole seconds or \"H:MM\"") \
-    X(END, "end", CG_OF_JUNCTION | CG_OF_RESERVOIR | CG_OF_ANY_LINK, \
+    X(END, "end", CG_OF_ANY_NODE | CG_OF_ANY_LINK, \
       CG_IS_TIME | CG_QUALIFIES | CG_IDLE_AT_ZERO | CG_BY_CATEGORY, \
       TIME, 0, CG_MAX_TIME_S, "When the change is undone", .choices = "whole seconds or \"H:MM\"") \
     X(MULTIPLIER, "demand_multiplier", CG_OF_NETWORK, 0, NUMBER, 0, CG_MOST, \

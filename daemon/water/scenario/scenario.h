@@ -22,6 +22,14 @@
 //   CG_EDIT_HOLD              link       1 keeps controls and rules off it, 0 lets them act again
 //   CG_EDIT_SPEED_PATTERN     link       a pump's pattern or CG_NONE; no column. A pattern acts on a held pump too.
 //   CG_EDIT_WATCH             link       cg_watch_of, for a batch to tell whether the link is overridden; no column
+//   CG_EDIT_QUALITY_TYPE      0          a cg_quality_mode; no column
+//   CG_EDIT_TRACE_NODE        0          a node; no column
+//   CG_EDIT_GLOBAL_BULK, WALL 0          as written, for the pipes and tanks that have no coefficient of their own
+//   CG_EDIT_PIPE_BULK, WALL   pipe       as written
+//   CG_EDIT_INITIAL_QUALITY   node       as written
+//   CG_EDIT_SOURCE_TYPE       node       a cg_source_type; no column
+//   CG_EDIT_SOURCE_STRENGTH   node       as written
+//   CG_EDIT_SOURCE_PATTERN    node       a pattern or CG_NONE; no column
 //   a plain value's           link, node as in cg_link or cg_node (shaders/water/edit_list.h); not of a pump
 //
 // Edits to one element that fall due together apply in the order of their time_s, then of the list; shared ones first.

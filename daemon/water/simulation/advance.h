@@ -2,6 +2,7 @@
 #pragma once
 #include "base/pool.h"
 #include "water/model/network.h"
+#include "water/quality/summary.h"
 #include "water/scenario/scenario.h"
 #include "water/simulation/derivatives.h"
 #include "water/simulation/running_statistics.h"
@@ -65,6 +66,8 @@ typedef struct cg_batch_options {
     int observation_count;
     const cg_observation *observations; // [observation_count] by ascending time, within the run
     cg_derivative_options derivatives;
+
+    const cg_quality_criteria *quality; // or NULL; simulates water quality, and sums it up by these
 } cg_batch_options;
 
 // What became of one scenario. If it has stopped, all after `was_overridden` is NaN or CG_NONE.
@@ -87,6 +90,7 @@ typedef struct cg_outcome {
     double energy_kwh, energy_cost; // if wanted; the cost includes the demand charge. Duration 0 counts as an hour.
     double misfit;                  // NaN if an observed junction was cut off
     int validity, switch_link, switch_time_s; // of derivatives, if wanted: CG_SMOOTH or its kin, and CG_NOTE_LINK
+    cg_quality_summary quality;     // if water quality is simulated
 } cg_outcome;
 
 // Neighbouring scenarios, valid during one call of the sink.

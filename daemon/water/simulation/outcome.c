@@ -23,6 +23,7 @@ cg_outcome cg_outcome_of(const cg_network *network, const cg_workload *job, cons
         outcome.switch_link = link == CG_NONE ? CG_NONE : network->net.link_source[link];
         outcome.switch_time_s = (int)notes[CG_NOTE_TIME_S];
     }
+    outcome.quality = CG_NO_QUALITY_SUMMARY;
     if (outcome.has_stopped)
         return outcome;
     if (tally[CG_TALLY_MIN_PRESSURE_FT] < CG_HUGE) {

@@ -103,8 +103,9 @@ static void fill_list(const cg_network *network, const cg_edit *edits, int count
         job->edit_index[e] = keys[i].index;
         job->edit_operation[e] = edit->operation;
         job->edit_column[e] = edit->column;
-        job->edit_time_s[e] = edit->time_s;
-        job->edit_time_column[e] = edit->time_column;
+        // A source that starts or ends cuts no hydraulic step, so that it leaves the flows as they were.
+        job->edit_time_s[e] = CG_EDITS_QUALITY(edit->kind) ? CG_NEVER_S : edit->time_s;
+        job->edit_time_column[e] = CG_EDITS_QUALITY(edit->kind) ? CG_NONE : edit->time_column;
         job->edit_factor[e] = edit->factor;
         job->edit_offset[e] = engine_offset(network, edit);
     }

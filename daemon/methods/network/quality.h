@@ -1,0 +1,13 @@
+// Water quality in requests and replies.
+#pragma once
+#include "methods/network/params.h"
+#include "water/quality/summary.h"
+#include "water/scenario/quality_edits.h"
+
+// From `quality` in a report, with the usual limits for what the survey found.
+cg_status cg_quality_criteria_param(const cg_params *report, const cg_model *model, const cg_quality_survey *survey,
+                                    cg_quality_criteria *out, cg_error *err);
+
+// The model with the survey's quality options, for its units. The call owns it.
+cg_status cg_model_with_quality(cg_call *call, const cg_model *model, const cg_quality_survey *survey,
+                                const cg_model **out, cg_error *err);
