@@ -12,7 +12,8 @@ extern const cg_member cg_solve_result[]; // and status, backend and device
 extern const cg_member cg_chunk_start[], cg_iterations_result[], cg_units_result[], cg_verdicts_result[];
 extern const cg_member cg_network_result[];                      // a network, as network.load describes it
 extern const cg_member cg_table_params[], cg_summaries_result[]; // of a batch or a step
-extern const cg_member cg_network_part;                          // an item of `include`
+extern const cg_member cg_quality_criteria_params[];
+extern const cg_member cg_network_part; // an item of `include`
 
 // clang-format off
 #define CG_METHOD_PARAMS {"every method", .shared = cg_method_params}
@@ -29,4 +30,6 @@ extern const cg_member cg_network_part;                          // an item of `
     {"corrected", CG_AS_BOOL, "Give the right answer where [EPANET has a fault](epanet.md#epanets-faults)"}
 #define CG_QUALITY_TYPE_PARAM \
     {"quality_type", CG_AS_TEXT, "In place of the file's: `none`, `chemical`, `age` or `trace:NODE`"}
+#define CG_QUALITY_CRITERIA_PARAM \
+    {"quality", CG_AS_OBJECT, "How [water quality](water-quality.md#summary) is summed up", .members = cg_quality_criteria_params}
 // clang-format on

@@ -177,6 +177,19 @@ static const cg_member weights[] = {
     {0},
 };
 
+const cg_member cg_quality_criteria_params[] = {
+    {"window", CG_AS_WHOLE, "Seconds at the end of the run that the extremes and `share_outside` cover",
+     CG_RANGE(1, CG_MAX_TIME_S), CG_DEFAULT(86400)},
+    {"low", CG_AS_NUMBER, "The least quality within the limits; with no limit given, 0.2 mg/L for a chemical",
+     CG_RANGE(-1e30, 1e30)},
+    {"high", CG_AS_NUMBER, "The greatest; with no limit given, 72 hours for age", CG_RANGE(-1e30, 1e30)},
+    CG_IDS_PARAM("sensors", "The nodes at which `detection_time` is taken"),
+    {"threshold", CG_AS_NUMBER, "A sensor detects any quality above this", CG_RANGE(-1e30, 1e30), CG_DEFAULT(0)},
+    {"hazard", CG_AS_NUMBER, "`volume_consumed` counts the water above this; 0.3 mg/L by default",
+     CG_RANGE(-1e30, 1e30)},
+    {0},
+};
+
 static const cg_member batch_report[] = {
     {"every report", .shared = selection},
     {"precision", CG_AS_CHOICE, "Of the fields", .choices = "double single", CG_DEFAULT(0)},
@@ -185,6 +198,7 @@ static const cg_member batch_report[] = {
     {"energy", CG_AS_BOOL, "Add `energy_kwh` and `energy_cost`"},
     {"max_velocity", CG_AS_BOOL, "Add the highest velocity"},
     {"node_pressure", CG_AS_BOOL, "Add `node_pressure`"},
+    CG_QUALITY_CRITERIA_PARAM,
     {"observed", CG_AS_LIST, "Readings for `misfit`", .each = CG_EACH (CG_AS_OBJECT, .members = observed_series)},
     {"gradient", CG_AS_LIST, "The properties to [differentiate](gradients.md) `misfit` by", .each = VARIABLES},
     {"weights", CG_AS_OBJECT, "Adds the gradient of the selected values times these", .members = weights},
@@ -228,6 +242,8 @@ static const cg_member batch_params[] = {
 const cg_member cg_summaries_result[] = {
     {"id? verdict min_pressure min_pressure_node min_pressure_time nodes_below nodes_cut_off", CG_AS_ARRAY},
     {"demand_not_met volume_not_met? node_pressure? max_velocity? max_velocity_link?", CG_AS_ARRAY},
+    {"max_quality? max_quality_node? max_quality_time? min_quality? min_quality_node? min_quality_time?", CG_AS_ARRAY},
+    {"share_outside? detection_time? detection_node? mass_consumed? volume_consumed?", CG_AS_ARRAY},
     {"energy_kwh? energy_cost? misfit? trials end_time? departures? quirks?", CG_AS_ARRAY},
     {"validity? switch_link? switch_time?", CG_AS_ARRAY},
     {0},

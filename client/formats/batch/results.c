@@ -57,7 +57,8 @@ static const cg_name_list *words_of(const cg_batch_results *results, const char 
 {
     static const cg_name_list verdicts = {cg_verdict_words, CG_VERDICT_WORDS};
     static const cg_name_list statuses = {cg_link_status_words, CG_LINK_STATUS_WORDS};
-    if (strcmp(name, "min_pressure_node") == 0)
+    const char *last_word = strrchr(name, '_');
+    if (last_word && strcmp(last_word, "_node") == 0)
         return &results->network_ids[0];
     if (strcmp(name, "max_velocity_link") == 0)
         return &results->network_ids[1];

@@ -5,7 +5,7 @@
 #include "proto/array.h"
 #include "proto/codes.h"
 
-enum { CG_BATCH_MAX_COLUMNS = 40 };
+enum { CG_BATCH_MAX_COLUMNS = 64 };
 
 typedef struct cg_name_list {
     const char *const *ids; // [count] borrowed

@@ -1,4 +1,5 @@
 #include "methods/batch/request.h"
+#include "methods/network/quality.h"
 #include "methods/network/state.h"
 #include "methods/scenario/no_effect_warnings.h"
 
@@ -16,15 +17,35 @@ static bool names_quality(const cg_params *report)
     return false;
 }
 
+// Water quality is simulated if the request says anything of it.
+static cg_status read_quality(cg_call *call, const cg_params *report, cg_batch_request *r, cg_error *err)
+{
+    const cg_quality_survey survey = cg_quality_survey_of(r->model, &r->set.scenarios);
+    const bool has_type = survey.options.mode != CG_QUALITY_NONE;
+    bool wants_quality = names_quality(report) || cg_params_get(report, "quality") || (survey.has_edits && has_type);
+    CG_TRY(cg_params_bool(&call->params, "quality", &wants_quality, err));
+    CG_TRY(cg_model_with_quality(call, r->model, &survey, &r->model, err));
+    if (!wants_quality)
+        return CG_OK;
+    if (!has_type)
+        return cg_params_fail(&call->params, "quality", err,
+                              "is asked for, but the file has no QUALITY option, and no quality_type is given");
+    CG_TRY(cg_refuse_resumed_quality(&call->params, &r->run, err));
+    cg_quality_criteria *criteria = cg_call_alloc(call, 1, sizeof *criteria, err);
+    if (!criteria)
+        return err->status;
+    r->options.quality = criteria;
+    return cg_quality_criteria_param(report, r->model, &survey, criteria, err);
+}
+
+// `quality: true` alone reports every element, but the criteria of a summary ask only for that.
 static cg_status select_values(cg_call *call, const cg_params *report, cg_batch_request *r, cg_error *err)
 {
-    bool wants_quality = names_quality(report);
-    CG_TRY(cg_params_bool(&call->params, "quality", &wants_quality, err));
-    if (wants_quality && r->model->quality.mode == CG_QUALITY_NONE)
-        return cg_params_fail(&call->params, "quality", err, "is asked for, but the file has no QUALITY option");
-    if (wants_quality)
-        CG_TRY(cg_refuse_resumed_quality(&call->params, &r->run, err));
-    bool selects = wants_quality || cg_params_get(report, "nodes") || cg_params_get(report, "links") ||
+    CG_TRY(read_quality(call, report, r, err));
+    const bool wants_quality = r->options.quality != NULL;
+    const bool wants_all =
+        wants_quality && cg_params_get(&call->params, "quality") && !cg_params_get(report, "quality");
+    bool selects = wants_all || cg_params_get(report, "nodes") || cg_params_get(report, "links") ||
                    cg_params_get(report, "fields") || cg_params_get(report, "times");
     if (!selects)
         return CG_OK;

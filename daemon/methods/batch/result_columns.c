@@ -28,9 +28,30 @@ static void add_summary(cg_result_columns *result, const char *name, int meaning
     add_column(result, (cg_batch_column){summary_group, name, meaning, dtype, {1, {1}}, 0, offset, scale, NULL});
 }
 
+#define OF(member) offsetof(cg_outcome, member)
+
+static void add_quality_summary(cg_result_columns *result, const cg_quality_criteria *criteria)
+{
+    add_summary(result, "max_quality", REAL, OF(quality.highest.value), 1);
+    add_summary(result, "max_quality_node", NODE, OF(quality.highest.node), 1);
+    add_summary(result, "max_quality_time", INTEGER, OF(quality.highest.time_s), 1);
+    add_summary(result, "min_quality", REAL, OF(quality.lowest.value), 1);
+    add_summary(result, "min_quality_node", NODE, OF(quality.lowest.node), 1);
+    add_summary(result, "min_quality_time", INTEGER, OF(quality.lowest.time_s), 1);
+    add_summary(result, "share_outside", REAL, OF(quality.share_outside), 1);
+    if (criteria->sensor_count > 0) {
+        add_summary(result, "detection_time", INTEGER, OF(quality.detection_s), 1);
+        add_summary(result, "detection_node", NODE, OF(quality.detection_node), 1);
+    }
+    if (result->request->model->quality.mode != CG_QUALITY_CHEMICAL)
+        return;
+    add_summary(result, "mass_consumed", REAL, OF(quality.mass_consumed), 1);
+    add_summary(result, "volume_consumed", REAL, OF(quality.contaminated_ft3),
+                result->request->model->units.volume_per_ft3);
+}
+
 static void add_summaries(cg_result_columns *result)
 {
-#define OF(member) offsetof(cg_outcome, member)
     const cg_batch_options *options = &result->request->options;
     const cg_units *units = &result->request->model->units;
     add_summary(result, "verdict", VERDICT, OF(verdict), 1);
@@ -59,6 +80,8 @@ static void add_summaries(cg_result_columns *result)
         add_summary(result, "switch_link", LINK, OF(switch_link), 1);
         add_summary(result, "switch_time", INTEGER, OF(switch_time_s), 1);
     }
+    if (options->quality)
+        add_quality_summary(result, options->quality);
     add_summary(result, "trials", INTEGER, OF(trial_count), 1);
     add_summary(result, "end_time", INTEGER, OF(time_s), 1);
     add_summary(result, "departures", INTEGER, OF(departures), 1);

@@ -4,7 +4,7 @@
 #include "methods/batch/request.h"
 #include "proto/codes.h"
 
-enum { CG_BATCH_MAX_COLUMNS = 28 + CG_FIELD_COUNT + CG_VARIABLE_COUNT };
+enum { CG_BATCH_MAX_COLUMNS = 40 + CG_FIELD_COUNT + CG_VARIABLE_COUNT };
 
 typedef struct cg_batch_column {
     const char *group, *name; // the group is "scenarios", "nodes", "links" or NULL

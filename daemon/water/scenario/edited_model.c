@@ -126,8 +126,8 @@ static cg_status copy_edited_arrays(const editing *e, cg_error *err)
                          (size_t)m->demand_count, 0, sizeof(cg_demand), &failure);
     m->nodes =
         copy_if(e, has_node_number || has[CG_EDIT_HEAD], m->nodes, (size_t)m->node_count, 0, sizeof(cg_node), &failure);
-    m->tanks = copy_if(e, has[CG_EDIT_HEAD] || has[CG_EDIT_HEAD_PATTERN] || has[CG_EDIT_GLOBAL_BULK], m->tanks, (size_t)m->tank_count, 0,
-                       sizeof(cg_tank), &failure);
+    m->tanks = copy_if(e, has[CG_EDIT_HEAD] || has[CG_EDIT_HEAD_PATTERN] || has[CG_EDIT_GLOBAL_BULK], m->tanks,
+                       (size_t)m->tank_count, 0, sizeof(cg_tank), &failure);
     m->links = copy_if(e, has_link_number || has[CG_EDIT_STATUS] || has[CG_EDIT_SETTING], m->links,
                        (size_t)m->link_count, 0, sizeof(cg_link), &failure);
     m->pumps = copy_if(e, has[CG_EDIT_SPEED_PATTERN], m->pumps, (size_t)m->pump_count, 0, sizeof(cg_pump), &failure);

@@ -16,11 +16,11 @@
 const cg_property_row cg_properties[CG_PROPERTY_COUNT] = {CG_PROPERTY_LIST(ROW)};
 
 const char *const cg_quantity_names[CG_QUANTITY_COUNT] = {
-    [CG_QUANTITY_NUMBER] = "number",     [CG_QUANTITY_FLOW] = "flow",         [CG_QUANTITY_LENGTH] = "head",
-    [CG_QUANTITY_PRESSURE] = "pressure", [CG_QUANTITY_DIAMETER] = "diameter", [CG_QUANTITY_ROUGHNESS] = "roughness",
-    [CG_QUANTITY_EMITTER] = "emitter",   [CG_QUANTITY_LEAKAGE] = "leakage",   [CG_QUANTITY_SETTING] = "setting",
-    [CG_QUANTITY_TIME] = "time", [CG_QUANTITY_QUALITY] = "quality", [CG_QUANTITY_SOURCE] = "source",
- [CG_QUANTITY_BULK_RATE] = "bulk_rate", [CG_QUANTITY_WALL_RATE] = "wall_rate"};
+    [CG_QUANTITY_NUMBER] = "number",       [CG_QUANTITY_FLOW] = "flow",          [CG_QUANTITY_LENGTH] = "head",
+    [CG_QUANTITY_PRESSURE] = "pressure",   [CG_QUANTITY_DIAMETER] = "diameter",  [CG_QUANTITY_ROUGHNESS] = "roughness",
+    [CG_QUANTITY_EMITTER] = "emitter",     [CG_QUANTITY_LEAKAGE] = "leakage",    [CG_QUANTITY_SETTING] = "setting",
+    [CG_QUANTITY_TIME] = "time",           [CG_QUANTITY_QUALITY] = "quality",    [CG_QUANTITY_SOURCE] = "source",
+    [CG_QUANTITY_BULK_RATE] = "bulk_rate", [CG_QUANTITY_WALL_RATE] = "wall_rate"};
 
 double cg_quantity_scale(const cg_units *units, cg_property_quantity quantity)
 {

@@ -50,13 +50,13 @@
       "A node's quality at the start, as in [QUALITY]", .edit = CG_EDIT_INITIAL_QUALITY) \
     X(SOURCE_TYPE, "source_type", CG_OF_ANY_NODE, CG_OF_QUALITY, NUMBER, 0, 3, \
       "The type of a node's source; concen if it has none yet", \
-      .choices = "concen (0), mass (1), setpoint (2) or flowpaced (3)", \
+      .choices = "concen (0), mass (1), setpoint (2) or flowpaced (3)", .edit = CG_EDIT_SOURCE_TYPE, \
       .words = {"concen", "mass", "setpoint", "flowpaced"}) \
     X(SOURCE_STRENGTH, "source_strength", CG_OF_ANY_NODE, CG_OF_QUALITY | CG_SCALES | CG_IN_CELLS | CG_IDLE_AT_ZERO, \
-      SOURCE, -CG_MOST, CG_MOST, "A source's concentration, or its mass a minute") \
+      SOURCE, -CG_MOST, CG_MOST, "A source's concentration, or its mass a minute", .edit = CG_EDIT_SOURCE_STRENGTH) \
     X(SOURCE_PATTERN, "source_pattern", CG_OF_ANY_NODE, CG_OF_QUALITY | CG_IS_SERIES, NUMBER, 0, 0, \
       "The pattern of a source: an ID, a list of factors, or [] for none", \
-      .choices = "a pattern's ID or a list of factors") \
+      .choices = "a pattern's ID or a list of factors", .edit = CG_EDIT_SOURCE_PATTERN) \
     X(PIPE_BULK, "pipe_bulk_coefficient", CG_OF_PIPE, CG_OF_QUALITY | CG_SCALES | CG_IN_CELLS, BULK_RATE, \
       -CG_MOST, CG_MOST, "A pipe's own bulk reaction coefficient, per day", .edit = CG_EDIT_PIPE_BULK) \
     X(PIPE_WALL, "pipe_wall_coefficient", CG_OF_PIPE, CG_OF_QUALITY | CG_SCALES | CG_IN_CELLS, WALL_RATE, \

@@ -46,7 +46,8 @@ cg_status cg_change_network_quality(cg_builder *builder, const cg_change *change
         CG_TRY(cg_builder_add(builder, cg_edit_of(CG_EDIT_QUALITY_TYPE, 0, CG_SET, CG_QUALITY_TRACE), err));
     for (cg_property_set left = change->given & cg_properties_with(CG_OF_QUALITY); left; left &= left - 1) {
         const cg_property property = cg_property_first(left);
-        CG_TRY(cg_builder_add(builder, cg_edit_of(cg_properties[property].edit, 0, CG_SET, change->value[property]), err));
+        CG_TRY(
+            cg_builder_add(builder, cg_edit_of(cg_properties[property].edit, 0, CG_SET, change->value[property]), err));
     }
     return CG_OK;
 }

@@ -90,7 +90,7 @@ typedef struct cg_outcome {
     double energy_kwh, energy_cost; // if wanted; the cost includes the demand charge. Duration 0 counts as an hour.
     double misfit;                  // NaN if an observed junction was cut off
     int validity, switch_link, switch_time_s; // of derivatives, if wanted: CG_SMOOTH or its kin, and CG_NOTE_LINK
-    cg_quality_summary quality;     // if water quality is simulated
+    cg_quality_summary quality;               // if water quality is simulated
 } cg_outcome;
 
 // Neighbouring scenarios, valid during one call of the sink.

@@ -7,7 +7,11 @@
     {                                                                                                          \
         "corrected", CG_OPTION_FLAG, NULL, "give the right answer where EPANET has a known fault", "corrected" \
     }
-#define CG_QUALITY_TYPE_OPTION {"quality-type", CG_OPTION_TEXT, "age|chemical|trace:NODE", "the water quality to simulate, in place of the file's", "quality_type"}
+#define CG_QUALITY_TYPE_OPTION                                                      \
+    {                                                                               \
+        "quality-type", CG_OPTION_TEXT, "age|chemical|trace:NODE",                  \
+            "the water quality to simulate, in place of the file's", "quality_type" \
+    }
 
 // Parses one JSON object. On failure err->line is the line of the text at fault, from 1.
 cg_status cg_scenario_parse(const char *text, size_t size_bytes, cJSON **out, cg_error *err);

@@ -24,7 +24,8 @@ typedef struct cg_scenario_column {
 
 #define OWNER(of) \
     ((of) == CG_OF_NETWORK ? OF_NETWORK : !((of)&CG_OF_ANY_LINK) ? OF_NODE : (of)&CG_OF_ANY_NODE ? OF_EITHER : OF_LINK)
-#define ROLE(traits) ((traits) & (CG_IS_SERIES | CG_IS_NODE) ? PATTERN_ID : (traits)&CG_IS_YES_OR_NO ? YES_OR_NO : VALUE)
+#define ROLE(traits) \
+    ((traits) & (CG_IS_SERIES | CG_IS_NODE) ? PATTERN_ID : (traits)&CG_IS_YES_OR_NO ? YES_OR_NO : VALUE)
 #define PROPERTY(id, name, of, traits, quantity, ...)              \
     {name, NULL, ROLE(traits), OWNER(of), CG_QUANTITY_##quantity}, \
         {(traits)&CG_SCALES ? name "_scale" : NULL, NULL, VALUE, OWNER(of), CG_QUANTITY_NUMBER},

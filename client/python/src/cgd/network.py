@@ -80,7 +80,9 @@ class Network(Model):
         self._units = Units(self.description)
         if self.source.is_wntr:
             traits = self.source.traits
-            self._units = SiUnits(self.description, traits.emitter_exponent, traits.specific_gravity)
+            self._units = SiUnits(
+                self.description, traits.emitter_exponent, traits.specific_gravity, *traits.reaction_units
+            )
 
     @property
     def units(self) -> Mapping[str, str]:
@@ -122,7 +124,7 @@ class Network(Model):
             if params.get(key) not in (None, "peak"):
                 params[key] = to_seconds(params[key])
                 self.source.traits.check_time(params[key])
-        raw = self._send(method, self._units.to_daemon(params), progress)
+        raw = self._send(method, self._units.for_params(params).to_daemon(params), progress)
         warn_of_doubts(raw)
         return raw
 
@@ -149,7 +151,7 @@ class Network(Model):
         as_wntr = self.source.is_wntr and "fields" not in report
         report = report | {"fields": "all"} if as_wntr else report
         raw = self._call("network.solve", {"report": report, "stream": True} | params, progress)
-        run = make_run(raw, self._units)
+        run = make_run(raw, self._units.for_result(raw))
         if as_wntr:
             run.link.pop("state", None)
             _fill_with_zeros(run.node, ["quality"])
@@ -177,7 +179,7 @@ class Network(Model):
             selection["weights"] = weights_to_daemon(selection, self.description, self._units)
         params |= {"duration": duration, "report": selection, "start_state": start_state, "stream": True}
         raw = self._call("network.batch", params | rows.params(), progress)
-        return make_batch(raw, rows.index, self.description, self._units)
+        return make_batch(raw, rows.index, self.description, self._units.for_result(raw))
 
     def simulation(
         self,
@@ -191,7 +193,7 @@ class Network(Model):
     ) -> Simulation:
         """Keeps `count` scenarios in the daemon, to be stepped. Each step returns the selected values at its end."""
         selection = _selection(nodes, links, fields, None) | dict(report or {})
-        return Simulation(self, self._units, params | {"count": count, "report": selection})
+        return Simulation(self, self._units.for_params(params), params | {"count": count, "report": selection})
 
     def edit(self, scenario: Mapping[str, Any] | None = None) -> bytes:
         """The network's file with the scenario written into it. Only the lines that it affects change."""

@@ -20,6 +20,7 @@ _ROUTINE_WARNINGS = (
     "unbalanced unstable disconnected negative_pressure tank_empty pump_out_of_range valve_cannot_deliver departure "
     "mass_imbalance tank_overrun encoding ignored_input"
 )
+_NODE_COLUMNS = ("min_pressure_node", "max_quality_node", "min_quality_node", "detection_node")
 
 
 def warn_of_doubts(raw: Json) -> None:
@@ -133,7 +134,7 @@ def make_run(raw: Json, units: Units) -> Run:
 def make_batch(raw: Json, scenarios: "pd.Index[Any]", description: Json, units: Units) -> Batch:
     words = {
         "verdict": list(raw["verdicts"]),  # the daemon counts them in the order of their codes
-        "min_pressure_node": description["nodes"]["id"],
+        **dict.fromkeys(_NODE_COLUMNS, description["nodes"]["id"]),
         "max_velocity_link": description["links"]["id"],
         "validity": VALIDITIES,
         "switch_link": description["links"]["id"],

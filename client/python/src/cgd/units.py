@@ -1,5 +1,6 @@
 """SI for WNTR models. The daemon works in the units of the model's file, so values are scaled both ways."""
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -43,6 +44,7 @@ _QUANTITIES = {
     "pressure": "pressure min_pressure node_pressure threshold noise bias",
     "velocity": "velocity max_velocity",
 }
+_QUALITIES = "quality initial_quality max_quality min_quality"
 
 
 def emitter_in_si(flow_m3_s: float, is_us: bool, exponent: float, specific_gravity: float) -> float:
@@ -64,6 +66,16 @@ class Units:
         """The caller's value of a param or field over the daemon's: one for each of `links` where their type tells."""
         return 1
 
+    def for_params(self, params: Json) -> "Units":
+        """These units for one call, whose scenarios may have another type of water quality than the file."""
+        return self
+
+    def for_result(self, raw: Json) -> "Units":
+        """Likewise for its result."""
+        units = copy.copy(self)
+        units.names = self.names | raw.get("units", {})
+        return units
+
     def to_daemon(self, params: Json) -> Json:
         return params
 
@@ -79,7 +91,15 @@ class Units:
 class SiUnits(Units):
     """WNTR's: m, m3/s, m of water, s and kg/m3."""
 
-    def __init__(self, description: Json, emitter_exponent: float = 0.5, specific_gravity: float = 1) -> None:
+    def __init__(
+        self,
+        description: Json,
+        emitter_exponent: float = 0.5,
+        specific_gravity: float = 1,
+        bulk: float = 1 / DAY_S,
+        wall: float | None = None,
+    ) -> None:
+        """`bulk` and `wall` are the file's units of those coefficients, where the reactions are not of order 1."""
         units, options, links = description["units"], description["options"], description["links"]
         self.names = {quantity: self.convert(unit)[1] for quantity, unit in units.items()}
         self._factors = {name: self.convert(units[q])[0] for q, names in _QUANTITIES.items() for name in names.split()}
@@ -87,14 +107,17 @@ class SiUnits(Units):
         of_quantity = {quantity: self.convert(unit)[0] for quantity, unit in units.items()} | {
             "roughness": length / 1000 if options["headloss"] == "D-W" else 1,
             "emitter": emitter_in_si(flow, units["head"] == "ft", emitter_exponent, specific_gravity),
+            "bulk_rate": bulk,
+            "wall_rate": wall or length / DAY_S,
         }
         self._factors |= {name: of_quantity[q] for name, q in SCENARIO_QUANTITIES.items() if q in of_quantity}
-        concentration = 1e-6 if units.get("quality", "").lower().startswith("u") else 1e-3
-        quality = {"age": (3600, "s"), "chemical": (concentration, "kg/m3")}.get(options["quality"])
-        if quality:
-            self._factors["quality"], self.names["quality"] = quality
+        concentration = self._concentration = 1e-6 if units.get("quality", "").lower().startswith("u") else 1e-3
+        self._quality_type: str = options["quality"]
+        self._set_quality_type(self._quality_type)
         self._factors |= {
             "volume_not_met": length**3,
+            "volume_consumed": length**3,
+            "mass_consumed": concentration / 1000,
             "area": length**2,
             "reaction_rate": concentration / DAY_S,
         }
@@ -106,6 +129,40 @@ class SiUnits(Units):
             "setting": dict.fromkeys(["prv", "psv", "pbv"], pressure)
             | {"pipe": self._factors["roughness"], "fcv": self._factors["flow"]},
         }
+
+    def _set_quality_type(self, quality_type: str) -> None:
+        in_si = {"age": (3600.0, "s"), "chemical": (self._concentration, "kg/m3"), "trace": (1.0, "%")}
+        factor, name = in_si.get(quality_type, (1.0, None))
+        self._factors = self._factors | dict.fromkeys(_QUALITIES.split(), factor)
+        self.names = self.names | ({"quality": name} if name else {})
+
+    def for_params(self, params: Json) -> "Units":
+        def types_in(scenario: Any) -> list[Any]:
+            given = scenario if isinstance(scenario, Mapping) else {}
+            return [given.get("quality_type") or ("trace" if given.get("trace_node") is not None else None)]
+
+        shared = params.get("quality_type") or types_in(params.get("scenario"))[0] or self._quality_type
+        own = [found for scenario in params.get("scenarios") or [] for found in types_in(scenario)]
+        for column in params.get("table", {}).get("columns", []):
+            if column["name"] == "quality_type":
+                own += list(np.ravel(column.get("values", column.get("value"))))
+        types = {str(found or shared).lower().partition(":")[0] for found in own or [shared]} - {"none"}
+        if len(types) > 1:
+            raise InputError(f"in SI, the scenarios of one call need one quality_type, not {sorted(types)}")
+        units = copy.copy(self)
+        units._set_quality_type(types.pop() if types else self._quality_type)
+        return units
+
+    def for_result(self, raw: Json) -> "Units":
+        unit = raw.get("units", {}).get("quality")
+        return self.for_params({"quality_type": unit and {"hrs": "age", "%": "trace"}.get(unit, "chemical")})
+
+    def _strength_factor(self, source_type: Any) -> Array:
+        """A source of mass is in kg/s, and any other in kg/m3."""
+        if source_type is None:
+            raise InputError("in SI, source_strength needs a source_type beside it, which says what it measures")
+        is_mass = np.isin(np.char.lower(np.asarray(source_type).astype(str)), ["mass", "1", "1.0"])
+        return np.where(is_mass, self._concentration / 1000 / 60, self._concentration)
 
     def convert(self, unit: str) -> tuple[float, str]:
         return IN_SI.get(unit, (1, unit))
@@ -143,7 +200,14 @@ class SiUnits(Units):
             return [self._fields(item, links) for item in fields]
         if not isinstance(fields, Mapping):
             return fields
-        return {name: _divide(value, self._shared_factor(name, links)) for name, value in fields.items()}
+        converted = {name: _divide(value, self._shared_factor(name, links)) for name, value in fields.items()}
+        if fields.get("source_strength") is not None:
+            factor = float(self._strength_factor(fields.get("source_type")))
+            converted["source_strength"] = _divide(fields["source_strength"], factor)
+        if isinstance(fields.get("quality"), Mapping):
+            limits = {name: self.factor("quality") for name in ("low", "high", "threshold", "hazard")}
+            converted["quality"] = {name: _divide(v, limits.get(name, 1)) for name, v in fields["quality"].items()}
+        return converted
 
     def _shared_factor(self, name: str, links: Sequence[str]) -> float:
         factors = np.unique(self.factor(name, links))
@@ -176,6 +240,9 @@ class SiUnits(Units):
         if kind == "patterns":
             return column
         factor = self._setting_factor(column, kind, key, columns) if name == "setting" else self.factor(name)
+        if name == "source_strength":
+            types = next((c for c in columns if c["name"] == column["name"].removesuffix("strength") + "type"), {})
+            factor = self._strength_factor(types.get("values", types.get("value")))
         if np.ndim(factor) > 0 and "value" in column:
             return {"name": column["name"], "values": _divide(column["value"], factor)}
         return column | {part: _divide(column[part], factor) for part in ("value", "values") if part in column}

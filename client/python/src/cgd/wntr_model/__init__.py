@@ -35,11 +35,16 @@ class Traits:
     duration_s: float = 0
     ending_patterns: tuple[str, ...] = ()
     """Those that do not wrap. In the file they reach the model's duration, and would then begin again."""
+    reaction_units: tuple[float, ...] = ()
+    """The file's units of a bulk and a wall coefficient."""
 
     @staticmethod
     def of(model: Any) -> "Traits":
         hydraulic, ending = model.options.hydraulic, tuple(name for name, item in model.patterns() if ends(item))
-        return Traits(hydraulic.emitter_exponent, hydraulic.specific_gravity, model.options.time.duration, ending)
+        units, duration_s = FileUnits(model.options), model.options.time.duration
+        return Traits(
+            hydraulic.emitter_exponent, hydraulic.specific_gravity, duration_s, ending, (units.bulk, units.wall)
+        )
 
     def check_time(self, time_s: float) -> None:
         if self.ending_patterns and time_s > self.duration_s:
