@@ -31,3 +31,21 @@ const cg_member cg_search_result[] = {
     {"answer?", CG_AS_OBJECT, "What was found, as changes to the file", .derived = CG_DERIVED_SCENARIO},
     {0},
 };
+
+const cg_member cg_limit_params[] = {
+    {"limits", CG_AS_OBJECT, "Pressures for some junctions, with null for no limit",
+     .members = CG_MEMBERS({"node", CG_AS_LIST | CG_AS_CHOICE, .each = &cg_any_text, .choices = "all", CG_REQUIRED},
+                           {"min_pressure", CG_AS_ARRAY}, {"max_pressure", CG_AS_ARRAY})},
+    {"min_pressure", CG_AS_NUMBER,
+     "For every other junction with a demand; without `limits`, 20 psi or 14 m by default", CG_RANGE(-1e6, 1e6)},
+    {0},
+};
+
+const cg_member cg_breach_result[] = {
+    {"limit", CG_AS_CHOICE, .choices = "min_pressure max_pressure max_velocity fire_flow end_level max_starts supply"},
+    {"id?", CG_AS_TEXT, "Of the node or link"},
+    {"case?", CG_AS_WHOLE, "The position of the loading case"},
+    {"time?", CG_AS_WHOLE},
+    {"value allowed", CG_AS_NUMBER, "For a fire flow, pressures; null where there is no water"},
+    {0},
+};

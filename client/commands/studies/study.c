@@ -6,6 +6,7 @@
 #include "client/cli/output/output.h"
 #include "client/cli/output/summary.h"
 #include "client/cli/selection.h"
+#include "client/commands/searches/new_file.h"
 #include "client/formats/input/input.h"
 #include "client/formats/input/scenarios/scenario_file.h"
 #include "client/formats/shard/shard.h"
@@ -44,6 +45,7 @@ typedef struct submission {
     cJSON *scenario;
     cg_reply reply;
     cg_study_table table;
+    cg_new_file new_file;
 } submission;
 
 bool cg_study_needs_network(const cg_arguments *arguments)
@@ -73,10 +75,13 @@ static cg_status write_time(const char *at, cg_writer *params, cg_error *err)
     return CG_OK;
 }
 
-static bool is_within(const char *field, const char *param)
+static bool is_listed(const char *word, const char *words)
 {
-    const size_t length = strcspn(field, ".[");
-    return param && strlen(param) == length && strncmp(field, param, length) == 0;
+    const size_t length = strlen(word);
+    for (const char *at = words; length > 0 && at && (at = strstr(at, word)); at += length)
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+            return true;
+    return false;
 }
 
 // The daemon names a param; the user gave a file or an option.
@@ -84,19 +89,33 @@ static void blame(submission *s)
 {
     cg_client *client = s->client;
     cg_error *err = &client->err;
-    const char *file_option = is_within(err->field, "scenario")           ? "scenario"
-                              : is_within(err->field, s->job->file_param) ? s->job->file_param
-                                                                          : NULL;
+    char param[sizeof err->field];
+    snprintf(param, sizeof param, "%.*s", (int)strcspn(err->field, ".["), err->field);
+    const bool is_file = strcmp(param, "scenario") == 0 || is_listed(param, s->job->file_param);
     const size_t length = strlen(err->field);
-    if (file_option && cg_option_given(&client->arguments, file_option)) {
-        client->blamed_path = cg_option_text(&client->arguments, file_option);
-    } else if (length > 0 && !is_within(err->field, "inp") && strncmp(err->message, err->field, length) == 0) {
+    if (is_file && cg_option_given(&client->arguments, param)) {
+        client->blamed_path = cg_option_text(&client->arguments, param);
+    } else if (length > 0 && strcmp(param, "inp") != 0 && strncmp(err->message, err->field, length) == 0) {
         cg_error renamed = *err;
         for (char *c = renamed.field; (c = strchr(c, '_'));)
             *c = '-';
         cg_fail(err, renamed.status, "--%s%s", renamed.field, renamed.message + length);
         client->blamed_path = NULL;
     }
+}
+
+// The user's scenario is written ahead of the search, which is not to be lost for something that a file cannot say.
+static cg_status write_into_file(submission *s, const cJSON *scenario, cg_payload payload)
+{
+    if (!(cg_format_needs(&s->client->arguments, subject_of(s)) & CG_NEEDS_NEW_FILE))
+        return CG_OK;
+    s->client->blamed_path = s->network.path;
+    const cg_status status = cg_new_file_edit(&s->new_file, s->client, scenario, payload);
+    if (status == CG_OK)
+        s->client->blamed_path = NULL;
+    else if (scenario == s->scenario)
+        cg_scenario_option_blame(s->client);
+    return status;
 }
 
 static cg_status request(submission *s, cg_error *err)
@@ -108,6 +127,8 @@ static cg_status request(submission *s, cg_error *err)
     CG_TRY(cg_input_read(&s->network, client->arguments.operands[0], err));
     if (s->job->network)
         CG_TRY(cg_known_network_load(s->job->network, client, &s->network));
+    s->new_file.bytes = (cg_file){s->network.bytes, s->network.size_bytes};
+    CG_TRY(write_into_file(s, s->scenario, (cg_payload){0}));
     cg_writer *params = cg_client_begin_job(client, s->job->method);
     cg_write_file(params, "inp", s->network.bytes, s->network.size_bytes);
     cg_write_bool(params, "binary", true);
@@ -155,7 +176,7 @@ static void print_summary(const submission *s)
 
 static cg_status present(submission *s, const char *title, const char *source, const cg_reply *result, cg_error *err)
 {
-    s->table = (cg_study_table){.title = title, .source = source};
+    s->table = (cg_study_table){.title = title, .source = source, .new_file = s->new_file.bytes};
     CG_TRY(cg_study_table_read(&s->table, result, err));
     CG_FOR_EACH_OUTPUT (file, &s->output)
         CG_TRY(file->format->write.study(&s->table, file->stream, err));
@@ -174,6 +195,7 @@ static cg_status submit(submission *s, cg_error *err)
         CG_TRY(open_output(s, err));
     CG_TRY(request(s, err));
     s->client->blamed_path = NULL;
+    CG_TRY(write_into_file(s, cg_json_at(s->reply.json, "answer"), s->reply.payload));
     if (s->job->read_result)
         CG_TRY(s->job->read_result(s->job->context, s->client, &s->reply));
     if (s->shard.count > 0) {
@@ -190,6 +212,7 @@ cg_status cg_study_submit(cg_client *client, const cg_study_job *job)
     const cg_status status = submit(&s, &client->err);
     cg_study_table_release(&s.table);
     cg_reply_release(&s.reply);
+    cg_reply_release(&s.new_file.reply);
     cJSON_Delete(s.scenario);
     cg_input_release(&s.network);
     cg_output_discard(&s.output);

@@ -16,7 +16,8 @@ typedef struct cg_study_job {
     cg_status (*write_params)(void *context, cg_client *client, cg_writer *params);
     cg_status (*read_result)(void *context, cg_client *client, const cg_reply *reply);
     const cg_chunk_reader *chunks;
-    // An input error in the param `file_param` is blamed on the file that the option of the same name gives.
+    // An input error in one of these params, with spaces between them, is blamed on the file that the option of the
+    // same name gives.
     const char *file_param;
     bool can_shard; // the method takes `shard`, and the command's groups hold cg_shard_options
 

@@ -2,6 +2,7 @@
 #pragma once
 #include "client/cli/client.h"
 #include "client/map/map.h"
+#include "proto/array.h"
 
 enum { CG_STUDY_FACTS = 16 };
 
@@ -12,6 +13,7 @@ typedef struct cg_study_table {
     cg_map_column *columns; // [column_count]; the first holds the IDs
     const cg_map_column *rank;
     double rank_limit;
+    cg_file new_file; // for a format that needs it
 
     size_t fact_count; // the conditions, then the study's summary
     cg_map_fact facts[CG_STUDY_FACTS];

@@ -27,14 +27,6 @@ typedef struct job {
     cg_fireflow found;
 } job;
 
-static cg_status refuse_tank(const job *j, const char *name, int node, cg_error *err)
-{
-    if (node < j->model->junction_count)
-        return CG_OK;
-    return cg_params_fail(&j->call->params, name, err, "names '%.100s', which is a tank or a reservoir, not a junction",
-                          j->model->nodes[node].id);
-}
-
 static cg_status read_hydrants(job *j, cg_error *err)
 {
     const cg_params *params = &j->call->params;
@@ -45,38 +37,10 @@ static cg_status read_hydrants(job *j, cg_error *err)
     if (!cJSON_IsArray(cg_params_get(params, "nodes")))
         nodes.count = j->model->junction_count;
     for (int i = 0; i < nodes.count; i++)
-        CG_TRY(refuse_tank(j, "nodes", nodes.index[i], err));
+        CG_TRY(cg_study_refuse_tank(params, "nodes", j->model, nodes.index[i], err));
     j->options.hydrants = nodes.index;
     j->options.hydrant_count = nodes.count;
     return nodes.count > 0 ? CG_OK : cg_params_fail(params, "nodes", err, "must name at least one junction");
-}
-
-static cg_status read_required(job *j, cg_error *err)
-{
-    const cg_params *params = &j->call->params;
-    const double most = cg_member_find(params->members, "required")->most, flow_per_cfs = j->model->units.flow_per_cfs;
-    const cJSON *required = cg_params_get(params, "required");
-    double *required_cfs = cg_call_alloc(j->call, (size_t)j->model->junction_count, sizeof *required_cfs, err);
-    if (!required_cfs)
-        return err->status;
-    j->options.required_cfs = required_cfs;
-    j->has_required = required != NULL;
-    if (!cJSON_IsObject(required))
-        CG_TRY(cg_params_number(params, "required", &j->required, err));
-    for (int i = 0; i < j->model->junction_count; i++)
-        required_cfs[i] = j->required / flow_per_cfs;
-    for (const cJSON *entry = cJSON_IsObject(required) ? required->child : NULL; entry; entry = entry->next) {
-        int node = CG_NONE;
-        CG_TRY(cg_network_find(params, "required", j->model, CG_NODES, entry->string, &node, err));
-        CG_TRY(refuse_tank(j, "required", node, err));
-        if (!cJSON_IsNumber(entry) || !(entry->valuedouble >= 0 && entry->valuedouble <= most))
-            return cg_params_fail(params, "required", err, "must give '%.100s' a flow from 0 to %g", entry->string,
-                                  most);
-        if (!isnan(required_cfs[node]))
-            return cg_params_fail(params, "required", err, "names '%.100s' twice", entry->string);
-        required_cfs[node] = entry->valuedouble / flow_per_cfs;
-    }
-    return CG_OK;
 }
 
 static cg_status read_limits(job *j, cg_error *err)
@@ -215,7 +179,8 @@ static cg_status run(job *j, cg_error *err)
     CG_TRY(read_limits(j, err));
     CG_TRY(read_hydrants(j, err));
     CG_TRY(cg_study_shard_param(&j->call->params, &j->options.hydrants, &j->options.hydrant_count, err));
-    CG_TRY(read_required(j, err));
+    j->has_required = cg_params_get(&j->call->params, "required") != NULL;
+    CG_TRY(cg_study_required_param(j->call, j->model, &j->required, &j->options.required_cfs, err));
     CG_TRY(cg_study_start(&request, &j->study, err));
     CG_TRY(cg_fireflow_run(&j->study, &j->options, &j->found, err));
     return write_result(j, err);

@@ -3,6 +3,7 @@
 #include "methods/study/study.h"
 #include "proto/shard.h"
 
+#include <math.h>
 #include <string.h>
 
 cg_status cg_study_time_param(const cg_params *params, int *at_s, cg_error *err)
@@ -49,6 +50,44 @@ cg_status cg_study_pressure_limit_param(cg_call *call, const cg_model *model, do
     const cg_units *units = &model->units;
     *limit = (units->si ? 14 : 20) * (units->pressure_per_ft / units->emitter_pressure_per_ft);
     return cg_params_number(&call->params, "min_pressure", limit, err);
+}
+
+cg_status cg_study_refuse_tank(const cg_params *params, const char *name, const cg_model *model, int node,
+                               cg_error *err)
+{
+    if (node < model->junction_count)
+        return CG_OK;
+    return cg_params_fail(params, name, err, "names '%.100s', which is a tank or a reservoir, not a junction",
+                          model->nodes[node].id);
+}
+
+cg_status cg_study_required_param(cg_call *call, const cg_model *model, double *for_all, const double **out,
+                                  cg_error *err)
+{
+    const cg_params *params = &call->params;
+    const double most = cg_member_find(params->members, "required")->most, flow_per_cfs = model->units.flow_per_cfs;
+    const cJSON *required = cg_params_get(params, "required");
+    double *required_cfs = cg_call_alloc(call, (size_t)model->junction_count, sizeof *required_cfs, err);
+    if (!required_cfs)
+        return err->status;
+    *out = required_cfs;
+    *for_all = NAN;
+    if (!cJSON_IsObject(required))
+        CG_TRY(cg_params_number(params, "required", for_all, err));
+    for (int i = 0; i < model->junction_count; i++)
+        required_cfs[i] = *for_all / flow_per_cfs;
+    for (const cJSON *entry = cJSON_IsObject(required) ? required->child : NULL; entry; entry = entry->next) {
+        int node = CG_NONE;
+        CG_TRY(cg_network_find(params, "required", model, CG_NODES, entry->string, &node, err));
+        CG_TRY(cg_study_refuse_tank(params, "required", model, node, err));
+        if (!cJSON_IsNumber(entry) || !(entry->valuedouble >= 0 && entry->valuedouble <= most))
+            return cg_params_fail(params, "required", err, "must give '%.100s' a flow from 0 to %g", entry->string,
+                                  most);
+        if (!isnan(required_cfs[node]))
+            return cg_params_fail(params, "required", err, "names '%.100s' twice", entry->string);
+        required_cfs[node] = entry->valuedouble / flow_per_cfs;
+    }
+    return CG_OK;
 }
 
 cg_status cg_study_shard_param(const cg_params *params, const int **elements, int *count, cg_error *err)

@@ -128,8 +128,7 @@ static cg_status write_table(cg_call *call, const cg_model *model, const cg_stud
     return CG_OK;
 }
 
-// Without the last bits that a change of units leaves, so that 20 psi reads 20.
-static double tidied(double value)
+double cg_study_tidied(double value)
 {
     char text[32];
     snprintf(text, sizeof text, "%.14g", value);
@@ -147,7 +146,7 @@ static void write_conditions(cg_writer *writer, const cg_study *study, const cg_
     cg_write_double(writer, "total_demand", study->total_demand_cfs * study->model->units.flow_per_cfs);
     for (const cg_study_condition *c = report->conditions; c && c->name; c++)
         if (!isnan(c->value))
-            cg_write_double(writer, c->name, tidied(c->value));
+            cg_write_double(writer, c->name, cg_study_tidied(c->value));
     cg_write_end(writer);
 }
 

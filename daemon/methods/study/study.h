@@ -26,6 +26,14 @@ cg_status cg_study_time_param(const cg_params *params, int *at_s, cg_error *err)
 // `min_pressure`, in the file's unit of pressure; 20 psi or 14 m if absent.
 cg_status cg_study_pressure_limit_param(cg_call *call, const cg_model *model, double *limit, cg_error *err);
 
+// `required`: each junction's fire flow in cfs, NaN for none; and in the file's unit the one flow for all, or NaN.
+cg_status cg_study_required_param(cg_call *call, const cg_model *model, double *for_all, const double **out,
+                                  cg_error *err);
+
+// Fails on the field `name` unless the node is a junction.
+cg_status cg_study_refuse_tank(const cg_params *params, const char *name, const cg_model *model, int node,
+                               cg_error *err);
+
 // For a study whose rows are independent: narrows its list of elements to those of `shard`, {"index", "count"}, if the
 // request has one.
 cg_status cg_study_shard_param(const cg_params *params, const int **elements, int *count, cg_error *err);
@@ -80,6 +88,9 @@ typedef struct cg_study_report {
         char text[240];
     } lines[CG_STUDY_LINES];
 } cg_study_report;
+
+// Without the last bits that a change of units leaves, so that 20 psi reads 20.
+double cg_study_tidied(double value);
 
 // Gives the report standings, all sound, for the method to fill in.
 cg_status cg_study_standings(cg_study *study, cg_study_report *report, cg_error *err);

@@ -43,6 +43,27 @@ void cg_study_release(cg_study *study)
     }
 }
 
+cg_status cg_study_restart(const cg_study_request *request, cg_study *study, cg_error *err)
+{
+    const cg_study old = *study;
+    study->blocks = NULL;
+    study->simulation = NULL;
+    cg_study_release(study);
+    const cg_status status = cg_study_start(request, study, err);
+    cg_study_block **last = &study->blocks;
+    while (*last)
+        last = &(*last)->next;
+    *last = old.blocks;
+    study->gpu = old.has_chosen ? old.gpu : study->gpu;
+    study->has_chosen = old.has_chosen;
+    study->simulation = old.simulation;
+    study->batch_count = old.batch_count;
+    study->solve_count = old.solve_count;
+    study->total_trial_count = old.total_trial_count;
+    study->batch_bytes = old.batch_bytes;
+    return status;
+}
+
 cg_status cg_study_share(cg_study *study, const cg_edit *edits, int count, cg_error *err)
 {
     cg_scenarios *base = &study->base;
@@ -175,7 +196,7 @@ cg_status cg_study_run(cg_study *study, const cg_scenarios *scenarios, const cg_
     if (!study->simulation)
         CG_TRY(create_simulation(study, study->gpu, &study->simulation, err));
     cg_batch_options own = *options;
-    own.warm_base = cg_study_warm_base(study);
+    own.warm_base = options->warm_base ? options->warm_base : cg_study_warm_base(study);
     study->batch_count++;
     return run_stage(study, study->simulation, scenarios, &own, sink, context, err);
 }

@@ -78,6 +78,10 @@ typedef struct cg_study {
 cg_status cg_study_start(const cg_study_request *request, cg_study *study, cg_error *err);
 void cg_study_release(cg_study *study); // accepts a zeroed one
 
+// Starts again with another request of the same network. What cg_study_alloc gave lasts on, and so do the backend, its
+// simulation and the counts of its work. Before any start, that needs only request.task to have been set.
+cg_status cg_study_restart(const cg_study_request *request, cg_study *study, cg_error *err);
+
 // Simulates on to a time that is not earlier. Copies of the study's pointers stay valid.
 cg_status cg_study_move_on(cg_study *study, int time_s, cg_error *err);
 
@@ -108,7 +112,8 @@ void cg_study_choose_backend(cg_study *study, const cg_scenarios *scenarios);
 cg_status cg_study_run_base(cg_study *study, const cg_batch_options *options, cg_batch_sink sink, void *context,
                             cg_error *err);
 
-// cg_batch_run on the study's backend, whatever options->gpu says. Make `scenarios` from a copy of study->base.
+// cg_batch_run on the study's backend, whatever options->gpu says. Make `scenarios` from a copy of study->base, or
+// else give the options a warm base of their own.
 cg_status cg_study_run(cg_study *study, const cg_scenarios *scenarios, const cg_batch_options *options,
                        cg_batch_sink sink, void *context, cg_error *err);
 

@@ -81,7 +81,15 @@ void cg_search_settle(cg_search *search, double value, bool is_feasible)
     search->best.is_feasible = is_feasible;
 }
 
-// Runs follow one another, and the study has reserved memory for one like them.
+cg_status cg_search_show_answer(cg_search *search, const cg_scenarios *answer, cg_error *err)
+{
+    const cg_study_request before = search->study->request;
+    cg_study_request request = before;
+    request.scenario = *answer;
+    const cg_status status = cg_study_restart(&request, search->study, err);
+    return status == CG_ERR_INPUT ? cg_study_restart(&before, search->study, err) : status;
+}
+
 static cg_status poll_run(void *owner, double done, double total, cg_error *err)
 {
     (void)done, (void)total;
@@ -90,10 +98,15 @@ static cg_status poll_run(void *owner, double done, double total, cg_error *err)
     return cg_task_poll(study->request.task, (int)(study->progress_to * steps), steps, err);
 }
 
+cg_task cg_search_side_task(const cg_search *search)
+{
+    return (cg_task){.owner = search->study, .poll = poll_run};
+}
+
 cg_status cg_search_confirm(const cg_search *search, const cg_run_options *options,
                             void (*see)(void *context, const cg_instant *instant), void *context, cg_error *err)
 {
-    cg_task task = {.owner = search->study, .poll = poll_run};
+    cg_task task = cg_search_side_task(search);
     cg_run *run = NULL;
     cg_status status = cg_run_create(search->study->request.network, options, &task, &run, err);
     for (const cg_instant *instant = NULL; status == CG_OK && !(instant && instant->is_last);) {

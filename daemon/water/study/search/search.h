@@ -70,6 +70,13 @@ bool cg_search_offer(cg_search *search, double value, bool is_feasible);
 // Replaces the best by what a single run has found of the answer.
 void cg_search_settle(cg_search *search, double value, bool is_feasible);
 
+// Starts the study again with the answer's shared edits, so that its warnings and its map are the answer's. If the
+// answer does not converge at time 0, they stay as they were.
+cg_status cg_search_show_answer(cg_search *search, const cg_scenarios *answer, cg_error *err);
+
+// For runs beside the study's, one after another: it can be cancelled, and reserves no memory.
+cg_task cg_search_side_task(const cg_search *search);
+
 // A single run on the CPU, with EPANET's own trials, which shows `see` each instant. It counts as no evaluation, and
 // may be made after the search has ended.
 cg_status cg_search_confirm(const cg_search *search, const cg_run_options *options,

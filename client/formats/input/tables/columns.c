@@ -1,0 +1,151 @@
+#include "client/formats/input/tables/columns.h"
+
+#include "client/formats/input/tables/csv_reader.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct reading {
+    const cg_wanted_column *wanted;
+    cg_known_network *network;
+    cg_csv_reader csv;
+    int places[CG_MOST_WANTED_COLUMNS]; // -1 for one that the file lacks
+    double factors[CG_MOST_WANTED_COLUMNS];
+    cg_writer lists[CG_MOST_WANTED_COLUMNS];
+} reading;
+
+static bool is_header(void *context, const cg_row *row, const cg_row *next)
+{
+    (void)next;
+    for (const cg_wanted_column *column = ((const reading *)context)->wanted; column->name; column++)
+        if (!column->is_optional && cg_find_column(row, column->headings) < 0)
+            return false;
+    return true;
+}
+
+// A node may be called Max.
+static bool is_data(void *context, const cg_csv_reader *csv, cg_row_label label, const char *text)
+{
+    (void)label, (void)text;
+    const reading *r = context;
+    const char *cell = cg_csv_cell(csv, (size_t)r->places[0]);
+    if (r->wanted->kind == CG_CELL_NODE || r->wanted->kind == CG_CELL_LINK)
+        return cg_known_id(r->network, r->wanted->kind == CG_CELL_LINK, cell) != NULL;
+    return cg_cell_is_number(cell);
+}
+
+// Brackets may also hold a remark, as in "Cost (2024)".
+static cg_status find_factor(reading *r, int c, cg_error *err)
+{
+    const cg_wanted_column *column = &r->wanted[c];
+    const cg_column_heading heading = cg_csv_heading(&r->csv, (size_t)r->places[c]);
+    const char *slash = strrchr(heading.unit, '/');
+    const char *name = !column->is_per_measure ? heading.unit : slash ? slash + 1 : "";
+    cg_unit unit;
+    r->factors[c] = 1;
+    if (column->measure == CG_MEASURE_PLAIN || !*name)
+        return CG_OK;
+    if (!cg_unit_find(name, &unit)) {
+        cg_csv_note(&r->csv, r->csv.line, "'%s' is no unit that is known, so %s is taken in the network's own", name,
+                    column->name);
+        return CG_OK;
+    }
+    CG_TRY(cg_known_factor(r->network, column->measure, heading.name, name, &r->factors[c], err));
+    r->factors[c] = column->is_per_measure ? 1 / r->factors[c] : r->factors[c];
+    return CG_OK;
+}
+
+static cg_status find_columns(reading *r, cg_error *err)
+{
+    for (int c = 0; r->wanted[c].name; c++) {
+        r->places[c] = cg_find_column(&r->csv.header, r->wanted[c].headings);
+        cg_write_list(&r->lists[c], NULL);
+        if (r->places[c] >= 0)
+            CG_TRY(find_factor(r, c, err));
+        else if (!r->wanted[c].is_optional)
+            return cg_fail(err, CG_ERR_INPUT, "there is no column '%s' in the header", r->wanted[c].name);
+    }
+    return CG_OK;
+}
+
+static cg_status take_cell(reading *r, int c, cg_error *err)
+{
+    const cg_wanted_column *column = &r->wanted[c];
+    const char *cell = cg_csv_cell(&r->csv, (size_t)r->places[c]);
+    double value = NAN;
+    if (!*cell && !column->is_optional)
+        return cg_fail(err, CG_ERR_INPUT, "this row has no %s", column->name);
+    if (column->kind == CG_CELL_NODE || column->kind == CG_CELL_LINK) {
+        const char *id = cg_known_id(r->network, column->kind == CG_CELL_LINK, cell);
+        cg_write_string(&r->lists[c], NULL, id);
+        return id ? CG_OK
+                  : cg_fail(err, CG_ERR_INPUT, "the network has no %s '%.100s'",
+                            column->kind == CG_CELL_LINK ? "link" : "node", cell);
+    }
+    if (column->kind == CG_CELL_TIME && strchr(cell, ':')) {
+        if (!cg_duration_parse(cell, &value))
+            return cg_fail(err, CG_ERR_INPUT, "%s must be a time such as 18:30, not '%.60s'", column->name, cell);
+    } else if (*cell && !cg_csv_number(&r->csv, cell, &value)) {
+        return cg_fail(err, CG_ERR_INPUT, "%s must be a number, not '%.60s'", column->name, cell);
+    } else {
+        value *= column->kind == CG_CELL_TIME ? 3600 : r->factors[c];
+    }
+    cg_write_double(&r->lists[c], NULL, value);
+    return CG_OK;
+}
+
+static cg_status take_row(reading *r, size_t width, cg_error *err)
+{
+    if (r->csv.cell_count > width)
+        return cg_fail(err, CG_ERR_INPUT, "this row has %zu cells, but the header has %zu", r->csv.cell_count, width);
+    for (int c = 0; r->wanted[c].name; c++)
+        if (r->places[c] >= 0)
+            CG_TRY(take_cell(r, c, err));
+    return CG_OK;
+}
+
+static cg_status at_line(const reading *r, cg_status status, cg_error *err)
+{
+    if (status != CG_OK)
+        err->line = r->csv.line;
+    return status;
+}
+
+static cg_status send_columns(reading *r, cg_writer *params, cg_error *err)
+{
+    CG_TRY(cg_csv_start(&r->csv, err));
+    CG_TRY(at_line(r, find_columns(r, err), err));
+    const size_t width = r->csv.cell_count;
+    CG_TRY(cg_csv_read_row(&r->csv, err));
+    if (r->csv.cell_count == 0)
+        return cg_fail(err, CG_ERR_INPUT, "the file has no rows below its header");
+    while (r->csv.cell_count > 0) {
+        CG_TRY(at_line(r, take_row(r, width, err), err));
+        CG_TRY(cg_csv_read_row(&r->csv, err));
+    }
+    for (int c = 0; r->wanted[c].name; c++) {
+        cg_write_end(&r->lists[c]);
+        if (cg_writer_status(&r->lists[c]) != CG_OK)
+            return cg_fail(err, CG_ERR_MEMORY, "no memory for the table");
+        if (r->places[c] >= 0)
+            cg_write_raw(params, r->wanted[c].name, r->lists[c].text.data, r->lists[c].text.size);
+    }
+    return cg_csv_check_numbers(&r->csv, err);
+}
+
+cg_status cg_columns_send(cg_client *client, const char *path, const cg_wanted_column *columns,
+                          cg_known_network *network, cg_writer *params)
+{
+    cg_line_reader lines = {0};
+    reading r = {.wanted = columns, .network = network, .csv = {.lines = &lines, .kind = {is_header, is_data, &r}}};
+    cg_status status = cg_line_reader_open(&lines, path, &client->err);
+    if (status == CG_OK)
+        status = send_columns(&r, params, &client->err);
+    if (status != CG_OK)
+        client->blamed_path = path;
+    for (int c = 0; c < CG_MOST_WANTED_COLUMNS; c++)
+        cg_writer_free(&r.lists[c]);
+    cg_csv_reader_free(&r.csv);
+    cg_line_reader_close(&lines);
+    return status;
+}

@@ -1,0 +1,21 @@
+// A CSV file whose columns, found by their headings in any order and letter case, are sent as lists.
+#pragma once
+#include "client/formats/input/tables/known_network.h"
+
+typedef enum cg_cell_kind { CG_CELL_NUMBER, CG_CELL_NODE, CG_CELL_LINK, CG_CELL_TIME } cg_cell_kind;
+
+enum { CG_MOST_WANTED_COLUMNS = 4 };
+
+typedef struct cg_wanted_column {
+    const char *name;     // of its list
+    const char *headings; // as cg_find_column takes them
+    cg_cell_kind kind;    // a time is H:MM or hours, and is sent as seconds
+    cg_measure measure;   // of a number: a unit in the heading is converted to the network's
+    bool is_per_measure;  // the number is a price, and its unit may end in "/ft" or the like
+    bool is_optional;     // and so is each of its cells
+} cg_wanted_column;
+
+// Writes a list for each column that the file has, into the writer's open object. `columns` ends with a NULL name.
+// Fails if the file has no rows, or an ID that the network lacks; client->blamed_path then names the file.
+cg_status cg_columns_send(cg_client *client, const char *path, const cg_wanted_column *columns,
+                          cg_known_network *network, cg_writer *params);

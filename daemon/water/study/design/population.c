@@ -1,0 +1,276 @@
+#include "water/study/design/population.h"
+
+#include "water/study/design/anneal.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+
+enum { MOST_MOVES = 8192, WAIVING_ROUND = 40 };
+static const size_t most_chain_bytes = (size_t)256 << 20;
+static const double front_from = 0.5, waiving_by = 0.25; // shares of the budget
+
+static void copy_design(const cg_population *p, cg_rank *to, const cg_rank *from)
+{
+    memcpy(to, from, (size_t)p->problem.pipe_count);
+}
+
+// Enough that a round fills the backend, and few enough that each gets its rounds.
+static int count_chains(const cg_population *p, int move_room)
+{
+    const cg_design_problem *problem = &p->problem;
+    const cg_search *search = problem->search;
+    const double per_chain =
+        ((double)move_room * problem->case_count + 20.0 * problem->fire_count) * problem->time_count;
+    const double filling = (search->study->gpu ? 48000 : 6000) / per_chain;
+    const double affordable = search->most_evaluations / (200 * per_chain / problem->time_count);
+    const double fitting = (double)most_chain_bytes / (double)cg_chain_size_bytes(problem, move_room);
+    return (int)fmax(fmin(fmin(ceil(filling), 1024), fmin(affordable, fitting)), 1);
+}
+
+static cg_status allocate(cg_population *p, cg_error *err)
+{
+    const cg_design_problem *problem = &p->problem;
+    const size_t pipes = (size_t)problem->pipe_count;
+    const int move_room = 2 * problem->pipe_count < MOST_MOVES ? 2 * problem->pipe_count : MOST_MOVES;
+    cg_search_choose_backend(problem->search, &(cg_scenarios){.count = 2 * MOST_MOVES});
+    p->chain_count = count_chains(p, move_room);
+    p->chains = cg_design_alloc(problem, (size_t)p->chain_count, sizeof *p->chains, err);
+    p->was_kept = cg_design_alloc(problem, (size_t)problem->row_count, sizeof *p->was_kept, err);
+    p->nearest = cg_design_alloc(problem, 1, pipes, err);
+    p->records = cg_design_alloc(problem, CG_RECORDS, pipes, err);
+    if (!p->chains || !p->was_kept || !p->nearest || !p->records)
+        return err->status;
+    for (int i = 0; i < p->chain_count; i++) {
+        CG_TRY(cg_chain_init(problem, move_room, &p->chains[i], err));
+        p->chains[i].random = cg_random_stream(problem->search->seed, i);
+    }
+    CG_TRY(cg_trial_bench_init(problem, p->chain_count * move_room, &p->bench, err));
+    CG_TRY(cg_elite_init(problem, (int)fmin(fmax(p->chain_count, 12), 128), &p->elite, err));
+    if (problem->options->wants_front)
+        CG_TRY(cg_front_init(problem, &p->front, err));
+    return cg_fires_init(problem, p->chains, &p->fires, err);
+}
+
+static void note_design(cg_population *p, cg_chain *chain, const cg_solved_design *design)
+{
+    const cg_design_problem *problem = &p->problem;
+    const double shortfall = cg_design_shortfall(problem, design);
+    for (int r = 0; p->record_count == 0 && r < problem->row_count; r++)
+        p->was_kept[r] |= design->slacks[r] >= 0;
+    if (shortfall < p->least_shortfall) {
+        p->least_shortfall = shortfall;
+        copy_design(p, p->nearest, design->ranks);
+    }
+    if (shortfall > 0)
+        return;
+    if (p->bench.wants_resilience)
+        cg_front_offer(problem, &p->front, design);
+    if (design->cost < chain->best_value) {
+        chain->best_value = design->cost;
+        copy_design(p, chain->best, design->ranks);
+    }
+    if (design->cost < p->record_cost) {
+        p->record_cost = design->cost;
+        copy_design(p, cg_record_of(p, p->record_count++), design->ranks);
+        cg_search_offer(problem->search, design->cost, true);
+    }
+}
+
+// Solves each chain's `tried`. *is_whole is false if the search ended first.
+static cg_status try_designs(cg_population *p, int count, bool must_finish, bool *is_whole, cg_error *err)
+{
+    cg_search *search = p->problem.search;
+    CG_TRY(cg_try_designs(&p->bench, p->chains, count, must_finish, err));
+    for (int i = 0; i < count && p->problem.fire_count > 0 && (must_finish || cg_search_goes_on(search)); i++)
+        CG_TRY(cg_fires_try_design(&p->fires, &p->chains[i].tried, err));
+    *is_whole = must_finish || cg_search_goes_on(search);
+    for (int i = 0; i < count && *is_whole; i++)
+        note_design(p, &p->chains[i], &p->chains[i].tried);
+    return CG_OK;
+}
+
+static cg_status try_ends(cg_population *p, cg_error *err)
+{
+    const cg_rank *ends[] = {p->problem.widest, p->problem.existing};
+    for (int i = 0; i < 2; i++) {
+        bool is_whole = true;
+        copy_design(p, p->chains->tried.ranks, ends[i]);
+        CG_TRY(try_designs(p, 1, true, &is_whole, err));
+    }
+    p->chains->best_value = INFINITY;
+    return CG_OK;
+}
+
+cg_status cg_population_start(cg_search *search, const cg_design_options *options, cg_population *out, cg_error *err)
+{
+    *out = (cg_population){.least_shortfall = INFINITY, .record_cost = INFINITY};
+    CG_TRY(cg_design_problem_start(search, options, &out->problem, err));
+    CG_TRY(allocate(out, err));
+    return try_ends(out, err);
+}
+
+static double between(cg_random *random, double low, double high)
+{
+    return low * pow(high / low, cg_random_fraction(random));
+}
+
+// Starts from a design on the front, with a worth of resilience like the front's slope there.
+static void begin_on_front(cg_population *p, cg_chain *chain)
+{
+    const int at = cg_random_below(&chain->random, p->front.count);
+    const cg_solved_design *designs = p->front.designs;
+    const cg_solved_design *low = &designs[at > 0 ? at - 1 : at],
+                           *high = &designs[at + 1 < p->front.count ? at + 1 : at];
+    const double slope = high > low ? (high->cost - low->cost) / (high->resilience - low->resilience) : low->cost + 1;
+    copy_design(p, chain->tried.ranks, designs[at].ranks);
+    chain->resilience_worth = slope * between(&chain->random, 0.3, 3);
+    chain->first_heat = between(&chain->random, 0.02, 0.2);
+    chain->lifetime = 6;
+}
+
+static void begin_life(cg_population *p, cg_chain *chain)
+{
+    const cg_design_problem *problem = &p->problem;
+    cg_random *random = &chain->random;
+    const double spent = cg_search_spent(problem->search) / (problem->options->wants_front ? front_from : 1);
+    if (chain->best_value < INFINITY && chain->resilience_worth == 0) {
+        cg_elite_offer(&p->elite, chain->best, chain->best_value);
+    }
+    chain->best_value = INFINITY;
+    chain->age = 0;
+    chain->reach = problem->pipe_count;
+    if (p->front.count > 0) {
+        begin_on_front(p, chain);
+    } else if (p->elite.count == 0 || cg_random_chance(random, 0.2 * (1 - 2 * spent))) {
+        copy_design(p, chain->tried.ranks, problem->options->keeps_existing ? problem->existing : problem->widest);
+        memset(chain->rows, 0, (size_t)problem->row_count * sizeof *chain->rows);
+        chain->first_heat = between(random, 0.3, 1);
+        chain->lifetime =
+            (int)30 + (problem->options->keeps_existing ? 0 : problem->options->size_count);
+    } else {
+        cg_elite_breed(&p->elite, random, 1 + (int)(4 * spent), chain->tried.ranks);
+        chain->first_heat = between(random, 0.05, 0.5);
+        chain->lifetime = (int)12;
+    }
+}
+
+// A life is cut short to end with the budget.
+static void set_heat(const cg_population *p, cg_chain *chain)
+{
+    const double last_heat = 0.01;
+    const double rounds_left = (1 - cg_search_spent(p->problem.search)) / (1.2 * p->round_share + 1e-12);
+    if (chain->lifetime > chain->age + rounds_left)
+        chain->lifetime = chain->age + (int)fmax(rounds_left, 1);
+    const double progress = chain->lifetime > 1 ? (double)chain->age / (chain->lifetime - 1) : 1;
+    chain->heat = chain->first_heat * pow(last_heat / chain->first_heat, progress);
+}
+
+static void list_moves(void *context, int i)
+{
+    cg_population *p = context;
+    cg_chain_list_moves(&p->problem, &p->chains[i]);
+}
+
+static void walk(void *context, int i)
+{
+    const cg_population *p = context;
+    cg_chain *chain = &p->chains[i];
+    if (p->walk == 0)
+        cg_anneal_prepare(&p->problem, chain);
+    else
+        cg_anneal_judge(&p->problem, chain);
+    const bool is_late = 4 * (chain->age + 1) > 3 * chain->lifetime;
+    cg_anneal_walk(&p->problem, chain, (int)20, is_late && p->walk >= 1);
+}
+
+// The last check of a round is also the first of a new life.
+static cg_status end_round(cg_population *p, bool *is_whole, cg_error *err)
+{
+    int newborn_count = 0;
+    for (cg_chain *chain = p->chains; chain < p->chains + p->chain_count; chain++) {
+        if (chain->lifetime > 0)
+            cg_anneal_judge(&p->problem, chain);
+        if (++chain->age < chain->lifetime)
+            continue;
+        begin_life(p, chain);
+        const cg_chain born = *chain;
+        *chain = p->chains[newborn_count];
+        p->chains[newborn_count++] = born;
+    }
+    CG_TRY(try_designs(p, newborn_count, false, is_whole, err));
+    for (int i = 0; i < newborn_count; i++)
+        cg_anneal_take_tried(&p->chains[i]);
+    return CG_OK;
+}
+
+static cg_status run_round(cg_population *p, bool *is_whole, cg_error *err)
+{
+    cg_search *search = p->problem.search;
+    cg_pool *pool = p->problem.options->request.pool;
+    const int walks = (int)4;
+    for (int i = 0; i < p->chain_count; i++)
+        set_heat(p, &p->chains[i]);
+    cg_pool_run(pool, p->chain_count, list_moves, p);
+    CG_TRY(cg_try_moves(&p->bench, p->chains, p->chain_count, err));
+    for (int i = 0; i < p->chain_count && p->problem.fire_count > 0 && cg_search_goes_on(search); i++)
+        CG_TRY(cg_fires_try_moves(&p->fires, &p->chains[i], err));
+    *is_whole = cg_search_goes_on(search);
+    for (p->walk = 0; p->walk < walks && *is_whole; p->walk++) {
+        cg_pool_run(pool, p->chain_count, walk, p);
+        CG_TRY(try_designs(p, p->chain_count, false, is_whole, err));
+    }
+    return CG_OK;
+}
+
+// If nothing has kept all the limits by now, the search does without those that no design has kept.
+static cg_status waive_unkept(cg_population *p, cg_error *err)
+{
+    const cg_design_problem *problem = &p->problem;
+    bool waives = false;
+    for (int r = 0; r < problem->row_count; r++) {
+        waives |= !p->was_kept[r] && !problem->is_waived[r];
+        problem->is_waived[r] |= !p->was_kept[r];
+    }
+    if (!waives)
+        return CG_OK;
+    p->least_shortfall = INFINITY;
+    for (int i = 0; i < p->chain_count; i++)
+        p->chains[i].lifetime = 0;
+    return try_ends(p, err);
+}
+
+static cg_status turn_to_front(cg_population *p, cg_error *err)
+{
+    const cg_rank *starts[] = {cg_record_of(p, p->record_count - 1), p->problem.widest};
+    p->bench.wants_resilience = true;
+    for (int i = 0; i < 2; i++) {
+        bool is_whole = true;
+        copy_design(p, p->chains->tried.ranks, starts[i]);
+        CG_TRY(try_designs(p, 1, true, &is_whole, err));
+    }
+    for (int i = 0; i < p->chain_count; i++)
+        p->chains[i].lifetime = 0;
+    return CG_OK;
+}
+
+cg_status cg_population_search(cg_population *p, cg_error *err)
+{
+    cg_search *search = p->problem.search;
+    const bool wants_front = p->problem.options->wants_front;
+    const double least_cost = cg_design_cost(&p->problem, p->problem.existing);
+    for (bool is_whole = true; is_whole && (wants_front || p->record_cost > least_cost); p->round++) {
+        const double spent = cg_search_spent(search);
+        if (p->record_count == 0 && (p->round >= WAIVING_ROUND || (spent >= waiving_by && p->round > 0)))
+            CG_TRY(waive_unkept(p, err));
+        if (wants_front && !p->bench.wants_resilience && p->record_count > 0 &&
+            (spent >= front_from || p->record_cost == least_cost))
+            CG_TRY(turn_to_front(p, err));
+        CG_TRY(end_round(p, &is_whole, err));
+        if (is_whole)
+            CG_TRY(run_round(p, &is_whole, err));
+        p->round_share = cg_search_spent(search) - spent;
+    }
+    return CG_OK;
+}
