@@ -151,6 +151,11 @@ double cg_exponent_of(double x)
     return double(int(unpackDouble2x32(x).y >> 20) - 1023);
 }
 
+double cg_mantissa_of(double x)
+{
+    return packDouble2x32(unpackDouble2x32(x) & uvec2(~0u, 0xFFFFFu) | uvec2(0u, 0x3FF00000u));
+}
+
 double cg_times_two_to(double x, double power)
 {
     return packDouble2x32(unpackDouble2x32(x) + uvec2(0u, uint(int(power) << 20)));

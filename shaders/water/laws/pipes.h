@@ -54,7 +54,7 @@ CG_FN cg_slopes cg_darcy_slopes(cg_wide q, cg_wide resistance, cg_wide diameter_
 CG_FN cg_slopes cg_friction_slopes(cg_lane s, int k, cg_wide resistance, cg_wide q)
 {
     if (NET(headloss) == CG_HAZEN_WILLIAMS) {
-        cg_wide secant = resistance * cg_series_pow(q, cg_splat(CG_HW_POWER - 1.0));
+        cg_wide secant = resistance * cg_hazen_williams_pow(q);
         return cg_power_slopes(secant, CG_HW_POWER, NET(gradient_floor));
     }
     if (NET(headloss) == CG_CHEZY_MANNING)

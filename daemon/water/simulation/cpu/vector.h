@@ -83,6 +83,11 @@ CG_FN cg_wide cg_exponent_of(cg_wide x)
     return (cg_wide)(((cg_bits)x >> 52) + (cg_bits)rounder) - (CG_ROUNDER + 1023.0);
 }
 
+CG_FN cg_wide cg_mantissa_of(cg_wide x)
+{
+    return (cg_wide)(((cg_bits)x & 0xFFFFFFFFFFFFF) | 0x3FF0000000000000);
+}
+
 CG_FN cg_wide cg_times_two_to(cg_wide x, cg_wide power)
 {
     return (cg_wide)((cg_bits)x + ((cg_bits)(power + CG_ROUNDER) << 52));
