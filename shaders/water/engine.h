@@ -18,7 +18,7 @@
 // clang-format off
 #include "shaders/water/laws/constants.h"
 #include "shaders/water/laws/series.h"
-#include "shaders/water/laws/formulas.h"
+#include "shaders/water/laws/resistance.h"
 #include "shaders/water/links.h"
 #include "shaders/water/laws/curves.h"
 #include "shaders/water/round/movement.h"
@@ -40,6 +40,7 @@
 #include "shaders/water/round/trial.h"
 #include "shaders/water/round/judge.h"
 #include "shaders/water/round/edits.h"
+#include "shaders/water/round/bulk_edits.h"
 #include "shaders/water/round/load.h"
 #include "shaders/water/round/start.h"
 #include "shaders/water/logic/quirks.h"

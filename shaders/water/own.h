@@ -6,7 +6,7 @@
 CG_STRUCT(cg_own)
 {
     double error; // the latest trial's relative flow change
-    int phase, flags, scenario;
+    int phase, flags, scenario, ring_row;
     int start_s, time_s, step_end_s;
     int edits_from_s, next_edit_s; // edits before the first have been made
     int instant, mark, period;

@@ -147,6 +147,47 @@ Test(batch_engine, bits_do_not_depend_on_the_workgroup_shape)
                            (cg_batch_options){.gpu = gpu, .shape = {1, 1}, .duration_s = 7200}, 4);
 }
 
+// Scenario i takes row i of the cells as shared edits, or the same changes as its own.
+static void expect_table_to_match_lists(cg_batch_options options)
+{
+    enum { WIDE = 40 };
+    cg_network *network = water_town(61, CG_HAZEN_WILLIAMS, 0);
+    const int kinds[] = {CG_EDIT_DIAMETER, CG_EDIT_BASE_DEMAND, CG_EDIT_ROUGHNESS, CG_EDIT_MINOR_LOSS};
+    static cg_edit shared[WIDE], listed[COUNT * WIDE];
+    static double cells[COUNT * WIDE];
+    int first[COUNT + 1] = {0}, count = 0;
+    unsigned short seed[3] = {7, 8, 9};
+    for (int c = 0; c < WIDE; c++) { // several reach one element, some twice in one way
+        shared[c] = cg_edit_of(kinds[c % 4], nrand48(seed) % 12, c % 4 == 3 ? CG_SET : CG_SCALE, 0);
+        shared[c].column = c;
+        shared[c].factor = 1;
+    }
+    for (int i = 0; i < COUNT * WIDE; i++) {
+        const cg_edit *edit = &shared[i % WIDE];
+        cells[i] = i % 7 == 0 ? NAN : 0.8 + 0.4 * erand48(seed);
+        if (!isnan(cells[i]))
+            listed[count++] = cg_edit_of(edit->kind, edit->index, edit->operation, cells[i]);
+        first[i / WIDE + 1] = count;
+    }
+    const cg_scenarios table = {COUNT, WIDE, shared, .column_count = WIDE, .cells = cells};
+    water_batch wide = water_run_batch(network, &table, options);
+    water_batch each =
+        water_run_batch(network, &(cg_scenarios){COUNT, .listed_first = first, .listed = listed}, options);
+    cr_expect_arr_neq(wide.values, wide.values + wide.width, wide.width * sizeof(double));
+    for (int v = 0; v < COUNT * wide.width; v++) // a fused product may round otherwise
+        cr_assert_float_eq(wide.values[v], each.values[v], 1e-7, "value %d", v);
+    water_batch_free(&wide);
+    water_batch_free(&each);
+    cg_network_destroy(network);
+}
+
+Test(batch_engine, a_wide_table_gives_what_the_same_edits_do_one_by_one)
+{
+    expect_table_to_match_lists((cg_batch_options){0});
+    expect_table_to_match_lists((cg_batch_options){.duration_s = 7200});
+    expect_table_to_match_lists((cg_batch_options){.gpu = rig_gpu()});
+}
+
 Test(batch_engine, a_day_in_hourly_calls_has_the_bits_of_one_call)
 {
     cg_network *network = water_town(61, CG_HAZEN_WILLIAMS, 24);

@@ -4,6 +4,11 @@
 
 #include <string.h>
 
+typedef double cg_real;
+#define cg_real_log(x) log(x)
+#define cg_real_exp(x) exp(x)
+#include "shaders/water/laws/resistance.h"
+
 // A plain value of the element that the engine numbers k.
 #define COPY_VALUE(element, number, code, name) net->name[k] = (element)->name;
 

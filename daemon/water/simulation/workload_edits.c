@@ -78,29 +78,53 @@ static double engine_offset(const cg_network *network, const cg_edit *edit)
     return edit->offset;
 }
 
+// Of the shared edits, those that shaders/water/round/bulk_edits.h takes come first.
+typedef enum part { BULK_PIPES, BULK_DEMANDS, ONE_BY_ONE } part;
+
+#define IS_KIND(X, number, code, name) || edit->kind == (number)
+
+static part part_of(const cg_network *network, const cg_edit *edit)
+{
+    if (edit->time_s != CG_NONE)
+        return ONE_BY_ONE;
+    if (false CG_LINK_VALUES(IS_KIND, _))
+        return network->link_at[edit->index] < network->net.pipe_slots ? BULK_PIPES : ONE_BY_ONE;
+    return edit->kind == CG_EDIT_BASE_DEMAND ? BULK_DEMANDS : ONE_BY_ONE;
+}
+
 typedef struct key {
+    part part;
     int index, time_s, place;
 } key;
 
 static int compare_keys(const void *left, const void *right)
 {
     const key *a = left, *b = right;
+    if (a->part != b->part)
+        return (int)a->part - (int)b->part;
     if (a->index != b->index)
         return a->index - b->index;
     return a->time_s != b->time_s ? (a->time_s > b->time_s ? 1 : -1) : a->place - b->place;
 }
 
-static void fill_list(const cg_network *network, const cg_edit *edits, int count, key *keys, cg_workload *job, int e)
+static void fill_list(const cg_network *network, const cg_edit *edits, int count, key *keys, cg_workload *job, int e,
+                      bool may_be_bulk)
 {
-    for (int i = 0; i < count; i++)
-        keys[i] =
-            (key){engine_index(network, &edits[i]), edits[i].time_s == CG_AT_ADVANCE ? CG_NEVER_S : edits[i].time_s, i};
+    for (int i = 0; i < count; i++) {
+        const cg_edit *edit = &edits[i];
+        may_be_bulk &= edit->time_column == CG_NONE; // what follows it may have to come after it
+        const part part = may_be_bulk ? part_of(network, edit) : ONE_BY_ONE;
+        keys[i] = (key){part, part == ONE_BY_ONE ? engine_index(network, edit) : edit->index,
+                        edit->time_s == CG_AT_ADVANCE ? CG_NEVER_S : edit->time_s, i};
+        job->bulk_pipe_edit_count += part == BULK_PIPES;
+        job->bulk_edit_count += part != ONE_BY_ONE;
+    }
     if (count > 1)
         qsort(keys, (size_t)count, sizeof *keys, compare_keys);
     for (int i = 0; i < count; i++, e++) {
         const cg_edit *edit = &edits[keys[i].place];
         job->edit_kind[e] = edit->kind;
-        job->edit_index[e] = keys[i].index;
+        job->edit_index[e] = engine_index(network, edit);
         job->edit_operation[e] = edit->operation;
         job->edit_column[e] = edit->column;
         // A source that starts or ends cuts no hydraulic step, so that it leaves the flows as they were.
@@ -121,11 +145,11 @@ bool cg_fill_edits(const cg_network *network, const cg_workload_request *request
         return false;
     if (job->series_count > 0)
         memcpy(job->series, scenarios->series, (size_t)job->series_count * sizeof(double));
-    fill_list(network, scenarios->shared, scenarios->shared_count, keys, job, 0);
+    fill_list(network, scenarios->shared, scenarios->shared_count, keys, job, 0, true);
     job->edit_first[0] = job->shared_edit_count;
     for (int i = 0; i < job->listed_count; i++) {
         const int *first = scenarios->listed_first + request->first + i;
-        fill_list(network, scenarios->listed + first[0], first[1] - first[0], keys, job, job->edit_first[i]);
+        fill_list(network, scenarios->listed + first[0], first[1] - first[0], keys, job, job->edit_first[i], false);
         job->edit_first[i + 1] = job->edit_first[i] + first[1] - first[0];
     }
     free(keys);

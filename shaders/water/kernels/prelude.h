@@ -114,6 +114,7 @@ int cg_lane_at(int place)
         for (int i##_n = 0, i = i##_at; i##_n < CG_AT_ONCE; i##_n++, i = min(i + 1, i##_last))
 #define CG_ONCE(i, x) (i##_n > 0 && i##_at + i##_n > i##_last ? cg_uniform(0.0) : cg_uniform(x))
 #define CG_EACH_LANE
+#define CG_GROUP_LANES width
 #define CG_LANES_HERE 1
 #define CG_LANE_HERE 0
 #define CG_LANES_WHERE(test) (test)
@@ -138,13 +139,14 @@ int cg_lane_at(int place)
 #define cg_clamp(x, low, high) cg_min(cg_max(x, low), high)
 #define cg_sqrt(x) sqrt(x)
 #define cg_nearest(x) roundEven(x)
-#define cg_log(x) cg_series_log(x)
-#define cg_exp(x) cg_series_exp(x)
+#define cg_real_log(x) cg_series_log(x)
+#define cg_real_exp(x) cg_series_exp(x)
 #define cg_pow(x, power) cg_series_pow(x, power)
 
 // By the bits, because GLSL need not keep NaNs in arithmetic.
 #define CG_NAN packDouble2x32(uvec2(0u, 0x7FF80000u + uint(zero_at_run_time < 0)))
 #define cg_is_nan(x) ((unpackDouble2x32(x).y & 0x7FF00000u) == 0x7FF00000u)
+#define cg_is_number(x) (!cg_is_nan(x))
 
 double cg_exponent_of(double x)
 {

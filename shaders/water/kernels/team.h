@@ -20,16 +20,28 @@ void cg_open_ballots()
     cg_barrier(); // before the first vote
 }
 
-int cg_vote(int slot, int bits)
+int cg_read_votes(int slot)
 {
-    if (bits != 0)
-        atomicOr(ballots[ballot_box][slot], bits);
     cg_barrier(); // before the votes are counted
     int result = ballots[ballot_box][slot];
     if (CG_LEADS)
         ballots[(ballot_box + 2) % 3][CG_THREAD] = 0;
     ballot_box = (ballot_box + 1) % 3;
     return result;
+}
+
+int cg_vote(int slot, int bits)
+{
+    if (bits != 0)
+        atomicOr(ballots[ballot_box][slot], bits);
+    return cg_read_votes(slot);
+}
+
+int cg_count_lanes(int s, bool chosen)
+{
+    if (CG_LEADS && chosen)
+        atomicAdd(ballots[ballot_box][0], 1);
+    return cg_read_votes(0);
 }
 
 #define cg_team_or(s, bits) cg_vote(CG_TEAM, bits)

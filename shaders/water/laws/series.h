@@ -1,5 +1,6 @@
 // The logarithm and the exponential to full double precision, without branches. GLSL has neither in doubles, and the
-// C library's do not vectorise. The prelude supplies cg_exponent_of, cg_mantissa_of and cg_times_two_to, which work on the bits.
+// C library's do not vectorise. The prelude supplies cg_exponent_of, cg_mantissa_of and cg_times_two_to, which work on
+// the bits.
 #ifndef CG_WATER_SERIES_H
 #define CG_WATER_SERIES_H
 
@@ -29,8 +30,10 @@ CG_FN cg_wide cg_series_exp2(cg_wide x)
     cg_wide t = x - k;
     cg_wide u = t * t;
     cg_wide v = u * u;
-    cg_wide low = CG_CUBIC(t, u, 1.0, CG_DIGITS(0, 693147180, 559949983), CG_DIGITS(0, 240226506, 959100982), CG_DIGITS(0, 55504108, 664447719));
-    cg_wide middle = CG_CUBIC(t, u, CG_DIGITS(0, 9618129, 107606889), CG_DIGITS(0, 1333355, 823016497), CG_DIGITS(0, 154035, 304417361), CG_DIGITS(0, 15252, 657260201));
+    cg_wide low = CG_CUBIC(t, u, 1.0, CG_DIGITS(0, 693147180, 559949983), CG_DIGITS(0, 240226506, 959100982),
+                           CG_DIGITS(0, 55504108, 664447719));
+    cg_wide middle = CG_CUBIC(t, u, CG_DIGITS(0, 9618129, 107606889), CG_DIGITS(0, 1333355, 823016497),
+                              CG_DIGITS(0, 154035, 304417361), CG_DIGITS(0, 15252, 657260201));
     cg_wide high = CG_DIGITS(0, 1321, 544258792) + CG_DIGITS(0, 102, 86903000) * t + CG_DIGITS(0, 7, 72585949) * u;
     return cg_times_two_to(low + v * (middle + v * high), k);
 }
@@ -48,17 +51,22 @@ CG_FN cg_wide cg_series_pow(cg_wide x, cg_wide power)
 }
 
 // The same for the power 0.852, which every Hazen-Williams pipe takes in every trial, to 2e-15. With x = m 2^e, it is
-// m^0.852 2^(0.852 e): neither factor waits for the other, or divides. The first is interpolated at 16 Chebyshev points.
+// m^0.852 2^(0.852 e): neither factor waits for the other, or divides. The first is interpolated at 16 Chebyshev
+// points.
 CG_FN cg_wide cg_hazen_williams_pow(cg_wide x)
 {
     cg_wide bounded = cg_max(x, 1.0 / CG_HUGE);
     cg_wide t = cg_mantissa_of(bounded) - 1.5;
     cg_wide u = t * t;
     cg_wide v = u * u;
-    cg_wide a = CG_CUBIC(t, u, CG_DIGITS(1, 412634318, 284380350), CG_DIGITS(0, 802376292, 785526626), -CG_DIGITS(0, 39583897, 111373137), CG_DIGITS(0, 10098291, 974402338));
-    cg_wide b = CG_CUBIC(t, u, -CG_DIGITS(0, 3615188, 474771173), CG_DIGITS(0, 1517415, 99947033), -CG_DIGITS(0, 699361, 424018094), CG_DIGITS(0, 342887, 91066386));
-    cg_wide c = CG_CUBIC(t, u, -CG_DIGITS(0, 175646, 346850345), CG_DIGITS(0, 92999, 764946839), -CG_DIGITS(0, 50740, 394364253), CG_DIGITS(0, 28140, 747043423));
-    cg_wide d = CG_CUBIC(t, u, -CG_DIGITS(0, 14811, 856229704), CG_DIGITS(0, 8443, 665855733), -CG_DIGITS(0, 7475, 980780402), CG_DIGITS(0, 4394, 441642032));
+    cg_wide a = CG_CUBIC(t, u, CG_DIGITS(1, 412634318, 284380350), CG_DIGITS(0, 802376292, 785526626),
+                         -CG_DIGITS(0, 39583897, 111373137), CG_DIGITS(0, 10098291, 974402338));
+    cg_wide b = CG_CUBIC(t, u, -CG_DIGITS(0, 3615188, 474771173), CG_DIGITS(0, 1517415, 99947033),
+                         -CG_DIGITS(0, 699361, 424018094), CG_DIGITS(0, 342887, 91066386));
+    cg_wide c = CG_CUBIC(t, u, -CG_DIGITS(0, 175646, 346850345), CG_DIGITS(0, 92999, 764946839),
+                         -CG_DIGITS(0, 50740, 394364253), CG_DIGITS(0, 28140, 747043423));
+    cg_wide d = CG_CUBIC(t, u, -CG_DIGITS(0, 14811, 856229704), CG_DIGITS(0, 8443, 665855733),
+                         -CG_DIGITS(0, 7475, 980780402), CG_DIGITS(0, 4394, 441642032));
     return (a + v * b + v * v * (c + v * d)) * cg_series_exp2((CG_HW_POWER - 1.0) * cg_exponent_of(bounded));
 }
 

@@ -1,13 +1,13 @@
 // A scenario's differences from the model. An edit sets, scales or adds to one value, at one time. Its operand is
 // factor * cell + offset, with the cell taken from the scenario's row of the table, or the offset alone. The first
 // shared_edit_count edits apply to every scenario, and the rest are listed per scenario. Each list is sorted by index,
-// and one thread takes all the edits of one index, in order.
+// and one thread takes all the edits of one index, in order. bulk_edits.h takes the first of the shared ones.
 #ifndef CG_WATER_EDITS_H
 #define CG_WATER_EDITS_H
 
 CG_FN int cg_ring_row(cg_lane s)
 {
-    return OWN(scenario) % JOB(ring_size);
+    return OWN(ring_row);
 }
 
 CG_FN double cg_cell(cg_lane s, int column)
@@ -15,9 +15,12 @@ CG_FN double cg_cell(cg_lane s, int column)
     return CELL(cg_ring_row(s) * JOB(cell_count) + column);
 }
 
+#define CG_EDITED(operation, value, operand) \
+    ((operation) == CG_SET ? (operand) : (operation) == CG_SCALE ? (value) * (operand) : (value) + (operand))
+
 CG_FN double cg_edited(int operation, double value, double operand)
 {
-    return operation == CG_SET ? operand : operation == CG_SCALE ? value * operand : value + operand;
+    return CG_EDITED(operation, value, operand);
 }
 
 // The first solution of a run that is not resumed, which must start as the edited file would.
@@ -80,8 +83,11 @@ CG_FN void cg_refit_link(cg_lane s, int k)
 {
     double diameter_ft = LINK(diameter_ft, k);
     CHANGE(minor, k, cg_minor_factor(LINK(minor_loss, k), diameter_ft));
-    if (k < NET(pipe_slots))
-        CHANGE(resistance, k, cg_pipe_resistance(NET(headloss), LINK(length_ft, k), diameter_ft, LINK(roughness, k)));
+    if (k < NET(pipe_slots)) {
+        cg_real resistance = cg_pipe_resistance(NET(headloss), cg_uniform(LINK(length_ft, k)), cg_uniform(diameter_ft),
+                                                cg_uniform(LINK(roughness, k)));
+        CHANGE(resistance, k, cg_my_value(s, resistance));
+    }
     cg_restart_flow(s, k);
 }
 
@@ -202,7 +208,7 @@ CG_FN void cg_apply_edits(cg_lane s, bool mine)
     int next_s = CG_NEVER_S;
     int found = 0;
     for (int list = 0; list < (JOB(listed_count) > 0 ? 2 : 1); list++) {
-        int first = list == 1 && mine ? INPUT(edit_first, OWN(scenario)) : 0;
+        int first = list == 1 && mine ? INPUT(edit_first, OWN(scenario)) : JOB(bulk_edit_count);
         int end = list == 1 && mine ? INPUT(edit_first, OWN(scenario) + 1) : JOB(shared_edit_count);
         CG_EACH (i, end - first, mine) {
             int e = first + i;

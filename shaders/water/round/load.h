@@ -20,6 +20,7 @@ CG_FN void cg_claim_scenario(cg_lane s)
     if (claimed == 0)
         return;
     OWN(scenario) = claimed - 1;
+    OWN(ring_row) = OWN(scenario) % JOB(ring_size);
     OWN(phase) = CG_PHASE_LOAD;
     OWN(flags) = JOB(starts_warm) != 0 ? CG_IS_WARM : 0;
     OWN(total_trials) = 0;
@@ -112,11 +113,24 @@ CG_FN void cg_load_preset(cg_lane s, int preset)
             cg_restore_block(s, at, block, again);
 }
 
+// Bulk edits cost a group as much for one lane as for all. So steady scenarios that have them start together: idle
+// lanes wait for most of the rest, but not for those that are slow to converge.
+CG_FN bool cg_has_quorum(cg_lane s)
+{
+    const int slow_trials = 10;
+    if (JOB(bulk_edit_count) == 0 || JOB(duration_s) > 0)
+        return true;
+    cg_lanes awaited = CG_LANES_WHERE(OWN(phase) != CG_PHASE_IDLE && OWN(total_trials) < slow_trials);
+    return 8 * cg_count_lanes(s, awaited) <= CG_GROUP_LANES;
+}
+
 CG_FN void cg_load_scenarios(cg_lane s)
 {
-    CG_EACH_LANE
-    {
-        cg_claim_scenario(s);
+    if (cg_has_quorum(s)) {
+        CG_EACH_LANE
+        {
+            cg_claim_scenario(s);
+        }
     }
     if (!cg_any_lane(s, CG_LANES_WHERE(OWN(phase) == CG_PHASE_LOAD)))
         return;

@@ -162,6 +162,7 @@ CG_FN void cg_start_instants(cg_lane s)
     cg_lanes starting = CG_LANES_WHERE(OWN(phase) == CG_PHASE_START);
     if (!cg_any_lane(s, starting))
         return;
+    cg_apply_bulk_edits(s);
     CG_EACH_LANE
     {
         cg_apply_patterns_and_controls(s);

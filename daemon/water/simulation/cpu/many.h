@@ -22,17 +22,23 @@ typedef struct cg_lanes {
 #define WIDE_AT(name, table, i) LOAD(name, TABLE(table, i))
 
 #define CG_EACH_WIDE(i, count, chosen) CG_EACH_OF (i, 0, count, chosen)
-#define CG_PER_LANE(value)           \
-    __extension__({                  \
-        cg_real per_lane = {0};      \
-        CG_EACH_LANE                 \
-        per_lane[s->lane] = (value); \
-        per_lane;                    \
+#define CG_PER_LANE(value)                                                  \
+    __extension__({                                                         \
+        cg_real per_lane = {0};                                             \
+        const cg_lane first_lane = s;                                       \
+        _Pragma("GCC unroll 8") for (int lane = 0; lane < CG_WIDTH; lane++) \
+        {                                                                   \
+            const cg_lane s __attribute__((unused)) = first_lane + lane;    \
+            per_lane[lane] = (value);                                       \
+        }                                                                   \
+        per_lane;                                                           \
     })
 #define CG_LANES_WHERE(test) cg_lanes_of(CG_PER_LANE((test) ? 1.0 : 0.0) > 0.0)
 #define cg_any_lane(s, chosen) ((chosen).any)
 #define cg_in_any_lane(test) cg_any_set(test)
 #define cg_uniform(x) cg_splat(x)
+#define cg_real_log(x) cg_series_log(x)
+#define cg_real_exp(x) cg_series_exp(x)
 #define cg_my_value(s, x) ((x)[(s)->lane])
 #define cg_my_sum(s, x) cg_my_value(s, x)
 #define cg_my_max(s, x) cg_my_value(s, x)
@@ -40,6 +46,15 @@ typedef struct cg_lanes {
 CG_FN cg_lanes cg_lanes_of(cg_mask mask)
 {
     return (cg_lanes){mask, cg_any_set(mask)};
+}
+
+CG_FN int cg_count_lanes(cg_lane s, cg_lanes chosen)
+{
+    (void)s;
+    int count = 0;
+    for (int lane = 0; lane < CG_WIDTH; lane++)
+        count += chosen.mask[lane] != 0;
+    return count;
 }
 
 #include "shaders/water/engine.h"

@@ -20,6 +20,7 @@ typedef const cg_view *cg_lane;
 #define VECTOR_AT(place) (*(cg_wide *)&(place))
 
 #define CG_TEAM_SIZE 1
+#define CG_GROUP_LANES CG_LANES_HERE
 #define CG_LEADS true
 #define CG_LANE_HERE (s->lane)
 #define CG_EACH(i, count, mine) for (int i = 0, i##_end = (mine) ? (count) : 0; i < i##_end; i++)
@@ -30,6 +31,7 @@ typedef const cg_view *cg_lane;
 #define CG_EACH_LANE for (cg_lane first_lane = s, s = first_lane; s < first_lane + CG_LANES_HERE; s++)
 
 #define cg_is_positive(x) ((x) > 0.0)
+#define cg_is_number(x) ((x)*0.0 == 0.0)
 #define cg_barrier() ((void)0)
 #define cg_anyone(s, mine) (mine)
 #define cg_team_or(s, bits) (bits)
