@@ -64,6 +64,8 @@ $(BUILD)/obj/%_avx512.o: ISA := $(AVX512)
 $(foreach part,model/plan% model/network% simulation/%,$(BUILD)/obj/daemon/water/$(part).o): CONTRACT := -ffp-contract=fast
 # The fluid's laws are plain loops, marked for the compiler to run in vector lanes.
 $(BUILD)/obj/daemon/fluid/%.o: CONTRACT := -ffp-contract=fast -fno-trapping-math -fopenmp-simd
+# So are the lanes of an ensemble, which round alike on every processor.
+$(BUILD)/obj/daemon/water/ensemble/operations_%.o: CONTRACT := -fno-trapping-math -fopenmp-simd
 
 PROTO_SOURCES := $(call sources,proto)
 DAEMON_SOURCES := $(filter-out daemon/main.c $(FOREIGN),$(call sources,daemon))

@@ -1,0 +1,2 @@
+#define CG_RUN_OPERATIONS cg_run_operations_portable
+#include "water/ensemble/operations.h"
