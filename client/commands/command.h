@@ -21,6 +21,7 @@ extern const cg_command cg_edit_command;
 extern const cg_command cg_generate_command;
 extern const cg_command cg_leaks_command;
 extern const cg_command cg_montecarlo_command;
+extern const cg_command cg_sensors_command;
 extern const cg_command cg_fireflow_command;
 extern const cg_command cg_criticality_command;
 extern const cg_command cg_design_command;

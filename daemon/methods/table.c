@@ -5,6 +5,7 @@
 #include <assert.h>
 #include <string.h>
 
+extern const cg_method_spec cg_network_sensors_spec;
 extern const cg_method_spec cg_info_spec, cg_cancel_spec, cg_release_spec, cg_status_spec, cg_metrics_spec,
     cg_doctor_spec, cg_matrix_load_spec, cg_matrix_update_spec, cg_matrix_batch_spec, cg_matrix_solve_spec,
     cg_network_solve_spec, cg_network_batch_spec, cg_network_leaks_spec, cg_network_montecarlo_spec,
@@ -32,6 +33,7 @@ const cg_method cg_method_table[] = {
     {"network.batch", cg_method_network_batch, CG_METHOD_SOLVE, &cg_network_batch_spec},
     {"network.leaks", cg_method_network_leaks, CG_METHOD_SOLVE, &cg_network_leaks_spec},
     {"network.montecarlo", cg_method_network_montecarlo, CG_METHOD_SOLVE, &cg_network_montecarlo_spec},
+    {"network.sensors", cg_method_network_sensors, CG_METHOD_SOLVE, &cg_network_sensors_spec},
     {"network.fireflow", cg_method_network_fireflow, CG_METHOD_SOLVE, &cg_network_fireflow_spec},
     {"network.criticality", cg_method_network_criticality, CG_METHOD_SOLVE, &cg_network_criticality_spec},
     {"network.edit", cg_method_network_edit, CG_METHOD_SOLVE, &cg_network_edit_spec},

@@ -34,6 +34,7 @@ cg_status cg_method_network_solve(cg_call *call, cg_error *err);
 cg_status cg_method_network_batch(cg_call *call, cg_error *err);
 cg_status cg_method_network_leaks(cg_call *call, cg_error *err);
 cg_status cg_method_network_montecarlo(cg_call *call, cg_error *err);
+cg_status cg_method_network_sensors(cg_call *call, cg_error *err);
 cg_status cg_method_network_fireflow(cg_call *call, cg_error *err);
 cg_status cg_method_network_design(cg_call *call, cg_error *err);
 cg_status cg_method_network_criticality(cg_call *call, cg_error *err);

@@ -136,9 +136,11 @@ static cg_status run(cg_client *client)
 {
     merge m = {.client = client};
     cg_status status = gather(&m, &client->err);
-    const bool is_batch = strcmp(cg_member_string(cg_json_at(m.first.json, "job"), "command"), "batch") == 0;
+    const char *command = cg_member_string(cg_json_at(m.first.json, "job"), "command");
     if (status == CG_OK)
-        status = is_batch ? cg_merge_batch(client, &m.set) : cg_merge_study(client, &m.set);
+        status = strcmp(command, "batch") == 0     ? cg_merge_batch(client, &m.set)
+                 : strcmp(command, "sensors") == 0 ? cg_merge_sensors(client, &m.set)
+                                                   : cg_merge_study(client, &m.set);
     free((void *)m.set.paths);
     cg_reply_release(&m.first);
     return status;

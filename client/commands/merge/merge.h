@@ -13,3 +13,7 @@ typedef struct cg_shard_set {
 // Each writes --output and prints what the unsharded command would.
 cg_status cg_merge_batch(cg_client *client, const cg_shard_set *shards);
 cg_status cg_merge_study(cg_client *client, const cg_shard_set *shards);
+cg_status cg_merge_sensors(cg_client *client, const cg_shard_set *shards);
+
+// Does that for a study, given its whole result in a binary writer.
+cg_status cg_merge_present(cg_client *client, const cg_shard_set *shards, const cg_writer *result);

@@ -316,13 +316,17 @@ static cg_status merge(merger *m, cg_client *client)
     cJSON_ArrayForEach (member, m->pieces->reply.json)
         write_member(m, member);
     cg_write_end(&m->result);
-    if (m->lacks_memory || cg_writer_status(&m->result) != CG_OK)
-        return no_memory(&client->err);
-    cJSON *json = cJSON_ParseWithLength(m->result.text.data, m->result.text.size);
-    const cg_reply whole = {.json = json, .payload = {m->result.payload.data, m->result.payload.size}};
-    cg_status status = json ? cg_heading_copy(json, m->shards->heading, &client->err) : no_memory(&client->err);
+    return m->lacks_memory ? no_memory(&client->err) : cg_merge_present(client, m->shards, &m->result);
+}
+
+cg_status cg_merge_present(cg_client *client, const cg_shard_set *shards, const cg_writer *result)
+{
+    cJSON *json =
+        cg_writer_status(result) == CG_OK ? cJSON_ParseWithLength(result->text.data, result->text.size) : NULL;
+    const cg_reply whole = {.json = json, .payload = {result->payload.data, result->payload.size}};
+    cg_status status = json ? cg_heading_copy(json, shards->heading, &client->err) : no_memory(&client->err);
     if (status == CG_OK)
-        status = cg_study_present(client, m->shards->title, m->shards->source, &whole);
+        status = cg_study_present(client, shards->title, shards->source, &whole);
     cJSON_Delete(json);
     return status;
 }

@@ -118,6 +118,11 @@ static cg_status write_into_file(submission *s, const cJSON *scenario, cg_payloa
     return status;
 }
 
+static cg_status keep_chunk(void *shard, const cg_reply *chunk, cg_error *err)
+{
+    return cg_shard_add_reply(shard, chunk, err);
+}
+
 static cg_status request(submission *s, cg_error *err)
 {
     cg_client *client = s->client;
@@ -147,7 +152,11 @@ static cg_status request(submission *s, cg_error *err)
         CG_TRY(s->job->write_params(s->job->context, client, params));
     client->blamed_path = s->network.path;
     client->keeps_best = s->job->is_search;
-    const cg_status status = cg_client_call(client, s->job->chunks, &s->reply);
+    const bool keeps_chunks = s->shard.count > 0 && s->job->shards_are_chunks;
+    if (keeps_chunks)
+        cg_write_bool(params, "stream", true);
+    const cg_chunk_reader *chunks = keeps_chunks ? &(cg_chunk_reader){keep_chunk, &s->shard} : s->job->chunks;
+    const cg_status status = cg_client_call(client, chunks, &s->reply);
     client->not_converged |= cJSON_IsFalse(cg_json_at(s->reply.json, "search.feasible"));
     if (status == CG_ERR_INPUT)
         blame(s);
@@ -166,18 +175,23 @@ static void print_summary(const submission *s)
     cg_print_warnings(result);
     for (size_t i = 0; i < s->table.fact_count; i++)
         cg_print_row(s->table.facts[i].label, "%s", s->table.facts[i].text);
-    if (s->shard.count > 0)
+    if (s->shard.count > 0 && s->job->shards_are_chunks)
+        cg_print_row("Shard", "%d of %d", s->shard.index, s->shard.count);
+    else if (s->shard.count > 0)
         cg_print_row("Shard", "%d of %d, with %zu rows", s->shard.index, s->shard.count, s->table.row_count);
     cg_print_outputs(&s->client->arguments);
-    cg_study_print_worst(&s->table);
+    cg_print_sensor_curve(s->table.reply);
+    if (s->table.rank)
+        cg_study_print_worst(&s->table);
     if (cg_option_given(&s->client->arguments, "timings"))
         cg_print_timings(&s->reply, "Trial");
 }
 
 static cg_status present(submission *s, const char *title, const char *source, const cg_reply *result, cg_error *err)
 {
-    s->table = (cg_study_table){.title = title, .source = source, .new_file = s->new_file.bytes};
-    CG_TRY(cg_study_table_read(&s->table, result, err));
+    s->table = (cg_study_table){.reply = result, .title = title, .source = source, .new_file = s->new_file.bytes};
+    if (s->shard.count == 0 || !s->job->shards_are_chunks)
+        CG_TRY(cg_study_table_read(&s->table, result, err));
     CG_FOR_EACH_OUTPUT (file, &s->output)
         CG_TRY(file->format->write.study(&s->table, file->stream, err));
     CG_TRY(cg_output_commit(&s->output, err));

@@ -19,7 +19,8 @@ typedef struct cg_study_job {
     // An input error in one of these params, with spaces between them, is blamed on the file that the option of the
     // same name gives.
     const char *file_param;
-    bool can_shard; // the method takes `shard`, and the command's groups hold cg_shard_options
+    bool can_shard;         // the method takes `shard`, and the command's groups hold cg_shard_options
+    bool shards_are_chunks; // a shard's work comes as chunks, and its result has no table
 
     // A search (daemon/methods/search/search.h) shows its best so far, writes that on Ctrl-C, and exits 1 if it is not
     // feasible. Its --output has the formats of `subject`: CG_SUBJECT_search, or another whose writers take a study.
@@ -34,3 +35,5 @@ cg_status cg_study_submit(cg_client *client, const cg_study_job *job);
 // Writes --output and prints, for a result from elsewhere. `source` is the network's path.
 cg_status cg_study_present(cg_client *client, const char *title, const char *source, const cg_reply *result);
 bool cg_study_needs_network(const cg_arguments *arguments); // whether --output is a map
+
+void cg_print_sensor_curve(const cg_reply *reply); // nothing for the result of another study

@@ -28,6 +28,7 @@ class App {
 
     showHeading(report);
     showWarnings(this);
+    showBenefit(report);
     showSolver(report);
     const placed = placeNetwork(report), all = placed === nodes.ids.length;
     if (placed > 0) {

@@ -65,6 +65,18 @@ function solverPlots({iterations, steps, network}) {
   return plots;
 }
 
+function showBenefit({curve, unit_of: unitOf}) {
+  if (!curve?.likelihood) return;
+  const chart = (title, values, scale) => {
+    const y = Array.from(numbers(values), value => value * scale);
+    return drawChart({title, x: [...y.keys()], y, xLabel: 'sensors', isCount: true});
+  };
+  byId('benefit').hidden = false;
+  byId('benefit').append(chart('Events detected (%)', curve.likelihood, 100),
+                         chart('Time to detection or the end (min)', curve.penalised_time, 1 / 60),
+                         chart(`Contaminated water drawn (${unitOf.volume})`, curve.volume, 1));
+}
+
 function showSolver(report) {
   const parts = solverPlots(report).map(drawChart);
   if (report.timing) parts.push(timingBars(report.timing));

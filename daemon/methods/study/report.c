@@ -209,10 +209,12 @@ cg_status cg_study_write(cg_call *call, const cg_study *study, const cg_study_re
     cg_network_write_units(writer, study->model);
     write_conditions(writer, study, report);
     write_legend(writer, study->model, report);
-    CG_TRY(write_summary(call, study, report, err));
-    CG_TRY(write_table(call, study->model, report, err));
-    if (cg_params_get(&call->params, "shard"))
-        cg_write_bool(writer, "sorted", report->sorts);
+    if (!report->has_own_table) {
+        CG_TRY(write_summary(call, study, report, err));
+        CG_TRY(write_table(call, study->model, report, err));
+        if (cg_params_get(&call->params, "shard"))
+            cg_write_bool(writer, "sorted", report->sorts);
+    }
 
     cg_call_begin_iterations(call, (size_t)study->trial_count, study->trial_error, study->trial_us);
     cg_write_int(writer, "batches", study->batch_count);

@@ -79,6 +79,7 @@ typedef struct cg_study_report {
     int limit_column;         // 0, or the column that holds such a value for each row
     cg_standing *standings;   // [row_count] from cg_study_standings, or NULL if all rows are sound
     bool has_own_marks;       // the method writes "marked"
+    bool has_own_table;       // and also "table" and "summary"; the columns only give their units
     bool sorts;               // write the rows worst first, with nulls last and ties in their order
     long long failed_count;   // results that are missing because a solve did not converge
 

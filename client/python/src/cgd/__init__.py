@@ -21,6 +21,7 @@ from .matrix import Matrix, Solution, cg, solve
 from .network import Network
 from .results import Batch, Run, Study
 from .search import Search
+from .sensors import SensorPlacement
 from .simulator import Simulator
 from .stepping import Simulation, Step
 from .vision import Tracker, Tracks, inverse_wavelet, track, wavelet
@@ -47,6 +48,7 @@ __all__ = [
     "ModelWarning",
     "Network",
     "Run",
+    "SensorPlacement",
     "Search",
     "Simulation",
     "Simulator",

@@ -21,6 +21,7 @@ from .results import Batch, Run, Study, Tables, make_batch, make_run, make_study
 from .scenarios import Scenarios, ScenarioSource
 from .stepping import Simulation
 from .times import Time, to_seconds
+from .sensors import SensorPlacement
 from .units import SiUnits, Units, as_ids
 from .wire import Array, Json
 
@@ -253,6 +254,16 @@ class Network(Model):
         chosen = None if sensors is None else list(as_ids([sensors] if isinstance(sensors, str) else sensors))
         readings = readings_params(observed, chosen, date_order, self.description, self._units)
         return self._study("network.leaks", params | readings)
+
+    def sensors(self, count: int | None = None, **params: Any) -> SensorPlacement:
+        """Chooses `count` sensors that detect contamination, or scores those in `evaluate`."""
+        lists = ("evaluate", "candidates", "existing")
+        params |= {key: as_ids(params[key]) for key in lists if params.get(key) is not None}
+        times = ("inject_for", "start_every", "start_within", "quality_step")
+        params |= {key: to_seconds(params[key]) for key in times if params.get(key) is not None}
+        if params.get("threshold") is not None:  # in mg/L for any model, though elsewhere that name is a pressure
+            params["threshold"] *= self._units.factor("threshold")
+        return SensorPlacement.of(self._study("network.sensors", params | {"count": count}), self._units)
 
     def montecarlo(self, **params: Any) -> Study:
         """Each junction's pressure under uncertain demands and roughness. With `keep`, the samples too."""
