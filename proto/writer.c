@@ -244,6 +244,19 @@ void cg_write_doubles(cg_writer *writer, const char *key, const double *values, 
     cg_write_array(writer, key, CG_F64, values, (cg_shape){1, {count}});
 }
 
+void cg_write_reference_members(cg_writer *writer, cg_dtype dtype, cg_shape shape, size_t offset_bytes)
+{
+    cg_write_string(writer, "dtype", cg_dtype_name(dtype));
+    cg_write_int(writer, "offset", (int64_t)offset_bytes);
+    cg_write_int(writer, "count", (int64_t)cg_shape_count(shape));
+    if (shape.rank > 1) {
+        cg_write_list(writer, "shape");
+        for (int axis = 0; axis < shape.rank; axis++)
+            cg_write_int(writer, NULL, (int64_t)shape.size[axis]);
+        cg_write_end(writer);
+    }
+}
+
 void *cg_write_reference(cg_writer *writer, const char *key, cg_dtype dtype, cg_shape shape)
 {
     static const char zeros[PAYLOAD_ALIGNMENT] = {0};
@@ -251,15 +264,7 @@ void *cg_write_reference(cg_writer *writer, const char *key, cg_dtype dtype, cg_
     size_t count = cg_shape_count(shape);
 
     cg_write_object(writer, key);
-    cg_write_string(writer, "dtype", cg_dtype_name(dtype));
-    cg_write_int(writer, "offset", (int64_t)writer->payload.size);
-    cg_write_int(writer, "count", (int64_t)count);
-    if (shape.rank > 1) {
-        cg_write_list(writer, "shape");
-        for (int axis = 0; axis < shape.rank; axis++)
-            cg_write_int(writer, NULL, (int64_t)shape.size[axis]);
-        cg_write_end(writer);
-    }
+    cg_write_reference_members(writer, dtype, shape, writer->payload.size);
     cg_write_end(writer);
 
     char *place = cg_bytes_room(&writer->payload, count * cg_dtype_bytes(dtype));

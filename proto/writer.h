@@ -43,4 +43,5 @@ void cg_write_doubles(cg_writer *writer, const char *key, const double *values, 
 // Always a reference. Returns the array's place in the payload for the caller to fill before the next write, or NULL
 // on failure.
 void *cg_write_reference(cg_writer *writer, const char *key, cg_dtype dtype, cg_shape shape);
+void cg_write_reference_members(cg_writer *writer, cg_dtype dtype, cg_shape shape, size_t offset_bytes);
 void cg_write_file(cg_writer *writer, const char *key, const void *content, size_t size); // always a u8 reference

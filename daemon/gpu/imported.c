@@ -88,6 +88,11 @@ void cg_imported_destroy(cg_imported *imported)
     free(imported);
 }
 
+cg_gpu *cg_imported_gpu(const cg_imported *imported)
+{
+    return imported->gpu;
+}
+
 typedef struct transfer {
     cg_imported *imported;
     cg_pool *pool;

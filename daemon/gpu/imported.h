@@ -9,6 +9,7 @@ typedef struct cg_imported cg_imported;
 // CG_ERR_INPUT if it refuses this memory.
 cg_status cg_imported_create(cg_gpu *gpu, int descriptor, size_t size_bytes, cg_imported **out, cg_error *err);
 void cg_imported_destroy(cg_imported *imported); // from any thread, without waiting; accepts NULL
+cg_gpu *cg_imported_gpu(const cg_imported *imported);
 
 // Copies to and from the host, in slices of their own. A write has arrived when it returns. The pool may be NULL.
 cg_status cg_imported_read(cg_imported *from, size_t offset_bytes, void *data, size_t size_bytes, cg_pool *pool,

@@ -204,7 +204,7 @@ cg_status cg_call_gpu_for(cg_call *call, cg_work_kind kind, double size, cg_gpu 
 
 cg_status cg_call_expect_reply(cg_call *call, size_t size_bytes, cg_error *err)
 {
-    if (size_bytes <= call->limits->reply_bytes || (!call->stream && size_bytes <= cg_call_reply_room(call)))
+    if (size_bytes <= call->limits->reply_bytes || (!call->stream && cg_call_has_reply_room(call, size_bytes)))
         return CG_OK;
     return cg_fail(err, CG_ERR_LIMIT, "the reply would pass the limit of %zu bytes (reply_bytes); ask for less%s",
                    call->limits->reply_bytes, call->stream ? "" : ", or for \"stream\": true");

@@ -288,10 +288,7 @@ static cg_status open_array(const cg_params *params, const char *name, cg_dtype 
 {
     cg_placed_array placed;
     CG_TRY(cg_params_placed_array(params, name, &placed, err));
-    const size_t size_bytes = placed.array.count * cg_dtype_bytes(placed.array.dtype);
-    if (placed.number != 0 && size_bytes > params->call->limits->payload_bytes)
-        return cg_fail(err, CG_ERR_LIMIT, "an array of %zu bytes passes the limit of %zu (payload_bytes)", size_bytes,
-                       params->call->limits->payload_bytes);
+    CG_TRY(cg_call_admit_array(params->call, &placed, err));
     if (placed.device || placed.array.dtype == kept)
         CG_TRY(cg_call_copy_array(params->call, &placed, err));
     *out = placed.array;

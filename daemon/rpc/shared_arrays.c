@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { PATH_BYTES = 160, SHAPE_BYTES = 24 * CG_MAX_RANK };
+enum { PADDING_BYTES = 16 << 10, PATH_BYTES = 160, SHAPE_BYTES = 24 * CG_MAX_RANK };
 
 static cg_status hold_block(cg_job *job, const cJSON *number, const char *field, cg_shared_block **out, cg_error *err)
 {
@@ -64,10 +64,12 @@ void cg_job_begin_reply(cg_job *job)
     cg_request_begin_result(job->request, &job->reply);
 }
 
-size_t cg_call_reply_room(const cg_call *call)
+bool cg_call_has_reply_room(const cg_call *call, size_t size_bytes)
 {
     const cg_bytes *payload = &call->result->payload;
-    return call->result->binary && payload->is_borrowed ? payload->capacity - payload->size : 0;
+    const size_t room_bytes = payload->capacity - payload->size;
+    return call->result->binary && payload->is_borrowed && room_bytes > PADDING_BYTES &&
+           size_bytes <= room_bytes - PADDING_BYTES;
 }
 
 static const char *path_of(const cg_params *params, const char *name, char path[PATH_BYTES])
@@ -92,6 +94,8 @@ cg_status cg_params_placed_array(const cg_params *params, const char *name, cg_p
         return cg_array_open(json, job->request->message.payload, path, &out->array, err);
 
     CG_TRY(cg_array_open(json, (cg_payload){block->data, block->size_bytes}, path, &out->array, err));
+    if (block->device) // the job will have turns on it, whatever its backend
+        job->gpu = job->service->gpu;
     out->number = block->number;
     out->device = block->device;
     out->array.data = out->shared = block->data ? block->data + out->array.offset_bytes : NULL;
@@ -122,6 +126,23 @@ cg_status cg_params_out_array(const cg_params *params, const char *name, cg_shap
     return CG_OK;
 }
 
+void cg_write_placed_array(cg_writer *writer, const char *key, const cg_placed_array *placed)
+{
+    cg_write_object(writer, key);
+    cg_write_int(writer, "memory", (int64_t)placed->number);
+    cg_write_reference_members(writer, placed->array.dtype, placed->array.shape, placed->array.offset_bytes);
+    cg_write_end(writer);
+}
+
+cg_status cg_call_admit_array(cg_call *call, const cg_placed_array *placed, cg_error *err)
+{
+    const size_t size_bytes = placed->array.count * cg_dtype_bytes(placed->array.dtype);
+    if (placed->number == 0 || size_bytes <= call->limits->payload_bytes)
+        return CG_OK;
+    return cg_fail(err, CG_ERR_LIMIT, "an array of %zu bytes passes the limit of %zu (payload_bytes)", size_bytes,
+                   call->limits->payload_bytes);
+}
+
 cg_status cg_call_copy_array(cg_call *call, cg_placed_array *placed, cg_error *err)
 {
     if (placed->number == 0)
@@ -130,12 +151,10 @@ cg_status cg_call_copy_array(cg_call *call, cg_placed_array *placed, cg_error *e
     char *copy = cg_prefer_huge_pages(cg_call_alloc(call, size_bytes, 1, err), size_bytes);
     if (!copy)
         return err->status;
-    if (placed->device) {
-        cg_job_of(call)->gpu = cg_job_of(call)->service->gpu;
+    if (placed->device)
         CG_TRY(cg_imported_read(placed->device, placed->array.offset_bytes, copy, size_bytes, call->pool, err));
-    } else {
+    else
         cg_copy_shared(call->pool, copy, placed->shared, size_bytes);
-    }
     *placed = (cg_placed_array){.array = placed->array};
     placed->array.data = copy;
     return CG_OK;

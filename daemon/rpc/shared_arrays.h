@@ -19,9 +19,16 @@ cg_status cg_params_placed_array(const cg_params *params, const char *name, cg_p
 cg_status cg_params_out_array(const cg_params *params, const char *name, cg_shape shape, cg_placed_array *out,
                               cg_error *err);
 
+// Names such an array in the reply, in place of its values.
+void cg_write_placed_array(cg_writer *writer, const char *key, const cg_placed_array *placed);
+
+// For an array that the method is about to read: refuses one that passes the limit on a payload.
+cg_status cg_call_admit_array(cg_call *call, const cg_placed_array *placed, cg_error *err);
+
 // Replaces an array in attached memory by a copy that belongs to the call. Leaves any other alone.
 cg_status cg_call_copy_array(cg_call *call, cg_placed_array *placed, cg_error *err);
 
-// The room in the memory that the client has offered for the reply's payload, or 0. What fits there costs the daemon
-// nothing, and the limit on a reply does not apply to it.
-size_t cg_call_reply_room(const cg_call *call);
+// Whether arrays of this size fit the memory that the client has offered for the reply's payload. There they cost the
+// daemon nothing, the limit on a reply does not apply to them, and a method may leave out the stream that was asked
+// for.
+bool cg_call_has_reply_room(const cg_call *call, size_t size_bytes);

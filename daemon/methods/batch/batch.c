@@ -39,12 +39,8 @@ static cg_status take_rows(void *context, const cg_batch_rows *rows, cg_error *e
     for (cg_batch_rows part = *rows; part.first < rows->first + rows->count; part.first += part.count) {
         if (!result->writer)
             CG_TRY(begin_chunk(j, part.first, err));
-        int skipped = part.first - rows->first, room = result->first + result->count - part.first;
-        part.count = rows->count - skipped < room ? rows->count - skipped : room;
-        part.outcomes = rows->outcomes + skipped;
-        part.values = rows->values + (size_t)skipped * rows->stride;
-        if (rows->end_states)
-            part.end_states = rows->end_states + (size_t)skipped * cg_state_length(j->request.model);
+        const int room = result->first + result->count - part.first, left = rows->first + rows->count - part.first;
+        part = cg_result_columns_part(result, rows, part.first, part.first + (left < room ? left : room));
         cg_result_columns_fill(result, &part);
         if (j->request.has_quality)
             CG_TRY(cg_batch_run_quality(j->call, result, &part, &j->quality_run_bytes, j->totals.quirk_counts, err));
@@ -62,34 +58,41 @@ static cg_status choose_backend(job *j, cg_error *err)
     cg_batch_options *options = &request->options;
     options->pool = j->call->pool;
     CG_TRY(cg_call_gpu(j->call, &options->gpu, err));
+    cg_scenarios *scenarios = &request->set.scenarios;
+    const bool is_on_card = cg_scenarios_are_on_card(scenarios) || cg_result_columns_are_on_card(&j->result);
     if (options->gpu && j->call->backend == CG_BACKEND_AUTO &&
         (request->has_quality ||
-         cg_batch_backend(request->network, &request->set.scenarios, options, &j->call->task) != CG_BACKEND_GPU))
+         (!is_on_card && cg_batch_backend(request->network, scenarios, options, &j->call->task) != CG_BACKEND_GPU)))
         options->gpu = NULL;
-    return CG_OK;
+    const bool needs_cells = request->has_quality || (!options->gpu && cg_scenarios_are_on_card(scenarios));
+    return needs_cells ? cg_scenarios_gather(j->call, scenarios, err) : CG_OK;
 }
 
 static cg_status run(job *j, cg_error *err)
 {
     cg_call *call = j->call;
-    const cg_batch_request *request = &j->request;
-    cg_result_columns_init(&j->result, request);
+    cg_batch_request *request = &j->request;
     j->capacity = request->set.scenarios.count;
+    if (j->result.has_out || cg_call_has_reply_room(call, (size_t)j->capacity * j->result.row_bytes))
+        call->stream = false;
     // Single runs go chunk by chunk, and each thread needs some.
     int least = request->has_quality ? cg_pool_threads(call->pool) : 1;
     int fitting = (int)(CHUNK_BYTES / (call->result->binary ? j->result.row_bytes : j->result.text_bytes));
     if (call->stream && fitting + least < j->capacity)
         j->capacity = fitting + least;
     CG_TRY(cg_result_columns_reserve(&j->result, call, j->capacity, err));
-    if (!call->stream)
+    if (!call->stream) {
         CG_TRY(cg_result_columns_open(&j->result, call->result, 0, j->capacity, true, err));
+        CG_TRY(cg_result_columns_direct(&j->result, call, request->options.gpu && !request->has_quality,
+                                        &request->options, err));
+    }
     CG_TRY(cg_batch_run(request->network, &request->set.scenarios, &request->options, &call->task, take_rows, j,
                         &j->log, err));
     if (call->stream)
         cg_batch_write_selection(call->result, request);
     else
         cg_result_columns_close(&j->result);
-    return CG_OK;
+    return cg_result_columns_upload(&j->result, call->pool, err);
 }
 
 static void write_totals(const job *j)
@@ -122,6 +125,8 @@ cg_status cg_method_network_batch(cg_call *call, cg_error *err)
     cg_write_double(call->result, "threshold", request->threshold);
     cg_network_write_units(call->result, request->model);
     cg_batch_write_sensors(call->result, request);
+    cg_result_columns_init(&j.result, request);
+    CG_TRY(cg_result_columns_read_out(&j.result, call, err));
     if (request->only_checks) {
         cg_batch_write_selection(call->result, request);
     } else {

@@ -1,4 +1,5 @@
 #include "methods/batch/result_columns.h"
+#include "base/rows.h"
 #include "methods/network/describe.h"
 #include "water/simulation/saved_state.h"
 
@@ -25,7 +26,8 @@ static void add_summary(cg_result_columns *result, const char *name, int meaning
 {
     cg_dtype real = result->request->is_single_precision ? CG_F32 : CG_F64;
     cg_dtype dtype = meaning == REAL ? real : meaning <= VALIDITY ? CG_U8 : CG_I32;
-    add_column(result, (cg_batch_column){summary_group, name, meaning, dtype, {1, {1}}, 0, offset, scale, NULL});
+    add_column(result,
+               (cg_batch_column){summary_group, name, meaning, dtype, {1, {1}}, .source = offset, .scale = scale});
 }
 
 #define OF(member) offsetof(cg_outcome, member)
@@ -135,12 +137,18 @@ void cg_result_columns_init(cg_result_columns *result, const cg_batch_request *r
                                              .shape = {2, {1, cg_state_length(request->model)}}});
 }
 
+bool cg_batch_column_is_field(const cg_batch_column *column)
+{
+    return column->meaning == FIELD && !cg_field_kinds[column->source].needs_quality;
+}
+
 cg_status cg_result_columns_reserve(cg_result_columns *result, cg_call *call, int capacity, cg_error *err)
 {
     bool binary = call->result->binary;
     size_t message_bytes = (size_t)capacity * (binary ? result->row_bytes : result->text_bytes);
     CG_TRY(cg_call_expect_reply(call, message_bytes, err));
-    CG_TRY(cg_task_reserve(&call->task, message_bytes, err));
+    if (call->stream || !cg_call_has_reply_room(call, message_bytes))
+        CG_TRY(cg_task_reserve(&call->task, message_bytes, err));
     for (cg_batch_column *c = result->columns; c < result->columns + result->column_count && !binary; c++) {
         c->data = cg_call_alloc(call, (size_t)capacity, c->row_bytes, err);
         if (!c->data)
@@ -246,7 +254,9 @@ static void write_columns(const cg_result_columns *result, size_t *offsets)
             begin_group(result, column->group);
         cg_shape shape = column->shape;
         shape.size[0] = (size_t)result->count;
-        if (offsets) {
+        if (column->out.number != 0) {
+            cg_write_placed_array(writer, column->name, &column->out);
+        } else if (offsets) {
             cg_write_reference(writer, column->name, column->dtype, shape);
             offsets[c] = writer->payload.size - (size_t)result->count * column->row_bytes;
         } else if (column->dtype == CG_F64 || column->dtype == CG_F32) {
@@ -277,7 +287,8 @@ cg_status cg_result_columns_open(cg_result_columns *result, cg_writer *writer, i
     if (cg_writer_status(writer) != CG_OK)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the results");
     for (int c = 0; c < result->column_count; c++)
-        result->columns[c].data = writer->payload.data + offsets[c];
+        if (result->columns[c].out.number == 0)
+            result->columns[c].data = writer->payload.data + offsets[c];
     return CG_OK;
 }
 
@@ -340,10 +351,12 @@ static void fill_derivative(const cg_batch_request *request, const cg_batch_colu
             store(column, ((at + row) * vectors + v) * width, values + row * rows->stride + v * length, width);
 }
 
-void cg_result_columns_fill(cg_result_columns *result, const cg_batch_rows *rows)
+static void fill_columns(const cg_result_columns *result, const cg_batch_rows *rows)
 {
     size_t at = (size_t)(rows->first - result->first);
     for (const cg_batch_column *column = result->columns; column < result->columns + result->column_count; column++) {
+        if (column->has_outlet)
+            continue;
         if (column->meaning <= REAL)
             fill_summary(column, at, rows);
         else if (column->meaning == DERIVATIVE)
@@ -355,6 +368,37 @@ void cg_result_columns_fill(cg_result_columns *result, const cg_batch_rows *rows
         else // null in every type, until a single run gives the values
             memset(column->data + at * column->row_bytes, NO_CODE, (size_t)rows->count * column->row_bytes);
     }
+}
+
+cg_batch_rows cg_result_columns_part(const cg_result_columns *result, const cg_batch_rows *rows, int first, int end)
+{
+    const size_t skipped = (size_t)(first - rows->first);
+    cg_batch_rows part = *rows;
+    part.first = first;
+    part.count = end - first;
+    part.outcomes += skipped;
+    part.values += skipped * rows->stride;
+    if (rows->end_states)
+        part.end_states += skipped * cg_state_length(result->request->model);
+    return part;
+}
+
+typedef struct filling {
+    const cg_result_columns *result;
+    const cg_batch_rows *rows;
+} filling;
+
+static void fill_part(void *context, int first, int end)
+{
+    const filling *f = context;
+    const cg_batch_rows part = cg_result_columns_part(f->result, f->rows, first, end);
+    fill_columns(f->result, &part);
+}
+
+void cg_result_columns_fill(cg_result_columns *result, const cg_batch_rows *rows)
+{
+    cg_pool_run_rows(result->request->options.pool, rows->first, rows->first + rows->count,
+                     rows->stride * sizeof(double), fill_part, &(filling){result, rows});
 }
 
 void cg_result_columns_put(const cg_result_columns *result, cg_field field, int scenario, int time,

@@ -143,6 +143,27 @@ static cg_status read_constant(cg_table *table, cg_column *column, const cJSON *
     return read_cell(table, column, json, value, err);
 }
 
+static cg_status open_values(const cg_table *table, cg_column *column, const cg_params *params, cg_doubles *out,
+                             cg_error *err)
+{
+    cg_placed_array placed;
+    CG_TRY(cg_params_placed_array(params, "values", &placed, err));
+    if (!cg_table_may_leave(table, column, &placed))
+        return cg_params_doubles(params, "values", out, err);
+    column->left = placed;
+    out->shape = placed.array.shape;
+    return CG_OK;
+}
+
+cg_status cg_table_fetch(cg_table *table, cg_column *column, cg_error *err)
+{
+    cg_doubles array;
+    if (cg_params_doubles(&(cg_params){.call = table->call, .json = column->object}, "values", &array, err) != CG_OK)
+        return cg_table_fail_column(table, column, err);
+    column->values = array.values;
+    return check_numbers(table, column, err);
+}
+
 static cg_status measure_values(cg_table *table, cg_column *column, const cg_params *params, cg_error *err)
 {
     const cJSON *json = cg_params_get(params, "values");
@@ -151,7 +172,7 @@ static cg_status measure_values(cg_table *table, cg_column *column, const cg_par
         array.shape = (cg_shape){cJSON_IsArray(json->child) ? 2 : 1,
                                  {(size_t)cJSON_GetArraySize(json), (size_t)cJSON_GetArraySize(json->child)}};
     else
-        CG_TRY(cg_params_doubles(params, "values", &array, err));
+        CG_TRY(open_values(table, column, params, &array, err));
     column->values = array.values;
     column->is_matrix = array.shape.rank == 2;
     column->stride = column->width = column->is_matrix ? array.shape.size[1] : 1;
@@ -172,7 +193,7 @@ static cg_status read_own_values(cg_table *table, cg_column *column, cg_error *e
                                         : measure_values(table, column, &params, err);
     if (status != CG_OK)
         return cg_table_fail_column(table, column, err);
-    if (constant)
+    if (constant || column->left.number != 0)
         return CG_OK;
     if (!cJSON_IsArray(json))
         return check_numbers(table, column, err);

@@ -53,7 +53,7 @@ static void say_scenario(sentence *s, const occasion *o, int scenario)
 {
     const cJSON *id = o->ids && scenario != CG_NONE ? o->ids[scenario] : NULL;
     if (scenario == CG_NONE)
-        say(s, "%s scenario", o->scenarios->listed_first ? "every" : "the");
+        say(s, "%s scenario", o->scenarios->listed_first || o->scenarios->count > 1 ? "every" : "the");
     else if (cJSON_IsString(id))
         say(s, "scenario '%.60s'", id->valuestring);
     else if (cJSON_IsNumber(id))

@@ -263,6 +263,7 @@ cg_status cg_scenario_set_param(const cg_params *params, const cg_model *model, 
     cg_builder builder;
     CG_TRY(start_builder(params->call, model, &builder, err));
     builder.focuses = focuses;
+    builder.takes_sources = true;
     CG_TRY(read_base(&builder, params, "scenario", &out->base, err));
     CG_TRY(list ? read_list(&builder, list, out, err) : cg_scenario_table_read(&builder, &table, out, err));
     params->call->task.timing.parse_us += cg_clock_us() - start_us;

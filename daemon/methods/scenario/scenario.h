@@ -20,6 +20,11 @@ typedef struct cg_scenario_set {
 cg_status cg_scenario_set_param(const cg_params *params, const cg_model *model, bool focuses, cg_scenario_set *out,
                                 cg_error *err);
 
+// A table's cells are left where they lie if that is in shared memory, as sources. Whoever needs `cells`, or has
+// sources on the card and no GPU, gathers them first.
+bool cg_scenarios_are_on_card(const cg_scenarios *scenarios);
+cg_status cg_scenarios_gather(cg_call *call, cg_scenarios *scenarios, cg_error *err);
+
 // For a simulation that is stepped: its `scenario`, and the table of a step, whose builder is for cg_steps_commit.
 cg_status cg_steps_base_param(const cg_params *params, const cg_model *model, cg_steps *steps, cg_error *err);
 cg_status cg_step_table_read(const cg_params *table, cg_steps *steps, cg_builder *builder, cg_scenario_set *out,

@@ -16,7 +16,7 @@ static bool is_per_element(const cg_column *column)
     return column->is_matrix && !has_series(column);
 }
 
-static bool stays_in_cells(const cg_table *table, const cg_target *target)
+bool cg_table_keeps_in_cells(const cg_table *table, const cg_target *target)
 {
     return target >= table->targets + CG_FIXED_TARGETS && !(target->properties & ~table->cell_properties) &&
            !target->constants.given;
@@ -56,7 +56,7 @@ static cg_status lay_out(const cg_table *table, layout *out, cg_error *err)
     size_t column_count = 0, in_rows = 0;
     *out = (layout){0};
     for (const cg_target *target = table->targets; target < table->targets + table->target_count; target++) {
-        for (const cg_column *column = target->columns; column && stays_in_cells(table, target);
+        for (const cg_column *column = target->columns; column && cg_table_keeps_in_cells(table, target);
              column = column->next) {
             out->width += column->width;
             in_rows += column->is_in_rows;
@@ -66,7 +66,7 @@ static cg_status lay_out(const cg_table *table, layout *out, cg_error *err)
     }
     if (out->width > 1 << 26)
         return cg_fail(err, CG_ERR_LIMIT, "%zu values for each scenario are too many", out->width);
-    if (!last)
+    if (!last || table->sources)
         return CG_OK;
     if (in_rows == column_count)
         *out = (layout){.block = table->block, .width = table->block_width};
@@ -86,7 +86,7 @@ static cg_status share_column(const cg_table *table, const cg_target *target, co
                column->width * sizeof(double));
         CG_TRY(cg_builder_work(table->builder, (unsigned)(column->width / 16 + 1), err));
     }
-    if (!cells->cells)
+    if (!cells->cells && !table->sources)
         first = (size_t)(column->values - cells->block);
     cg_change change;
     cg_change_clear(&change);
@@ -104,7 +104,7 @@ static cg_status share_columns(const cg_table *table, layout *cells, cg_error *e
     CG_TRY(lay_out(table, cells, err));
     size_t first = 0;
     for (const cg_target *target = table->targets; target < table->targets + table->target_count; target++) {
-        for (const cg_column *column = target->columns; column && stays_in_cells(table, target);
+        for (const cg_column *column = target->columns; column && cg_table_keeps_in_cells(table, target);
              column = column->next) {
             CG_TRY(share_column(table, target, column, cells, first, err));
             first += column->width;
@@ -251,7 +251,7 @@ static int list_visits(const cg_table *table, int *visits)
             visits[count++] = -1 - c;
     for (int i = 0; i < table->target_count; i++) {
         int t = (i + CG_TARGET_NETWORK) % table->target_count;
-        if (table->targets[t].columns && !stays_in_cells(table, &table->targets[t]))
+        if (table->targets[t].columns && !cg_table_keeps_in_cells(table, &table->targets[t]))
             visits[count++] = t;
     }
     return count;
@@ -263,6 +263,8 @@ static cg_status list_rows(const cg_table *table, cg_error *err)
     if (!visits)
         return err->status;
     const int visit_count = list_visits(table, visits);
+    if (visit_count == 0 && table->sources && table->row_count > 1)
+        return CG_OK;
     CG_TRY(cg_builder_expect(table->builder, table->row_count, err));
     for (int row = 0; row < table->row_count; row++) {
         cg_builder_next(table->builder);
@@ -290,10 +292,14 @@ cg_status cg_scenario_table_read(cg_builder *builder, const cg_params *table, cg
     for (int t = 0; t < read.target_count; t++)
         given |= read.targets[t].properties;
     read.cell_properties = cg_builder_cell_properties(builder, given);
+    CG_TRY(cg_table_settle_sources(&read, err));
     if (read.row_count > 0)
         CG_TRY(share_columns(&read, &cells, err));
     CG_TRY(list_rows(&read, err));
     out->scenarios = cg_builder_finish(builder);
+    out->scenarios.count = read.row_count;
+    out->scenarios.sources = read.sources;
+    out->scenarios.source_count = read.source_count;
     out->scenarios.cells = cells.block;
     out->scenarios.column_count = (int)cells.width;
     out->ids = read.ids;

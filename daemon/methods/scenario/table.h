@@ -2,6 +2,7 @@
 // (cells.c), and those become edits (table.c).
 #pragma once
 #include "methods/scenario/reader.h"
+#include "rpc/shared_arrays.h"
 
 typedef enum cg_column_role {
     CG_COLUMN_PROPERTY,
@@ -25,6 +26,7 @@ typedef struct cg_column {
     size_t stride, width;
     bool is_matrix; // it gives each row a list: of factors, of elements, or with a value for each element
     bool is_in_rows;
+    cg_placed_array left; // in shared memory and not yet checked, while `values` is NULL
 } cg_column;
 
 // What some columns change together.
@@ -52,10 +54,20 @@ typedef struct cg_table {
     const cJSON **ids;               // [row_count] or NULL
     const double *block;             // [row_count * block_width] the cells of `rows`, or NULL
     size_t block_width;
+    cg_cell_source *sources; // [source_count] if the cells stay in the columns' own arrays
+    int source_count;
 } cg_table;
 
 cg_status cg_table_read_columns(cg_table *table, const cg_params *params, cg_error *err);
 cg_status cg_table_read_cells(cg_table *table, const cg_params *params, cg_error *err);
+
+bool cg_table_keeps_in_cells(const cg_table *table, const cg_target *target); // its columns' values
+
+// sources.c: whether a column's array may be left in shared memory for now; and once the targets are known, makes
+// sources of such columns or fetches them.
+bool cg_table_may_leave(const cg_table *table, const cg_column *column, const cg_placed_array *placed);
+cg_status cg_table_settle_sources(cg_table *table, cg_error *err);
+cg_status cg_table_fetch(cg_table *table, cg_column *column, cg_error *err); // cells.c: copies and checks it
 
 // Each adds the place to a failure. `column` may be NULL in the second.
 cg_status cg_table_fail_column(const cg_table *table, const cg_column *column, cg_error *err);

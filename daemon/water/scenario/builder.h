@@ -53,7 +53,8 @@ typedef struct cg_builder {
     const cg_model *model;
     cg_allocator memory;
     cg_task *task;
-    bool focuses; // for the caller to set: the first junction that a scenario changes is its CG_FOCUS_NODE
+    bool takes_sources; // a table's cells may stay where they lie (cell_source.h)
+    bool focuses;       // for the caller to set: the first junction that a scenario changes is its CG_FOCUS_NODE
 
     int scenario;       // CG_NONE while changes are shared
     int scenario_count; // once the shared changes have ended

@@ -3,6 +3,7 @@
 #include "water/scenario/edit_kinds.h"
 #include "water/scenario/quality_edits.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -279,6 +280,7 @@ cg_status cg_edited_model_init(cg_edited_model *edited, const cg_model *original
     if (!scenarios)
         return CG_OK;
     editing e = {.edited = edited, .scenarios = scenarios, .time_s = time_s, .task = task};
+    assert(scenarios->source_count == 0);
     if (scenarios->cells && !scenarios->draws)
         e.cells = scenarios->cells + (size_t)scenario * (size_t)scenarios->column_count;
     const cg_status status = edit_model(&e, scenario, err);

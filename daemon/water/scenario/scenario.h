@@ -3,6 +3,7 @@
 #pragma once
 #include "shaders/water/layout.h"
 #include "water/model/model.h"
+#include "water/scenario/cell_source.h"
 #include "water/scenario/draws.h"
 
 // The operand is factor * cell + offset, or the offset alone without a column; a NaN cell skips the edit.
@@ -66,8 +67,10 @@ typedef struct cg_scenarios {
     const int *listed_first; // [count + 1] each scenario's share of `listed`, or NULL
     const cg_edit *listed;
     int column_count;
-    const double *cells;   // [count * column_count]
-    const cg_draws *draws; // or NULL; stands in for `cells`, in a batch with at most one start state
+    const double *cells;           // [count * column_count]
+    const cg_draws *draws;         // or NULL; stands in for `cells`, in a batch with at most one start state
+    int source_count;              // if there are any, they stand in for `cells`, in a batch that keeps no scenarios
+    const cg_cell_source *sources; // [source_count]; on the card only if the batch runs there
     int series_count;
     const double *series;    // [series_count] factors of patterns
     int spare_pattern_count; // patterns numbered on from the model's, constant 1 until an edit gives them factors

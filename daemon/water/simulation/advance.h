@@ -13,6 +13,12 @@ typedef struct cg_pick {
     double scale;
 } cg_pick;
 
+// An array of [scenario, time, width] for the picks from `first_pick` on, which a GPU fills by itself.
+typedef struct cg_outlet {
+    cg_array_place place;
+    int first_pick, width;
+} cg_outlet;
+
 // The misfit is the sum of weight * (computed - value)^2, in internal units.
 typedef struct cg_observation {
     int time_s, field, index;
@@ -58,6 +64,8 @@ typedef struct cg_batch_options {
     const cg_pick *picks;              // [pick_count]
     const int *times_s;                // [time_count] ascending, within the run: when the picks are taken
     cg_running_statistics *statistics; // or NULL; gathers statistics of the picks, and lets the sink be NULL
+    int outlet_count;                  // only on a GPU; the sink's rows then need not hold those picks
+    const cg_outlet *outlets;          // [outlet_count]
 
     const unsigned char *watch;      // [junction_count] CG_WATCH_*; NULL watches those with demand at the time
     const double *pressure_limit_ft; // [junction_count], or NULL for min_pressure_ft everywhere

@@ -59,15 +59,17 @@ struct cg_simulation {
 
     const cg_draws *draws;             // or NULL
     cg_running_statistics *statistics; // or NULL
-    int time_count;
+    const cg_outlet *outlets;
+    int time_count, outlet_count;
     bool wants_rows;
 
     cg_group_shape shape; // of the GPU's lanes
     cg_gpu_lanes gpu;
     int uploaded;
-    int rounds_made; // in this advance
+    int rounds_made;                                  // in this advance
     int rounds;                                       // of the dispatch in flight; 0 for none
     cg_buffer *levels, *laws, *centres, *sums, *bins; // of the draws and the statistics
+    cg_buffer *passage;                               // between the rings and arrays on the host
 };
 
 // Ends any advance that was under way, and builds the job of the next.

@@ -2,9 +2,11 @@
 
 #include "base/clock.h"
 #include "base/pages.h"
+#include "base/rows.h"
 #include "water/model/scalar.h"
 #include "water/simulation/outcome.h"
 #include "water/simulation/saved_state.h"
+#include "water/simulation/transfers.h"
 #include "water/simulation/warm_start.h"
 
 #include <stdlib.h>
@@ -131,7 +133,7 @@ cg_status cg_simulation_begin(cg_simulation *sim, const cg_workload_request *req
     sim->request = *request;
     sim->request.share_count = sim->backend->count_shares(sim, iterates);
     sim->count = request->count;
-    sim->offered = sim->finished = 0;
+    sim->offered = sim->finished = sim->outlet_count = 0;
     sim->draws = request->scenarios ? request->scenarios->draws : NULL;
     return cg_workload_build(sim->network, &sim->request, task, &sim->job, err);
 }
@@ -151,15 +153,24 @@ cg_status cg_simulation_start_lanes(cg_simulation *sim, cg_error *err)
     return sim->backend->start(sim, err);
 }
 
-// Cells that are drawn at random are the backend's to fill.
+static void fill_cells(void *context, int first, int end)
+{
+    const cg_simulation *sim = context;
+    const cg_workload *job = &sim->job;
+    for (int i = first; i < end; i++)
+        cg_workload_fill_cells(sim->network, &sim->request, job, i,
+                               sim->cells + (size_t)(i % job->ring_size) * (size_t)job->cell_count);
+}
+
+// Cells that are drawn at random are the backend's to fill, and so on a GPU are those of sources.
 void cg_simulation_offer(cg_simulation *sim, int delivered)
 {
     const cg_workload *job = &sim->job;
     const int first = sim->offered;
     sim->offered = delivered + least(sim->count - delivered, (size_t)job->ring_size);
-    for (int i = first; i < sim->offered && !sim->draws; i++)
-        cg_workload_fill_cells(sim->network, &sim->request, job, i,
-                               sim->cells + (size_t)(i % job->ring_size) * (size_t)job->cell_count);
+    if (job->cell_count > 0 && !sim->draws && !cg_sources_give_all(sim))
+        cg_pool_run_rows(sim->options.pool, first, sim->offered, (size_t)job->cell_count * sizeof(double), fill_cells,
+                         sim);
 }
 
 static void blank(double *values, size_t count)
@@ -168,34 +179,53 @@ static void blank(double *values, size_t count)
         values[i] = CG_NAN;
 }
 
+static size_t host_row_size(const cg_simulation *sim)
+{
+    return cg_outlets_take_all(sim) ? CG_TALLIES : (size_t)sim->job.result_size;
+}
+
+typedef struct delivery {
+    const cg_simulation *sim;
+    double *rows, *end_states;
+    size_t stride;
+} delivery;
+
+static void complete_rows(void *context, int first, int end)
+{
+    const delivery *d = context;
+    const cg_simulation *sim = d->sim;
+    const cg_workload *job = &sim->job;
+    const size_t state_length = cg_state_length(sim->network->model);
+    cg_outcome *outcomes = sim->outcomes.memory;
+    for (size_t i = (size_t)first; i < (size_t)end; i++) {
+        double *row = d->rows + i * d->stride;
+        outcomes[i] = cg_outcome_of(sim->network, job, row);
+        if (outcomes[i].has_stopped)
+            blank(row + CG_TALLIES, d->stride - CG_TALLIES);
+        if (d->end_states && outcomes[i].has_stopped)
+            blank(d->end_states + i * state_length, state_length);
+        else if (d->end_states)
+            cg_write_state(sim->network, job, outcomes[i].time_s, row + job->end_state_at,
+                           d->end_states + i * state_length);
+    }
+}
+
 // The rows lie side by side in the ring.
 static cg_batch_rows read_rows(cg_simulation *sim, int first, int count)
 {
     const cg_workload *job = &sim->job;
-    const size_t stride = (size_t)job->result_size, state_length = cg_state_length(sim->network->model);
-    double *row = sim->results + (size_t)(first % job->ring_size) * stride;
-    double *end_states = job->end_state_at != 0 ? sim->end_states.memory : NULL;
-    cg_outcome *outcomes = sim->outcomes.memory;
-    const cg_batch_rows rows = {first, count, outcomes, row + CG_TALLIES, stride, end_states};
-    for (size_t i = 0; i < (size_t)count; i++, row += stride) {
-        outcomes[i] = cg_outcome_of(sim->network, job, row);
-        if (job->kept_count > 0 && job->wants_energy && !outcomes[i].has_stopped)
-            cg_kept_scenarios_charge(sim, first + (int)i, row, &outcomes[i]);
-        if (outcomes[i].has_stopped)
-            blank(row + CG_TALLIES, stride - CG_TALLIES);
-        if (end_states && outcomes[i].has_stopped)
-            blank(end_states + i * state_length, state_length);
-        else if (end_states)
-            cg_write_state(sim->network, job, outcomes[i].time_s, row + job->end_state_at,
-                           end_states + i * state_length);
-    }
-    return rows;
+    const size_t stride = host_row_size(sim);
+    delivery d = {sim, sim->results + (size_t)(first % job->ring_size) * stride,
+                  job->end_state_at != 0 ? sim->end_states.memory : NULL, stride};
+    cg_pool_run_rows(sim->options.pool, 0, count, (d.end_states ? stride : CG_TALLIES) * sizeof(double), complete_rows,
+                     &d);
+    return (cg_batch_rows){first, count, sim->outcomes.memory, d.rows + CG_TALLIES, stride, d.end_states};
 }
 
 static cg_status run_scenarios(cg_simulation *sim, cg_batch_sink sink, void *context, cg_error *err)
 {
     const cg_workload *job = &sim->job;
-    const int delivery_size = least(job->ring_size, delivery_bytes / row_bytes(job) + 1);
+    const int delivery_size = least(job->ring_size, delivery_bytes / (host_row_size(sim) * sizeof(double)) + 1);
     const size_t state_bytes = job->end_state_at != 0 ? cg_state_length(sim->network->model) * sizeof(double) : 0;
     CG_TRY(provide(sim, &sim->outcomes, (size_t)delivery_size * sizeof(cg_outcome), err));
     CG_TRY(provide(sim, &sim->end_states, (size_t)delivery_size * state_bytes, err));
@@ -233,6 +263,8 @@ static cg_status prepare(cg_simulation *sim, const cg_batch_options *options, bo
     task->timing.setup_us += cg_clock_us() - start_us;
     sim->statistics = options->statistics;
     sim->time_count = options->time_count;
+    sim->outlets = options->outlets;
+    sim->outlet_count = options->outlet_count;
     return cg_simulation_start_lanes(sim, err);
 }
 

@@ -163,7 +163,10 @@ void cg_workload_fill_cells(const cg_network *network, const cg_workload_request
 {
     const cg_scenarios *scenarios = request->scenarios;
     size_t row = (size_t)request->first + (size_t)i, column_count = scenarios ? (size_t)scenarios->column_count : 0;
-    if (column_count > 0)
+    for (int s = 0; scenarios && s < scenarios->source_count; s++)
+        if (scenarios->sources[s].place.host)
+            cg_cell_source_copy(&scenarios->sources[s], (int)row, cells);
+    if (column_count > 0 && scenarios->source_count == 0)
         memcpy(cells, scenarios->cells + row * column_count, column_count * sizeof *cells);
     if (job->weights_at != CG_NONE) {
         const size_t count = (size_t)(job->cell_count - job->weights_at);

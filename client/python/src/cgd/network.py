@@ -16,8 +16,9 @@ from .client import Client, Progress
 from .derivatives import weights_to_daemon
 from .errors import InputError
 from .model import Model, warn_if_not_converged
+from .out import adopt_filled, fill_the_rest, out_param, read_out
 from .readings import readings_params
-from .results import Batch, Run, Study, Tables, make_batch, make_run, make_study, warn_of_doubts
+from .results import Batch, Run, Study, Tables, defer_batch, make_run, make_study, warn_of_doubts
 from .scenarios import Scenarios, ScenarioSource
 from .stepping import Simulation
 from .times import Time, to_seconds
@@ -170,17 +171,29 @@ class Network(Model):
         times: Times | None = None,
         report: Mapping[str, Any] | None = None,
         start_state: Array | None = None,
+        out: Mapping[str, Mapping[str, Any]] | None = None,
         progress: Progress | None = None,
         **params: Any,
     ) -> Batch:
-        """Runs scenarios: a list of dicts, a DataFrame, or a dict of columns. Each one's verdict is in `summary`."""
+        """Runs scenarios: a list of dicts, a DataFrame, or a dict of columns. Each one's verdict is in `summary`.
+
+        `out` is shaped like `Batch.arrays`, and has arrays from `cgd.empty` for the results to go to.
+        """
         rows = Scenarios.read(scenarios)
+        targets = {} if out is None else read_out(out)
+        if targets:
+            fields = [name for arrays in targets.values() for name in arrays] if fields is None else fields
+            params["out"] = out_param(targets, is_in_place=not self.source.is_wntr)
         selection = _selection(nodes, links, fields, times) | dict(report or {})
         if isinstance(selection.get("weights"), Mapping):
             selection["weights"] = weights_to_daemon(selection, self.description, self._units)
         params |= {"duration": duration, "report": selection, "start_state": start_state, "stream": True}
         raw = self._call("network.batch", params | rows.params(), progress)
-        return make_batch(raw, rows.index, self.description, self._units.for_result(raw))
+        batch = defer_batch(raw, rows.index, self.description, self._units.for_result(raw))
+        if targets:
+            adopt_filled(raw, targets)
+            fill_the_rest(batch.arrays, targets)
+        return batch
 
     def simulation(
         self,

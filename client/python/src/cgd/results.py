@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from .cuda import DeviceArray, is_on_card
 from .derivatives import VALIDITIES, gradient_tables, jacobian_tables
 from .errors import ModelWarning, warn
+from .out import SPACES, Arrays
 from .scenario_quantities import FIELD_UNITS
 from .units import SiUnits, Units
 from .wire import Array, Json
@@ -72,8 +75,30 @@ class Batch(Result):
     jacobian: Tables = field(default_factory=dict)
     """Likewise for `report["jacobian"]`, with a row for each scenario, time and sensor."""
 
+    @cached_property
+    def arrays(self) -> Arrays:
+        """The values of `node` and `link` as NumPy, such as arrays["nodes"]["pressure"][scenario, time, element]."""
+        if "_makings" not in vars(self):
+            spaces = zip(SPACES, (self.node, self.link), strict=True)
+            return {space: _as_arrays(tables, len(self.summary)) for space, tables in spaces}
+        units = vars(self)["_makings"][2]
+        return {space: _arrays(self.raw.get(space, {}), units) for space in SPACES}
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            """Builds the tables of a deferred batch when they are first used."""
+            if name not in self.__dataclass_fields__ or "_makings" not in vars(self):
+                raise AttributeError(f"'Batch' object has no attribute {name!r}")
+            if name == "summary":
+                raw = {key: self.raw[key] for key in ("verdicts", "scenarios") if key in self.raw}
+                return vars(self).setdefault(name, make_batch(raw, *self._makings).summary)
+            vars(self).update(vars(make_batch(self.raw, *self._makings)) | vars(self))
+            return vars(self)[name]
+
     def __repr__(self) -> str:
-        return f"<Batch: {self.raw['verdicts']}, node={list(self.node)}, link={list(self.link)}>{self._warning_lines()}"
+        node, link = (list(self.arrays[space]) for space in SPACES)
+        return f"<Batch: {self.raw['verdicts']}, node={node}, link={link}>{self._warning_lines()}"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -99,6 +124,21 @@ class Study(Result):
         return f"<Study {self.raw['study']}: {self.conditions}>{self._warning_lines()}\n{self.table}"
 
 
+def _callers_name(field: str, units: Units) -> str:
+    return "flowrate" if field == "flow" and isinstance(units, SiUnits) else field
+
+
+def _arrays(group: Json, units: Units) -> dict[str, Any]:
+    ids = group.get("id", [])
+    fields = ((name, values) for name, values in group.items() if name != "id")
+    return {_callers_name(name, units): units.from_daemon(name, values, ids) for name, values in fields}
+
+
+def _as_arrays(tables: Tables, count: int) -> dict[str, Any]:
+    shapes = {name: (count, len(table) // max(count, 1), table.shape[1]) for name, table in tables.items()}
+    return {name: table.to_numpy().reshape(shapes[name]) for name, table in tables.items()}
+
+
 def _tables(group: Json, index: "pd.Index[Any]", units: Units) -> Tables:
     ids = group.get("id", [])
     columns = pd.Index(ids, name="name")
@@ -106,11 +146,11 @@ def _tables(group: Json, index: "pd.Index[Any]", units: Units) -> Tables:
     for name, values in group.items():
         if name == "id":
             continue
-        cells = units.from_daemon(name, np.reshape(values, (len(index), len(ids))), ids)
+        on_host = DeviceArray.behind(values).numpy() if is_on_card(values) else values
+        cells = units.from_daemon(name, np.reshape(on_host, (len(index), len(ids))), ids)
         if cells.dtype == np.uint8:  # codes, of which 255 is null
             cells = np.where(cells == 255, np.nan, cells) if (cells == 255).any() else cells.astype(int)
-        key = "flowrate" if name == "flow" and isinstance(units, SiUnits) else name
-        tables[key] = pd.DataFrame(cells, index, columns, copy=False)
+        tables[_callers_name(name, units)] = pd.DataFrame(cells, index, columns, copy=False)
     return tables
 
 
@@ -150,6 +190,14 @@ def make_batch(raw: Json, scenarios: "pd.Index[Any]", description: Json, units: 
     derivatives = (make(raw, scenarios, description, units) for make in (gradient_tables, jacobian_tables))
     table = pd.DataFrame(summary, scenarios)
     return Batch(raw, _unit_names(raw, units), table, node, link, raw.get("end_state"), *derivatives)
+
+
+def defer_batch(raw: Json, scenarios: "pd.Index[Any]", description: Json, units: Units) -> Batch:
+    """Like `make_batch`, but builds no table until one is used."""
+    batch = object.__new__(Batch)
+    vars(batch).update(raw=raw, units=_unit_names(raw, units), end_state=raw.get("end_state"))
+    vars(batch)["_makings"] = (scenarios, description, units)
+    return batch
 
 
 def _samples(kept: Json, units: Units) -> pd.DataFrame:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .cuda import DeviceArray, is_on_card
 from .errors import InputError
 from .wire import Array, Json
 
@@ -42,6 +43,8 @@ def _column(name: str, values: Any) -> Json:
     column = {"name": name, **values} if isinstance(values, Mapping) else {"name": name, "values": values}
     if "values" not in column:
         return column
+    if is_on_card(column["values"]):
+        return column | {"values": DeviceArray.behind(column["values"])}
     cells = _cells(column["name"], column.pop("values"))
     return column | ({"values": cells} if cells.ndim else {"value": cells.item()})
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .cuda import DeviceArray, is_on_card
 from .errors import InputError
 from .scenario_quantities import SCENARIO_QUANTITIES
 from .wire import Array, Json
@@ -85,7 +86,8 @@ class Units:
 
     def from_daemon(self, name: str, values: Array, links: Sequence[str] = ()) -> Array:
         factor = self.factor(name, links)
-        return values if np.all(factor == 1) else values * np.asarray(factor, values.dtype)
+        is_same = factor == 1 if np.isscalar(factor) else np.all(factor == 1)
+        return values if is_same else values * np.asarray(factor, values.dtype)
 
 
 class SiUnits(Units):
@@ -273,7 +275,7 @@ def _divide(value: Any, factor: float | Array) -> Any:
     if isinstance(value, Mapping):
         return {key: _divide(item, factor) for key, item in value.items()}
     try:
-        return np.asarray(value, float) / factor
+        return np.asarray(DeviceArray.behind(value).numpy() if is_on_card(value) else value, float) / factor
     except (TypeError, ValueError):
         return value
 

@@ -5,6 +5,7 @@
 #include "water/simulation/gpu/shape.h"
 #include "water/simulation/gpu/spread.h"
 #include "water/simulation/sampling.h"
+#include "water/simulation/transfers.h"
 
 #include <stdlib.h>
 
@@ -44,6 +45,8 @@ static cg_status start(cg_simulation *sim, cg_error *err)
 static void finish(cg_simulation *sim)
 {
     cg_sampling_free(sim);
+    cg_gpu_release(sim->options.gpu, sim->passage);
+    sim->passage = NULL;
     cg_gpu_lanes_free(&sim->gpu);
     sim->uploaded = sim->rounds = sim->rounds_made = 0;
 }
@@ -59,9 +62,11 @@ static void move_rows(const cg_simulation *sim, cg_gl *gl, int binding, int firs
             count = end - first < job->ring_size - row ? end - first : job->ring_size - row;
         size_t at = (size_t)row * row_size, size_bytes = (size_t)count * row_size * sizeof(double);
         if (is_upload)
-            cg_gl_upload(gl, sim->gpu.buffers[binding], at * sizeof(double), sim->cells + at, size_bytes);
+            cg_gl_upload_shared(gl, sim->options.pool, sim->gpu.buffers[binding], at * sizeof(double), sim->cells + at,
+                                size_bytes);
         else
-            cg_gl_request(gl, sim->gpu.buffers[binding], at * sizeof(double), sim->results + at, size_bytes);
+            cg_gl_request_shared(gl, sim->options.pool, sim->gpu.buffers[binding], at * sizeof(double),
+                                 sim->results + at, size_bytes);
         first += count;
     }
 }
@@ -111,13 +116,15 @@ static cg_status take_turn(cg_gl *gl, void *context, cg_error *err)
     double start_us = cg_clock_us();
     if (sim->draws)
         CG_TRY(cg_draw_on_gpu(sim, gl, sim->uploaded, sim->offered, err));
-    else
+    else if (!cg_sources_give_all(sim))
         move_rows(sim, gl, CG_BIND_CELLS, sim->uploaded, sim->offered);
+    CG_TRY(cg_take_sources_on_gpu(sim, gl, sim->uploaded, sim->offered, err));
     sim->uploaded = sim->offered;
     double uploaded_us = cg_clock_us();
     if (sim->statistics)
         CG_TRY(cg_statistics_on_gpu(sim, gl, collected, sim->finished, err));
-    if (sim->wants_rows)
+    CG_TRY(cg_fill_outlets_on_gpu(sim, gl, collected, sim->finished, err));
+    if (sim->wants_rows && !cg_outlets_take_all(sim))
         move_rows(sim, gl, CG_BIND_RESULTS, collected, sim->finished);
     cg_gl_seal_requests(gl);
     sim->task->timing.upload_us += uploaded_us - start_us;
