@@ -15,7 +15,10 @@ enum {
 void cg_message_free(cg_message *message)
 {
     free(message->text);
-    free(message->payload.data);
+    if (message->lender)
+        message->lender->give_back(message->lender);
+    else
+        free(message->payload.data);
     *message = (cg_message){0};
 }
 

@@ -16,10 +16,16 @@ typedef struct cg_payload {
     size_t size;
 } cg_payload;
 
+// The owner of a payload that is not the message's own.
+typedef struct cg_lender {
+    void (*give_back)(struct cg_lender *lender);
+} cg_lender;
+
 typedef struct cg_message {
     char *text; // the line, with a NUL in place of its newline
     size_t text_size;
     cg_payload payload;
+    cg_lender *lender; // or NULL
     cg_scan scan;
 } cg_message;
 

@@ -168,7 +168,7 @@ static cg_status exchange(cg_client *client, const cg_writer *request, const cg_
 {
     if (cg_writer_status(request) != CG_OK)
         return cg_fail(&client->err, CG_ERR_MEMORY, "no memory for the request");
-    cg_daemon_connection_send(client->connection, request);
+    cg_daemon_connection_ask(client->connection, request, chunks == NULL);
 
     sigset_t interrupt;
     const int interruption = hold_interrupt(&interrupt);

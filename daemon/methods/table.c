@@ -12,7 +12,7 @@ extern const cg_method_spec cg_info_spec, cg_cancel_spec, cg_release_spec, cg_st
     cg_network_fireflow_spec, cg_network_criticality_spec, cg_network_design_spec, cg_network_load_spec,
     cg_fluid_simulate_spec, cg_track_frames_spec, cg_wavelet_transform_spec;
 extern const cg_method_spec cg_simulation_open_spec, cg_simulation_step_spec, cg_simulation_reset_spec;
-extern const cg_method_spec cg_memory_attach_spec, cg_memory_detach_spec;
+extern const cg_method_spec cg_memory_attach_spec, cg_memory_import_spec, cg_memory_detach_spec;
 
 extern const cg_method_spec cg_network_edit_spec;
 
@@ -23,7 +23,8 @@ const cg_method cg_method_table[] = {
     {"status", cg_method_status, CG_METHOD_IMMEDIATE, &cg_status_spec},
     {"metrics", cg_method_metrics, CG_METHOD_IMMEDIATE, &cg_metrics_spec},
     {"doctor", cg_method_doctor, CG_METHOD_PLAIN, &cg_doctor_spec},
-    {"memory.attach", cg_method_memory_attach, CG_METHOD_PLAIN, &cg_memory_attach_spec},
+    {"memory.attach", cg_method_memory_attach, CG_METHOD_IMMEDIATE, &cg_memory_attach_spec},
+    {"memory.import", cg_method_memory_import, CG_METHOD_PLAIN, &cg_memory_import_spec},
     {"memory.detach", cg_method_memory_detach, CG_METHOD_IMMEDIATE, &cg_memory_detach_spec},
     {"matrix.load", cg_method_matrix_load, CG_METHOD_PLAIN, &cg_matrix_load_spec},
     {"matrix.update", cg_method_matrix_update, CG_METHOD_PLAIN, &cg_matrix_update_spec},

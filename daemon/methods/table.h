@@ -27,6 +27,7 @@ cg_status cg_method_metrics(cg_call *call, cg_error *err);
 cg_status cg_method_doctor(cg_call *call, cg_error *err);
 cg_status cg_method_release(cg_call *call, cg_error *err);
 cg_status cg_method_memory_attach(cg_call *call, cg_error *err);
+cg_status cg_method_memory_import(cg_call *call, cg_error *err);
 cg_status cg_method_memory_detach(cg_call *call, cg_error *err);
 cg_status cg_method_network_load(cg_call *call, cg_error *err);
 cg_status cg_method_network_edit(cg_call *call, cg_error *err);

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { PADDING_BYTES = 16 << 10, PATH_BYTES = 160, SHAPE_BYTES = 24 * CG_MAX_RANK };
+enum { MEMORY_PARTS = 256, PADDING_BYTES = 16 << 10, PATH_BYTES = 160, SHAPE_BYTES = 24 * CG_MAX_RANK };
 
 static cg_status hold_block(cg_job *job, const cJSON *number, const char *field, cg_shared_block **out, cg_error *err)
 {
@@ -70,6 +70,12 @@ bool cg_call_has_reply_room(const cg_call *call, size_t size_bytes)
     const size_t room_bytes = payload->capacity - payload->size;
     return call->result->binary && payload->is_borrowed && room_bytes > PADDING_BYTES &&
            size_bytes <= room_bytes - PADDING_BYTES;
+}
+
+void cg_call_prefer_whole(cg_call *call, size_t size_bytes)
+{
+    if (size_bytes <= call->limits->memory_bytes / MEMORY_PARTS && cg_call_has_reply_room(call, size_bytes))
+        call->stream = false;
 }
 
 static const char *path_of(const cg_params *params, const char *name, char path[PATH_BYTES])

@@ -32,3 +32,7 @@ cg_status cg_call_copy_array(cg_call *call, cg_placed_array *placed, cg_error *e
 // daemon nothing, the limit on a reply does not apply to them, and a method may leave out the stream that was asked
 // for.
 bool cg_call_has_reply_room(const cg_call *call, size_t size_bytes);
+
+// For a method that gathers its rows before it writes them: leaves the stream out if the rows fit that memory, and
+// take only a small part of the daemon's.
+void cg_call_prefer_whole(cg_call *call, size_t size_bytes);

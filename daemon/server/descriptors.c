@@ -1,4 +1,4 @@
-// The descriptors that arrive on a Unix socket. Each waits for the next `memory.attach` of its connection.
+// The descriptors that arrive on a Unix socket. Each waits for the next `memory.attach` or `memory.import`.
 #include "methods/table.h"
 #include "server/state.h"
 
@@ -33,7 +33,9 @@ bool cg_descriptors_receive(cg_connection *connection)
 
 void cg_descriptors_hand_over(cg_connection *connection, cg_request *request)
 {
-    if (!request->method || request->method->run != cg_method_memory_attach || connection->descriptor_count == 0)
+    const cg_method *method = request->method;
+    const bool takes_one = method && (method->run == cg_method_memory_attach || method->run == cg_method_memory_import);
+    if (!takes_one || connection->descriptor_count == 0)
         return;
     request->descriptor = connection->descriptors[0];
     request->has_descriptor = true;

@@ -1,13 +1,16 @@
 #include "tests/fuzz/rig.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 // Times are the processor's, so that a busy machine raises no false alarm.
-enum { RUN_US = 60000, DEAF_S = 5, MAX_PARSED_BYTES = 32 << 10, MIB = 1 << 20 };
+enum { RUN_US = 60000, DEAF_S = 5, MAX_PARSED_BYTES = 32 << 10, SHARED_BYTES = 32 << 10, MIB = 1 << 20 };
 
 typedef struct exchange {
     cg_request request;
@@ -115,8 +118,31 @@ cg_service *rig_open(void)
 void rig_close(cg_service *service)
 {
     cg_residents_release_all(service);
-    REQUIRE(service->claimed_bytes == 0);
+    REQUIRE(service->claimed_bytes == 0 && service->shared_bytes == 0 && service->shared_blocks == 0);
     cg_service_destroy(service);
+}
+
+static int make_memfd(const void *content, size_t content_bytes, size_t size_bytes, bool is_sealed)
+{
+    const int descriptor = memfd_create("fuzz", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    REQUIRE(descriptor >= 0 && ftruncate(descriptor, (off_t)size_bytes) == 0);
+    REQUIRE(content_bytes == 0 || write(descriptor, content, content_bytes) == (ssize_t)content_bytes);
+    REQUIRE(!is_sealed || fcntl(descriptor, F_ADD_SEALS, F_SEAL_SHRINK) == 0);
+    return descriptor;
+}
+
+static void share_memory(cg_service *service, cg_request *request)
+{
+    const cg_payload payload = request->message.payload;
+    const int descriptors[] = {make_memfd(payload.data, payload.size, payload.size + 1, true),
+                               make_memfd(NULL, 0, SHARED_BYTES, true)};
+    for (size_t i = 0; i < 2; i++) {
+        cg_error error;
+        REQUIRE(cg_shared_memory_map(request->shared, service, i + 1, descriptors[i], &error) == CG_OK);
+        close(descriptors[i]);
+    }
+    request->descriptor = make_memfd(NULL, 0, payload.size, request->message.text_size % 2 == 0);
+    request->has_descriptor = true;
 }
 
 cJSON *rig_serve(cg_service *service, const char *line, const void *payload, size_t payload_bytes)
@@ -128,12 +154,18 @@ cJSON *rig_serve(cg_service *service, const char *line, const void *payload, siz
 
     exchange current = {0};
     cg_request_init(&current.request, &message, &rig_peer);
+    cg_shared_memory shared;
+    cg_shared_memory_init(&shared);
+    current.request.shared = &shared;
+    if (strstr(line, "memory") || strstr(line, "_in\""))
+        share_memory(service, &current.request);
     watch(&current.request);
     cg_request_serve(&current.request, service);
     watch(NULL);
     REQUIRE(current.reply_count == 1 || (current.reply_count == 0 && !current.request.id));
     cg_request_count(&current.request, service);
     cg_request_free(&current.request);
+    cg_shared_memory_free(&shared);
     return current.reply;
 }
 

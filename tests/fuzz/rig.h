@@ -15,7 +15,9 @@ cg_service *rig_open(void);
 void rig_close(cg_service *service);
 
 // Serves a line with its payload, and requires the one reply that it is due. Returns that for the caller to delete, or
-// NULL if there is none or it is large. A long job is cancelled, and must then stop.
+// NULL if there is none or it is large. A long job is cancelled, and must then stop. A line that speaks of memory finds
+// its payload in memory 1 too, and nothing in memory 2; and it comes with a descriptor, sealed if the line's length is
+// even.
 cJSON *rig_serve(cg_service *service, const char *line, const void *payload, size_t payload_bytes);
 
 // Serves a file as the payload of a request whose params are `before`, the reference to the file, and `after`.

@@ -19,17 +19,14 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from soak_jobs import MULTIPLIERS, Job, Menu, steady_params
+from soak_jobs import MULTIPLIERS, Job, Menu, SoakError, steady_params
+from soak_memory import share_memory
 
 ROUNDS = 10
 PATIENCE_S = 120
 MIB = 1 << 20
 # Each GPU job in flight has a set of pooled buffers, so a round that sets a new peak of such jobs allocates more.
 GROWTH = {"resident_mib": (1.1, 16), "descriptors": (1, 0), "gpu_allocations": (1.25, 64), "memory_bytes": (1, 0)}
-
-
-class SoakError(Exception):
-    pass
 
 
 class Link:
@@ -124,6 +121,8 @@ class Soak:
             for job in menu.steps(rng, await link.finish_with(menu.simulation(rng))):
                 link.send(job)
             self.counts["simulations"] += 1
+        if rng.random() < 0.1:
+            self.counts[await asyncio.to_thread(share_memory, self.path, menu, random.Random(rng.random()))] += 1
         if rng.random() < 0.04:
             link.send(menu.endless(rng))
             link.writer.write(b'{"jsonrpc":"2.0","id":0,"method":"info","bytes":5000}\nhalf of it')
@@ -160,8 +159,8 @@ class Soak:
             await asyncio.sleep(0.05)
         await asyncio.sleep(0.1)
         counters = (await link.call("status"))["counters"]
-        if counters["simulations"] > 0:
-            raise SoakError(f"simulations outlive their connections: {counters}")
+        if counters["simulations"] + counters["shared_blocks"] > 0:
+            raise SoakError(f"simulations or shared memory outlive their connections: {counters}")
         process = Path("/proc", str(self.daemon.pid))
         return {
             "resident_mib": int((process / "statm").read_text().split()[1]) * 4096 // MIB,

@@ -12,6 +12,10 @@ MULTIPLIERS = [0.5, 0.8, 1.0, 1.2]
 STEPPED = 5  # scenarios in a simulation
 
 
+class SoakError(Exception):
+    pass
+
+
 @dataclass
 class Job:
     method: str

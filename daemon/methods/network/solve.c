@@ -7,6 +7,7 @@
 #include "methods/scenario/no_effect_warnings.h"
 #include "methods/table.h"
 #include "rpc/handles.h"
+#include "rpc/shared_arrays.h"
 #include "water/scenario/quality_edits.h"
 
 #include <math.h>
@@ -96,6 +97,8 @@ static cg_status make_room(job *j, cg_error *err)
     cg_call *call = j->call;
     size_t row_bytes = cg_row_size_bytes(&j->selection, call->result->binary);
     size_t capacity = (size_t)j->selection.time_count;
+    if (!j->log.has_steps && !j->log.has_events)
+        cg_call_prefer_whole(call, capacity * row_bytes);
     if (call->stream) {
         capacity = capacity < CHUNK_BYTES / row_bytes ? capacity : CHUNK_BYTES / row_bytes;
     } else {

@@ -1,4 +1,5 @@
 #include "methods/study/kept_samples.h"
+#include "rpc/shared_arrays.h"
 
 #include <stdio.h>
 
@@ -11,6 +12,7 @@ cg_status cg_kept_samples_start(cg_kept_samples *kept, cg_error *err)
     kept->width = 1 + (size_t)kept->request->node_count + (kept->has_factors ? 1 + (size_t)model->junction_count : 0);
     for (int k = 0; k < model->link_count && kept->has_factors; k++)
         kept->width += model->links[k].type <= CG_PIPE;
+    cg_call_prefer_whole(kept->call, (size_t)kept->request->sample_count * kept->width * sizeof(double));
     kept->capacity = kept->call->stream ? CHUNK_VALUES / kept->width + 1 : (size_t)kept->request->sample_count;
     const size_t value_bytes = kept->call->result->binary ? sizeof(double) : TEXT_BYTES_PER_VALUE;
     if (!kept->call->stream)

@@ -103,8 +103,9 @@ static cg_status read_job(cg_call *call, job *work, cg_error *err)
     if (!wavelet->inverse) {
         CG_TRY(cg_pixels_read(params, name, &array, wavelet->bits, &in, err));
     } else if (wavelet->reversible) {
-        cg_ints given;
-        CG_TRY(cg_params_ints(params, name, &given, err));
+        cg_ints given = {.values = cg_array_in_place(&array, CG_I32)}; // any value will do
+        if (!given.values)
+            CG_TRY(cg_params_ints(params, name, &given, err));
         in = given.values;
     } else {
         CG_TRY(read_reals(call, &array, &in, err));

@@ -31,6 +31,8 @@ def _whole_pages(size_bytes: int) -> int:
 class Block:
     """Memory behind a descriptor, which the block owns. It lives as long as any array in it."""
 
+    attach_method = "memory.attach"
+
     def __init__(self, descriptor: int, address: int, size_bytes: int) -> None:
         self.number = next(_numbers)
         self.descriptor, self.address, self.size_bytes = descriptor, address, size_bytes

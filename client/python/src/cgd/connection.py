@@ -74,7 +74,7 @@ def _read(stream: io.BufferedIOBase, address: str, sharing: Sharing | None = Non
 
 
 def _attach(peer: socket.socket, stream: io.BufferedIOBase, address: str, block: Block) -> None:
-    message = {"jsonrpc": "2.0", "id": 0, "method": "memory.attach", "params": block.attach_params}
+    message = {"jsonrpc": "2.0", "id": 0, "method": block.attach_method, "params": block.attach_params}
     with contextlib.suppress(OSError):  # the reply, or the lack of one, says why
         socket.send_fds(peer, wire.encode(message), [block.descriptor])
     reply = _read(stream, address)

@@ -86,6 +86,8 @@ def _free(card: int, undo: contextlib.ExitStack, process: int) -> None:
 
 
 class DeviceBlock(Block):
+    attach_method = "memory.import"
+
     def __init__(self, size_bytes: int, card: int) -> None:
         properties = (c_int * 8)(_PINNED, _POSIX_DESCRIPTOR, _ON_DEVICE, card)  # a CUmemAllocationProp
         grain, handle, address, descriptor, none = c_size_t(), c_uint64(), c_uint64(), c_int(), c_uint64()
@@ -104,7 +106,7 @@ class DeviceBlock(Block):
         os.set_inheritable(descriptor.value, False)
         super().__init__(descriptor.value, address.value, size.value)
         self.card = card
-        self.attach_params |= {"device": "cuda", "size": size.value, "uuid": card_uuids()[card]}
+        self.attach_params |= {"size": size.value, "uuid": card_uuids()[card]}
         _blocks[self.number] = self
 
     def settle(self) -> None:
