@@ -3,6 +3,7 @@
 import gc
 import os
 import pickle
+import re
 import socket
 import subprocess
 import sys
@@ -263,6 +264,18 @@ def test_other_libraries_take_it_without_a_copy(library):
     del array
     gc.collect()
     assert float(tensor.sum()) == 24
+
+
+def test_the_manuals_examples_run(clients, root, monkeypatch):
+    monkeypatch.chdir(root / "docs/examples")
+    monkeypatch.setattr("cgd.model.default_client", clients[0])
+    on_host, with_torch = re.findall(r"```python\n(.*?)```", (root / "docs/arrays.md").read_text(), re.DOTALL)
+    names = {}
+    exec(on_host, names)
+    assert names["pressures"].max() > 20
+    if has_card() and pytest.importorskip("torch"):
+        exec(with_torch, names)
+        assert float(names["pressures"].max()) > 20
 
 
 @needs_card

@@ -22,7 +22,7 @@ def line(method: str, params: dict[str, Any], **envelope: int) -> bytes:
 
 
 def attach(peer: socket.socket, number: int, *, is_sealed: bool = True) -> mmap.mmap:
-    with open(os.memfd_create("soak", os.MFD_ALLOW_SEALING), "r+b") as file:
+    with os.fdopen(os.memfd_create("soak", os.MFD_ALLOW_SEALING), "r+b") as file:
         file.truncate(BLOCK_BYTES)
         fcntl.fcntl(file, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK if is_sealed else 0)
         socket.send_fds(peer, [line("memory.attach", {"memory": number})], [file.fileno()])
