@@ -37,11 +37,18 @@ typedef struct cg_buffer_pool {
 } cg_buffer_pool;
 
 // Mapped host memory that the device copies from or to. It is used as a ring of segments, so that the CPU works on
-// one while the device works on another.
-enum { CG_STAGING_SEGMENTS = 4, CG_STAGING_SEGMENT_BYTES = 4 << 20, CG_STAGING_READS = 16 };
+// one while the device works on another. A card's ring holds all that a slice of a batch moves, so that the CPU's
+// copying overlaps the next kernels.
+enum {
+    CG_STAGING_SEGMENTS = 24,
+    CG_SOFTWARE_STAGING_SEGMENTS = 4,
+    CG_STAGING_SEGMENT_BYTES = 4 << 20,
+    CG_STAGING_READS = 16
+};
 typedef struct cg_staging {
     GLuint name;
     unsigned char *memory;
+    int segment_count;
     int segment;                        // being filled
     size_t used_bytes;                  // of that segment
     GLsync fences[CG_STAGING_SEGMENTS]; // passed when the device has finished with a full segment

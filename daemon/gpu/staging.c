@@ -5,22 +5,24 @@
 
 #include <string.h>
 
-enum { RING_BYTES = CG_STAGING_SEGMENTS * CG_STAGING_SEGMENT_BYTES, ALIGNMENT_BYTES = 64 };
+enum { ALIGNMENT_BYTES = 64 };
 enum { LARGE_BYTES = 1 << 20 };
 static const GLuint64 PATIENCE_NS = 60000000000;
 
-static bool map_ring(cg_staging *ring, GLbitfield access)
+static bool map_ring(const cg_gl *gl, cg_staging *ring, GLbitfield access)
 {
+    ring->segment_count = gl->device.software ? CG_SOFTWARE_STAGING_SEGMENTS : CG_STAGING_SEGMENTS;
+    const GLsizeiptr size_bytes = (GLsizeiptr)ring->segment_count * CG_STAGING_SEGMENT_BYTES;
     access |= GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
     glCreateBuffers(1, &ring->name);
-    glNamedBufferStorage(ring->name, RING_BYTES, NULL, access | GL_CLIENT_STORAGE_BIT);
-    ring->memory = glMapNamedBufferRange(ring->name, 0, RING_BYTES, access);
+    glNamedBufferStorage(ring->name, size_bytes, NULL, access | GL_CLIENT_STORAGE_BIT);
+    ring->memory = glMapNamedBufferRange(ring->name, 0, size_bytes, access);
     return ring->memory != NULL;
 }
 
 cg_status cg_staging_create(cg_gl *gl, cg_error *err)
 {
-    if (map_ring(&gl->up, GL_MAP_WRITE_BIT) && map_ring(&gl->down, GL_MAP_READ_BIT))
+    if (map_ring(gl, &gl->up, GL_MAP_WRITE_BIT) && map_ring(gl, &gl->down, GL_MAP_READ_BIT))
         return CG_OK;
     return cg_fail(err, CG_ERR_UNAVAILABLE, "%s cannot map memory for transfers", gl->device.name);
 }
@@ -62,7 +64,7 @@ static void advance(cg_gl *gl, cg_staging *ring)
 {
     ring->fences[ring->segment] = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     glFlush();
-    ring->segment = (ring->segment + 1) % CG_STAGING_SEGMENTS;
+    ring->segment = (ring->segment + 1) % ring->segment_count;
     ring->used_bytes = 0;
     drain_segment(gl, ring, ring->segment);
 }
@@ -143,9 +145,10 @@ void cg_gl_collect(cg_gl *gl)
     cg_staging *ring = &gl->down;
     if (ring->used_bytes > 0)
         ring->fences[ring->segment] = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
-    for (int age = 1; age <= CG_STAGING_SEGMENTS; age++)
-        drain_segment(gl, ring, (ring->segment + age) % CG_STAGING_SEGMENTS);
+    for (int age = 1; age <= ring->segment_count; age++)
+        drain_segment(gl, ring, (ring->segment + age) % ring->segment_count);
     ring->used_bytes = 0;
+    ring->segment = 0; // the one most likely to be in the cache
 }
 
 void cg_gl_download_shared(cg_gl *gl, cg_pool *pool, const cg_buffer *from, size_t offset_bytes, void *data,

@@ -73,6 +73,17 @@ def time_batch(rig: Rig, row: Row, work: Workload, theirs_us: float) -> cgd.Batc
     return batch
 
 
+def time_on_card(rig: Rig, row: Row, work: Workload, theirs_us: float) -> list[cgd.Batch]:
+    """With the wide arrays in CUDA's memory, if there is any."""
+    try:
+        call = work.call_on_card()
+    except cgd.BackendError:
+        return []
+    batch = call()
+    print_result(row, "gpu, in CUDA", best_us(call, rig.budget_s) / row.count, theirs_us)
+    return [batch]
+
+
 def time_cores(rig: Rig, row: Row, work: Workload, cores: int, theirs_us: float) -> cgd.Batch:
     """As many scenarios as fit the budget at five times EPANET's rate, and keep every lane busy."""
     count = min(max(int(5e6 * rig.budget_s / theirs_us), 32 * cores), row.count)
@@ -88,6 +99,8 @@ def run_batches(rig: Rig, row: Row, path: Path) -> bool:
     theirs_us, batches = work.epanet_us(1, rig.budget_s), []
     if rig.on_gpu or row.backend == "auto":
         batches.append(time_batch(rig, row, work, theirs_us))
+    if rig.on_gpu and row.work in ("wide", "everything"):
+        batches += time_on_card(rig, row, work, theirs_us)
     if rig.on_cpu and row.backend != "auto":
         time_cores(rig, row, work, 1, theirs_us)
         batches.append(time_cores(rig, row, work, CORES, work.epanet_us(CORES, rig.budget_s)))

@@ -8,7 +8,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -94,8 +94,7 @@ class Workload:
             return np.arange(len(self.network.nodes))
         return (2 * np.arange(PRESSURES) + 1) * self._junction_count // (2 * PRESSURES)
 
-    def _table(self, count: int) -> dict[str, Any]:
-        cells = self._cells[:count]
+    def _table(self, cells: Any) -> dict[str, Any]:
         if self.change == "fire":
             return {"node_index": cells, "add_demand": self._fire_flow}
         if self.change == "closure":
@@ -106,15 +105,25 @@ class Workload:
         return {"diameter": {"links": pipes, "values": cells}}
 
     def call(
-        self, backend: str, count: int, network: cgd.Network | None = None, **more: Any
+        self, backend: str, count: int, network: cgd.Network | None = None, cells: Any = None, **more: Any
     ) -> Callable[[], cgd.Batch]:
         """The batch of the first scenarios, ready to be timed. `network` is the same file in another daemon."""
-        table, chosen = self._table(count), network or self.network
+        table, chosen = self._table(self._cells[:count] if cells is None else cells), network or self.network
         if self.returns_all:
             more |= {"nodes": "all", "links": "all", "fields": ["pressure", "flow"]}
         else:
             more |= {"nodes": list(self.network.nodes.index[self._watched]), "fields": ["pressure"]}
         return lambda: chosen.batch(table, duration=self.duration_s, times=[self.duration_s], backend=backend, **more)
+
+    def call_on_card(self) -> Callable[[], cgd.Batch]:
+        """The whole batch, with its result on the card if it returns everything, and otherwise its table."""
+        network, empty = self.network, partial(cgd.empty, device="cuda", client=self.network.client)
+        if self.returns_all:
+            pressures, flows = (empty((self.count, 1, len(elements))) for elements in (network.nodes, network.links))
+            return self.call("gpu", self.count, out={"nodes": {"pressure": pressures}, "links": {"flow": flows}})
+        cells = empty(self._cells.shape)
+        cells.copy_from(self._cells)
+        return self.call("gpu", self.count, cells=cells)
 
     def _run_peer(self, budget_s: float, threads: int, reads_flows: bool) -> bytes:
         cells = self._cells[: max(PEER_CELLS // self._cells[0].size, 1)].astype(float)

@@ -63,7 +63,7 @@ def share_memory(path: Path, menu: Menu, rng: random.Random) -> str:
             solved = [answer for answer in answers if "nodes" in answer.get("result", {})]
             expected = [menu.heads[which] for which in picks]
             is_right = fate == "rewritten" or all(has_heads(answer, results, expected) for answer in solved)
-    allowed = {"used": [[]], "unsealed": [[BAD_INPUT] * 2]}.get(fate, [[], [BAD_INPUT]])
-    if not is_right or codes not in allowed:
+    refusals = {"used": [0], "unsealed": [2]}.get(fate, [0, 1])
+    if not is_right or len(codes) not in refusals or set(codes) - {BAD_INPUT}:
         raise SoakError(f"a wrong reply with memory that was {fate}: {str(answers)[:900]}")
     return f"blocks {fate}"

@@ -120,6 +120,11 @@ static cg_status provide(cg_simulation *sim, cg_reused *block, size_t size_bytes
     return block->memory ? CG_OK : cg_fail(err, CG_ERR_MEMORY, "no memory for the results of the scenarios");
 }
 
+static size_t host_row_size(const cg_simulation *sim)
+{
+    return cg_outlets_take_all(sim) ? CG_TALLIES : (size_t)sim->job.result_size;
+}
+
 static size_t row_bytes(const cg_workload *job)
 {
     return ((size_t)job->cell_count + (size_t)job->result_size) * sizeof(double);
@@ -143,11 +148,13 @@ cg_status cg_simulation_start_lanes(cg_simulation *sim, cg_error *err)
     cg_workload *job = &sim->job;
     size_t room_bytes = max_ring_bytes;
     const size_t busy_rows = 2 * (size_t)sim->backend->count_lanes(sim, &room_bytes);
-    const size_t rows = ring_bytes / row_bytes(job) > busy_rows ? ring_bytes / row_bytes(job) : busy_rows;
+    // Results that stay out of the host's ring let it be longer, so that a slow scenario holds up fewer others.
+    const size_t usual_rows = ring_bytes / (((size_t)job->cell_count + host_row_size(sim)) * sizeof(double));
+    const size_t rows = usual_rows > busy_rows ? usual_rows : busy_rows;
     job->ring_size = least(least(sim->count, rows), room_bytes > row_bytes(job) ? room_bytes / row_bytes(job) : 1);
     const size_t column_bytes = (size_t)job->ring_size * sizeof(double);
-    CG_TRY(provide(sim, &sim->cell_ring, column_bytes * (size_t)job->cell_count, err));
-    CG_TRY(provide(sim, &sim->result_ring, column_bytes * (size_t)job->result_size, err));
+    CG_TRY(provide(sim, &sim->cell_ring, cg_sources_give_all(sim) ? 0 : column_bytes * (size_t)job->cell_count, err));
+    CG_TRY(provide(sim, &sim->result_ring, column_bytes * host_row_size(sim), err));
     sim->cells = sim->cell_ring.memory;
     sim->results = sim->result_ring.memory;
     return sim->backend->start(sim, err);
@@ -177,11 +184,6 @@ static void blank(double *values, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         values[i] = CG_NAN;
-}
-
-static size_t host_row_size(const cg_simulation *sim)
-{
-    return cg_outlets_take_all(sim) ? CG_TALLIES : (size_t)sim->job.result_size;
 }
 
 typedef struct delivery {

@@ -172,7 +172,7 @@ class DeviceArray:
         span = np.asarray(Lease(self.block, self.offset + self.nbytes))
         capsule = span[self.offset :].view(self.dtype).reshape(self.shape).__dlpack__()
         device = (c_int * 2).from_address(_capsule_content(capsule, b"dltensor") + _DLPACK_DEVICE_AT)
-        device[:] = self.__dlpack_device__()
+        device[:] = [*self.__dlpack_device__()]
         return capsule
 
     def __array__(self, *_unused: object, **_also_unused: object) -> NDArray[Any]:

@@ -83,9 +83,11 @@ class Scenarios:
         lengths |= {"id": len(table["id"])} if "id" in table else {}
         if len(set(lengths.values())) != 1:
             raise InputError(f"a table needs columns of one length, not {lengths}")
-        default = table.index if isinstance(table, pd.DataFrame) else pd.RangeIndex(max(lengths.values()))
-        index = pd.Index(table["id"]) if "id" in table else default.to_flat_index()
-        return Scenarios(index.rename("scenario"), columns=columns)
+        if "id" in table:
+            return Scenarios(pd.Index(table["id"]).rename("scenario"), columns=columns)
+        if isinstance(table, pd.DataFrame):
+            return Scenarios(table.index.to_flat_index().rename("scenario"), columns=columns)
+        return Scenarios(pd.RangeIndex(max(lengths.values()), name="scenario"), columns=columns)
 
     def __len__(self) -> int:
         return len(self.index)

@@ -97,7 +97,7 @@ class Sharing:
 
     def room_for_reply(self) -> int | None:
         self._for_reply = self._ready(self._spare.pop() if self._spare else None)
-        return self._for_reply and self._for_reply.number
+        return self._for_reply.number if self._for_reply else None
 
     def take_reply(self, size_bytes: int) -> NDArray[Any]:
         """The payload that the daemon has left. Its block serves again once no array is left in it."""

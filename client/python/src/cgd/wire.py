@@ -20,6 +20,7 @@ Array = NDArray[Any]
 
 _DTYPES = {"f64": "<f8", "f32": "<f4", "i64": "<i8", "i32": "<i4", "u16": "<u2", "u8": "|u1"}
 DTYPE_NAMES = {code: name for name, code in _DTYPES.items()}
+_CONTAINERS = (dict, list)
 _ALIGNMENT = 8  # lets the daemon read an array where it lies
 _THREAD_BYTES, _MOST_THREADS = 4 << 20, 12  # of a copy, which one core makes far more slowly than the memory could
 
@@ -144,13 +145,19 @@ def place_of(reference: Json) -> tuple[tuple[int, ...], np.dtype[Any], int]:
 
 
 def resolve(value: Any, payload: Array) -> Any:
-    if isinstance(value, list):
-        return [resolve(item, payload) for item in value] if value and isinstance(value[0], dict) else value
-    if not isinstance(value, dict) or ("memory" in value and "dtype" in value):  # the caller knows its own array
+    """Replaces each reference in a parsed message by its array."""
+    if type(value) is list:
+        return [resolve(item, payload) for item in value] if value and type(value[0]) is dict else value
+    if type(value) is not dict:
         return value
-    if isinstance(value.get("dtype"), str) and "offset" in value:
+    if "offset" in value and type(value.get("dtype")) is str:
+        if "memory" in value:  # the caller knows its own array
+            return value
         return np.ndarray(value.get("shape") or value["count"], _DTYPES[value["dtype"]], payload, value["offset"])
-    return {key: resolve(item, payload) if isinstance(item, dict | list) else item for key, item in value.items()}
+    for key, item in value.items():
+        if type(item) in _CONTAINERS:
+            value[key] = resolve(item, payload)
+    return value
 
 
 def read(stream: io.BufferedIOBase, sharing: Sharing | None = None) -> Json:

@@ -37,6 +37,7 @@ static int count_lanes(cg_simulation *sim, size_t *ring_room_bytes) // NOLINT(re
 static cg_status start(cg_simulation *sim, cg_error *err)
 {
     sim->job.kept = sim->kept.rows;
+    sim->cpu.pool = sim->options.pool;
     return cg_cpu_lanes_start(&sim->cpu, engine_for(sim), count_groups(sim), &sim->network->net, &sim->job, sim->cells,
                               sim->results, sim->task, err);
 }

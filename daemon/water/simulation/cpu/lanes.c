@@ -17,9 +17,10 @@ static cg_status allocate(cg_cpu_lanes *lanes, const cg_engine *engine, int grou
                           cg_error *err)
 {
     cg_cpu_lanes_free(lanes);
-    lanes->views = calloc((size_t)group_count * (size_t)engine->lanes, sizeof *lanes->views);
-    // Left untouched, so that each thread faults in its own.
-    lanes->memory = lanes->views ? calloc((size_t)group_count + 1, group_bytes) : NULL;
+    lanes->views = malloc((size_t)group_count * (size_t)engine->lanes * sizeof *lanes->views);
+    // The threads clear several groups sooner than calloc would.
+    if (lanes->views)
+        lanes->memory = group_count > 1 ? malloc(((size_t)group_count + 1) * group_bytes) : calloc(2, group_bytes);
     if (!lanes->memory)
         return cg_fail(err, CG_ERR_MEMORY, "no memory to simulate the network");
     lanes->engine = engine;
@@ -32,35 +33,53 @@ static cg_status allocate(cg_cpu_lanes *lanes, const cg_engine *engine, int grou
     return CG_OK;
 }
 
+typedef struct beginning {
+    const cg_cpu_lanes *lanes;
+    cg_view view; // what all lanes have in common
+    size_t own_at, parents_at, group_bytes;
+    bool clears;
+} beginning;
+
+static void begin_group(void *context, int index)
+{
+    const beginning *b = context;
+    const int width = b->lanes->engine->lanes;
+    char *group = first_group(b->lanes) + (size_t)index * b->group_bytes;
+    if (b->clears)
+        memset(group, 0, b->group_bytes);
+    cg_view *view = b->lanes->views + (size_t)index * (size_t)width;
+    for (int lane = 0; lane < width; lane++, view++) {
+        *view = b->view;
+        view->lane = lane;
+        view->state = cg_state_at(&b->view.job, (double *)group + lane, width);
+        view->own = (cg_own *)(group + b->own_at) + lane;
+        *view->own = (cg_own){0};
+        view->parents = (int *)(group + b->parents_at);
+    }
+}
+
 cg_status cg_cpu_lanes_start(cg_cpu_lanes *lanes, const cg_engine *engine, int group_count, const cg_net *net,
                              const cg_workload *job, const double *cells, double *results, cg_task *task, cg_error *err)
 {
     const size_t width = (size_t)engine->lanes;
-    size_t own_at = (size_t)job->state_size * width * sizeof(double);
-    size_t parents_at = own_at + width * sizeof(cg_own);
-    size_t group_bytes = ((parents_at + ((size_t)net->junction_slots + 1) * sizeof(int)) / page_bytes + 1) * page_bytes;
-    const size_t size_bytes = group_bytes * (size_t)group_count;
+    beginning b = {lanes,
+                   .view = {.net = cg_net_for_job(net, job), .job = *job, .cells = cells, .queue = &lanes->queue}};
+    b.view.results = results;
+    b.own_at = (size_t)job->state_size * width * sizeof(double);
+    b.parents_at = b.own_at + width * sizeof(cg_own);
+    b.group_bytes = ((b.parents_at + ((size_t)net->junction_slots + 1) * sizeof(int)) / page_bytes + 1) * page_bytes;
+    const size_t size_bytes = b.group_bytes * (size_t)group_count;
     const bool suits = lanes->memory && lanes->engine == engine && size_bytes <= lanes->size_bytes &&
                        memcmp(&lanes->at, &job->at, sizeof job->at) == 0;
     CG_TRY(cg_task_reserve(task, suits ? lanes->size_bytes : size_bytes, err));
     if (!suits)
-        CG_TRY(allocate(lanes, engine, group_count, group_bytes, err));
+        CG_TRY(allocate(lanes, engine, group_count, b.group_bytes, err));
+    b.clears = !suits && group_count > 1;
     lanes->at = job->at;
     lanes->group_count = group_count;
     lanes->queue.limit = 0;
     atomic_store(&lanes->queue.next, 0);
-    char *group = first_group(lanes);
-    for (cg_view *view = lanes->views; view < lanes->views + (size_t)group_count * width; group += group_bytes) {
-        for (int lane = 0; lane < engine->lanes; lane++, view++) {
-            *view = (cg_view){
-                .net = cg_net_for_job(net, job), .job = *job, .lane = lane, .cells = cells, .queue = &lanes->queue};
-            view->results = results;
-            view->state = cg_state_at(job, (double *)group + lane, engine->lanes);
-            view->own = (cg_own *)(group + own_at) + lane;
-            *view->own = (cg_own){0};
-            view->parents = (int *)(group + parents_at);
-        }
-    }
+    cg_pool_run(lanes->pool, group_count, begin_group, &b);
     return CG_OK;
 }
 
@@ -68,5 +87,5 @@ void cg_cpu_lanes_free(cg_cpu_lanes *lanes)
 {
     free(lanes->views);
     free(lanes->memory);
-    *lanes = (cg_cpu_lanes){0};
+    *lanes = (cg_cpu_lanes){.pool = lanes->pool};
 }

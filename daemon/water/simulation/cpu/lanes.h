@@ -1,8 +1,10 @@
 // Groups of lanes in main memory, ready for an engine's rounds. Different groups may run on different threads.
 #pragma once
+#include "base/pool.h"
 #include "water/simulation/cpu/engine.h"
 
 typedef struct cg_cpu_lanes {
+    cg_pool *pool; // whose threads set them up, or NULL
     const cg_engine *engine;
     int group_count;
     cg_view *views;    // [group_count * engine->lanes]

@@ -96,39 +96,53 @@ static int rounds_of_step(const cg_simulation *sim)
     return wanted < few ? (few < most ? few : most) : wanted < most ? wanted : most;
 }
 
-static cg_status take_turn(cg_gl *gl, void *context, cg_error *err)
+static cg_status upload_offered(cg_simulation *sim, cg_gl *gl, cg_error *err)
 {
-    cg_simulation *sim = context;
-    cg_gpu_lanes *lanes = &sim->gpu;
-    int *next = &lanes->progress->next_scenario, collected = sim->finished;
-    if (sim->rounds > 0) {
-        CG_TRY(cg_gpu_lanes_read(lanes, gl, err));
-        cg_simulation_log_slice(sim, cg_gpu_lanes_elapsed_us(lanes));
-        if (*next > sim->uploaded) {
-            *next = sim->uploaded;
-            cg_gl_upload(gl, lanes->buffers[CG_BIND_PROGRESS], offsetof(cg_progress, next_scenario), next,
-                         sizeof *next);
-        }
-        sim->finished = *next;
-        for (int lane = 0; lane < lanes->lane_count; lane++)
-            sim->finished = cg_earlier_scenario(sim->finished, lanes->progress->scenarios[lane]);
-    }
-    double start_us = cg_clock_us();
+    const double start_us = cg_clock_us();
     if (sim->draws)
         CG_TRY(cg_draw_on_gpu(sim, gl, sim->uploaded, sim->offered, err));
     else if (!cg_sources_give_all(sim))
         move_rows(sim, gl, CG_BIND_CELLS, sim->uploaded, sim->offered);
     CG_TRY(cg_take_sources_on_gpu(sim, gl, sim->uploaded, sim->offered, err));
     sim->uploaded = sim->offered;
-    double uploaded_us = cg_clock_us();
+    sim->task->timing.upload_us += cg_clock_us() - start_us;
+    return CG_OK;
+}
+
+// Waits for the dispatch in flight, whose lanes could take the scenarios below `limit`.
+static cg_status read_progress(cg_simulation *sim, cg_gl *gl, int limit, cg_error *err)
+{
+    cg_gpu_lanes *lanes = &sim->gpu;
+    int *next = &lanes->progress->next_scenario;
+    CG_TRY(cg_gpu_lanes_read(lanes, gl, err));
+    cg_simulation_log_slice(sim, cg_gpu_lanes_elapsed_us(lanes));
+    if (*next > limit) {
+        *next = limit;
+        cg_gl_upload(gl, lanes->buffers[CG_BIND_PROGRESS], offsetof(cg_progress, next_scenario), next, sizeof *next);
+    }
+    sim->finished = *next;
+    for (int lane = 0; lane < lanes->lane_count; lane++)
+        sim->finished = cg_earlier_scenario(sim->finished, lanes->progress->scenarios[lane]);
+    return CG_OK;
+}
+
+// The host copies new cells while the last dispatch runs, and finished rows while the next does.
+static cg_status take_turn(cg_gl *gl, void *context, cg_error *err)
+{
+    cg_simulation *sim = context;
+    cg_gpu_lanes *lanes = &sim->gpu;
+    const int limit = sim->uploaded, collected = sim->finished;
+    CG_TRY(upload_offered(sim, gl, err));
+    if (sim->rounds > 0)
+        CG_TRY(read_progress(sim, gl, limit, err));
+    double start_us = cg_clock_us();
     if (sim->statistics)
         CG_TRY(cg_statistics_on_gpu(sim, gl, collected, sim->finished, err));
     CG_TRY(cg_fill_outlets_on_gpu(sim, gl, collected, sim->finished, err));
     if (sim->wants_rows && !cg_outlets_take_all(sim))
         move_rows(sim, gl, CG_BIND_RESULTS, collected, sim->finished);
     cg_gl_seal_requests(gl);
-    sim->task->timing.upload_us += uploaded_us - start_us;
-    sim->task->timing.download_us += cg_clock_us() - uploaded_us;
+    sim->task->timing.download_us += cg_clock_us() - start_us;
     if (sim->finished < sim->count) {
         sim->rounds = sim->kept.count > 0 ? rounds_of_step(sim) : rounds_now(sim);
         sim->rounds_made += sim->rounds;
