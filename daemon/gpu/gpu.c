@@ -1,11 +1,10 @@
 // The thread that owns the context: it runs slices, rebuilds the context after a fault, and gives back memory.
 #include "base/allowance.h"
-#include "base/clock.h"
+#include "base/wait.h"
 #include "gpu/context.h"
 #include "gpu/turns.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -34,14 +33,6 @@ struct cg_gpu {
     double used_us, next_rebuild_us;
     cg_error why_unusable;
 };
-
-static bool watch_for(sem_t *event, double spin_us)
-{
-    for (double until_us = cg_clock_us() + spin_us; cg_clock_us() < until_us; sched_yield())
-        if (sem_trywait(event) == 0)
-            return true;
-    return false;
-}
 
 static void close_context(cg_gl *gl)
 {
@@ -97,7 +88,7 @@ static void do_chores(cg_gpu *gpu)
 static void await_work(cg_gpu *gpu)
 {
     do_chores(gpu);
-    if (watch_for(&gpu->queued, gpu->spin_us))
+    if (cg_watch_for(&gpu->queued, gpu->spin_us))
         return;
     for (;;) {
         struct timespec deadline;
@@ -198,7 +189,7 @@ static cg_status run_as(cg_gpu *gpu, cg_share *share, cg_slice slice, void *cont
     sem_init(&turn.done, 0, 0);
     bool alone = cg_turns_add(&gpu->turns, &turn);
     sem_post(&gpu->queued);
-    if (!watch_for(&turn.done, alone ? gpu->spin_us : 0))
+    if (!cg_watch_for(&turn.done, alone ? gpu->spin_us : 0))
         while (sem_wait(&turn.done) != 0 && errno == EINTR)
             continue;
     sem_destroy(&turn.done);

@@ -3,6 +3,7 @@
 #include "methods/table.h"
 #include "server/ticket.h"
 
+#include <sched.h>
 #include <stdlib.h>
 
 // A full queue that is moving only slows its client's sending. Past either of these it refuses.
@@ -180,7 +181,10 @@ void cg_queue_start_jobs(cg_connection *connection)
         connection->waiting_count--;
         connection->running_count++;
         ticket->on_worker = true;
-        ticket->work = (cg_work){.run = run_ticket, .context = ticket, .lane = &connection->user->lane};
+        ticket->work = (cg_work){.run = run_ticket,
+                                 .context = ticket,
+                                 .lane = &connection->user->lane,
+                                 .watch_us = keeps_order(ticket) ? server->watch_us : 0};
         cg_workers_submit(server->workers, &ticket->work);
     }
 }
@@ -235,6 +239,23 @@ void cg_queue_cancel_waiting(cg_connection *connection, const char *reason)
     }
 }
 
+static void look_out(uv_idle_t *lookout)
+{
+    const cg_server *server = lookout->data;
+    if (cg_clock_us() >= server->watch_until_us)
+        uv_idle_stop(lookout);
+    sched_yield();
+}
+
+// A client that steps sends its next request at once, and waking this thread for it would take as long as the step.
+static void stay_awake(cg_server *server, double watch_us)
+{
+    if (watch_us == 0)
+        return;
+    server->watch_until_us = cg_clock_us() + watch_us;
+    uv_idle_start(&server->lookout, look_out);
+}
+
 static cg_ticket *take_mail(cg_server *server, bool *finished)
 {
     pthread_mutex_lock(&server->mail_lock);
@@ -261,6 +282,7 @@ void cg_queue_read_mail(uv_async_t *bell)
             TAILQ_REMOVE(&connection->running, ticket, link);
             connection->running_count--;
             connection->moved_ms = uv_now(bell->loop);
+            stay_awake(connection->server, ticket->work.watch_us);
             free_ticket(ticket);
         }
         cg_connection_update(connection);

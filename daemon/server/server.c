@@ -1,3 +1,4 @@
+#include "base/allowance.h"
 #include "base/wait.h"
 #include "server/sockets.h"
 #include "server/state.h"
@@ -5,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { TICK_MS = 50, SHUTDOWN_MS = 2000 };
+enum { TICK_MS = 50, SHUTDOWN_MS = 2000, WATCH_US = 200, WATCH_MIN_CORES = 4 };
 
 static void close_handle(uv_handle_t *handle, void *unused)
 {
@@ -175,6 +176,9 @@ static cg_status start(cg_server *server, cg_error *err)
     server->mail_bell.data = server;
     uv_timer_init(&server->loop, &server->tick);
     uv_timer_init(&server->loop, &server->idle);
+    uv_idle_init(&server->loop, &server->lookout);
+    server->lookout.data = server;
+    server->watch_us = cg_allowed_cores("") >= WATCH_MIN_CORES ? WATCH_US : 0;
     uv_timer_init(&server->loop, &server->watchdog);
     return open_listeners(server, err);
 }

@@ -85,6 +85,8 @@ struct cg_server {
     struct stat path_identity;
     uv_signal_t signals[2];
     uv_timer_t tick, idle, watchdog;
+    uv_idle_t lookout;               // keeps the loop awake for the request that follows a step
+    double watch_us, watch_until_us; // for how long; 0 where there are too few cores
     LIST_HEAD(, cg_connection) connections;
     bool stopping;
     uint64_t stopping_ms, quiet_ms; // when the shutdown began, and when a job was last seen running in it

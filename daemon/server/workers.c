@@ -82,10 +82,12 @@ static void *serve(void *argument)
     cg_workers *group = self->group;
     pthread_mutex_lock(&group->lock);
     group->waking = false;
+    double watch_us = 0;
     while (!TAILQ_EMPTY(&group->queue) || !group->stopping) {
         cg_work *work = TAILQ_FIRST(&group->queue);
         if (work) {
             cg_lane *lane = work->lane;
+            watch_us = work->watch_us;
             delist(work);
             unlock_and_wake(group, TAILQ_EMPTY(&group->queue) ? NULL : call_worker(group));
             work->run(work->context);
@@ -95,8 +97,9 @@ static void *serve(void *argument)
             self->next_idle = group->idle;
             group->idle = self;
             pthread_mutex_unlock(&group->lock);
-            while (sem_wait(&self->wake) != 0)
-                continue;
+            if (!cg_watch_for(&self->wake, watch_us))
+                while (sem_wait(&self->wake) != 0)
+                    continue;
             pthread_mutex_lock(&group->lock);
             group->waking = false;
         }

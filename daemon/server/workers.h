@@ -22,6 +22,7 @@ typedef struct cg_work {
     void (*run)(void *context);
     void *context;
     cg_lane *lane;
+    double watch_us; // for which its thread then looks out for more work before it sleeps
     TAILQ_ENTRY(cg_work) link;
     struct cg_work_list *waits_in; // NULL once it has been taken
 } cg_work;
