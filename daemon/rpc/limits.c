@@ -23,7 +23,7 @@ const cg_limit cg_limit_table[] = {
     {NAMED(running_jobs), 128, 4096, "jobs running at once"},
     {NAMED(connection_jobs), 16, 4096, "jobs running at once for one connection"},
     {NAMED(user_jobs), 64, 4096, "jobs running at once for one user"},
-    {NAMED(memory_bytes), 0, HUGE_SIZE, "messages, running jobs and unread output, in all"},
+    {NAMED(memory_bytes), 0, HUGE_SIZE, "messages, running jobs, unread output and simulations, in all"},
     {NAMED(cache_bytes), 0, HUGE_SIZE, "loaded models, in all"},
     {NAMED(device_bytes), 1024 * GIB, HUGE_SIZE, "GPU memory; never over four fifths of what was free at the start"},
     {NAMED(shared_bytes), 4096 * GIB, HUGE_SIZE, "addresses of the memory that clients share, in all"},

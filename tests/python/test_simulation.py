@@ -201,3 +201,15 @@ def test_a_wntr_model_is_stepped_in_si(town):
             np.testing.assert_allclose(sim.step(0, changes).link["flowrate"], expected, rtol=1e-4)
     with pytest.raises(cgd.InputError, match="has ended"):
         sim.step(0, changes)
+
+
+def test_a_scenario_that_fails_stays_stopped_and_holds_up_no_other():
+    network = cgd.Network(LEAKY.replace("Accuracy 1e-7", "Trials 15\nUnbalanced Stop"))
+    with network.simulation(3, nodes="all") as sim:
+        sim.step(60, {"nodes.B.emitter": [0, 1e9, 0], "all.diameter": [np.nan, 1e-6, np.nan]})
+        seen = sim.step(60)
+        assert (list(seen.verdict), list(seen.time)) == ([0, 2, 0], [120, 0, 120])
+        assert list(np.isnan(seen.node["head"]).all(axis=1)) == [False, True, False]
+        sim.reset(seen.verdict == 2)
+        seen = sim.step(60)
+        assert (list(seen.verdict), list(seen.time)) == ([0, 0, 0], [180, 60, 180])

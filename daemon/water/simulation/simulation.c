@@ -221,6 +221,10 @@ static cg_batch_rows read_rows(cg_simulation *sim, int first, int count)
                   job->end_state_at != 0 ? sim->end_states.memory : NULL, stride};
     cg_pool_run_rows(sim->options.pool, 0, count, (d.end_states ? stride : CG_TALLIES) * sizeof(double), complete_rows,
                      &d);
+    cg_outcome *outcomes = sim->outcomes.memory;
+    for (int i = 0; i < count && job->kept_count > 0 && job->wants_energy; i++)
+        if (!outcomes[i].has_stopped)
+            cg_kept_scenarios_charge(sim, first + i, d.rows + (size_t)i * stride, &outcomes[i]);
     return (cg_batch_rows){first, count, sim->outcomes.memory, d.rows + CG_TALLIES, stride, d.end_states};
 }
 
