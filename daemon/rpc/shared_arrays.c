@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MEMORY_PARTS = 256, PADDING_BYTES = 16 << 10, PATH_BYTES = 160, SHAPE_BYTES = 24 * CG_MAX_RANK };
+enum { MEMORY_PARTS = 8, PADDING_BYTES = 16 << 10, PATH_BYTES = 160, SHAPE_BYTES = 24 * CG_MAX_RANK };
 
 static cg_status hold_block(cg_job *job, const cJSON *number, const char *field, cg_shared_block **out, cg_error *err)
 {
@@ -74,7 +74,9 @@ bool cg_call_has_reply_room(const cg_call *call, size_t size_bytes)
 
 void cg_call_prefer_whole(cg_call *call, size_t size_bytes)
 {
-    if (size_bytes <= call->limits->memory_bytes / MEMORY_PARTS && cg_call_has_reply_room(call, size_bytes))
+    const size_t claimed_bytes = cg_job_of(call)->service->claimed_bytes, most_bytes = call->limits->memory_bytes;
+    if (claimed_bytes < most_bytes && size_bytes <= (most_bytes - claimed_bytes) / MEMORY_PARTS &&
+        cg_call_has_reply_room(call, size_bytes))
         call->stream = false;
 }
 
@@ -129,7 +131,7 @@ cg_status cg_params_out_array(const cg_params *params, const char *name, cg_shap
                               shape_text(array->shape, given));
     if (array->offset_bytes % cg_dtype_bytes(array->dtype) != 0)
         return cg_params_fail(params, name, err, "must begin at a multiple of %zu bytes", cg_dtype_bytes(array->dtype));
-    return CG_OK;
+    return out->shared ? cg_task_reserve(&params->call->task, array->count * cg_dtype_bytes(array->dtype), err) : CG_OK;
 }
 
 void cg_write_placed_array(cg_writer *writer, const char *key, const cg_placed_array *placed)
@@ -143,8 +145,10 @@ void cg_write_placed_array(cg_writer *writer, const char *key, const cg_placed_a
 cg_status cg_call_admit_array(cg_call *call, const cg_placed_array *placed, cg_error *err)
 {
     const size_t size_bytes = placed->array.count * cg_dtype_bytes(placed->array.dtype);
-    if (placed->number == 0 || size_bytes <= call->limits->payload_bytes)
+    if (placed->number == 0)
         return CG_OK;
+    if (size_bytes <= call->limits->payload_bytes)
+        return placed->shared ? cg_task_reserve(&call->task, size_bytes, err) : CG_OK;
     return cg_fail(err, CG_ERR_LIMIT, "an array of %zu bytes passes the limit of %zu (payload_bytes)", size_bytes,
                    call->limits->payload_bytes);
 }

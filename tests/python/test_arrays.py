@@ -130,26 +130,26 @@ def test_no_table_is_built_until_one_is_used(town):
 
 
 def transform(value, client=cgd.default_client):
-    return cgd.wavelet(np.full((256, 256), value, np.uint8), levels=1, backend="cpu", client=client)
+    return cgd.wavelet(np.full((512, 512), value, np.uint8), levels=1, backend="cpu", client=client)
 
 
 def test_results_that_are_held_never_change():
-    corners = [transform(value)[:2, :2] for value in range(70)]
-    assert [int(corner[0, 0]) for corner in corners] == [value - 128 for value in range(70)]
+    corners = [transform(value)[:2, :2] for value in range(12)]
+    assert [int(corner[0, 0]) for corner in corners] == [value - 128 for value in range(12)]
     assert (cgd.inverse_wavelet(transform(9), levels=1, backend="cpu") == 9).all()
 
 
 def test_a_forked_child_has_its_own_copy_of_a_result():
     program = """
 import os, numpy as np, cgd
-first, second = (cgd.wavelet(np.full((256, 256), 130, np.uint8), backend="cpu") for _ in range(2))
+first, second = (cgd.wavelet(np.full((512, 512), 130, np.uint8), backend="cpu") for _ in range(2))
 read, write = os.pipe()
 if not (child := os.fork()):
     os.read(read, 1)
     second[:] = 99
     os._exit(int(first[0, 0]))
 del first
-cgd.wavelet(np.zeros((256, 256), np.uint8), backend="cpu")
+cgd.wavelet(np.zeros((512, 512), np.uint8), backend="cpu")
 os.write(write, b".")
 print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), second[0, 0])
 """
@@ -179,6 +179,13 @@ def test_the_socket_serves_a_daemon_that_takes_no_more(start_daemon):
     client = cgd.Client(start_daemon("--limit", "shared_bytes=1M").address)
     assert transform(140, client)[0, 0] == 12
     assert client.info()["counters"]["shared_blocks"] == 0
+
+
+def test_shared_arrays_count_against_the_daemons_memory(start_daemon, town):
+    network = cgd.Network(town, client=cgd.Client(start_daemon("--limit", "memory_bytes=16M").address))
+    out = {"nodes": {"head": cgd.empty((100_000, 1, len(network.nodes)))}}
+    with pytest.raises(cgd.LimitError, match="memory_bytes"):
+        network.batch({"demand_multiplier": np.ones(100_000)}, duration=0, out=out)
 
 
 @pytest.mark.parametrize("limit", ["4096G", "1"], ids=["shared", "socket"])

@@ -73,8 +73,8 @@ static cg_status run(job *j, cg_error *err)
     cg_call *call = j->call;
     cg_batch_request *request = &j->request;
     j->capacity = request->set.scenarios.count;
-    if (j->result.has_out || cg_call_has_reply_room(call, (size_t)j->capacity * j->result.row_bytes))
-        call->stream = false;
+    cg_call_prefer_whole(call, (size_t)j->capacity * j->result.row_bytes);
+    call->stream &= !j->result.has_out;
     // Single runs go chunk by chunk, and each thread needs some.
     int least = request->has_quality ? cg_pool_threads(call->pool) : 1;
     int fitting = (int)(CHUNK_BYTES / (call->result->binary ? j->result.row_bytes : j->result.text_bytes));

@@ -147,8 +147,7 @@ cg_status cg_result_columns_reserve(cg_result_columns *result, cg_call *call, in
     bool binary = call->result->binary;
     size_t message_bytes = (size_t)capacity * (binary ? result->row_bytes : result->text_bytes);
     CG_TRY(cg_call_expect_reply(call, message_bytes, err));
-    if (call->stream || !cg_call_has_reply_room(call, message_bytes))
-        CG_TRY(cg_task_reserve(&call->task, message_bytes, err));
+    CG_TRY(cg_task_reserve(&call->task, message_bytes, err));
     for (cg_batch_column *c = result->columns; c < result->columns + result->column_count && !binary; c++) {
         c->data = cg_call_alloc(call, (size_t)capacity, c->row_bytes, err);
         if (!c->data)

@@ -158,7 +158,8 @@ class Connection:
     def exchange_unparsed(self, message: bytes | bytearray) -> tuple[bytes, Array]:
         """The line and payload of the reply to a request that asks for no notifications. Any exception closes."""
         try:
-            self._socket.sendall(message)
+            with self._sharing.lock if self._sharing else contextlib.nullcontext():
+                self._socket.sendall(message)
             return wire.read_unparsed(self._stream)
         except (EOFError, OSError, ValueError):
             self.close()
