@@ -81,7 +81,7 @@ static int count_frames(const cg_net *net, const cg_batch_options *batch, const 
         frames += time_s % net->hydraulic_step_s != 0 && (o == 0 || time_s != batch->observations[o - 1].time_s);
     }
     frames += (net->control_count + net->rule_count + net->tank_count) * (2.0 + 3.0 * job->duration_s / 86400);
-    return (int)fmax(fmin(frames, most_tape_bytes / sizeof(double) / CG_FRAME_SIZE), 4.0);
+    return (int)fmax(fmin(frames, most_tape_bytes / sizeof(double) / job->frame_size), 4.0);
 }
 
 cg_status cg_count_derivatives(const cg_network *network, const cg_workload_request *request, cg_workload *job,
@@ -102,6 +102,7 @@ cg_status cg_count_derivatives(const cg_network *network, const cg_workload_requ
         add_section(job, wants(variables, CG_BY_SETTING) || wants(variables, CG_BY_SPEED), net->device_count);
     job->solves_again = true;
     job->wants_jacobian = batch->derivatives.is_jacobian;
+    job->frame_size = CG_FRAME_SIZE;
     job->frame_count = count_frames(net, batch, job);
     job->derivative_count = cg_variable_at(network->model, variables, CG_VARIABLE_COUNT);
     const double rows = (double)batch->time_count * batch->pick_count + 2.0 * net->tank_count;

@@ -15,6 +15,7 @@
 // Each builds on those before it.
 // clang-format off
 #include "shaders/water/derivatives/record.h"
+#include "shaders/water/derivatives/devices.h"
 #include "shaders/water/derivatives/linearise.h"
 #include "shaders/water/derivatives/seeds.h"
 #include "shaders/water/derivatives/instant.h"
@@ -68,12 +69,9 @@ CG_FN bool cg_can_sweep(cg_lane s)
     return next != CG_NONE && (JOB(wants_jacobian) != 0 || next > OWN(instant) - JOB(frame_count));
 }
 
-CG_FN void cg_sweep_once(cg_lane s, cg_lanes busy)
+CG_FN void cg_seed(cg_lane s, cg_lanes busy)
 {
-    bool is_jacobian = JOB(wants_jacobian) != 0;
-    if (cg_any_lane(s, CG_LANES_WHERE(cg_is_chosen(s, busy) && SWEEP(CG_SWEEP_IS_FACTORED) == 0.0)))
-        cg_factor_frames(s, busy);
-    if (is_jacobian) {
+    if (JOB(wants_jacobian) != 0) {
         CG_EACH_OF (i, 0, JOB(slope_count), busy)
             STORE(slopes, i, cg_uniform(0.0));
         CG_EACH_OF (tank, 0, NET(tank_count), busy)
@@ -82,17 +80,29 @@ CG_FN void cg_sweep_once(cg_lane s, cg_lanes busy)
     cg_clear_seeds(s, busy);
     CG_EACH_LANE
     {
-        if (is_jacobian)
-            cg_seed_row(s, cg_is_chosen(s, busy));
-        else
-            cg_seed_gradient(s, cg_is_chosen(s, busy));
+        bool mine = cg_is_chosen(s, busy);
+        bool is_gradient = JOB(wants_jacobian) == 0;
+        if (is_gradient && JOB(duration_s) > 0) {
+            if (mine && CG_LEADS)
+                cg_step_back(s, cg_my_frame(s));
+            cg_barrier(); // before a sensor adds to a tank's seed
+        }
+        int mark = mine && is_gradient ? cg_int(TAPE(cg_my_frame(s) + CG_FRAME_MARK)) : CG_NONE;
+        int count = is_gradient ? cg_count_seeds(s, mark) : 1;
+        CG_EACH (rank, CG_TEAM_SIZE, mine)
+            for (int i = 0; i < count; i++)
+                cg_seed_field(s, rank, cg_my_frame(s), is_gradient ? cg_gradient_seed(s, mark, i) : cg_row_seed(s));
     }
-    cg_take_adjoint(s, busy);
-    if (is_jacobian)
+}
+
+CG_FN void cg_collect(cg_lane s, cg_lanes busy)
+{
+    cg_add_slopes(s, busy);
+    if (JOB(wants_jacobian) != 0)
         cg_chain_volumes(s, busy);
     CG_EACH_LANE
     {
-        if (is_jacobian)
+        if (JOB(wants_jacobian) != 0)
             cg_leave_row(s, cg_is_chosen(s, busy));
         else
             cg_leave_frame(s, cg_is_chosen(s, busy));
@@ -116,18 +126,44 @@ CG_FN void cg_let_go(cg_lane s)
     }
 }
 
+// A kernel takes one step alone.
+#ifdef CG_ONLY_STEP
+#define CG_DERIVES(step) ((step) == CG_ONLY_STEP)
+#else
+#define CG_DERIVES(step) true
+#endif
+
+CG_FN void cg_sweep_once(cg_lane s, cg_lanes busy)
+{
+    if (CG_DERIVES(CG_DERIVE_FACTOR)) {
+        if (cg_any_lane(s, CG_LANES_WHERE(cg_is_chosen(s, busy) && SWEEP(CG_SWEEP_IS_FACTORED) == 0.0)))
+            cg_factor_frames(s, busy);
+    }
+    if (CG_DERIVES(CG_DERIVE_SEED))
+        cg_seed(s, busy);
+    if (CG_DERIVES(CG_DERIVE_SOLVE))
+        cg_solve_adjoint(s, busy);
+    if (CG_DERIVES(CG_DERIVE_COLLECT))
+        cg_collect(s, busy);
+}
+
 CG_FN void cg_differentiate(cg_lane s)
 {
-    if (cg_any_lane(s, CG_LANES_WHERE(cg_has_new_instant(s)))) {
-        CG_EACH_LANE
-        {
-            cg_take_new_instant(s);
+    if (CG_DERIVES(CG_DERIVE_DEVICES) || CG_DERIVES(CG_DERIVE_RECORD)) {
+        if (cg_any_lane(s, CG_LANES_WHERE(cg_has_new_instant(s)))) {
+            CG_EACH_LANE
+            {
+                if (CG_DERIVES(CG_DERIVE_DEVICES))
+                    cg_record_devices(s, cg_has_new_instant(s));
+                if (CG_DERIVES(CG_DERIVE_RECORD))
+                    cg_take_new_instant(s);
+            }
         }
     }
     if (cg_any_lane(s, CG_LANES_WHERE(OWN(phase) > CG_PHASE_IDLE))) {
         CG_EACH_LANE
         {
-            if (CG_LEADS) // on a CPU a trial spoils the whole group's factors
+            if (CG_DERIVES(CG_DERIVE_FACTOR) && CG_LEADS) // on a CPU a trial spoils the whole group's factors
                 SWEEP(CG_SWEEP_IS_FACTORED) = 0.0;
         }
         return;
@@ -135,7 +171,7 @@ CG_FN void cg_differentiate(cg_lane s)
     cg_lanes busy = CG_LANES_WHERE(cg_can_sweep(s));
     if (cg_any_lane(s, busy))
         cg_sweep_once(s, busy);
-    if (cg_any_lane(s, CG_LANES_WHERE(cg_can_sweep(s))))
+    if (!CG_DERIVES(CG_DERIVE_COLLECT) || cg_any_lane(s, CG_LANES_WHERE(cg_can_sweep(s))))
         return;
     CG_EACH_LANE
     {

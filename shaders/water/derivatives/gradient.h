@@ -23,28 +23,23 @@ CG_FN void cg_step_back(cg_lane s, int frame)
         INFLOW_SEED(tank) = STATE(by_volume, tank) * SWEEP(CG_SWEEP_STEP_S);
 }
 
-// Of the misfit, and of the picked values times their weights.
-CG_FN void cg_seed_gradient(cg_lane s, bool mine)
+// A mark has a seed for each of its observations, and then for each picked value that has a weight.
+CG_FN int cg_count_seeds(cg_lane s, int mark)
 {
-    int frame = cg_my_frame(s);
-    int mark = mine ? cg_int(TAPE(frame + CG_FRAME_MARK)) : CG_NONE;
-    if (JOB(duration_s) > 0) {
-        if (mine && CG_LEADS)
-            cg_step_back(s, frame);
-        cg_barrier(); // before a sensor adds to a tank's seed
-    }
-    CG_EACH (rank, CG_TEAM_SIZE, mark != CG_NONE) {
-        int row = JOB(weights_at) == CG_NONE ? CG_NONE : INPUT(mark_row, mark);
-        int end = INPUT(observed_first, mark + 1);
-        for (int o = INPUT(observed_first, mark); o < end + (row == CG_NONE ? 0 : JOB(pick_count)); o++) {
-            int p = o - end;
-            double seed =
-                p < 0 ? STATE(pull, o) : cg_cell(s, JOB(weights_at) + row * JOB(pick_count) + p) * INPUT(pick_scale, p);
-            if (seed != 0.0)
-                cg_seed_field(s, rank, frame, p < 0 ? INPUT(observed_field, o) : INPUT(pick_field, p),
-                              p < 0 ? INPUT(observed_index, o) : INPUT(pick_index, p), seed);
-        }
-    }
+    if (mark == CG_NONE)
+        return 0;
+    bool has_weights = JOB(weights_at) != CG_NONE && INPUT(mark_row, mark) != CG_NONE;
+    return INPUT(observed_first, mark + 1) - INPUT(observed_first, mark) + (has_weights ? JOB(pick_count) : 0);
+}
+
+CG_FN cg_field_seed cg_gradient_seed(cg_lane s, int mark, int i)
+{
+    int o = INPUT(observed_first, mark) + i;
+    int p = o - INPUT(observed_first, mark + 1);
+    if (p < 0)
+        return cg_seed_of(INPUT(observed_field, o), INPUT(observed_index, o), STATE(pull, o));
+    double weight = cg_cell(s, JOB(weights_at) + INPUT(mark_row, mark) * JOB(pick_count) + p);
+    return cg_seed_of(INPUT(pick_field, p), INPUT(pick_index, p), weight * INPUT(pick_scale, p));
 }
 
 CG_FN void cg_leave_frame(cg_lane s, bool mine)

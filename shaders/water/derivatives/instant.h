@@ -159,10 +159,9 @@ CG_FN void cg_add_held_slopes(cg_lane s, bool mine)
             cg_by_held_head(s, frame, TANK_NODE(tank)) * TAPE(frame + CG_FRAME_TANK(tank, CG_TANK_FT_PER_FT3));
 }
 
-// Adds to `slopes` and to `by_volume`.
-CG_FN void cg_take_adjoint(cg_lane s, cg_lanes busy)
+// From the solution, adds to `slopes` and to `by_volume`.
+CG_FN void cg_add_slopes(cg_lane s, cg_lanes busy)
 {
-    cg_solve_adjoint(s, busy);
     if (JOB(roughness_at) != CG_NONE || JOB(diameter_at) != CG_NONE) {
         CG_EACH_OF (k, 0, NET(link_count), busy) {
             cg_real rise = LOAD(solution, TABLE(link_to, k)) - LOAD(solution, TABLE(link_from, k));

@@ -53,14 +53,12 @@ CG_FN void cg_step_slopes(cg_lane s, bool mine)
         cg_step_slope(s, cg_frame_of(s, OWN(instant) - 1), cg_frame_of(s, OWN(instant)), i);
 }
 
-CG_FN void cg_seed_row(cg_lane s, bool mine)
+CG_FN cg_field_seed cg_row_seed(cg_lane s)
 {
     int row = cg_int(SWEEP(CG_SWEEP_NEXT));
-    bool is_pick = row < JOB(pick_count);
-    CG_EACH (rank, CG_TEAM_SIZE, mine)
-        cg_seed_field(s, rank, cg_my_frame(s), is_pick ? INPUT(pick_field, row) : CG_FIELD_DEMAND,
-                      is_pick ? INPUT(pick_index, row) : TANK_NODE(row - JOB(pick_count)),
-                      is_pick ? INPUT(pick_scale, row) : 1.0);
+    if (row < JOB(pick_count))
+        return cg_seed_of(INPUT(pick_field, row), INPUT(pick_index, row), INPUT(pick_scale, row));
+    return cg_seed_of(CG_FIELD_DEMAND, TANK_NODE(row - JOB(pick_count)), 1.0);
 }
 
 // Adds what acts through the tanks' volumes.

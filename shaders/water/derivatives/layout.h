@@ -15,7 +15,7 @@
 // clang-format off
 #define CG_DERIVATIVE_INTS(X) \
     X(slope_count) X(roughness_at) X(diameter_at) X(demand_at) X(emitter_at) X(speed_or_setting_at) \
-    X(wants_jacobian) X(frame_count) X(derivative_count) X(derivatives_at) X(notes_at) X(weights_at)
+    X(wants_jacobian) X(frame_count) X(frame_size) X(derivative_count) X(derivatives_at) X(notes_at) X(weights_at)
 
 // A derivative is its slope times its scale, or 0 where the slope is CG_NONE.
 #define CG_DERIVATIVE_REAL_INPUTS(X) X(derivative_scale, JOB(derivative_count))
@@ -32,7 +32,7 @@
     X(directions, CG_DIFFERENTIATES * (2 * CG_DIRECTIONS + 4) * NET(regulator_count)) \
     X(volume_slopes, JOB(wants_jacobian) * (JOB(duration_s) > 0) * (NET(tank_count) + 1) * JOB(slope_count)) \
     X(inflow_slopes, JOB(wants_jacobian) * (JOB(duration_s) > 0) * NET(tank_count) * JOB(slope_count)) \
-    X(tape, JOB(frame_count) * CG_FRAME_SIZE)
+    X(tape, JOB(frame_count) * JOB(frame_size))
 // clang-format on
 
 // The tape is a ring of frame_count frames, each with what the derivatives need of one solved instant.
@@ -63,6 +63,15 @@
 
 #define CG_ENDED_BY_CLOCK (-1)  // at a time that nothing moves
 #define CG_ENDED_BY_LENGTH (-2) // a whole hydraulic step after it began
+
+// The steps that follow a round. On a GPU each is a kernel: as one, they take NVIDIA's compiler ten times as long.
+#define CG_DERIVE_DEVICES 0
+#define CG_DERIVE_RECORD 1
+#define CG_DERIVE_FACTOR 2
+#define CG_DERIVE_SEED 3
+#define CG_DERIVE_SOLVE 4
+#define CG_DERIVE_COLLECT 5
+#define CG_DERIVE_STEPS 6
 
 // Indices in `sweep`.
 #define CG_SWEEP_NEXT 0 // the instant that the gradient takes next, or the row that the Jacobian does

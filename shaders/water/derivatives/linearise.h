@@ -120,8 +120,12 @@ CG_FN void cg_factor_frames(cg_lane s, cg_lanes busy)
     }
     CG_EACH_WIDE (k, NET(pipe_slots), busy) // each thread reads the flows that it loaded
         cg_differentiate_pipe(s, k);
-    cg_barrier(); // before the conductances are gathered
+    cg_barrier();      // before the conductances are gathered
+#ifdef GL_core_profile // which differentiates no network with a core
+    cg_factor_levels(s, busy);
+#else
     cg_factor_only(s, busy);
+#endif
 }
 
 #endif

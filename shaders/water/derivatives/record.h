@@ -4,9 +4,9 @@
 
 // Each lane's tape lies in one piece, because lanes are seldom at the same instant.
 #ifdef GL_core_profile
-#define TAPE(i) states[s + state_at_tape + (s & (stride - 1)) * (JOB(frame_count) * CG_FRAME_SIZE - 1) + (i)]
+#define TAPE(i) states[s + state_at_tape + (s & (stride - 1)) * (JOB(frame_count) * JOB(frame_size) - 1) + (i)]
 #else
-#define TAPE(i) s->state.tape[(ptrdiff_t)s->lane * (JOB(frame_count) * CG_FRAME_SIZE - 1) + (i)]
+#define TAPE(i) s->state.tape[(ptrdiff_t)s->lane * (JOB(frame_count) * JOB(frame_size) - 1) + (i)]
 #endif
 #define SWEEP(which) STATE(sweep, which)
 
@@ -16,7 +16,7 @@
 
 CG_FN int cg_frame_of(cg_lane s, int instant)
 {
-    return instant % JOB(frame_count) * CG_FRAME_SIZE;
+    return instant % JOB(frame_count) * JOB(frame_size);
 }
 
 // For the team's leader.
@@ -57,80 +57,6 @@ CG_FN bool cg_is_about_to_switch(cg_lane s, int k)
     return cg_abs(STATE(head_ft, cg_regulated_node(s, k)) - cg_target_head_ft(s, k)) < margin_ft;
 }
 
-// A setting's slope counts only until something else sets the link, be it to the same value.
-CG_FN void cg_follow_settings(cg_lane s, bool mine)
-{
-    CG_EACH (device, NET(device_count), mine) {
-        bool is_patterned = device < NET(pump_count) && STATE(speed_pattern, device) != 0.0;
-        bool is_kept = OWN(instant) == 0 || STATE(given_setting, device) == STATE(setting, device);
-        STATE(given_setting, device) = is_kept && !is_patterned ? STATE(setting, device) : CG_NO_SETTING;
-    }
-    cg_barrier(); // before controls and rules take settings away
-    CG_EACH (group, NET(controlled_count), mine) {
-        int k = TABLE(controlled_link, group);
-        CG_EACH_CONTROL (c, group)
-            if (k >= NET(pipe_slots) && !cg_is_held(s, k) && TABLE(control_enabled, c) != 0 &&
-                (cg_is_pressure_control(s, c) ? cg_head_meets_control(s, c) : cg_control_fires(s, c)))
-                STATE(given_setting, k - NET(pipe_slots)) = CG_NO_SETTING;
-    }
-    CG_EACH (group, NET(ruled_count), mine && OWN(instant) > 0) {
-        int k = TABLE(ruled_link, group);
-        int a = cg_winning_action(s, group, JOB(is_corrected) != 0 ? CG_HOLDS_AS_WRITTEN : CG_HOLDS_IN_EPANET);
-        if (k >= NET(pipe_slots) && !cg_is_held(s, k) && a != CG_NONE && TABLE(action_state, a) == CG_NONE)
-            STATE(given_setting, k - NET(pipe_slots)) = CG_NO_SETTING;
-    }
-    cg_barrier(); // before the devices are recorded
-}
-
-// Of a valve whose loss is m q |q|: dm / d setting.
-CG_FN double cg_minor_by_setting(cg_lane s, int k)
-{
-    const double half_step = CG_RATIO(1, 10000); // a PCV's curve is straight between its points
-    if (TABLE(link_type, k) == CG_TCV)
-        return cg_minor_factor(1.0, LINK(diameter_ft, k));
-    if (TABLE(link_type, k) != CG_PCV)
-        return 0.0;
-    double percent = STATE(opening, k - NET(pipe_slots));
-    bool is_corrected = JOB(is_corrected) != 0;
-    return (cg_pcv_minor(s, k, percent + half_step, is_corrected) -
-            cg_pcv_minor(s, k, percent - half_step, is_corrected)) /
-           (2.0 * half_step);
-}
-
-// A regulator that holds its pressure has the conductance -1, and 1 for a setting that counts: instant.h does the rest.
-CG_FN void cg_record_device(cg_lane s, int frame, int device)
-{
-    int k = NET(pipe_slots) + device;
-    int type = TABLE(link_type, k);
-    double flow_cfs = STATE(flow_cfs, k);
-    double by_setting = 0.0;
-    double by_diameter = 0.0;
-    cg_line line = cg_line_of(0.0, 0.0);
-    if (cg_holds_pressure(s, k)) {
-        line.conductance = -1.0;
-        by_setting = 1.0;
-    } else if (!cg_is_dead(s, k)) {
-        line = type == CG_PUMP ? cg_pump_line(s, k) : cg_valve_line(s, k);
-    }
-    if (type == CG_FCV && cg_code_of(s, k) >> 1 == CG_ACTIVE) {
-        by_setting = 1.0;
-    } else if (line.conductance <= CG_SHUT || type == CG_GPV) {
-    } else if (type == CG_PUMP) { // by the affinity laws, whatever the curve
-        by_setting = (2.0 * line.intercept_cfs - flow_cfs) / STATE(setting, device);
-    } else if (cg_breaks_pressure(s, k)) {
-        by_setting = cg_state_of(s, k) == CG_BACKWARDS ? CG_STIFF : -CG_STIFF;
-    } else {
-        by_setting = -line.conductance * flow_cfs * cg_abs(flow_cfs) * cg_minor_by_setting(s, k);
-        by_diameter = 4.0 * line.intercept_cfs / LINK(diameter_ft, k);
-    }
-    bool counts = JOB(speed_or_setting_at) != CG_NONE && STATE(given_setting, device) != CG_NO_SETTING;
-    TAPE(frame + CG_FRAME_DEVICE(device, CG_DEVICE_STATUS)) = cg_double(cg_status_of(s, k));
-    TAPE(frame + CG_FRAME_DEVICE(device, CG_DEVICE_CONDUCTANCE)) = line.conductance;
-    TAPE(frame + CG_FRAME_DEVICE(device, CG_DEVICE_BY_SETTING)) = counts ? by_setting : 0.0;
-    TAPE(frame + CG_FRAME_DEVICE(device, CG_DEVICE_BY_DIAMETER)) = by_diameter;
-    TAPE(frame + CG_FRAME_FLOW(k)) = cg_flow_cfs(s, k);
-}
-
 // Returns the first of this thread's links whose status is not that of the instant before, or CG_HUGE.
 CG_FN double cg_record_links(cg_lane s, int frame, bool mine)
 {
@@ -147,7 +73,6 @@ CG_FN double cg_record_links(cg_lane s, int frame, bool mine)
     }
     CG_EACH (device, NET(device_count), mine) {
         int status_at = CG_FRAME_DEVICE(device, CG_DEVICE_STATUS);
-        cg_record_device(s, frame, device);
         if (TAPE(frame + status_at) != TAPE(before + status_at))
             switched = cg_min(switched, cg_double(NET(pipe_slots) + device));
     }
@@ -266,8 +191,6 @@ CG_FN int cg_record_pulls(cg_lane s, bool mine)
 CG_FN void cg_record_frame(cg_lane s, bool mine)
 {
     int frame = cg_frame_of(s, OWN(instant));
-    if (JOB(speed_or_setting_at) != CG_NONE)
-        cg_follow_settings(s, mine);
     double switched = cg_record_links(s, frame, mine);
     double soonest = cg_record_tanks(s, frame, mine);
     CG_EACH (pattern, JOB(pattern_slots), mine && JOB(demand_at) != CG_NONE)

@@ -73,17 +73,15 @@ CG_FN void cg_seed_outflows(cg_lane s, int frame, int j, int first_kind, int end
 
 CG_FN void cg_seed_junction(cg_lane s, int frame, int field, int j, double seed)
 {
-    if (field == CG_FIELD_DEMAND) {
-        cg_seed_outflows(s, frame, j, CG_CONSUMERS, CG_GROWING_LEAK + 1, seed);
-    } else if (field == CG_FIELD_EMITTER_FLOW) {
-        cg_seed_outflows(s, frame, j, CG_EMITTER, CG_EMITTER + 1, seed);
-    } else if (field == CG_FIELD_LEAK_FLOW) {
-        cg_seed_outflows(s, frame, j, CG_FIXED_LEAK, CG_GROWING_LEAK + 1, seed);
-    } else if (field == CG_FIELD_DEFICIT) {
-        cg_seed_outflows(s, frame, j, CG_CONSUMERS, CG_CONSUMERS + 1, -seed);
-        if (JOB(demand_at) != CG_NONE)
-            STATE(slopes, JOB(demand_at) + j) += seed * cg_demand_factor(s, frame, j);
-    }
+    bool is_deficit = field == CG_FIELD_DEFICIT;
+    int first_kind = field == CG_FIELD_EMITTER_FLOW ? CG_EMITTER
+                     : field == CG_FIELD_LEAK_FLOW  ? CG_FIXED_LEAK
+                                                    : CG_CONSUMERS;
+    int last_kind = is_deficit || field == CG_FIELD_EMITTER_FLOW ? first_kind : CG_GROWING_LEAK;
+    if (field != CG_FIELD_LEVEL && field != CG_FIELD_PERCENT_FULL)
+        cg_seed_outflows(s, frame, j, first_kind, last_kind + 1, is_deficit ? -seed : seed);
+    if (is_deficit && JOB(demand_at) != CG_NONE)
+        STATE(slopes, JOB(demand_at) + j) += seed * cg_demand_factor(s, frame, j);
 }
 
 CG_FN void cg_seed_tank(cg_lane s, int frame, int field, int tank, double seed)
@@ -98,19 +96,36 @@ CG_FN void cg_seed_tank(cg_lane s, int frame, int field, int tank, double seed)
         STATE(head_seed, TANK_NODE(tank)) += seed / range_ft;
 }
 
-// Those that cg_has_derivative lists.
-CG_FN void cg_seed_field(cg_lane s, int rank, int frame, int field, int i, double seed)
+// Of one of the fields that cg_has_derivative lists.
+CG_STRUCT(cg_field_seed)
 {
+    int field, element;
+    double value;
+};
+
+CG_FN cg_field_seed cg_seed_of(int field, int element, double value)
+{
+    cg_field_seed seed;
+    seed.field = field;
+    seed.element = element;
+    seed.value = value;
+    return seed;
+}
+
+CG_FN void cg_seed_field(cg_lane s, int rank, int frame, cg_field_seed seed)
+{
+    int field = seed.field;
+    int i = seed.element;
     if (field == CG_FIELD_FLOW || field == CG_FIELD_VELOCITY || field == CG_FIELD_HEADLOSS)
-        cg_seed_link(s, rank, frame, field, i, seed);
+        cg_seed_link(s, rank, frame, field, i, seed.value);
     else if (!CG_OWNS(rank, i))
         return;
     else if (field == CG_FIELD_HEAD || field == CG_FIELD_PRESSURE)
-        STATE(head_seed, i) += seed;
+        STATE(head_seed, i) += seed.value;
     else if (i < NET(junction_slots))
-        cg_seed_junction(s, frame, field, i, seed);
+        cg_seed_junction(s, frame, field, i, seed.value);
     else
-        cg_seed_tank(s, frame, field, i - NET(junction_slots), seed);
+        cg_seed_tank(s, frame, field, i - NET(junction_slots), seed.value);
 }
 
 CG_FN void cg_clear_seeds(cg_lane s, cg_lanes busy)

@@ -182,6 +182,12 @@ static cg_group_shape list_pairs(cg_gpu_lanes *lanes, cg_gl *gl)
     return (cg_group_shape){width, 2 * count / width};
 }
 
+static const char *const deriver_names[CG_DERIVE_STEPS] = {
+    [CG_DERIVE_DEVICES] = "water/kernels/derive_devices", [CG_DERIVE_RECORD] = "water/kernels/derive_record",
+    [CG_DERIVE_FACTOR] = "water/kernels/derive_factor",   [CG_DERIVE_SEED] = "water/kernels/derive_seed",
+    [CG_DERIVE_SOLVE] = "water/kernels/derive_solve",     [CG_DERIVE_COLLECT] = "water/kernels/derive_collect",
+};
+
 void cg_gpu_lanes_dispatch(cg_gpu_lanes *lanes, cg_gl *gl, int rounds, int limit)
 {
     const bool is_listed = lanes->is_listed = lanes->shape.width > 1 && lanes->progress->next_scenario >= limit;
@@ -204,18 +210,20 @@ void cg_gpu_lanes_dispatch(cg_gpu_lanes *lanes, cg_gl *gl, int rounds, int limit
         cg_gl_set_int(gl, kernels[stage], CG_AT_PAIRS, is_listed ? lanes->lane_count : 0);
     }
     cg_gl_set_int(gl, kernels[CG_STAGE_ADVANCE], CG_AT_LIMIT, limit);
-    const cg_kernel *derivatives = lanes->job->slope_count ? cg_gl_kernel(gl, "water/kernels/differentiate") : NULL;
-    if (derivatives) {
-        cg_gl_set_int(gl, derivatives, CG_AT_WIDTH, width);
-        cg_gl_set_int(gl, derivatives, CG_AT_PAIRS, is_listed ? lanes->lane_count : 0);
+    const cg_kernel *derivers[CG_DERIVE_STEPS];
+    const int deriver_count = lanes->job->slope_count != 0 ? CG_DERIVE_STEPS : 0;
+    for (int step = 0; step < deriver_count; step++) {
+        derivers[step] = cg_gl_kernel(gl, deriver_names[step]);
+        cg_gl_set_int(gl, derivers[step], CG_AT_WIDTH, width);
+        cg_gl_set_int(gl, derivers[step], CG_AT_PAIRS, is_listed ? lanes->lane_count : 0);
     }
     int started = cg_gl_stamp(gl);
     for (int round = 0; round < rounds; round++) {
         for (int stage = 0; stage < CG_STAGES; stage++)
             if (stage != CG_STAGE_SOLVE || !lanes->job->is_split)
                 cg_gl_dispatch(gl, kernels[stage], shape.groups * width / widths[stage], 1);
-        if (derivatives)
-            cg_gl_dispatch(gl, derivatives, shape.groups, 1);
+        for (int step = 0; step < deriver_count; step++)
+            cg_gl_dispatch(gl, derivers[step], shape.groups, 1);
         if (round == 1 && rounds > 4)
             cg_gl_flush(gl); // the device starts while the rest is queued
     }
