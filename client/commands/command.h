@@ -24,6 +24,7 @@ extern const cg_command cg_montecarlo_command;
 extern const cg_command cg_sensors_command;
 extern const cg_command cg_fireflow_command;
 extern const cg_command cg_criticality_command;
+extern const cg_command cg_calibrate_command;
 extern const cg_command cg_design_command;
 extern const cg_command cg_track_command;
 extern const cg_command cg_wavelet_command;

@@ -4,7 +4,7 @@ const cg_command *const cg_commands[] = {
     &cg_submit_command,     &cg_batch_command,
     &cg_fireflow_command,   &cg_criticality_command,
     &cg_leaks_command,      &cg_sensors_command,
-    &cg_montecarlo_command, &cg_design_command,
+    &cg_montecarlo_command, &cg_calibrate_command, &cg_design_command,
     &cg_edit_command,       &cg_generate_command,
     &cg_track_command,      &cg_wavelet_command,
     &cg_merge_command,      &cg_fluid_command,

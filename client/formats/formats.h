@@ -9,6 +9,7 @@
     SUBJECT(study, const struct cg_study_table, " for a study")   \
     SUBJECT(search, const struct cg_study_table, "")              \
     SUBJECT(front, const struct cg_reply, "")                     \
+    SUBJECT(calibration, const struct cg_study_table, "") \
     SUBJECT(samples, const struct cg_sample_chunk, "")            \
     SUBJECT(matrix, const struct cg_reply, " for a matrix")       \
     SUBJECT(flow, struct cg_movie, "")                            \
@@ -26,6 +27,7 @@ enum {
     CG_NEEDS_TEXT = 1 << 6,       // a matrix's reply as JSON, not in binary
     CG_NEEDS_EACH_FRAME = 1 << 7, // a call for each frame of a flow or of tracks, not one after the last
     CG_NEEDS_NEW_FILE = 1 << 8,   // the network's file with a search's answer written into it
+    CG_NEEDS_RETURNED_FILE = 1 << 9, // the calibrated file, in the result
 };
 
 // Subject, extension, writer and needs.
@@ -49,6 +51,10 @@ enum {
     ROW(search, ".geojson", cg_study_write_geojson, CG_NEEDS_MAP)                    \
     ROW(search, ".html", cg_study_write_html, CG_NEEDS_MAP)                          \
     ROW(front, ".csv", cg_front_write_csv, 0)                                        \
+    ROW(calibration, ".inp", cg_calibration_write_inp, CG_NEEDS_RETURNED_FILE) \
+    ROW(calibration, ".html", cg_calibration_write_html, 0) \
+    ROW(calibration, ".json", cg_study_write_json, 0) \
+    ROW(calibration, ".csv", cg_study_write_csv, 0) \
     ROW(samples, ".csv", cg_sample_chunk_write_csv, 0)                               \
     ROW(matrix, ".mtx", cg_solution_write_market, 0)                                 \
     ROW(matrix, ".txt", cg_solution_write_column, 0)                                 \

@@ -166,7 +166,7 @@ const cg_method_spec cg_network_montecarlo_spec = {
     CG_MEMBERS(CG_WITH(cg_chunk_start), {"samples", CG_AS_OBJECT, .members = samples}),
 };
 
-static const cg_member readings[] = {
+const cg_member cg_readings_params[] = {
     {"times", CG_AS_ARRAY, "Rising seconds", CG_REQUIRED},
     {"values", CG_AS_ARRAY, "[time, sensor], with null for a gap", CG_REQUIRED},
     {"clock", CG_AS_BOOL, "The times count from midnight"},
@@ -179,7 +179,7 @@ static const cg_member leaks_params[] = {
     {"sensors", CG_AS_LIST, "IDs, alone or after `pressure:`, `head:`, `level:` or `flow:`", .each = &cg_any_text,
      CG_RANGE(1, CG_MAX_SENSORS), CG_REQUIRED},
     {"size", CG_AS_NUMBER, "The leak's flow, or the first guess at it", CG_RANGE(1e-9, 1e9)},
-    {"observed", CG_AS_OBJECT, .members = readings},
+    {"observed", CG_AS_OBJECT, .members = cg_readings_params},
     {"noise", CG_AS_NUMBER, "Of one pressure reading; estimated by default", CG_RANGE(0, 1e6)},
     {"flow_noise", CG_AS_NUMBER, "Of one flow reading; estimated by default", CG_RANGE(0, 1e9)},
     {"bias", CG_AS_NUMBER, "Of a pressure sensor, at every time", CG_RANGE(0, 1e3)},

@@ -4,8 +4,6 @@
 #include "client/commands/studies/uncertainty.h"
 #include "client/formats/input/readings/readings.h"
 
-#include <string.h>
-
 static const cg_option options[] = {
     {"sensors", CG_OPTION_TEXT, "A,B|FILE", "nodes for pressure and links for flow (default: those observed)", NULL},
     {"observed", CG_OPTION_TEXT, "FILE", "readings to explain: CSV with a time column and one for each sensor", NULL},
@@ -41,17 +39,6 @@ static cg_status write_params(void *context, cg_client *client, cg_writer *param
     return cg_sensor_log_write(log, params, &client->err);
 }
 
-// Without --sensors, their names came from the file of readings.
-static void blame_readings(cg_client *client)
-{
-    static const char option[] = "--sensors";
-    const cg_error was = client->err;
-    if (cg_option_given(&client->arguments, "sensors") || strncmp(was.message, option, strlen(option)) != 0)
-        return;
-    client->blamed_path = cg_option_text(&client->arguments, "observed");
-    cg_fail(&client->err, was.status, "the file%s", was.message + strlen(option));
-}
-
 static cg_status run(cg_client *client)
 {
     cg_sensor_log log = {.date_order = cg_option_text(&client->arguments, "date-order")};
@@ -64,7 +51,7 @@ static cg_status run(cg_client *client)
                               .file_param = "observed"};
     const cg_status status = cg_study_submit(client, &job);
     if (status == CG_ERR_INPUT)
-        blame_readings(client);
+        cg_sensor_log_blame(client);
     cg_sensor_log_free(&log);
     return status;
 }

@@ -181,6 +181,8 @@ static void print_summary(const submission *s)
         cg_print_row("Shard", "%d of %d, with %zu rows", s->shard.index, s->shard.count, s->table.row_count);
     cg_print_outputs(&s->client->arguments);
     cg_print_sensor_curve(s->table.reply);
+    if (s->job && s->job->print_more)
+        s->job->print_more(s->table.reply);
     if (s->table.rank)
         cg_study_print_worst(&s->table);
     if (cg_option_given(&s->client->arguments, "timings"))

@@ -15,6 +15,7 @@ typedef struct cg_study_job {
     // it reads a file. The second sees the result, which is binary, before anything is printed or written.
     cg_status (*write_params)(void *context, cg_client *client, cg_writer *params);
     cg_status (*read_result)(void *context, cg_client *client, const cg_reply *reply);
+    void (*print_more)(const cg_reply *reply); // or NULL: between the summary and the worst rows
     const cg_chunk_reader *chunks;
     // An input error in one of these params, with spaces between them, is blamed on the file that the option of the
     // same name gives.

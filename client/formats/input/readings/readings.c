@@ -186,3 +186,13 @@ void cg_sensor_log_free(cg_sensor_log *log)
     cg_bytes_free(&log->name_starts);
     cg_bytes_free(&log->readings);
 }
+
+void cg_sensor_log_blame(cg_client *client)
+{
+    static const char option[] = "--sensors";
+    const cg_error was = client->err;
+    if (cg_option_given(&client->arguments, "sensors") || strncmp(was.message, option, strlen(option)) != 0)
+        return;
+    client->blamed_path = cg_option_text(&client->arguments, "observed");
+    cg_fail(&client->err, was.status, "the file%s", was.message + strlen(option));
+}

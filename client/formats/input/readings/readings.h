@@ -29,6 +29,9 @@ cg_status cg_sensor_log_read(cg_sensor_log *log, const char *path, cg_error *err
 cg_status cg_sensor_log_write(const cg_sensor_log *log, cg_writer *params, cg_error *err);
 void cg_sensor_log_free(cg_sensor_log *log);
 
+// After an input error: without --sensors, their names came from the file of --observed.
+void cg_sensor_log_blame(cg_client *client);
+
 // For the reader of that file.
 
 typedef struct cg_sensor_name {

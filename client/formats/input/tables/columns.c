@@ -31,6 +31,8 @@ static bool is_data(void *context, const cg_csv_reader *csv, cg_row_label label,
     const char *cell = cg_csv_cell(csv, (size_t)r->places[0]);
     if (r->wanted->kind == CG_CELL_NODE || r->wanted->kind == CG_CELL_LINK)
         return cg_known_id(r->network, r->wanted->kind == CG_CELL_LINK, cell) != NULL;
+    if (r->wanted->kind == CG_CELL_TEXT)
+        return *cg_csv_cell(csv, (size_t)r->places[1]) != '\0';
     return cg_cell_is_number(cell);
 }
 
@@ -75,6 +77,10 @@ static cg_status take_cell(reading *r, int c, cg_error *err)
     double value = NAN;
     if (!*cell && !column->is_optional)
         return cg_fail(err, CG_ERR_INPUT, "this row has no %s", column->name);
+    if (column->kind == CG_CELL_TEXT || !*cell) {
+        cg_write_string(&r->lists[c], NULL, *cell ? cell : NULL);
+        return CG_OK;
+    }
     if (column->kind == CG_CELL_NODE || column->kind == CG_CELL_LINK) {
         const char *id = cg_known_id(r->network, column->kind == CG_CELL_LINK, cell);
         cg_write_string(&r->lists[c], NULL, id);
@@ -85,7 +91,7 @@ static cg_status take_cell(reading *r, int c, cg_error *err)
     if (column->kind == CG_CELL_TIME && strchr(cell, ':')) {
         if (!cg_duration_parse(cell, &value))
             return cg_fail(err, CG_ERR_INPUT, "%s must be a time such as 18:30, not '%.60s'", column->name, cell);
-    } else if (*cell && !cg_csv_number(&r->csv, cell, &value)) {
+    } else if (!cg_csv_number(&r->csv, cell, &value)) {
         return cg_fail(err, CG_ERR_INPUT, "%s must be a number, not '%.60s'", column->name, cell);
     } else {
         value *= column->kind == CG_CELL_TIME ? 3600 : r->factors[c];

@@ -2,9 +2,9 @@
 #pragma once
 #include "client/formats/input/tables/known_network.h"
 
-typedef enum cg_cell_kind { CG_CELL_NUMBER, CG_CELL_NODE, CG_CELL_LINK, CG_CELL_TIME } cg_cell_kind;
+typedef enum cg_cell_kind { CG_CELL_NUMBER, CG_CELL_NODE, CG_CELL_LINK, CG_CELL_TIME, CG_CELL_TEXT } cg_cell_kind;
 
-enum { CG_MOST_WANTED_COLUMNS = 4 };
+enum { CG_MOST_WANTED_COLUMNS = 6 };
 
 typedef struct cg_wanted_column {
     const char *name;     // of its list

@@ -1,6 +1,7 @@
 """Client for cgd, a daemon that solves water networks and linear systems on the GPU or the CPU."""
 
 from .arrays import empty
+from .calibration import Calibration
 from .client import Client, default_client
 from .cluster import dask_batch
 from .cuda import DeviceArray
@@ -35,6 +36,7 @@ __all__ = [
     "AuthError",
     "BackendError",
     "Batch",
+    "Calibration",
     "CancelledError",
     "Client",
     "ConvergenceWarning",

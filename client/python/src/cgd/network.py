@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from . import wntr_model
+from .calibration import Calibration, Table, groups_param, hydrants_param, make_calibration
 from .client import Client, Progress
 from .derivatives import weights_to_daemon
 from .errors import InputError
@@ -277,6 +278,33 @@ class Network(Model):
         if params.get("threshold") is not None:  # in mg/L for any model, though elsewhere that name is a pressure
             params["threshold"] *= self._units.factor("threshold")
         return SensorPlacement.of(self._study("network.sensors", params | {"count": count}), self._units)
+
+    def calibrate(
+        self,
+        observed: pd.DataFrame | None = None,
+        groups: Table | None = None,
+        *,
+        hydrants: Table | None = None,
+        hold_out: Time | None = None,
+        date_order: str | None = None,
+        **params: Any,
+    ) -> Calibration:
+        """Fits `groups`, a table of name, property, elements, low and high; without them it only compares.
+
+        `observed` is as for `leaks`. `hydrants` has the columns hydrant, flow and residual, and may have gauge, static
+        and time.
+        """
+        chosen = params.pop("sensors", None)
+        if observed is not None:
+            chosen = None if chosen is None else list(as_ids([chosen] if isinstance(chosen, str) else chosen))
+            params |= readings_params(observed, chosen, date_order, self.description, self._units)
+        given = {
+            "groups": None if groups is None else groups_param(groups, self._units),
+            "hydrants": None if hydrants is None else hydrants_param(hydrants, _seconds, self._units),
+            "hold_out": None if hold_out is None else _seconds(hold_out),
+            "with_inp": True,
+        }
+        return make_calibration(self._search("network.calibrate", given | params), given["groups"], self._units)
 
     def montecarlo(self, **params: Any) -> Study:
         """Each junction's pressure under uncertain demands and roughness. With `keep`, the samples too."""

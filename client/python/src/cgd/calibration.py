@@ -1,0 +1,112 @@
+"""A network fitted to what sensors and hydrant tests read."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .errors import InputError
+from .search import Search, make_search
+from .units import Units, as_ids
+from .wire import Json
+
+Table = pd.DataFrame | Mapping[str, Any]
+
+_IN_SENSORS_UNIT = ["error", "bias", "error_before", "bias_before", "held_out_error", "held_out_bias"]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Calibration(Search):
+    """`table` has each sensor's error and bias."""
+
+    parameters: pd.DataFrame = None  # type: ignore[assignment]
+    """A row for each group: its value, its error, the 95% range from low to high, and whether it is identified."""
+    pipes: pd.DataFrame | None = None
+    """With `each_pipe`, the same of each pipe's own factor."""
+    readings: pd.DataFrame = None  # type: ignore[assignment]
+    """By sensor and time: observed, before and modelled."""
+
+    @property
+    def inp(self) -> bytes:
+        """The calibrated file, which `Network` takes."""
+        if "inp" not in self.raw:
+            raise InputError("the calibration was asked for no file")
+        return bytes(self.raw["inp"])
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        Path(path).write_bytes(self.inp)
+
+    def __repr__(self) -> str:
+        shown = self.parameters if len(self.parameters) else self.table
+        return f"<Calibration>{self._warning_lines()}\n{self.summary}\n{shown}"
+
+
+def _columns(table: Table, name: str, needed: str) -> pd.DataFrame:
+    frame = pd.DataFrame(table)
+    frame = (frame if frame.index.name is None else frame.reset_index()).rename(columns=lambda c: str(c).strip().lower())
+    if absent := [column for column in needed.split() if column not in frame]:
+        raise InputError(f"{name} has no column {', '.join(absent)}")
+    return frame
+
+
+def _id(cell: Any) -> str | None:
+    """pandas reads the ID 10 as a number, and as 10.0 in a column with gaps."""
+    return None if pd.isna(cell) else str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def _group_factor(field: str, elements: str, units: Units) -> float:
+    """Of a group's bounds and value: the caller's unit over the daemon's."""
+    factors = np.unique(units.factor(field, elements.split()))
+    if factors.size > 1:
+        raise InputError(f"one {field} cannot serve links whose settings have different units: {elements}")
+    return float(factors[0]) if factors.size else 1
+
+
+def _elements(cell: Any, units: Units) -> str:
+    text = " ".join(as_ids(cell)) if pd.api.types.is_list_like(cell) else _id(cell) or ""
+    if not text.startswith("diameter:") or units.factor("diameter") == 1:
+        return text
+    ends = pd.to_numeric(pd.Series(text.removeprefix("diameter:").split("-")), errors="coerce") / units.factor("diameter")
+    return text if ends.isna().any() else "diameter:" + "-".join(f"{end:.9f}" for end in ends)
+
+
+def groups_param(groups: Table, units: Units) -> Json:
+    table = _columns(groups, "groups", "name property elements low high")
+    fields, elements = as_ids(table["property"]), [_elements(cell, units) for cell in table["elements"]]
+    factors = [_group_factor(field, chosen, units) for field, chosen in zip(fields, elements, strict=True)]
+    bounds = {end: table[end].to_numpy(float) / factors for end in ("low", "high")}
+    return {"name": as_ids(table["name"]), "property": fields, "elements": elements} | bounds
+
+
+def hydrants_param(hydrants: Table, seconds: Any, units: Units) -> Json:
+    table = _columns(hydrants, "hydrants", "hydrant flow residual")
+    param: Json = {name: [_id(cell) for cell in table[name]] for name in ("hydrant", "gauge") if name in table}
+    for name, quantity in {"flow": "flow", "residual": "pressure", "static": "pressure"}.items():
+        if name in table:
+            param[name] = table[name].to_numpy(float) / units.factor(quantity)
+    if "time" in table:
+        param["time"] = np.array([np.nan if pd.isna(time) else seconds(time) for time in table["time"]], float)
+    return param
+
+
+def make_calibration(raw: Json, groups: Json | None, units: Units) -> Calibration:
+    parameters = pd.DataFrame.from_dict(raw["parameters"], orient="index").rename_axis("name")
+    if groups:
+        factors = [_group_factor(*group, units) for group in zip(groups["property"], groups["elements"], strict=True)]
+        parameters[["value", "error", "low", "high"]] = parameters[["value", "error", "low", "high"]].mul(factors, axis=0)
+    factors, names = (list(part) for part in zip(*map(units.convert, raw["table"]["unit"]), strict=True))
+    rows = raw["readings"]["sensor"].astype(int)
+    index = pd.MultiIndex.from_arrays(
+        [np.array(raw["table"]["sensor"], object)[rows], raw["readings"]["time"].astype(int)], names=["sensor", "time"]
+    )
+    values = {name: raw["readings"][name] * np.array(factors)[rows] for name in ("observed", "before", "modelled")}
+    pipes = pd.DataFrame(raw["pipes"]).set_index("link") if "pipes" in raw else None
+    readings = pd.DataFrame(values, index).sort_index()
+    found = make_search(Calibration, raw, units, parameters=parameters, pipes=pipes, readings=readings)
+    found.table[_IN_SENSORS_UNIT] = found.table[_IN_SENSORS_UNIT].mul(factors, axis=0)
+    found.table["unit"] = names
+    return found

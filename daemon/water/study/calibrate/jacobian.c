@@ -1,0 +1,102 @@
+// The readings' derivatives. Groups are few and may be of any property, so they take differences, all in one batch.
+// Pipes are many, and take the engine's own Jacobian.
+#include "water/study/calibrate/fit.h"
+
+#include <string.h>
+
+// Long enough to rise above the noise of a solve, and the rounding of a switch to a second.
+static const double step_share = 0.01; // of a group's range
+
+typedef struct differences {
+    cg_fit *fit;
+    const double *point;
+} differences;
+
+static double *column_of(const cg_fit *fit, int parameter)
+{
+    return fit->equations.columns + (size_t)parameter * (size_t)fit->m;
+}
+
+// A pump that switches across a reading makes one side jump, and then the other side tells the slope.
+static double join_sides(double up, double down)
+{
+    if (isnan(up) || isnan(down))
+        return isnan(up) ? down : up;
+    const double lesser = fabs(up) < fabs(down) ? up : down;
+    return fabs(up - down) > 2 * fabs(lesser) ? lesser : (up + down) / 2;
+}
+
+// Points come in pairs, up and then down. At a bound one of them is the point itself.
+static void take_difference(void *context, int k, const double *modelled)
+{
+    const differences *d = context;
+    const cg_fit *fit = d->fit;
+    const int i = k / 2;
+    const double step = cg_point_at(fit, fit->offspring, k)[i] - d->point[i];
+    const bool has_step = fabs(step) > 0.1 * step_share * (fit->parameters[i].high - fit->parameters[i].low);
+    double *column = column_of(fit, i);
+    for (int j = 0; j < fit->m; j++) {
+        const double slope = has_step ? (modelled[j] - fit->modelled[j]) / step : NAN;
+        column[j] = k % 2 == 0 ? slope : join_sides(column[j], slope);
+    }
+}
+
+static cg_status differentiate_groups(cg_fit *fit, const double *point, cg_error *err)
+{
+    for (int k = 0; k < 2 * fit->group_count; k++) {
+        const cg_parameter *p = &fit->parameters[k / 2];
+        double *moved = memcpy(cg_point_at(fit, fit->offspring, k), point, (size_t)fit->n * sizeof *point);
+        const double step = (k % 2 == 0 ? step_share : -step_share) * (p->high - p->low);
+        moved[k / 2] = fmin(fmax(point[k / 2] + step, p->low), p->high);
+    }
+    return cg_fit_run(fit, fit->offspring, 2 * fit->group_count, take_difference, &(differences){fit, point}, err);
+}
+
+typedef struct pipes {
+    cg_fit *fit;
+    const double *point;
+    const cg_model *model; // as the point has it
+} pipes;
+
+static cg_status take_jacobian(void *context, const cg_batch_rows *rows, cg_error *err)
+{
+    (void)err;
+    const pipes *p = context;
+    const cg_fit *fit = p->fit;
+    const double *jacobian = rows->values + (size_t)fit->options.time_count * (size_t)fit->options.pick_count;
+    for (int i = fit->group_count; i < fit->n; i++) {
+        const int k = fit->parameters[i].pipe;
+        const double per_factor = p->model->links[k].roughness * p->model->units.roughness_per_internal / p->point[i];
+        double *column = column_of(fit, i);
+        cg_reading_set_model(fit->readings, fit->m, jacobian + k, (size_t)p->model->link_count, column);
+        for (int j = 0; j < fit->m; j++)
+            column[j] *= per_factor;
+    }
+    return CG_OK;
+}
+
+static cg_status differentiate_pipes(cg_fit *fit, const double *point, cg_error *err)
+{
+    cg_scenarios one = fit->scenarios;
+    one.count = 1;
+    one.cells = point;
+    cg_batch_options options = fit->options;
+    options.derivatives = (cg_derivative_options){1U << CG_BY_ROUGHNESS, .is_jacobian = true};
+    cg_task unmetered = {0}; // the study has reserved as much for its own
+    cg_edited_model edited;
+    cg_status status = cg_edited_model_init(&edited, fit->study->model, &one, 0, 0, &unmetered, err);
+    if (status == CG_OK)
+        status = cg_search_run(fit->search, &one, &options, take_jacobian, &(pipes){fit, point, &edited.model}, err);
+    cg_edited_model_release(&edited);
+    return status;
+}
+
+cg_status cg_fit_jacobian(cg_fit *fit, const double *point, cg_error *err)
+{
+    CG_TRY(differentiate_groups(fit, point, err));
+    if (fit->n > fit->group_count)
+        CG_TRY(differentiate_pipes(fit, point, err));
+    for (double *value = column_of(fit, 0); value < column_of(fit, fit->n); value++)
+        *value = isfinite(*value) ? *value : 0;
+    return CG_OK;
+}
