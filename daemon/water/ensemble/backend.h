@@ -15,12 +15,13 @@ typedef struct cg_block_state {
     int *row_of;     // [slot_count] from 1, or 0 if it is empty
     int *spare_rows; // [spare_count]
     int spare_count, row_count;
-    double *qualities; // [slot_count + 1] rows
+    double *qualities; // [slot_count + 1] rows, of which the first is zero
 } cg_block_state;
 
 struct cg_ensemble {
     cg_ensemble_request request;
     cg_ensemble_watch watch;
+    double window_quanta;
     int first_event, end_event, done; // of the move in hand
     int wave_blocks;
 

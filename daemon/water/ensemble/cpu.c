@@ -85,6 +85,7 @@ static void work(void *context, int room)
         memset(state.row_of, 0, (size_t)state.plan->slot_count * sizeof(int));
         memset(state.counts, 0, e->room_counts * sizeof(int));
         memset(state.results, 0, e->room_results * sizeof(double));
+        memset(state.qualities, 0, CG_BLOCK_EVENTS * sizeof(double));
         state.spare_count = state.row_count = 0;
         for (int first = 0; first < count; first += OPERATIONS_PER_POLL) {
             if (!may_go_on(w, block))

@@ -3,6 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define CG_FN static inline
+#define WHOLE(x) ((int)(x))
+#include "shaders/water/ensemble/quanta.h"
+
 static int blocks_of(int event_count)
 {
     return event_count / CG_BLOCK_EVENTS + (event_count % CG_BLOCK_EVENTS > 0);
@@ -69,30 +73,40 @@ void cg_ensemble_load(cg_ensemble *e, int room, int block)
 void cg_ensemble_hand_over(cg_ensemble *e, int room, int block)
 {
     cg_event_block events = block_at(e, block);
-    if (e->request.detects) {
-        events.first_reading = e->counts + (size_t)room * e->room_counts;
-        events.drawn_quanta = events.first_reading + (size_t)e->watch.node_count * CG_BLOCK_EVENTS;
-        events.quantum_ft3 = 1 / e->watch.quanta_per_ft3;
-    }
+    events.first_reading = e->counts + (size_t)room * e->room_counts;
+    events.drawn_quanta = events.first_reading + (size_t)e->watch.node_count * CG_BLOCK_EVENTS;
+    events.outside_quanta = events.first_reading + (size_t)e->watch.first_outside * CG_BLOCK_EVENTS;
+    events.window_quanta = e->window_quanta;
+    events.quantum_ft3 = 1 / e->watch.quanta_per_ft3;
     events.picks = e->results + (size_t)room * e->room_results;
     e->request.take(e->request.context, &events);
+}
+
+static double count_window(const cg_ensemble_plan *plan, const cg_ensemble_watch *watch)
+{
+    double quanta = 0;
+    for (const cg_quality_step *step = plan->steps + 1; step < plan->steps + plan->step_count; step++)
+        for (int j = 0; step->end_s > watch->window_start_s && j < plan->model->junction_count; j++)
+            quanta += cg_quanta_since(*watch, *step, watch->window_start_s, fmax(0, plan->flows[step->first_flow + j].demand_cfs));
+    return quanta;
 }
 
 cg_status cg_ensemble_create(const cg_ensemble_request *request, cg_ensemble **out, cg_error *err)
 {
     const double most_quanta = 1 << 30; // leaves room in an int for the rounding at every node
     const cg_ensemble_plan *plan = request->plan;
-    const int node_count = plan->model->node_count;
+    const int node_count = plan->model->node_count, readings = plan->reading_count + 1;
     cg_ensemble *e = *out = calloc(1, sizeof *e);
     if (!e)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for an ensemble");
     e->request = *request;
-    e->watch = (cg_ensemble_watch){.threshold = request->threshold,
-                                   .hazard = request->hazard,
+    e->watch = (cg_ensemble_watch){.threshold = request->criteria->threshold,
+                                   .hazard = request->criteria->hazard, .low = request->criteria->low, .high = request->criteria->high, .window_start_s = plan->window_start_s, .first_outside = node_count + readings,
                                    .quanta_per_ft3 = plan->most_drawn_ft3 > 0 ? most_quanta / plan->most_drawn_ft3 : 1,
                                    .node_count = node_count,
-                                   .count_rows = request->detects ? node_count + plan->reading_count + 1 : 0,
+                                   .count_rows = node_count + (plan->window_start_s < plan->end_s ? 2 : 1) * readings,
                                    .result_rows = plan->result_count};
+    e->window_quanta = count_window(plan, &e->watch);
     e->room_doses = (size_t)request->most_doses * CG_BLOCK_EVENTS;
     e->room_counts = (size_t)e->watch.count_rows * CG_BLOCK_EVENTS;
     e->room_results = (size_t)e->watch.result_rows * CG_BLOCK_EVENTS;

@@ -2,14 +2,19 @@
 // events beside it. Used by the job's thread alone.
 #pragma once
 #include "water/ensemble/plan.h"
+#include "water/quality/summary.h"
 
 typedef struct cg_ensemble cg_ensemble;
 
 // What became of up to CG_BLOCK_EVENTS neighbouring events. Each array is rows of CG_BLOCK_EVENTS, one for each event.
 typedef struct cg_event_block {
     int first_event, event_count;
-    const int *first_reading; // [node_count] at which the node was above the threshold, or 0; NULL unless it detects
-    const int *drawn_quanta;  // [reading_count + 1] of water above the hazard, since the reading before; likewise
+    const int *first_reading; // [node_count] at which the node was above the threshold, or 0
+    const int *drawn_quanta;  // [reading_count + 1] of water above the hazard, since the reading before
+    // Likewise, if the plan has a window: of the water in it that is outside the limits, less what would be if all were
+    // clean. And all the water in it.
+    const int *outside_quanta;
+    double window_quanta;
     double quantum_ft3;
     const double *picks; // [result_count]
 } cg_event_block;
@@ -24,8 +29,7 @@ typedef struct cg_ensemble_request {
     void (*take)(void *context, const cg_event_block *block);
     void *context;
 
-    bool detects;
-    double threshold, hazard; // neither is negative
+    const cg_quality_criteria *criteria; // read at first, for its limits, and its threshold and hazard, of which neither is negative
     const double *factors;    // [factor_count] of the doses' patterns
     int factor_count;
 

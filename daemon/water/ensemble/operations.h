@@ -36,6 +36,7 @@ static inline void set_filled(cg_block_state *at, int slot, bool is_filled)
 #define IS_FILLED(slot) (at->row_of[slot] != 0)
 #define SET_FILLED(slot, is_filled) set_filled(at, slot, is_filled)
 #define QUALITY(slot) at->qualities[(size_t)at->row_of[slot] * CG_BLOCK_EVENTS + lane]
+#define QUALITY_OR_ZERO(slot) QUALITY(slot)
 #define COUNT(row) at->counts[(size_t)(row)*CG_BLOCK_EVENTS + lane]
 #define ADD_TO_COUNT(row, amount) COUNT(row) += (amount)
 #define RESULT(row) at->results[(size_t)(row)*CG_BLOCK_EVENTS + lane]

@@ -98,9 +98,7 @@ static void add_picks(cg_sketch *sketch, int time, double step_s)
     for (int p = 0; p < options->pick_count; p++) {
         if ((options->picks[p].field == CG_FIELD_REACTION_RATE) != (step_s > 0))
             continue;
-        const int made_by = cg_sketch_close(sketch, add_pick(sketch, options->picks[p], step_s), CG_ROLE_PICK, CG_NONE);
-        if (sketch->failure.status == CG_OK)
-            sketch->plan->operations[made_by].slot = time * options->pick_count + p;
+        cg_sketch_close_result(sketch, add_pick(sketch, options->picks[p], step_s), CG_ROLE_PICK, CG_NONE, time * options->pick_count + p);
     }
 }
 
@@ -143,6 +141,8 @@ static cg_status move_water(cg_sketch *sketch, int end_s, int time, cg_error *er
         for (int i = 0; sketch->is_reacting && i < sketch->model->link_count + sketch->model->tank_count; i++)
             cg_vessel_react(sketch, &sketch->vessels[i], step_s);
         cg_sketch_visit_nodes(sketch, step_s);
+        if (sketch->options->window_s > 0)
+            cg_sketch_add_mass(sketch, step_s);
         plan->end_s = step.end_s;
         CG_TRY(check(sketch, err));
     }
@@ -156,12 +156,13 @@ static cg_status follow(cg_sketch *sketch, cg_run *run, cg_error *err)
     for (int time = 0; !instant || !instant->is_last;) {
         CG_TRY(check(sketch, err));
         CG_TRY(cg_run_step(run, &instant, err));
-        sketch->plan->converged &= instant->converged;
         const bool is_picked = time < options->time_count && options->times_s[time] == instant->time_s;
         CG_TRY(move_water(sketch, instant->time_s, is_picked ? time : CG_NONE, err));
         if (is_picked)
             add_picks(sketch, time++, 0);
         cg_sketch_take_flows(sketch, instant);
+        if (options->window_s > 0 && (instant->is_last || (instant->is_report_time && instant->time_s >= sketch->plan->window_start_s)))
+            cg_sketch_add_extremes(sketch);
     }
     return check(sketch, err);
 }
@@ -208,8 +209,10 @@ cg_status cg_ensemble_plan_make(const cg_network *network, const cg_ensemble_opt
     const cg_timing before = task->timing;
     const double start_us = cg_clock_us();
     const cg_model *model = options->model;
-    *plan = (cg_ensemble_plan){
-        .model = model, .converged = true, .result_count = options->pick_count * options->time_count};
+    const int pick_rows = options->pick_count * options->time_count;
+    const int rows = pick_rows + (options->window_s > 0 ? cg_extreme_row_count(model) : 0);
+    *plan = (cg_ensemble_plan){.model = model, .first_extreme = pick_rows, .first_mass = rows, .result_count = rows,
+                               .window_start_s = options->run.duration_s - options->window_s};
     cg_sketch sketch = {.options = options, .model = model, .task = task, .plan = plan};
     cg_run *run = NULL;
     const cg_status status = write_plan(&sketch, network, &run, err);

@@ -30,6 +30,7 @@ typedef struct cg_ensemble_options {
     const cg_quality_pick *picks; // [pick_count]; result number time * pick_count + pick
     const int *times_s;           // [time_count] ascending report times
     int pick_count, time_count;
+    int window_s; // with this, as in cg_quality_criteria, the plan also makes what summary.h needs
 } cg_ensemble_options;
 
 // Immutable once made, and may be shared by threads.
@@ -42,9 +43,10 @@ typedef struct cg_ensemble_plan {
     double *weights;          // [term_count]
     cg_quality_step *steps;   // [step_count]
     cg_node_flow *flows;      // [flow_count] every node's, for each hydraulic step
-    int reading_count, result_count;
+    int reading_count;
+    int first_extreme, first_mass, result_count; // after the picks: extremes, then the mass drawn by each reading
+    int window_start_s;
     int end_s;             // short of the duration if the hydraulics stop; later results are 0
-    bool converged;        // at every instant
     double most_drawn_ft3; // by all consumers, between two readings
 } cg_ensemble_plan;
 

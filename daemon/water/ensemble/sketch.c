@@ -72,6 +72,13 @@ int cg_sketch_close(cg_sketch *sketch, double total, int role, int node)
     return plan->operation_count++;
 }
 
+void cg_sketch_close_result(cg_sketch *sketch, double total, int role, int node, int result)
+{
+    const int operation = cg_sketch_close(sketch, total, role, node);
+    if (sketch->failure.status == CG_OK)
+        sketch->plan->operations[operation].slot = result;
+}
+
 cg_water cg_vessel_fresh(const cg_sketch *sketch, const cg_vessel *vessel, int made_by, double volume_ft3)
 {
     return (cg_water){volume_ft3, sketch->is_age ? vessel->history : 1 / vessel->history, made_by};

@@ -56,6 +56,7 @@ void cg_sketch_add(cg_sketch *sketch, int made_by, double weight); // a term of 
 void cg_sketch_add_water(cg_sketch *sketch, const cg_vessel *vessel, const cg_water *water, double weight);
 // Divides the terms by `total`, ends the operation in the latest step, and returns its number.
 int cg_sketch_close(cg_sketch *sketch, double total, int role, int node);
+void cg_sketch_close_result(cg_sketch *sketch, double total, int role, int node, int result);
 
 cg_water cg_vessel_fresh(const cg_sketch *sketch, const cg_vessel *vessel, int made_by, double volume_ft3);
 void cg_vessel_pour(cg_sketch *sketch, cg_vessel *vessel, int made_by, double volume_ft3);
@@ -97,6 +98,11 @@ double cg_sketch_mix_tank(cg_sketch *sketch, int tank, double inflow_ft3, double
 // visits.c
 void cg_sketch_fill(cg_sketch *sketch);                       // in step 0
 void cg_sketch_visit_nodes(cg_sketch *sketch, double step_s); // in the latest step
+
+// reductions.c
+int cg_extreme_row_count(const cg_model *model);
+void cg_sketch_add_extremes(cg_sketch *sketch); // among the consumers of the latest flows
+void cg_sketch_add_mass(cg_sketch *sketch, double step_s); // that they draw in the latest step
 
 // levels.c
 // Sorts the operations into levels, and gives their results slots.

@@ -9,16 +9,19 @@
 #define CG_ENSEMBLE_GROUP_SIZE 256
 
 // What an operation does besides its sum.
-#define CG_ROLE_MIX 0               // nothing: water inside a tank
-#define CG_ROLE_ONE 1               // gives 1, for terms that are constant
-#define CG_ROLE_PICK 2              // stores a result, in place of filling a slot
-#define CG_ROLE_INITIAL 3           // takes an event's own initial quality
-#define CG_ROLE_TANK_OUTLET 4       // is dosed
-#define CG_ROLE_TANK 5              // is observed
-#define CG_ROLE_JUNCTION 6          // is dosed, then observed
-#define CG_ROLE_RESERVOIR 7         // likewise; as in EPANET, a dose replaces its quality and outlasts the source
-#define CG_ROLE_SOUND_RESERVOIR 8   // likewise, corrected
+#define CG_ROLE_MIX 0             // nothing
+#define CG_ROLE_ONE 1             // gives 1, for terms that are constant
+#define CG_ROLE_PICK 2            // stores a result, in place of filling a slot
+#define CG_ROLE_EXTREMES 3        // makes no sum, but keeps the highest and the lowest of its terms among the results
+#define CG_ROLE_INITIAL 4         // takes an event's own initial quality
+#define CG_ROLE_TANK_OUTLET 5     // is dosed
+#define CG_ROLE_TANK 6            // is observed
+#define CG_ROLE_JUNCTION 7        // is dosed, then observed
+#define CG_ROLE_RESERVOIR 8       // likewise; as in EPANET, a dose replaces its quality and outlasts the source
+#define CG_ROLE_SOUND_RESERVOIR 9 // likewise, corrected
 #define CG_ROLE_COUNT 16
+
+#define CG_EXTREME_ROWS 3 // the quality, its node from 1, and its time
 
 #define CG_DOSE_INITIAL 0
 #define CG_DOSE_CONCENTRATION 1
@@ -28,7 +31,7 @@
 
 struct cg_operation {
     int first_term; // the next operation's ends them
-    int slot;       // or -1 if nothing reads it; of a pick, its place among the results
+    int slot;       // or -1 if nothing reads it; of a pick or extremes, the place among the results
     int node;       // or -1
     int when;       // step * CG_ROLE_COUNT + role
 };
@@ -73,12 +76,15 @@ struct cg_dose {
 
 // What is kept of each block. Counts and results are rows of CG_BLOCK_EVENTS, and start at 0.
 struct cg_ensemble_watch {
-    double threshold;        // a reading above it is a detection
-    double hazard;           // water above it counts as contaminated
-    double quanta_per_ft3;   // volumes are counted in whole quanta, so that their sum is the same in any order
-    int node_count;          // the first counts are each node's first reading with a detection
-    int count_rows;          // the rest are the contaminated water drawn up to each reading since the last; 0 for none
-    int result_rows;         // the picks
+    double threshold;      // a reading above it is a detection
+    double hazard;         // water above it counts as contaminated
+    double low, high;      // the limits
+    double quanta_per_ft3; // volumes are counted in whole quanta, so that their sum is the same in any order
+    int window_start_s;
+    int node_count;    // the first counts are each node's first reading with a detection
+    int first_outside; // those up to here are each reading's contaminated water
+    int count_rows;    // and any after, its water outside the limits, less what would be if all water were clean
+    int result_rows;
     int unused;
 };
 

@@ -53,6 +53,7 @@ shared int busy_count, busy[CG_ENSEMBLE_GROUP_SIZE];
 #define IS_FILLED(slot) (filled[(slot) * block_count + at] != 0)
 #define SET_FILLED(slot, is_filled) filled[(slot) * block_count + at] = int(is_filled)
 #define QUALITY(slot) qualities[((slot) * block_count + at) * CG_BLOCK_EVENTS + LANE]
+#define QUALITY_OR_ZERO(slot) (IS_FILLED(slot) ? QUALITY(slot) : 0)
 #define COUNT(row) counts[(at * watch.count_rows + (row)) * CG_BLOCK_EVENTS + LANE]
 #define ADD_TO_COUNT(row, amount) if ((amount) != 0) atomicAdd(COUNT(row), amount)
 #define RESULT(row) results[(at * watch.result_rows + (row)) * CG_BLOCK_EVENTS + LANE]

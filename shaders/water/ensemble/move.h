@@ -3,6 +3,7 @@
 //
 // Most of a network is clean in most events, so a slot that is zero in all lanes is marked as empty, and an operation
 // whose slots are all empty costs no arithmetic.
+#include "shaders/water/ensemble/quanta.h"
 
 CG_FN int cg_role_of(cg_operation operation)
 {
@@ -19,6 +20,8 @@ CG_FN bool cg_operation_has_work(EVENTS at, int index)
 {
     cg_operation operation = OPERATION(index);
     int end = OPERATION(index + 1).first_term;
+    if (cg_role_of(operation) == CG_ROLE_EXTREMES)
+        return end > operation.first_term;
     for (int term = operation.first_term; term < end; term++)
         if (IS_FILLED(TERM_SLOT(term)))
             return true;
@@ -74,18 +77,67 @@ CG_FN void cg_detect(EVENTS at, int node, cg_quality_step step, LANES(quality))
             COUNT(node) = first + (-WHOLE(first == 0) & -WHOLE(MINE(quality) > threshold) & step.reading);
         }
     }
-    double drawn_ft3 = FLOW(step.first_flow + node).demand_cfs * (step.end_s - step.start_s);
-    if (drawn_ft3 <= 0)
+    double demand_cfs = FLOW(step.first_flow + node).demand_cfs;
+    if (demand_cfs <= 0)
         return;
-    int quanta = WHOLE(drawn_ft3 * WATCH.quanta_per_ft3 + REAL(1) / 2), row = WATCH.node_count + step.reading;
+    int quanta = cg_quanta_since(WATCH, step, step.start_s, demand_cfs), row = WATCH.node_count + step.reading;
     EACH_LANE
         ADD_TO_COUNT(row, -WHOLE(MINE(quality) > hazard) & quanta);
+    if (step.end_s <= WATCH.window_start_s)
+        return;
+    double low = WATCH.low, high = WATCH.high;
+    int if_clean = WHOLE(low > 0 || high < 0);
+    quanta = cg_quanta_since(WATCH, step, WATCH.window_start_s, demand_cfs);
+    row = WATCH.first_outside + step.reading;
+    EACH_LANE
+        ADD_TO_COUNT(row, (WHOLE(MINE(quality) < low) + WHOLE(MINE(quality) > high) - if_clean) * quanta);
+}
+
+// `sign` is 1 for the highest and -1 for the lowest. Of equals, the first in time and then among the terms is kept.
+CG_FN void cg_keep_extreme(EVENTS at, int index, int row, double sign)
+{
+    cg_operation operation = OPERATION(index);
+    int end = OPERATION(index + 1).first_term;
+    bool has_seen_clean = false;
+    NEW_LANES(best);
+    NEW_LANES(node);
+    EACH_LANE {
+        MINE(best) = RESULT(row);
+        MINE(node) = RESULT(row + 1) == 0 ? 0 : -1;
+    }
+    for (int term = operation.first_term; term < end; term++) {
+        int slot = TERM_SLOT(term);
+        bool is_filled = IS_FILLED(slot);
+        double number = WEIGHT(term);
+        if (!is_filled && has_seen_clean)
+            continue;
+        has_seen_clean = has_seen_clean || !is_filled;
+        EACH_LANE {
+            double quality = QUALITY_OR_ZERO(slot);
+            bool is_beyond = MINE(node) == 0 || sign * quality > sign * MINE(best);
+            MINE(best) = is_beyond ? quality : MINE(best);
+            MINE(node) = is_beyond ? number : MINE(node);
+        }
+    }
+    double time_s = STEP(operation.when / CG_ROLE_COUNT).end_s;
+    EACH_LANE {
+        if (MINE(node) > 0) {
+            RESULT(row) = MINE(best);
+            RESULT(row + 1) = MINE(node);
+            RESULT(row + 2) = time_s;
+        }
+    }
 }
 
 CG_FN void cg_operation_run(EVENTS at, int index)
 {
     cg_operation operation = OPERATION(index);
     int role = cg_role_of(operation), end = OPERATION(index + 1).first_term;
+    if (role == CG_ROLE_EXTREMES) {
+        cg_keep_extreme(at, index, operation.slot, 1);
+        cg_keep_extreme(at, index, operation.slot + CG_EXTREME_ROWS, -1);
+        return;
+    }
     NEW_LANES(quality);
     EACH_LANE
         MINE(quality) = role == CG_ROLE_ONE ? 1 : 0;
@@ -104,7 +156,7 @@ CG_FN void cg_operation_run(EVENTS at, int index)
             if (HAS_LANE(DOSE(dose).lane))
                 OF_LANE(quality, DOSE(dose).lane) =
                     cg_dosed(at, DOSE(dose), step, role, OF_LANE(quality, DOSE(dose).lane));
-        if (role >= CG_ROLE_TANK && WATCH.count_rows > 0)
+        if (role >= CG_ROLE_TANK)
             cg_detect(at, operation.node, step, quality);
     }
     if (role == CG_ROLE_PICK) {
@@ -121,7 +173,7 @@ CG_FN bool cg_operation_prepare(EVENTS at, int index)
 {
     cg_operation operation = OPERATION(index);
     bool has_work = cg_operation_has_work(at, index);
-    if (operation.slot >= 0 && cg_role_of(operation) != CG_ROLE_PICK)
+    if (operation.slot >= 0 && cg_role_of(operation) != CG_ROLE_PICK && cg_role_of(operation) != CG_ROLE_EXTREMES)
         SET_FILLED(operation.slot, has_work);
     return has_work;
 }

@@ -112,15 +112,14 @@ cg_status cg_injections_start(cg_study *study, const cg_injection_request *reque
     *in = (cg_injections){.request = *request, .study = study};
     CG_TRY(copy_model(in, err));
     CG_TRY(make_plan(in, err));
+    const cg_quality_criteria criteria = {.threshold = request->threshold, .hazard = request->hazard};
     cg_ensemble_request events = {.plan = &in->plan,
                                   .event_count = end_event(request) - request->first_block * CG_BLOCK_EVENTS,
                                   .most_doses = 1,
                                   .list_doses = list_injection,
                                   .take = write_record,
                                   .context = in,
-                                  .detects = true,
-                                  .threshold = request->threshold,
-                                  .hazard = request->hazard,
+                                  .criteria = &criteria,
                                   .memory_bytes = request->memory_bytes,
                                   .task = study->request.task,
                                   .pool = study->request.pool,
