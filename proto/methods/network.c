@@ -233,6 +233,7 @@ static const cg_member batch_params[] = {
     {"table", CG_AS_OBJECT, .members = cg_table_params},
     {"quality", CG_AS_BOOL, "Simulate water quality too"},
     {"cold", CG_AS_BOOL, "Start each scenario as a single run would"},
+    {"shared_hydraulics", CG_AS_BOOL, "The scenarios [differ only in sources and initial quality](shared-hydraulics.md)"},
     {"keep_going", CG_AS_BOOL, "Take a scenario past a step that fails"},
     {"out", CG_AS_OBJECT, "Arrays in [shared memory](arrays.md#in-the-protocol) for fields of the result, by name",
      .members = CG_MEMBERS({"nodes", CG_AS_OBJECT, .each = CG_EACH (CG_AS_ARRAY | CG_AS_NULL)},

@@ -27,8 +27,8 @@ typedef struct work {
 
 static const work works[] = {
     {"bwsn1", "JUNCTION-17,JUNCTION-21,JUNCTION-68,JUNCTION-79,JUNCTION-122", 96, 300, 300, 1},
-    {"net6", "JUNCTION-100,JUNCTION-800,JUNCTION-1500,JUNCTION-2200,JUNCTION-2900", 96, 1800, 1800, 40},
-    {"bwsn2", "JUNCTION-636,JUNCTION-1917,JUNCTION-3357,JUNCTION-3573,JUNCTION-3770", 26, 3600, 3600, 40},
+    {"net6", "JUNCTION-100,JUNCTION-800,JUNCTION-1500,JUNCTION-2200,JUNCTION-2900", 96, 1800, 1800, 80},
+    {"bwsn2", "JUNCTION-636,JUNCTION-1917,JUNCTION-3357,JUNCTION-3573,JUNCTION-3770", 26, 3600, 3600, 80},
 };
 
 static const char *const published[] = {"JUNCTION-17,JUNCTION-21,JUNCTION-68,JUNCTION-79,JUNCTION-122",
@@ -203,7 +203,8 @@ static void place_many(bench_daemon *daemon, const cg_input *file, const work *w
     printf("  20 sensors placed from %.0f events on the GPU in %.1f s\n", s.events, s.took_us / 1e6);
 }
 
-// A name on the command line picks one network; "designs" picks only the comparison of bwsn1's designs.
+// A name on the command line picks one network; "designs" picks only the comparison of bwsn1's designs. A flag for
+// the daemon, such as --no-gpu, may follow.
 int main(int argc, char **argv)
 {
     peer p = {0};
@@ -211,7 +212,7 @@ int main(int argc, char **argv)
     if (!epanet_load(&p.toolkit))
         return 0;
     bench_daemon_start(&one, (const char *const[]){"--threads", "1", "--no-gpu", NULL});
-    bench_daemon_start(&all, NULL);
+    bench_daemon_start(&all, argc > 2 ? (const char *const[]){argv[2], NULL} : NULL);
     const bool has_gpu = bench_print_hardware(&all);
     for (const work *w = works; w < works + sizeof works / sizeof *works; w++) {
         const bool is_timed = argc < 2 || strcmp(argv[1], w->name) == 0;

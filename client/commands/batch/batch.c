@@ -214,6 +214,8 @@ static const cg_option run_options[] = {
     {"scenario", CG_OPTION_TEXT, "FILE", "a scenario, as JSON, that all the others build on", NULL},
     CG_CORRECTED_OPTION,
     CG_QUALITY_TYPE_OPTION,
+    {"shared-hydraulics", CG_OPTION_FLAG, NULL, "the scenarios differ only in sources and initial quality",
+     "shared_hydraulics"},
     {"keep-going", CG_OPTION_FLAG, NULL, "take a scenario past a step that fails, as far as a single run goes",
      "keep_going"},
     {"cold", CG_OPTION_FLAG, NULL, "at duration 0, take the trials of a single run, which is slower", "cold"},

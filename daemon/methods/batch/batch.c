@@ -4,6 +4,7 @@
 #include "methods/network/describe.h"
 #include "methods/network/findings.h"
 #include "methods/table.h"
+#include "water/ensemble/batch.h"
 #include "water/simulation/saved_state.h"
 
 enum { CHUNK_BYTES = 1 << 20 };
@@ -14,6 +15,7 @@ typedef struct job {
     cg_result_columns result;
     int capacity; // rows in a message
     size_t quality_run_bytes;
+    cg_shared_batch *shared; // or NULL
     cg_batch_log log;
     cg_batch_totals totals;
 } job;
@@ -59,6 +61,11 @@ static cg_status choose_backend(job *j, cg_error *err)
     options->pool = j->call->pool;
     CG_TRY(cg_call_gpu(j->call, &options->gpu, err));
     cg_scenarios *scenarios = &request->set.scenarios;
+    if (request->shares_hydraulics) {
+        CG_TRY(cg_scenarios_gather(j->call, scenarios, err));
+        return cg_shared_batch_create(request->network, scenarios, options, j->call->backend == CG_BACKEND_GPU,
+                                      j->call->limits->memory_bytes / 4, &j->call->task, &j->shared, err);
+    }
     const bool is_on_card = cg_scenarios_are_on_card(scenarios) || cg_result_columns_are_on_card(&j->result);
     if (options->gpu && j->call->backend == CG_BACKEND_AUTO &&
         (request->has_quality ||
@@ -83,10 +90,10 @@ static cg_status run(job *j, cg_error *err)
     CG_TRY(cg_result_columns_reserve(&j->result, call, j->capacity, err));
     if (!call->stream) {
         CG_TRY(cg_result_columns_open(&j->result, call->result, 0, j->capacity, true, err));
-        CG_TRY(cg_result_columns_direct(&j->result, call, request->options.gpu && !request->has_quality,
+        CG_TRY(cg_result_columns_direct(&j->result, call, request->options.gpu && !request->has_quality && !j->shared,
                                         &request->options, err));
     }
-    CG_TRY(cg_batch_run(request->network, &request->set.scenarios, &request->options, &call->task, take_rows, j,
+    CG_TRY(j->shared ? cg_shared_batch_run(j->shared, take_rows, j, err) : cg_batch_run(request->network, &request->set.scenarios, &request->options, &call->task, take_rows, j,
                         &j->log, err));
     if (call->stream)
         cg_batch_write_selection(call->result, request);
@@ -130,8 +137,9 @@ cg_status cg_method_network_batch(cg_call *call, cg_error *err)
     if (request->only_checks) {
         cg_batch_write_selection(call->result, request);
     } else {
-        CG_TRY(choose_backend(&j, err));
-        CG_TRY(run(&j, err));
+        const cg_status status = choose_backend(&j, err) == CG_OK ? run(&j, err) : err->status;
+        cg_shared_batch_destroy(j.shared);
+        CG_TRY(status);
         write_totals(&j);
     }
     cg_network_warn_notices(call, request->model);

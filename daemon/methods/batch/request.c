@@ -22,7 +22,8 @@ static cg_status read_quality(cg_call *call, const cg_params *report, cg_batch_r
 {
     const cg_quality_survey survey = cg_quality_survey_of(r->model, &r->set.scenarios);
     const bool has_type = survey.options.mode != CG_QUALITY_NONE;
-    bool wants_quality = names_quality(report) || cg_params_get(report, "quality") || (survey.has_edits && has_type);
+    bool wants_quality = names_quality(report) || cg_params_get(report, "quality") ||
+                         ((survey.has_edits || r->shares_hydraulics) && has_type);
     CG_TRY(cg_params_bool(&call->params, "quality", &wants_quality, err));
     CG_TRY(cg_model_with_quality(call, r->model, &survey, &r->model, err));
     if (!wants_quality)
@@ -67,7 +68,7 @@ static cg_status make_picks(cg_call *call, cg_batch_request *r, cg_error *err)
     const cg_selection *selection = &r->selection;
     size_t count = 0;
     for (cg_field field = 0; field < CG_FIELD_COUNT; field++)
-        if (selection->fields[field] && !cg_field_kinds[field].needs_quality)
+        if (selection->fields[field] && (r->shares_hydraulics || !cg_field_kinds[field].needs_quality))
             count += (size_t)selection->elements[cg_field_kinds[field].space].count;
     size_t element_count = (size_t)selection->elements[CG_NODES].count + (size_t)selection->elements[CG_LINKS].count;
     if ((count > element_count ? count : element_count) * (size_t)selection->time_count > MAX_PICKED)
@@ -82,10 +83,11 @@ static cg_status make_picks(cg_call *call, cg_batch_request *r, cg_error *err)
         const cg_field_kind *kind = &cg_field_kinds[field];
         if (!selection->fields[field])
             continue;
-        r->has_quality |= kind->needs_quality;
+        const bool is_picked = r->shares_hydraulics || !kind->needs_quality;
+        r->has_quality |= !is_picked;
         r->first_pick[field] = r->options.pick_count;
         const cg_elements *elements = &selection->elements[kind->space];
-        for (int i = 0; i < elements->count && !kind->needs_quality; i++)
+        for (int i = 0; i < elements->count && is_picked; i++)
             picks[r->options.pick_count++] =
                 (cg_pick){field, elements->index[i], cg_field_scale(r->model, field, elements->index[i])};
     }
@@ -143,6 +145,7 @@ cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *
     out->model = cg_network_model(out->network);
     out->run = cg_run_defaults(out->network, duration_s);
     out->options = cg_batch_defaults(out->network, duration_s);
+    CG_TRY(cg_params_bool(params, "shared_hydraulics", &out->shares_hydraulics, err));
     CG_TRY(cg_params_bool(params, "cold", &out->options.starts_cold, err));
     CG_TRY(cg_params_bool(params, "keep_going", &out->options.goes_on_unbalanced, err));
     CG_TRY(read_reductions(&report, out, err));
@@ -157,7 +160,8 @@ cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *
     CG_TRY(select_values(call, &report, out, err));
     CG_TRY(make_picks(call, out, err));
     CG_TRY(cg_batch_observed_param(&report, out, err));
-    return cg_batch_derivatives_param(&report, out, err);
+    CG_TRY(cg_batch_derivatives_param(&report, out, err));
+    return out->shares_hydraulics ? cg_batch_check_shared(params, out, err) : CG_OK;
 }
 
 cg_status cg_batch_report_param(cg_call *call, const cg_params *report, cg_batch_request *request, cg_error *err)

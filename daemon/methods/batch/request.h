@@ -14,6 +14,7 @@ typedef struct cg_batch_request {
     int first_pick[CG_FIELD_COUNT]; // where each selected hydraulic field begins among the picks
     bool has_quality;               // a field of water quality is selected
     double threshold;               // in the file's unit of pressure
+    bool shares_hydraulics;         // then the fields of water quality are among the picks
     bool wants_node_pressure, is_single_precision, only_checks;
 } cg_batch_request;
 
@@ -21,6 +22,8 @@ cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *
 
 // Reads the rest of `report` alone, for a request that has its network and times.
 cg_status cg_batch_report_param(cg_call *call, const cg_params *report, cg_batch_request *request, cg_error *err);
+
+cg_status cg_batch_check_shared(const cg_params *params, const cg_batch_request *request, cg_error *err);
 
 // Reads `observed` from `report` into the options.
 cg_status cg_batch_observed_param(const cg_params *report, cg_batch_request *request, cg_error *err);

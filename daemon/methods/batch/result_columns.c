@@ -362,7 +362,7 @@ static void fill_columns(const cg_result_columns *result, const cg_batch_rows *r
             fill_derivative(result->request, column, at, rows);
         else if (column->meaning == END_STATE)
             memcpy(column->data + at * column->row_bytes, rows->end_states, (size_t)rows->count * column->row_bytes);
-        else if (!cg_field_kinds[column->source].needs_quality)
+        else if (!cg_field_kinds[column->source].needs_quality || result->request->shares_hydraulics)
             fill_field(result->request, column, at, rows);
         else // null in every type, until a single run gives the values
             memset(column->data + at * column->row_bytes, NO_CODE, (size_t)rows->count * column->row_bytes);

@@ -26,21 +26,23 @@ struct cg_ensemble {
     int wave_blocks;
 
     // The host's room for blocks: one for each thread at work, or for each that a GPU moves at once.
-    int room_count;
+    // A GPU's blocks come back through fewer rooms for counts and results, which then stay in the cache.
+    int room_count, result_room_count;
     size_t room_doses, room_counts, room_results;
     int *first_doses;        // [room_count * (node_count + 1)]
     cg_dose *listed, *doses; // [room_count * room_doses] as they were listed, and by node
-    int *counts;             // [room_count * room_counts]
-    double *results;         // [room_count * room_results]
+    int *counts;             // [result_room_count * room_counts]
+    double *results;         // [result_room_count * room_results]
 
     cg_block_state *states;                   // [room_count] on the CPU
     cg_buffer *buffers[CG_ENSEMBLE_BINDINGS]; // on a GPU
 };
 
 // ensemble.c
-size_t cg_ensemble_room_bytes(const cg_ensemble *ensemble);
-cg_status cg_ensemble_make_rooms(cg_ensemble *ensemble, size_t most,
-                                 cg_error *err);                   // at least 1, and no more than blocks
+size_t cg_ensemble_dose_bytes(const cg_ensemble *ensemble);   // of one room
+size_t cg_ensemble_result_bytes(const cg_ensemble *ensemble); // likewise, with its counts
+// At least 1 of each kind, and no more than there are blocks.
+cg_status cg_ensemble_make_rooms(cg_ensemble *ensemble, size_t most, size_t most_for_results, cg_error *err);
 void cg_ensemble_load(cg_ensemble *ensemble, int room, int block); // its doses, for a block of the move in hand
 void cg_ensemble_hand_over(cg_ensemble *ensemble, int room, int block);
 

@@ -22,23 +22,33 @@ bool cg_ensemble_suits_gpu(const cg_ensemble_request *request)
            blocks * plan->operation_count >= (double)LEAST_ITEMS_PER_LEVEL * plan->level_count;
 }
 
-size_t cg_ensemble_room_bytes(const cg_ensemble *ensemble)
+size_t cg_ensemble_dose_bytes(const cg_ensemble *ensemble)
 {
-    return ((size_t)ensemble->watch.node_count + 1 + ensemble->room_counts) * sizeof(int) +
-           2 * ensemble->room_doses * sizeof(cg_dose) + ensemble->room_results * sizeof(double);
+    return ((size_t)ensemble->watch.node_count + 1) * sizeof(int) + 2 * ensemble->room_doses * sizeof(cg_dose);
 }
 
-cg_status cg_ensemble_make_rooms(cg_ensemble *e, size_t most, cg_error *err)
+size_t cg_ensemble_result_bytes(const cg_ensemble *ensemble)
 {
-    const size_t blocks = (size_t)blocks_of(e->request.event_count), wanted = most < blocks ? most : blocks;
-    const size_t rooms = wanted > 0 ? wanted : 1;
-    CG_TRY(cg_task_reserve(e->request.task, rooms * cg_ensemble_room_bytes(e), err));
+    return ensemble->room_counts * sizeof(int) + ensemble->room_results * sizeof(double);
+}
+
+static size_t from_one_to(size_t most, size_t wanted)
+{
+    return wanted > most ? most : wanted > 0 ? wanted : 1;
+}
+
+cg_status cg_ensemble_make_rooms(cg_ensemble *e, size_t most, size_t most_for_results, cg_error *err)
+{
+    const size_t rooms = from_one_to((size_t)blocks_of(e->request.event_count), most);
+    const size_t result_rooms = from_one_to(rooms, most_for_results);
+    CG_TRY(cg_task_reserve(e->request.task, rooms * cg_ensemble_dose_bytes(e) + result_rooms * cg_ensemble_result_bytes(e), err));
     e->room_count = (int)rooms;
+    e->result_room_count = (int)result_rooms;
     e->first_doses = calloc(rooms * ((size_t)e->watch.node_count + 1), sizeof(int));
     e->listed = calloc(rooms * e->room_doses + 1, sizeof(cg_dose));
     e->doses = calloc(rooms * e->room_doses + 1, sizeof(cg_dose));
-    e->counts = calloc(rooms * e->room_counts + 1, sizeof(int));
-    e->results = calloc(rooms * e->room_results + 1, sizeof(double));
+    e->counts = calloc(result_rooms * e->room_counts + 1, sizeof(int));
+    e->results = calloc(result_rooms * e->room_results + 1, sizeof(double));
     if (!e->first_doses || !e->listed || !e->doses || !e->counts || !e->results)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for %zu blocks of events", rooms);
     return CG_OK;

@@ -5,6 +5,7 @@
 enum {
     TEAMS = CG_ENSEMBLE_GROUP_SIZE / CG_BLOCK_EVENTS, // that run a workgroup's items side by side
     MOST_BLOCKS = 2048,
+    FETCH_BYTES = 32 << 20,
     GROUPS_PER_MULTIPROCESSOR = 8,
     ITEMS_PER_SLICE = 1 << 26,
     SOFTWARE_ITEMS_PER_SLICE = 1 << 14,
@@ -15,6 +16,7 @@ typedef struct wave {
     cg_ensemble *ensemble;
     int block_count;
     int level, operation; // the next to run
+    int first_fetched, fetched_count; // blocks
 } wave;
 
 typedef struct array {
@@ -73,7 +75,7 @@ static cg_status upload_plan(cg_gl *gl, void *context, cg_error *err)
 cg_status cg_ensemble_start_gpu(cg_ensemble *e, cg_error *err)
 {
     const double start_us = cg_clock_us();
-    size_t blocks = e->request.memory_bytes / cg_ensemble_room_bytes(e);
+    size_t blocks = e->request.memory_bytes / 2 / cg_ensemble_dose_bytes(e);
     blocks = blocks > MOST_BLOCKS ? MOST_BLOCKS : blocks > 0 ? blocks : 1;
     while (blocks > 0 && !fits(e, blocks))
         blocks--;
@@ -81,7 +83,8 @@ cg_status cg_ensemble_start_gpu(cg_ensemble *e, cg_error *err)
         return cg_fail(err, CG_ERR_UNAVAILABLE,
                        "the water of %d nodes over %d quality steps does not fit this GPU's buffers; use the CPU",
                        e->watch.node_count, e->request.plan->step_count - 1);
-    CG_TRY(cg_ensemble_make_rooms(e, blocks, err));
+    const size_t fetch_bytes = e->request.memory_bytes / 2 < FETCH_BYTES ? e->request.memory_bytes / 2 : FETCH_BYTES;
+    CG_TRY(cg_ensemble_make_rooms(e, blocks, fetch_bytes / cg_ensemble_result_bytes(e), err));
     e->wave_blocks = e->room_count;
     CG_TRY(cg_gpu_run(e->request.gpu, upload_plan, e, err));
     e->request.task->timing.upload_us += cg_clock_us() - start_us;
@@ -142,18 +145,16 @@ static cg_status run_levels(cg_gl *gl, void *context, cg_error *err)
     return CG_OK;
 }
 
-static cg_status end_wave(cg_gl *gl, void *context, cg_error *err)
+static cg_status fetch(cg_gl *gl, void *context, cg_error *err)
 {
     (void)err;
     const wave *w = context;
     const cg_ensemble *e = w->ensemble;
-    const size_t blocks = (size_t)w->block_count;
-    if (e->room_counts > 0)
-        cg_gl_download_shared(gl, e->request.pool, e->buffers[CG_ENSEMBLE_BIND_COUNTS], 0, e->counts,
-                              blocks * e->room_counts * sizeof(int));
-    if (e->room_results > 0)
-        cg_gl_download_shared(gl, e->request.pool, e->buffers[CG_ENSEMBLE_BIND_RESULTS], 0, e->results,
-                              blocks * e->room_results * sizeof(double));
+    const size_t first = (size_t)w->first_fetched, count = (size_t)w->fetched_count;
+    const size_t count_bytes = e->room_counts * sizeof(int), result_bytes = e->room_results * sizeof(double);
+    cg_gl_download_shared(gl, e->request.pool, e->buffers[CG_ENSEMBLE_BIND_COUNTS], first * count_bytes, e->counts, count * count_bytes);
+    if (result_bytes > 0)
+        cg_gl_download_shared(gl, e->request.pool, e->buffers[CG_ENSEMBLE_BIND_RESULTS], first * result_bytes, e->results, count * result_bytes);
     return CG_OK;
 }
 
@@ -162,9 +163,10 @@ static void load(void *ensemble, int block)
     cg_ensemble_load(ensemble, block, block);
 }
 
-static void hand_over(void *ensemble, int block)
+static void hand_over(void *context, int room)
 {
-    cg_ensemble_hand_over(ensemble, block, block);
+    const wave *w = context;
+    cg_ensemble_hand_over(w->ensemble, room, w->first_fetched + room);
 }
 
 cg_status cg_ensemble_move_on_gpu(cg_ensemble *e, int block_count, cg_error *err)
@@ -180,8 +182,12 @@ cg_status cg_ensemble_move_on_gpu(cg_ensemble *e, int block_count, cg_error *err
         CG_TRY(cg_gpu_run(request->gpu, run_levels, &w, err));
     }
     const double moved_us = cg_clock_us();
-    CG_TRY(cg_gpu_run(request->gpu, end_wave, &w, err));
-    cg_pool_run(request->pool, block_count, hand_over, e);
+    for (; w.first_fetched < block_count; w.first_fetched += w.fetched_count) {
+        const int left = block_count - w.first_fetched;
+        w.fetched_count = left < e->result_room_count ? left : e->result_room_count;
+        CG_TRY(cg_gpu_run(request->gpu, fetch, &w, err));
+        cg_pool_run(request->pool, w.fetched_count, hand_over, &w);
+    }
     cg_timing_add_slice(&request->task->timing, start_us, loaded_us - start_us, moved_us - loaded_us);
     return CG_OK;
 }

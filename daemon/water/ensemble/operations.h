@@ -42,9 +42,33 @@ static inline void set_filled(cg_block_state *at, int slot, bool is_filled)
 #define RESULT(row) at->results[(size_t)(row)*CG_BLOCK_EVENTS + lane]
 #include "shaders/water/ensemble/move.h"
 
+// Whether these operations would leave everything as it is. Without branches, it is far quicker than asking each.
+static inline bool are_clean(const cg_block_state *at, int first, int end)
+{
+    const cg_operation *operations = at->plan->operations;
+    int any = 0;
+    for (int term = operations[first].first_term; term < operations[end].first_term; term++)
+        any |= at->row_of[at->plan->term_slots[term]];
+    if (any)
+        return false;
+    for (int i = first; i < end; i++) {
+        const int role = cg_role_of(operations[i]), node = operations[i].node > 0 ? operations[i].node : 0;
+        const int has_slot = (operations[i].slot >= 0) & (role != CG_ROLE_PICK) & (role != CG_ROLE_EXTREMES);
+        any |= (at->row_of[operations[i].slot & -has_slot] & -has_slot) | (at->first_doses[node + 1] - at->first_doses[node]) |
+               (role == CG_ROLE_ONE) | (role == CG_ROLE_EXTREMES);
+    }
+    return !any;
+}
+
 void CG_RUN_OPERATIONS(cg_block_state *at, int first, int end)
 {
-    for (int index = first; index < end; index++)
-        if (cg_operation_prepare(at, index))
-            cg_operation_run(at, index);
+    enum { GROUP = 32 };
+    for (; first < end; first += GROUP) {
+        const int group_end = end - first < GROUP ? end : first + GROUP;
+        if (are_clean(at, first, group_end))
+            continue;
+        for (int index = first; index < group_end; index++)
+            if (cg_operation_prepare(at, index))
+                cg_operation_run(at, index);
+    }
 }

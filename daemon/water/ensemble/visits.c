@@ -102,9 +102,10 @@ static int visit(cg_sketch *sketch, const stop *at, double step_s)
     } else if (model->tanks[tank].area_ft2 != 0) {
         total = cg_sketch_mix_tank(sketch, tank, total, at->flow.outflow_cfs * step_s);
     } else {
+        const bool is_renewed = model->options.corrected && at->flow.outflow_cfs > CG_STAGNANT_CFS;
         role = model->options.corrected ? CG_ROLE_SOUND_RESERVOIR : CG_ROLE_RESERVOIR;
         sketch->plan->term_count = sketch->open_term; // what flows into a reservoir is lost
-        cg_sketch_add(sketch, model->options.corrected ? node->initial : node->made_by, total = 1);
+        cg_sketch_add(sketch, is_renewed ? node->initial : node->made_by, total = 1);
     }
     if (cg_sketch_is_traced(model, index)) {
         sketch->plan->term_count = sketch->open_term;
@@ -117,6 +118,23 @@ static int visit(cg_sketch *sketch, const stop *at, double step_s)
     return cg_sketch_close(sketch, 1, CG_ROLE_TANK_OUTLET, index);
 }
 
+// Every link's water lies somewhere else in memory, so that of visits to come is asked for early.
+static void fetch_ahead(const cg_sketch *sketch, const stop *at)
+{
+    enum { AHEAD = 8 };
+    const cg_order *order = &sketch->order;
+    const int *const inflows_end = order->inflows + sketch->model->link_count;
+    const int *const outflows_end = order->outflows + sketch->model->link_count;
+    for (int i = 0; i < at->visit.inflow_count && inflows_end - at->inflows > AHEAD + i; i++) {
+        const cg_vessel *link = &sketch->vessels[at->inflows[AHEAD + i]];
+        __builtin_prefetch(link->room > 0 ? cg_vessel_at(link, 0) : NULL);
+    }
+    for (int i = 0; i < at->visit.outflow_count && outflows_end - at->outflows > AHEAD + i; i++) {
+        const cg_vessel *link = &sketch->vessels[at->outflows[AHEAD + i]];
+        __builtin_prefetch(link->room > 0 ? cg_vessel_at(link, link->count) : NULL);
+    }
+}
+
 void cg_sketch_visit_nodes(cg_sketch *sketch, double step_s)
 {
     const cg_order *order = &sketch->order;
@@ -125,6 +143,7 @@ void cg_sketch_visit_nodes(cg_sketch *sketch, double step_s)
     for (int v = 0; v < order->visit_count && sketch->failure.status == CG_OK; v++) {
         at.visit = order->visits[v];
         at.flow = flows[at.visit.node];
+        fetch_ahead(sketch, &at);
         const int released = visit(sketch, &at, step_s);
         for (int i = 0; i < at.visit.outflow_count; i++) {
             cg_vessel *link = &sketch->vessels[at.outflows[i]];
