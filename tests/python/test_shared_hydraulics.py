@@ -47,7 +47,8 @@ def test_age_and_traces_may_differ_in_their_start(town, quality):
 
 def test_the_summary_follows_from_the_qualities_at_each_step(town, tmp_path):
     fine = tmp_path / "fine.inp"
-    fine.write_text(town.read_text().replace("[END]", "[TIMES]\nReport Timestep 0:05\nDuration 9:00\n[END]"))
+    wide = town.read_text().replace("6          14 ", "6          140 ")  # so that no switch cuts a step short
+    fine.write_text(wide.replace("[END]", "[TIMES]\nReport Timestep 0:05\nDuration 9:00\n[END]"))
     criteria = {"window": 7200, "low": 0.2, "high": 2, "sensors": ["U26", "U24"], "threshold": 1.5, "hazard": 1.1}
     batch = make_network(fine).batch(
         EVENTS, shared_hydraulics=True, fields=["quality", "demand"], nodes="all", report={"quality": criteria}
@@ -67,7 +68,7 @@ def test_the_summary_follows_from_the_qualities_at_each_step(town, tmp_path):
             "volume_consumed": drawn_l[quality > 1.1].loc[:end_s].sum().sum() / 1000,
             "share_outside": drawn_l[(quality < 0.2) | (quality > 2)][late].sum().sum() / drawn_l[late].sum().sum(),
         }
-        assert row[list(expected)].to_dict() == pytest.approx(expected, rel=2e-3)  # the pump switches within a step
+        assert row[list(expected)].to_dict() == pytest.approx(expected, rel=1e-4)  # EPANET's rounded litre
 
 
 def test_an_event_does_not_depend_on_its_neighbours_or_on_being_in_a_table(town):
