@@ -12,6 +12,13 @@ static void free_handle(uv_handle_t *handle)
     free(handle);
 }
 
+// A socket is never memory, and may be or hold the client's end of a connection, which would then outlive the client.
+static bool may_keep(int descriptor)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && !S_ISSOCK(status.st_mode);
+}
+
 // libuv gives up a descriptor only as a stream, and closes it with that.
 bool cg_descriptors_receive(cg_connection *connection)
 {
@@ -23,7 +30,7 @@ bool cg_descriptors_receive(cg_connection *connection)
         uv_pipe_init(&connection->server->loop, &carrier->pipe, 0);
         if (uv_accept(&connection->socket.stream, &carrier->stream) == 0 &&
             uv_fileno(&carrier->handle, &descriptor) == 0)
-            descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+            descriptor = may_keep(descriptor) ? fcntl(descriptor, F_DUPFD_CLOEXEC, 0) : -1;
         uv_close(&carrier->handle, free_handle);
         if (descriptor >= 0)
             connection->descriptors[connection->descriptor_count++] = descriptor;
