@@ -149,7 +149,7 @@ cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *
     CG_TRY(cg_params_bool(params, "cold", &out->options.starts_cold, err));
     CG_TRY(cg_params_bool(params, "keep_going", &out->options.goes_on_unbalanced, err));
     CG_TRY(read_reductions(&report, out, err));
-    CG_TRY(cg_scenario_set_param(params, out->model, out->wants_node_pressure, &out->set, err));
+    CG_TRY(cg_scenario_set_in_place(params, out->model, out->wants_node_pressure, &out->set, err));
     CG_TRY(cg_start_state_param(call, out->model, out->set.scenarios.count, &out->run, &out->options.start_state_count,
                                 err));
     out->run.scenarios = &out->set.scenarios;

@@ -248,8 +248,8 @@ static cg_status read_list(cg_builder *builder, const cJSON *list, cg_scenario_s
     return CG_OK;
 }
 
-cg_status cg_scenario_set_param(const cg_params *params, const cg_model *model, bool focuses, cg_scenario_set *out,
-                                cg_error *err)
+cg_status cg_scenario_set_in_place(const cg_params *params, const cg_model *model, bool focuses, cg_scenario_set *out,
+                                   cg_error *err)
 {
     const double start_us = cg_clock_us();
     *out = (cg_scenario_set){0};
@@ -268,6 +268,13 @@ cg_status cg_scenario_set_param(const cg_params *params, const cg_model *model, 
     CG_TRY(list ? read_list(&builder, list, out, err) : cg_scenario_table_read(&builder, &table, out, err));
     params->call->task.timing.parse_us += cg_clock_us() - start_us;
     return CG_OK;
+}
+
+cg_status cg_scenario_set_param(const cg_params *params, const cg_model *model, bool focuses, cg_scenario_set *out,
+                                cg_error *err)
+{
+    CG_TRY(cg_scenario_set_in_place(params, model, focuses, out, err));
+    return cg_scenarios_gather(params->call, &out->scenarios, err);
 }
 
 cg_status cg_steps_base_param(const cg_params *params, const cg_model *model, cg_steps *steps, cg_error *err)

@@ -20,8 +20,10 @@ typedef struct cg_scenario_set {
 cg_status cg_scenario_set_param(const cg_params *params, const cg_model *model, bool focuses, cg_scenario_set *out,
                                 cg_error *err);
 
-// A table's cells are left where they lie if that is in shared memory, as sources. Whoever needs `cells`, or has
-// sources on the card and no GPU, gathers them first.
+// The same, but a table's cells stay where they lie if that is in shared memory, as sources. Whoever needs `cells`, or
+// has sources on the card and no GPU, gathers them first.
+cg_status cg_scenario_set_in_place(const cg_params *params, const cg_model *model, bool focuses, cg_scenario_set *out,
+                                   cg_error *err);
 bool cg_scenarios_are_on_card(const cg_scenarios *scenarios);
 cg_status cg_scenarios_gather(cg_call *call, cg_scenarios *scenarios, cg_error *err);
 
