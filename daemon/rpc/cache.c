@@ -21,7 +21,7 @@ struct cg_cache_entry {
     const cg_cache_kind *kind;
     cg_key key;
     void *value;
-    size_t size_bytes, pins, handles;
+    size_t size_bytes, pins, keepers, handles;
     bool is_irreplaceable;
 };
 TAILQ_HEAD(entry_list, cg_cache_entry);
@@ -266,6 +266,28 @@ void cg_cache_unpin(cg_cache *cache, cg_cache_entry *entry)
 {
     pthread_mutex_lock(&cache->lock);
     entry->pins--;
+    pthread_mutex_unlock(&cache->lock);
+}
+
+cg_status cg_cache_keep(cg_cache *cache, cg_cache_entry *entry, cg_error *err)
+{
+    size_t kept_bytes = 0;
+    pthread_mutex_lock(&cache->lock);
+    for (const cg_cache_entry *other = TAILQ_FIRST(&cache->entries); other; other = TAILQ_NEXT(other, link))
+        kept_bytes += other->keepers > 0 ? other->size_bytes : 0;
+    const bool is_new = entry->keepers++ == 0;
+    const bool fits = !is_new || kept_bytes == 0 || kept_bytes + entry->size_bytes <= cache->budget_bytes / 2;
+    pthread_mutex_unlock(&cache->lock);
+    if (fits)
+        return CG_OK;
+    return cg_fail(err, CG_ERR_LIMIT, "open simulations hold %zu bytes of models, and may hold half of cache_bytes",
+                   kept_bytes);
+}
+
+void cg_cache_unkeep(cg_cache *cache, cg_cache_entry *entry)
+{
+    pthread_mutex_lock(&cache->lock);
+    entry->keepers--;
     pthread_mutex_unlock(&cache->lock);
 }
 

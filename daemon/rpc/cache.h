@@ -47,6 +47,11 @@ void cg_cache_mark_irreplaceable(cg_cache *cache, cg_cache_entry *entry);
 void cg_cache_grow(cg_cache *cache, cg_cache_entry *entry, size_t extra_bytes);
 void cg_cache_unpin(cg_cache *cache, cg_cache_entry *entry);
 
+// Marks a pin as one that outlasts its job. Others could load nothing if such values filled the cache, so once they
+// have half of it, one more fails with CG_ERR_LIMIT. It counts even then, until cg_cache_unkeep.
+cg_status cg_cache_keep(cg_cache *cache, cg_cache_entry *entry, cg_error *err);
+void cg_cache_unkeep(cg_cache *cache, cg_cache_entry *entry);
+
 void *cg_cache_value(const cg_cache_entry *entry);
 const cg_cache_kind *cg_cache_kind_of(const cg_cache_entry *entry);
 

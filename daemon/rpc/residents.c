@@ -37,10 +37,21 @@ static void resize(cg_service *service, cg_resident_state *resident, size_t size
     resident->size_bytes = size_bytes;
 }
 
+static cg_status keep_models(cg_service *service, const cg_bytes *pins, cg_error *err)
+{
+    cg_status status = CG_OK;
+    for (size_t i = 0; i < pins->size / sizeof(cg_cache_entry *); i++)
+        if (cg_cache_keep(service->cache, ((cg_cache_entry **)pins->data)[i], err) != CG_OK)
+            status = err->status;
+    return status;
+}
+
 // It is in no list by now.
 static void destroy(cg_service *service, cg_resident_state *resident)
 {
     resident->kind->destroy(resident->value);
+    for (size_t i = 0; i < resident->pins.size / sizeof(cg_cache_entry *); i++)
+        cg_cache_unkeep(service->cache, ((cg_cache_entry **)resident->pins.data)[i]);
     cg_job_give_back(service, &resident->blocks, &resident->pins);
     resize(service, resident, 0);
     free(resident);
@@ -77,7 +88,9 @@ cg_status cg_resident_store(cg_call *call, const cg_cache_kind *kind, void *valu
     job->blocks = job->pins = (cg_bytes){0};
     for (size_t i = 0; i < resident->blocks.size / sizeof(void *); i++)
         resident->block_bytes += malloc_usable_size(((void **)resident->blocks.data)[i]);
-    cg_status status = cg_draw_handle(resident->handle, err);
+    cg_status status = keep_models(job->service, &resident->pins, err);
+    if (status == CG_OK)
+        status = cg_draw_handle(resident->handle, err);
     if (status == CG_OK) {
         cg_write_string(call->result, "handle", resident->handle);
         pthread_mutex_lock(&job->service->residents.lock);

@@ -155,6 +155,15 @@ def test_state_counts_against_the_limits_and_goes_with_its_connection(start_daem
     assert network.simulation(1000).step(60).time[0] == 60
 
 
+def test_simulations_leave_room_in_the_cache(start_daemon, town):
+    client, kept = cgd.Client(start_daemon("--limit", "cache_bytes=1M").address), []
+    networks = (cgd.Network(f";{copy}\n{town.read_text()}", client=client) for copy in range(100))
+    with pytest.raises(cgd.LimitError, match="half of cache_bytes"):
+        kept.extend(network.simulation() for network in networks)
+    assert all(network.solve(duration=0).converged for network in networks)
+    assert [sim.step(60).time[0] for sim in kept] == [60] * len(kept)
+
+
 def test_pipelined_requests_keep_their_order(shared_daemon, town):
     with socket.socket(socket.AF_UNIX) as peer, peer.makefile("rw") as stream:
         peer.connect(shared_daemon.address)
