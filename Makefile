@@ -3,6 +3,7 @@
 # make demo     solve the example town
 # make test     see tests/tests.mk
 # make install  see systemd/install.mk
+# make wheel    see client/python/wheel.mk
 # make lint     see tests/lint.mk
 # make fuzz     see tests/fuzz/fuzz.mk
 # make bench    see tests/bench/bench.mk
@@ -67,8 +68,12 @@ $(BUILD)/obj/daemon/fluid/%.o: CONTRACT := -ffp-contract=fast -fno-trapping-math
 # So are the lanes of an ensemble, which round alike on every processor.
 $(BUILD)/obj/daemon/water/ensemble/operations_%.o: CONTRACT := -fno-trapping-math -fopenmp-simd
 
+# DIRECT=ldl factorises matrices with LDL in place of CHOLMOD, parts of which are under the GPL.
+DIRECT ?= cholmod
+UNUSED_DIRECT := $(filter-out %_$(DIRECT).c,$(addprefix daemon/linalg/direct/cholesky_,cholmod.c ldl.c))
+
 PROTO_SOURCES := $(call sources,proto)
-DAEMON_SOURCES := $(filter-out daemon/main.c $(FOREIGN),$(call sources,daemon))
+DAEMON_SOURCES := $(filter-out daemon/main.c $(FOREIGN) $(UNUSED_DIRECT),$(call sources,daemon))
 CLIENT_SOURCES := $(filter-out client/main.c,$(call sources,client)) daemon/base/error.c daemon/water/model/field_kinds.c daemon/water/model/generate.c daemon/water/model/units.c
 
 PROJECT_CPPFLAGS := -D_GNU_SOURCE -I. -Idaemon \
@@ -76,7 +81,7 @@ PROJECT_CPPFLAGS := -D_GNU_SOURCE -I. -Idaemon \
 INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 COMPILE = $(CC) -std=c17 -pthread -fno-math-errno $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(ISA) $(CONTRACT) $(INSTRUMENT)
 LINK = $(CC) -pthread $(CFLAGS) $(INSTRUMENT) $(LDFLAGS) -Wl,--as-needed
-DAEMON_LIBS = $(shell pkg-config --libs $(DAEMON_PACKAGES)) -lm
+DAEMON_LIBS = $(shell pkg-config --libs $(DAEMON_PACKAGES)) $(if $(filter ldl,$(DIRECT)),-lldl -lamd) -lm
 CLIENT_LIBS = $(shell pkg-config --libs $(CLIENT_PACKAGES)) -lgif -lm
 
 .PHONY: all demo clean
@@ -114,6 +119,6 @@ $(VENV)/%.installed: tests/%-requirements.txt | $(VENV)/bin/pip
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard client/map/*.mk shaders/*.mk tests/*.mk tests/*/*.mk systemd/*.mk)
+-include $(wildcard client/*/*.mk shaders/*.mk tests/*.mk tests/*/*.mk systemd/*.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 endif

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/clock.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -17,10 +18,12 @@
 // Like pthread_cond_wait, but returns false once cg_clock_us has reached the deadline.
 static inline bool cg_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, double deadline_us)
 {
-    time_t seconds = (time_t)(deadline_us / 1e6);
-    long nanoseconds = (long)((deadline_us - (double)seconds * 1e6) * 1e3);
-    const struct timespec deadline = {seconds, nanoseconds > 0 ? nanoseconds : 0};
-    return pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &deadline) == 0;
+    // By the calendar's clock, since glibc 2.28 cannot be told another. If that jumps, the wait ends early or late.
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const double ahead_ns = fmax(deadline_us - cg_clock_us(), 0) * 1e3 + (double)now.tv_nsec;
+    const struct timespec deadline = {now.tv_sec + (time_t)(ahead_ns / 1e9), (long)fmod(ahead_ns, 1e9)};
+    return pthread_cond_timedwait(condition, lock, &deadline) == 0;
 }
 
 // Takes the event if it comes within `spin_us`, without sleeping: to wake a thread costs as much as a small job.

@@ -16,7 +16,7 @@ static const double TREE_ROW_LENGTH = 4.5;  // below which a graph has so few lo
 
 // Rough costs, in nanoseconds.
 static const double CPU_ENTRY_NS = 1.3;
-static const double ORDERING_ENTRY_NS = 200, FLOP_NS = 0.1, AMG_ENTRY_NS = 400;
+static const double ORDERING_ENTRY_NS = 200, AMG_ENTRY_NS = 400;
 static const double MESH_NS = 45; // to order and factor a mesh, times its unknowns to the power 1.5
 
 typedef struct chooser {
@@ -143,7 +143,7 @@ static cg_status price_factor(chooser *c, double *factor_ns)
     if (c->may_factor)
         CG_TRY(excuse(c, cg_resident_ordering(c->system->resident, c->task, &ordering, c->err)));
     c->may_factor = ordering && ordering->flops <= CG_DIRECT_MOST_FLOPS;
-    *factor_ns = c->may_factor ? ordering->flops * FLOP_NS : INFINITY;
+    *factor_ns = c->may_factor ? ordering->flops * cg_direct_flop_ns : INFINITY;
     return CG_OK;
 }
 
@@ -199,7 +199,7 @@ static double guess_rival_ns(const chooser *c)
 {
     double n = c->matrix->n, entries = (double)c->matrix->entry_count;
     if (!c->matrix->columns)
-        return 10 * entries + FLOP_NS * n * n * n / 3;
+        return 10 * entries + cg_direct_flop_ns * n * n * n / 3;
     if (c->may_coarsen || !c->gpu)
         return ORDERING_ENTRY_NS * entries;
     return fmin(MESH_NS * n * sqrt(n), 3 * ORDERING_ENTRY_NS * entries);

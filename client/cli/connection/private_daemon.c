@@ -128,6 +128,20 @@ static void retire_other_builds(const cg_private_daemon *daemon)
     globfree(&sockets);
 }
 
+// closefrom came with glibc 2.34, which the wheel cannot count on.
+static void close_other_descriptors(void)
+{
+    glob_t open_files;
+    if (glob("/proc/self/fd/*", GLOB_NOSORT, NULL, &open_files) != 0)
+        return;
+    for (size_t i = 0; i < open_files.gl_pathc; i++) {
+        const long descriptor = strtol(strrchr(open_files.gl_pathv[i], '/') + 1, NULL, 10);
+        if (descriptor > STDERR_FILENO)
+            close((int)descriptor);
+    }
+    globfree(&open_files);
+}
+
 // Keeps nothing of the caller's: a pipe left open would make `cgctl ... | head` wait for the daemon.
 _Noreturn static void become_daemon(const cg_private_daemon *daemon)
 {
@@ -136,7 +150,7 @@ _Noreturn static void become_daemon(const cg_private_daemon *daemon)
         dup2(open(daemon->log_path, O_WRONLY | O_CREAT | O_APPEND, 0600), STDOUT_FILENO) < 0 ||
         dup2(STDOUT_FILENO, STDERR_FILENO) < 0)
         _exit(EXIT_FAILURE);
-    closefrom(STDERR_FILENO + 1);
+    close_other_descriptors();
     execl(daemon->program, daemon->program, "--socket", daemon->socket_path, "--idle-exit", idle_exit_s, (char *)NULL);
     perror(daemon->program);
     _exit(EXIT_FAILURE);

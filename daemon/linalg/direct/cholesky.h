@@ -1,13 +1,15 @@
-// Cholesky factorisation on the CPU, through CHOLMOD. The library is loaded on first use, so that it and its BLAS add
-// nothing to the daemon's start. Orderings and factors never change once made, and any thread may use them.
+// Cholesky factorisation on the CPU, through a library (cholesky_library.h). Orderings and factors never change once
+// made, and any thread may use them.
 #pragma once
 #include "linalg/sparse/matrix.h"
 
-// CHOLMOD cannot be interrupted, so this bounds how long a cancelled job runs on.
-#define CG_DIRECT_MOST_FLOPS 2e11
+extern const double cg_direct_flop_ns; // roughly, with this build's library
+
+// A factorisation cannot be interrupted, so this bounds how long a cancelled job runs on: 20 s.
+#define CG_DIRECT_MOST_FLOPS (20e9 / cg_direct_flop_ns)
 
 typedef struct cg_direct {
-    void *factor;                    // CHOLMOD's: the ordering alone, or with the numbers too
+    void *factor;                    // the library's: the ordering alone, or with the numbers too
     double flops;                    // of the factorisation
     size_t size_bytes, factor_bytes; // as it is, and with the numbers
 } cg_direct;

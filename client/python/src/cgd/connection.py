@@ -1,6 +1,7 @@
 """One socket to a daemon, and how a daemon is found."""
 
 import contextlib
+import importlib.util
 import io
 import os
 import shutil
@@ -20,9 +21,15 @@ _SYSTEM_SOCKET = "/run/cgd/cgd.sock"
 _CONNECT_TIMEOUT_S = 10
 
 
+def _own_cgctl() -> str | None:
+    """The wheel's, which serves even where pip's commands are not on PATH."""
+    engine = importlib.util.find_spec("cgd_engine")
+    return str(Path(engine.origin).with_name("bin") / "cgctl") if engine and engine.origin else None
+
+
 def find_daemon() -> str:
     """The address of the system service or of the user's private daemon, which cgctl starts if need be."""
-    cgctl = shutil.which(os.environ.get("CGCTL") or "cgctl")
+    cgctl = shutil.which(os.environ.get("CGCTL") or _own_cgctl() or "cgctl")
     if not cgctl:
         if Path(_SYSTEM_SOCKET).exists():
             return _SYSTEM_SOCKET
