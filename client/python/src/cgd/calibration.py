@@ -11,6 +11,7 @@ import pandas as pd
 
 from .errors import InputError
 from .search import Search, make_search
+from .times import to_seconds
 from .units import Units, as_ids
 from .wire import Json
 
@@ -82,14 +83,15 @@ def groups_param(groups: Table, units: Units) -> Json:
     return {"name": as_ids(table["name"]), "property": fields, "elements": elements} | bounds
 
 
-def hydrants_param(hydrants: Table, seconds: Any, units: Units) -> Json:
+def hydrants_param(hydrants: Table, units: Units) -> Json:
+    hydrants = pd.DataFrame(hydrants).rename(columns={} if "residual" in hydrants else {"pressure": "residual"})
     table = _columns(hydrants, "hydrants", "hydrant flow residual")
     param: Json = {name: [_id(cell) for cell in table[name]] for name in ("hydrant", "gauge") if name in table}
     for name, quantity in {"flow": "flow", "residual": "pressure", "static": "pressure"}.items():
         if name in table:
             param[name] = table[name].to_numpy(float) / units.factor(quantity)
     if "time" in table:
-        param["time"] = np.array([np.nan if pd.isna(time) else seconds(time) for time in table["time"]], float)
+        param["time"] = np.array([np.nan if pd.isna(time) else to_seconds(time) for time in table["time"]], float)
     return param
 
 

@@ -300,8 +300,8 @@ class Network(Model):
             params |= readings_params(observed, chosen, date_order, self.description, self._units)
         given = {
             "groups": None if groups is None else groups_param(groups, self._units),
-            "hydrants": None if hydrants is None else hydrants_param(hydrants, _seconds, self._units),
-            "hold_out": None if hold_out is None else _seconds(hold_out),
+            "hydrants": None if hydrants is None else hydrants_param(hydrants, self._units),
+            "hold_out": None if hold_out is None else to_seconds(hold_out),
             "with_inp": True,
         }
         return make_calibration(self._search("network.calibrate", given | params), given["groups"], self._units)
