@@ -19,7 +19,7 @@ static void list_properties(cg_property_set set, cg_member rows[MAX_ROWS])
                          CG_RANGE(property->least, property->most)};
         if (property->traits & CG_IS_SERIES)
             row.forms = CG_AS_TEXT | CG_AS_ARRAY;
-        else if (property->traits & CG_IS_NODE)
+        else if (property->traits & (CG_IS_NODE | CG_IS_CURVE))
             row.forms = CG_AS_TEXT;
         else if (property->choices) // words, in either case, or times
             row.forms = CG_AS_WHOLE | CG_AS_TEXT | (property->words[0] ? CG_AS_BOOL : 0);
@@ -29,7 +29,8 @@ static void list_properties(cg_property_set set, cg_member rows[MAX_ROWS])
     }
 }
 
-static cg_member network[MAX_ROWS], node_change[MAX_ROWS], link_change[MAX_ROWS], any_change[MAX_ROWS];
+static cg_member network[MAX_ROWS], node_change[MAX_ROWS], link_change[MAX_ROWS], any_change[MAX_ROWS],
+    control[MAX_ROWS];
 
 #define CHANGES(rows) \
     CG_EACH (CG_AS_OBJECT | CG_AS_LIST, .members = (rows), .each = CG_EACH (CG_AS_OBJECT, .members = (rows)))
@@ -43,6 +44,8 @@ static const cg_member scenario[] = {
     {"id", CG_AS_TEXT | CG_AS_NUMBER},
     {"", .shared = network},
     {"patterns", CG_AS_OBJECT, "New factors, by ID", .each = &cg_any_array},
+    {"curves", CG_AS_OBJECT, "New points, by ID", .each = &cg_any_array},
+    {"controls", CG_AS_OBJECT, "A change, by position in the file", .each = CG_EACH (CG_AS_OBJECT, .members = control)},
     {"nodes", CG_AS_OBJECT, "A change, or a list of them, by ID", .each = CHANGES(node_change)},
     {"links", CG_AS_OBJECT, "A change, or a list of them, by ID", .each = CHANGES(link_change)},
     {"groups", CG_AS_LIST, .each = CG_EACH (CG_AS_OBJECT, .members = group)},
@@ -75,6 +78,7 @@ const cg_member *cg_derived_member(cg_derived which)
         list_properties(cg_properties_of(CG_OF_ANY_NODE), node_change);
         list_properties(cg_properties_of(CG_OF_ANY_LINK), link_change);
         list_properties(cg_properties_of(CG_OF_ANY_NODE | CG_OF_ANY_LINK), any_change);
+        list_properties(cg_properties_of(CG_OF_CONTROL), control);
         members[which] = (cg_member){.forms = CG_AS_OBJECT, .members = scenario};
     } else if (which == CG_DERIVED_FIELD_NAME) {
         members[which] = (cg_member){.forms = CG_AS_CHOICE, .choices = list_fields(true, true, "", words[which])};

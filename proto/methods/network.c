@@ -9,7 +9,8 @@ const cg_member cg_network_params[] = {
     {0},
 };
 
-const cg_member cg_network_part = {.forms = CG_AS_CHOICE, .choices = "ids topology coordinates values"};
+const cg_member cg_network_part = {.forms = CG_AS_CHOICE,
+                                   .choices = "ids topology coordinates values patterns curves controls"};
 const cg_member cg_units_result[] = {{"flow head pressure diameter velocity quality?", CG_AS_TEXT}, {0}};
 const cg_member cg_verdicts_result[] = {{"solved cut_off not_converged", CG_AS_WHOLE}, {0}};
 
@@ -37,7 +38,23 @@ static const cg_member links[] = {
     {"id", CG_AS_LIST, .each = &cg_any_text},
     {"type?", CG_AS_LIST, .each = CG_EACH (CG_AS_CHOICE, .choices = "cv pipe pump prv psv pbv fcv tcv gpv pcv")},
     {"from? to? vertex_count? vertices? length? diameter? roughness? minor_loss? setting? status?", CG_AS_ARRAY},
-    {"tag?", CG_AS_LIST, .each = &cg_text_or_null},
+    {"tag? curve?", CG_AS_LIST, .each = &cg_text_or_null},
+    {0},
+};
+
+static const cg_member curve[] = {
+    {"use", CG_AS_CHOICE | CG_AS_NULL, .choices = "head efficiency volume headloss valve"},
+    {"points", CG_AS_ARRAY},
+    {0},
+};
+
+static const cg_member control[] = {
+    {"position line time?", CG_AS_WHOLE},
+    {"link node?", CG_AS_TEXT},
+    {"status", CG_AS_CHOICE, .choices = "closed open active"},
+    {"trigger", CG_AS_CHOICE, .choices = "below above time clocktime"},
+    {"setting? level?", CG_AS_NUMBER},
+    {"enabled", CG_AS_BOOL},
     {0},
 };
 
@@ -48,12 +65,17 @@ const cg_member cg_network_result[] = {
     {"options", CG_AS_OBJECT, .members = options},
     {"nodes?", CG_AS_OBJECT, .members = nodes},
     {"links?", CG_AS_OBJECT, .members = links},
+    {"patterns?", CG_AS_OBJECT, .each = &cg_any_array},
+    {"curves?", CG_AS_OBJECT, .each = CG_EACH (CG_AS_OBJECT, .members = curve)},
+    {"controls?", CG_AS_LIST, .each = CG_EACH (CG_AS_OBJECT, .members = control)},
     {0},
 };
 
 const cg_method_spec cg_network_load_spec = {
     "Reads and analyses a water network, and keeps it behind a handle.",
-    CG_MEMBERS(CG_NETWORK_PARAMS, CG_INCLUDE_PARAM, CG_TEMPORARY_PARAM),
+    CG_MEMBERS(CG_NETWORK_PARAMS,
+               CG_SCENARIO_PARAM("Describe the network with its `add` and `remove`; the handle is still the file's"),
+               CG_INCLUDE_PARAM, CG_TEMPORARY_PARAM),
     CG_MEMBERS({"handle", CG_AS_TEXT}, {"units", CG_AS_OBJECT, .members = cg_units_result}, CG_WITH(cg_network_result),
                CG_WITH(cg_timed_result)),
 };

@@ -43,9 +43,20 @@
     ROW(X, 17, MINOR_LOSS, minor_loss)
 
 #define CG_NODE_VALUES(ROW, X) \
-    ROW(X, 18, EXTRA_DEMAND, added_demand_cfs)
+    ROW(X, 18, EXTRA_DEMAND, added_demand_cfs) \
+    ROW(X, 19, ELEVATION, elevation_ft) \
+    ROW(X, 20, REQUIRED_PRESSURE, required_pressure_ft) \
+    ROW(X, 21, MIN_PRESSURE, min_pressure_ft) \
+    ROW(X, 22, LEAK_OPENING, leak_opening_ft2)
 
 #define CG_PLAIN_VALUES(ROW, X) CG_LINK_VALUES(ROW, X) CG_NODE_VALUES(ROW, X)
+
+#ifdef GL_core_profile
+#define CG_VALUE_EDIT(X, number, code, name) const int CG_EDIT_##code = number;
+#else
+#define CG_VALUE_EDIT(X, number, code, name) enum { CG_EDIT_##code = (number) };
+#endif
+CG_PLAIN_VALUES(CG_VALUE_EDIT, _)
 
 // Their parts of the lists in layout.h.
 #define CG_VALUE_FLAG(X, number, code, name) X(varies_##name)
@@ -53,7 +64,33 @@
 #define CG_NODE_TABLE(X, number, code, name) X(name, NET(node_count))
 #define CG_LINK_ARRAY(X, number, code, name) X(name, JOB(varies_##name) * NET(link_count))
 #define CG_NODE_ARRAY(X, number, code, name) X(name, JOB(varies_##name) * NET(node_count))
+
+// Shapes: short tables of which a scenario has its own copy, where the job's flag is set.
+#define CG_TANKS_VARIED (JOB(varies_tanks) * NET(tank_count))
+#define CG_TANK_SHAPE(X) \
+    X(tank_area_ft2, CG_TANKS_VARIED) X(tank_min_head_ft, CG_TANKS_VARIED) X(tank_max_head_ft, CG_TANKS_VARIED) \
+    X(tank_min_ft3, CG_TANKS_VARIED) X(tank_max_ft3, CG_TANKS_VARIED)
+#define CG_PUMPS_VARIED (JOB(varies_curves) * NET(pump_count))
+#define CG_PUMP_SHAPE(X) \
+    X(pump_law, CG_PUMPS_VARIED) X(pump_shutoff_ft, CG_PUMPS_VARIED) X(pump_resistance, CG_PUMPS_VARIED) \
+    X(pump_exponent, CG_PUMPS_VARIED) X(pump_zero_flow_ft, CG_PUMPS_VARIED) X(pump_design_cfs, CG_PUMPS_VARIED)
+#define CG_CONTROLS_VARIED (JOB(varies_controls) * NET(control_count))
+#define CG_CONTROL_SHAPE(X) \
+    X(control_head_ft, CG_CONTROLS_VARIED) X(control_time_s, CG_CONTROLS_VARIED) X(control_enabled, CG_CONTROLS_VARIED)
 // clang-format on
+
+// Those that change shapes.
+#define CG_EDIT_TANK_AREA 30
+#define CG_EDIT_MIN_LEVEL 31
+#define CG_EDIT_MAX_LEVEL 32
+#define CG_EDITS_TANK_SIZE(kind) ((kind) >= CG_EDIT_TANK_AREA && (kind) <= CG_EDIT_MAX_LEVEL)
+#define CG_EDIT_CURVE 33
+#define CG_EDIT_LINK_CURVE 34
+#define CG_EDIT_CONTROL_HEAD 35
+#define CG_EDIT_CONTROL_TIME 36
+#define CG_EDIT_CONTROL_ENABLED 37
+#define CG_EDITS_SHAPE(kind) ((kind) >= CG_EDIT_TANK_AREA && (kind) <= CG_EDIT_CONTROL_ENABLED)
+#define CG_CONTROL_WITHDRAWN (-1) // as its operand: disabled by a scenario, as if it were not in the file
 
 // A pipe's leak as a file gives it. The engine passes over these, and takes the sums at junctions instead.
 #define CG_EDIT_LEAK_AREA 40

@@ -39,6 +39,7 @@
 #include "shaders/water/logic/cutoff.h"
 #include "shaders/water/round/trial.h"
 #include "shaders/water/round/judge.h"
+#include "shaders/water/round/shapes.h"
 #include "shaders/water/round/edits.h"
 #include "shaders/water/round/bulk_edits.h"
 #include "shaders/water/round/load.h"

@@ -37,7 +37,7 @@
 
 // X(name, length). A table named *_first holds where each element's share of the tables after it begins.
 #define CG_REAL_TABLES(X) \
-    X(elevation_ft, NET(node_count)) X(base_demand_cfs, NET(category_count)) X(incidence_sign, NET(incidence_count)) \
+    X(base_demand_cfs, NET(category_count)) X(incidence_sign, NET(incidence_count)) \
     CG_LINK_VALUES(CG_LINK_TABLE, X) CG_NODE_VALUES(CG_NODE_TABLE, X) \
     X(resistance, NET(link_count)) X(minor, NET(link_count)) \
     X(pump_shutoff_ft, NET(pump_count)) X(pump_resistance, NET(pump_count)) X(pump_exponent, NET(pump_count)) \
@@ -64,6 +64,7 @@
     X(panel_first, NET(panel_count) + 1) X(stage_first, NET(stage_count) + 1) \
     X(stage_push_first, NET(stage_count) + 1) X(pushes, 2 * NET(push_count)) \
     X(pump_law, NET(pump_count)) X(pump_efficiency_curve, NET(pump_count)) X(pump_tariff_pattern, NET(pump_count)) \
+    X(pump_has_tariff, NET(pump_count)) X(tank_has_min_volume, NET(tank_count)) \
     X(tank_curve, NET(tank_count)) X(tank_overflows, NET(tank_count)) \
     X(factor_first, NET(pattern_count) + 1) X(point_first, NET(curve_count) + 1) \
     X(controlled_link, NET(controlled_count)) X(control_first, NET(controlled_count) + 1) \
@@ -81,6 +82,7 @@
     X(start_s) X(duration_s) X(report_start_s) X(is_batch) X(is_resumed) X(starts_warm) X(start_state_at) \
     X(is_corrected) X(goes_on_unbalanced) X(tracks_orders) X(is_split) X(share_count) X(kept_count) X(writes_kept) \
     X(outflow_kinds) X(pattern_slots) X(varies_demands) X(varies_demand_patterns) X(watches_links) \
+    X(varies_tanks) X(varies_curves) X(varies_controls) X(varies_accuracy) X(varies_backflow) \
     CG_PLAIN_VALUES(CG_VALUE_FLAG, X) X(varies_links) X(varies_resistance) X(varies_minor) \
     X(solves_again) X(wants_energy) X(wants_velocity) X(pick_count) X(mark_count) X(observation_count) \
     CG_DERIVATIVE_INTS(X) X(ring_size) X(cell_count) X(result_size) X(end_state_at) \
@@ -132,6 +134,8 @@
 #define CG_SETTINGS(X) \
     X(parameter, CG_PARAMETERS) \
     X(speed_pattern, NET(pump_count)) X(head_pattern, NET(tank_count)) X(base_head_ft, NET(tank_count)) \
+    CG_TANK_SHAPE(X) CG_PUMP_SHAPE(X) CG_CONTROL_SHAPE(X) X(device_curve, JOB(varies_curves) * NET(device_count)) \
+    X(curve_at, JOB(varies_curves) * NET(curve_count)) X(curve_length, JOB(varies_curves) * NET(curve_count)) \
     X(series_at, JOB(pattern_slots)) X(series_length, JOB(pattern_slots))
 
 #define CG_SCENARIO_STATE(X) CG_CARRIED_STATE(X) CG_SPARSE_CARRIED_STATE(X) CG_SPARSE_SETTINGS(X) CG_SETTINGS(X)
@@ -222,7 +226,10 @@
 #define CG_HAS_OPENINGS 5 // emitters or leaks
 #define CG_FOCUS_NODE 6   // the junction whose pressure is tallied by itself
 #define CG_CORRECTED 7    // 1 gives the right answer where EPANET has a quirk
-#define CG_PARAMETERS 8
+#define CG_ACCURACY 8
+#define CG_EMITTER_BACKFLOW 9
+#define CG_ENERGY_PRICE 10 // of the pumps that have none of their own
+#define CG_PARAMETERS 11
 
 // Indices in `tally`. Pressures are taken at report times, volumes and energy over every step.
 #define CG_TALLY_VERDICT 0

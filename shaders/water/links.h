@@ -7,6 +7,12 @@
 // A plain value (edit_list.h), or a link's `resistance` or `minor`: the scenario's own where the job varies it.
 #define VARIED(name, i) (JOB(varies_##name) != 0 ? STATE(name, i) : TABLE(name, i))
 #define LINK(name, k) VARIED(name, k)
+#define LOAD_VARIED(name, i) (JOB(varies_##name) != 0 ? LOAD(name, i) : cg_uniform(TABLE(name, i)))
+#define WIDE_VARIED(name, i) (JOB(varies_##name) != 0 ? WIDE(name, i) : WIDE_TABLE(name, i))
+// Likewise for the lists of shapes in edit_list.h.
+#define TANK(name, tank) (JOB(varies_tanks) != 0 ? STATE(name, tank) : TABLE(name, tank))
+#define PUMP(name, pump) (JOB(varies_curves) != 0 ? STATE(name, pump) : TABLE(name, pump))
+#define CG_ASKED_ACCURACY (JOB(varies_accuracy) != 0 ? STATE(parameter, CG_ACCURACY) : NET(accuracy))
 
 // Steps that one thread takes for one link return these bits, and CG_DEPARTED_* ones, for its team to combine.
 #define CG_CHANGED 4096
@@ -120,9 +126,19 @@ CG_FN double cg_head_drop_ft(cg_lane s, int k)
     return STATE(head_ft, TABLE(link_from, k)) - STATE(head_ft, TABLE(link_to, k));
 }
 
+CG_FN int cg_pump_law(cg_lane s, int pump)
+{
+    return JOB(varies_curves) != 0 ? cg_int(STATE(pump_law, pump)) : TABLE(pump_law, pump);
+}
+
+CG_FN int cg_device_curve(cg_lane s, int device)
+{
+    return JOB(varies_curves) != 0 ? cg_int(STATE(device_curve, device)) : TABLE(device_curve, device);
+}
+
 CG_FN bool cg_is_constant_power(cg_lane s, int k)
 {
-    return TABLE(link_type, k) == CG_PUMP && TABLE(pump_law, k - NET(pipe_slots)) == CG_PUMP_CONSTANT_POWER;
+    return TABLE(link_type, k) == CG_PUMP && cg_pump_law(s, k - NET(pipe_slots)) == CG_PUMP_CONSTANT_POWER;
 }
 
 // A PRV, PSV or FCV that has a setting.
@@ -138,7 +154,7 @@ CG_FN double cg_starting_flow_cfs(cg_lane s, int k)
     if (cg_state_of(s, k) <= CG_CLOSED)
         return CG_TINY;
     if (TABLE(link_type, k) == CG_PUMP)
-        return cg_setting_of(s, k) * TABLE(pump_design_cfs, k - NET(pipe_slots));
+        return cg_setting_of(s, k) * PUMP(pump_design_cfs, k - NET(pipe_slots));
     return cg_area_ft2(LINK(diameter_ft, k));
 }
 

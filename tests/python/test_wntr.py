@@ -122,14 +122,14 @@ def at_noon(model, **options):
 
 def own_pressure(model):
     model.options.hydraulic.demand_model = "PDD"
-    next(model.junctions())[1].required_pressure = 33
+    next(model.junctions())[1].pressure_exponent = 0.7
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda m: next(m.junctions())[1].add_leak(m, 0.01), "the leak at "),
-        (own_pressure, "own required_pressure"),
+        (lambda m: next(m.tanks())[1].add_leak(m, 0.01), "the leak at tank"),
+        (own_pressure, "own pressure_exponent"),
         (lambda m: setattr(m.options.time, "pattern_interpolation", True), "pattern_interpolation"),
         (lambda m: m.add_pattern("once", wntr.network.Pattern("once", [1, 2], wrap=False)), "pattern once"),
         (lambda m: m.add_pattern("a;b", [1]), "the ID 'a;b'"),
@@ -148,3 +148,38 @@ def test_what_a_file_cannot_carry_is_refused_by_name(model, change, cause):
     change(model)
     with pytest.raises(cgd.InputError, match=cause):
         cgd.Network(model)
+
+
+@pytest.mark.parametrize("units", ["LPS", "GPM"])
+def test_leaks_and_own_pressures_are_the_wntr_simulators(units):
+    model = wntr.network.WaterNetworkModel()
+    model.add_reservoir("R", 40)
+    for name, source in (("A", "R"), ("B", "A")):
+        model.add_junction(name, 0.01, elevation=10)
+        model.add_pipe(f"to-{name}", source, name, 500, 0.2, 100)
+    hydraulic = model.options.hydraulic
+    hydraulic.inpfile_units, hydraulic.demand_model, hydraulic.required_pressure = units, "PDD", 15
+    model.options.time.duration = 3 * 3600
+    model.get_node("A").add_leak(model, 1e-3, start_time=1800, end_time=7200)
+    model.get_node("B").required_pressure, model.get_node("B").minimum_pressure = 45, 5
+    ours = cgd.Simulator(model).run_sim()
+    theirs = wntr.sim.WNTRSimulator(model).run_sim()
+    assert list(ours.node["leak_demand"]["A"] > 0.01) == [False, True, False, False]
+    for name in ("leak_demand", "demand", "pressure"):
+        assert_close(ours.node[name][["A", "B"]], theirs.node[name][["A", "B"]], name, share=1e-3)
+
+
+def test_curves_controls_and_new_elements_are_in_si(model):
+    model.options.hydraulic.inpfile_units = "GPM"
+    network = cgd.Network(model)
+    pump, tank = next(model.pumps())[1], next(model.tanks())[1]
+    points = np.array(pump.get_pump_curve().points)
+    np.testing.assert_allclose(network.curves.loc[[pump.pump_curve_name], ["x", "y"]], points)
+    main = {"id": "main", "from": tank.name, "to": "new", "length": 90, "diameter": 0.1, "roughness": 100}
+    scenario = {"curves": {pump.pump_curve_name: points * 1.1}, "controls": {"0": {"level": 1.25}}}
+    scenario["add"] = {"junctions": [{"id": "new", "elevation": 7, "demand": 0.002}], "pipes": [main]}
+    edited = cgd.Network(network.edit(scenario))
+    assert edited.controls["level"][0] == pytest.approx(1.25 / 0.3048)
+    assert edited.links.loc["main", "diameter"] == pytest.approx(0.1 / 0.0254)
+    assert edited.nodes.loc["new", "elevation"] == pytest.approx(7 / 0.3048)
+    assert edited.curves.loc[[pump.pump_curve_name], "y"].iloc[0] == pytest.approx(1.1 * points[0, 1] / 0.3048)

@@ -37,9 +37,14 @@ static cg_status load_network(batch *b)
     cg_input input;
     CG_TRY(cg_input_read(&input, client->arguments.operands[0], &client->err));
     client->blamed_path = b->network_path = input.path;
-    cg_write_file(cg_client_begin_request(client, "network.load"), "inp", input.bytes, input.size_bytes);
+    cg_writer *params = cg_client_begin_request(client, "network.load");
+    cg_write_file(params, "inp", input.bytes, input.size_bytes);
+    cg_scenario_write(params, b->base); // which may add and remove elements
     cg_input_release(&input);
-    CG_TRY(cg_client_load(client, &b->network));
+    if (cg_client_load(client, &b->network) != CG_OK) {
+        cg_scenario_option_blame(client);
+        return client->err.status;
+    }
     if (b->shard.count > 0)
         CG_TRY(cg_shard_add_reply(&b->shard, &b->network, &client->err));
     CG_TRY(cg_batch_results_init(&b->view.results, b->network.json, &client->err));

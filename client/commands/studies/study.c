@@ -131,7 +131,7 @@ static cg_status request(submission *s, cg_error *err)
     client->blamed_path = NULL;
     CG_TRY(cg_input_read(&s->network, client->arguments.operands[0], err));
     if (s->job->network)
-        CG_TRY(cg_known_network_load(s->job->network, client, &s->network));
+        CG_TRY(cg_known_network_load(s->job->network, client, &s->network, s->scenario));
     s->new_file.bytes = (cg_file){s->network.bytes, s->network.size_bytes};
     CG_TRY(write_into_file(s, s->scenario, (cg_payload){0}));
     cg_writer *params = cg_client_begin_job(client, s->job->method);

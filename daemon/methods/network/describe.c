@@ -170,7 +170,7 @@ static void write_plain_values(cg_writer *writer, const cg_model *model, cg_name
     for (; left; left &= left - 1) {
         const cg_property property = cg_property_first(left);
         const cg_property_row *row = &cg_properties[property];
-        bool is_shown = row->operation == CG_SET;
+        bool is_shown = row->operation == CG_SET && !(row->traits & CG_NOT_IN_FILES);
         for (size_t c = 0; c < sizeof column_names / sizeof *column_names; c++)
             is_shown &= strcmp(column_names[c], row->name) != 0;
         if (!is_shown)
@@ -272,6 +272,8 @@ static void write_links(cg_writer *writer, const cg_model *model, int parts, voi
         cg_network_write_statuses(writer, "status", statuses, (cg_shape){1, {(size_t)model->link_count}});
         write_tags(writer, model, CG_LINKS);
     }
+    if (parts & CG_INCLUDE_CURVES)
+        cg_network_write_link_curves(writer, model);
     cg_write_end(writer);
 }
 
@@ -294,5 +296,5 @@ cg_status cg_network_describe(cg_call *call, const cg_model *model, int parts, c
         return err->status;
     write_nodes(writer, model, parts, scratch);
     write_links(writer, model, parts, scratch);
-    return CG_OK;
+    return cg_network_describe_operation(call, model, parts, err);
 }

@@ -110,16 +110,23 @@ static cg_status restructure(cg_call *call, void **network, cg_error *err)
     return status;
 }
 
-cg_status cg_network_param(cg_call *call, const cg_network **out, cg_error *err)
+cg_status cg_network_and_file_param(cg_call *call, const cg_network **out, const cg_network **of_file, cg_error *err)
 {
     const cg_params *params = &call->params;
     bool has_handle = cg_params_get(params, "handle") != NULL;
     void *network = NULL;
     CG_TRY(has_handle ? cg_model_open(params, &network_kind, &network, err) : find_or_read(call, &network, err));
-    if (cg_scenario_has_structure(cg_params_get(params, "scenario")))
+    *of_file = network;
+    if (cg_structure_is_given(params, cg_network_model(network)))
         CG_TRY(restructure(call, &network, err));
     *out = network;
     return CG_OK;
+}
+
+cg_status cg_network_param(cg_call *call, const cg_network **out, cg_error *err)
+{
+    const cg_network *of_file = NULL;
+    return cg_network_and_file_param(call, out, &of_file, err);
 }
 
 cg_status cg_network_run_param(cg_call *call, const cg_network *network, cg_run_options *out, cg_error *err)

@@ -7,6 +7,8 @@
 // The network in `inp`, read and analysed unless it is cached, or the one behind `handle`; with whatever the
 // `scenario` adds to it and removes from it.
 cg_status cg_network_param(cg_call *call, const cg_network **out, cg_error *err);
+// Also gives the network as it was before those.
+cg_status cg_network_and_file_param(cg_call *call, const cg_network **out, const cg_network **of_file, cg_error *err);
 
 // The file's times under `duration`, the `method`, and the GPU if `backend` asks for it or the network suits it.
 cg_status cg_network_run_param(cg_call *call, const cg_network *network, cg_run_options *out, cg_error *err);

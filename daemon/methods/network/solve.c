@@ -40,13 +40,13 @@ cg_status cg_method_network_load(cg_call *call, cg_error *err)
 {
     int parts = CG_INCLUDE_IDS;
     CG_TRY(cg_network_include_param(&call->params, &parts, err));
-    const cg_network *network = NULL;
-    CG_TRY(cg_network_param(call, &network, err));
+    const cg_network *network = NULL, *of_file = NULL;
+    CG_TRY(cg_network_and_file_param(call, &network, &of_file, err));
     const cg_model *model = cg_network_model(network);
     cg_network_write_units(call->result, model);
     CG_TRY(cg_network_describe(call, model, parts, err));
     cg_network_warn_notices(call, model);
-    return cg_model_write_handle(call, network, err);
+    return cg_model_write_handle(call, of_file, err);
 }
 
 // The scenario, the state that the run resumes, and whether water quality can then be had.

@@ -106,15 +106,15 @@ static cg_status refuse_binary(const cg_column *column, cg_error *err)
 {
     if (column->role == CG_COLUMN_ELEMENT)
         return cg_fail(err, CG_ERR_INPUT, "IDs cannot be binary; positions go in %s_index", column->name);
-    const bool is_node =
-        column->role == CG_COLUMN_PROPERTY && (cg_properties[column->form.property].traits & CG_IS_NODE);
-    if (column->role == CG_COLUMN_ID || is_node || (is_series(column) && !column->is_matrix))
+    const bool is_id = column->role == CG_COLUMN_PROPERTY &&
+                       (cg_properties[column->form.property].traits & (CG_IS_NODE | CG_IS_CURVE));
+    if (column->role == CG_COLUMN_ID || is_id || (is_series(column) && !column->is_matrix))
         return cg_fail(err, CG_ERR_INPUT, "IDs cannot be binary");
     return CG_OK;
 }
 
 // What came as binary has not been checked yet.
-static cg_status check_numbers(cg_table *table, const cg_column *column, cg_error *err)
+static cg_status check_numbers(cg_table *table, cg_column *column, cg_error *err)
 {
     if (refuse_binary(column, err) != CG_OK)
         return cg_table_fail_column(table, column, err);
@@ -122,15 +122,18 @@ static cg_status check_numbers(cg_table *table, const cg_column *column, cg_erro
         return CG_OK;
     const double least = cg_properties[column->form.property].least, most = cg_properties[column->form.property].most;
     bool is_any_number = CG_BIT(column->form.property) & (CG_CELL_PROPERTIES | CG_BIT(CG_PROPERTY_SPEED));
+    bool has_zero = false;
     for (int row = 0; row < table->row_count; row++) {
         const double *values = column->values + (size_t)row * column->stride;
         for (size_t i = 0; i < column->width; i++) {
+            has_zero |= values[i] == 0;
             bool is_plain = is_any_number ? !(values[i] < least || values[i] > most) : isnan(values[i]);
             if (!is_plain && cg_property_check(column->form, values[i], err) != CG_OK)
                 return cg_table_fail_row(table, column, row, err);
         }
         CG_TRY(cg_builder_work(table->builder, (unsigned)(column->width / 16 + 1), err));
     }
+    column->has_zero = has_zero;
     return CG_OK;
 }
 

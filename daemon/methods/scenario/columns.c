@@ -103,7 +103,17 @@ static cg_status refuse_name(cg_error *err)
     return cg_fail(err, CG_ERR_INPUT,
                    "a column is id, node, link, a field such as demand_multiplier, or a path such as "
                    "nodes.ID.add_demand, links.ID.status, tags.TAG.roughness, categories.NAME.demand_scale, "
-                   "all.roughness_scale or patterns.ID");
+                   "all.roughness_scale, controls.0.level or patterns.ID");
+}
+
+// Such a column stands alone, and joins no target.
+static cg_status name_control(const naming *n, cg_column *column, const char *key, const char *field, cg_error *err)
+{
+    char position[MAX_NAME_BYTES];
+    snprintf(position, sizeof position, "%.*s", (int)(field - key - 1), key);
+    CG_TRY(cg_control_find(n->model, position, &column->control, err));
+    const cg_property_set among = cg_properties_of(CG_OF_CONTROL);
+    return cg_property_find(field, among, &column->form) ? CG_OK : cg_property_refuse(field, among, err);
 }
 
 // KIND.KEY.FIELD, where the key may have dots of its own.
@@ -114,6 +124,8 @@ static cg_status name_path(naming *n, cg_column *column, cg_error *err)
         column->role = CG_COLUMN_FACTORS;
         return cg_element_find(n->model, CG_PATTERNS, first, &column->pattern, err);
     }
+    if (strncmp(name, "controls.", 9) == 0 && first != last)
+        return name_control(n, column, first, last, err);
     bool is_node = strncmp(name, "nodes.", 6) == 0, is_link = strncmp(name, "links.", 6) == 0;
     bool is_group = strncmp(name, "tags.", 5) == 0 || strncmp(name, "categories.", 11) == 0;
     bool is_all = first == last && strncmp(name, "all.", 4) == 0;
@@ -180,7 +192,7 @@ static cg_status name_own_group(naming *n, cg_column *column, const cJSON *list,
 
 static cg_status name_column(naming *n, const cJSON *json, cg_column *column, cg_error *err)
 {
-    *column = (cg_column){.name = cJSON_GetStringValue(json), .width = 1};
+    *column = (cg_column){.name = cJSON_GetStringValue(json), .width = 1, .has_zero = true};
     if (cJSON_IsObject(json)) {
         const cg_params params = {.json = json};
         cg_group group;

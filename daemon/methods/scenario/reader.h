@@ -16,6 +16,16 @@ cg_status cg_fail_within(cg_error *err, const char *format, ...) __attribute__((
 // Likewise with the scenario's ID or number, and sets the field to LIST[number].
 cg_status cg_fail_in_scenario(cg_error *err, const char *list, int number, const cJSON *id);
 
+// ---- Objects (scenario.c, shapes.c)
+
+// Adds one member of an object to a change.
+cg_status cg_change_read(cg_builder *builder, const cJSON *item, cg_property_set among, cg_change *change,
+                         cg_error *err);
+cg_status cg_entry_doubles(const cg_params *map, const cJSON *entry, cg_doubles *out, cg_error *err); // one of a map's
+// A scenario's `curves` and `controls`, which may be NULL.
+cg_status cg_curves_read(cg_builder *builder, const cJSON *map, cg_error *err);
+cg_status cg_controls_read(cg_builder *builder, const cJSON *map, cg_error *err);
+
 // ---- Groups (groups.c)
 
 // From tag and category. `list` is the object's nodes or links, or NULL.

@@ -22,8 +22,8 @@ static cg_status read_factors(cg_builder *builder, const cJSON *list, int *patte
     return cg_builder_factors(builder, factors, i, pattern, err);
 }
 
-static cg_status read_property(cg_builder *builder, const cJSON *item, cg_property_set among, cg_change *change,
-                               cg_error *err)
+cg_status cg_change_read(cg_builder *builder, const cJSON *item, cg_property_set among, cg_change *change,
+                         cg_error *err)
 {
     cg_property_form form;
     if (!cg_property_find(item->string, among, &form))
@@ -50,9 +50,9 @@ static cg_status read_change(cg_builder *builder, const cJSON *object, cg_name_s
     cg_change change;
     cg_change_clear(&change);
     for (const cJSON *item = object->child; item; item = item->next)
-        CG_TRY(read_property(builder, item,
-                             CG_TIME_PROPERTIES | (space == CG_NODES ? CG_NODE_PROPERTIES : CG_LINK_PROPERTIES),
-                             &change, err));
+        CG_TRY(cg_change_read(builder, item,
+                              CG_TIME_PROPERTIES | (space == CG_NODES ? CG_NODE_PROPERTIES : CG_LINK_PROPERTIES),
+                              &change, err));
     if (!object->child) // unlike null, which says "unchanged"
         cg_builder_note(builder, CG_ELEMENT_WITHOUT_VALUE, space, element, 0);
     return cg_change_element(builder, &change, space, element, err);
@@ -95,8 +95,8 @@ static cg_status read_group(cg_builder *builder, const cJSON *object, cg_error *
     change.category = group.category;
     for (const cJSON *item = object->child; item; item = item->next)
         if (item != list && strcmp(item->string, "tag") != 0 && strcmp(item->string, "category") != 0)
-            CG_TRY(read_property(builder, item, CG_NODE_PROPERTIES | CG_LINK_PROPERTIES | CG_TIME_PROPERTIES, &change,
-                                 err));
+            CG_TRY(cg_change_read(builder, item, CG_NODE_PROPERTIES | CG_LINK_PROPERTIES | CG_TIME_PROPERTIES, &change,
+                                  err));
     const size_t element_count = (size_t)builder->model->node_count + (size_t)builder->model->link_count;
     if (!builder->group_room)
         builder->group_room = cg_builder_alloc(builder, element_count, sizeof(int), err);
@@ -120,12 +120,13 @@ static cg_status read_groups(cg_builder *builder, const cJSON *list, cg_error *e
     return CG_OK;
 }
 
-enum { ID, GROUPS, NODES, LINKS, PATTERNS, ADD, REMOVE, PART_COUNT };
+enum { ID, GROUPS, NODES, LINKS, PATTERNS, CURVES, CONTROLS, ADD, REMOVE, PART_COUNT };
 
 static cg_status sort_field(cg_builder *builder, const cJSON *item, const cJSON **parts, cg_change *change,
                             cg_error *err)
 {
-    static const char *const names[PART_COUNT] = {"id", "groups", "nodes", "links", "patterns", "add", "remove"};
+    static const char *const names[PART_COUNT] = {"id",     "groups",   "nodes", "links", "patterns",
+                                                  "curves", "controls", "add",   "remove"};
     for (int part = 0; part < PART_COUNT; part++) {
         if (item->string[0] != names[part][0] || strcmp(item->string, names[part]) != 0)
             continue;
@@ -136,9 +137,10 @@ static cg_status sort_field(cg_builder *builder, const cJSON *item, const cJSON 
     }
     cg_property_form form;
     if (cg_property_find(item->string, CG_NETWORK_PROPERTIES, &form))
-        return read_property(builder, item, CG_NETWORK_PROPERTIES, change, err);
+        return cg_change_read(builder, item, CG_NETWORK_PROPERTIES, change, err);
     return cg_fail(err, CG_ERR_INPUT,
-                   "'%.60s' is an unknown field; the fields are id, nodes, links, groups, patterns, add, remove, %s",
+                   "'%.60s' is an unknown field; the fields are id, nodes, links, groups, patterns, curves, controls, "
+                   "add, remove, %s",
                    item->string, cg_properties_listed(CG_NETWORK_PROPERTIES, ", ").text);
 }
 
@@ -161,12 +163,14 @@ static cg_status read_scenario(cg_builder *builder, const cJSON *object, const c
                        "scenario, and give a pipe a diameter of 0 in the scenarios that do without it",
                        parts[ADD] ? "add" : "remove");
     CG_TRY(cg_change_network(builder, &change, err));
+    CG_TRY(cg_curves_read(builder, parts[CURVES], err));
+    CG_TRY(cg_controls_read(builder, parts[CONTROLS], err));
     if (parts[GROUPS])
         CG_TRY(read_groups(builder, parts[GROUPS], err));
     for (cg_name_space space = CG_NODES; space <= CG_PATTERNS; space++)
         if (parts[NODES + space])
             CG_TRY(read_elements(builder, parts[NODES + space], space, err));
-    return cg_builder_work(builder, 1, err);
+    return parts[CURVES] ? cg_builder_check_tanks(builder, err) : cg_builder_work(builder, 1, err);
 }
 
 static void *allocate_for_call(void *call, size_t count, size_t item_bytes, cg_error *err)

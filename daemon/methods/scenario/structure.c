@@ -1,7 +1,7 @@
 #include "methods/scenario/structure.h"
 #include "methods/network/params.h"
+#include "methods/scenario/reader.h"
 #include "proto/methods/edit.h"
-#include "water/model/names.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -48,9 +48,15 @@ static const cJSON *given(const cJSON *object, const char *name)
     return cJSON_IsNull(item) ? NULL : item;
 }
 
-bool cg_scenario_has_structure(const cJSON *scenario)
+bool cg_structure_is_given(const cg_params *params, const cg_model *model)
 {
-    return given(scenario, "add") || given(scenario, "remove");
+    const cJSON *scenario = cg_params_get(params, "scenario"), *curves = given(scenario, "curves");
+    bool has_new_curve = false;
+    for (const cJSON *entry = cJSON_IsObject(curves) ? curves->child : NULL; entry; entry = entry->next)
+        has_new_curve |= cg_model_find(model, CG_CURVES, entry->string) == CG_NONE;
+    const bool may_use_it = given(scenario, "links") || given(scenario, "groups") ||
+                            cg_params_get(params, "scenarios") || cg_params_get(params, "table");
+    return given(scenario, "add") || given(scenario, "remove") || (has_new_curve && may_use_it);
 }
 
 static cg_status add_line(reading *r, cg_new_line line, cg_error *err)
@@ -194,11 +200,12 @@ static cg_status read_elements(reading *r, const cg_params *add, const struct ki
 }
 
 // A pattern's factors or a curve's points.
-static cg_status read_series(reading *r, const cg_params *map, const char *id, cg_name_space space, cg_error *err)
+static cg_status read_series(reading *r, const cg_params *map, const cJSON *entry, cg_name_space space, cg_error *err)
 {
+    const char *id = entry->string;
     cg_doubles numbers;
     CG_TRY(check_name(map, "ID", id, true, err));
-    CG_TRY(cg_params_doubles(map, id, &numbers, err));
+    CG_TRY(cg_entry_doubles(map, entry, &numbers, err));
     if (numbers.count == 0 || (space == CG_CURVES && (numbers.shape.rank != 2 || numbers.shape.size[1] != 2)))
         return cg_params_fail(map, id, err, "must be a list of %s", space == CG_CURVES ? "[x, y]" : "factors");
     const size_t width = space == CG_CURVES ? 2 : FACTORS_PER_LINE;
@@ -218,13 +225,8 @@ static cg_status read_map(reading *r, const cg_params *params, const char *name,
     cg_params map;
     CG_TRY(cg_params_object(params, name, &map, err));
     for (const cJSON *entry = map.json ? map.json->child : NULL; entry; entry = entry->next) {
-        // Finding an entry by its name takes as long as the map is, so each gets a map of its own.
-        cJSON alone = *entry, holder = {.type = cJSON_Object, .child = &alone};
-        alone.next = NULL;
-        cg_params one = map;
-        one.json = &holder;
         if (cg_model_find(r->model, space, entry->string) == CG_NONE && !cJSON_IsNull(entry))
-            CG_TRY(read_series(r, &one, entry->string, space, err));
+            CG_TRY(read_series(r, &map, entry, space, err));
         else if (must_be_new && !cJSON_IsNull(entry))
             return cg_params_fail(params, name, err, "names '%.100s', which the network has already", entry->string);
     }

@@ -3,8 +3,8 @@
 #include "rpc/call.h"
 #include "water/document/writing/structure.h"
 
-// Whether the scenario, which may be NULL or no object, has either.
-bool cg_scenario_has_structure(const cJSON *scenario);
+// Whether the field "scenario" has either, or defines a curve that something in the request may use.
+bool cg_structure_is_given(const cg_params *params, const cg_model *model);
 
 // Reads them from the field "scenario". What is returned lasts until the method returns.
 cg_status cg_structure_param(const cg_params *params, const cg_model *model, cg_structure *out, cg_error *err);

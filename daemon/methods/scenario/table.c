@@ -241,13 +241,33 @@ static cg_status change_target(const cg_table *table, int t, int row, cg_error *
     return cg_builder_work(table->builder, (unsigned)group->count, err);
 }
 
-// What each row must visit: a target as its number, and the factors in column c as -1 - c. The elements that a row
+static bool stands_alone(const cg_column *column)
+{
+    return column->role == CG_COLUMN_FACTORS ||
+           (column->role == CG_COLUMN_PROPERTY && cg_properties[column->form.property].elements == CG_OF_CONTROL);
+}
+
+static cg_status visit_column(const cg_table *table, const cg_column *column, int row, cg_error *err)
+{
+    int pattern = column->pattern;
+    if (column->role == CG_COLUMN_FACTORS)
+        return add_factors(table, column, row, &pattern, err);
+    if (column->width != 1)
+        return cg_fail(err, CG_ERR_INPUT, "it takes one value for each scenario");
+    cg_change change;
+    cg_change_clear(&change);
+    if (!isnan(*row_of(column, row)))
+        cg_change_put(&change, column->form, *row_of(column, row));
+    return cg_change_control(table->builder, &change, column->control, err);
+}
+
+// What each row must visit: a target as its number, and a column c that has none as -1 - c. The elements that a row
 // chooses come last, so that they can be exceptions to a group.
 static int list_visits(const cg_table *table, int *visits)
 {
     int count = 0;
     for (int c = 0; c < table->column_count; c++)
-        if (table->columns[c].role == CG_COLUMN_FACTORS)
+        if (stands_alone(&table->columns[c]))
             visits[count++] = -1 - c;
     for (int i = 0; i < table->target_count; i++) {
         int t = (i + CG_TARGET_NETWORK) % table->target_count;
@@ -269,15 +289,30 @@ static cg_status list_rows(const cg_table *table, cg_error *err)
     for (int row = 0; row < table->row_count; row++) {
         cg_builder_next(table->builder);
         for (int i = 0; i < visit_count; i++) {
-            const cg_column *factors = visits[i] < 0 ? &table->columns[-1 - visits[i]] : NULL;
-            int pattern = factors ? factors->pattern : CG_NONE;
-            if ((factors ? add_factors(table, factors, row, &pattern, err)
-                         : change_target(table, visits[i], row, err)) != CG_OK)
-                return cg_table_fail_row(table, factors, row, err);
+            const cg_column *alone = visits[i] < 0 ? &table->columns[-1 - visits[i]] : NULL;
+            if ((alone ? visit_column(table, alone, row, err) : change_target(table, visits[i], row, err)) != CG_OK)
+                return cg_table_fail_row(table, alone, row, err);
         }
         CG_TRY(cg_builder_work(table->builder, (unsigned)visit_count + 1, err));
     }
     return CG_OK;
+}
+
+// Only a pipe can have a diameter of 0, and one that leaks then stops, so such a table may have to go row by row.
+static void find_zero_diameters(const cg_table *table, bool *at_pipe, bool *at_valve)
+{
+    for (const cg_target *target = table->targets + CG_FIXED_TARGETS; target < table->targets + table->target_count;
+         target++) {
+        const cg_column *column = target->columns;
+        while (column && column->form.property != CG_PROPERTY_DIAMETER)
+            column = column->next;
+        for (int i = 0; column && column->has_zero && i < target->group.count; i++) {
+            const bool is_pipe = table->builder->model->links[target->group.elements[i]].type <= CG_PIPE;
+            *at_pipe |= is_pipe;
+            for (int row = 0; !is_pipe && row < table->row_count; row++)
+                *at_valve |= !column->values || row_of(column, row)[column->is_matrix ? i : 0] == 0;
+        }
+    }
 }
 
 cg_status cg_scenario_table_read(cg_builder *builder, const cg_params *table, cg_scenario_set *out, cg_error *err)
@@ -291,7 +326,10 @@ cg_status cg_scenario_table_read(cg_builder *builder, const cg_params *table, cg
     cg_property_set given = 0;
     for (int t = 0; t < read.target_count; t++)
         given |= read.targets[t].properties;
-    read.cell_properties = cg_builder_cell_properties(builder, given);
+    bool has_no_pipe = false, has_no_valve = false;
+    find_zero_diameters(&read, &has_no_pipe, &has_no_valve);
+    read.cell_properties = cg_builder_cell_properties(builder, given, has_no_pipe);
+    read.cell_properties &= has_no_valve ? ~CG_BIT(CG_PROPERTY_DIAMETER) : ~(cg_property_set)0;
     CG_TRY(cg_table_settle_sources(&read, err));
     if (read.row_count > 0)
         CG_TRY(share_columns(&read, &cells, err));

@@ -18,6 +18,7 @@ typedef struct cg_column {
     cg_column_role role;
     cg_property_form form;
     cg_name_space space;    // of its elements
+    int control;            // of a property that is a control's
     int pattern;            // whose factors it holds
     struct cg_column *next; // of the same target
 
@@ -27,6 +28,7 @@ typedef struct cg_column {
     bool is_matrix; // it gives each row a list: of factors, of elements, or with a value for each element
     bool is_in_rows;
     cg_placed_array left; // in shared memory and not yet checked, while `values` is NULL
+    bool has_zero;        // may have one; binary columns are checked
 } cg_column;
 
 // What some columns change together.

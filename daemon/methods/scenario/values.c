@@ -56,7 +56,9 @@ static cg_status read_word(const cg_model *model, cg_property_form form, const c
         return cg_element_find(model, CG_PATTERNS, word, out, err);
     if (word && (cg_properties[form.property].traits & CG_IS_NODE))
         return cg_element_find(model, CG_NODES, word, out, err);
-    if ((CG_BIT(form.property) & CG_TIME_PROPERTIES) && cg_time_from_json(json, out))
+    if (word && (cg_properties[form.property].traits & CG_IS_CURVE))
+        return cg_element_find(model, CG_CURVES, word, out, err);
+    if ((cg_properties[form.property].traits & (CG_IS_TIME | CG_IS_MOMENT)) && cg_time_from_json(json, out))
         return CG_OK;
     if (cJSON_IsBool(json))
         word = cJSON_IsTrue(json) ? "true" : "false";
@@ -75,7 +77,7 @@ cg_status cg_property_read(const cg_model *model, cg_property_form form, const c
     *out = NAN;
     if (cJSON_IsNull(json))
         return CG_OK;
-    if (cJSON_IsNumber(json) && !(cg_properties[form.property].traits & (CG_IS_SERIES | CG_IS_NODE))) {
+    if (cJSON_IsNumber(json) && !(cg_properties[form.property].traits & (CG_IS_SERIES | CG_IS_NODE | CG_IS_CURVE))) {
         *out = json->valuedouble;
         return cg_property_check(form, *out, err);
     }

@@ -10,7 +10,8 @@ static cg_node *add_node(cg_inp *in)
     if (!id)
         return NULL;
     cg_node *node = &in->model->nodes[in->model->node_count++];
-    *node = (cg_node){.id = id, .source_pattern = CG_NONE, .position = {NAN, NAN}};
+    *node = (cg_node){
+        .id = id, .min_pressure_ft = -1, .required_pressure_ft = -1, .source_pattern = CG_NONE, .position = {NAN, NAN}};
     return node;
 }
 
@@ -88,6 +89,7 @@ static void shape_tank(cg_inp *in, const vessel *written, const cg_node *node, c
     tank->min_head_ft = node->elevation_ft + written->min_level / length_per_ft;
     tank->max_head_ft = node->elevation_ft + written->max_level / length_per_ft;
     tank->area_ft2 = M_PI * diameter_ft * diameter_ft / 4;
+    tank->has_min_volume = written->min_volume > 0;
     if (written->curve != CG_NONE && shape_by_curve(in, written, node->id, tank))
         tank->min_volume_ft3 = cg_model_tank_volume_ft3(model, index, tank->min_head_ft);
     else if (written->min_volume > 0)

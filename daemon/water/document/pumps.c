@@ -1,57 +1,20 @@
 // [PUMPS] and [ENERGY].
 #include "water/document/sections.h"
+#include "water/model/pump_curves.h"
 
 #include <math.h>
 
-static const double KW_PER_HP = 0.7457, LEAST_DIFFERENCE = 1e-6, LARGEST_EXPONENT = 20;
-
-// Fits gain = shutoff - resistance q^exponent through (0, shutoff) and two more points, all in the file's units.
-static bool fit_power_law(const cg_units *units, double shutoff, cg_point design, cg_point last, cg_pump *pump)
-{
-    if (fmin(fmin(shutoff, shutoff - design.y), fmin(design.y - last.y, fmin(design.x, last.x - design.x))) <
-        LEAST_DIFFERENCE)
-        return false;
-    const double exponent = log((shutoff - last.y) / (shutoff - design.y)) / log(last.x / design.x);
-    if (!(exponent > 0 && exponent <= LARGEST_EXPONENT))
-        return false;
-    const double resistance = (shutoff - design.y) / pow(design.x, exponent);
-    pump->law = CG_PUMP_POWER_LAW;
-    pump->exponent = exponent;
-    pump->shutoff_ft = shutoff / units->length_per_ft;
-    pump->resistance = resistance * (pow(units->flow_per_cfs, exponent) / units->length_per_ft);
-    pump->design_flow_cfs = design.x / units->flow_per_cfs;
-    pump->max_flow_cfs = pow(shutoff / resistance, 1 / exponent) / units->flow_per_cfs;
-    return true;
-}
-
-static bool fit_design_point(const cg_units *units, cg_point design, cg_pump *pump)
-{
-    // EPANET's 1.33334 is not quite 4/3.
-    return fit_power_law(units, 1.33334 * design.y, design, (cg_point){2 * design.x, 0}, pump);
-}
+static const double KW_PER_HP = 0.7457;
 
 static bool fit_curve(cg_inp *in, cg_pump *pump)
 {
-    const cg_units *units = &in->model->units;
     const cg_point *points = in->model->curve_points + in->model->curves[pump->curve].first;
     const int count = in->model->curves[pump->curve].count;
-    if (count == 0) // its bad lines have been reported
-        return true;
-    if (count == 1)
-        return fit_design_point(units, points[0], pump);
-    if (count == 3 && points[0].x == 0)
-        return fit_power_law(units, points[0].y, points[1], points[2], pump);
-    pump->law = CG_PUMP_CURVE;
-    pump->exponent = 1;
-    pump->shutoff_ft = points[0].y / units->length_per_ft;
-    pump->design_flow_cfs = (points[0].x + points[count - 1].x) / 2 / units->flow_per_cfs;
-    pump->max_flow_cfs = points[count - 1].x / units->flow_per_cfs;
     const bool is_new = !in->heads_checked[pump->curve];
     in->heads_checked[pump->curve] = true;
-    for (int i = 1; is_new && i < count; i++)
-        if (points[i].y >= points[i - 1].y)
-            return false;
-    return true;
+    // The bad lines of a curve without points have been reported.
+    return count == 0 ||
+           (cg_pump_fit(&in->model->units, points, count, pump) && (!is_new || cg_heads_fall(points, count)));
 }
 
 static void use_constant_power(cg_inp *in, const char *id, double power, cg_pump *pump)
@@ -96,8 +59,8 @@ static int read_numbers(cg_inp *in, const char *id, cg_pump *pump, double *power
     else if (count == 3 || count == 4 || count > MOST)
         cg_inp_fault(in, "pump '%s' has %d numbers; give 'power', 'head flow' or 'shutoff head flow head flow'", id,
                      count);
-    else if (count == 2 ? !fit_design_point(units, (cg_point){x[1], x[0]}, pump)
-                        : !fit_power_law(units, x[0], (cg_point){x[2], x[1]}, (cg_point){x[4], x[3]}, pump))
+    else if (count == 2 ? !cg_pump_fit(units, &(cg_point){x[1], x[0]}, 1, pump)
+                        : !cg_pump_fit_power_law(units, x[0], (cg_point){x[2], x[1]}, (cg_point){x[4], x[3]}, pump))
         cg_inp_fault(in, "the head of pump '%s' must start above zero and fall steadily as the flow rises", id);
     else if (count == MOST)
         cg_inp_notice(in, "ignored_input", "as in EPANET 2, the curve of pump '%s' ignores its largest flow, %g", id,
@@ -179,7 +142,7 @@ void cg_inp_read_energy(cg_inp *in)
         return;
     const int property = cg_inp_choose(in, last - 1, PROPERTIES, "an energy property");
     if (property == PRICE)
-        cg_inp_number(in, last, CG_INP_NOT_NEGATIVE, "price", pump ? &pump->price_per_kwh : &in->price_per_kwh);
+        cg_inp_number(in, last, CG_INP_NOT_NEGATIVE, "price", pump ? &pump->price_per_kwh : &in->model->price_per_kwh);
     else if (property == PATTERN)
         *(pump ? &pump->price_pattern : &in->price_pattern) = cg_inp_lookup(in, last, CG_PATTERNS);
     else if (property == EFFICIENCY && pump)
@@ -191,8 +154,9 @@ void cg_inp_read_energy(cg_inp *in)
 void cg_inp_finish_energy(cg_inp *in)
 {
     for (cg_pump *pump = in->model->pumps; pump < in->model->pumps + in->model->pump_count; pump++) {
-        if (pump->price_per_kwh <= 0)
-            pump->price_per_kwh = in->price_per_kwh;
+        pump->has_own_price = pump->price_per_kwh > 0;
+        if (!pump->has_own_price)
+            pump->price_per_kwh = in->model->price_per_kwh;
         if (pump->price_pattern == CG_NONE)
             pump->price_pattern = in->price_pattern;
     }

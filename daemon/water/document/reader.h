@@ -104,7 +104,7 @@ typedef struct cg_inp {
     int title_count, rule_stage;
     int last_placed; // the element of the latest coordinates or vertex
     int64_t range_work;
-    double bulk_per_day, wall_per_day, price_per_kwh;
+    double bulk_per_day, wall_per_day;
     int correlation_line, price_pattern;
 } cg_inp;
 

@@ -61,9 +61,11 @@ typedef struct cg_node {
     const char *id, *tag; // tag may be NULL
     double elevation_ft;  // of a reservoir: its head before the pattern, unless written as a tank of diameter 0
     int first_demand, demand_count;
-    double added_demand_cfs;    // by a scenario, untouched by patterns and multipliers
-    double emitter_coefficient; // as written: flow units per (psi or m)^exponent; 0 for none
-    double initial_quality;     // as written
+    double added_demand_cfs;                      // by a scenario, untouched by patterns and multipliers
+    double leak_opening_ft2;                      // by a scenario: an orifice's area times its coefficient
+    double min_pressure_ft, required_pressure_ft; // by a scenario; below 0 for the network's
+    double emitter_coefficient;                   // as written: flow units per (psi or m)^exponent; 0 for none
+    double initial_quality;                       // as written
     cg_source_type source_type;
     int source_pattern;
     double source_strength; // as written
@@ -84,7 +86,7 @@ typedef struct cg_tank {
     double initial_head_ft, min_head_ft, max_head_ft;
     double initial_volume_ft3, min_volume_ft3, max_volume_ft3;
     int volume_curve, head_pattern;
-    bool can_overflow;
+    bool can_overflow, has_min_volume; // the second: as written, and not that of a cylinder
     cg_mixing mixing;
     double mixing_fraction, bulk_per_day; // the global coefficient where the tank has none
     bool has_own_bulk;
@@ -124,6 +126,7 @@ typedef struct cg_pump {
     int speed_pattern, efficiency_curve;
     int price_pattern;    // its own, else the global one
     double price_per_kwh; // likewise
+    bool has_own_price;
 } cg_pump;
 
 typedef struct cg_pattern {
@@ -195,7 +198,7 @@ typedef struct cg_model {
     cg_options options;
     cg_times times;
     cg_quality_options quality;
-    double pump_efficiency_percent, demand_charge_per_kw;
+    double pump_efficiency_percent, demand_charge_per_kw, price_per_kwh;
 
     int node_count, junction_count, tank_count; // junctions first; tank_count includes reservoirs
     int link_count, pump_count, demand_count, vertex_count;

@@ -89,13 +89,14 @@ static bool allocate_maps(cg_network *network)
     network->node_source = calloc((size_t)model->node_count + CG_PADDING, sizeof(int));
     network->link_at = calloc((size_t)model->link_count + 1, sizeof(int));
     network->category_at = calloc((size_t)model->demand_count + 1, sizeof(int));
+    network->control_at = calloc((size_t)model->control_count + 1, sizeof(int));
     network->can_switch = calloc((size_t)model->link_count + 1, sizeof(bool));
     network->is_open_pipe = calloc((size_t)model->link_count + CG_PADDING, sizeof(bool));
     network->resident = calloc(1, sizeof *network->resident);
     if (network->resident)
         pthread_mutex_init(&network->resident->lock, NULL);
     return network->node_at && network->node_source && network->link_at && network->category_at &&
-           network->can_switch && network->is_open_pipe && network->resident;
+           network->control_at && network->can_switch && network->is_open_pipe && network->resident;
 }
 
 static cg_status analyse(cg_network *network, cg_levels *levels, cg_panels *panels, cg_task *task, cg_error *err)
@@ -156,6 +157,7 @@ void cg_network_destroy(cg_network *network)
     free(network->node_source);
     free(network->link_at);
     free(network->category_at);
+    free(network->control_at);
     free(network->can_switch);
     free(network->is_open_pipe);
     cg_model_destroy(network->model);

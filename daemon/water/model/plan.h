@@ -36,6 +36,7 @@ struct cg_network {
     cg_fingerprint fingerprint;
     cg_net net;
     int *node_at, *link_at, *category_at; // the engine's index of each of the model's nodes, links and demands
+    int *control_at;                      // likewise
     int *node_source;                     // [net.node_count] the reverse; CG_NONE for padding
     bool *can_switch;                     // [model links] whether the file lets its state or setting change
     bool *is_open_pipe;                   // [net.link_count] at the start

@@ -90,7 +90,6 @@ static void fill_nodes(cg_network *network)
             net->category_pattern[category] = model->demands[d].pattern + 1;
         }
         net->category_first[j + 1] = category;
-        net->elevation_ft[j] = node->elevation_ft;
         network->has_emitters |= node->emitter_coefficient > 0.0;
     }
     for (int i = 0; i < model->node_count; i++) {
@@ -99,7 +98,7 @@ static void fill_nodes(cg_network *network)
     }
     for (int t = 0; t < model->tank_count; t++) {
         const cg_tank *tank = &model->tanks[t];
-        net->elevation_ft[net->junction_slots + t] = model->nodes[model->junction_count + t].elevation_ft;
+        net->tank_has_min_volume[t] = tank->has_min_volume;
         net->tank_area_ft2[t] = tank->area_ft2;
         net->tank_min_head_ft[t] = tank->min_head_ft;
         net->tank_max_head_ft[t] = tank->max_head_ft;
@@ -132,6 +131,7 @@ static void fill_pump(const cg_model *model, cg_net *net, int p, const cg_pump *
     net->pump_design_cfs[p] = pump->design_flow_cfs;
     net->pump_efficiency_curve[p] = pump->efficiency_curve;
     net->pump_tariff[p] = pump->price_per_kwh;
+    net->pump_has_tariff[p] = pump->has_own_price;
     net->pump_tariff_pattern[p] = pump->price_pattern + 1;
 }
 

@@ -103,6 +103,7 @@ static void fill_controls(cg_network *network, const claim *claims)
     for (int c = 0; c < net->control_count; c++) {
         const cg_control *control = &network->model->controls[claims[c].index];
         bool has_node = control->trigger <= CG_ABOVE;
+        network->control_at[claims[c].index] = c;
         net->control_source[c] = claims[c].index;
         net->control_trigger[c] = control->trigger;
         net->control_state[c] = control->state;

@@ -6,6 +6,7 @@
 #define CG_FN static inline
 #define cg_int(x) ((int)(x))
 #define cg_double(x) ((double)(x))
+#define cg_log(x) log(x)
 #define cg_pow(x, power) pow(x, power)
 #define cg_is_nan(x) (!isfinite(x))
 #define CG_NAN ((double)NAN)

@@ -6,6 +6,11 @@
 typedef const cg_net *cg_lane;
 #define NET(name) (s->name)
 #define TABLE(name, i) (s->name[i])
+#define VARIED(name, i) TABLE(name, i)
+#define TANK(name, i) TABLE(name, i)
+#define JOB(name) 0
+#define STATE(name, i) ((void)s, (void)(i), 0.0)
+#define INPUT(name, i) 0.0
 #include "shaders/water/laws/curves.h"
 
 #include "shaders/water/fields/volume.h"
@@ -20,6 +25,7 @@ double cg_model_tank_volume_ft3(const cg_model *model, int tank, double head_ft)
                         .tank_area_ft2 = &vessel->area_ft2,
                         .tank_min_head_ft = &vessel->min_head_ft,
                         .tank_min_ft3 = &vessel->min_volume_ft3,
+                        .point_count = curve ? curve->count : 0,
                         .tank_curve = (int[]){curve ? 0 : CG_NONE},
                         .point_first = (int[]){0, curve ? curve->count : 0},
                         .points = curve ? (double *)(model->curve_points + curve->first) : NULL};

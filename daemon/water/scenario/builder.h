@@ -66,6 +66,8 @@ typedef struct cg_builder {
     int most_spares;
     bool *takes_orders; // [link_count] once it is needed: a control, a rule or a speed pattern may change the link
     struct cg_leakage *leakage;   // once it is needed
+    struct cg_shapes *shapes;     // likewise
+    bool has_own_pressures;       // some junction has been given a limit of its own
     int *group_room;              // [node_count + link_count] or NULL: the caller's, for a group that is used at once
     struct cg_steps *steps;       // NULL unless the changes are those of a step (steps.h)
     cg_growing_list leak_changes; // of that step
@@ -84,8 +86,16 @@ cg_status cg_change_network(cg_builder *builder, const cg_change *change, cg_err
 // Gives a pattern these factors. If *pattern is CG_NONE it becomes a spare one, unless there are no factors.
 cg_status cg_builder_factors(cg_builder *builder, const double *factors, size_t count, int *pattern, cg_error *err);
 
-// Which of these properties, all given by one table, can be read from its cells.
-cg_property_set cg_builder_cell_properties(const cg_builder *builder, cg_property_set given);
+// Gives a curve at least one point. Once the scenario's tanks have been changed too, check that their curves cover
+// them.
+cg_status cg_change_curve(cg_builder *builder, int curve, const cg_point *points, size_t count, cg_error *err);
+cg_status cg_builder_check_tanks(cg_builder *builder, cg_error *err);
+cg_status cg_control_find(const cg_model *model, const char *position, int *out, cg_error *err); // such as "0"
+cg_status cg_change_control(cg_builder *builder, const cg_change *change, int index, cg_error *err);
+
+// Which of these properties, all given by one table, can be read from its cells. With `has_no_pipe`, one of
+// its diameters is 0.
+cg_property_set cg_builder_cell_properties(const cg_builder *builder, cg_property_set given, bool has_no_pipe);
 
 cg_status cg_builder_make_room(cg_builder *builder, cg_growing_list *list, size_t extra, size_t item_bytes,
                                cg_error *err);

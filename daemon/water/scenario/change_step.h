@@ -30,3 +30,8 @@ cg_status cg_step_leakage(const cg_change_step *s);
 // The edits to water quality: of an element, and of the network.
 cg_status cg_step_quality(const cg_change_step *s);
 cg_status cg_change_network_quality(cg_builder *builder, const cg_change *change, cg_error *err);
+
+// The edits to a tank's size and to a link's curve; and a tank's limits so far, in the file's units.
+cg_status cg_step_tank_size(const cg_change_step *s);
+cg_status cg_step_link_curve(const cg_change_step *s);
+void cg_step_tank_levels(const cg_change_step *s, double *least, double *most);

@@ -71,6 +71,24 @@ static cg_status change_demands(const cg_change_step *s)
     return cg_builder_work(s->builder, (unsigned)node->demand_count, s->err);
 }
 
+// Limits that came from an earlier change or from a table are not known here. The engine keeps those apart itself.
+static cg_status check_own_pressures(const cg_change_step *s)
+{
+    cg_builder *builder = s->builder;
+    const bool has_least = cg_step_has(s, CG_PROPERTY_NODE_MINIMUM),
+               has_most = cg_step_has(s, CG_PROPERTY_NODE_REQUIRED);
+    if (!has_least && !has_most)
+        return CG_OK;
+    const bool is_known =
+        s->change->column == CG_NONE && (has_least == has_most || (has_most && !builder->has_own_pressures));
+    const double least = has_least ? s->change->value[CG_PROPERTY_NODE_MINIMUM] : builder->now.min_pressure;
+    builder->has_own_pressures |= has_least;
+    if (is_known && s->change->value[CG_PROPERTY_NODE_REQUIRED] <= least)
+        return cg_fail(s->err, CG_ERR_INPUT, "node_required_pressure (%g) must be above the minimum pressure (%g)",
+                       s->change->value[CG_PROPERTY_NODE_REQUIRED], least);
+    return CG_OK;
+}
+
 static cg_status change_junction(const cg_change_step *s)
 {
     cg_builder *builder = s->builder;
@@ -80,14 +98,15 @@ static cg_status change_junction(const cg_change_step *s)
     }
     if (cg_step_has(s, CG_PROPERTY_DEMAND) || cg_step_has(s, CG_PROPERTY_PATTERN))
         CG_TRY(change_demands(s));
-    return CG_OK;
+    return check_own_pressures(s);
 }
 
 static cg_status change_tank(const cg_change_step *s)
 {
     const cg_tank *tank = &s->model->tanks[s->element - s->model->junction_count];
     const cg_node *node = &s->model->nodes[s->element];
-    const double per_ft = s->model->units.length_per_ft, slack_ft = 1e-6;
+    const double per_ft = s->model->units.length_per_ft, slack = 1e-6 * per_ft;
+    CG_TRY(cg_step_tank_size(s));
     CG_TRY(set_or_scale(s, CG_PROPERTY_HEAD, CG_EDIT_HEAD, s->element, tank->initial_head_ft));
     CG_TRY(set_or_scale(s, CG_PROPERTY_PATTERN, CG_EDIT_HEAD_PATTERN, s->element, tank->head_pattern));
     if (!cg_step_has(s, CG_PROPERTY_LEVEL))
@@ -97,10 +116,11 @@ static cg_status change_tank(const cg_change_step *s)
     double level = s->change->value[CG_PROPERTY_LEVEL], head_ft = node->elevation_ft + level / per_ft;
     if (cg_step_scales(s, CG_PROPERTY_LEVEL))
         return cg_step_edit(s, CG_EDIT_HEAD, s->element, CG_SCALE, level, 0);
-    if (head_ft < tank->min_head_ft - slack_ft || head_ft > tank->max_head_ft + slack_ft)
+    double least = 0, most = 0;
+    cg_step_tank_levels(s, &least, &most);
+    if (level < least - slack || level > most + slack)
         return cg_fail(s->err, CG_ERR_INPUT, "the level of tank '%.100s' must be from %g to %g, not %.15g", node->id,
-                       (tank->min_head_ft - node->elevation_ft) * per_ft,
-                       (tank->max_head_ft - node->elevation_ft) * per_ft, level);
+                       least, most, level);
     return cg_step_edit(s, CG_EDIT_HEAD, s->element, CG_SET, head_ft, 0);
 }
 
@@ -207,6 +227,13 @@ static cg_status watch_link(const cg_change_step *s)
 
 static cg_status change_link(const cg_change_step *s)
 {
+    if (cg_step_has(s, CG_PROPERTY_DIAMETER) && s->change->value[CG_PROPERTY_DIAMETER] == 0) {
+        if (s->model->links[s->element].type > CG_PIPE)
+            return cg_fail(s->err, CG_ERR_INPUT, "a valve's diameter must be above 0; close it instead");
+        if (s->start_s != CG_NONE)
+            return cg_fail(s->err, CG_ERR_INPUT, "a diameter of 0 takes no start or end; close the pipe instead");
+    }
+    CG_TRY(cg_step_link_curve(s));
     CG_TRY(cg_step_leakage(s));
     CG_TRY(operate_link(s, &s->model->links[s->element]));
     return watch_link(s);
@@ -238,6 +265,10 @@ cg_status cg_change_element(cg_builder *builder, const cg_change *change, cg_nam
         s.end_s = (int)change->value[CG_PROPERTY_END];
     if (s.end_s != CG_NONE && s.start_s == CG_NONE)
         s.start_s = 0;
+    const cg_property_set untimed = change->given & cg_properties_with(CG_IS_UNTIMED);
+    if (untimed && s.start_s != CG_NONE)
+        return cg_fail(err, CG_ERR_INPUT, "%s holds for the whole run, so it takes no start or end",
+                       cg_properties[cg_property_first(untimed)].name);
     if (s.end_s != CG_NONE && s.end_s <= s.start_s)
         return cg_fail(err, CG_ERR_INPUT, "end (%d s) must come after start (%d s)", s.end_s, s.start_s);
     CG_TRY(cg_builder_work(builder, 1, err));

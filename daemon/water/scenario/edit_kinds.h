@@ -8,7 +8,9 @@ typedef enum cg_edit_target {
     CG_EDITS_PATTERNS,
     CG_EDITS_DEMANDS,
     CG_EDITS_NODES,
-    CG_EDITS_LINKS
+    CG_EDITS_LINKS,
+    CG_EDITS_CURVES,
+    CG_EDITS_CONTROLS
 } cg_edit_target;
 
 typedef struct cg_edit_kind {

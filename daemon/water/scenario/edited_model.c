@@ -1,6 +1,7 @@
 // Each edit here means what it means to the engine, in shaders/water/round/edits.h.
 #include "water/scenario/edited_model.h"
 #include "water/scenario/edit_kinds.h"
+#include "water/scenario/edited_shapes.h"
 #include "water/scenario/quality_edits.h"
 
 #include <assert.h>
@@ -12,7 +13,7 @@
 // An edit whose operand and time have been read from the scenario's cells.
 typedef struct entry {
     cg_edit edit;
-    const double *factors; // of a pattern
+    const double *factors; // of a pattern, or a curve's points
     int rank;              // the scenario's own edits at the start follow the shared ones
     int place;
 } entry;
@@ -47,7 +48,7 @@ static void list_edit(editing *e, cg_edit edit, bool is_own)
     if (isnan(time_s) || isnan(value) || time_s > CG_MAX_TIME_S)
         return;
     const double *factors = NULL;
-    if (edit.kind == CG_EDIT_PATTERN)
+    if (edit.kind == CG_EDIT_PATTERN || edit.kind == CG_EDIT_CURVE)
         factors = edit.column == CG_NONE ? e->scenarios->series + (int)edit.factor : e->cells + edit.column;
     else
         edit.offset += edit.factor * value;
@@ -102,6 +103,31 @@ static void *copy_if(const editing *e, bool is_edited, void *array, size_t count
     return copy ? copy : array;
 }
 
+// A tank, a pump or a control may follow from an edit to something else. There are few, so any such edit copies all.
+static void copy_shapes(const editing *e, cg_error *failure)
+{
+    bool is_shaped = false, is_raised = false;
+    size_t new_points = 0;
+    for (const entry *it = e->entries; it < e->entries + e->due_count; it++) {
+        const int kind = it->edit.kind;
+        is_raised |= kind == CG_EDIT_ELEVATION;
+        is_shaped |=
+            is_raised || CG_EDITS_SHAPE(kind) || (kind == CG_EDIT_PARAMETER && it->edit.index == CG_ENERGY_PRICE);
+        new_points += kind == CG_EDIT_CURVE ? (size_t)it->edit.offset : 0;
+    }
+    cg_model *m = &e->edited->model;
+    const cg_model *original = e->edited->original;
+    m->tanks = copy_if(e, is_shaped && m->tanks == original->tanks, m->tanks, (size_t)m->tank_count, 0, sizeof(cg_tank),
+                       failure);
+    m->pumps = copy_if(e, is_shaped && m->pumps == original->pumps, m->pumps, (size_t)m->pump_count, 0, sizeof(cg_pump),
+                       failure);
+    m->controls = copy_if(e, is_shaped, m->controls, (size_t)m->control_count, 0, sizeof(cg_control), failure);
+    m->curves = copy_if(e, new_points > 0, m->curves, (size_t)m->curve_count, 0, sizeof(cg_curve), failure);
+    m->curve_points = copy_if(e, new_points > 0, m->curve_points, (size_t)m->curve_point_count, new_points,
+                              sizeof(cg_point), failure);
+    m->elevation_ft = copy_if(e, is_raised, m->elevation_ft, (size_t)m->junction_count, 0, sizeof(double), failure);
+}
+
 static cg_status copy_edited_arrays(const editing *e, cg_error *err)
 {
     bool has[CG_MAX_EDIT_KINDS] = {0}, has_node_number = false, has_link_number = false;
@@ -113,9 +139,10 @@ static cg_status copy_edited_arrays(const editing *e, cg_error *err)
         const bool is_of_quality = CG_EDITS_QUALITY(it->edit.kind);
         has_node_number |= (kind->is_number || is_of_quality) && kind->target == CG_EDITS_NODES;
         has_link_number |= cg_edit_is_link_value(&it->edit) || (is_of_quality && kind->target != CG_EDITS_NODES);
-        new_factors += it->factors ? (size_t)it->edit.offset : 0;
+        new_factors += it->edit.kind == CG_EDIT_PATTERN ? (size_t)it->edit.offset : 0;
     }
-    has_link_number |= has[CG_EDIT_HOLD] || has[CG_EDIT_LEAK_AREA] || has[CG_EDIT_LEAK_EXPANSION];
+    has_link_number |=
+        has[CG_EDIT_HOLD] || has[CG_EDIT_LINK_CURVE] || has[CG_EDIT_LEAK_AREA] || has[CG_EDIT_LEAK_EXPANSION];
     cg_model *m = &e->edited->model;
     if (new_factors + (size_t)m->factor_count >= INT32_MAX)
         return cg_fail(err, CG_ERR_LIMIT, "the scenario's patterns have too many factors");
@@ -132,6 +159,7 @@ static cg_status copy_edited_arrays(const editing *e, cg_error *err)
     m->links = copy_if(e, has_link_number || has[CG_EDIT_STATUS] || has[CG_EDIT_SETTING], m->links,
                        (size_t)m->link_count, 0, sizeof(cg_link), &failure);
     m->pumps = copy_if(e, has[CG_EDIT_SPEED_PATTERN], m->pumps, (size_t)m->pump_count, 0, sizeof(cg_pump), &failure);
+    copy_shapes(e, &failure);
     if (failure.status != CG_OK)
         *err = failure;
     return failure.status;
@@ -172,11 +200,15 @@ static void edit_options(cg_options *options, const cg_edit *edit)
         change(&options->required_pressure_ft, edit);
     else if (edit->index == CG_PRESSURE_EXPONENT)
         change(&options->pressure_exponent, edit);
+    else if (edit->index == CG_ACCURACY)
+        change(&options->accuracy, edit);
+    else if (edit->index == CG_EMITTER_BACKFLOW)
+        options->emitter_backflow = edit->offset != 0;
     else if (edit->index == CG_CORRECTED)
         options->corrected = edit->offset != 0;
 }
 
-static void edit_head(cg_model *model, const cg_edit *edit)
+static void edit_head(cg_model *model, const cg_model *original, const cg_edit *edit)
 {
     const int index = edit->index - model->junction_count;
     cg_tank *tank = &model->tanks[index];
@@ -189,7 +221,9 @@ static void edit_head(cg_model *model, const cg_edit *edit)
         return;
     }
     const double datum_ft = edit->operation == CG_SCALE ? node->elevation_ft : 0;
-    const double head_ft = datum_ft + cg_edit_applied(edit, tank->initial_head_ft - datum_ft);
+    const double rise_ft =
+        edit->operation == CG_SET ? node->elevation_ft - original->nodes[edit->index].elevation_ft : 0;
+    const double head_ft = datum_ft + cg_edit_applied(edit, tank->initial_head_ft - datum_ft) + rise_ft;
     tank->initial_head_ft = fmin(fmax(head_ft, tank->min_head_ft), tank->max_head_ft);
     tank->initial_volume_ft3 = cg_model_tank_volume_ft3(model, index, tank->initial_head_ft);
 }
@@ -210,7 +244,7 @@ void cg_link_operate(cg_link *link, const cg_edit *edit)
     }
 }
 
-static void apply(cg_model *model, const entry *it)
+static void apply(cg_model *model, const cg_model *original, const entry *it)
 {
     const cg_edit *edit = &it->edit;
     const int i = edit->index;
@@ -231,7 +265,7 @@ static void apply(cg_model *model, const entry *it)
         model->nodes[i].emitter_coefficient = fmax(cg_edit_applied(edit, model->nodes[i].emitter_coefficient), 0);
         break;
     case CG_EDIT_HEAD:
-        edit_head(model, edit);
+        edit_head(model, original, edit);
         break;
     case CG_EDIT_HEAD_PATTERN:
         model->tanks[i - model->junction_count].head_pattern = (int)edit->offset;
@@ -267,9 +301,10 @@ static cg_status edit_model(editing *e, int scenario, cg_error *err)
     for (const entry *it = e->entries; it < e->entries + e->due_count; it++) {
         if (CG_EDITS_QUALITY(it->edit.kind))
             cg_quality_edit_model(&e->edited->model, e->edited->original, &it->edit);
-        else
-            apply(&e->edited->model, it);
+        else if (!cg_shape_edit_model(&e->edited->model, e->edited->original, &it->edit, it->factors))
+            apply(&e->edited->model, e->edited->original, it);
     }
+    cg_shape_finish_model(&e->edited->model, e->edited->original);
     return CG_OK;
 }
 
@@ -306,6 +341,10 @@ void cg_edited_model_release(cg_edited_model *edited)
     free_copy(edited->model.tanks, original->tanks);
     free_copy(edited->model.links, original->links);
     free_copy(edited->model.pumps, original->pumps);
+    free_copy(edited->model.controls, original->controls);
+    free_copy(edited->model.curves, original->curves);
+    free_copy(edited->model.curve_points, original->curve_points);
+    free_copy(edited->model.elevation_ft, original->elevation_ft);
     free(edited->later);
     *edited = (cg_edited_model){0};
 }

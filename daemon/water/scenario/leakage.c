@@ -8,6 +8,7 @@ enum { AREA, EXPANSION, LEAK_TERMS };
 typedef struct pipe_leak {
     double term[LEAK_TERMS];
     double stretch;                 // its length over the file's
+    bool is_absent;                 // its diameter is 0, so it leaks nothing
     bool terms_vary, length_varies; // with time or from a cell, so that the values above do not hold throughout
 } pipe_leak;
 
@@ -71,6 +72,8 @@ static const pipe_leak *scaled_leak(const cg_change_step *s)
 static cg_status add_to_ends(const cg_change_step *s, int time_s, int term, double more)
 {
     double shares[LEAK_TERMS];
+    if (present_leak(s)->is_absent)
+        return CG_OK;
     cg_leak_shares(s->model, s->element, &shares[AREA], &shares[EXPANSION]);
     const int kind = term == AREA ? CG_EDIT_FIXED_LEAK : CG_EDIT_GROWING_LEAK;
     const int ends[] = {s->model->links[s->element].from, s->model->links[s->element].to};
@@ -148,8 +151,33 @@ static cg_status change_length(const cg_change_step *s)
     return CG_OK;
 }
 
+static cg_status change_presence(const cg_change_step *s)
+{
+    if (!cg_step_has(s, CG_PROPERTY_DIAMETER) || s->change->column != CG_NONE ||
+        s->model->links[s->element].type > CG_PIPE)
+        return CG_OK;
+    const bool is_zero = s->change->value[CG_PROPERTY_DIAMETER] == 0;
+    if (is_zero && !s->builder->leakage)
+        CG_TRY(start_tracking(s->builder, s->err));
+    pipe_leak *leak = s->builder->leakage ? present_leak(s) : NULL;
+    if (!leak || leak->is_absent == is_zero || (!is_zero && cg_step_scales(s, CG_PROPERTY_DIAMETER)))
+        return CG_OK;
+    const bool leaks = leak->term[AREA] != 0 || leak->term[EXPANSION] != 0;
+    if (leak->terms_vary || (leaks && (leak->length_varies || s->builder->steps || s->start_s != CG_NONE)))
+        return cg_fail(s->err, CG_ERR_INPUT,
+                       "pipe '%.100s' leaks, so it can have a diameter of 0 only if neither that nor its leak changes "
+                       "during the run",
+                       s->model->links[s->element].id);
+    leak->is_absent = false;
+    for (int term = 0; term < LEAK_TERMS; term++)
+        CG_TRY(add_to_ends(s, CG_NONE, term, (is_zero ? -1 : 1) * leak->stretch * leak->term[term]));
+    leak->is_absent = is_zero;
+    return CG_OK;
+}
+
 cg_status cg_step_leakage(const cg_change_step *s)
 {
+    CG_TRY(change_presence(s));
     CG_TRY(change_term(s, CG_PROPERTY_LEAK_AREA, AREA));
     CG_TRY(change_term(s, CG_PROPERTY_LEAK_EXPANSION, EXPANSION));
     CG_TRY(change_length(s));
@@ -163,14 +191,15 @@ cg_status cg_step_leakage(const cg_change_step *s)
 }
 
 // What a pipe leaks is a product of its length and its terms, which no edit can form from cells.
-cg_property_set cg_builder_cell_properties(const cg_builder *builder, cg_property_set given)
+cg_property_set cg_builder_cell_properties(const cg_builder *builder, cg_property_set given, bool has_no_pipe)
 {
+    const cg_property_set of_leaks = CG_BIT(CG_PROPERTY_LENGTH) | (has_no_pipe ? CG_BIT(CG_PROPERTY_DIAMETER) : 0);
     // A later step may give any pipe a leak. Speeds are what most steps change.
     if (builder->steps)
-        return given & (CG_CELL_PROPERTIES | CG_BIT(CG_PROPERTY_SPEED)) & ~CG_BIT(CG_PROPERTY_LENGTH);
+        return given & (CG_CELL_PROPERTIES | CG_BIT(CG_PROPERTY_SPEED)) & ~of_leaks;
     bool leaks = (given & (CG_BIT(CG_PROPERTY_LEAK_AREA) | CG_BIT(CG_PROPERTY_LEAK_EXPANSION))) ||
                  (builder->leakage && builder->leakage->has_leaks);
-    for (int k = 0; (given & CG_BIT(CG_PROPERTY_LENGTH)) && k < builder->model->link_count; k++)
+    for (int k = 0; (given & of_leaks) && k < builder->model->link_count; k++)
         leaks |= builder->model->links[k].leak_area != 0 || builder->model->links[k].leak_expansion != 0;
-    return given & CG_CELL_PROPERTIES & ~(leaks ? CG_BIT(CG_PROPERTY_LENGTH) : 0);
+    return given & CG_CELL_PROPERTIES & ~(leaks ? of_leaks : 0);
 }

@@ -120,6 +120,8 @@ static void survey_edit(const cg_model *model, const cg_edit *edit, survey *s)
     } else if (edit->kind == CG_EDIT_PARAMETER) {
         s->sets_limits |= edit->index == CG_MIN_PRESSURE_FT || edit->index == CG_REQUIRED_PRESSURE_FT;
         s->sets_exponent |= edit->index == CG_PRESSURE_EXPONENT;
+    } else if (edit->kind == CG_EDIT_REQUIRED_PRESSURE || edit->kind == CG_EDIT_MIN_PRESSURE) {
+        s->sets_limits = true;
     } else if (edit->kind == CG_EDIT_PATTERN) {
         s->sets_factors |= edit->index < model->pattern_count;
     } else if (edit->kind == CG_EDIT_DEMAND_PATTERN ||

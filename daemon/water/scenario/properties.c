@@ -16,11 +16,14 @@
 const cg_property_row cg_properties[CG_PROPERTY_COUNT] = {CG_PROPERTY_LIST(ROW)};
 
 const char *const cg_quantity_names[CG_QUANTITY_COUNT] = {
-    [CG_QUANTITY_NUMBER] = "number",       [CG_QUANTITY_FLOW] = "flow",          [CG_QUANTITY_LENGTH] = "head",
-    [CG_QUANTITY_PRESSURE] = "pressure",   [CG_QUANTITY_DIAMETER] = "diameter",  [CG_QUANTITY_ROUGHNESS] = "roughness",
-    [CG_QUANTITY_EMITTER] = "emitter",     [CG_QUANTITY_LEAKAGE] = "leakage",    [CG_QUANTITY_SETTING] = "setting",
-    [CG_QUANTITY_TIME] = "time",           [CG_QUANTITY_QUALITY] = "quality",    [CG_QUANTITY_SOURCE] = "source",
-    [CG_QUANTITY_BULK_RATE] = "bulk_rate", [CG_QUANTITY_WALL_RATE] = "wall_rate"};
+    [CG_QUANTITY_NUMBER] = "number",       [CG_QUANTITY_AREA] = "area",
+    [CG_QUANTITY_FLOW] = "flow",           [CG_QUANTITY_LENGTH] = "head",
+    [CG_QUANTITY_PRESSURE] = "pressure",   [CG_QUANTITY_DIAMETER] = "diameter",
+    [CG_QUANTITY_ROUGHNESS] = "roughness", [CG_QUANTITY_EMITTER] = "emitter",
+    [CG_QUANTITY_LEAKAGE] = "leakage",     [CG_QUANTITY_SETTING] = "setting",
+    [CG_QUANTITY_TIME] = "time",           [CG_QUANTITY_QUALITY] = "quality",
+    [CG_QUANTITY_SOURCE] = "source",       [CG_QUANTITY_BULK_RATE] = "bulk_rate",
+    [CG_QUANTITY_WALL_RATE] = "wall_rate"};
 
 double cg_quantity_scale(const cg_units *units, cg_property_quantity quantity)
 {
@@ -29,6 +32,8 @@ double cg_quantity_scale(const cg_units *units, cg_property_quantity quantity)
         return units->flow_per_cfs;
     case CG_QUANTITY_LENGTH:
         return units->length_per_ft;
+    case CG_QUANTITY_AREA:
+        return units->length_per_ft * units->length_per_ft;
     case CG_QUANTITY_PRESSURE:
         return units->pressure_per_ft;
     case CG_QUANTITY_DIAMETER:
@@ -105,6 +110,8 @@ static element_type type_of(const cg_model *model, cg_name_space space, int elem
         return (element_type){"pipe", cg_properties_of(CG_OF_PIPE)};
     case CG_PUMP:
         return (element_type){"pump", cg_properties_of(CG_OF_PUMP)};
+    case CG_PCV:
+        return (element_type){"valve", cg_properties_of(CG_OF_VALVE | CG_OF_PCV)};
     case CG_GPV:
         return (element_type){"GPV", cg_properties_of(CG_OF_GPV)};
     default:

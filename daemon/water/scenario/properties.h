@@ -16,8 +16,10 @@ enum {
     CG_OF_PUMP = 1 << 5,
     CG_OF_VALVE = 1 << 6, // one with a setting
     CG_OF_GPV = 1 << 7,
+    CG_OF_PCV = 1 << 8, // which is a CG_OF_VALVE too
+    CG_OF_CONTROL = 1 << 9,
     CG_OF_ANY_NODE = CG_OF_JUNCTION | CG_OF_TANK | CG_OF_RESERVOIR,
-    CG_OF_ANY_VALVE = CG_OF_VALVE | CG_OF_GPV,
+    CG_OF_ANY_VALVE = CG_OF_VALVE | CG_OF_GPV | CG_OF_PCV,
     CG_OF_ANY_LINK = CG_OF_PIPE | CG_OF_PUMP | CG_OF_ANY_VALVE,
 };
 
@@ -35,6 +37,10 @@ enum {
     CG_IN_SAVED_STATE = 1 << 7, // a saved state holds its value
     CG_IDLE_AT_ZERO = 1 << 8,   // a table of numbers may have a 0 for "not given"
     CG_IS_YES_OR_NO = 1 << 9,
+    CG_IS_UNTIMED = 1 << 10, // it holds for the whole run
+    CG_IS_CURVE = 1 << 11,   // its value is a curve
+    CG_IS_MOMENT = 1 << 12,  // its value is a time, though not that of its change
+    CG_NOT_IN_FILES = 1 << 13,
     CG_OF_QUALITY = 1 << 20, // it changes water quality alone (quality_changes.c)
     CG_IS_NODE = 1 << 21,    // its value is a node
 };
@@ -44,6 +50,7 @@ typedef enum cg_property_quantity {
     CG_QUANTITY_NUMBER,
     CG_QUANTITY_FLOW,
     CG_QUANTITY_LENGTH,
+    CG_QUANTITY_AREA,
     CG_QUANTITY_PRESSURE,
     CG_QUANTITY_DIAMETER,
     CG_QUANTITY_ROUGHNESS,

@@ -20,14 +20,28 @@
     X(PATTERN, "pattern", CG_OF_JUNCTION | CG_OF_RESERVOIR, CG_IS_SERIES | CG_BY_CATEGORY, NUMBER, 0, 0, \
       "The pattern of a junction's demands or of a reservoir's head: an ID, a list of factors, or [] for none", \
       .choices = "a pattern's ID or a list of factors") \
+    X(ELEVATION, "elevation", CG_OF_JUNCTION | CG_OF_TANK, CG_PLAIN | CG_IS_UNTIMED, LENGTH, -CG_MOST, CG_MOST, \
+      "Levels, pressure settings and controls move with it", .edit = CG_EDIT_ELEVATION) \
+    X(NODE_REQUIRED, "node_required_pressure", CG_OF_JUNCTION, CG_PLAIN | CG_IS_UNTIMED | CG_NOT_IN_FILES, PRESSURE, \
+      0, CG_MOST, "With pda, a junction's own required pressure", .edit = CG_EDIT_REQUIRED_PRESSURE) \
+    X(NODE_MINIMUM, "node_minimum_pressure", CG_OF_JUNCTION, CG_PLAIN | CG_IS_UNTIMED | CG_NOT_IN_FILES, PRESSURE, \
+      0, CG_MOST, "With pda, a junction's own minimum pressure", .edit = CG_EDIT_MIN_PRESSURE) \
+    X(LEAK_OPENING, "leak_opening", CG_OF_JUNCTION, CG_PLAIN | CG_IDLE_AT_ZERO | CG_NOT_IN_FILES, AREA, 0, CG_MOST, \
+      "An orifice's area times its coefficient; it never draws water in", .edit = CG_EDIT_LEAK_OPENING) \
+    X(TANK_DIAMETER, "tank_diameter", CG_OF_TANK, CG_IS_UNTIMED, LENGTH, CG_LEAST_POSITIVE, CG_MOST, \
+      "Of a tank without a volume curve", .edit = CG_EDIT_TANK_AREA) \
+    X(MIN_LEVEL, "min_level", CG_OF_TANK, CG_IS_UNTIMED, LENGTH, 0, CG_MOST, \
+      "A tank's lowest level; a level below it rises to it", .edit = CG_EDIT_MIN_LEVEL) \
+    X(MAX_LEVEL, "max_level", CG_OF_TANK, CG_IS_UNTIMED, LENGTH, 0, CG_MOST, \
+      "A tank's highest level; a level above it falls to it", .edit = CG_EDIT_MAX_LEVEL) \
     X(LEVEL, "level", CG_OF_TANK, CG_SCALES | CG_IN_SAVED_STATE, LENGTH, 0, CG_MOST, \
       "A tank's level, within its limits; a scaled level stops at them") \
     X(HEAD, "head", CG_OF_RESERVOIR, CG_SCALES, LENGTH, -CG_MOST, CG_MOST, \
       "A reservoir's head, before its pattern") \
     X(ROUGHNESS, "roughness", CG_OF_PIPE, CG_PLAIN | CG_SCALES, ROUGHNESS, CG_LEAST_POSITIVE, CG_MOST, \
       "A pipe's roughness, for the file's head-loss formula", .edit = CG_EDIT_ROUGHNESS) \
-    X(DIAMETER, "diameter", CG_OF_PIPE | CG_OF_ANY_VALVE, CG_PLAIN | CG_SCALES, DIAMETER, CG_LEAST_POSITIVE, CG_MOST, \
-      "The diameter of a pipe or a valve", .edit = CG_EDIT_DIAMETER) \
+    X(DIAMETER, "diameter", CG_OF_PIPE | CG_OF_ANY_VALVE, CG_PLAIN | CG_SCALES, DIAMETER, 0, CG_MOST, \
+      "The diameter of a pipe or a valve; 0 is no pipe", .edit = CG_EDIT_DIAMETER) \
     X(LENGTH, "length", CG_OF_PIPE, CG_PLAIN | CG_SCALES, LENGTH, CG_LEAST_POSITIVE, CG_MOST, \
       "A pipe's length, which its volume and its leakage follow", .edit = CG_EDIT_LENGTH) \
     X(MINOR_LOSS, "minor_loss", CG_OF_PIPE | CG_OF_ANY_VALVE, CG_PLAIN | CG_SCALES, NUMBER, 0, CG_MOST, \
@@ -42,6 +56,8 @@
     X(SCHEDULE, "schedule", CG_OF_PUMP, CG_IS_SERIES, NUMBER, 0, 0, \
       "A pump's speed pattern: an ID, a list of speeds, or [] for none", \
       .choices = "a pattern's ID or a list of speeds") \
+    X(CURVE, "curve", CG_OF_PUMP | CG_OF_GPV | CG_OF_PCV, CG_IS_CURVE | CG_IS_UNTIMED, NUMBER, 0, 0, \
+      "A pump's head curve, or a GPV's or a PCV's", .edit = CG_EDIT_LINK_CURVE, .choices = "a curve's ID as a string") \
     X(LEAK_AREA, "leak_area", CG_OF_PIPE, CG_SCALES, LEAKAGE, 0, CG_MOST, \
       "A pipe's leak area, as in [LEAKAGE]", .edit = CG_EDIT_LEAK_AREA) \
     X(LEAK_EXPANSION, "leak_expansion", CG_OF_PIPE, CG_SCALES, LEAKAGE, 0, CG_MOST, \
@@ -87,5 +103,20 @@
     X(REQUIRED_PRESSURE, "required_pressure", CG_OF_NETWORK, 0, PRESSURE, 0, CG_MOST, \
       "With pda, the pressure at which a junction gets its whole demand", .parameter = CG_REQUIRED_PRESSURE_FT) \
     X(PRESSURE_EXPONENT, "pressure_exponent", CG_OF_NETWORK, 0, NUMBER, 0.01, 100, \
-      "With pda, the exponent of the pressure between those two", .parameter = CG_PRESSURE_EXPONENT)
+      "With pda, the exponent of the pressure between those two", .parameter = CG_PRESSURE_EXPONENT) \
+    X(ACCURACY, "accuracy", CG_OF_NETWORK, 0, NUMBER, 1e-5, 0.1, \
+      "As ACCURACY in [OPTIONS]", .parameter = CG_ACCURACY) \
+    X(BACKFLOW, "emitter_backflow", CG_OF_NETWORK, CG_IS_YES_OR_NO, NUMBER, 0, 1, \
+      "Whether emitters draw water in at negative pressures", .parameter = CG_EMITTER_BACKFLOW, \
+      .choices = "true or false", .words = {"false", "true"}) \
+    X(ENERGY_PRICE, "energy_price", CG_OF_NETWORK, 0, NUMBER, 0, CG_MOST, \
+      "As GLOBAL PRICE: of a kWh, for the pumps that have none of their own", .parameter = CG_ENERGY_PRICE) \
+    X(CONTROL_LEVEL, "level", CG_OF_CONTROL, 0, NUMBER, -CG_MOST, CG_MOST, \
+      "The tank's level or the junction's pressure at which it acts", .edit = CG_EDIT_CONTROL_HEAD) \
+    X(CONTROL_TIME, "time", CG_OF_CONTROL, CG_IS_MOMENT, TIME, 0, CG_MAX_TIME_S, \
+      "The time, or the time of day, at which it acts", .edit = CG_EDIT_CONTROL_TIME, \
+      .choices = "whole seconds or \"H:MM\"") \
+    X(CONTROL_ENABLED, "enabled", CG_OF_CONTROL, CG_IS_YES_OR_NO, NUMBER, 0, 1, \
+      "False leaves the control out", .edit = CG_EDIT_CONTROL_ENABLED, .choices = "true or false", \
+      .words = {"false", "true"})
 // clang-format on

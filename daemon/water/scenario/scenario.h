@@ -23,6 +23,14 @@
 //   CG_EDIT_HOLD              link       1 keeps controls and rules off it, 0 lets them act again
 //   CG_EDIT_SPEED_PATTERN     link       a pump's pattern or CG_NONE; no column. A pattern acts on a held pump too.
 //   CG_EDIT_WATCH             link       cg_watch_of, for a batch to tell whether the link is overridden; no column
+//   CG_EDIT_LEAK_AREA and kin pipe       as written; for the edited model alone
+//   CG_EDIT_TANK_AREA         tank       square feet; no column, like the other edits to shapes, and only CG_SET
+//   CG_EDIT_MIN_LEVEL, MAX    tank       feet
+//   CG_EDIT_CURVE             curve      `offset` points, from series[factor] on, which is even
+//   CG_EDIT_LINK_CURVE        link       the curve of a pump, a GPV or a PCV
+//   CG_EDIT_CONTROL_HEAD      control    feet, as if its node had the file's elevation; so is a tank's CG_EDIT_HEAD
+//   CG_EDIT_CONTROL_TIME      control    seconds
+//   CG_EDIT_CONTROL_ENABLED   control    1 or CG_CONTROL_WITHDRAWN
 //   CG_EDIT_QUALITY_TYPE      0          a cg_quality_mode; no column
 //   CG_EDIT_TRACE_NODE        0          a node; no column
 //   CG_EDIT_GLOBAL_BULK, WALL 0          as written, for the pipes and tanks that have no coefficient of their own
@@ -31,7 +39,8 @@
 //   CG_EDIT_SOURCE_TYPE       node       a cg_source_type; no column
 //   CG_EDIT_SOURCE_STRENGTH   node       as written
 //   CG_EDIT_SOURCE_PATTERN    node       a pattern or CG_NONE; no column
-//   a plain value's           link, node as in cg_link or cg_node (shaders/water/edit_list.h); not of a pump
+//   a plain value's           link, node as in cg_link or cg_node (shaders/water/edit_list.h); not of a pump.
+//                                        A pipe whose diameter is 0 is closed and held.
 //
 // Edits to one element that fall due together apply in the order of their time_s, then of the list; shared ones first.
 typedef struct cg_edit {
@@ -42,9 +51,6 @@ typedef struct cg_edit {
     int time_column; // or CG_NONE; replaces time_s with a cell, in which NaN means never
     double factor, offset;
 } cg_edit;
-
-#define CG_VALUE_EDIT(X, number, code, name) CG_EDIT_##code = (number),
-enum { CG_PLAIN_VALUES(CG_VALUE_EDIT, _) };
 
 // An edit with a constant operand, at the start.
 static inline cg_edit cg_edit_of(int kind, int index, int operation, double operand)

@@ -17,6 +17,7 @@ typedef struct cg_steps {
     cg_scenarios base;
     int count;
     cg_leak_factors **leaks; // [link_count][count] or NULL, also for a link; a stretch of 0 stands for the base's
+    bool reshapes_tanks;     // some step has moved the limits of one
     size_t size_bytes;       // of those
 } cg_steps;
 

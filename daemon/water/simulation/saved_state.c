@@ -107,7 +107,8 @@ int cg_state_doubtful_pipe(const cg_model *model, const double *state)
 
 // A tank whose shape has changed since the state was saved keeps its head, as far as its limits allow. One that has
 // not changed keeps the very bits of both, also where a step carried it a little past a limit.
-static void fit_tank(const cg_model *model, int t, double *head_ft, double *volume_ft3)
+// Where scenarios may move the limits, the engine applies them.
+static void fit_tank(const cg_model *model, int t, bool has_limits, double *head_ft, double *volume_ft3)
 {
     const cg_tank *tank = &model->tanks[t];
     const double rounding_ft3 = 1e-4 * tank->max_volume_ft3; // of a state that was kept in single precision
@@ -116,7 +117,8 @@ static void fit_tank(const cg_model *model, int t, double *head_ft, double *volu
     if (tank->area_ft2 <= 0 || is_off_curve ||
         fabs(cg_model_tank_volume_ft3(model, t, *head_ft) - *volume_ft3) <= rounding_ft3)
         return;
-    *head_ft = fmin(fmax(*head_ft, tank->min_head_ft), tank->max_head_ft);
+    if (has_limits)
+        *head_ft = fmin(fmax(*head_ft, tank->min_head_ft), tank->max_head_ft);
     *volume_ft3 = cg_model_tank_volume_ft3(model, t, *head_ft);
 }
 
@@ -138,7 +140,8 @@ void cg_read_state(const cg_network *network, const cg_workload *job, const doub
         carried[at->head_ft + net->junction_slots + t] = row[0];
         carried[at->volume_ft3 + t] = row[1];
         carried[at->inflow_cfs + t] = row[2];
-        fit_tank(model, t, &carried[at->head_ft + net->junction_slots + t], &carried[at->volume_ft3 + t]);
+        fit_tank(model, t, !job->varies_tanks, &carried[at->head_ft + net->junction_slots + t],
+                 &carried[at->volume_ft3 + t]);
     }
     row = state + HEADER;
     for (int i = 0; i < model->link_count; i++, row += PER_LINK) {

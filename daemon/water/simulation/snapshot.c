@@ -38,7 +38,8 @@ static void list_switches(cg_snapshot *snapshot, const cg_network *network, cons
 {
     int *is_listed = snapshot->states; // free until the first instant
     for (int e = 0; e < job->edit_count; e++)
-        if (job->edit_kind[e] == CG_EDIT_STATUS || job->edit_kind[e] == CG_EDIT_SETTING)
+        if (job->edit_kind[e] == CG_EDIT_STATUS || job->edit_kind[e] == CG_EDIT_SETTING ||
+            (job->edit_kind[e] == CG_EDIT_DIAMETER && job->edit_offset[e] <= CG_ABSENT_FT))
             is_listed[network->net.link_source[job->edit_index[e]]] = true;
     for (int i = 0; i < network->model->link_count; i++)
         if (is_listed[i] || network->can_switch[i] || (job->is_resumed && network->model->links[i].type > CG_PIPE))

@@ -20,6 +20,9 @@ static void note_features(const cg_net *net, const cg_edit *edits, int count, cg
         has[edit->kind] = true;
         if (edit->kind == CG_EDIT_PARAMETER && edit->index == CG_PRESSURE_DRIVEN)
             need_outflows(job, CG_CONSUMERS + 1);
+        // A study that asks for an accuracy of its own needs it.
+        job->varies_accuracy |= edit->kind == CG_EDIT_PARAMETER && edit->index == CG_ACCURACY && job->accuracy == 0;
+        job->varies_backflow |= edit->kind == CG_EDIT_PARAMETER && edit->index == CG_EMITTER_BACKFLOW;
         job->is_corrected |= edit->kind == CG_EDIT_PARAMETER && edit->index == CG_CORRECTED;
     }
     for (int kind = 0; kind < CG_MAX_EDIT_KINDS; kind++)
@@ -27,6 +30,11 @@ static void note_features(const cg_net *net, const cg_edit *edits, int count, cg
     CG_PLAIN_VALUES(NOTE_VALUE, _)
     CG_LINK_VALUES(NOTE_LINK_VALUE, _)
     job->varies_resistance = job->varies_minor = job->varies_links;
+    need_outflows(job, has[CG_EDIT_LEAK_OPENING] ? CG_GROWING_LEAK + 1 : 0);
+    job->varies_curves |= has[CG_EDIT_CURVE] || has[CG_EDIT_LINK_CURVE];
+    job->varies_tanks |= has[CG_EDIT_TANK_AREA] || has[CG_EDIT_MIN_LEVEL] || has[CG_EDIT_MAX_LEVEL] ||
+                         has[CG_EDIT_ELEVATION] || has[CG_EDIT_CURVE];
+    job->varies_controls |= has[CG_EDIT_CONTROL_HEAD] || has[CG_EDIT_CONTROL_TIME] || has[CG_EDIT_CONTROL_ENABLED];
     job->varies_demands |= has[CG_EDIT_BASE_DEMAND];
     job->varies_demand_patterns |= has[CG_EDIT_DEMAND_PATTERN];
     job->tracks_orders |=
@@ -59,6 +67,8 @@ static int engine_index(const cg_network *network, const cg_edit *edit)
         return edit->index + 1;
     case CG_EDITS_DEMANDS:
         return network->category_at[edit->index];
+    case CG_EDITS_CONTROLS:
+        return network->control_at[edit->index];
     case CG_EDITS_NODES:
         return network->node_at[edit->index];
     case CG_EDITS_LINKS:

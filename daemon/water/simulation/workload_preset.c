@@ -83,6 +83,9 @@ static void preset_parameters(const cg_network *network, const cg_preset *state)
     state->parameter[CG_MIN_PRESSURE_FT] = options->min_pressure_ft;
     state->parameter[CG_REQUIRED_PRESSURE_FT] = options->required_pressure_ft;
     state->parameter[CG_PRESSURE_EXPONENT] = options->pressure_exponent;
+    state->parameter[CG_ACCURACY] = options->accuracy;
+    state->parameter[CG_EMITTER_BACKFLOW] = options->emitter_backflow;
+    state->parameter[CG_ENERGY_PRICE] = network->model->price_per_kwh;
     state->parameter[CG_HAS_OPENINGS] = network->has_emitters || network->has_leaks;
     state->parameter[CG_FOCUS_NODE] = CG_NONE;
     state->tally[CG_TALLY_MIN_PRESSURE_FT] = state->tally[CG_TALLY_FOCUS_PRESSURE_FT] = CG_HUGE;
@@ -92,6 +95,21 @@ static void preset_parameters(const cg_network *network, const cg_preset *state)
 #define COPY_TABLE(name, count) \
     memcpy(state->name, net->name, (size_t)(job->varies_##name * net->count) * sizeof(double));
 #define COPY_VALUE(count, number, code, name) COPY_TABLE(name, count)
+
+#define NET(name) (net->name)
+#define JOB(name) (job->name)
+#define COPY_SHAPE(name, count)       \
+    for (int i = 0; i < (count); i++) \
+        state->name[i] = net->name[i];
+
+// NOLINTNEXTLINE(readability-function-cognitive-complexity): a loop for each row of the lists
+static void copy_shapes(const cg_net *net, const cg_workload *job, const cg_preset *state)
+{
+    CG_TANK_SHAPE(COPY_SHAPE)
+    CG_PUMP_SHAPE(COPY_SHAPE)
+    CG_CONTROL_SHAPE(COPY_SHAPE)
+    COPY_SHAPE(device_curve, job->varies_curves * net->device_count)
+}
 
 static void copy_varied_tables(const cg_network *network, const cg_workload *job, const cg_preset *state)
 {
@@ -118,4 +136,5 @@ void cg_fill_preset(const cg_network *network, cg_workload *job)
     preset_outflows(network, job, &state);
     preset_parameters(network, &state);
     copy_varied_tables(network, job, &state);
+    copy_shapes(&network->net, job, &state);
 }

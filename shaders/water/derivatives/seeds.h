@@ -87,7 +87,7 @@ CG_FN void cg_seed_junction(cg_lane s, int frame, int field, int j, double seed)
 CG_FN void cg_seed_tank(cg_lane s, int frame, int field, int tank, double seed)
 {
     double ft_per_ft3 = TAPE(frame + CG_FRAME_TANK(tank, CG_TANK_FT_PER_FT3));
-    double range_ft = ft_per_ft3 * (TABLE(tank_max_ft3, tank) - TABLE(tank_min_ft3, tank));
+    double range_ft = ft_per_ft3 * (TANK(tank_max_ft3, tank) - TANK(tank_min_ft3, tank));
     if (field == CG_FIELD_DEMAND)
         INFLOW_SEED(tank) += seed;
     else if (field == CG_FIELD_LEVEL)

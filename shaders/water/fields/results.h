@@ -69,7 +69,7 @@ CG_FN cg_survey cg_survey_junctions(cg_lane s)
         cg_real demand_cfs = LOAD(demand_cfs, j);
         double watch = INPUT(watch, j);
         double limit_ft = INPUT(pressure_limit_ft, j);
-        cg_real pressure_ft = head_ft - TABLE(elevation_ft, j);
+        cg_real pressure_ft = head_ft - LOAD_VARIED(elevation_ft, j);
         if (watch == cg_double(CG_WATCH_NEVER))
             continue;
         cg_real fails = cg_select(cg_or(pressure_ft < limit_ft, head_ft == CG_DRAINED_FT), cg_uniform(1.0), 0.0);

@@ -15,8 +15,8 @@ CG_FN double cg_head_ft(cg_lane s, int node)
 CG_FN double cg_pressure_ft(cg_lane s, int node)
 {
     int tank = node - NET(junction_slots);
-    double elevation_ft = TABLE(elevation_ft, node);
-    if (tank >= 0 && cg_is_reservoir(s, tank) && elevation_ft == TABLE(tank_min_head_ft, tank))
+    double elevation_ft = VARIED(elevation_ft, node);
+    if (tank >= 0 && cg_is_reservoir(s, tank) && elevation_ft == TANK(tank_min_head_ft, tank))
         elevation_ft = STATE(base_head_ft, tank);
     return cg_head_ft(s, node) - elevation_ft;
 }
@@ -24,8 +24,8 @@ CG_FN double cg_pressure_ft(cg_lane s, int node)
 // Of the volume between the lowest level and the highest.
 CG_FN double cg_share_full(cg_lane s, int tank)
 {
-    double least_ft3 = TABLE(tank_min_ft3, tank);
-    double range_ft3 = TABLE(tank_max_ft3, tank) - least_ft3;
+    double least_ft3 = TANK(tank_min_ft3, tank);
+    double range_ft3 = TANK(tank_max_ft3, tank) - least_ft3;
     return range_ft3 > 0.0 ? (STATE(volume_ft3, tank) - least_ft3) / range_ft3 : CG_NAN;
 }
 

@@ -141,6 +141,7 @@ int cg_lane_at(int place)
 #define cg_nearest(x) roundEven(x)
 #define cg_real_log(x) cg_series_log(x)
 #define cg_real_exp(x) cg_series_exp(x)
+#define cg_log(x) cg_series_log(x)
 #define cg_pow(x, power) cg_series_pow(x, power)
 
 // By the bits, because GLSL need not keep NaNs in arithmetic.

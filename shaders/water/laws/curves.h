@@ -2,13 +2,36 @@
 #ifndef CG_WATER_CURVES_H
 #define CG_WATER_CURVES_H
 
-#define POINT(i, axis) TABLE(points, 2 * (i) + (axis))
+#define POINT(i, axis) cg_coordinate(s, 2 * (i) + (axis))
+
+// The points that a scenario gives a curve lie in the job's series, and are numbered on from the network's.
+CG_FN double cg_coordinate(cg_lane s, int i)
+{
+    return i < 2 * NET(point_count) ? TABLE(points, i) : INPUT(series, i - 2 * NET(point_count));
+}
+
+CG_FN bool cg_is_redrawn(cg_lane s, int curve)
+{
+    return JOB(varies_curves) != 0 && STATE(curve_length, curve) != 0.0;
+}
+
+CG_FN int cg_first_point(cg_lane s, int curve)
+{
+    return cg_is_redrawn(s, curve) ? NET(point_count) + cg_int(STATE(curve_at, curve)) : TABLE(point_first, curve);
+}
+
+CG_FN int cg_last_point(cg_lane s, int curve)
+{
+    if (cg_is_redrawn(s, curve))
+        return cg_first_point(s, curve) + cg_int(STATE(curve_length, curve)) - 1;
+    return TABLE(point_first, curve + 1) - 1;
+}
 
 // The point that ends the first segment reaching `value`, or the last segment. The curve has two points or more.
 CG_FN int cg_segment_end(cg_lane s, int curve, int axis, double value)
 {
-    int low = TABLE(point_first, curve) + 1;
-    int high = TABLE(point_first, curve + 1) - 1;
+    int low = cg_first_point(s, curve) + 1;
+    int high = cg_last_point(s, curve);
     while (low < high) {
         int middle = (low + high) / 2;
         if (POINT(middle, axis) >= value)
@@ -22,8 +45,8 @@ CG_FN int cg_segment_end(cg_lane s, int curve, int axis, double value)
 // Constant beyond the ends.
 CG_FN double cg_curve_at(cg_lane s, int curve, int axis, double value)
 {
-    int first = TABLE(point_first, curve);
-    int last = TABLE(point_first, curve + 1) - 1;
+    int first = cg_first_point(s, curve);
+    int last = cg_last_point(s, curve);
     if (first == last || value <= POINT(first, axis))
         return POINT(first, 1 - axis);
     if (value >= POINT(last, axis))
@@ -43,10 +66,10 @@ CG_STRUCT(cg_curve_piece)
 // The first and last segments go on beyond the ends. A single point stands for the line from the origin.
 CG_FN cg_curve_piece cg_head_segment(cg_lane s, int curve, double flow_cfs)
 {
-    int end = TABLE(point_first, curve);
+    int end = cg_first_point(s, curve);
     double x = 0.0;
     double y = 0.0;
-    if (TABLE(point_first, curve + 1) - end > 1) {
+    if (cg_last_point(s, curve) > end) {
         end = cg_segment_end(s, curve, 0, flow_cfs * NET(flow_per_cfs));
         x = POINT(end - 1, 0);
         y = POINT(end - 1, 1);

@@ -27,6 +27,25 @@ CG_FN cg_wide cg_outflow_size(cg_lane s, int kind, int j)
     return cg_select(WIDE(is_cut, j) == 0.0, size, 0.0);
 }
 
+// Under pressure-driven demand: the junction's own limits where it has them, and otherwise the network's.
+CG_FN cg_wide cg_least_pressure_ft(cg_lane s, int j)
+{
+    cg_wide shared_ft = WIDE_PARAMETER(CG_MIN_PRESSURE_FT);
+    if (JOB(varies_min_pressure_ft) == 0)
+        return shared_ft;
+    return cg_select(WIDE(min_pressure_ft, j) < 0.0, shared_ft, WIDE(min_pressure_ft, j));
+}
+
+CG_FN cg_wide cg_pressure_span_ft(cg_lane s, int j)
+{
+    cg_wide required_ft = WIDE_PARAMETER(CG_REQUIRED_PRESSURE_FT);
+    if (JOB(varies_required_pressure_ft) != 0)
+        required_ft = cg_select(WIDE(required_pressure_ft, j) < 0.0, required_ft, WIDE(required_pressure_ft, j));
+    if (JOB(varies_required_pressure_ft) == 0 && JOB(varies_min_pressure_ft) == 0)
+        return required_ft - WIDE_PARAMETER(CG_MIN_PRESSURE_FT);
+    return cg_max(required_ft - cg_least_pressure_ft(s, j), CG_RATIO(1, 100)); // a table's cells may cross them
+}
+
 // x^power, exact and quick for the powers that most models have.
 CG_FN cg_wide cg_common_pow(cg_wide x, cg_wide power)
 {
@@ -58,13 +77,13 @@ CG_FN cg_need cg_add_barrier(cg_need need, cg_wide x, double side)
 CG_FN cg_need cg_outflow_need(cg_lane s, int kind, int j, cg_wide size, double least_span_ft)
 {
     cg_wide q = WIDE(outflow_cfs, OUTFLOW(kind, j));
-    cg_wide base_ft = WIDE_TABLE(elevation_ft, j);
+    cg_wide base_ft = WIDE_VARIED(elevation_ft, j);
     cg_wide span_ft = cg_splat(1.0);
     cg_wide n = cg_splat(kind == CG_FIXED_LEAK ? 2.0 : CG_RATIO(2, 3));
     cg_wide per_cfs = 1.0 / cg_select(size > 0.0, size, 1.0);
     if (kind == CG_CONSUMERS) {
-        base_ft += WIDE_PARAMETER(CG_MIN_PRESSURE_FT);
-        span_ft = cg_max(WIDE_PARAMETER(CG_REQUIRED_PRESSURE_FT) - WIDE_PARAMETER(CG_MIN_PRESSURE_FT), least_span_ft);
+        base_ft += cg_least_pressure_ft(s, j);
+        span_ft = cg_max(cg_pressure_span_ft(s, j), least_span_ft);
         n = 1.0 / WIDE_PARAMETER(CG_PRESSURE_EXPONENT);
     } else if (kind == CG_EMITTER) {
         // As k |q|^n, because EPANET bounds k from below.
@@ -82,8 +101,15 @@ CG_FN cg_need cg_outflow_need(cg_lane s, int kind, int j, cg_wide size, double l
         need.gradient = floored.gradient;
     }
     need.head_ft = secant * q;
-    if (kind != CG_EMITTER || NET(emitter_backflow) == 0)
-        need = cg_add_barrier(need, q, -1.0);
+    if (kind != CG_EMITTER || NET(emitter_backflow) == 0 || JOB(varies_backflow) != 0) {
+        cg_need barred = cg_add_barrier(need, q, -1.0);
+        if (kind == CG_EMITTER && JOB(varies_backflow) != 0) {
+            cg_mask is_free = WIDE_PARAMETER(CG_EMITTER_BACKFLOW) != 0.0;
+            barred.head_ft = cg_select(is_free, need.head_ft, barred.head_ft);
+            barred.gradient = cg_select(is_free, need.gradient, barred.gradient);
+        }
+        need = barred;
+    }
     if (kind == CG_CONSUMERS)
         need = cg_add_barrier(need, q - size, 1.0);
     need.head_ft += base_ft;
@@ -141,12 +167,11 @@ CG_FN cg_movement cg_update_outflows(cg_lane s, int j, cg_wide damping, cg_lanes
 // How far the junction's demand and leakage are from their exact laws at its head.
 CG_FN cg_wide cg_outflow_error_cfs(cg_lane s, int j)
 {
-    cg_wide pressure_ft = WIDE(head_ft, j) - WIDE_TABLE(elevation_ft, j);
+    cg_wide pressure_ft = WIDE(head_ft, j) - WIDE_VARIED(elevation_ft, j);
     cg_wide error_cfs = cg_splat(0.0);
     cg_wide required_cfs = cg_outflow_size(s, CG_CONSUMERS, j);
     if (cg_any_set(required_cfs > 0.0)) {
-        cg_wide least_ft = WIDE_PARAMETER(CG_MIN_PRESSURE_FT);
-        cg_wide share = (pressure_ft - least_ft) / (WIDE_PARAMETER(CG_REQUIRED_PRESSURE_FT) - least_ft);
+        cg_wide share = (pressure_ft - cg_least_pressure_ft(s, j)) / cg_pressure_span_ft(s, j);
         cg_wide exact = cg_common_pow(cg_clamp(share, 0.0, 1.0), WIDE_PARAMETER(CG_PRESSURE_EXPONENT));
         cg_wide miss_cfs = cg_select(share > 0.0, exact, 0.0) * required_cfs - WIDE(outflow_cfs, j);
         error_cfs = cg_select(required_cfs > 0.0, cg_abs(miss_cfs), 0.0);

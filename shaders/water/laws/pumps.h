@@ -16,9 +16,9 @@ CG_FN cg_line cg_constant_power_line(double lift_ft_cfs, double flow_cfs)
 // h = -w^2 a + b w^(2-c) q |q|^(c-1) at speed w.
 CG_FN cg_line cg_power_law_line(cg_lane s, int pump, double speed, double flow_cfs)
 {
-    double shutoff_ft = speed * speed * TABLE(pump_shutoff_ft, pump);
-    double c = TABLE(pump_exponent, pump);
-    double secant = TABLE(pump_resistance, pump) * speed;
+    double shutoff_ft = speed * speed * PUMP(pump_shutoff_ft, pump);
+    double c = PUMP(pump_exponent, pump);
+    double secant = PUMP(pump_resistance, pump) * speed;
     if (cg_abs(c - 1.0) < CG_TINY)
         return cg_tangent(flow_cfs, secant * flow_cfs - shutoff_ft, secant);
     secant *= cg_pow(cg_max(cg_abs(flow_cfs) / speed, 1.0 / CG_HUGE), c - 1.0);
@@ -34,11 +34,11 @@ CG_FN cg_line cg_pump_line(cg_lane s, int k)
     double flow_cfs = STATE(flow_cfs, k);
     if (cg_state_of(s, k) <= CG_CLOSED || speed <= 0.0)
         return cg_line_of(CG_SHUT, 0.0);
-    if (TABLE(pump_law, pump) == CG_PUMP_CONSTANT_POWER)
+    if (cg_pump_law(s, pump) == CG_PUMP_CONSTANT_POWER)
         return cg_constant_power_line(CG_FT_CFS_PER_HP * TABLE(pump_power_hp, pump) * speed * speed * speed, flow_cfs);
-    if (TABLE(pump_law, pump) == CG_PUMP_POWER_LAW)
+    if (cg_pump_law(s, pump) == CG_PUMP_POWER_LAW)
         return cg_power_law_line(s, pump, speed, flow_cfs);
-    cg_curve_piece segment = cg_head_segment(s, TABLE(device_curve, pump), cg_abs(flow_cfs) / speed);
+    cg_curve_piece segment = cg_head_segment(s, cg_device_curve(s, pump), cg_abs(flow_cfs) / speed);
     double gradient = -segment.slope * speed;
     return cg_tangent(flow_cfs, gradient * flow_cfs - speed * speed * segment.intercept_ft, gradient);
 }
@@ -68,7 +68,8 @@ CG_FN void cg_meter_pump(cg_lane s, int pump)
     }
     STATE(pump_kw, pump) = kw;
     STATE(pump_efficiency, pump) = efficiency;
-    STATE(pump_price, pump) = TABLE(pump_tariff, pump) * STATE(factor, TABLE(pump_tariff_pattern, pump));
+    double tariff = TABLE(pump_has_tariff, pump) != 0 ? TABLE(pump_tariff, pump) : STATE(parameter, CG_ENERGY_PRICE);
+    STATE(pump_price, pump) = tariff * STATE(factor, TABLE(pump_tariff_pattern, pump));
 }
 
 #endif

@@ -22,8 +22,8 @@ CG_FN double cg_pcv_share(cg_lane s, int curve, double percent, double full)
 {
     if (curve == CG_NONE)
         return percent / 100.0;
-    int first = TABLE(point_first, curve);
-    int last = TABLE(point_first, curve + 1) - 1;
+    int first = cg_first_point(s, curve);
+    int last = cg_last_point(s, curve);
     if (percent < POINT(first, 0))
         return percent / POINT(first, 0) * POINT(first, 1) / 100.0;
     if (percent > POINT(last, 0))
@@ -38,7 +38,7 @@ CG_FN double cg_pcv_minor(cg_lane s, int k, double percent, bool is_corrected)
         return LINK(minor, k);
     if (percent <= 0.0)
         return CG_STIFF;
-    double share = cg_pcv_share(s, TABLE(device_curve, k - NET(pipe_slots)), percent, is_corrected ? 100.0 : 1.0);
+    double share = cg_pcv_share(s, cg_device_curve(s, k - NET(pipe_slots)), percent, is_corrected ? 100.0 : 1.0);
     share = cg_clamp(share, CG_TINY, 1.0);
     return cg_min(LINK(minor, k) / (share * share), CG_STIFF);
 }
@@ -72,7 +72,7 @@ CG_FN cg_line cg_gpv_line(cg_lane s, int k)
         return cg_line_of(CG_SHUT, 0.0);
     double flow_cfs = STATE(flow_cfs, k);
     double q = cg_max(cg_abs(flow_cfs), CG_TINY);
-    cg_curve_piece segment = cg_head_segment(s, TABLE(device_curve, k - NET(pipe_slots)), q);
+    cg_curve_piece segment = cg_head_segment(s, cg_device_curve(s, k - NET(pipe_slots)), q);
     double gradient = cg_max(segment.slope, CG_TINY);
     double loss_ft = segment.intercept_ft + gradient * q;
     return cg_tangent(flow_cfs, flow_cfs < 0.0 ? -loss_ft : loss_ft, gradient);
@@ -104,7 +104,7 @@ CG_FN int cg_regulated_node(cg_lane s, int k)
 
 CG_FN double cg_target_head_ft(cg_lane s, int k)
 {
-    return TABLE(elevation_ft, cg_regulated_node(s, k)) + cg_setting_of(s, k);
+    return VARIED(elevation_ft, cg_regulated_node(s, k)) + cg_setting_of(s, k);
 }
 
 CG_FN bool cg_holds_pressure(cg_lane s, int k)

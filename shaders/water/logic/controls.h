@@ -9,6 +9,25 @@ CG_FN bool cg_is_pressure_control(cg_lane s, int c)
     return TABLE(control_trigger, c) <= CG_ABOVE && TABLE(control_node, c) < NET(junction_slots);
 }
 
+// The threshold is a level or a pressure, so it rises with its node.
+CG_FN double cg_control_head_ft(cg_lane s, int c)
+{
+    int node = TABLE(control_node, c);
+    double head_ft = JOB(varies_controls) != 0 ? STATE(control_head_ft, c) : TABLE(control_head_ft, c);
+    return JOB(varies_elevation_ft) != 0 ? head_ft + (STATE(elevation_ft, node) - TABLE(elevation_ft, node)) : head_ft;
+}
+
+CG_FN int cg_control_time_s(cg_lane s, int c)
+{
+    return JOB(varies_controls) != 0 ? cg_int(STATE(control_time_s, c)) : TABLE(control_time_s, c);
+}
+
+// 1 if it is enabled, 0 if the file says DISABLED, or CG_CONTROL_WITHDRAWN.
+CG_FN int cg_control_standing(cg_lane s, int c)
+{
+    return JOB(varies_controls) != 0 ? cg_int(STATE(control_enabled, c)) : TABLE(control_enabled, c);
+}
+
 CG_FN int cg_clock_s(cg_lane s, int time_s)
 {
     return (time_s + NET(start_clock_s)) % CG_SECONDS_PER_DAY;
@@ -16,7 +35,7 @@ CG_FN int cg_clock_s(cg_lane s, int time_s)
 
 CG_FN bool cg_head_meets_control(cg_lane s, int c)
 {
-    double excess_ft = STATE(head_ft, TABLE(control_node, c)) - TABLE(control_head_ft, c);
+    double excess_ft = STATE(head_ft, TABLE(control_node, c)) - cg_control_head_ft(s, c);
     return (TABLE(control_trigger, c) == CG_BELOW ? excess_ft : -excess_ft) <= NET(head_tolerance_ft);
 }
 
@@ -32,12 +51,12 @@ CG_FN bool cg_control_fires(cg_lane s, int c)
 {
     int trigger = TABLE(control_trigger, c);
     if (trigger >= CG_AT_TIME)
-        return TABLE(control_time_s, c) == (trigger == CG_AT_TIME ? OWN(time_s) : cg_clock_s(s, OWN(time_s)));
+        return cg_control_time_s(s, c) == (trigger == CG_AT_TIME ? OWN(time_s) : cg_clock_s(s, OWN(time_s)));
     if (JOB(is_corrected) != 0 && cg_is_false_at_reservoir(s, c))
         return false;
     int tank = TABLE(control_node, c) - NET(junction_slots);
     double volume_ft3 = cg_tank_volume_ft3(s, tank, STATE(head_ft, TABLE(control_node, c)));
-    double threshold_ft3 = cg_tank_volume_ft3(s, tank, TABLE(control_head_ft, c));
+    double threshold_ft3 = cg_tank_volume_ft3(s, tank, cg_control_head_ft(s, c));
     double margin_ft3 = cg_abs(STATE(inflow_cfs, tank));
     return trigger == CG_BELOW ? volume_ft3 <= threshold_ft3 + margin_ft3 : volume_ft3 >= threshold_ft3 - margin_ft3;
 }
@@ -77,7 +96,7 @@ CG_FN int cg_apply_controls(cg_lane s, int group)
     if (cg_is_held(s, k))
         return 0;
     CG_EACH_CONTROL (c, group) {
-        if (TABLE(control_enabled, c) == 0 || cg_is_pressure_control(s, c) || !cg_control_fires(s, c))
+        if (cg_control_standing(s, c) <= 0 || cg_is_pressure_control(s, c) || !cg_control_fires(s, c))
             continue;
         bool matters = cg_control_matters(s, c, k);
         int effect = cg_apply_control(s, c, k);
@@ -107,10 +126,10 @@ CG_FN int cg_apply_pressure_controls(cg_lane s, int group)
         if (!cg_is_pressure_control(s, c) || !cg_pressure_control_acts(s, c, k))
             continue;
         if (TABLE(link_type, k) == CG_GPV && JOB(is_corrected) == 0) {
-            bool would_switch = cg_control_matters(s, c, k) && TABLE(control_enabled, c) != 0;
+            bool would_switch = cg_control_matters(s, c, k) && cg_control_standing(s, c) > 0;
             found |= would_switch ? cg_note_quirk(s, CG_QUIRK_GPV_CONTROL, k) : 0;
-        } else if (TABLE(control_enabled, c) == 0) {
-            found |= CG_DEPARTED_DISABLED_CONTROL;
+        } else if (cg_control_standing(s, c) <= 0) {
+            found |= cg_control_standing(s, c) == CG_CONTROL_WITHDRAWN ? 0 : CG_DEPARTED_DISABLED_CONTROL;
         } else if (!cg_control_matters(s, c, k) && (cg_is_lenient(s) || TABLE(link_type, k) == CG_GPV)) {
             // A tank has shut the link. EPANET opens it again after every check, and never settles.
             found |= TABLE(link_type, k) == CG_GPV ? 0 : CG_DEPARTED_SHUT_AT_TANK;
@@ -126,16 +145,16 @@ CG_FN int cg_seconds_to_control(cg_lane s, int c)
 {
     int trigger = TABLE(control_trigger, c);
     if (trigger == CG_AT_TIME)
-        return TABLE(control_time_s, c) - OWN(time_s);
+        return cg_control_time_s(s, c) - OWN(time_s);
     if (trigger == CG_AT_CLOCK)
-        return (TABLE(control_time_s, c) + CG_SECONDS_PER_DAY - cg_clock_s(s, OWN(time_s))) % CG_SECONDS_PER_DAY;
+        return (cg_control_time_s(s, c) + CG_SECONDS_PER_DAY - cg_clock_s(s, OWN(time_s))) % CG_SECONDS_PER_DAY;
     int tank = TABLE(control_node, c) - NET(junction_slots);
     if (tank < 0 || !cg_tank_moves(s, tank))
         return 0;
-    double rise_ft = TABLE(control_head_ft, c) - STATE(head_ft, TABLE(control_node, c));
+    double rise_ft = cg_control_head_ft(s, c) - STATE(head_ft, TABLE(control_node, c));
     double inflow_cfs = STATE(inflow_cfs, tank);
     if (trigger == CG_ABOVE ? rise_ft > 0.0 && inflow_cfs > 0.0 : rise_ft < 0.0 && inflow_cfs < 0.0)
-        return cg_seconds_to_volume(s, tank, cg_tank_volume_ft3(s, tank, TABLE(control_head_ft, c)));
+        return cg_seconds_to_volume(s, tank, cg_tank_volume_ft3(s, tank, cg_control_head_ft(s, c)));
     return 0;
 }
 
@@ -151,7 +170,7 @@ CG_FN int cg_step_to_controls(cg_lane s, int group, int step_s)
     if (cg_is_held(s, k))
         return step_s;
     CG_EACH_CONTROL (c, group) {
-        if (TABLE(control_enabled, c) != 0 &&
+        if (cg_control_standing(s, c) > 0 &&
             (cg_state_of(s, k) != TABLE(control_state, c) || cg_setting_of(s, k) != TABLE(control_setting, c)))
             step_s = cg_sooner_s(step_s, cg_seconds_to_control(s, c));
     }

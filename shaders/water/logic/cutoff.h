@@ -109,7 +109,7 @@ CG_FN bool cg_is_source(cg_lane s, int j)
     if (STATE(demand_cfs, j) >= 0.0 || cg_is_cut(s, j))
         return false;
     return !HAS(CG_TRUSTS_CLOSURES | CG_IS_CAUTIOUS) ||
-           cg_abs(STATE(head_ft, j) - TABLE(elevation_ft, j)) < absurd_pressure_ft;
+           cg_abs(STATE(head_ft, j) - VARIED(elevation_ft, j)) < absurd_pressure_ft;
 }
 
 CG_FN int cg_find_parts(cg_lane s, bool mine)

@@ -58,7 +58,7 @@ CG_FN bool cg_runs_left_of_curve(cg_lane s, int pump)
     int k = NET(pipe_slots) + pump;
     double speed = STATE(setting, pump);
     return cg_state_of(s, k) > CG_CLOSED && !cg_is_dead(s, k) &&
-           -cg_head_drop_ft(s, k) > speed * speed * TABLE(pump_shutoff_ft, pump) + NET(head_tolerance_ft);
+           -cg_head_drop_ft(s, k) > speed * speed * PUMP(pump_shutoff_ft, pump) + NET(head_tolerance_ft);
 }
 
 CG_FN void cg_note_instant_quirks(cg_lane s)

@@ -52,12 +52,12 @@ CG_FN double cg_variable_value(cg_lane s, int variable, int element)
     if (variable == CG_NODE_DEMAND)
         return cg_node_demand_cfs(s, element);
     if (variable <= CG_NODE_PRESSURE)
-        return STATE(head_ft, element) - (variable == CG_NODE_HEAD ? 0.0 : TABLE(elevation_ft, element));
+        return STATE(head_ft, element) - (variable == CG_NODE_HEAD ? 0.0 : VARIED(elevation_ft, element));
     int tank = element - NET(junction_slots);
     bool fills = variable == CG_TANK_FILL_TIME;
     if (tank < 0 || !cg_tank_moves(s, tank) || fills != (STATE(inflow_cfs, tank) > 0.0))
         return CG_NO_SETTING;
-    double limit_ft3 = fills ? TABLE(tank_max_ft3, tank) : TABLE(tank_min_ft3, tank);
+    double limit_ft3 = fills ? TANK(tank_max_ft3, tank) : TANK(tank_min_ft3, tank);
     return (limit_ft3 - STATE(volume_ft3, tank)) / STATE(inflow_cfs, tank);
 }
 
@@ -75,8 +75,8 @@ CG_FN bool cg_is_at_stop(cg_lane s, int variable, int element, int relation)
     if (variable == CG_NODE_DEMAND || variable > CG_NODE_PRESSURE || tank < 0 || cg_is_reservoir(s, tank))
         return false;
     if (relation == CG_GREATER)
-        return STATE(head_ft, element) >= TABLE(tank_max_head_ft, tank);
-    return relation == CG_LESS && STATE(head_ft, element) <= TABLE(tank_min_head_ft, tank);
+        return STATE(head_ft, element) >= TANK(tank_max_head_ft, tank);
+    return relation == CG_LESS && STATE(head_ft, element) <= TANK(tank_min_head_ft, tank);
 }
 
 CG_FN int cg_judge_premise(cg_lane s, int p, int step_s)

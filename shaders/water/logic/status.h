@@ -125,7 +125,7 @@ CG_FN int cg_own_state(cg_lane s, int k, int state, double flow_cfs)
             return flow_cfs < CG_TINY ? CG_CLOSED_FOR_TANK : CG_OPEN;
         int pump = k - NET(pipe_slots);
         double shutoff_ft =
-            setting * setting * (cg_is_lenient(s) ? TABLE(pump_zero_flow_ft, pump) : TABLE(pump_shutoff_ft, pump));
+            setting * setting * (cg_is_lenient(s) ? PUMP(pump_zero_flow_ft, pump) : PUMP(pump_shutoff_ft, pump));
         return -drop_ft > shutoff_ft + NET(head_tolerance_ft) ? CG_CLOSED_FOR_HEAD : CG_OPEN;
     }
     if (state > CG_CLOSED && cg_is_passive_pbv(s, k))

@@ -23,12 +23,6 @@ CG_FN double cg_edited(int operation, double value, double operand)
     return CG_EDITED(operation, value, operand);
 }
 
-// The first solution of a run that is not resumed, which must start as the edited file would.
-CG_FN bool cg_is_fresh(cg_lane s)
-{
-    return OWN(instant) == 0 && !HAS(CG_IS_RESUMED | CG_IS_WARM);
-}
-
 CG_FN int cg_outflow_of_edit(int kind)
 {
     return kind == CG_EDIT_EMITTER ? CG_EMITTER : kind == CG_EDIT_FIXED_LEAK ? CG_FIXED_LEAK : CG_GROWING_LEAK;
@@ -39,7 +33,7 @@ CG_FN void cg_edit_outflow(cg_lane s, int kind, int j, int operation, double ope
 {
     double before = STATE(outflow_size, OUTFLOW(kind, j));
     double size = cg_max(cg_edited(operation, before, operand), 0.0);
-    double pressure_ft = STATE(head_ft, j) - TABLE(elevation_ft, j);
+    double pressure_ft = STATE(head_ft, j) - VARIED(elevation_ft, j);
     if (kind != CG_EMITTER && size < before * CG_TINY * CG_TINY)
         size = 0.0; // what rounding leaves when a pipe's share is taken away
     CHANGE(outflow_size, OUTFLOW(kind, j), size);
@@ -65,42 +59,57 @@ CG_FN void cg_edit_head(cg_lane s, int node, int operation, double operand)
         STATE(base_head_ft, tank) = cg_edited(operation, STATE(base_head_ft, tank), operand);
         return;
     }
-    double datum_ft = operation == CG_SCALE ? TABLE(elevation_ft, node) : 0.0;
+    double datum_ft = operation == CG_SCALE ? VARIED(elevation_ft, node) : 0.0;
     double head_ft = datum_ft + cg_edited(operation, STATE(head_ft, node) - datum_ft, operand);
-    STATE(head_ft, node) = cg_clamp(head_ft, TABLE(tank_min_head_ft, tank), TABLE(tank_max_head_ft, tank));
+    if (operation == CG_SET)
+        head_ft += VARIED(elevation_ft, node) - TABLE(elevation_ft, node);
+    STATE(head_ft, node) = cg_clamp(head_ft, TANK(tank_min_head_ft, tank), TANK(tank_max_head_ft, tank));
     STATE(volume_ft3, tank) = cg_tank_volume_ft3(s, tank, STATE(head_ft, node));
-}
-
-// A link whose size or status is edited before the first solution starts with the flow that the file would give it.
-CG_FN void cg_restart_flow(cg_lane s, int k)
-{
-    if (cg_is_fresh(s))
-        STATE(flow_cfs, k) = cg_starting_flow_cfs(s, k);
-}
-
-// What follows from the plain values of a link.
-CG_FN void cg_refit_link(cg_lane s, int k)
-{
-    double diameter_ft = LINK(diameter_ft, k);
-    CHANGE(minor, k, cg_minor_factor(LINK(minor_loss, k), diameter_ft));
-    if (k < NET(pipe_slots)) {
-        cg_real resistance = cg_pipe_resistance(NET(headloss), cg_uniform(LINK(length_ft, k)), cg_uniform(diameter_ft),
-                                                cg_uniform(LINK(roughness, k)));
-        CHANGE(resistance, k, cg_my_value(s, resistance));
-    }
-    cg_restart_flow(s, k);
 }
 
 #define CG_IS_KIND(X, number, code, name) || kind == (number)
 #define CG_EDIT_VALUE(X, number, code, name) \
     if (kind == (number))                    \
-        CHANGE(name, i, cg_edited(operation, STATE(name, i), operand));
+        place = PLACE_OF(name) + i;
 
-CG_FN void cg_edit_plain_value(cg_lane s, int kind, int i, int operation, double operand)
+CG_FN int cg_edit_plain_value(cg_lane s, int kind, int i, int operation, double operand, bool is_in_state)
 {
+    int place = CG_NONE;
     CG_PLAIN_VALUES(CG_EDIT_VALUE, _)
+    if (place == CG_NONE)
+        return 0;
+    double before = BLOCK(place);
+    cg_change_sparse(s, place, cg_edited(operation, before, operand));
+    bool comes_back = kind == CG_EDIT_DIAMETER && before == CG_ABSENT_FT && BLOCK(place) > CG_ABSENT_FT;
+    if (comes_back) {
+        cg_impose(s, i, CG_OPEN, CG_NO_SETTING, CG_BY_SCENARIO, 0);
+        cg_set_code_bit(s, i, CG_HELD, false);
+    }
     if (false CG_LINK_VALUES(CG_IS_KIND, _))
         cg_refit_link(s, i);
+    else if (kind == CG_EDIT_LEAK_OPENING)
+        cg_edit_outflow(s, CG_FIXED_LEAK, i, CG_ADD, (BLOCK(place) - before) * CG_ROOT_2G);
+    else if (kind == CG_EDIT_ELEVATION && i >= NET(junction_slots))
+        cg_reshape_tank(s, kind, i, BLOCK(place) - before, is_in_state);
+    return comes_back ? CG_CHANGED : 0;
+}
+
+CG_FN void cg_edit_shape(cg_lane s, int e, double operand)
+{
+    int kind = INPUT(edit_kind, e);
+    int i = INPUT(edit_index, e);
+    if (CG_EDITS_TANK_SIZE(kind)) {
+        cg_reshape_tank(s, kind, i, operand, false);
+    } else if (kind == CG_EDIT_CURVE) {
+        STATE(curve_at, i) = INPUT(edit_factor, e) / 2.0;
+        STATE(curve_length, i) = INPUT(edit_offset, e);
+    } else if (kind == CG_EDIT_LINK_CURVE) {
+        STATE(device_curve, i - NET(pipe_slots)) = operand;
+    } else {
+        BLOCK(i + (kind == CG_EDIT_CONTROL_HEAD   ? PLACE_OF(control_head_ft)
+                   : kind == CG_EDIT_CONTROL_TIME ? PLACE_OF(control_time_s)
+                                                  : PLACE_OF(control_enabled))) = operand;
+    }
 }
 
 // As a line of [STATUS] would. A check valve stays closed only while it is held.
@@ -167,8 +176,11 @@ CG_FN int cg_apply_edit(cg_lane s, int e, double operand, bool is_past)
         STATE(speed_pattern, i - NET(pipe_slots)) = operand;
     else if (kind == CG_EDIT_WATCH && JOB(watches_links) != 0)
         CHANGE(link_watch, i, operand);
-    else
-        cg_edit_plain_value(s, kind, i, operation, operand);
+    else if (CG_EDITS_SHAPE(kind))
+        cg_edit_shape(s, e, operand);
+    else if (!switches)
+        return cg_edit_plain_value(s, kind, i, operation, operand,
+                                   HAS(CG_IS_RESUMED) && INPUT(edit_time_s, e) != CG_AT_ADVANCE);
     if (switches)
         cg_restart_flow(s, i);
     return switches ? CG_CHANGED : 0;
@@ -219,6 +231,7 @@ CG_FN void cg_apply_edits(cg_lane s, bool mine)
         }
         cg_barrier(); // before the scenario's own edits build on the shared ones
     }
+    cg_follow_curves(s, mine);
     cg_gather_changes(s, found, CG_SWITCHED | CG_SWITCHED_BY_HAND);
     next_s = cg_int(cg_team_min(s, cg_double(next_s)));
     if (mine) {

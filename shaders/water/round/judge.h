@@ -25,7 +25,7 @@ CG_FN double cg_device_head_error_ft(cg_lane s, int k)
 
 CG_FN bool cg_meets_accuracy(cg_lane s)
 {
-    return cg_is_trying(s) && OWN(error) <= NET(accuracy);
+    return cg_is_trying(s) && OWN(error) <= CG_ASKED_ACCURACY;
 }
 
 // For lanes that meet ACCURACY: positive where HEADERROR, or the law of a demand or a leak, is not met.
@@ -154,7 +154,7 @@ CG_FN void cg_judge_trial(cg_lane s, bool strays)
         OWN(due_trial) = cg_trials_between_checks(s);
     } else if (is_spent || !(OWN(error) < CG_HUGE)) {
         OWN(phase) = CG_PHASE_SOLVED;
-        OWN(flags) |= OWN(error) <= NET(accuracy) ? 0 : CG_UNBALANCED;
+        OWN(flags) |= OWN(error) <= CG_ASKED_ACCURACY ? 0 : CG_UNBALANCED;
     }
 }
 

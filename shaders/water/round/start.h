@@ -129,7 +129,7 @@ CG_FN void cg_start_consumers(cg_lane s, cg_lanes starting)
         cg_real flow_cfs = LOAD(demand_cfs, j);
         if (JOB(starts_warm) != 0) {
             cg_real kept_cfs = cg_min(cg_max(LOAD(outflow_cfs, OUTFLOW(CG_CONSUMERS, j)), 0.0), flow_cfs);
-            flow_cfs = cg_select(LOAD(head_ft, j) - TABLE(elevation_ft, j) < short_ft, kept_cfs, flow_cfs);
+            flow_cfs = cg_select(LOAD(head_ft, j) - LOAD_VARIED(elevation_ft, j) < short_ft, kept_cfs, flow_cfs);
         }
         PUT(outflow_cfs, OUTFLOW(CG_CONSUMERS, j), flow_cfs, starting);
     }
@@ -167,6 +167,7 @@ CG_FN void cg_start_instants(cg_lane s)
     {
         cg_apply_patterns_and_controls(s);
     }
+    cg_close_absent_pipes(s);
     cg_real positive_quanta = cg_uniform(0.0);
     if (!CG_IS_SPREAD || NET(reads_system_demand) != 0) {
         positive_quanta = cg_set_demands(s, CG_LANES_WHERE(OWN(phase) == CG_PHASE_START && HAS(CG_NEEDS_DEMANDS)));

@@ -126,11 +126,11 @@ CG_FN void cg_measure_trial(cg_lane s, cg_movement moved)
     if (!mine)
         return;
     OWN(flags) |= found;
-    OWN(error) = flow_cfs > NET(accuracy) ? change_cfs / flow_cfs : change_cfs;
+    OWN(error) = flow_cfs > CG_ASKED_ACCURACY ? change_cfs / flow_cfs : change_cfs;
     // In a network at rest the flows are trickles, and rounding alone keeps their relative change above ACCURACY.
     const int ample_trials = 100;
     if (HAS(CG_IS_CAUTIOUS) && OWN(trial) >= ample_trials && change_cfs <= NET(flow_tolerance_cfs))
-        OWN(error) = cg_min(OWN(error), NET(accuracy));
+        OWN(error) = cg_min(OWN(error), CG_ASKED_ACCURACY);
     OWN(trial)++;
     OWN(total_trials)++;
 }

@@ -25,7 +25,7 @@ typedef struct cg_scenario_column {
 #define OWNER(of) \
     ((of) == CG_OF_NETWORK ? OF_NETWORK : !((of)&CG_OF_ANY_LINK) ? OF_NODE : (of)&CG_OF_ANY_NODE ? OF_EITHER : OF_LINK)
 #define ROLE(traits) \
-    ((traits) & (CG_IS_SERIES | CG_IS_NODE) ? PATTERN_ID : (traits)&CG_IS_YES_OR_NO ? YES_OR_NO : VALUE)
+    ((traits) & (CG_IS_SERIES | CG_IS_NODE | CG_IS_CURVE) ? PATTERN_ID : (traits)&CG_IS_YES_OR_NO ? YES_OR_NO : VALUE)
 #define PROPERTY(id, name, of, traits, quantity, ...)              \
     {name, NULL, ROLE(traits), OWNER(of), CG_QUANTITY_##quantity}, \
         {(traits)&CG_SCALES ? name "_scale" : NULL, NULL, VALUE, OWNER(of), CG_QUANTITY_NUMBER},
@@ -84,7 +84,8 @@ static bool is_path(const char *text)
     char kind[16];
     const size_t length = strcspn(text, ".");
     snprintf(kind, sizeof kind, "%.*s", (int)length, text);
-    return text[length] && text[length + 1] && cg_is_word_among(kind, "nodes links tags categories all patterns");
+    return text[length] && text[length + 1] &&
+           cg_is_word_among(kind, "nodes links tags categories all patterns controls");
 }
 
 // It has something to change: a path, a field of the network, or an element with a field of its own.

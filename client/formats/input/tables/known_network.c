@@ -2,6 +2,7 @@
 
 #include "client/cli/json.h"
 #include "client/cli/output/summary.h"
+#include "client/formats/input/scenarios/scenario_file.h"
 #include "client/formats/study/results.h"
 #include "water/model/units.h"
 
@@ -10,11 +11,17 @@
 #include <string.h>
 #include <strings.h>
 
-cg_status cg_known_network_load(cg_known_network *network, cg_client *client, const cg_input *input)
+cg_status cg_known_network_load(cg_known_network *network, cg_client *client, const cg_input *input,
+                                const cJSON *scenario)
 {
     client->blamed_path = input->path;
-    cg_write_file(cg_client_begin_request(client, "network.load"), "inp", input->bytes, input->size_bytes);
-    CG_TRY(cg_client_load(client, &network->reply));
+    cg_writer *params = cg_client_begin_request(client, "network.load");
+    cg_write_file(params, "inp", input->bytes, input->size_bytes);
+    cg_scenario_write(params, scenario); // which may add and remove elements
+    if (cg_client_load(client, &network->reply) != CG_OK) {
+        cg_scenario_option_blame(client);
+        return client->err.status;
+    }
     client->blamed_path = NULL;
     network->description = network->reply.json;
     return CG_OK;

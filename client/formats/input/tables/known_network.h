@@ -13,7 +13,8 @@ typedef struct cg_known_network {
 } cg_known_network;
 
 // Has the daemon describe the network's file.
-cg_status cg_known_network_load(cg_known_network *network, cg_client *client, const cg_input *input);
+cg_status cg_known_network_load(cg_known_network *network, cg_client *client, const cg_input *input,
+                                const cJSON *scenario);
 void cg_known_network_release(cg_known_network *network);
 
 // The ID as the network spells it, or NULL. Failing an exact match, one ID in another letter case will do, and so

@@ -78,7 +78,7 @@ class Network(Model):
 
     def __init__(self, source: Any, *, client: Client | None = None) -> None:
         self.source = Source.read(source)
-        include = ["topology", "values"] if self.source.is_wntr else None
+        include = ["topology", "values", "curves", "controls"] if self.source.is_wntr else None
         super().__init__("network.load", {"inp": self.source.inp, "include": include}, client)
         self._units = Units(self.description)
         if self.source.is_wntr:
@@ -101,9 +101,44 @@ class Network(Model):
         """The type, ends, values and tag of each link."""
         return self._elements("links")
 
-    def _elements(self, space: str) -> pd.DataFrame:
-        described = self._send("network.load", {"include": ["topology", "coordinates", "values"]})
+    @property
+    def patterns(self) -> pd.DataFrame:
+        """A column of factors for each pattern, and a row for each period. A shorter pattern ends in NaN."""
+        factors = {name: pd.Series(values) for name, values in self._describe("patterns")["patterns"].items()}
+        return pd.DataFrame(factors).rename_axis(index="period", columns="name")
+
+    @property
+    def curves(self) -> pd.DataFrame:
+        """A row for each point of each curve, with what the curve is used for."""
+        rows = [
+            (name, curve["use"], x, y)
+            for name, curve in self._describe("curves")["curves"].items()
+            for x, y in np.multiply(curve["points"], self._units.curve_factors(name))
+        ]
+        return pd.DataFrame(rows, columns=["name", "use", "x", "y"]).set_index("name")
+
+    @property
+    def controls(self) -> pd.DataFrame:
+        """The simple controls, by the position that a scenario's `controls` takes. A `level` may be a pressure."""
+        columns = ["position", "link", "status", "setting", "trigger", "node", "level", "time", "enabled", "line"]
+        table = pd.DataFrame(self._describe("controls")["controls"], columns=columns).set_index("position")
+        table["setting"] = self._units.from_daemon("setting", table["setting"].to_numpy(float), list(table["link"]))
+        table["level"] *= [self._units.control_factor(str(position)) for position in table.index]
+        return table
+
+    def description_with(self, scenario: Any) -> Json:
+        """The `description`, with the elements that a scenario adds and without those that it removes."""
+        if not isinstance(scenario, Mapping) or not (scenario.get("add") or scenario.get("remove")):
+            return self.description
+        return self._describe("ids", scenario=self._units.to_daemon({"scenario": scenario})["scenario"])
+
+    def _describe(self, *parts: str, scenario: Json | None = None) -> Json:
+        described = self._send("network.load", {"include": list(parts), "scenario": scenario})
         self.client.release_later(described["handle"])
+        return described
+
+    def _elements(self, space: str) -> pd.DataFrame:
+        described = self._describe("topology", "coordinates", "values", "curves")
         ids, node_ids = described[space]["id"], np.array(described["nodes"]["id"], object)
         columns = {
             name: node_ids[values] if name in ("from", "to") else self._units.from_daemon(name, values, ids)
@@ -127,6 +162,7 @@ class Network(Model):
             if params.get(key) not in (None, "peak"):
                 params[key] = to_seconds(params[key])
                 self.source.traits.check_time(params[key])
+        params = self.source.traits.added_to(params)
         raw = self._send(method, self._units.for_params(params).to_daemon(params), progress)
         warn_of_doubts(raw)
         return raw
@@ -180,17 +216,17 @@ class Network(Model):
 
         `out` is shaped like `Batch.arrays`, and has arrays from `cgd.empty` for the results to go to.
         """
-        rows = Scenarios.read(scenarios)
+        rows, description = Scenarios.read(scenarios), self.description_with(params.get("scenario"))
         targets = {} if out is None else read_out(out)
         if targets:
             fields = [name for arrays in targets.values() for name in arrays] if fields is None else fields
             params["out"] = out_param(targets, is_in_place=not self.source.is_wntr)
         selection = _selection(nodes, links, fields, times) | dict(report or {})
         if isinstance(selection.get("weights"), Mapping):
-            selection["weights"] = weights_to_daemon(selection, self.description, self._units)
+            selection["weights"] = weights_to_daemon(selection, description, self._units)
         params |= {"duration": duration, "report": selection, "start_state": start_state, "stream": True}
         raw = self._call("network.batch", params | rows.params(), progress)
-        batch = defer_batch(raw, rows.index, self.description, self._units.for_result(raw))
+        batch = defer_batch(raw, rows.index, description, self._units.for_result(raw))
         if targets:
             adopt_filled(raw, targets)
             fill_the_rest(batch.arrays, targets)
@@ -208,6 +244,7 @@ class Network(Model):
     ) -> Simulation:
         """Keeps `count` scenarios in the daemon, to be stepped. Each step returns the selected values at its end."""
         selection = _selection(nodes, links, fields, None) | dict(report or {})
+        params = self.source.traits.added_to(params)
         return Simulation(self, self._units.for_params(params), params | {"count": count, "report": selection})
 
     def edit(self, scenario: Mapping[str, Any] | None = None) -> bytes:

@@ -13,7 +13,7 @@ from .wire import Array, Json
 
 ScenarioSource = pd.DataFrame | Mapping[str, Any] | Iterable[Mapping[str, Any]]
 
-_ID_COLUMNS = ("node", "link", "trace_node", "pattern", "schedule", "source_pattern")
+_ID_COLUMNS = ("node", "link", "trace_node", "curve", "pattern", "schedule", "source_pattern")
 
 
 def _id_text(cell: Any) -> Any:
@@ -31,7 +31,7 @@ def _cells(name: str, values: Any) -> Array:
             raise InputError(f"the rows of column {name!r} differ in length")
         array = np.array([list(row) for row in array], object)
     field = name.rpartition(".")[2]
-    holds_ids = field in _ID_COLUMNS[:3] or (field in _ID_COLUMNS and array.ndim == 1)
+    holds_ids = field in _ID_COLUMNS[:4] or (field in _ID_COLUMNS and array.ndim == 1)
     if array.dtype.kind in "iuf" and not holds_ids:
         return array
     cells: Array = np.where(pd.isna(array), np.array(None), array.astype(object))

@@ -77,6 +77,14 @@ class Units:
         units.names = self.names | raw.get("units", {})
         return units
 
+    def curve_factors(self, curve: str) -> tuple[float, float]:
+        """The same for the x and the y of a curve."""
+        return 1, 1
+
+    def control_factor(self, position: str) -> float:
+        """The same for a control's level, which at a junction is a pressure."""
+        return 1
+
     def to_daemon(self, params: Json) -> Json:
         return params
 
@@ -109,6 +117,7 @@ class SiUnits(Units):
         of_quantity = {quantity: self.convert(unit)[0] for quantity, unit in units.items()} | {
             "roughness": length / 1000 if options["headloss"] == "D-W" else 1,
             "emitter": emitter_in_si(flow, units["head"] == "ft", emitter_exponent, specific_gravity),
+            "area": length**2,
             "bulk_rate": bulk,
             "wall_rate": wall or length / DAY_S,
         }
@@ -122,6 +131,14 @@ class SiUnits(Units):
             "mass_consumed": concentration / 1000,
             "area": length**2,
             "reaction_rate": concentration / DAY_S,
+        }
+        self._watts = 745.699872 if units["head"] == "ft" else 1000
+        self._curve_uses = {name: curve["use"] for name, curve in description.get("curves", {}).items()}
+        self._curve_factors = {"volume": (length, length**3), "efficiency": (flow, 1.0), "valve": (1.0, 1.0)}
+        tanks = {name for name, kind in zip(*map(description["nodes"].get, ("id", "type")), strict=True) if kind != "junction"}
+        self._control_factors = {
+            str(control["position"]): length if control.get("node") in tanks else pressure
+            for control in description.get("controls", [])
         }
         self._link_ids: list[str] = links["id"]
         self._link_types = dict(zip(links["id"], links["type"], strict=True))
@@ -176,6 +193,13 @@ class SiUnits(Units):
             return self._factors.get(name, 1)
         return np.array([self._by_link_type[name].get(self._link_types.get(link), 1) for link in links], float)
 
+    def curve_factors(self, curve: str) -> tuple[float, float]:
+        """One that the model lacks, or does not use, is head against flow."""
+        return self._curve_factors.get(self._curve_uses.get(curve, ""), (self._factors["flow"], self._factors["head"]))
+
+    def control_factor(self, position: str) -> float:
+        return self._control_factors.get(position, 1)
+
     def to_daemon(self, params: Json) -> Json:
         converted: Json = self._fields(params)
         if params.get("scenario"):
@@ -194,7 +218,7 @@ class SiUnits(Units):
 
     def keeps_column(self, name: str) -> bool:
         field = name.rpartition(".")[2]
-        return field not in self._by_link_type and self.factor(field) == 1
+        return not name.startswith("controls.") and field not in self._by_link_type and self.factor(field) == 1
 
     def _fields(self, fields: Any, links: Sequence[str] = ()) -> Any:
         """An object of named values, or a list of them. Whatever is malformed goes on, for the daemon to name."""
@@ -234,7 +258,40 @@ class SiUnits(Units):
             converted["groups"] = [
                 self._fields(g, self._valves_in(g) if "setting" in g else ()) for g in scenario["groups"]
             ]
+        if isinstance(scenario.get("controls"), Mapping):
+            converted["controls"] = {key: self._control(str(key), c) for key, c in scenario["controls"].items()}
+        if isinstance(scenario.get("add"), Mapping):
+            converted["add"] = {kind: self._additions(kind, items) for kind, items in scenario["add"].items()}
+        if "curves" in scenario:
+            converted["curves"] = self._curves(scenario["curves"])
         return converted
+
+    def _control(self, position: str, change: Any) -> Any:
+        if not isinstance(change, Mapping):
+            return change
+        return {**change, "level": _divide(change.get("level"), self.control_factor(position))}
+
+    def _curves(self, curves: Any) -> Any:
+        if not isinstance(curves, Mapping):
+            return curves
+        return {name: _divide(points, np.array(self.curve_factors(name))) for name, points in curves.items()}
+
+    def _additions(self, kind: str, elements: Any) -> Any:
+        if kind == "curves":
+            return self._curves(elements)
+        if not isinstance(elements, list) or not all(isinstance(element, Mapping) for element in elements):
+            return elements
+        if kind == "tanks" and any(element.get("curve") not in (None, *self._curve_uses) for element in elements):
+            raise InputError("in SI, a new curve is head against flow: add a tank's volume curve to the model")
+        length = self._factors["head"]
+        own = {"power": self._watts, "min_volume": length**3} | ({"diameter": length} if kind == "tanks" else {})
+
+        def factor(name: str, element: Mapping[str, Any]) -> Any:
+            if name == "setting":
+                return self._by_link_type[name].get(element.get("type", ""), 1)
+            return own.get(name) or self.factor(name)
+
+        return [{name: _divide(value, factor(name, item)) for name, value in item.items()} for item in elements]
 
     def _column(self, column: Json, columns: list[Json]) -> Json:
         kind, _, rest = column["name"].partition(".")
@@ -242,6 +299,8 @@ class SiUnits(Units):
         if kind == "patterns":
             return column
         factor = self._setting_factor(column, kind, key, columns) if name == "setting" else self.factor(name)
+        if kind == "controls":
+            factor = self.control_factor(key) if name == "level" else 1
         if name == "source_strength":
             types = next((c for c in columns if c["name"] == column["name"].removesuffix("strength") + "type"), {})
             factor = self._strength_factor(types.get("values", types.get("value")))

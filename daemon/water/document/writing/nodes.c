@@ -1,5 +1,6 @@
 // [JUNCTIONS], [RESERVOIRS], [TANKS], [DEMANDS] and [EMITTERS].
 #include "water/document/writing/writing.h"
+#include "water/model/scalar.h"
 
 // A demand in one field, and its pattern in the next.
 static void write_demand(cg_writing *w, cg_draft_line *line, int field, int index, cg_patterned demand)
@@ -57,6 +58,10 @@ static void write_junction(cg_writing *w, cg_draft_line *line, int j, bool is_li
 {
     const cg_node *old = &w->old->nodes[j], *now = &w->now->nodes[j];
     cg_patterned added = cg_series_of(w, CG_EDIT_EXTRA_DEMAND, CG_NONE, j, now->added_demand_cfs, CG_NONE);
+    if (now->required_pressure_ft >= 0 || now->min_pressure_ft >= 0)
+        cg_draft_refuse(w->draft,
+                        "a file has one pair of pressure limits for all junctions, so it cannot say the %s of '%.100s'",
+                        now->required_pressure_ft >= 0 ? "node_required_pressure" : "node_minimum_pressure", old->id);
     if (cg_differs(old->elevation_ft, now->elevation_ft))
         cg_draft_set_number(w->draft, line, 1, now->elevation_ft * w->old->units.length_per_ft);
     if (!is_listed) {
@@ -112,9 +117,12 @@ static void write_tank(cg_writing *w, cg_draft_line *line, int node)
 
 static void write_emitters(cg_writing *w)
 {
+    const cg_units *units = &w->old->units;
+    const double per_opening = CG_ROOT_2G * units->flow_per_cfs / sqrt(units->emitter_pressure_per_ft);
     cg_keyed_lines lines = {.section = CG_INP_EMITTERS, .space = CG_NODES};
     for (int j = 0; j < w->old->junction_count && cg_draft_goes_on(w->draft); j++) {
-        const double coefficient = w->now->nodes[j].emitter_coefficient;
+        const cg_node *node = &w->now->nodes[j];
+        const double coefficient = node->emitter_coefficient + node->leak_opening_ft2 * per_opening;
         if (cg_differs(w->old->nodes[j].emitter_coefficient, coefficient))
             cg_keyed_set(w, &lines, j, CG_FIELDS(cg_draft_number(w->draft, coefficient)));
     }

@@ -52,6 +52,9 @@ static const char *untimeable_field(const cg_model *model, const cg_edit *edit)
     case CG_EDIT_DEMAND_PATTERN:
     case CG_EDIT_EXTRA_DEMAND:
     case CG_EDIT_HEAD_PATTERN:
+    case CG_EDIT_SOURCE_TYPE:
+    case CG_EDIT_SOURCE_STRENGTH:
+    case CG_EDIT_SOURCE_PATTERN:
     case CG_EDIT_STATUS:
     case CG_EDIT_SETTING:
     case CG_EDIT_HOLD:

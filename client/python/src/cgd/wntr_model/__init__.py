@@ -10,11 +10,13 @@ A result's `raw` is in the model's `inpfile_units`. Its pressures are in kPa if 
 specific gravity, or a required pressure so close to the minimum.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import InputError
+from ..wire import Json
 from .classes import is_a
+from .extras import junction_changes, with_changes
 from .faults import refuse_faults
 from .fields import FileUnits
 from .misreadings import warn_of_misreadings
@@ -37,14 +39,20 @@ class Traits:
     """Those that do not wrap. In the file they reach the model's duration, and would then begin again."""
     reaction_units: tuple[float, ...] = ()
     """The file's units of a bulk and a wall coefficient."""
+    node_changes: dict[str, list[Json]] = field(default_factory=dict)
+    """Its leaks and its junctions' own pressure limits, which every call makes before its own scenario."""
 
     @staticmethod
     def of(model: Any) -> "Traits":
         hydraulic, ending = model.options.hydraulic, tuple(name for name, item in model.patterns() if ends(item))
         units, duration_s = FileUnits(model.options), model.options.time.duration
-        return Traits(
-            hydraulic.emitter_exponent, hydraulic.specific_gravity, duration_s, ending, (units.bulk, units.wall)
-        )
+        reaction_units, changes = (units.bulk, units.wall), junction_changes(model)
+        return Traits(hydraulic.emitter_exponent, hydraulic.specific_gravity, duration_s, ending, reaction_units, changes)
+
+    def added_to(self, params: Json) -> Json:
+        if not self.node_changes:
+            return params
+        return params | {"scenario": with_changes(params.get("scenario"), self.node_changes)}
 
     def check_time(self, time_s: float) -> None:
         if self.ending_patterns and time_s > self.duration_s:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..units import DAY_S
 from .classes import is_a
+from .extras import is_leak_control
 from .fields import FileUnits, label, line, seconds
 
 _STATUSES = ("CLOSED", "OPEN", "ACTIVE")
@@ -33,7 +34,7 @@ def _trigger(condition: Any, units: FileUnits) -> str:
 
 def control_lines(model: Any, units: FileUnits) -> Iterator[str]:
     """Of two controls that act at once the later line wins, so that is the one of higher priority."""
-    simple = [control for _, control in model.controls() if not is_rule(control)]
+    simple = [control for _, control in model.controls() if not (is_rule(control) or is_leak_control(control))]
     for control in sorted(simple, key=lambda control: int(control.priority)):
         (action,) = control.actions()
         yield line("LINK", action.target()[0].name, _command(action, units), _trigger(control.condition, units))
@@ -76,7 +77,7 @@ def _action_lines(word: str, actions: list[Any], units: FileUnits) -> Iterator[s
 
 def rule_lines(model: Any, units: FileUnits) -> Iterator[str]:
     for name, rule in model.controls():
-        if is_rule(rule):
+        if is_rule(rule) and not is_leak_control(rule):
             yield line("RULE", label(rule.name or name))
             yield from _premise_lines("IF", rule.condition, units)
             yield from _action_lines("THEN", rule._then_actions, units)

@@ -1,9 +1,8 @@
 """What a model can hold and an .inp file cannot say. It is refused by name, never dropped.
 
-Nodes: a leak from `add_leak`; under pressure-driven demand, a junction's own pressure limits or exponent; two sources
-at one node.
+Nodes: a leak from a tank; under pressure-driven demand, a junction's own exponent; two sources at one node.
 
-Controls and rules: an action on a node, on a pipe with a check valve, or on anything but a link's status, setting or
+Controls and rules: an action on a node other than a leak at a time, on a pipe with a check valve, or on anything but a link's status, setting or
 speed; a relative or function condition, or one on a value such as velocity that EPANET's rules cannot test; a time that
 repeats, or a time of day that does not; an AND inside an OR; a `Control` that needs a `Rule`.
 
@@ -23,6 +22,7 @@ from ..errors import InputError
 from . import series
 from .classes import is_a
 from .controls import is_rule
+from .extras import is_leak_control
 from .fields import LEAST_PRESSURE_SPAN, FileUnits, is_pressure_driven, leaves_pressure_span
 
 _FAULTS_SHOWN = 10
@@ -45,14 +45,13 @@ def _element_faults(model: Any) -> Iterator[str]:
     for name in [*model.node_name_list, *model.link_name_list, *model.pattern_name_list, *model.curve_name_list]:
         if re.search(r'[\s;]|^["\[]|^\*$', name):
             yield f"the ID {name!r}"
-    for name, node in model.nodes():
+    for name, node in model.tanks():
         if getattr(node, "_leak", False):
-            yield f"the leak at {name} (an emitter can stand in)"
+            yield f"the leak at tank {name}"
     if is_pressure_driven(model.options.hydraulic):
         for name, junction in model.junctions():
-            for option in ("minimum_pressure", "required_pressure", "pressure_exponent"):
-                if getattr(junction, option) not in (None, getattr(model.options.hydraulic, option)):
-                    yield f"junction {name}'s own {option}"
+            if junction.pressure_exponent not in (None, model.options.hydraulic.pressure_exponent):
+                yield f"junction {name}'s own pressure_exponent"
 
 
 def _series_faults(model: Any) -> Iterator[str]:
@@ -119,6 +118,8 @@ def _is_simple(condition: Any) -> bool:
 
 
 def _control_faults(control: Any) -> Iterator[str]:
+    if is_leak_control(control):
+        return
     for action in control.actions():
         target, attribute = action.target()
         if not is_a(target, "Link") or attribute not in ("status", "setting", "base_speed"):
