@@ -4,6 +4,13 @@ SCENARIO_QUANTITIES: dict[str, str] = {
     "demand": "flow",
     "add_demand": "flow",
     "emitter": "emitter",
+    "elevation": "head",
+    "node_required_pressure": "pressure",
+    "node_minimum_pressure": "pressure",
+    "leak_opening": "area",
+    "tank_diameter": "head",
+    "min_level": "head",
+    "max_level": "head",
     "level": "head",
     "head": "head",
     "roughness": "roughness",
@@ -22,6 +29,7 @@ SCENARIO_QUANTITIES: dict[str, str] = {
     "end": "time",
     "minimum_pressure": "pressure",
     "required_pressure": "pressure",
+    "time": "time",
 }
 
 # Each result field's unit, or the member of `units` that names it.
