@@ -81,7 +81,9 @@ const cg_member *cg_derived_member(cg_derived which)
         list_properties(cg_properties_of(CG_OF_CONTROL), control);
         members[which] = (cg_member){.forms = CG_AS_OBJECT, .members = scenario};
     } else if (which == CG_DERIVED_FIELD_NAME) {
-        members[which] = (cg_member){.forms = CG_AS_CHOICE, .choices = list_fields(true, true, "", words[which])};
+        const size_t used = strlen(list_fields(true, true, "", words[which]));
+        (void)snprintf(words[which] + used, MAX_WORDS_BYTES - used, " all");
+        members[which] = (cg_member){.forms = CG_AS_CHOICE, .choices = words[which]};
     } else {
         const bool of_nodes = which == CG_DERIVED_NODE_FIELDS;
         rows[which][0] = (cg_member){"id?", CG_AS_LIST, .each = &cg_any_text};

@@ -158,7 +158,6 @@ class Draws:
             yield "trace", {"quality_type": "trace", "trace_node": name}
             yield "initial_quality", {**chemical, "nodes": {name: {"initial_quality": self.near()}}}
             yield "source", {**chemical, "nodes": {name: {**source, "source_pattern": self.factors()}}}
-            yield "timed source", {**chemical, "nodes": {name: {**source, **self.period(self.step_s)}}}
         for name, _ in self.one(self.pipes):
             own = {"pipe_bulk_coefficient": -self.near(2), "pipe_wall_coefficient": -self.near(0.5)}
             yield "pipe reactions", {**chemical, "links": {name: own}}

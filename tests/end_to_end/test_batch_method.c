@@ -174,7 +174,7 @@ Test(batch_method, a_bad_request_is_refused_with_its_scenario_and_cause)
                                                                      "node 'Mil'; did you mean 'Mill'?"},
         {"\"scenarios\":[{\"links\":{\"Lane\":{\"roughnes\":1}}}]", "did you mean 'roughness'?"},
         {"\"scenarios\":[{\"links\":{\"Lane\":{\"speed\":1}}}]", "'Lane' is a pipe, which takes no speed"},
-        {"\"scenarios\":[{\"links\":{\"Lane\":{\"diameter\":0}}}]", "diameter must be above 0"},
+        {"\"scenarios\":[{\"links\":{\"Lane\":{\"length\":0}}}]", "length must be above 0"},
         {"\"scenarios\":[{\"links\":{\"Lane\":{\"status\":\"active\"}}}]", "cannot be active"},
         {"\"scenarios\":[{\"links\":{\"Lane\":{\"status\":0,\"start\":9,\"end\":9}}}]", "must come after start"},
         {"\"scenarios\":[{\"nodes\":{\"Tower\":{\"level\":11}}}]", "must be from 0 to 10"},

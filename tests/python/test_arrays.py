@@ -97,7 +97,7 @@ def test_a_bad_value_is_named_as_through_the_socket(networks):
     table = drawn_table(networks[0])
     table["diameter"]["values"][[77, 120], 4] = -3
     for network in networks:
-        with pytest.raises(cgd.InputError, match=r"77.*diameter must be above 0, not -3"):
+        with pytest.raises(cgd.InputError, match=r"77.*diameter must be at least 0, not -3"):
             network.batch(table, **FIELDS)
 
 
@@ -250,7 +250,7 @@ def test_a_bad_value_on_the_card_is_named(networks):
     table = drawn_table(networks[0])
     table["diameter"]["values"][[77, 120], 4] = -3
     table["diameter"]["values"] = on_card(table["diameter"]["values"])
-    with pytest.raises(cgd.InputError, match=r"77.*diameter must be above 0, not -3"):
+    with pytest.raises(cgd.InputError, match=r"77.*diameter must be at least 0, not -3"):
         networks[0].batch(table, **FIELDS)
 
 

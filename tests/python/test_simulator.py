@@ -41,6 +41,7 @@ def test_results_are_the_epanet_simulators(name, hours, tmp_path):
     ours, theirs = cgd.Simulator(model).run_sim(), wntr.sim.EpanetSimulator(model).run_sim(str(tmp_path / "peer"))
     assert type(ours) is type(theirs)
     assert ours.error_code is None
+    assert not ours.node.pop("leak_demand").any(axis=None)
     if name == "Net6":  # for a pump that a control shuts once more, one of WNTR's simulators shows 0 and the other 1
         for run in (ours, theirs):
             run.link["setting"] = run.link["setting"].where(run.link["status"] != 0, 0)
@@ -138,12 +139,12 @@ def test_a_run_that_fails_before_its_first_report_has_empty_tables():
         assert cgd.Simulator(model).run_sim().node["pressure"].shape == (0, model.num_nodes)
 
 
-def test_a_leak_is_refused_and_a_statistic_is_warned_of():
+def test_a_tanks_leak_is_refused_and_a_statistic_is_warned_of():
     model = example("Net1", 2)
     model.options.time.statistic = "MAXIMUM"
     with pytest.warns(cgd.ModelWarning, match="MAXIMUM"):
         assert cgd.Simulator(model).run_sim().time == [0, HOUR, 2 * HOUR]
     model.options.time.statistic = "NONE"
-    model.get_node("22").add_leak(model, 0.01, start_time=HOUR)
-    with pytest.raises(cgd.InputError, match="the leak at 22"):
+    model.get_node("2").add_leak(model, 0.01, start_time=HOUR)
+    with pytest.raises(cgd.InputError, match="the leak at tank 2"):
         cgd.Simulator(model).run_sim()

@@ -12,7 +12,9 @@ Test(scenario_properties, each_row_has_its_own_name_and_a_plain_one_an_edit_that
     for (cg_property p = 0; p < CG_PROPERTY_COUNT; p++) {
         const cg_property_row *row = &cg_properties[p];
         cg_property_form form;
-        cr_assert(cg_property_find(row->name, cg_properties_of(~0U), &form));
+        // No bare column names a field of a control, so those alone may share a name with another.
+        const unsigned rivals = row->elements == CG_OF_CONTROL ? CG_OF_CONTROL : ~(unsigned)CG_OF_CONTROL;
+        cr_assert(cg_property_find(row->name, cg_properties_of(rivals), &form));
         cr_expect(form.property == p && !form.scales, "%s", row->name);
         if (!(row->traits & CG_PLAIN))
             continue;
@@ -28,7 +30,7 @@ Test(scenario_properties, the_manual_lists_each_and_marks_those_that_scale)
     cr_assert_not_null(start);
     const char *table = test_format("%.*s", (int)(strstr(start, "\n\n") - start), start);
     for (const cg_property_row *row = cg_properties; row < cg_properties + CG_PROPERTY_COUNT; row++) {
-        if (row->traits & CG_IS_TIME) // which have a section of their own
+        if ((row->traits & CG_IS_TIME) || row->elements == CG_OF_CONTROL) // which have a section of their own
             continue;
         cr_expect_not_null(strstr(table, test_format("`%s`", row->name)), "%s is missing", row->name);
         cr_expect_eq(strstr(table, test_format("`%s`*", row->name)) != NULL, row->scale_name != NULL, "%s", row->name);

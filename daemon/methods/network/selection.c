@@ -33,23 +33,35 @@ static cg_status select_field(const cg_params *report, const cJSON *name, bool h
     return found ? CG_OK : refuse_field(report, name->valuestring, err);
 }
 
+static bool says_all(const cJSON *json)
+{
+    return cJSON_IsString(json) && strcmp(json->valuestring, "all") == 0;
+}
+
+static void select_usual_fields(bool all, bool has_quality, bool *fields)
+{
+    for (cg_field field = 0; field < CG_FIELD_COUNT; field++) {
+        const cg_field_kind *kind = &cg_field_kinds[field];
+        const bool is_given = kind->given == CG_GIVEN_BY_DEFAULT || (all && kind->given == CG_GIVEN_IN_ALL);
+        fields[field] |= is_given && (has_quality || !kind->needs_quality);
+    }
+}
+
 static cg_status select_fields(const cg_params *report, bool has_quality, bool *fields, cg_error *err)
 {
     const cJSON *list = cg_params_get(report, "fields");
-    bool all = cJSON_IsString(list) && strcmp(list->valuestring, "all") == 0;
-    if (!list || all) {
-        for (cg_field field = 0; field < CG_FIELD_COUNT; field++) {
-            const cg_field_kind *kind = &cg_field_kinds[field];
-            const bool is_given = kind->given == CG_GIVEN_BY_DEFAULT || (all && kind->given == CG_GIVEN_IN_ALL);
-            fields[field] = is_given && (has_quality || !kind->needs_quality);
-        }
+    if (!list || says_all(list)) {
+        select_usual_fields(list != NULL, has_quality, fields);
         return CG_OK;
     }
     if (!cJSON_IsArray(list))
         return cg_params_fail(report, "fields", err, "must be a list of names, or \"all\"");
-    const cJSON *name = NULL;
-    cJSON_ArrayForEach (name, list)
-        CG_TRY(select_field(report, name, has_quality, fields, err));
+    for (const cJSON *name = list->child; name; name = name->next) {
+        if (says_all(name))
+            select_usual_fields(true, has_quality, fields);
+        else
+            CG_TRY(select_field(report, name, has_quality, fields, err));
+    }
     return CG_OK;
 }
 

@@ -14,7 +14,7 @@ CG_FN void cg_follow_settings(cg_lane s, bool mine)
     CG_EACH (group, NET(controlled_count), mine) {
         int k = TABLE(controlled_link, group);
         CG_EACH_CONTROL (c, group)
-            if (k >= NET(pipe_slots) && !cg_is_held(s, k) && TABLE(control_enabled, c) != 0 &&
+            if (k >= NET(pipe_slots) && !cg_is_held(s, k) && cg_control_standing(s, c) > 0 &&
                 (cg_is_pressure_control(s, c) ? cg_head_meets_control(s, c) : cg_control_fires(s, c)))
                 STATE(given_setting, k - NET(pipe_slots)) = CG_NO_SETTING;
     }

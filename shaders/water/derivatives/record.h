@@ -46,7 +46,7 @@ CG_FN bool cg_is_about_to_switch(cg_lane s, int k)
     if (type == CG_PUMP) {
         double speed = cg_setting_of(s, k);
         return !cg_is_constant_power(s, k) && (state == CG_OPEN || state == CG_CLOSED_FOR_HEAD) &&
-               cg_abs(drop_ft + speed * speed * TABLE(pump_shutoff_ft, k - NET(pipe_slots))) < margin_ft;
+               cg_abs(drop_ft + speed * speed * PUMP(pump_shutoff_ft, k - NET(pipe_slots))) < margin_ft;
     }
     if (!cg_regulates(s, k) || state <= CG_CLOSED)
         return false;
@@ -82,12 +82,15 @@ CG_FN double cg_record_links(cg_lane s, int frame, bool mine)
 // Every outflow is a power of the pressure, q = c p^n, so dq/dp = n q / p.
 CG_FN void cg_record_outflows(cg_lane s, int frame, int j)
 {
-    double pressure_ft = STATE(head_ft, j) - TABLE(elevation_ft, j);
-    double above_ft = pressure_ft - STATE(parameter, CG_MIN_PRESSURE_FT);
+    double pressure_ft = STATE(head_ft, j) - VARIED(elevation_ft, j);
+    double least_ft = VARIED(min_pressure_ft, j);
+    double required_ft = VARIED(required_pressure_ft, j);
+    least_ft = least_ft < 0.0 ? STATE(parameter, CG_MIN_PRESSURE_FT) : least_ft;
+    required_ft = required_ft < 0.0 ? STATE(parameter, CG_REQUIRED_PRESSURE_FT) : required_ft;
+    double above_ft = pressure_ft - least_ft;
     double required_cfs = STATE(demand_cfs, j);
-    bool is_short = STATE(parameter, CG_PRESSURE_DRIVEN) != 0.0 && required_cfs >= 0.0 &&
-                    pressure_ft < STATE(parameter, CG_REQUIRED_PRESSURE_FT);
-    double span_ft = STATE(parameter, CG_REQUIRED_PRESSURE_FT) - STATE(parameter, CG_MIN_PRESSURE_FT);
+    bool is_short = STATE(parameter, CG_PRESSURE_DRIVEN) != 0.0 && required_cfs >= 0.0 && pressure_ft < required_ft;
+    double span_ft = required_ft - least_ft;
     double exponent = STATE(parameter, CG_PRESSURE_EXPONENT);
     double share = !is_short ? 1.0 : above_ft > 0.0 ? cg_pow(above_ft / span_ft, exponent) : 0.0;
     TAPE(frame + CG_FRAME_SHARE(j)) = share;
@@ -95,7 +98,8 @@ CG_FN void cg_record_outflows(cg_lane s, int frame, int j)
         is_short && above_ft > 0.0 ? exponent * share * required_cfs / above_ft : 0.0;
     for (int kind = CG_EMITTER; kind < JOB(outflow_kinds); kind++) {
         double n = kind == CG_EMITTER ? 1.0 / NET(emitter_power) : kind == CG_FIXED_LEAK ? 0.5 : 1.5;
-        bool flows = pressure_ft > 0.0 || (pressure_ft < 0.0 && kind == CG_EMITTER && NET(emitter_backflow) != 0);
+        bool flows = pressure_ft > 0.0 ||
+                     (pressure_ft < 0.0 && kind == CG_EMITTER && STATE(parameter, CG_EMITTER_BACKFLOW) != 0.0);
         TAPE(frame + CG_FRAME_OUTFLOW(kind, j)) =
             flows ? cg_max(n * cg_opening_cfs(s, kind, j) / pressure_ft, 0.0) : 0.0;
     }
@@ -104,8 +108,8 @@ CG_FN void cg_record_outflows(cg_lane s, int frame, int j)
 // The flow of an emitter with a coefficient of 1, which also tells what one would do where there is none.
 CG_FN double cg_unit_emitter_cfs(cg_lane s, int j)
 {
-    double pressure = (STATE(head_ft, j) - TABLE(elevation_ft, j)) * NET(emitter_pressure_per_ft);
-    if (STATE(is_cut, j) != 0.0 || (pressure <= 0.0 && NET(emitter_backflow) == 0))
+    double pressure = (STATE(head_ft, j) - VARIED(elevation_ft, j)) * NET(emitter_pressure_per_ft);
+    if (STATE(is_cut, j) != 0.0 || (pressure <= 0.0 && STATE(parameter, CG_EMITTER_BACKFLOW) == 0.0))
         return 0.0;
     double flow =
         NET(emitter_power) == 2.0 ? sqrt(cg_abs(pressure)) : cg_pow(cg_abs(pressure), 1.0 / NET(emitter_power));
@@ -118,7 +122,7 @@ CG_FN double cg_tank_ft_per_ft3(cg_lane s, int tank)
         return 0.0;
     int curve = TABLE(tank_curve, tank);
     if (curve == CG_NONE)
-        return 1.0 / TABLE(tank_area_ft2, tank);
+        return 1.0 / TANK(tank_area_ft2, tank);
     int end = cg_segment_end(s, curve, 1, STATE(volume_ft3, tank) * NET(volume_per_ft3));
     double gain = POINT(end, 1) - POINT(end - 1, 1);
     return gain > 0.0 ? (POINT(end, 0) - POINT(end - 1, 0)) / gain * NET(volume_per_ft3) / NET(length_per_ft) : 0.0;
@@ -131,7 +135,7 @@ CG_FN double cg_record_tanks(cg_lane s, int frame, bool mine)
     double soonest = cg_double(CG_NEVER_S) * count;
     CG_EACH (tank, NET(tank_count), mine) {
         double volume_ft3 = STATE(volume_ft3, tank);
-        bool is_free = volume_ft3 > TABLE(tank_min_ft3, tank) && volume_ft3 < TABLE(tank_max_ft3, tank);
+        bool is_free = volume_ft3 > TANK(tank_min_ft3, tank) && volume_ft3 < TANK(tank_max_ft3, tank);
         TAPE(frame + CG_FRAME_TANK(tank, CG_TANK_INFLOW_CFS)) = STATE(inflow_cfs, tank);
         TAPE(frame + CG_FRAME_TANK(tank, CG_TANK_FT_PER_FT3)) = cg_tank_ft_per_ft3(s, tank);
         TAPE(frame + CG_FRAME_TANK(tank, CG_TANK_IS_PINNED)) = is_free && !cg_is_reservoir(s, tank) ? 0.0 : 1.0;

@@ -69,6 +69,14 @@ def _fill_with_zeros(tables: Tables, names: list[str]) -> None:
         tables |= {name: pd.DataFrame(0.0, like.index, like.columns) for name in names if name not in tables}
 
 
+def _part_leaks_from_demand(tables: Tables) -> None:
+    """As the WNTRSimulator does. Where nothing leaks, the tables stay the EpanetSimulator's."""
+    leaks = tables.pop("leak_flow", pd.DataFrame()).fillna(0.0)
+    if leaks.to_numpy().any():
+        tables["leak_demand"] = leaks
+        tables["demand"] = tables["demand"] - leaks
+
+
 class Network(Model):
     """A network kept in the daemon, from a path, the content of an .inp file, or a WNTR model as it is now.
 
@@ -188,11 +196,12 @@ class Network(Model):
     def _run(self, *, report: Json | None = None, progress: Progress | None = None, **params: Any) -> Run:
         report = report or {}
         as_wntr = self.source.is_wntr and "fields" not in report
-        report = report | {"fields": "all"} if as_wntr else report
+        report = report | {"fields": ["all", "leak_flow"]} if as_wntr else report
         raw = self._call("network.solve", {"report": report, "stream": True} | params, progress)
         run = make_run(raw, self._units.for_result(raw))
         if as_wntr:
             run.link.pop("state", None)
+            _part_leaks_from_demand(run.node)
             _fill_with_zeros(run.node, ["quality"])
             _fill_with_zeros(run.link, ["quality", "reaction_rate"])
         return run

@@ -47,8 +47,7 @@ def _as_wntr_results(model: Any, run: Run) -> Any:
     results.error_code = None if run.converged else ResultsStatus.error
     results.warnings = run.warnings
     results.node = {name: run.node[name] for name in _NODE_TABLES}
-    leaks = run.node["leak_flow"].reindex(columns=run.node["demand"].columns).fillna(0.0)
-    results.node |= {"demand": run.node["demand"] - leaks, "leak_demand": leaks}
+    results.node["leak_demand"] = run.node.get("leak_demand", run.node["demand"] * 0.0)
     results.link = {name: run.link[name].fillna(0) for name in _LINK_TABLES}
     setting = results.link["setting"]
     for name, pump in model.pumps():

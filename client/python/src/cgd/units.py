@@ -40,7 +40,7 @@ IN_SI: dict[str, tuple[float, str]] = {
 
 # The other params, fields and columns that have a unit, by the member of `units` that names it.
 _QUANTITIES = {
-    "flow": "flow base_demand demand_not_met required max_flow size flow_noise",
+    "flow": "flow leak_flow emitter_flow deficit base_demand demand_not_met required max_flow size flow_noise",
     "head": "elevation initial_level min_level max_level level_noise",
     "pressure": "pressure min_pressure node_pressure threshold noise bias",
     "velocity": "velocity max_velocity",
