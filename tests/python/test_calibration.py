@@ -19,6 +19,7 @@ GROUPS = pd.DataFrame(
     ],
     columns=["name", "property", "elements", "low", "high"],
 )
+pytestmark = pytest.mark.filterwarnings("ignore:unsettled")
 TRUTH = pd.Series({"mains": 0.7, "homes": 1.2, "valve": 48})
 SCENARIO = {
     "groups": [{"tag": "main", "roughness_scale": 0.7}, {"nodes": list("ACDFK"), "demand_scale": 1.2}],

@@ -123,6 +123,8 @@ void cg_calibrate_summarise(const cg_calibrate_call *c, cg_study_report *report)
         say_pipes(&c->parameters, report);
     warn_of_groups(c, cg_parameter_is_at_bound, "at_bound", "the readings press these against a bound");
     warn_of_groups(c, is_unknown, "not_identified", "the readings cannot tell these");
+    if (c->search.end != CG_SEARCH_FINISHED && !found->starts_agree)
+        warn(c, "unsettled", "the search was cut short, so a better fit may lie outside the stated ranges");
     if (found->misfit_after > worst_fair_misfit)
         warn(c, "poor_fit", "the calibrated model is still far from the readings, so its parameters may stand in for other "
              "faults: check the readings' units and times, the pumps' controls and the state of the valves");

@@ -58,19 +58,41 @@ typedef struct pipes {
     const cg_model *model; // as the point has it
 } pipes;
 
+// Adds the derivative by the logarithm of a pipe's roughness, times `share`.
+static void add_pipe(const pipes *p, const double *jacobian, int k, double share, double *column)
+{
+    const cg_fit *fit = p->fit;
+    const double roughness = p->model->links[k].roughness * p->model->units.roughness_per_internal;
+    cg_reading_set_model(fit->readings, fit->m, jacobian + k, (size_t)p->model->link_count, fit->trial);
+    for (int j = 0; j < fit->m; j++)
+        column[j] += share * roughness * fit->trial[j];
+}
+
+// The readings cannot tell a group's roughness from that of its pipes. Differences would seem to, by their own errors,
+// so such a group's column is made from the pipes'.
+static void sum_group(const pipes *p, const double *jacobian, int i)
+{
+    const cg_fit *fit = p->fit;
+    const cg_parameter *group = &fit->parameters[i];
+    double *column = memset(column_of(fit, i), 0, (size_t)fit->m * sizeof *column);
+    for (const cg_edit *edit = group->edits; edit < group->edits + group->edit_count; edit++) {
+        const double share = edit->factor / (edit->factor * p->point[i] + edit->offset);
+        add_pipe(p, jacobian, edit->index, share, column);
+    }
+}
+
 static cg_status take_jacobian(void *context, const cg_batch_rows *rows, cg_error *err)
 {
     (void)err;
     const pipes *p = context;
     const cg_fit *fit = p->fit;
     const double *jacobian = rows->values + (size_t)fit->options.time_count * (size_t)fit->options.pick_count;
-    for (int i = fit->group_count; i < fit->n; i++) {
-        const int k = fit->parameters[i].pipe;
-        const double per_factor = p->model->links[k].roughness * p->model->units.roughness_per_internal / p->point[i];
-        double *column = column_of(fit, i);
-        cg_reading_set_model(fit->readings, fit->m, jacobian + k, (size_t)p->model->link_count, column);
-        for (int j = 0; j < fit->m; j++)
-            column[j] *= per_factor;
+    memset(column_of(fit, fit->group_count), 0, (size_t)(fit->n - fit->group_count) * (size_t)fit->m * sizeof(double));
+    for (int i = 0; i < fit->n; i++) {
+        if (i >= fit->group_count)
+            add_pipe(p, jacobian, fit->parameters[i].pipe, 1 / p->point[i], column_of(fit, i));
+        else if (fit->parameters[i].form.property == CG_PROPERTY_ROUGHNESS)
+            sum_group(p, jacobian, i);
     }
     return CG_OK;
 }
