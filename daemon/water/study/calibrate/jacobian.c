@@ -26,28 +26,32 @@ static double join_sides(double up, double down)
     return fabs(up - down) > 2 * fabs(lesser) ? lesser : (up + down) / 2;
 }
 
-// Points come in pairs, up and then down. At a bound one of them is the point itself.
+// Points come in pairs: one step to each side, or near a bound one and two steps away from it.
+static double step_of(const cg_fit *fit, const double *point, int k)
+{
+    const cg_parameter *p = &fit->parameters[k / 2];
+    const double step = step_share * (p->high - p->low), inwards = point[k / 2] + step > p->high ? -step : step;
+    return k % 2 == 0 ? inwards : point[k / 2] - inwards < p->low || inwards < 0 ? 2 * inwards : -inwards;
+}
+
 static void take_difference(void *context, int k, const double *modelled)
 {
     const differences *d = context;
     const cg_fit *fit = d->fit;
-    const int i = k / 2;
-    const double step = cg_point_at(fit, fit->offspring, k)[i] - d->point[i];
-    const bool has_step = fabs(step) > 0.1 * step_share * (fit->parameters[i].high - fit->parameters[i].low);
-    double *column = column_of(fit, i);
+    const double step = step_of(fit, d->point, k);
+    const bool goes_further = k % 2 == 1 && step * step_of(fit, d->point, k - 1) > 0;
+    double *column = column_of(fit, k / 2);
     for (int j = 0; j < fit->m; j++) {
-        const double slope = has_step ? (modelled[j] - fit->modelled[j]) / step : NAN;
-        column[j] = k % 2 == 0 ? slope : join_sides(column[j], slope);
+        const double slope = (modelled[j] - fit->modelled[j]) / step;
+        column[j] = k % 2 == 0 ? slope : join_sides(column[j], goes_further ? 2 * slope - column[j] : slope);
     }
 }
 
 static cg_status differentiate_groups(cg_fit *fit, const double *point, cg_error *err)
 {
     for (int k = 0; k < 2 * fit->group_count; k++) {
-        const cg_parameter *p = &fit->parameters[k / 2];
         double *moved = memcpy(cg_point_at(fit, fit->offspring, k), point, (size_t)fit->n * sizeof *point);
-        const double step = (k % 2 == 0 ? step_share : -step_share) * (p->high - p->low);
-        moved[k / 2] = fmin(fmax(point[k / 2] + step, p->low), p->high);
+        moved[k / 2] += step_of(fit, point, k);
     }
     return cg_fit_run(fit, fit->offspring, 2 * fit->group_count, take_difference, &(differences){fit, point}, err);
 }
