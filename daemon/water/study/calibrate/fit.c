@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static const double most_jacobian = 1 << 25; // values
+static const double most_jacobian = 30e6; // values by roughness, and as many by demand
 
 cg_status cg_fit_allocate(cg_fit *fit, int parameter_count, cg_error *err)
 {
@@ -11,7 +11,7 @@ cg_status cg_fit_allocate(cg_fit *fit, int parameter_count, cg_error *err)
     const size_t gauges = (size_t)set->gauge_count;
     const double picked = (double)set->time_count * set->pick_count;
     if (parameter_count > fit->group_count &&
-        (side > CG_MAX_NORMAL_SIDE || picked * fit->study->model->link_count > most_jacobian))
+        (side > CG_MAX_NORMAL_SIDE || picked * fmax(fit->study->model->link_count, fit->study->model->node_count) > most_jacobian))
         return cg_fail(err, CG_ERR_LIMIT,
                        "%d pipes and %zu readings are too many to fit together: use groups, or fewer readings",
                        parameter_count - fit->group_count, m);

@@ -56,63 +56,88 @@ static cg_status differentiate_groups(cg_fit *fit, const double *point, cg_error
     return cg_fit_run(fit, fit->offspring, 2 * fit->group_count, take_difference, &(differences){fit, point}, err);
 }
 
-typedef struct pipes {
+typedef struct chain {
     cg_fit *fit;
     const double *point;
     const cg_model *model; // as the point has it
-} pipes;
+    unsigned variables;
+} chain;
 
-// Adds the derivative by the logarithm of a pipe's roughness, times `share`.
-static void add_pipe(const pipes *p, const double *jacobian, int k, double share, double *column)
+// The junction whose first demand this is, or CG_NONE.
+static int junction_of(const cg_model *model, int demand)
 {
-    const cg_fit *fit = p->fit;
-    const double roughness = p->model->links[k].roughness * p->model->units.roughness_per_internal;
-    cg_reading_set_model(fit->readings, fit->m, jacobian + k, (size_t)p->model->link_count, fit->trial);
-    for (int j = 0; j < fit->m; j++)
-        column[j] += share * roughness * fit->trial[j];
+    int low = 0, high = model->junction_count - 1;
+    while (low < high) {
+        const int middle = (low + high) / 2;
+        if (model->nodes[middle].first_demand < demand)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return model->nodes[low].first_demand == demand ? low : CG_NONE;
 }
 
-// The readings cannot tell a group's roughness from that of its pipes. Differences would seem to, by their own errors,
-// so such a group's column is made from the pipes'.
-static void sum_group(const pipes *p, const double *jacobian, int i)
+// Whether the engine has the derivative by all that the parameter sets or scales.
+static bool is_chained(const chain *c, int i)
 {
-    const cg_fit *fit = p->fit;
-    const cg_parameter *group = &fit->parameters[i];
-    double *column = memset(column_of(fit, i), 0, (size_t)fit->m * sizeof *column);
-    for (const cg_edit *edit = group->edits; edit < group->edits + group->edit_count; edit++) {
-        const double share = edit->factor / (edit->factor * p->point[i] + edit->offset);
-        add_pipe(p, jacobian, edit->index, share, column);
-    }
+    const cg_parameter *p = &c->fit->parameters[i];
+    bool has_all = p->form.property == CG_PROPERTY_ROUGHNESS || p->form.property == CG_PROPERTY_DEMAND;
+    for (const cg_edit *e = p->edits; has_all && e < p->edits + p->edit_count && e->kind == CG_EDIT_BASE_DEMAND; e++)
+        has_all = c->point[i] > 0 && (junction_of(c->model, e->index) != CG_NONE || c->model->demands[e->index].base_cfs == 0);
+    return has_all;
+}
+
+// A value is in proportion to the operand of its edit.
+static void chain_edit(const chain *c, const double *jacobian, const cg_edit *edit, int i)
+{
+    const cg_fit *fit = c->fit;
+    const cg_model *model = c->model;
+    const bool is_demand = edit->kind == CG_EDIT_BASE_DEMAND;
+    const double value = is_demand ? model->demands[edit->index].base_cfs * model->units.flow_per_cfs
+                                   : model->links[edit->index].roughness * model->units.roughness_per_internal;
+    if (value == 0)
+        return;
+    const int at = is_demand ? cg_variable_at(model, c->variables, CG_BY_DEMAND) + junction_of(model, edit->index) : edit->index;
+    const double slope = value * edit->factor / (edit->factor * c->point[i] + edit->offset);
+    cg_reading_set_model(fit->readings, fit->m, jacobian + at, (size_t)cg_variable_at(model, c->variables, CG_VARIABLE_COUNT), fit->trial);
+    for (int j = 0; j < fit->m; j++)
+        column_of(fit, i)[j] += slope * fit->trial[j];
 }
 
 static cg_status take_jacobian(void *context, const cg_batch_rows *rows, cg_error *err)
 {
-    (void)err;
-    const pipes *p = context;
-    const cg_fit *fit = p->fit;
+    const chain *c = context;
+    const cg_fit *fit = c->fit;
     const double *jacobian = rows->values + (size_t)fit->options.time_count * (size_t)fit->options.pick_count;
-    memset(column_of(fit, fit->group_count), 0, (size_t)(fit->n - fit->group_count) * (size_t)fit->m * sizeof(double));
     for (int i = 0; i < fit->n; i++) {
-        if (i >= fit->group_count)
-            add_pipe(p, jacobian, fit->parameters[i].pipe, 1 / p->point[i], column_of(fit, i));
-        else if (fit->parameters[i].form.property == CG_PROPERTY_ROUGHNESS)
-            sum_group(p, jacobian, i);
+        if (!is_chained(c, i))
+            continue;
+        memset(column_of(fit, i), 0, (size_t)fit->m * sizeof(double));
+        for (int e = 0; e < fit->parameters[i].edit_count; e++)
+            chain_edit(c, jacobian, &fit->parameters[i].edits[e], i);
+        CG_TRY(cg_shift_poll(&fit->equations.shift, err));
     }
     return CG_OK;
 }
 
+// Pipes can stand in for groups almost exactly, and the errors of differences would pass for what tells them apart. So
+// groups of roughness and of demand take their columns from here too.
 static cg_status differentiate_pipes(cg_fit *fit, const double *point, cg_error *err)
 {
     cg_scenarios one = fit->scenarios;
     one.count = 1;
     one.cells = point;
-    cg_batch_options options = fit->options;
-    options.derivatives = (cg_derivative_options){1U << CG_BY_ROUGHNESS, .is_jacobian = true};
     cg_task unmetered = {0}; // the study has reserved as much for its own
     cg_edited_model edited;
+    chain c = {fit, point, &edited.model, 1U << CG_BY_ROUGHNESS};
     cg_status status = cg_edited_model_init(&edited, fit->study->model, &one, 0, 0, &unmetered, err);
+    for (int i = 0; status == CG_OK && i < fit->group_count; i++)
+        c.variables |= fit->parameters[i].form.property == CG_PROPERTY_DEMAND && is_chained(&c, i) ? 1U << CG_BY_DEMAND : 0;
+    cg_batch_options options = fit->options;
+    options.derivatives = (cg_derivative_options){c.variables, .is_jacobian = true};
+    fit->equations.shift.progress = cg_search_spent(fit->search);
     if (status == CG_OK)
-        status = cg_search_run(fit->search, &one, &options, take_jacobian, &(pipes){fit, point, &edited.model}, err);
+        status = cg_search_run(fit->search, &one, &options, take_jacobian, &c, err);
     cg_edited_model_release(&edited);
     return status;
 }
