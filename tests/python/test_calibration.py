@@ -90,6 +90,14 @@ def test_it_says_what_the_readings_cannot_tell_and_what_they_press_against_a_bou
     assert found.loc["closed", "value"] == pytest.approx(1, abs=0.1)
 
 
+@pytest.mark.filterwarnings("ignore:not_identified")
+def test_groups_that_stand_in_for_each_other_are_not_called_identified():
+    groups = pd.concat([GROUPS, GROUPS.iloc[1:2].assign(name="twin", low=0.7, high=1.4)])
+    found = cgd.Network(TEXT).calibrate(readings(), groups).parameters
+    assert found["identified"].eq("yes").to_dict() == {"mains": True, "homes": False, "valve": True, "twin": False}
+    assert found.loc["homes", "value"] * found.loc["twin", "value"] == pytest.approx(1.2, abs=0.01)
+
+
 def test_readings_that_are_held_out_have_no_say():
     net, spoilt = cgd.Network(TEXT), readings()
     spoilt.loc[13 * 3600 :, "F"] += 3

@@ -35,6 +35,11 @@ static inline double *cg_point_at(const cg_fit *fit, double *points, int i)
     return points + (size_t)i * (size_t)fit->n;
 }
 
+static inline double *cg_fit_column(const cg_fit *fit, int parameter)
+{
+    return fit->equations.columns + (size_t)parameter * (size_t)fit->m;
+}
+
 // Runs points as one batch, and shows `see` the m modelled values of each, which last until it returns.
 typedef void cg_point_sink(void *context, int point, const double *modelled);
 cg_status cg_fit_run(cg_fit *fit, const double *points, int count, cg_point_sink *see, void *context, cg_error *err);
@@ -55,8 +60,14 @@ cg_status cg_fit_explore(cg_fit *fit, int generations, double share, bool includ
 // jacobian.c: fills the equations' columns, at a point whose values are in fit->modelled.
 cg_status cg_fit_jacobian(cg_fit *fit, const double *point, cg_error *err);
 
-// polish.c. The first leaves the final point's values in fit->modelled, and the gauges' noise at it.
+// Multiplies the rows by the roots of their weights, which it leaves in the equations' scratch, and the columns by
+// `scale` spreads. `worth` is of each gauge, or NULL.
+void cg_fit_weigh(cg_fit *fit, const double *worth, double scale);
+
+// polish.c: leaves the final point's values in fit->modelled, and the gauges' noise at it.
 cg_status cg_fit_polish(cg_fit *fit, double *point, cg_error *err);
+
+// errors.c: each parameter's standard deviation.
 cg_status cg_fit_errors(cg_fit *fit, const double *point, double *errors, cg_error *err);
 
 enum { CG_STEP_LENGTHS = 8 }; // that a polishing step tries

@@ -12,11 +12,6 @@ typedef struct differences {
     const double *point;
 } differences;
 
-static double *column_of(const cg_fit *fit, int parameter)
-{
-    return fit->equations.columns + (size_t)parameter * (size_t)fit->m;
-}
-
 // A pump that switches across a reading makes one side jump, and then the other side tells the slope.
 static double join_sides(double up, double down)
 {
@@ -40,7 +35,7 @@ static void take_difference(void *context, int k, const double *modelled)
     const cg_fit *fit = d->fit;
     const double step = step_of(fit, d->point, k);
     const bool goes_further = k % 2 == 1 && step * step_of(fit, d->point, k - 1) > 0;
-    double *column = column_of(fit, k / 2);
+    double *column = cg_fit_column(fit, k / 2);
     for (int j = 0; j < fit->m; j++) {
         const double slope = (modelled[j] - fit->modelled[j]) / step;
         column[j] = k % 2 == 0 ? slope : join_sides(column[j], goes_further ? 2 * slope - column[j] : slope);
@@ -101,7 +96,7 @@ static void chain_edit(const chain *c, const double *jacobian, const cg_edit *ed
     const double slope = value * edit->factor / (edit->factor * c->point[i] + edit->offset);
     cg_reading_set_model(fit->readings, fit->m, jacobian + at, (size_t)cg_variable_at(model, c->variables, CG_VARIABLE_COUNT), fit->trial);
     for (int j = 0; j < fit->m; j++)
-        column_of(fit, i)[j] += slope * fit->trial[j];
+        cg_fit_column(fit, i)[j] += slope * fit->trial[j];
 }
 
 static cg_status take_jacobian(void *context, const cg_batch_rows *rows, cg_error *err)
@@ -112,7 +107,7 @@ static cg_status take_jacobian(void *context, const cg_batch_rows *rows, cg_erro
     for (int i = 0; i < fit->n; i++) {
         if (!is_chained(c, i))
             continue;
-        memset(column_of(fit, i), 0, (size_t)fit->m * sizeof(double));
+        memset(cg_fit_column(fit, i), 0, (size_t)fit->m * sizeof(double));
         for (int e = 0; e < fit->parameters[i].edit_count; e++)
             chain_edit(c, jacobian, &fit->parameters[i].edits[e], i);
         CG_TRY(cg_shift_poll(&fit->equations.shift, err));
@@ -147,7 +142,18 @@ cg_status cg_fit_jacobian(cg_fit *fit, const double *point, cg_error *err)
     CG_TRY(differentiate_groups(fit, point, err));
     if (fit->n > fit->group_count)
         CG_TRY(differentiate_pipes(fit, point, err));
-    for (double *value = column_of(fit, 0); value < column_of(fit, fit->n); value++)
+    for (double *value = cg_fit_column(fit, 0); value < cg_fit_column(fit, fit->n); value++)
         *value = isfinite(*value) ? *value : 0;
     return CG_OK;
+}
+
+void cg_fit_weigh(cg_fit *fit, const double *worth, double scale)
+{
+    double *roots = fit->equations.scratch;
+    for (int j = 0; j < fit->m; j++)
+        roots[j] = sqrt(cg_reading_weight(fit->readings, j, fit->modelled[j]) *
+                        (worth ? worth[fit->readings->each[j].gauge] : 1));
+    for (int i = 0; i < fit->n; i++)
+        for (int j = 0; j < fit->m; j++)
+            cg_fit_column(fit, i)[j] *= roots[j] * scale * fit->parameters[i].spread;
 }

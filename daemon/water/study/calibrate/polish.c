@@ -9,37 +9,20 @@ enum { MAX_STEPS = 40, MAX_SETBACKS = 2, SCATTERED_POINTS = 24 };
 static const double lengths[CG_STEP_LENGTHS] = {1, 2, 1.4, 0.7, 0.4, 0.2, 0.07, 0.02};
 static const double least_gain = 0.05; // of the loss; a move of one standard error is worth 0.5
 
-static double *column_of(const cg_fit *fit, int parameter)
-{
-    return fit->equations.columns + (size_t)parameter * (size_t)fit->m;
-}
-
-// Weighs the Jacobian's rows, and scales its columns by the spreads. `worth` is of each gauge, or NULL.
-static void weigh(cg_fit *fit, const double *worth, double scale)
-{
-    double *roots = fit->equations.scratch;
-    for (int j = 0; j < fit->m; j++)
-        roots[j] = sqrt(cg_reading_weight(fit->readings, j, fit->modelled[j]) *
-                        (worth ? worth[fit->readings->each[j].gauge] : 1));
-    for (int i = 0; i < fit->n; i++)
-        for (int j = 0; j < fit->m; j++)
-            column_of(fit, i)[j] *= roots[j] * scale * fit->parameters[i].spread;
-}
-
 // Leaves it in fit->step, in spreads over `scale`. A parameter that is pressed against a bound stays there.
 static cg_status find_step(cg_fit *fit, const double *point, double scale, cg_error *err)
 {
     CG_TRY(cg_fit_jacobian(fit, point, err));
-    weigh(fit, NULL, scale);
+    cg_fit_weigh(fit, NULL, scale);
     double *misses = fit->equations.scratch;
     for (int j = 0; j < fit->m; j++)
         misses[j] *= isnan(fit->modelled[j]) ? 0 : fit->modelled[j] - fit->readings->each[j].value;
     for (int i = 0; i < fit->n; i++) {
         const cg_parameter *p = &fit->parameters[i];
-        fit->step[i] = -cg_dot(column_of(fit, i), misses, fit->m) - scale * (point[i] - p->prior) / p->spread;
+        fit->step[i] = -cg_dot(cg_fit_column(fit, i), misses, fit->m) - scale * (point[i] - p->prior) / p->spread;
         if (fit->step[i] > 0 ? point[i] >= p->high : point[i] <= p->low) {
             fit->step[i] = 0;
-            memset(column_of(fit, i), 0, (size_t)fit->m * sizeof(double));
+            memset(cg_fit_column(fit, i), 0, (size_t)fit->m * sizeof(double));
         }
     }
     fit->equations.shift.progress = cg_search_spent(fit->search);
@@ -55,7 +38,7 @@ static void draw_from_posterior(cg_fit *fit)
     for (int j = 0; j < fit->m; j++)
         noise[j] = cg_random_bits(&fit->random) & 1 ? 1 : -1;
     for (int i = 0; i < fit->n; i++)
-        fit->draw[i] = fit->step[i] == 0 ? 0 : cg_dot(column_of(fit, i), noise, fit->m) + cg_random_normal(&fit->random);
+        fit->draw[i] = fit->step[i] == 0 ? 0 : cg_dot(cg_fit_column(fit, i), noise, fit->m) + cg_random_normal(&fit->random);
     cg_normal_solve(&fit->equations, fit->draw);
 }
 
@@ -132,25 +115,5 @@ cg_status cg_fit_polish(cg_fit *fit, double *point, cg_error *err)
         CG_TRY(take_step(fit, point, &damping, &gain, err));
         setbacks = gain < least_gain * (1 + fit->n / 20.0) ? setbacks + 1 : 0;
     }
-    return CG_OK;
-}
-
-// Fitting takes up some of the noise, so what is left understates it: by the share of readings that it has cost.
-cg_status cg_fit_errors(cg_fit *fit, const double *point, double *errors, cg_error *err)
-{
-    CG_TRY(cg_fit_model(fit, point, fit->modelled, err));
-    cg_estimate_noise(fit->readings, fit->modelled, fit->m, fit->gauge_scratch);
-    cg_worth_of_weights(fit->readings, fit->modelled, fit->m, fit->gauge_scratch, fit->worth);
-    CG_TRY(cg_fit_jacobian(fit, point, err));
-    weigh(fit, fit->worth, 1);
-    fit->equations.shift.progress = cg_search_spent(fit->search);
-    CG_TRY(cg_normal_factor(&fit->equations, err));
-    CG_TRY(cg_normal_variances(&fit->equations, errors, err));
-    double spent = 0;
-    for (int i = 0; i < fit->n; i++)
-        spent += 1 - errors[i];
-    const double inflation = (fit->m + 1) / fmax(fit->m + 1 - spent, 1);
-    for (int i = 0; i < fit->n; i++)
-        errors[i] = fit->parameters[i].spread * sqrt(errors[i] * inflation / (1 + errors[i] * (inflation - 1)));
     return CG_OK;
 }
