@@ -11,16 +11,21 @@ static const cg_member groups[] = {
 };
 
 static const cg_member hydrants[] = {
-    {"hydrant", CG_AS_LIST, "The junction that flows, in each of at most 2,000 tests", .each = &cg_any_text, CG_REQUIRED},
+    {"hydrant", CG_AS_LIST, "The junction that flows, in each of at most 2,000 tests", .each = &cg_any_text,
+     CG_REQUIRED},
     {"flow", CG_AS_ARRAY, CG_REQUIRED},
-    {"gauge", CG_AS_LIST, "Where the pressure is read; at the hydrant by default", .each = CG_EACH (CG_AS_TEXT | CG_AS_NULL)},
+    {"gauge", CG_AS_LIST, "Where the pressure is read; at the hydrant by default",
+     .each = CG_EACH (CG_AS_TEXT | CG_AS_NULL)},
     {"residual", CG_AS_ARRAY, "The pressure during the test", CG_REQUIRED},
     {"static", CG_AS_ARRAY, "The pressure before it"},
     {"time", CG_AS_ARRAY, "Seconds from the start of the simulation; 0 by default"},
     {0},
 };
 
-#define NOISE_PARAM(name, meaning) {name, CG_AS_NUMBER, meaning, CG_RANGE(1e-9, 1e9)}
+#define NOISE_PARAM(name, meaning)                       \
+    {                                                    \
+        name, CG_AS_NUMBER, meaning, CG_RANGE(1e-9, 1e9) \
+    }
 
 static const cg_member params[] = {
     CG_SEARCH_PARAMS,
@@ -60,13 +65,14 @@ const cg_method_spec cg_network_calibrate_spec = {
     "Fits a network to what sensors and hydrant tests read, or only compares the two: see "
     "[calibration](calibration.md).",
     params,
-    CG_MEMBERS(CG_WITH(cg_search_result), {"table", CG_AS_OBJECT, "A row for each sensor", .members = sensors},
-               {"conditions", CG_AS_OBJECT, .members = cg_study_conditions},
-               {"parameters", CG_AS_OBJECT, "By name", .each = CG_EACH (CG_AS_OBJECT, .members = parameter)},
-               {"pipes?", CG_AS_OBJECT, "Each pipe's own factor",
-                .members = CG_MEMBERS({"link identified", CG_AS_LIST, .each = &cg_any_text}, {"value error", CG_AS_ARRAY})},
-               {"readings", CG_AS_OBJECT, "`sensor` is a row of the table",
-                .members = CG_MEMBERS({"sensor time observed before modelled", CG_AS_ARRAY})},
-               {"held_out_from?", CG_AS_WHOLE, "The time of the first reading that was held out"},
-               {"inp?", CG_AS_FILE, "The calibrated file"}),
+    CG_MEMBERS(
+        CG_WITH(cg_search_result), {"table", CG_AS_OBJECT, "A row for each sensor", .members = sensors},
+        {"conditions", CG_AS_OBJECT, .members = cg_study_conditions},
+        {"parameters", CG_AS_OBJECT, "By name", .each = CG_EACH (CG_AS_OBJECT, .members = parameter)},
+        {"pipes?", CG_AS_OBJECT, "Each pipe's own factor",
+         .members = CG_MEMBERS({"link identified", CG_AS_LIST, .each = &cg_any_text}, {"value error", CG_AS_ARRAY})},
+        {"readings", CG_AS_OBJECT, "`sensor` is a row of the table",
+         .members = CG_MEMBERS({"sensor time observed before modelled", CG_AS_ARRAY})},
+        {"held_out_from?", CG_AS_WHOLE, "The time of the first reading that was held out"},
+        {"inp?", CG_AS_FILE, "The calibrated file"}),
 };

@@ -43,7 +43,9 @@ def draw(net: cgd.Network, groups: pd.DataFrame, like: pd.DataFrame, seed: int) 
 
 
 def main(draw_count: int) -> None:
-    paths = [find_data(p) for p in ("networks/c-town.inp", "problems/c-town.groups.csv", "problems/c-town.readings.csv")]
+    paths = [
+        find_data(p) for p in ("networks/c-town.inp", "problems/c-town.groups.csv", "problems/c-town.readings.csv")
+    ]
     if not (paths[0] and paths[1] and paths[2]):
         return
     groups, readings = pd.read_csv(paths[1]), pd.read_csv(paths[2], index_col="time")

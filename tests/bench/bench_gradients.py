@@ -30,7 +30,9 @@ def measure(net: cgd.Network, duration_s: int, count: int, backend: str) -> str:
 
     def run(report: dict[str, Any]) -> float:
         def once() -> None:
-            solve_us.append(net.batch(table, duration=duration_s, report=report, backend=backend).raw["timing"]["solve"])
+            solve_us.append(
+                net.batch(table, duration=duration_s, report=report, backend=backend).raw["timing"]["solve"]
+            )
 
         return median_us(once, 1) / count
 

@@ -162,7 +162,9 @@ def test_the_command_writes_the_file_and_the_report(folder, fit):
     assert "95% range" in done.stdout
     parameters = json.loads((folder / "fit.json").read_text())["parameters"]
     assert parameters["mains"]["error"] < fit.parameters.loc["mains", "error"]
-    assert cgd.Network(folder / "new.inp").links.loc["CA", "roughness"] == pytest.approx(120 * parameters["mains"]["value"])
+    assert cgd.Network(folder / "new.inp").links.loc["CA", "roughness"] == pytest.approx(
+        120 * parameters["mains"]["value"]
+    )
     assert (folder / "fit.html").read_text().count("<svg") == 5 + 6  # kinds of reading, and sensors
 
 

@@ -74,11 +74,13 @@ static const cg_option options[] = {
 
 static const cg_option reading_options[] = {
     {"observed", CG_OPTION_TEXT, "FILE", "a CSV with a time column and one for each sensor", NULL},
-    {"hydrants", CG_OPTION_TEXT, "FILE", "flow tests: a CSV of hydrant,flow,residual, and gauge, static and time", NULL},
+    {"hydrants", CG_OPTION_TEXT, "FILE", "flow tests: a CSV of hydrant,flow,residual, and gauge, static and time",
+     NULL},
     {"sensors", CG_OPTION_TEXT, "A,B|FILE", "use only these (default: all that are observed)", NULL},
     {"at", CG_OPTION_TEXT, "H:MM", "the time of the first reading, from the start of the simulation", NULL},
     {"date-order", CG_OPTION_CHOICE, "dmy|mdy|ymd", "of dates such as 01/03/2024, where that is in doubt", NULL},
-    {"hold-out", CG_OPTION_DURATION, "D", "never fit the last D (default: try the last quarter, then fit it too)", "hold_out"},
+    {"hold-out", CG_OPTION_DURATION, "D", "never fit the last D (default: try the last quarter, then fit it too)",
+     "hold_out"},
     {"initial-levels", CG_OPTION_CHOICE, "file|observed", "where the tanks start (default: file)", "initial_levels"},
     {"noise", CG_OPTION_NUMBER, "P", "of one pressure reading (default: estimated for each sensor)", "noise"},
     {"level-noise", CG_OPTION_NUMBER, "H", "of one level (default: likewise)", "level_noise"},

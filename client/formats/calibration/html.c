@@ -88,7 +88,8 @@ static void write_sensors(const cg_study_table *table, FILE *stream)
             else if (isnan(column->values[row]))
                 fputs("<td class=n>-", stream);
             else
-                fprintf(stream, fabs(column->values[row]) < 1000 ? "<td class=n>%.3g" : "<td class=n>%.0f", column->values[row]);
+                fprintf(stream, fabs(column->values[row]) < 1000 ? "<td class=n>%.3g" : "<td class=n>%.0f",
+                        column->values[row]);
         }
     }
     fputs("</table>\n", stream);

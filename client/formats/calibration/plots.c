@@ -44,7 +44,9 @@ static axis make_axis(const plotter *p, int first, int last, double first_px, do
     const double margin = first == TIME && high > low ? 0 : fmax(0.04 * (high - low), 1e-3 * fmax(fabs(high), 1));
     const double least_tick = (high - low + 2 * margin) / 5;
     const bool is_clock = first == TIME && least_tick > 1 && least_tick <= 24;
-    const double unit = is_clock ? 1 : first == TIME && least_tick > 24 ? 24 * pow(10, floor(log10(least_tick / 24))) : pow(10, floor(log10(least_tick)));
+    const double unit = is_clock                           ? 1
+                        : first == TIME && least_tick > 24 ? 24 * pow(10, floor(log10(least_tick / 24)))
+                                                           : pow(10, floor(log10(least_tick)));
     int choice = 0;
     while (choice < (is_clock ? 5 : 3) && unit * (is_clock ? of_hours : of_values)[choice] < least_tick)
         choice++;
@@ -66,13 +68,16 @@ static void write_grid(FILE *stream, const axis *x, const axis *y)
     }
 }
 
-static void begin_plot(const plotter *p, const axis *x, const axis *y, const char *title, const char *unit, const char *x_label)
+static void begin_plot(const plotter *p, const axis *x, const axis *y, const char *title, const char *unit,
+                       const char *x_label)
 {
-    fprintf(p->stream, "<svg width=%.0f height=%.0f role=img><text class=title x=%d y=13>", x->last_px + RIGHT, y->first_px + BOTTOM, LEFT);
+    fprintf(p->stream, "<svg width=%.0f height=%.0f role=img><text class=title x=%d y=13>", x->last_px + RIGHT,
+            y->first_px + BOTTOM, LEFT);
     cg_calibration_write_text(p->stream, title);
     fputs(" (", p->stream);
     cg_calibration_write_text(p->stream, unit);
-    fprintf(p->stream, ")</text><text x=%.0f y=%.0f text-anchor=middle>%s</text>", (x->first_px + x->last_px) / 2, y->first_px + 27, x_label);
+    fprintf(p->stream, ")</text><text x=%.0f y=%.0f text-anchor=middle>%s</text>", (x->first_px + x->last_px) / 2,
+            y->first_px + 27, x_label);
 }
 
 // A dot is a stroke of no length.
@@ -83,7 +88,8 @@ static void write_path(const plotter *p, const axis *x, int x_column, const axis
     for (size_t i = 0; i < p->chosen_count; i += p->chosen_count / MOST_POINTS + 1) {
         const double across = p->columns[x_column].values[p->chosen[i]], up = p->columns[y_column].values[p->chosen[i]];
         if (!isnan(up))
-            fprintf(p->stream, "%c%.1f %.1f%s", is_joined ? 'L' : 'M', place(x, across), place(y, up), is_joined ? "" : "h0");
+            fprintf(p->stream, "%c%.1f %.1f%s", is_joined ? 'L' : 'M', place(x, across), place(y, up),
+                    is_joined ? "" : "h0");
         is_joined = is_line && !isnan(up);
     }
     fputs("\"/>", p->stream);
@@ -111,14 +117,17 @@ static void plot_kind(plotter *p, const char *prefix, const char *title)
             p->chosen[p->chosen_count++] = i;
     if (p->chosen_count == 0)
         return;
-    const axis x = make_axis(p, OBSERVED, MODELLED, LEFT, LEFT + side), y = make_axis(p, OBSERVED, MODELLED, TOP + side, TOP);
+    const axis x = make_axis(p, OBSERVED, MODELLED, LEFT, LEFT + side),
+               y = make_axis(p, OBSERVED, MODELLED, TOP + side, TOP);
     begin_plot(p, &x, &y, title, text_of(p, "unit", sensor_of(p, *p->chosen)), "observed");
-    fprintf(p->stream, "<text transform=\"rotate(-90)\" x=%.0f y=10 text-anchor=middle>modelled</text>", -TOP - side / 2);
+    fprintf(p->stream, "<text transform=\"rotate(-90)\" x=%.0f y=10 text-anchor=middle>modelled</text>",
+            -TOP - side / 2);
     write_grid(p->stream, &x, &y);
     if (p->has_fit)
         write_path(p, &x, OBSERVED, &y, BEFORE, false);
     write_path(p, &x, OBSERVED, &y, MODELLED, false);
-    fprintf(p->stream, "<path class=even d=\"M%.0f %.0fL%.0f %.0f\"/></svg>\n", x.first_px, y.first_px, x.last_px, y.last_px);
+    fprintf(p->stream, "<path class=even d=\"M%.0f %.0fL%.0f %.0f\"/></svg>\n", x.first_px, y.first_px, x.last_px,
+            y.last_px);
 }
 
 static void plot_sensor(plotter *p, size_t sensor)
@@ -133,7 +142,8 @@ static void plot_sensor(plotter *p, size_t sensor)
     begin_plot(p, &x, &y, text_of(p, "sensor", sensor), text_of(p, "unit", sensor), "hours");
     const double held_px = fmax(place(&x, p->held_out_h), x.first_px);
     if (p->held_out_h <= x.high)
-        fprintf(p->stream, "<rect class=held x=%.1f y=%d width=%.1f height=\"%.0f\"/>", held_px, TOP, x.last_px - held_px, y.first_px - TOP);
+        fprintf(p->stream, "<rect class=held x=%.1f y=%d width=%.1f height=\"%.0f\"/>", held_px, TOP,
+                x.last_px - held_px, y.first_px - TOP);
     write_grid(p->stream, &x, &y);
     if (p->has_fit)
         write_path(p, &x, TIME, &y, BEFORE, true);
@@ -152,8 +162,13 @@ static void write_key(const plotter *p, const char *title, bool is_over_time)
 
 static void write_plots(plotter *p)
 {
-    static const char *const kinds[][2] = {{"pressure:", "Pressures"}, {"head:", "Heads"}, {"level:", "Levels"}, {"flow:", "Flows"},
-                                           {"static:", "Static pressures"}, {"residual:", "Residual pressures"}, {"drop:", "Drops in hydrant tests"}};
+    static const char *const kinds[][2] = {{"pressure:", "Pressures"},
+                                           {"head:", "Heads"},
+                                           {"level:", "Levels"},
+                                           {"flow:", "Flows"},
+                                           {"static:", "Static pressures"},
+                                           {"residual:", "Residual pressures"},
+                                           {"drop:", "Drops in hydrant tests"}};
     for (size_t i = 0; i < p->columns[TIME].count; i++)
         p->columns[TIME].values[i] /= 3600;
     write_key(p, "Modelled against observed", false);
@@ -177,7 +192,8 @@ cg_status cg_calibration_write_plots(const cg_study_table *table, FILE *stream, 
     for (int column = 0; column < COLUMNS && status == CG_OK; column++) {
         char path[32];
         snprintf(path, sizeof path, "readings.%s", column_names[column]);
-        status = cg_numbers_read(table->reply, path, column == 0 ? SIZE_MAX : p.columns->count, &p.columns[column], err);
+        status =
+            cg_numbers_read(table->reply, path, column == 0 ? SIZE_MAX : p.columns->count, &p.columns[column], err);
     }
     p.chosen = calloc(p.columns->count + 1, sizeof *p.chosen);
     if (status == CG_OK && p.chosen)

@@ -11,7 +11,8 @@ static cg_status start_tanks_at_readings(cg_calibrate_call *c, cg_error *err)
         return err->status;
     const int count = cg_first_level_edits(&c->request.series, c->model, edits);
     if (count == 0)
-        return cg_params_fail(&c->call->params, "initial_levels", err, "is observed, but no tank has a reading at time 0");
+        return cg_params_fail(&c->call->params, "initial_levels", err,
+                              "is observed, but no tank has a reading at time 0");
     return cg_study_share(&c->study, edits, count, err);
 }
 

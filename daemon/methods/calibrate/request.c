@@ -50,7 +50,8 @@ static cg_status read_test(const cg_params *table, const cg_model *model, const 
     if (!(fabs(residual) < most) || fabs(before) > most)
         return cg_params_fail(table, "residual", err, "or static is no pressure at '%.100s'", hydrant);
     if (before < residual)
-        return cg_params_fail(table, "static", err, "is below the residual pressure at '%.100s'; are they swapped?", hydrant);
+        return cg_params_fail(table, "static", err, "is below the residual pressure at '%.100s'; are they swapped?",
+                              hydrant);
     if (time_s < 0 || time_s > CG_MAX_TIME_S / 2.0)
         return cg_params_fail(table, "time", err, "is %g s at '%.100s', which is outside any run", time_s, hydrant);
     out->flow_cfs = flow / model->units.flow_per_cfs;
@@ -120,8 +121,11 @@ cg_status cg_calibrate_readings_param(cg_calibrate_call *c, cg_error *err)
 {
     const cg_params *params = &c->call->params;
     const cg_units *units = &c->model->units;
-    const char *const noises[] = {[CG_GAUGE_PRESSURE] = "noise", [CG_GAUGE_LEVEL] = "level_noise", [CG_GAUGE_FLOW] = "flow_noise"};
-    const double scales[] = {[CG_GAUGE_PRESSURE] = units->pressure_per_ft, [CG_GAUGE_LEVEL] = units->length_per_ft, [CG_GAUGE_FLOW] = units->flow_per_cfs};
+    const char *const noises[] = {
+        [CG_GAUGE_PRESSURE] = "noise", [CG_GAUGE_LEVEL] = "level_noise", [CG_GAUGE_FLOW] = "flow_noise"};
+    const double scales[] = {[CG_GAUGE_PRESSURE] = units->pressure_per_ft,
+                             [CG_GAUGE_LEVEL] = units->length_per_ft,
+                             [CG_GAUGE_FLOW] = units->flow_per_cfs};
     if (!cg_params_get(params, "observed") && !cg_params_get(params, "hydrants"))
         return cg_params_fail(params, "observed", err, "is missing: give readings, hydrant tests or both");
     for (int kind = 0; kind <= CG_GAUGE_FLOW; kind++) {
@@ -147,7 +151,8 @@ static cg_status read_groups(cg_calibrate_call *c, const cg_params *table, int c
     CG_TRY(read_numbers(table, "low", count, &low, err));
     CG_TRY(read_numbers(table, "high", count, &high, err));
     for (int i = 0; name; i++, name = name->next, property = property->next, elements = elements->next) {
-        const cg_parameter_group group = {name->valuestring, property->valuestring, elements->valuestring, low[i], high[i]};
+        const cg_parameter_group group = {name->valuestring, property->valuestring, elements->valuestring, low[i],
+                                          high[i]};
         const cg_status status = cg_parameters_add_group(&c->parameters, &group, &c->study, err);
         if (status == CG_ERR_INPUT) {
             const cg_error cause = *err;
@@ -163,7 +168,8 @@ cg_status cg_calibrate_parameters_param(cg_calibrate_call *c, cg_error *err)
 {
     const cg_params *params = &c->call->params;
     const bool is_darcy = c->model->options.headloss == CG_DARCY_WEISBACH;
-    const cg_parameter_group all_pipes = {"all pipes", "roughness_scale", "all", is_darcy ? 0.1 : 0.4, is_darcy ? 20 : 1.6};
+    const cg_parameter_group all_pipes = {"all pipes", "roughness_scale", "all", is_darcy ? 0.1 : 0.4,
+                                          is_darcy ? 20 : 1.6};
     cg_params table;
     bool has_pipes = false;
     double spread = 0;

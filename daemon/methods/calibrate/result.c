@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const knowledge_words[] = {[CG_WELL_KNOWN] = "yes", [CG_PARTLY_KNOWN] = "partly", [CG_UNKNOWN] = "no"};
+static const char *const knowledge_words[] = {
+    [CG_WELL_KNOWN] = "yes", [CG_PARTLY_KNOWN] = "partly", [CG_UNKNOWN] = "no"};
 
 // Of modelled less observed: sums at first, and then the root mean square and the mean.
 typedef struct misses {
@@ -22,7 +23,8 @@ typedef struct sensor_row {
 
 static cg_status name_test(const cg_calibrate_call *c, const cg_gauge *gauge, cg_sensor *out, cg_error *err)
 {
-    static const char *const words[] = {[CG_GAUGE_STATIC] = "static", [CG_GAUGE_RESIDUAL] = "residual", [CG_GAUGE_DROP] = "drop"};
+    static const char *const words[] = {
+        [CG_GAUGE_STATIC] = "static", [CG_GAUGE_RESIDUAL] = "residual", [CG_GAUGE_DROP] = "drop"};
     const cg_hydrant_test *test = &c->request.tests[gauge->source];
     const char *at = c->model->nodes[test->gauge_node].id, *hydrant = c->model->nodes[test->hydrant].id;
     const size_t size = strlen(at) + strlen(hydrant) + 40;
@@ -101,7 +103,8 @@ static void write_pipes(cg_writer *writer, const cg_parameters *parameters, doub
     for (int is_second = 0; is_second < 2; is_second++) {
         cg_write_list(writer, is_second ? "identified" : "link");
         for (size_t i = 0; i < count; i++) {
-            cg_write_string(writer, NULL, is_second ? knowledge_words[cg_parameter_knowledge(&pipes[i])] : pipes[i].name);
+            cg_write_string(writer, NULL,
+                            is_second ? knowledge_words[cg_parameter_knowledge(&pipes[i])] : pipes[i].name);
             numbers[i] = is_second ? pipes[i].error : pipes[i].value;
         }
         cg_write_end(writer);
@@ -118,7 +121,8 @@ static void write_readings(const cg_calibrate_call *c, const sensor_row *rows, d
     for (int column = 0; column < COLUMNS; column++) {
         for (int i = 0; i < c->readings.count; i++) {
             const cg_gauge_reading *r = &c->readings.each[i];
-            const double values[COLUMNS] = {r->gauge, r->time_s, r->value, c->calibration.before[i], c->calibration.after[i]};
+            const double values[COLUMNS] = {r->gauge, r->time_s, r->value, c->calibration.before[i],
+                                            c->calibration.after[i]};
             numbers[i] = values[column] * (column < OBSERVED ? 1 : rows[r->gauge].sensor.scale);
         }
         cg_write_doubles(c->call->result, names[column], numbers, (size_t)c->readings.count);
@@ -131,11 +135,15 @@ static void write_readings(const cg_calibrate_call *c, const sensor_row *rows, d
 cg_status cg_calibrate_write(cg_calibrate_call *c, const cg_study *calibrated, cg_error *err)
 {
     sensor_row *rows = cg_study_alloc(&c->study, (size_t)c->readings.gauge_count, sizeof *rows, err);
-    double *numbers = cg_study_alloc(&c->study, (size_t)c->readings.count + (size_t)c->parameters.count, sizeof *numbers, err);
+    double *numbers =
+        cg_study_alloc(&c->study, (size_t)c->readings.count + (size_t)c->parameters.count, sizeof *numbers, err);
     if (!rows || !numbers)
         return err->status;
     CG_TRY(make_rows(c, rows, err));
-#define COLUMN(name, kind, member) {name, CG_COLUMN_##kind, &rows->member, sizeof *rows, NULL, 1, NULL}
+#define COLUMN(name, kind, member)                                         \
+    {                                                                      \
+        name, CG_COLUMN_##kind, &rows->member, sizeof *rows, NULL, 1, NULL \
+    }
     const cg_study_column columns[] = {
         COLUMN("sensor", TEXT, sensor.name),
         COLUMN("error", NUMBER, after.error),
@@ -150,7 +158,12 @@ cg_status cg_calibrate_write(cg_calibrate_call *c, const cg_study *calibrated, c
         COLUMN("held_out_bias", NUMBER, held_out.bias),
         {0},
     };
-    cg_study_report report = {.study = "calibrate", .row_count = c->readings.gauge_count, .columns = columns, .rank_column = 6, .worst_is_high = true, .failed_count = !c->calibration.has_converged};
+    cg_study_report report = {.study = "calibrate",
+                              .row_count = c->readings.gauge_count,
+                              .columns = columns,
+                              .rank_column = 6,
+                              .worst_is_high = true,
+                              .failed_count = !c->calibration.has_converged};
     cg_calibrate_summarise(c, &report);
     CG_TRY(cg_study_write(c->call, calibrated, &report, err));
     cg_search_write(c->call, &c->search);

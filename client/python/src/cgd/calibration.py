@@ -48,7 +48,9 @@ class Calibration(Search):
 
 def _columns(table: Table, name: str, needed: str) -> pd.DataFrame:
     frame = pd.DataFrame(table)
-    frame = (frame if frame.index.name is None else frame.reset_index()).rename(columns=lambda c: str(c).strip().lower())
+    frame = (frame if frame.index.name is None else frame.reset_index()).rename(
+        columns=lambda c: str(c).strip().lower()
+    )
     if absent := [column for column in needed.split() if column not in frame]:
         raise InputError(f"{name} has no column {', '.join(absent)}")
     return frame
@@ -71,7 +73,9 @@ def _elements(cell: Any, units: Units) -> str:
     text = " ".join(as_ids(cell)) if pd.api.types.is_list_like(cell) else _id(cell) or ""
     if not text.startswith("diameter:") or units.factor("diameter") == 1:
         return text
-    ends = pd.to_numeric(pd.Series(text.removeprefix("diameter:").split("-")), errors="coerce") / units.factor("diameter")
+    ends = pd.to_numeric(pd.Series(text.removeprefix("diameter:").split("-")), errors="coerce") / units.factor(
+        "diameter"
+    )
     return text if ends.isna().any() else "diameter:" + "-".join(f"{end:.9f}" for end in ends)
 
 
@@ -99,7 +103,9 @@ def make_calibration(raw: Json, groups: Json | None, units: Units) -> Calibratio
     parameters = pd.DataFrame.from_dict(raw["parameters"], orient="index").rename_axis("name")
     if groups:
         factors = [_group_factor(*group, units) for group in zip(groups["property"], groups["elements"], strict=True)]
-        parameters[["value", "error", "low", "high"]] = parameters[["value", "error", "low", "high"]].mul(factors, axis=0)
+        parameters[["value", "error", "low", "high"]] = parameters[["value", "error", "low", "high"]].mul(
+            factors, axis=0
+        )
     factors, names = (list(part) for part in zip(*map(units.convert, raw["table"]["unit"]), strict=True))
     rows = raw["readings"]["sensor"].astype(int)
     index = pd.MultiIndex.from_arrays(

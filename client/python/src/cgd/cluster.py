@@ -141,7 +141,8 @@ def _join(pieces: list[Batch]) -> Batch:
     states = [piece.end_state for piece in pieces if piece.end_state is not None]
     summary = pd.concat([piece.summary for piece in pieces])
     node, link = _join_tables([piece.node for piece in pieces]), _join_tables([piece.link for piece in pieces])
-    return Batch(raw, pieces[0].units, summary, node, link, np.concatenate(states) if states else None)
+    derivatives = (_join_tables([getattr(piece, name) for piece in pieces]) for name in ("gradient", "jacobian"))
+    return Batch(raw, pieces[0].units, summary, node, link, np.concatenate(states) if states else None, *derivatives)
 
 
 def dask_batch(

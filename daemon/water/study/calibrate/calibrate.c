@@ -23,7 +23,8 @@ static void pick_values(void *context, const cg_instant *instant)
     double *picked = run->picked + (size_t)run->row++ * (size_t)set->pick_count;
     for (const cg_pick *pick = set->picks; pick < set->picks + set->pick_count; pick++) {
         const double datum_ft = pick->field == CG_FIELD_PRESSURE ? run->model->nodes[pick->index].elevation_ft : 0;
-        *picked++ = pick->field == CG_FIELD_FLOW ? instant->flow_cfs[pick->index] : instant->head_ft[pick->index] - datum_ft;
+        *picked++ =
+            pick->field == CG_FIELD_FLOW ? instant->flow_cfs[pick->index] : instant->head_ft[pick->index] - datum_ft;
     }
 }
 
@@ -87,8 +88,8 @@ static void set_values(cg_parameters *parameters, const double *point)
 static void choose_backend(cg_calibration *c, const cg_fit *fit)
 {
     cg_study *study = c->search->study;
-    const bool lacks_jacobian = c->parameters->count > c->parameters->group_count &&
-                                study->request.network->net.core_count > 0;
+    const bool lacks_jacobian =
+        c->parameters->count > c->parameters->group_count && study->request.network->net.core_count > 0;
     if (lacks_jacobian && !study->request.must_use)
         study->gpu = NULL;
     // Half of the batches are a polishing step's, of a few dozen.

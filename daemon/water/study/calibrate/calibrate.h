@@ -1,6 +1,7 @@
 // Fits parameters of a network to what sensors and hydrant tests read.
 //
-// 1. A pump that switches a little late leaves a reading far off, so the misfit is full of steps. Differential evolution
+// 1. A pump that switches a little late leaves a reading far off, so the misfit is full of steps. Differential
+// evolution
 //    finds the right basin (explore.c), by a measure that takes each sensor's errors as they come (noise.c).
 // 2. Gauss-Newton steps on Student's t then polish the best (polish.c). Both are repeated from a new start until two
 //    starts agree.
@@ -20,10 +21,10 @@ typedef struct cg_calibration {
     bool uses_held_out;        // in the end
 
     // [reading_count] each, in internal units; NaN where a junction is cut off or the run stopped.
-    double *before, *after; // the model as it came, and calibrated
-    double *forecast;       // as fitted without the readings that are held out
-    bool has_converged;     // at every instant of the run that gave `after`
-    int fitted_count;       // of the readings, in the end
+    double *before, *after;             // the model as it came, and calibrated
+    double *forecast;                   // as fitted without the readings that are held out
+    bool has_converged;                 // at every instant of the run that gave `after`
+    int fitted_count;                   // of the readings, in the end
     double misfit_before, misfit_after; // as cg_misfit has them, over all readings
     int start_count;
     bool starts_agree;

@@ -8,9 +8,9 @@
 
 #include <string.h>
 
-enum { PASSES = 3 }; // each shrinks the false information about twentyfold
+enum { PASSES = 3 };                                        // each shrinks the false information about twentyfold
 static const double longest_step = 4, longest_share = 0.05; // in standard deviations, and of any parameter's range
-static const double least_jump = 3;                          // times a reading's noise
+static const double least_jump = 3;                         // times a reading's noise
 
 static double factor_at(const cg_fit *fit, int row, int column)
 {

@@ -101,7 +101,8 @@ cg_status cg_fit_explore(cg_fit *fit, int generations, double share, bool includ
     for (int k = 0; k < people.size; k++)
         fit->scores[k] = INFINITY;
     CG_TRY(select_survivors(&people, err));
-    for (int g = 0; g < generations && cg_search_spent(fit->search) < share && cg_fit_can_afford(fit, people.size); g++) {
+    for (int g = 0; g < generations && cg_search_spent(fit->search) < share && cg_fit_can_afford(fit, people.size);
+         g++) {
         for (int k = 0; k < people.size; k++)
             breed(&people, k);
         CG_TRY(select_survivors(&people, err));

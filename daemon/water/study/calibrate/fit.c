@@ -11,11 +11,13 @@ cg_status cg_fit_allocate(cg_fit *fit, int parameter_count, cg_error *err)
     const size_t gauges = (size_t)set->gauge_count;
     const double picked = (double)set->time_count * set->pick_count;
     if (parameter_count > fit->group_count &&
-        (side > CG_MAX_NORMAL_SIDE || picked * fmax(fit->study->model->link_count, fit->study->model->node_count) > most_jacobian))
+        (side > CG_MAX_NORMAL_SIDE ||
+         picked * fmax(fit->study->model->link_count, fit->study->model->node_count) > most_jacobian))
         return cg_fail(err, CG_ERR_LIMIT,
                        "%d pipes and %zu readings are too many to fit together: use groups, or fewer readings",
                        parameter_count - fit->group_count, m);
-    const size_t cells = CG_MAX_POINTS * (size_t)fit->group_count + (2 * (size_t)fit->group_count + CG_STEP_LENGTHS) * n;
+    const size_t cells =
+        CG_MAX_POINTS * (size_t)fit->group_count + (2 * (size_t)fit->group_count + CG_STEP_LENGTHS) * n;
     const struct {
         double **array;
         size_t count;

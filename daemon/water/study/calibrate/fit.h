@@ -19,8 +19,8 @@ typedef struct cg_fit {
     cg_scenarios scenarios;
     cg_batch_options options;
 
-    double *points, *offspring;    // [most points][n]
-    double *scores;                // [CG_MAX_POINTS]
+    double *points, *offspring;            // [most points][n]
+    double *scores;                        // [CG_MAX_POINTS]
     double *modelled, *trial, *best_trial; // [m]
     double *gauge_scratch, *worth;
     double *step, *draw;           // [n]

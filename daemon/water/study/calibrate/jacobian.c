@@ -78,7 +78,8 @@ static bool is_chained(const chain *c, int i)
     const cg_parameter *p = &c->fit->parameters[i];
     bool has_all = p->form.property == CG_PROPERTY_ROUGHNESS || p->form.property == CG_PROPERTY_DEMAND;
     for (const cg_edit *e = p->edits; has_all && e < p->edits + p->edit_count && e->kind == CG_EDIT_BASE_DEMAND; e++)
-        has_all = c->point[i] > 0 && (junction_of(c->model, e->index) != CG_NONE || c->model->demands[e->index].base_cfs == 0);
+        has_all = c->point[i] > 0 &&
+                  (junction_of(c->model, e->index) != CG_NONE || c->model->demands[e->index].base_cfs == 0);
     return has_all;
 }
 
@@ -92,9 +93,11 @@ static void chain_edit(const chain *c, const double *jacobian, const cg_edit *ed
                                    : model->links[edit->index].roughness * model->units.roughness_per_internal;
     if (value == 0)
         return;
-    const int at = is_demand ? cg_variable_at(model, c->variables, CG_BY_DEMAND) + junction_of(model, edit->index) : edit->index;
+    const int at =
+        is_demand ? cg_variable_at(model, c->variables, CG_BY_DEMAND) + junction_of(model, edit->index) : edit->index;
     const double slope = value * edit->factor / (edit->factor * c->point[i] + edit->offset);
-    cg_reading_set_model(fit->readings, fit->m, jacobian + at, (size_t)cg_variable_at(model, c->variables, CG_VARIABLE_COUNT), fit->trial);
+    cg_reading_set_model(fit->readings, fit->m, jacobian + at,
+                         (size_t)cg_variable_at(model, c->variables, CG_VARIABLE_COUNT), fit->trial);
     for (int j = 0; j < fit->m; j++)
         cg_fit_column(fit, i)[j] += slope * fit->trial[j];
 }
@@ -127,7 +130,8 @@ static cg_status differentiate_pipes(cg_fit *fit, const double *point, cg_error 
     chain c = {fit, point, &edited.model, 1U << CG_BY_ROUGHNESS};
     cg_status status = cg_edited_model_init(&edited, fit->study->model, &one, 0, 0, &unmetered, err);
     for (int i = 0; status == CG_OK && i < fit->group_count; i++)
-        c.variables |= fit->parameters[i].form.property == CG_PROPERTY_DEMAND && is_chained(&c, i) ? 1U << CG_BY_DEMAND : 0;
+        c.variables |=
+            fit->parameters[i].form.property == CG_PROPERTY_DEMAND && is_chained(&c, i) ? 1U << CG_BY_DEMAND : 0;
     cg_batch_options options = fit->options;
     options.derivatives = (cg_derivative_options){c.variables, .is_jacobian = true};
     fit->equations.shift.progress = cg_search_spent(fit->search);

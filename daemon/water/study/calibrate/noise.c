@@ -32,7 +32,8 @@ static void pool(const cg_reading_set *set, double *sums, const double *counts)
 
 double cg_unlikeliness(const cg_reading_set *set, const double *modelled, int count, double *scratch)
 {
-    double *sums = memset(scratch, 0, 2 * (size_t)set->gauge_count * sizeof *scratch), *counts = sums + set->gauge_count;
+    double *sums = memset(scratch, 0, 2 * (size_t)set->gauge_count * sizeof *scratch),
+           *counts = sums + set->gauge_count;
     for (int i = 0; i < count; i++) {
         sums[set->each[i].gauge] += fabs(miss_of(set, i, modelled[i]));
         counts[set->each[i].gauge]++;
@@ -98,7 +99,8 @@ void cg_worth_of_weights(const cg_reading_set *set, const double *modelled, int 
     double *products = last + gauges, *squares = products + gauges;
     for (int i = 0; i < count; i++) {
         const int g = set->each[i].gauge;
-        const double score = isnan(modelled[i]) ? 0 : cg_reading_weight(set, i, modelled[i]) * miss_of(set, i, modelled[i]);
+        const double score =
+            isnan(modelled[i]) ? 0 : cg_reading_weight(set, i, modelled[i]) * miss_of(set, i, modelled[i]);
         products[g] += score * last[g];
         squares[g] += score * score;
         last[g] = score;

@@ -212,9 +212,18 @@ cg_status cg_parameters_add_pipes(cg_parameters *parameters, double spread, cg_s
         *edit = cg_edit_of(CG_EDIT_ROUGHNESS, k, CG_SCALE, 0);
         edit->column = parameters->count;
         edit->factor = 1;
-        parameters->each[parameters->count++] = (cg_parameter){
-            model->links[k].id, {CG_PROPERTY_ROUGHNESS, true}, 1, k, .low = fmax(1 - 4 * spread, 0.1),
-            .high = 1 + 4 * spread, .prior = 1, .spread = spread, .value = 1, .error = spread, .edit_count = 1, .edits = edit++};
+        parameters->each[parameters->count++] = (cg_parameter){model->links[k].id,
+                                                               {CG_PROPERTY_ROUGHNESS, true},
+                                                               1,
+                                                               k,
+                                                               .low = fmax(1 - 4 * spread, 0.1),
+                                                               .high = 1 + 4 * spread,
+                                                               .prior = 1,
+                                                               .spread = spread,
+                                                               .value = 1,
+                                                               .error = spread,
+                                                               .edit_count = 1,
+                                                               .edits = edit++};
     }
     return CG_OK;
 }

@@ -53,5 +53,6 @@ static inline cg_knowledge cg_parameter_knowledge(const cg_parameter *parameter)
 
 static inline bool cg_parameter_is_at_bound(const cg_parameter *parameter)
 {
-    return parameter->value != parameter->prior && (parameter->value <= parameter->low || parameter->value >= parameter->high);
+    return parameter->value != parameter->prior &&
+           (parameter->value <= parameter->low || parameter->value >= parameter->high);
 }

@@ -38,7 +38,8 @@ static void draw_from_posterior(cg_fit *fit)
     for (int j = 0; j < fit->m; j++)
         noise[j] = cg_random_bits(&fit->random) & 1 ? 1 : -1;
     for (int i = 0; i < fit->n; i++)
-        fit->draw[i] = fit->step[i] == 0 ? 0 : cg_dot(cg_fit_column(fit, i), noise, fit->m) + cg_random_normal(&fit->random);
+        fit->draw[i] =
+            fit->step[i] == 0 ? 0 : cg_dot(cg_fit_column(fit, i), noise, fit->m) + cg_random_normal(&fit->random);
     cg_normal_solve(&fit->equations, fit->draw);
 }
 
@@ -111,7 +112,8 @@ cg_status cg_fit_polish(cg_fit *fit, double *point, cg_error *err)
     cg_estimate_noise(fit->readings, fit->modelled, fit->m, fit->gauge_scratch);
     const int cost = 2 * fit->group_count + (fit->n > fit->group_count) + count_trials(fit);
     double damping = 0, gain = 0;
-    for (int step = 0, setbacks = 0; step < MAX_STEPS && setbacks < MAX_SETBACKS && cg_fit_can_afford(fit, cost); step++) {
+    for (int step = 0, setbacks = 0; step < MAX_STEPS && setbacks < MAX_SETBACKS && cg_fit_can_afford(fit, cost);
+         step++) {
         CG_TRY(take_step(fit, point, &damping, &gain, err));
         setbacks = gain < least_gain * (1 + fit->n / 20.0) ? setbacks + 1 : 0;
     }

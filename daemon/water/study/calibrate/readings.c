@@ -5,8 +5,11 @@
 
 enum { MAX_PICKED = 1 << 24 };
 
-static const double usual_noise_ft[CG_GAUGE_KINDS] = {
-    [CG_GAUGE_PRESSURE] = 1, [CG_GAUGE_LEVEL] = 0.15, [CG_GAUGE_STATIC] = 1.5, [CG_GAUGE_RESIDUAL] = 2, [CG_GAUGE_DROP] = 1};
+static const double usual_noise_ft[CG_GAUGE_KINDS] = {[CG_GAUGE_PRESSURE] = 1,
+                                                      [CG_GAUGE_LEVEL] = 0.15,
+                                                      [CG_GAUGE_STATIC] = 1.5,
+                                                      [CG_GAUGE_RESIDUAL] = 2,
+                                                      [CG_GAUGE_DROP] = 1};
 
 static int compare_times(const void *left, const void *right)
 {
@@ -68,7 +71,8 @@ static int cell_of(const cg_reading_set *set, int time_s, int pick)
     return find_time(set->times_s, set->time_count, time_s) * set->pick_count + pick;
 }
 
-static void add_gauge(const cg_reading_request *request, cg_gauge_kind kind, int source, double usual, cg_reading_set *set)
+static void add_gauge(const cg_reading_request *request, cg_gauge_kind kind, int source, double usual,
+                      cg_reading_set *set)
 {
     const double stated = kind <= CG_GAUGE_FLOW ? request->noise[kind] : NAN;
     const double noise = isnan(stated) ? usual : stated;
@@ -177,7 +181,8 @@ cg_status cg_reading_set_make(const cg_reading_request *request, cg_study *study
 void cg_reading_set_model(const cg_reading_set *set, int count, const double *picked, size_t stride, double *out)
 {
     for (const cg_gauge_reading *r = set->each; r < set->each + count; r++)
-        *out++ = picked[(size_t)r->cell * stride] - (r->less_cell == CG_NONE ? 0 : picked[(size_t)r->less_cell * stride]);
+        *out++ =
+            picked[(size_t)r->cell * stride] - (r->less_cell == CG_NONE ? 0 : picked[(size_t)r->less_cell * stride]);
 }
 
 int cg_first_level_edits(const cg_readings *series, const cg_model *model, cg_edit *edits)

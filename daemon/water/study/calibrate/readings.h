@@ -1,8 +1,8 @@
 // What a calibration is to match, as one list of readings that a single run from time 0 gives.
 //
 // A hydrant test takes one second of that run, at its time of day: too short to move a tank. Its gauge gives the
-// pressure during the test; or, if that was read before it too, that static pressure and the drop, which an error in the
-// gauge's height does not touch.
+// pressure during the test; or, if that was read before it too, that static pressure and the drop, which an error in
+// the gauge's height does not touch.
 #pragma once
 #include "water/study/leaks/locate.h"
 
@@ -39,9 +39,9 @@ typedef struct cg_hydrant_test {
 typedef struct cg_reading_request {
     cg_readings series; // may be zeroed
     int test_count;
-    const cg_hydrant_test *tests;      // [test_count]
-    int held_out_after_s;              // later readings of the series are held out
-    double noise[CG_GAUGE_FLOW + 1];   // NaN where it is to be estimated
+    const cg_hydrant_test *tests;    // [test_count]
+    int held_out_after_s;            // later readings of the series are held out
+    double noise[CG_GAUGE_FLOW + 1]; // NaN where it is to be estimated
 } cg_reading_request;
 
 typedef struct cg_reading_set {
