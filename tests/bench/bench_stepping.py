@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import re
 import sys
+import tempfile
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -18,8 +20,6 @@ import cgd
 
 HOURS, HOUR_S = 24, 3600
 PEER_ROWS = 512
-MOST_DIFFERING = 0.02
-"""The share of days that may part from EPANET's: a control that trips a second apart can change the rest of a day."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Day:
     """The file's controls go on acting. Each step returns the summary and 20 pressures."""
 
     def __init__(self, row: Row, path: Path, socket: str) -> None:
-        self.row, self.path = row, path
+        self.row, self.path, self.socket = row, path, socket
         self.network = cgd.Network(path, client=cgd.Client(socket))
         self.nodes, links = self.network.nodes, self.network.links
         self.link_count = len(links)
@@ -78,14 +78,23 @@ class Day:
         is_apart |= ~agrees & departs
         differing = int((~agrees & ~is_apart).sum())
         print(f"{'':12} of {count} checked, {differing} differ from EPANET and {is_apart.sum()} are counted apart")
-        return differing <= MOST_DIFFERING * count
+        return differing == 0
+
+
+def check_day(day: Day, backend: str, budget_s: float) -> bool:
+    """At a tight ACCURACY. At c-town's own 0.01, a control may trip at another moment and change the rest of a day."""
+    with tempfile.NamedTemporaryFile(suffix=".inp") as file:
+        Path(file.name).write_bytes(re.sub(rb"(?im)^[ \t]*accuracy\s+\S+", b"ACCURACY 0.00001", day.path.read_bytes()))
+        tight = Day(replace(day.row, count=min(day.row.count, PEER_ROWS)), Path(file.name), day.socket)
+        with tight.open(backend) as simulation:
+            return tight.check(list(tight.steps(simulation)), budget_s)
 
 
 def time_day(day: Day, backend: str, cores: int, budget_s: float) -> bool:
     """Against EPANET on as many cores."""
     theirs_us = float(day.peer(budget_s, cores)) * day.row.count / HOURS
     with day.open(backend) as simulation:
-        steps = list(day.steps(simulation))
+        day.run(simulation)
         ours_us = best_us(lambda: day.run(simulation), budget_s, repeats=1) / HOURS
         where = f"cpu, {cores} of {cores}" if backend == "cpu" else simulation.backend
         timings = [step.raw["timing"] for step in day.steps(simulation)] if backend != "cpu" else []
@@ -95,7 +104,7 @@ def time_day(day: Day, backend: str, cores: int, budget_s: float) -> bool:
     )
     times = f"{elapsed_text(ours_us):>9} a step; EPANET {elapsed_text(theirs_us):>9}"
     print(f"{day.row.name:12} {where:14} {times}; {theirs_us / ours_us:6.1f} times{parts}", flush=True)
-    return day.check(steps, budget_s)
+    return check_day(day, backend, budget_s)
 
 
 def main() -> int:
