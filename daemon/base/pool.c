@@ -14,7 +14,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCHES = 16, WATCH_US = 50, CACHE_LINE_BYTES = 64 };
+enum { BATCHES = 16, CACHE_LINE_BYTES = 64 };
+// Waking many threads takes as long as a small batch, so with cores to spare they watch until a client's next call.
+enum { WATCH_US = 50, LONG_WATCH_US = 1000, LONG_WATCH_THREADS = 8 };
 
 // One call of cg_pool_run. The plain fields may be read only by a thread that has claimed an index.
 typedef struct batch {
@@ -39,6 +41,7 @@ struct cg_pool {
     sleepers for_work, for_finish;
     atomic_bool stopping;
     atomic_uint first_turns;
+    double watch_us;
     int started;
     pthread_t *threads; // [started]
 };
@@ -46,7 +49,7 @@ struct cg_pool {
 static void wait_until(cg_pool *pool, sleepers *group, bool (*ready)(void *subject), void *subject)
 {
     // Yielding, unlike spinning, lets the thread that we wait for run when it shares our core.
-    for (double end_us = cg_clock_us() + WATCH_US; cg_clock_us() < end_us; sched_yield())
+    for (double end_us = cg_clock_us() + pool->watch_us; cg_clock_us() < end_us; sched_yield())
         if (ready(subject))
             return;
     pthread_mutex_lock(&pool->lock);
@@ -141,6 +144,8 @@ cg_status cg_pool_create(int threads, cg_pool **out, cg_error *err)
     *pool = (cg_pool){.lock = PTHREAD_MUTEX_INITIALIZER,
                       .for_work.wake = PTHREAD_COND_INITIALIZER,
                       .for_finish.wake = PTHREAD_COND_INITIALIZER,
+                      .watch_us =
+                          threads >= LONG_WATCH_THREADS && threads <= cg_allowed_cores("") ? LONG_WATCH_US : WATCH_US,
                       .threads = ids};
     for (; pool->started < threads - 1; pool->started++) {
         int code = pthread_create(&ids[pool->started], NULL, serve, pool);

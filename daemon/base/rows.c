@@ -1,6 +1,6 @@
 #include "base/rows.h"
 
-enum { PART_BYTES = 128 << 10 };
+enum { PART_BYTES = 32 << 10 };
 
 typedef struct pass {
     cg_row_work work;

@@ -115,7 +115,9 @@ static cg_status provide(cg_simulation *sim, cg_reused *block, size_t size_bytes
     if (block->memory && size_bytes <= block->size_bytes)
         return CG_OK;
     free(block->memory);
-    block->memory = cg_prefer_huge_pages(calloc(size_bytes + 1, 1), size_bytes);
+    // Every cell is written before it is read, and clearing them would cost a small batch a tenth of its time.
+    void *memory = block == &sim->cell_ring ? malloc(size_bytes + 1) : calloc(size_bytes + 1, 1);
+    block->memory = cg_prefer_huge_pages(memory, size_bytes);
     block->size_bytes = block->memory ? size_bytes : 0;
     return block->memory ? CG_OK : cg_fail(err, CG_ERR_MEMORY, "no memory for the results of the scenarios");
 }

@@ -17,7 +17,7 @@ from .cuda import DeviceBlock
 from .errors import Error
 
 LEAST_SHARED_BYTES = 64 << 10  # less is quicker to copy than to keep track of
-_LEAST_LENT_BYTES = 1 << 20  # a smaller result is copied out, since a process may have only so many mappings
+LEAST_LENT_BYTES = 1 << 20  # a smaller result is copied out, since a process may have only so many mappings
 _MESSAGE_BLOCK_BYTES = 8 << 30  # of addresses: a reply's size is not known beforehand
 _MOST_ATTACHED = 48
 _MOST_LENT = 4  # older results that are still held become ordinary memory
@@ -107,7 +107,7 @@ class Sharing:
             raise ValueError("the reply lies in memory that was not offered")
         self._note_use(block, size_bytes)
         lease = Lease(block, size_bytes, is_for_reply=True)
-        if size_bytes < _LEAST_LENT_BYTES or size_bytes * 16 < block.used_bytes:
+        if size_bytes < LEAST_LENT_BYTES or size_bytes * 16 < block.used_bytes:
             return np.array(lease)
         if block.used_bytes > size_bytes * 1.2:
             block.trim(size_bytes)

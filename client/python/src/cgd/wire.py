@@ -2,6 +2,7 @@
 
 import io
 import json
+import mmap
 import os
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from .cuda import DeviceArray, is_on_card
 from .errors import BackendError, Error, InputError
-from .sharing import LEAST_SHARED_BYTES, Sharing
+from .sharing import LEAST_LENT_BYTES, LEAST_SHARED_BYTES, Sharing
 
 Json = dict[str, Any]
 Array = NDArray[Any]
@@ -186,17 +187,36 @@ def read_unparsed(stream: io.BufferedIOBase) -> tuple[bytes, Array]:
     return line, payload
 
 
+class _GrowingArray:
+    """Grows where it lies, by having the kernel move its pages, so that no result is held twice."""
+
+    def __init__(self, first: Array) -> None:
+        self._dtype, self._row_shape, self._row_count = first.dtype, first.shape[1:], 0
+        self._memory = mmap.mmap(-1, 1, mmap.MAP_PRIVATE)
+        self.append(first)
+
+    def append(self, rows: Array) -> None:
+        self._row_count += len(rows)
+        if rows.size:
+            self._memory.resize(self._memory.tell() + rows.nbytes)
+            self._memory.write(np.ascontiguousarray(rows, self._dtype).data)
+
+    def finish(self) -> Array:
+        array: Array = np.ndarray((self._row_count, *self._row_shape), self._dtype, self._memory)
+        return array.copy() if array.nbytes < LEAST_LENT_BYTES else array
+
+
 def append_chunk(rows: Json, chunk: Json) -> None:
-    """Adds a chunk's rows to those before it. Arrays grow where they lie, so that no result is held twice."""
+    """Adds a chunk's rows to those before it, for `with_rows`."""
     for key, part in chunk.items():
         if isinstance(part, dict):
             append_chunk(rows.setdefault(key, {}), part)
         elif key not in rows:
-            rows[key] = part.copy() if isinstance(part, np.ndarray | list) else part
+            rows[key] = part
         elif isinstance(part, np.ndarray):
-            start = len(rows[key])
-            rows[key].resize((start + len(part), *part.shape[1:]), refcheck=False)
-            rows[key][start:] = part
+            if isinstance(rows[key], np.ndarray):
+                rows[key] = _GrowingArray(rows[key])
+            rows[key].append(part)
         elif isinstance(part, list):
             rows[key] += part
 
@@ -204,5 +224,8 @@ def append_chunk(rows: Json, chunk: Json) -> None:
 def with_rows(result: Json, rows: Json) -> Json:
     """A streamed result as it would have come whole. What the reply itself holds stands."""
     for key, value in rows.items():
-        result[key] = with_rows(result.get(key, {}), value) if isinstance(value, dict) else result.get(key, value)
+        if isinstance(value, dict):
+            result[key] = with_rows(result.get(key, {}), value)
+        else:
+            result.setdefault(key, value.finish() if isinstance(value, _GrowingArray) else value)
     return result
