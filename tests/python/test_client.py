@@ -4,6 +4,7 @@ import pickle
 import signal
 import socket
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -170,3 +171,32 @@ def test_the_private_daemon_is_the_one_that_cgctl_uses(folder, monkeypatch):
     monkeypatch.setenv("CGCTL", str(folder / "absent"))
     with pytest.raises(cgd.UnreachableError, match="put cgctl on PATH"):
         cgd.Client().info()
+
+
+# Once the libraries are loaded, this takes from Python what Windows lacks.
+AS_ON_WINDOWS = """
+import ctypes, mmap, os, signal, socket, sys
+import numpy as np, pandas
+sys.platform = "win32"
+sys.modules["fcntl"] = sys.modules["resource"] = ctypes.CDLL = None
+del os.memfd_create, os.register_at_fork, os.sched_getaffinity, os.fork, signal.SIGPIPE
+del socket.AF_UNIX, socket.send_fds, mmap.PROT_READ, mmap.MAP_SHARED
+import cgd
+client = cgd.Client(sys.argv[1], token_file=sys.argv[2])
+town = cgd.Network(sys.argv[3], client=client)
+factors = cgd.empty(3, "float64")
+factors[:] = [0.5, 1, 2]
+assert town.batch({"demand_multiplier": factors}, duration=0).converged
+with town.simulation(2, fields=["head"]) as simulation:
+    assert list(simulation.step(3600).time) == [3600, 3600]
+assert cgd.solve(np.eye(1200), np.ones(1200), client=client).x.sum() == 1200
+"""
+
+
+def test_a_system_without_unix_sockets_or_shared_memory_reaches_a_daemon_over_tcp(start_daemon, folder, town):
+    (folder / "token").touch(0o600)
+    (folder / "token").write_text("a long enough secret\n")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    cgd.Client(start_daemon("--listen", address, "--token-file", folder / "token").address).info()
+    subprocess.run([sys.executable, "-c", AS_ON_WINDOWS, address, folder / "token", town], check=True)

@@ -3,13 +3,14 @@
 import os
 import signal
 import sys
+from pathlib import Path
 
 
 def _become(name: str) -> None:
     # Python ignores these, and the program would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
-    os.execv(os.path.join(os.path.dirname(__file__), "bin", name), [name, *sys.argv[1:]])
+    os.execv(Path(__file__).with_name("bin") / name, [name, *sys.argv[1:]])
 
 
 def cgd() -> None:

@@ -9,7 +9,7 @@ from typing import Any, Literal, overload
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .blocks import HostBlock, Lease
+from .blocks import CAN_SHARE, HostBlock, Lease
 from .client import Client, default_client
 from .cuda import DeviceArray, DeviceBlock, card_uuids
 from .errors import BackendError, InputError
@@ -47,6 +47,8 @@ def empty(
     if min(sizes, default=-1) < 0:
         raise InputError(f"a shape is one or more sizes from 0, not {sizes}")
     size_bytes = math.prod(sizes) * kind.itemsize
+    if device == "cpu" and not CAN_SHARE:
+        return np.empty(sizes, kind)
     if device == "cpu":
         return np.asarray(Lease(HostBlock(size_bytes), size_bytes)).view(kind).reshape(sizes)
     if not re.fullmatch(r"cuda(:\d+)?", str(device)):

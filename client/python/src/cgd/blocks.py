@@ -1,10 +1,10 @@
 """Blocks of memory that a daemon can attach, and the arrays that lie in them."""
 
 import ctypes
-import fcntl
 import itertools
 import mmap
 import os
+import sys
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -12,16 +12,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+CAN_SHARE = sys.platform == "linux"
+"""Elsewhere there is no daemon on the same machine to share with."""
 _MAP_FIXED = 0x10
-_READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
 _numbers = itertools.count(1)
 
-# Python's own mmap holds a second descriptor, and cannot change a mapping that arrays are using.
-_libc = ctypes.CDLL(None, use_errno=True)
-_libc.mmap.restype = ctypes.c_ssize_t
-_libc.mmap.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.c_int64]
-_libc.munmap.argtypes = [ctypes.c_void_p, ctypes.c_size_t]
-_libc.madvise.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
+if CAN_SHARE:
+    import fcntl
+
+    _READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
+    # Python's own mmap holds a second descriptor, and cannot change a mapping that arrays are using.
+    _libc = ctypes.CDLL(None, use_errno=True)
+    _libc.mmap.restype = ctypes.c_ssize_t
+    _libc.mmap.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.c_int64]
+    _libc.munmap.argtypes = [ctypes.c_void_p, ctypes.c_size_t]
+    _libc.madvise.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
 
 
 def _whole_pages(size_bytes: int) -> int:

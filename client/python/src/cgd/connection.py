@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from . import wire
-from .blocks import Block
+from .blocks import CAN_SHARE, Block
 from .errors import AuthError, Error, UnreachableError, from_reply
 from .sharing import Sharing
 from .wire import Array, Json
@@ -62,6 +62,8 @@ def _dial_tcp(address: str) -> socket.socket:
 
 
 def _dial_unix(path: str) -> socket.socket:
+    if not hasattr(socket, "AF_UNIX"):
+        raise ValueError("this system has no Unix sockets, so give HOST:PORT")
     with socket.socket(socket.AF_UNIX) as peer:
         peer.connect(path)
         return socket.socket(fileno=peer.detach())
@@ -112,7 +114,7 @@ class Connection:
         self._sharing = None
         if over_tcp:
             self._authenticate(token)
-        else:
+        elif CAN_SHARE:
             attach = partial(_attach, self._socket, self._stream, address)
             self._sharing = Sharing(attach, partial(_detach, self._socket))
 

@@ -1,7 +1,6 @@
 """The memory that one connection shares with its daemon, so that large arrays need not pass through the socket."""
 
 import os
-import resource
 import threading
 import time
 import weakref
@@ -12,9 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .blocks import Block, HostBlock, Lease, lease_under
+from .blocks import CAN_SHARE, Block, HostBlock, Lease, lease_under
 from .cuda import DeviceBlock
 from .errors import Error
+
+if CAN_SHARE:
+    import resource
 
 LEAST_SHARED_BYTES = 64 << 10  # less is quicker to copy than to keep track of
 LEAST_LENT_BYTES = 1 << 20  # a smaller result is copied out, since a process may have only so many mappings
@@ -193,4 +195,5 @@ def _in_child() -> None:
     _all.clear()
 
 
-os.register_at_fork(before=_before_fork, after_in_child=_in_child)
+if CAN_SHARE:
+    os.register_at_fork(before=_before_fork, after_in_child=_in_child)

@@ -48,6 +48,7 @@ CG_FN cg_wide cg_sqrt(cg_wide x)
     return CG_NATIVE(sqrt)(x);
 }
 #else
+// On Arm a vector is one NEON register, whose own minimum and maximum treat NaN otherwise than the engine expects.
 CG_FN cg_wide cg_min_wide(cg_wide a, cg_wide b)
 {
     return cg_select_wide(a < b, a, b);

@@ -1,0 +1,18 @@
+# `make test-arm` builds for aarch64 and runs the C tests under QEMU, in $(BUILD)/arm. TEST_FLAGS passes Criterion's
+# options. On Debian, its tools come with: make setup SYSTEM_PACKAGES='gcc-aarch64-linux-gnu mmdebstrap qemu-user proot'
+ARM_ROOT ?= $(abspath $(BUILD))/arm/root
+ARM_LIBRARIES := $(ARM_ROOT)/usr/lib/aarch64-linux-gnu
+
+$(ARM_ROOT)/usr/include:
+	@mkdir -p $(dir $(ARM_ROOT))
+	. /etc/os-release && mmdebstrap -q --variant=extract --arch=arm64 \
+	    --include='$(filter-out libclang%,$(filter lib% zlib%,$(SYSTEM_PACKAGES)))' $$VERSION_CODENAME $(ARM_ROOT)
+
+ARM_MAKE = PKG_CONFIG_SYSROOT_DIR=$(ARM_ROOT) PKG_CONFIG_LIBDIR=$(ARM_LIBRARIES)/pkgconfig:$(ARM_ROOT)/usr/share/pkgconfig \
+    $(MAKE) BUILD=$(BUILD)/arm CC=aarch64-linux-gnu-gcc CFLAGS=-O2 \
+    CPPFLAGS='-isystem $(ARM_ROOT)/usr/include/aarch64-linux-gnu -isystem $(ARM_ROOT)/usr/include' \
+    LDFLAGS='--sysroot=$(ARM_ROOT) -L$(ARM_LIBRARIES) -Wl,-rpath-link,$(ARM_LIBRARIES):$(ARM_ROOT)/lib/aarch64-linux-gnu'
+
+.PHONY: arm test-arm
+arm: | $(ARM_ROOT)/usr/include
+	$(ARM_MAKE) all $(TEST_FOLDERS:%=$(BUILD)/arm/%/all)
