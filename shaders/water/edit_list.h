@@ -102,5 +102,6 @@ CG_PLAIN_VALUES(CG_VALUE_EDIT, _)
 #define CG_SET 0
 #define CG_SCALE 1
 #define CG_ADD 2
+#define CG_SET_LEVEL 3 // of a tank's CG_EDIT_HEAD: the operand is measured from its elevation
 
 #endif

@@ -238,3 +238,30 @@ def test_save_and_cgctl_write_the_same_file_and_a_refusal_leaves_it(network, fol
         scenario.write_text(f'{{"demand_multiplier": {multiplier}}}')
         assert subprocess.run(command, check=False, capture_output=True).returncode == code
         assert written.read_bytes() == saved.read_bytes() != TEXT.encode()
+
+
+RESHAPED = {
+    "nodes": {"T": {"elevation": 52, "tank_diameter": 9, "min_level": 0, "max_level": 8, "level": 0.2}}
+    | {"B": {"elevation": 20}, "E": {"elevation": 9}},
+    "links": {"P4": {"diameter": 0}, "M1": {"curve": "many"}},
+    "controls": {"0": {"level": 7.5}},
+}
+
+
+def test_a_run_goes_on_from_a_state_with_its_tanks_reshaped(network):
+    whole = network.solve(scenario=RESHAPED, quality=False, times="end").node["head"]
+    scenario = RESHAPED | {"nodes": RESHAPED["nodes"] | {"T": RESHAPED["nodes"]["T"] | {"level": None}}}
+    run = network.solve(scenario=RESHAPED, duration=60, quality=False, report={"end_state": True})
+    for duration in (3 * 3600 - 60, 9 * 3600):
+        state = run.raw["end_state"]
+        run = network.solve(scenario=scenario, duration=duration, start_state=state, times="end", quality=False, report={"end_state": True})
+    np.testing.assert_allclose(run.node["head"], whole, atol=0.02)  # the stop after a minute moves the tanks a little
+
+
+@pytest.mark.parametrize("study", ["fireflow", "criticality", "montecarlo"])
+def test_a_study_of_a_scenario_is_that_of_its_file(network, study):
+    params = {"at": "3:00"} | ({"samples": 20, "seed": 1} if study == "montecarlo" else {})
+    scenario = RESHAPED | {"add": {"pipes": [PIPE | {"length": 900, "diameter": 100, "roughness": 100}]}}
+    found = getattr(network, study)(scenario=scenario, **params).table.select_dtypes("number")
+    expected = getattr(cgd.Network(network.edit(scenario)), study)(**params).table.select_dtypes("number")
+    np.testing.assert_allclose(found.loc[expected.index], expected, rtol=1e-3, atol=1e-3)

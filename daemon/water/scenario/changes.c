@@ -113,7 +113,7 @@ static cg_status change_tank(const cg_change_step *s)
         return CG_OK;
     if (s->end_s != CG_NONE)
         return cg_fail(s->err, CG_ERR_INPUT, "'%.100s' is a tank, whose level takes no end", node->id);
-    double level = s->change->value[CG_PROPERTY_LEVEL], head_ft = node->elevation_ft + level / per_ft;
+    const double level = s->change->value[CG_PROPERTY_LEVEL];
     if (cg_step_scales(s, CG_PROPERTY_LEVEL))
         return cg_step_edit(s, CG_EDIT_HEAD, s->element, CG_SCALE, level, 0);
     double least = 0, most = 0;
@@ -121,7 +121,7 @@ static cg_status change_tank(const cg_change_step *s)
     if (level < least - slack || level > most + slack)
         return cg_fail(s->err, CG_ERR_INPUT, "the level of tank '%.100s' must be from %g to %g, not %.15g", node->id,
                        least, most, level);
-    return cg_step_edit(s, CG_EDIT_HEAD, s->element, CG_SET, head_ft, 0);
+    return cg_step_edit(s, CG_EDIT_HEAD, s->element, CG_SET_LEVEL, level / per_ft, 0);
 }
 
 static bool has_setting(const cg_link *link)

@@ -208,7 +208,7 @@ static void edit_options(cg_options *options, const cg_edit *edit)
         options->corrected = edit->offset != 0;
 }
 
-static void edit_head(cg_model *model, const cg_model *original, const cg_edit *edit)
+static void edit_head(cg_model *model, const cg_edit *edit)
 {
     const int index = edit->index - model->junction_count;
     cg_tank *tank = &model->tanks[index];
@@ -220,10 +220,10 @@ static void edit_head(cg_model *model, const cg_model *original, const cg_edit *
         tank->initial_head_ft = tank->min_head_ft = tank->max_head_ft = head_ft;
         return;
     }
-    const double datum_ft = edit->operation == CG_SCALE ? node->elevation_ft : 0;
-    const double rise_ft =
-        edit->operation == CG_SET ? node->elevation_ft - original->nodes[edit->index].elevation_ft : 0;
-    const double head_ft = datum_ft + cg_edit_applied(edit, tank->initial_head_ft - datum_ft) + rise_ft;
+    const bool sets_level = edit->operation == CG_SET_LEVEL;
+    const double datum_ft = sets_level || edit->operation == CG_SCALE ? node->elevation_ft : 0;
+    const double head_ft =
+        datum_ft + (sets_level ? edit->offset : cg_edit_applied(edit, tank->initial_head_ft - datum_ft));
     tank->initial_head_ft = fmin(fmax(head_ft, tank->min_head_ft), tank->max_head_ft);
     tank->initial_volume_ft3 = cg_model_tank_volume_ft3(model, index, tank->initial_head_ft);
 }
@@ -244,7 +244,7 @@ void cg_link_operate(cg_link *link, const cg_edit *edit)
     }
 }
 
-static void apply(cg_model *model, const cg_model *original, const entry *it)
+static void apply(cg_model *model, const entry *it)
 {
     const cg_edit *edit = &it->edit;
     const int i = edit->index;
@@ -265,7 +265,7 @@ static void apply(cg_model *model, const cg_model *original, const entry *it)
         model->nodes[i].emitter_coefficient = fmax(cg_edit_applied(edit, model->nodes[i].emitter_coefficient), 0);
         break;
     case CG_EDIT_HEAD:
-        edit_head(model, original, edit);
+        edit_head(model, edit);
         break;
     case CG_EDIT_HEAD_PATTERN:
         model->tanks[i - model->junction_count].head_pattern = (int)edit->offset;
@@ -302,7 +302,7 @@ static cg_status edit_model(editing *e, int scenario, cg_error *err)
         if (CG_EDITS_QUALITY(it->edit.kind))
             cg_quality_edit_model(&e->edited->model, e->edited->original, &it->edit);
         else if (!cg_shape_edit_model(&e->edited->model, e->edited->original, &it->edit, it->factors))
-            apply(&e->edited->model, e->edited->original, it);
+            apply(&e->edited->model, it);
     }
     cg_shape_finish_model(&e->edited->model, e->edited->original);
     return CG_OK;

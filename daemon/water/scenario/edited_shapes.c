@@ -30,7 +30,6 @@ static void edit_elevation(cg_model *model, const cg_edit *edit)
     model->tanks[t].min_head_ft += node->elevation_ft - before_ft;
     model->tanks[t].max_head_ft += node->elevation_ft - before_ft;
     model->tanks[t].initial_head_ft += node->elevation_ft - before_ft;
-    refit_tank(model, t);
 }
 
 static void edit_tank(cg_model *model, const cg_edit *edit)
@@ -42,7 +41,6 @@ static void edit_tank(cg_model *model, const cg_edit *edit)
     else
         *(edit->kind == CG_EDIT_MIN_LEVEL ? &tank->min_head_ft : &tank->max_head_ft) =
             model->nodes[edit->index].elevation_ft + edit->offset;
-    refit_tank(model, t);
 }
 
 static void edit_curve(cg_model *model, const cg_edit *edit, const double *points)
@@ -108,13 +106,22 @@ static void follow_curves(cg_model *model, const cg_model *original)
         const cg_point *last = first + model->curves[tank->volume_curve].count - 1;
         const double per_ft = model->units.length_per_ft;
         tank->area_ft2 = (last->y - first->y) / (last->x - first->x) / (per_ft * per_ft);
-        refit_tank(model, t);
     }
+}
+
+static bool is_reshaped(const cg_model *model, const cg_model *original, int t)
+{
+    const cg_tank *now = &model->tanks[t], *old = &original->tanks[t];
+    return now->area_ft2 > 0 && (now->area_ft2 != old->area_ft2 || now->min_head_ft != old->min_head_ft ||
+                                 now->max_head_ft != old->max_head_ft || is_new(model, original, now->volume_curve));
 }
 
 void cg_shape_finish_model(cg_model *model, const cg_model *original)
 {
     follow_curves(model, original);
+    for (int t = 0; model->tanks != original->tanks && t < model->tank_count; t++)
+        if (is_reshaped(model, original, t))
+            refit_tank(model, t);
     for (int c = 0; model->controls != original->controls && c < model->control_count; c++) {
         const int node = model->controls[c].node;
         if (node != CG_NONE)

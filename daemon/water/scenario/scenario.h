@@ -28,7 +28,7 @@
 //   CG_EDIT_MIN_LEVEL, MAX    tank       feet
 //   CG_EDIT_CURVE             curve      `offset` points, from series[factor] on, which is even
 //   CG_EDIT_LINK_CURVE        link       the curve of a pump, a GPV or a PCV
-//   CG_EDIT_CONTROL_HEAD      control    feet, as if its node had the file's elevation; so is a tank's CG_EDIT_HEAD
+//   CG_EDIT_CONTROL_HEAD      control    feet, as if its node had the file's elevation
 //   CG_EDIT_CONTROL_TIME      control    seconds
 //   CG_EDIT_CONTROL_ENABLED   control    1 or CG_CONTROL_WITHDRAWN
 //   CG_EDIT_QUALITY_TYPE      0          a cg_quality_mode; no column
@@ -45,7 +45,7 @@
 // Edits to one element that fall due together apply in the order of their time_s, then of the list; shared ones first.
 typedef struct cg_edit {
     int kind, index;
-    int operation;   // CG_SET, CG_SCALE or CG_ADD
+    int operation;   // CG_SET, CG_SCALE, CG_ADD or CG_SET_LEVEL
     int column;      // or CG_NONE
     int time_s;      // CG_NONE: when the run starts
     int time_column; // or CG_NONE; replaces time_s with a cell, in which NaN means never

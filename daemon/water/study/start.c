@@ -24,7 +24,7 @@ cg_task cg_study_setup_task(const cg_study *study)
 
 static cg_status keep_solution(cg_study *study, const cg_instant *instant, cg_error *err)
 {
-    const cg_model *model = study->model;
+    const cg_model *model = &study->edited.model;
     double *values = cg_study_alloc(study, 2 * (size_t)model->junction_count, sizeof *values, err);
     if (!values)
         return err->status;

@@ -59,10 +59,9 @@ CG_FN void cg_edit_head(cg_lane s, int node, int operation, double operand)
         STATE(base_head_ft, tank) = cg_edited(operation, STATE(base_head_ft, tank), operand);
         return;
     }
-    double datum_ft = operation == CG_SCALE ? VARIED(elevation_ft, node) : 0.0;
-    double head_ft = datum_ft + cg_edited(operation, STATE(head_ft, node) - datum_ft, operand);
-    if (operation == CG_SET)
-        head_ft += VARIED(elevation_ft, node) - TABLE(elevation_ft, node);
+    double datum_ft = operation == CG_SCALE || operation == CG_SET_LEVEL ? VARIED(elevation_ft, node) : 0.0;
+    double head_ft =
+        datum_ft + cg_edited(operation == CG_SET_LEVEL ? CG_SET : operation, STATE(head_ft, node) - datum_ft, operand);
     STATE(head_ft, node) = cg_clamp(head_ft, TANK(tank_min_head_ft, tank), TANK(tank_max_head_ft, tank));
     STATE(volume_ft3, tank) = cg_tank_volume_ft3(s, tank, STATE(head_ft, node));
 }
@@ -94,12 +93,12 @@ CG_FN int cg_edit_plain_value(cg_lane s, int kind, int i, int operation, double 
     return comes_back ? CG_CHANGED : 0;
 }
 
-CG_FN void cg_edit_shape(cg_lane s, int e, double operand)
+CG_FN void cg_edit_shape(cg_lane s, int e, double operand, bool is_in_state)
 {
     int kind = INPUT(edit_kind, e);
     int i = INPUT(edit_index, e);
     if (CG_EDITS_TANK_SIZE(kind)) {
-        cg_reshape_tank(s, kind, i, operand, false);
+        cg_reshape_tank(s, kind, i, operand, is_in_state);
     } else if (kind == CG_EDIT_CURVE) {
         STATE(curve_at, i) = INPUT(edit_factor, e) / 2.0;
         STATE(curve_length, i) = INPUT(edit_offset, e);
@@ -153,6 +152,7 @@ CG_FN int cg_apply_edit(cg_lane s, int e, double operand, bool is_past)
     int kind = INPUT(edit_kind, e);
     int i = INPUT(edit_index, e);
     int operation = INPUT(edit_operation, e);
+    bool is_in_state = HAS(CG_IS_RESUMED) && INPUT(edit_time_s, e) != CG_AT_ADVANCE;
     bool switches = kind == CG_EDIT_STATUS || kind == CG_EDIT_SETTING;
     if (kind == CG_EDIT_PARAMETER)
         STATE(parameter, i) = cg_edited(operation, STATE(parameter, i), operand);
@@ -177,10 +177,9 @@ CG_FN int cg_apply_edit(cg_lane s, int e, double operand, bool is_past)
     else if (kind == CG_EDIT_WATCH && JOB(watches_links) != 0)
         CHANGE(link_watch, i, operand);
     else if (CG_EDITS_SHAPE(kind))
-        cg_edit_shape(s, e, operand);
+        cg_edit_shape(s, e, operand, is_in_state);
     else if (!switches)
-        return cg_edit_plain_value(s, kind, i, operation, operand,
-                                   HAS(CG_IS_RESUMED) && INPUT(edit_time_s, e) != CG_AT_ADVANCE);
+        return cg_edit_plain_value(s, kind, i, operation, operand, is_in_state);
     if (switches)
         cg_restart_flow(s, i);
     return switches ? CG_CHANGED : 0;
@@ -231,7 +230,7 @@ CG_FN void cg_apply_edits(cg_lane s, bool mine)
         }
         cg_barrier(); // before the scenario's own edits build on the shared ones
     }
-    cg_follow_curves(s, mine);
+    cg_follow_shapes(s, mine);
     cg_gather_changes(s, found, CG_SWITCHED | CG_SWITCHED_BY_HAND);
     next_s = cg_int(cg_team_min(s, cg_double(next_s)));
     if (mine) {

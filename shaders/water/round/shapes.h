@@ -29,6 +29,8 @@ CG_FN void cg_refit_link(cg_lane s, int k)
     cg_restart_flow(s, k);
 }
 
+#define CG_NEEDS_REFIT (-1.0) // as a tank's largest volume, until all the edits that are due have been made
+
 // The volumes that go with a tank's present shape. It keeps its head, as far as its limits allow.
 CG_FN void cg_refit_tank(cg_lane s, int tank)
 {
@@ -54,10 +56,7 @@ CG_FN void cg_reshape_tank(cg_lane s, int kind, int node, double operand, bool k
     STATE(tank_min_head_ft, tank) = kind == CG_EDIT_MIN_LEVEL ? head_ft : STATE(tank_min_head_ft, tank) + rise_ft;
     STATE(tank_max_head_ft, tank) = kind == CG_EDIT_MAX_LEVEL ? head_ft : STATE(tank_max_head_ft, tank) + rise_ft;
     STATE(head_ft, node) += keeps_head ? 0.0 : rise_ft;
-    if (kind != CG_EDIT_ELEVATION || !keeps_head)
-        cg_refit_tank(s, tank);
-    else
-        STATE(volume_ft3, tank) = cg_tank_volume_ft3(s, tank, STATE(head_ft, node));
+    STATE(tank_max_ft3, tank) = CG_NEEDS_REFIT;
 }
 
 // Gain = shutoff - resistance q^exponent through (0, shutoff) and two more points, as in water/model/pump_curves.c.
@@ -100,13 +99,15 @@ CG_FN void cg_refit_pump(cg_lane s, int pump)
 }
 
 // Once every edit that is due has been made.
-CG_FN void cg_follow_curves(cg_lane s, bool mine)
+CG_FN void cg_follow_shapes(cg_lane s, bool mine)
 {
     CG_EACH (pump, JOB(varies_curves) * NET(pump_count), mine)
         cg_refit_pump(s, pump);
-    CG_EACH (tank, JOB(varies_curves) * NET(tank_count), mine && OWN(edits_from_s) == CG_NONE)
-        if (TABLE(tank_curve, tank) != CG_NONE && STATE(curve_length, TABLE(tank_curve, tank)) != 0.0)
+    CG_EACH (tank, CG_TANKS_VARIED, mine) {
+        int curve = OWN(edits_from_s) == CG_NONE ? TABLE(tank_curve, tank) : CG_NONE;
+        if (STATE(tank_max_ft3, tank) == CG_NEEDS_REFIT || (curve != CG_NONE && cg_is_redrawn(s, curve)))
             cg_refit_tank(s, tank);
+    }
 }
 
 // A pipe with a diameter of 0 is not there: it is closed and held, whatever other edits say.
@@ -117,7 +118,9 @@ CG_FN int cg_close_if_absent(cg_lane s, int k)
     CHANGE(diameter_ft, k, CG_ABSENT_FT);
     cg_impose(s, k, CG_CLOSED, CG_NO_SETTING, CG_BY_SCENARIO, 0);
     cg_set_code_bit(s, k, CG_HELD, true);
-    cg_refit_link(s, k);
+    CHANGE(resistance, k, TABLE(resistance, k));
+    CHANGE(minor, k, TABLE(minor, k));
+    cg_restart_flow(s, k);
     return CG_CHANGED;
 }
 

@@ -117,7 +117,7 @@ static int count_windows(const cg_readings *readings, int duration_s)
 
 static cg_status lay_out(cg_study *study, const cg_readings *readings, cg_windows *out, cg_error *err)
 {
-    const cg_model *model = study->model;
+    const cg_model *model = &study->edited.model;
     *out = (cg_windows){.model = model, .sensor_count = readings->sensor_count, .pick_count = readings->sensor_count};
     out->count = count_windows(readings, study->request.duration_s);
     out->entry_count = out->count * out->sensor_count;
@@ -161,7 +161,7 @@ cg_status cg_windows_make(cg_study *study, const cg_locate_request *request, cg_
     options.times_s = readings->times_s;
     CG_TRY(cg_study_run_base(study, &options, keep_simulated, &c, err));
     const double demand_cfs = fmax(study->total_demand_cfs, cg_leak_usual_cfs(study));
-    const cg_screening screening = {study->model, readings, c.residuals, demand_cfs, c.steps, out->faults};
+    const cg_screening screening = {&study->edited.model, readings, c.residuals, demand_cfs, c.steps, out->faults};
     const cg_shift shift = {study->request.pool, study->request.task, study->progress_from};
     CG_TRY(cg_screen_readings(&screening, &shift, err));
     for (int sensor = 0; sensor < out->sensor_count; sensor++) {
