@@ -32,16 +32,14 @@ def epanet_values(path: Path, nodes: list[str], times_s: list[int]) -> NDArray[n
     project, rows = Epanet(path), {}
     indices = [project.index("node", node) for node in nodes]
     project.call("settimeparam", DURATION, ctypes.c_long(times_s[-1]))
-    for name, *arguments in (("openH",), ("initH", 0), ("openQ",), ("initQ", 0)):
+    for name, *arguments in (("solveH",), ("openQ",), ("initQ", 0)):
         project.call(name, *arguments)
     step_s = 1
     while step_s > 0:
-        time_s = project.get("runH", kind=ctypes.c_long)
-        project.get("runQ", kind=ctypes.c_long)
+        time_s = project.get("runQ", kind=ctypes.c_long)
         if time_s in times_s:
             rows[time_s] = [[project.get("getnodevalue", i, field) for i in indices] for field in (HEAD, QUALITY)]
-        step_s = project.get("nextH", kind=ctypes.c_long)
-        project.get("nextQ", kind=ctypes.c_long)
+        step_s = project.get("nextQ", kind=ctypes.c_long)
     project.close()
     return np.array([rows.get(time_s, np.full((2, len(nodes)), np.inf)) for time_s in times_s])
 
@@ -52,7 +50,7 @@ def judge(network: cgd.Network, scenario: dict[str, object], path: Path) -> str:
     except cgd.InputError:
         return "refused"
     run = network.solve(scenario=scenario, duration=min(network.description["options"]["duration"], LONGEST_S))
-    if not run.converged or {"disconnected", "departure"} & {warning["code"] for warning in run.warnings}:
+    if not run.converged or {"disconnected", "departure", "unstable"} & {warning["code"] for warning in run.warnings}:
         return "apart"  # where EPANET has no answer to compare with
     heads = run.node["head"]
     theirs = epanet_values(path, list(heads.columns), list(heads.index))

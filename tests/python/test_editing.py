@@ -44,7 +44,9 @@ def written_kinds(network, seed):
         try:
             yield kind, scenario, network.edit(scenario)
         except cgd.InputError as error:
-            if not any(reason in str(error) for reason in ("a file cannot hold", "shaped by the curve", "a file cannot give")):
+            if not any(
+                reason in str(error) for reason in ("a file cannot hold", "shaped by the curve", "a file cannot give")
+            ):
                 raise
 
 
@@ -66,10 +68,14 @@ def test_a_batch_of_every_kind_gives_the_single_runs(network, start_daemon, back
         if kind not in ("add", "remove") and "quality_type" not in scenario:
             scenarios.append({"curves": {"one": scenario["curves"]["drawn"]}} if kind == "pump curve" else scenario)
     with cgd.Client(start_daemon(gpu=backend == "gpu").address) as client:
-        batch = cgd.Network(EVERY_PART, client=client).batch(scenarios, fields="pressure", backend=backend, report={"energy": True})
+        batch = cgd.Network(EVERY_PART, client=client).batch(
+            scenarios, fields="pressure", backend=backend, report={"energy": True}
+        )
     for i, scenario in enumerate(scenarios):
         run = network.solve(scenario=scenario)
-        np.testing.assert_allclose(batch.node["pressure"].loc[i], run.node["pressure"], atol=TOLERANCE, err_msg=str(scenario))
+        np.testing.assert_allclose(
+            batch.node["pressure"].loc[i], run.node["pressure"], atol=TOLERANCE, err_msg=str(scenario)
+        )
         assert batch.summary["energy_cost"][i] == pytest.approx(run.raw["energy"]["cost_per_day"] / 2, rel=1e-4)
 
 
@@ -107,7 +113,9 @@ def test_a_step_takes_a_pipe_away_and_gives_it_back(network):
     assert abs(flows[1]) > 0.1
 
 
-ONE_JUNCTION = "[JUNCTIONS]\nJ 0 {}\n[RESERVOIRS]\nR {}\n[PIPES]\nP R J 0.01 2000 140\n[OPTIONS]\nUNITS LPS\nACCURACY 0.00001\n"
+ONE_JUNCTION = (
+    "[JUNCTIONS]\nJ 0 {}\n[RESERVOIRS]\nR {}\n[PIPES]\nP R J 0.01 2000 140\n[OPTIONS]\nUNITS LPS\nACCURACY 0.00001\n"
+)
 
 
 @pytest.mark.parametrize(("head", "flow"), [(20, 1000 * 1e-3 * np.sqrt(2 * 9.81 * 20)), (-5, 0)])
@@ -249,13 +257,17 @@ RESHAPED = {
 
 
 def test_a_run_goes_on_from_a_state_with_its_tanks_reshaped(network):
-    whole = network.solve(scenario=RESHAPED, quality=False, times="end").node["head"]
-    scenario = RESHAPED | {"nodes": RESHAPED["nodes"] | {"T": RESHAPED["nodes"]["T"] | {"level": None}}}
-    run = network.solve(scenario=RESHAPED, duration=60, quality=False, report={"end_state": True})
-    for duration in (3 * 3600 - 60, 9 * 3600):
-        state = run.raw["end_state"]
-        run = network.solve(scenario=scenario, duration=duration, start_state=state, times="end", quality=False, report={"end_state": True})
-    np.testing.assert_allclose(run.node["head"], whole, atol=0.02)  # the stop after a minute moves the tanks a little
+    def last_heads(network, first, later):
+        state = None
+        for scenario, duration in ((first, 60), (later, 3 * 3600), (later, 9 * 3600)):
+            params = {"duration": duration, "start_state": state, "quality": False, "report": {"end_state": True}}
+            run = network.solve(scenario=scenario, times="end", **params)
+            state = run.raw["end_state"]
+        return run.node["head"]
+
+    later = RESHAPED | {"nodes": RESHAPED["nodes"] | {"T": RESHAPED["nodes"]["T"] | {"level": None}}}
+    expected = last_heads(cgd.Network(network.edit(RESHAPED)), None, None)
+    np.testing.assert_allclose(last_heads(network, RESHAPED, later), expected, atol=TOLERANCE)
 
 
 @pytest.mark.parametrize("study", ["fireflow", "criticality", "montecarlo"])

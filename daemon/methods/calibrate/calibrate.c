@@ -9,7 +9,7 @@ static cg_status start_tanks_at_readings(cg_calibrate_call *c, cg_error *err)
     cg_edit *edits = cg_call_alloc(c->call, (size_t)c->sensors.count + 1, sizeof *edits, err);
     if (!edits)
         return err->status;
-    const int count = cg_first_level_edits(&c->request.series, c->model, edits);
+    const int count = cg_first_level_edits(&c->request.series, &c->study.edited.model, edits);
     if (count == 0)
         return cg_params_fail(&c->call->params, "initial_levels", err,
                               "is observed, but no tank has a reading at time 0");

@@ -135,7 +135,11 @@ class SiUnits(Units):
         self._watts = 745.699872 if units["head"] == "ft" else 1000
         self._curve_uses = {name: curve["use"] for name, curve in description.get("curves", {}).items()}
         self._curve_factors = {"volume": (length, length**3), "efficiency": (flow, 1.0), "valve": (1.0, 1.0)}
-        tanks = {name for name, kind in zip(*map(description["nodes"].get, ("id", "type")), strict=True) if kind != "junction"}
+        tanks = {
+            name
+            for name, kind in zip(*map(description["nodes"].get, ("id", "type")), strict=True)
+            if kind != "junction"
+        }
         self._control_factors = {
             str(control["position"]): length if control.get("node") in tanks else pressure
             for control in description.get("controls", [])

@@ -47,7 +47,9 @@ class Traits:
         hydraulic, ending = model.options.hydraulic, tuple(name for name, item in model.patterns() if ends(item))
         units, duration_s = FileUnits(model.options), model.options.time.duration
         reaction_units, changes = (units.bulk, units.wall), junction_changes(model)
-        return Traits(hydraulic.emitter_exponent, hydraulic.specific_gravity, duration_s, ending, reaction_units, changes)
+        return Traits(
+            hydraulic.emitter_exponent, hydraulic.specific_gravity, duration_s, ending, reaction_units, changes
+        )
 
     def added_to(self, params: Json) -> Json:
         if not self.node_changes:
