@@ -26,6 +26,7 @@ extern const cg_command cg_fireflow_command;
 extern const cg_command cg_criticality_command;
 extern const cg_command cg_calibrate_command;
 extern const cg_command cg_design_command;
+extern const cg_command cg_schedule_command;
 extern const cg_command cg_track_command;
 extern const cg_command cg_wavelet_command;
 extern const cg_command cg_merge_command;

@@ -8,8 +8,9 @@
     SUBJECT(batch, const struct cg_batch_results, " for a batch") \
     SUBJECT(study, const struct cg_study_table, " for a study")   \
     SUBJECT(search, const struct cg_study_table, "")              \
-    SUBJECT(front, const struct cg_reply, "")                     \
-    SUBJECT(calibration, const struct cg_study_table, "") \
+    SUBJECT(schedule, const struct cg_study_table, "")            \
+    SUBJECT(front, const struct cg_study_table, "")               \
+    SUBJECT(calibration, const struct cg_study_table, "")         \
     SUBJECT(samples, const struct cg_sample_chunk, "")            \
     SUBJECT(matrix, const struct cg_reply, " for a matrix")       \
     SUBJECT(flow, struct cg_movie, "")                            \
@@ -18,15 +19,15 @@
 
 // What a format needs. The daemon is asked for no more than the outputs need together.
 enum {
-    CG_NEEDS_STEPS = 1 << 0,      // a run's hydraulic steps
-    CG_NEEDS_EVENTS = 1 << 1,     // a run's events
-    CG_NEEDS_EVERYTHING = 1 << 2, // every value of a run, and the network's topology and values
-    CG_NEEDS_MAP = 1 << 3,        // the network with CG_MAP_INCLUDE
-    CG_NEEDS_STATISTIC = 1 << 4,  // a run reduced to the file's STATISTIC; such a format is written last
-    CG_NEEDS_VALUES = 1 << 5,     // a batch's values at nodes and links, even if none were chosen
-    CG_NEEDS_TEXT = 1 << 6,       // a matrix's reply as JSON, not in binary
-    CG_NEEDS_EACH_FRAME = 1 << 7, // a call for each frame of a flow or of tracks, not one after the last
-    CG_NEEDS_NEW_FILE = 1 << 8,   // the network's file with a search's answer written into it
+    CG_NEEDS_STEPS = 1 << 0,         // a run's hydraulic steps
+    CG_NEEDS_EVENTS = 1 << 1,        // a run's events
+    CG_NEEDS_EVERYTHING = 1 << 2,    // every value of a run, and the network's topology and values
+    CG_NEEDS_MAP = 1 << 3,           // the network with CG_MAP_INCLUDE
+    CG_NEEDS_STATISTIC = 1 << 4,     // a run reduced to the file's STATISTIC; such a format is written last
+    CG_NEEDS_VALUES = 1 << 5,        // a batch's values at nodes and links, even if none were chosen
+    CG_NEEDS_TEXT = 1 << 6,          // a matrix's reply as JSON, not in binary
+    CG_NEEDS_EACH_FRAME = 1 << 7,    // a call for each frame of a flow or of tracks, not one after the last
+    CG_NEEDS_NEW_FILE = 1 << 8,      // the network's file with a search's answer written into it
     CG_NEEDS_RETURNED_FILE = 1 << 9, // the calibrated file, in the result
 };
 
@@ -50,11 +51,16 @@ enum {
     ROW(search, ".json", cg_study_write_json, 0)                                     \
     ROW(search, ".geojson", cg_study_write_geojson, CG_NEEDS_MAP)                    \
     ROW(search, ".html", cg_study_write_html, CG_NEEDS_MAP)                          \
+    ROW(schedule, ".inp", cg_search_write_inp, CG_NEEDS_NEW_FILE)                    \
+    ROW(schedule, ".csv", cg_study_write_csv, 0)                                     \
+    ROW(schedule, ".json", cg_study_write_json, 0)                                   \
+    ROW(schedule, ".html", cg_schedule_write_html, 0)                                \
+    ROW(front, ".html", cg_front_write_html, 0)                                      \
     ROW(front, ".csv", cg_front_write_csv, 0)                                        \
-    ROW(calibration, ".inp", cg_calibration_write_inp, CG_NEEDS_RETURNED_FILE) \
-    ROW(calibration, ".html", cg_calibration_write_html, 0) \
-    ROW(calibration, ".json", cg_study_write_json, 0) \
-    ROW(calibration, ".csv", cg_study_write_csv, 0) \
+    ROW(calibration, ".inp", cg_calibration_write_inp, CG_NEEDS_RETURNED_FILE)       \
+    ROW(calibration, ".html", cg_calibration_write_html, 0)                          \
+    ROW(calibration, ".json", cg_study_write_json, 0)                                \
+    ROW(calibration, ".csv", cg_study_write_csv, 0)                                  \
     ROW(samples, ".csv", cg_sample_chunk_write_csv, 0)                               \
     ROW(matrix, ".mtx", cg_solution_write_market, 0)                                 \
     ROW(matrix, ".txt", cg_solution_write_column, 0)                                 \

@@ -9,8 +9,9 @@ extern const cg_method_spec cg_network_sensors_spec;
 extern const cg_method_spec cg_info_spec, cg_cancel_spec, cg_release_spec, cg_status_spec, cg_metrics_spec,
     cg_doctor_spec, cg_matrix_load_spec, cg_matrix_update_spec, cg_matrix_batch_spec, cg_matrix_solve_spec,
     cg_network_solve_spec, cg_network_batch_spec, cg_network_leaks_spec, cg_network_montecarlo_spec,
-    cg_network_fireflow_spec, cg_network_criticality_spec, cg_network_design_spec, cg_network_calibrate_spec, cg_network_load_spec,
-    cg_fluid_simulate_spec, cg_track_frames_spec, cg_wavelet_transform_spec;
+    cg_network_fireflow_spec, cg_network_criticality_spec, cg_network_design_spec, cg_network_schedule_spec,
+    cg_network_calibrate_spec, cg_network_load_spec, cg_fluid_simulate_spec, cg_track_frames_spec,
+    cg_wavelet_transform_spec;
 extern const cg_method_spec cg_simulation_open_spec, cg_simulation_step_spec, cg_simulation_reset_spec;
 extern const cg_method_spec cg_memory_attach_spec, cg_memory_import_spec, cg_memory_detach_spec;
 
@@ -40,6 +41,7 @@ const cg_method cg_method_table[] = {
     {"network.edit", cg_method_network_edit, CG_METHOD_SOLVE, &cg_network_edit_spec},
     {"network.calibrate", cg_method_network_calibrate, CG_METHOD_SOLVE, &cg_network_calibrate_spec},
     {"network.design", cg_method_network_design, CG_METHOD_SOLVE, &cg_network_design_spec},
+    {"network.schedule", cg_method_network_schedule, CG_METHOD_SOLVE, &cg_network_schedule_spec},
     {"network.load", cg_method_network_load, CG_METHOD_SOLVE, &cg_network_load_spec},
     {"simulation.open", cg_method_simulation_open, CG_METHOD_SOLVE, &cg_simulation_open_spec},
     {"simulation.step", cg_method_simulation_step, CG_METHOD_SOLVE, &cg_simulation_step_spec},

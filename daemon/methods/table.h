@@ -38,6 +38,7 @@ cg_status cg_method_network_montecarlo(cg_call *call, cg_error *err);
 cg_status cg_method_network_sensors(cg_call *call, cg_error *err);
 cg_status cg_method_network_fireflow(cg_call *call, cg_error *err);
 cg_status cg_method_network_calibrate(cg_call *call, cg_error *err);
+cg_status cg_method_network_schedule(cg_call *call, cg_error *err);
 cg_status cg_method_network_design(cg_call *call, cg_error *err);
 cg_status cg_method_network_criticality(cg_call *call, cg_error *err);
 cg_status cg_method_simulation_open(cg_call *call, cg_error *err);

@@ -98,5 +98,8 @@ static const cg_member removed[] = {
 const cg_member cg_structure_params[] = {
     {"add", CG_AS_OBJECT, "New elements; not in one scenario of a batch", .members = added},
     {"remove", CG_AS_OBJECT, "Likewise, elements to take away", .members = removed},
+    {"tariff", CG_AS_OBJECT, "Likewise, [prices](schedule.md#tariffs) for every pump in place of the file's",
+     .members = CG_MEMBERS({"time", CG_AS_ARRAY, "Seconds after midnight", CG_REQUIRED},
+                           {"price", CG_AS_ARRAY, "Of a kWh, from that time on", CG_REQUIRED})},
     {0},
 };

@@ -12,7 +12,6 @@ typedef struct design {
     cg_known_network network;
     cg_scenario_reader cases;
     cg_part part;
-    cg_output front;
 } design;
 
 static const cg_wanted_column size_columns[] = {
@@ -40,7 +39,7 @@ static cg_status write_params(void *context, cg_client *client, cg_writer *param
     design *d = context;
     const char *pipes = cg_option_text(&client->arguments, "pipes"),
                *cases = cg_option_text(&client->arguments, "cases");
-    if (d->front.stream)
+    if (cg_option_given(&client->arguments, "front"))
         cg_write_bool(params, "front", true);
     CG_TRY(cg_send_table_option(client, "sizes", size_columns, &d->network, params));
     CG_TRY(cg_send_limits(client, &d->network, params));
@@ -50,28 +49,18 @@ static cg_status write_params(void *context, cg_client *client, cg_writer *param
     return cases ? send_cases(d, client, cases, params) : CG_OK;
 }
 
-static cg_status write_front(void *context, cg_client *client, const cg_reply *reply)
-{
-    design *d = context;
-    CG_FOR_EACH_OUTPUT (file, &d->front)
-        CG_TRY(file->format->write.front(reply, file->stream, &client->err));
-    return cg_output_commit(&d->front, &client->err);
-}
-
 static cg_status submit(cg_client *client, design *d)
 {
     const cg_arguments *arguments = &client->arguments;
     if (!cg_option_given(arguments, "sizes"))
         return cg_fail(&client->err, CG_ERR_INPUT, "--sizes is missing: give a CSV of diameter,cost");
-    for (size_t i = 0; cg_option_text_at(arguments, "front", i); i++)
-        CG_TRY(cg_format_add_output(&d->front, arguments, CG_SUBJECT_front, "front",
-                                    cg_option_text_at(arguments, "front", i), NULL, &client->err));
     const cg_study_job job = {.method = "network.design",
                               .title = "Pipe design",
                               .context = d,
                               .network = &d->network,
                               .write_params = write_params,
-                              .read_result = write_front,
+                              .more_outputs = "front",
+                              .more_subject = CG_SUBJECT_front,
                               .file_param = "sizes pipes limits required",
                               .is_search = true,
                               .subject = CG_SUBJECT_search};
@@ -86,7 +75,6 @@ static cg_status run(cg_client *client)
 {
     design d = {0};
     const cg_status status = submit(client, &d);
-    cg_output_discard(&d.front);
     cg_part_free(&d.part);
     cg_scenario_reader_close(&d.cases);
     cg_known_network_release(&d.network);

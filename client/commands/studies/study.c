@@ -60,7 +60,12 @@ static cg_format_subject subject_of(const submission *s)
 
 static cg_status open_output(submission *s, cg_error *err)
 {
-    return cg_format_add_outputs(&s->output, &s->client->arguments, subject_of(s), NULL, err);
+    const cg_arguments *arguments = &s->client->arguments;
+    const char *more = s->job ? s->job->more_outputs : NULL;
+    for (size_t i = 0; more && cg_option_text_at(arguments, more, i); i++)
+        CG_TRY(cg_format_add_output(&s->output, arguments, s->job->more_subject, more,
+                                    cg_option_text_at(arguments, more, i), NULL, err));
+    return cg_format_add_outputs(&s->output, arguments, subject_of(s), NULL, err);
 }
 
 static cg_status write_time(const char *at, cg_writer *params, cg_error *err)
@@ -132,6 +137,8 @@ static cg_status request(submission *s, cg_error *err)
     CG_TRY(cg_input_read(&s->network, client->arguments.operands[0], err));
     if (s->job->network)
         CG_TRY(cg_known_network_load(s->job->network, client, &s->network, s->scenario));
+    if (s->job->edit_scenario)
+        CG_TRY(s->job->edit_scenario(s->job->context, client, &s->scenario));
     s->new_file.bytes = (cg_file){s->network.bytes, s->network.size_bytes};
     CG_TRY(write_into_file(s, s->scenario, (cg_payload){0}));
     cg_writer *params = cg_client_begin_job(client, s->job->method);

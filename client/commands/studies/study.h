@@ -16,6 +16,7 @@ typedef struct cg_study_job {
     cg_status (*write_params)(void *context, cg_client *client, cg_writer *params);
     cg_status (*read_result)(void *context, cg_client *client, const cg_reply *reply);
     void (*print_more)(const cg_reply *reply); // or NULL: between the summary and the worst rows
+    cg_status (*edit_scenario)(void *context, cg_client *client, cJSON **scenario); // or NULL; --scenario may be too
     const cg_chunk_reader *chunks;
     // An input error in one of these params, with spaces between them, is blamed on the file that the option of the
     // same name gives.
@@ -27,6 +28,8 @@ typedef struct cg_study_job {
     // feasible. Its --output has the formats of `subject`: CG_SUBJECT_search, or another whose writers take a study.
     bool is_search;
     cg_format_subject subject;
+    const char *more_outputs; // or NULL: another option that names files, which have the formats of `more_subject`
+    cg_format_subject more_subject;
 } cg_study_job;
 
 // Runs the study on the command's first operand, and does all the printing. The command's groups must hold

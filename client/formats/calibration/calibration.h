@@ -13,5 +13,3 @@ cg_figure cg_figure_within(double value, double error);
 
 // plots.c: observed against modelled, for each kind of sensor and then for each sensor over time.
 cg_status cg_calibration_write_plots(const cg_study_table *table, FILE *stream, cg_error *err);
-
-void cg_calibration_write_text(FILE *stream, const char *text); // as HTML

@@ -3,13 +3,14 @@
 #include "client/cli/output/summary.h"
 #include "client/formats/calibration/calibration.h"
 #include "client/formats/search/numbers.h"
+#include "client/formats/search/page.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { SENSOR, TIME, OBSERVED, BEFORE, MODELLED, COLUMNS };
-enum { LEFT = 46, RIGHT = 10, TOP = 22, BOTTOM = 32, MOST_POINTS = 3000 };
+enum { LEFT = 46, TOP = 22, MOST_POINTS = 3000 };
 static const char *const column_names[COLUMNS] = {"sensor", "time", "observed", "before", "modelled"};
 
 typedef struct plotter {
@@ -21,19 +22,9 @@ typedef struct plotter {
     size_t *chosen, chosen_count; // the readings of the present plot
 } plotter;
 
-typedef struct axis {
-    double low, high, tick, first_px, last_px;
-} axis;
-
-static double place(const axis *a, double value)
-{
-    return a->first_px + (a->last_px - a->first_px) * (value - a->low) / (a->high - a->low);
-}
-
 // Over the chosen readings of the columns [first, last].
-static axis make_axis(const plotter *p, int first, int last, double first_px, double last_px)
+static cg_axis make_axis(const plotter *p, int first, int last, double first_px, double last_px)
 {
-    static const double of_values[] = {1, 2, 5, 10}, of_hours[] = {1, 2, 3, 6, 12, 24};
     double low = INFINITY, high = -INFINITY;
     for (int column = first; column <= last; column++) {
         for (size_t i = 0; i < p->chosen_count; i++) {
@@ -41,54 +32,18 @@ static axis make_axis(const plotter *p, int first, int last, double first_px, do
             high = fmax(high, p->columns[column].values[p->chosen[i]]);
         }
     }
-    const double margin = first == TIME && high > low ? 0 : fmax(0.04 * (high - low), 1e-3 * fmax(fabs(high), 1));
-    const double least_tick = (high - low + 2 * margin) / 5;
-    const bool is_clock = first == TIME && least_tick > 1 && least_tick <= 24;
-    const double unit = is_clock                           ? 1
-                        : first == TIME && least_tick > 24 ? 24 * pow(10, floor(log10(least_tick / 24)))
-                                                           : pow(10, floor(log10(least_tick)));
-    int choice = 0;
-    while (choice < (is_clock ? 5 : 3) && unit * (is_clock ? of_hours : of_values)[choice] < least_tick)
-        choice++;
-    return (axis){low - margin, high + margin, unit * (is_clock ? of_hours : of_values)[choice], first_px, last_px};
-}
-
-static void write_grid(FILE *stream, const axis *x, const axis *y)
-{
-    for (int is_y = 0; is_y < 2; is_y++) {
-        const axis *a = is_y ? y : x;
-        for (int i = 0; i <= 10; i++) {
-            const double value = (ceil(a->low / a->tick) + i) * a->tick + 0.0, at = place(a, value);
-            if (!(value <= a->high))
-                break;
-            fprintf(stream, "<path class=grid d=\"M%.1f %.1f%c%.1f\"/><text x=%.1f y=%.1f text-anchor=%s>%.6g</text>",
-                    is_y ? x->first_px : at, is_y ? at : y->first_px, is_y ? 'H' : 'V', is_y ? x->last_px : y->last_px,
-                    is_y ? x->first_px - 4 : at, is_y ? at + 4 : y->first_px + 13, is_y ? "end" : "middle", value);
-        }
-    }
-}
-
-static void begin_plot(const plotter *p, const axis *x, const axis *y, const char *title, const char *unit,
-                       const char *x_label)
-{
-    fprintf(p->stream, "<svg width=%.0f height=%.0f role=img><text class=title x=%d y=13>", x->last_px + RIGHT,
-            y->first_px + BOTTOM, LEFT);
-    cg_calibration_write_text(p->stream, title);
-    fputs(" (", p->stream);
-    cg_calibration_write_text(p->stream, unit);
-    fprintf(p->stream, ")</text><text x=%.0f y=%.0f text-anchor=middle>%s</text>", (x->first_px + x->last_px) / 2,
-            y->first_px + 27, x_label);
+    return (first == TIME ? cg_hour_axis : cg_value_axis)(low, high, first_px, last_px);
 }
 
 // A dot is a stroke of no length.
-static void write_path(const plotter *p, const axis *x, int x_column, const axis *y, int y_column, bool is_line)
+static void write_path(const plotter *p, const cg_axis *x, int x_column, const cg_axis *y, int y_column, bool is_line)
 {
     bool is_joined = false;
     fprintf(p->stream, "<path class=\"%s %s\" d=\"", column_names[y_column], is_line ? "line" : "dots");
     for (size_t i = 0; i < p->chosen_count; i += p->chosen_count / MOST_POINTS + 1) {
         const double across = p->columns[x_column].values[p->chosen[i]], up = p->columns[y_column].values[p->chosen[i]];
         if (!isnan(up))
-            fprintf(p->stream, "%c%.1f %.1f%s", is_joined ? 'L' : 'M', place(x, across), place(y, up),
+            fprintf(p->stream, "%c%.1f %.1f%s", is_joined ? 'L' : 'M', cg_axis_place(x, across), cg_axis_place(y, up),
                     is_joined ? "" : "h0");
         is_joined = is_line && !isnan(up);
     }
@@ -117,12 +72,12 @@ static void plot_kind(plotter *p, const char *prefix, const char *title)
             p->chosen[p->chosen_count++] = i;
     if (p->chosen_count == 0)
         return;
-    const axis x = make_axis(p, OBSERVED, MODELLED, LEFT, LEFT + side),
-               y = make_axis(p, OBSERVED, MODELLED, TOP + side, TOP);
-    begin_plot(p, &x, &y, title, text_of(p, "unit", sensor_of(p, *p->chosen)), "observed");
+    const cg_axis x = make_axis(p, OBSERVED, MODELLED, LEFT, LEFT + side),
+                  y = make_axis(p, OBSERVED, MODELLED, TOP + side, TOP);
+    cg_page_begin_plot(p->stream, &x, &y, title, text_of(p, "unit", sensor_of(p, *p->chosen)), "observed");
     fprintf(p->stream, "<text transform=\"rotate(-90)\" x=%.0f y=10 text-anchor=middle>modelled</text>",
             -TOP - side / 2);
-    write_grid(p->stream, &x, &y);
+    cg_page_grid(p->stream, &x, &y);
     if (p->has_fit)
         write_path(p, &x, OBSERVED, &y, BEFORE, false);
     write_path(p, &x, OBSERVED, &y, MODELLED, false);
@@ -138,13 +93,13 @@ static void plot_sensor(plotter *p, size_t sensor)
             p->chosen[p->chosen_count++] = i;
     if (p->chosen_count < 2)
         return;
-    const axis x = make_axis(p, TIME, TIME, LEFT, LEFT + 330), y = make_axis(p, OBSERVED, MODELLED, TOP + 130, TOP);
-    begin_plot(p, &x, &y, text_of(p, "sensor", sensor), text_of(p, "unit", sensor), "hours");
-    const double held_px = fmax(place(&x, p->held_out_h), x.first_px);
+    const cg_axis x = make_axis(p, TIME, TIME, LEFT, LEFT + 330), y = make_axis(p, OBSERVED, MODELLED, TOP + 130, TOP);
+    cg_page_begin_plot(p->stream, &x, &y, text_of(p, "sensor", sensor), text_of(p, "unit", sensor), "hours");
+    const double held_px = fmax(cg_axis_place(&x, p->held_out_h), x.first_px);
     if (p->held_out_h <= x.high)
         fprintf(p->stream, "<rect class=held x=%.1f y=%d width=%.1f height=\"%.0f\"/>", held_px, TOP,
                 x.last_px - held_px, y.first_px - TOP);
-    write_grid(p->stream, &x, &y);
+    cg_page_grid(p->stream, &x, &y);
     if (p->has_fit)
         write_path(p, &x, TIME, &y, BEFORE, true);
     write_path(p, &x, TIME, &y, OBSERVED, p->chosen_count > 150);

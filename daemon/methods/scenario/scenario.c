@@ -120,13 +120,13 @@ static cg_status read_groups(cg_builder *builder, const cJSON *list, cg_error *e
     return CG_OK;
 }
 
-enum { ID, GROUPS, NODES, LINKS, PATTERNS, CURVES, CONTROLS, ADD, REMOVE, PART_COUNT };
+enum { ID, GROUPS, NODES, LINKS, PATTERNS, CURVES, CONTROLS, ADD, REMOVE, TARIFF, PART_COUNT };
 
 static cg_status sort_field(cg_builder *builder, const cJSON *item, const cJSON **parts, cg_change *change,
                             cg_error *err)
 {
-    static const char *const names[PART_COUNT] = {"id",     "groups",   "nodes", "links", "patterns",
-                                                  "curves", "controls", "add",   "remove"};
+    static const char *const names[PART_COUNT] = {"id",     "groups",   "nodes", "links",  "patterns",
+                                                  "curves", "controls", "add",   "remove", "tariff"};
     for (int part = 0; part < PART_COUNT; part++) {
         if (item->string[0] != names[part][0] || strcmp(item->string, names[part]) != 0)
             continue;
@@ -140,7 +140,7 @@ static cg_status sort_field(cg_builder *builder, const cJSON *item, const cJSON 
         return cg_change_read(builder, item, CG_NETWORK_PROPERTIES, change, err);
     return cg_fail(err, CG_ERR_INPUT,
                    "'%.60s' is an unknown field; the fields are id, nodes, links, groups, patterns, curves, controls, "
-                   "add, remove, %s",
+                   "add, remove, tariff, %s",
                    item->string, cg_properties_listed(CG_NETWORK_PROPERTIES, ", ").text);
 }
 
@@ -162,6 +162,8 @@ static cg_status read_scenario(cg_builder *builder, const cJSON *object, const c
                        "%s changes the network's structure, which all scenarios of a batch share; give it in the base "
                        "scenario, and give a pipe a diameter of 0 in the scenarios that do without it",
                        parts[ADD] ? "add" : "remove");
+    if (parts[TARIFF] && builder->scenario != CG_NONE)
+        return cg_fail(err, CG_ERR_INPUT, "all scenarios of a batch share one tariff; give it in the base scenario");
     CG_TRY(cg_change_network(builder, &change, err));
     CG_TRY(cg_curves_read(builder, parts[CURVES], err));
     CG_TRY(cg_controls_read(builder, parts[CONTROLS], err));

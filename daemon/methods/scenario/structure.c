@@ -56,7 +56,8 @@ bool cg_structure_is_given(const cg_params *params, const cg_model *model)
         has_new_curve |= cg_model_find(model, CG_CURVES, entry->string) == CG_NONE;
     const bool may_use_it = given(scenario, "links") || given(scenario, "groups") ||
                             cg_params_get(params, "scenarios") || cg_params_get(params, "table");
-    return given(scenario, "add") || given(scenario, "remove") || (has_new_curve && may_use_it);
+    return given(scenario, "add") || given(scenario, "remove") || given(scenario, "tariff") ||
+           (has_new_curve && may_use_it);
 }
 
 static cg_status add_line(reading *r, cg_new_line line, cg_error *err)
@@ -262,6 +263,7 @@ cg_status cg_structure_param(const cg_params *params, const cg_model *model, cg_
     scenario.members = cg_structure_params;
     CG_TRY(cg_params_object(&scenario, "add", &add, err));
     CG_TRY(cg_params_object(&scenario, "remove", &remove, err));
+    CG_TRY(cg_tariff_param(&scenario, &out->tariff, err));
     CG_TRY(read_removals(&r, &remove, CG_NODES, err));
     CG_TRY(read_removals(&r, &remove, CG_LINKS, err));
     for (size_t i = 0; i < sizeof KINDS / sizeof *KINDS; i++)

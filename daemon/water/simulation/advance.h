@@ -52,6 +52,7 @@ typedef struct cg_batch_options {
     int start_state_count;      // 0, 1 for all, or one for each scenario
     bool wants_end_states;
     bool goes_on_unbalanced; // past an instant that fails, as far as a single run would
+    int most_instants;       // or 0; a scenario that needs more has_stopped there, whatever its verdict
     double accuracy;         // replaces the file's ACCURACY if that is looser; 0 keeps it
 
     // A run of duration 0 starts from a solution of the network, and goes on until no head loss is in doubt. `guess`
@@ -70,6 +71,7 @@ typedef struct cg_batch_options {
     const unsigned char *watch;      // [junction_count] CG_WATCH_*; NULL watches those with demand at the time
     const double *pressure_limit_ft; // [junction_count], or NULL for min_pressure_ft everywhere
     double min_pressure_ft;
+    bool watches_every_instant; // and not just the report times
     bool wants_energy, wants_velocity;
     int observation_count;
     const cg_observation *observations; // [observation_count] by ascending time, within the run

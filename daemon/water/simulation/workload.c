@@ -47,7 +47,9 @@ static void count_features(const cg_network *network, const cg_workload_request 
     job->share_count = request->share_count;
     if (!batch)
         return;
+    job->most_instants = batch->most_instants;
     job->wants_velocity = batch->wants_velocity;
+    job->watches_every_instant = batch->watches_every_instant;
     job->pick_count = batch->pick_count;
     job->observation_count = batch->observation_count;
     job->mark_count = batch->time_count + batch->observation_count; // a bound, until they are merged

@@ -14,6 +14,12 @@ CG_FN bool cg_is_report_time(cg_lane s)
     return OWN(time_s) >= JOB(report_start_s) && (OWN(time_s) - JOB(report_start_s)) % NET(report_step_s) == 0;
 }
 
+// Whether the instant counts towards the least pressure, the failing junctions and the greatest velocity.
+CG_FN bool cg_is_surveyed(cg_lane s)
+{
+    return JOB(watches_every_instant) != 0 || cg_is_report_time(s);
+}
+
 // For the client, for the simulation to keep, or both.
 CG_FN void cg_save_state(cg_lane s, bool mine)
 {
@@ -58,7 +64,7 @@ CG_STRUCT(cg_survey)
 
 CG_FN cg_survey cg_survey_junctions(cg_lane s)
 {
-    cg_lanes reporting = CG_LANES_WHERE(cg_is_solved(s) && cg_is_report_time(s));
+    cg_lanes reporting = CG_LANES_WHERE(cg_is_solved(s) && cg_is_surveyed(s));
     cg_survey survey;
     survey.min_pressure_ft = cg_uniform(CG_HUGE);
     survey.min_node = cg_uniform(CG_HUGE);
@@ -110,7 +116,7 @@ CG_FN void cg_tally_survey(cg_lane s, cg_survey survey)
         return;
     TALLY(CG_TALLY_RATES + CG_RATE_UNMET) = unmet_cfs;
     TALLY(CG_TALLY_CUT_OFF) = cg_max(TALLY(CG_TALLY_CUT_OFF), cg_double(OWN(cut_count)));
-    if (!cg_is_report_time(s))
+    if (!cg_is_surveyed(s))
         return;
     TALLY(CG_TALLY_FAILING) += failing;
     if (least_ft < TALLY(CG_TALLY_MIN_PRESSURE_FT)) {
@@ -127,7 +133,7 @@ CG_FN void cg_tally_survey(cg_lane s, cg_survey survey)
 
 CG_FN void cg_tally_velocity(cg_lane s)
 {
-    bool mine = cg_is_solved(s) && cg_is_report_time(s);
+    bool mine = cg_is_solved(s) && cg_is_surveyed(s);
     double fastest = 0.0;
     double pipe = CG_HUGE;
     CG_EACH (k, NET(pipe_slots), mine) {
@@ -168,6 +174,7 @@ CG_FN void cg_close_instant(cg_lane s)
     bool must_stop = JOB(goes_on_unbalanced) == 0
                          ? !HAS(CG_CONVERGED)
                          : HAS(CG_UNBALANCED) && (NET(extra_trials) < 0 || !(OWN(error) < CG_HUGE));
+    must_stop = must_stop || (OWN(instant) + 1 == JOB(most_instants) && OWN(time_s) < cg_end_s(s));
     bool is_last = must_stop || OWN(time_s) >= cg_end_s(s);
     OWN(phase) = !is_last ? CG_PHASE_REPORTED : CG_DIFFERENTIATES ? CG_PHASE_ENDED : CG_PHASE_IDLE;
     cg_save_state(s, JOB(duration_s) == 0);

@@ -20,6 +20,7 @@ from .fluid import Flow, FlowFrame, simulate_fluid
 from .many import Solutions, solve_batch, solve_many
 from .matrix import Matrix, Solution, cg, solve
 from .network import Network
+from .optimising import Design, Schedule
 from .results import Batch, Run, Study
 from .search import Search
 from .sensors import SensorPlacement
@@ -41,6 +42,7 @@ __all__ = [
     "Client",
     "ConvergenceWarning",
     "DeviceArray",
+    "Design",
     "Error",
     "Flow",
     "FlowFrame",
@@ -51,6 +53,7 @@ __all__ = [
     "Network",
     "Run",
     "SensorPlacement",
+    "Schedule",
     "Search",
     "Simulation",
     "Simulator",

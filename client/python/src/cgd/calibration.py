@@ -46,7 +46,7 @@ class Calibration(Search):
         return f"<Calibration>{self._warning_lines()}\n{self.summary}\n{shown}"
 
 
-def _columns(table: Table, name: str, needed: str) -> pd.DataFrame:
+def named_columns(table: Table, name: str, needed: str) -> pd.DataFrame:
     frame = pd.DataFrame(table)
     frame = (frame if frame.index.name is None else frame.reset_index()).rename(
         columns=lambda c: str(c).strip().lower()
@@ -56,7 +56,7 @@ def _columns(table: Table, name: str, needed: str) -> pd.DataFrame:
     return frame
 
 
-def _id(cell: Any) -> str | None:
+def id_text(cell: Any) -> str | None:
     """pandas reads the ID 10 as a number, and as 10.0 in a column with gaps."""
     return None if pd.isna(cell) else str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
@@ -70,7 +70,7 @@ def _group_factor(field: str, elements: str, units: Units) -> float:
 
 
 def _elements(cell: Any, units: Units) -> str:
-    text = " ".join(as_ids(cell)) if pd.api.types.is_list_like(cell) else _id(cell) or ""
+    text = " ".join(as_ids(cell)) if pd.api.types.is_list_like(cell) else id_text(cell) or ""
     if not text.startswith("diameter:") or units.factor("diameter") == 1:
         return text
     ends = pd.to_numeric(pd.Series(text.removeprefix("diameter:").split("-")), errors="coerce") / units.factor(
@@ -80,7 +80,7 @@ def _elements(cell: Any, units: Units) -> str:
 
 
 def groups_param(groups: Table, units: Units) -> Json:
-    table = _columns(groups, "groups", "name property elements low high")
+    table = named_columns(groups, "groups", "name property elements low high")
     fields, elements = as_ids(table["property"]), [_elements(cell, units) for cell in table["elements"]]
     factors = [_group_factor(field, chosen, units) for field, chosen in zip(fields, elements, strict=True)]
     bounds = {end: table[end].to_numpy(float) / factors for end in ("low", "high")}
@@ -89,8 +89,8 @@ def groups_param(groups: Table, units: Units) -> Json:
 
 def hydrants_param(hydrants: Table, units: Units) -> Json:
     hydrants = pd.DataFrame(hydrants).rename(columns={} if "residual" in hydrants else {"pressure": "residual"})
-    table = _columns(hydrants, "hydrants", "hydrant flow residual")
-    param: Json = {name: [_id(cell) for cell in table[name]] for name in ("hydrant", "gauge") if name in table}
+    table = named_columns(hydrants, "hydrants", "hydrant flow residual")
+    param: Json = {name: [id_text(cell) for cell in table[name]] for name in ("hydrant", "gauge") if name in table}
     for name, quantity in {"flow": "flow", "residual": "pressure", "static": "pressure"}.items():
         if name in table:
             param[name] = table[name].to_numpy(float) / units.factor(quantity)

@@ -17,6 +17,7 @@ from .client import Client, Progress
 from .derivatives import weights_to_daemon
 from .errors import InputError
 from .model import Model, warn_if_not_converged
+from .optimising import Optimising
 from .out import adopt_filled, fill_the_rest, out_param, read_out
 from .readings import readings_params
 from .results import Batch, Run, Study, Tables, defer_batch, make_run, make_study, warn_of_doubts
@@ -77,7 +78,7 @@ def _part_leaks_from_demand(tables: Tables) -> None:
         tables["demand"] = tables["demand"] - leaks
 
 
-class Network(Model):
+class Network(Model, Optimising):
     """A network kept in the daemon, from a path, the content of an .inp file, or a WNTR model as it is now.
 
     Values are in the file's units, or in SI for a WNTR model. Further keyword arguments of any call, such as

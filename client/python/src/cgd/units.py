@@ -42,7 +42,7 @@ IN_SI: dict[str, tuple[float, str]] = {
 _QUANTITIES = {
     "flow": "flow leak_flow emitter_flow deficit base_demand demand_not_met required max_flow size flow_noise",
     "head": "elevation initial_level min_level max_level level_noise",
-    "pressure": "pressure min_pressure node_pressure threshold noise bias",
+    "pressure": "pressure min_pressure fire_pressure node_pressure threshold noise bias",
     "velocity": "velocity max_velocity",
 }
 _QUALITIES = "quality initial_quality max_quality min_quality"

@@ -15,7 +15,7 @@ bool cg_pump_needs_series(const cg_writing *w, int link)
     return false;
 }
 
-static int common_divisor(int a, int b)
+int cg_common_divisor(int a, int b)
 {
     while (b != 0) {
         const int rest = a % b;
@@ -50,7 +50,7 @@ static bool keeps_the_answer(const cg_model *model, int step_s)
 static void shorten_step(cg_writing *w, const cg_edit *edit)
 {
     const cg_times *times = &w->old->times;
-    const int step_s = common_divisor(w->pattern_step_s, edit->time_s + times->pattern_start_s);
+    const int step_s = cg_common_divisor(w->pattern_step_s, edit->time_s + times->pattern_start_s);
     if (step_s < w->pattern_step_s && !keeps_the_answer(w->old, step_s))
         cg_draft_refuse(w->draft,
                         "the change to '%.100s' at %s has to become a pattern, but the file's patterns change only "
@@ -83,7 +83,13 @@ void cg_choose_pattern_step(cg_writing *w)
     if (w->period_count > MOST_FACTORS || (repeats > 1 && repeats * w->now->factor_count > MOST_FACTORS))
         cg_draft_refuse(w->draft, "the timed changes would need patterns of more than %d factors", MOST_FACTORS);
     w->factors = cg_draft_alloc(w->draft, (size_t)w->period_count, sizeof *w->factors);
-    if (repeats == 1)
+    cg_write_pattern_step(w);
+}
+
+void cg_write_pattern_step(cg_writing *w)
+{
+    const cg_times *times = &w->old->times;
+    if (w->pattern_step_s == times->pattern_step_s)
         return;
     cg_write_setting(w, CG_INP_TIMES, CG_FIELDS("PATTern", "TIMEstep"),
                      CG_FIELDS(cg_draft_time(w->draft, w->pattern_step_s)));

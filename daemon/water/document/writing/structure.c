@@ -111,6 +111,8 @@ cg_status cg_document_restructure(const cg_model *model, const cg_structure *str
         drop_from_lists(&r);
         drop_logic(&r);
         add_lines(&draft, structure);
+        if (structure->tariff.count > 0)
+            cg_write_tariff(&draft, model, &structure->tariff);
         status = cg_draft_finish(&draft, out);
     }
     cg_draft_release(&draft);

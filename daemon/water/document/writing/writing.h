@@ -75,6 +75,8 @@ typedef struct cg_patterned {
     const char *pattern;
 } cg_patterned;
 
+int cg_common_divisor(int a, int b);
+void cg_write_pattern_step(cg_writing *w);  // if it is shorter than the file's
 void cg_choose_pattern_step(cg_writing *w); // before any of the rest
 // A value that edits of two kinds may change during the run, as one base and one pattern.
 cg_patterned cg_series_of(cg_writing *w, int base_kind, int pattern_kind, int index, double base, int pattern);

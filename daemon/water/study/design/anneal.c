@@ -129,6 +129,7 @@ void cg_anneal_walk(const cg_design_problem *problem, cg_chain *chain, int sweep
     if (must_keep_limits)
         quench(&w);
     chain->random = w.random;
+    chain->tried.cost = cg_design_cost(problem, chain->tried.ranks);
     chain->predicted =
         value_of(chain, &chain->now) + w.value + w.changed_count * 0.5 * chain->heat * chain->move_cost;
     for (int i = 0; i < chain->live_count; i++)

@@ -63,11 +63,22 @@ static void shadow(const cg_design_problem *problem, cg_chain *chain, int first_
         chain->is_shadowed[first_row + high] = true;
 }
 
+// A move or two will not triple a velocity, nor raise a pressure by much.
+static bool is_remote(const cg_gauge *gauge, float slack)
+{
+    const double remote_ft = 20, remote_share = 0.7;
+    if (gauge->kind == CG_LIMIT_VELOCITY)
+        return slack > -gauge->scale * gauge->limit * remote_share;
+    return gauge->kind == CG_LIMIT_MAX_PRESSURE && slack > remote_ft;
+}
+
 static void find_shadows(const cg_design_problem *problem, cg_chain *chain)
 {
     const cg_model *model = problem->model;
     memcpy(chain->is_shadowed, problem->is_waived, (size_t)problem->row_count);
     for (int c = 0; c < problem->case_count; c++) {
+        for (int g = 0, row = c * problem->gauge_count; g < problem->gauge_count; g++, row++)
+            chain->is_shadowed[row] |= is_remote(&problem->gauges[g], chain->now.slacks[row]);
         for (const cg_link *link = model->links; link < model->links + model->link_count; link++) {
             if (link->type != CG_PIPE || link->state <= CG_CLOSED || link->from >= model->junction_count ||
                 link->to >= model->junction_count)
@@ -101,6 +112,22 @@ void cg_chain_list_moves(const cg_design_problem *problem, cg_chain *chain)
         }
     }
     find_shadows(problem, chain);
+}
+
+int cg_move_edits(const cg_design_problem *problem, const cg_move *move, cg_edit *edits)
+{
+    const cg_pipe_choice *from = cg_choice_of(problem, move->pipe, move->from),
+                         *to = cg_choice_of(problem, move->pipe, move->to);
+    const int link = problem->options->pipes[move->pipe];
+    const bool was_open = from->diameter_ft > 0, is_open = to->diameter_ft > 0;
+    int count = 0;
+    if (is_open)
+        edits[count++] = cg_edit_of(CG_EDIT_DIAMETER, link, CG_SET, to->diameter_ft);
+    if (is_open && (to->roughness != from->roughness || !was_open))
+        edits[count++] = cg_edit_of(CG_EDIT_ROUGHNESS, link, CG_SET, to->roughness);
+    if (is_open != was_open)
+        edits[count++] = cg_edit_of(CG_EDIT_STATUS, link, CG_SET, is_open);
+    return count;
 }
 
 void cg_move_make_room(const cg_chain *chain, cg_move *move)

@@ -38,7 +38,7 @@ typedef struct cg_chain {
     cg_move *moves;
     int *live_rows; // [live_count] those that some move has an effect on, or that are broken
     int live_count;
-    bool *is_shadowed; // [row_count] a row further downstream will break first
+    bool *is_shadowed; // [row_count] it is far from breaking, or a row further downstream will break first
 
     cg_row_state *rows; // [row_count] as the effects predict them
     double move_cost;   // that of a usual move, by which temperatures are measured
@@ -55,6 +55,9 @@ size_t cg_chain_size_bytes(const cg_design_problem *problem, int move_room);
 
 // Chooses the moves around `now`, with no effects yet.
 void cg_chain_list_moves(const cg_design_problem *problem, cg_chain *chain);
+
+// The edits that make a move, on top of those of the design that it starts from. Returns their count.
+int cg_move_edits(const cg_design_problem *problem, const cg_move *move, cg_edit *edits);
 
 void cg_move_make_room(const cg_chain *chain, cg_move *move); // drops its least effects
 

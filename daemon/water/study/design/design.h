@@ -4,7 +4,7 @@
 // Many chains of simulated annealing run side by side. In each round the engine solves every chain's design with one
 // pipe at a time a size up or down, which gives each move's effect on each limit (trials.h, fires.h). The chain then
 // takes many steps on the sum of those effects (anneal.h), and the engine checks where it has got to. A chain that has
-// cooled hands its design to a pool of the best (elite.h), and starts again from two of them.
+// cooled hands its design to a pool of the best (search/elite.h), and starts again from two of them.
 #pragma once
 #include "water/study/search/limits.h"
 #include "water/study/search/search.h"

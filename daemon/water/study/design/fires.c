@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOVES_EACH_WAY = 16, EDITS_PER_TRIAL = 5 };
+enum { MOVES_EACH_WAY = 16, EDITS_PER_TRIAL = 2 + CG_CHOICE_KINDS };
 static const double margin_ft = 0.05;  // by which a warm start may differ from a single run
 static const double loss_power = 4.87; // of the diameter, near enough for every formula
 
@@ -45,7 +45,6 @@ static cg_status arrive(stand *s, const cg_rank *design, cg_error *err)
 
 static cg_scenarios scenarios_of(const stand *s, int first, int count)
 {
-    static const int kinds[] = {CG_EDIT_DIAMETER, CG_EDIT_ROUGHNESS, CG_EDIT_STATUS};
     const cg_fires *fires = s->fires;
     const cg_design_problem *problem = fires->problem;
     cg_edit *edit = fires->listed;
@@ -56,16 +55,8 @@ static cg_scenarios scenarios_of(const stand *s, int first, int count)
             *edit++ = cg_edit_of(CG_EDIT_EXTRA_DEMAND, node, CG_ADD, problem->options->fire_cfs[node]);
             *edit++ = cg_edit_of(CG_EDIT_PARAMETER, CG_FOCUS_NODE, CG_SET, node);
         }
-        if (trial->move) {
-            const cg_pipe_choice *from = cg_choice_of(problem, trial->move->pipe, trial->move->from);
-            const cg_pipe_choice *to = cg_choice_of(problem, trial->move->pipe, trial->move->to);
-            const double before[] = {from->diameter_ft, from->diameter_ft > 0 ? from->roughness : NAN,
-                                     from->diameter_ft > 0};
-            const double after[] = {to->diameter_ft, to->roughness, to->diameter_ft > 0};
-            for (int k = to->diameter_ft > 0 ? 0 : 2; k < 3; k++)
-                if (after[k] != before[k])
-                    *edit++ = cg_edit_of(kinds[k], problem->options->pipes[trial->move->pipe], CG_SET, after[k]);
-        }
+        if (trial->move)
+            edit += cg_move_edits(problem, trial->move, edit);
         fires->listed_first[i + 1] = (int)(edit - fires->listed);
     }
     cg_scenarios scenarios = s->study.base;

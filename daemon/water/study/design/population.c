@@ -16,17 +16,23 @@ static void copy_design(const cg_population *p, cg_rank *to, const cg_rank *from
     memcpy(to, from, (size_t)p->problem.pipe_count);
 }
 
-// Enough that a round fills the backend, and few enough that each gets its rounds.
-static int count_chains(const cg_population *p, int move_room)
+// Enough that a round fills the backend.
+static int count_chain_room(const cg_population *p, int move_room)
 {
     const cg_design_problem *problem = &p->problem;
-    const cg_search *search = problem->search;
-    const double per_chain =
-        ((double)move_room * problem->case_count + 20.0 * problem->fire_count) * problem->time_count;
-    const double filling = (search->study->gpu ? 48000 : 6000) / per_chain;
-    const double affordable = search->most_evaluations / (200 * per_chain / problem->time_count);
+    const double most = 1024, trials = problem->search->study->gpu ? 28000 : 14000;
     const double fitting = (double)most_chain_bytes / (double)cg_chain_size_bytes(problem, move_room);
-    return (int)fmax(fmin(fmin(ceil(filling), 1024), fmin(affordable, fitting)), 1);
+    return (int)fmax(fmin(ceil(trials / p->chain_trials / problem->time_count), fmin(most, fitting)), 1);
+}
+
+// A few chains give a good answer soon, whatever the speed of the machine. More join them as the search goes on.
+static void add_chains(cg_population *p)
+{
+    const cg_search *search = p->problem.search;
+    const double rounds_each = 80, at_first = search->study->gpu ? p->chain_room / 2.0 : 1;
+    const double affordable = search->most_evaluations / (2 * rounds_each * p->chain_trials);
+    const double wanted = fmax(fmin(at_first, affordable), search->evaluations / (rounds_each * p->chain_trials) + 1);
+    p->chain_count = (int)fmax(fmin(wanted, p->chain_room), p->chain_count);
 }
 
 static cg_status allocate(cg_population *p, cg_error *err)
@@ -35,19 +41,22 @@ static cg_status allocate(cg_population *p, cg_error *err)
     const size_t pipes = (size_t)problem->pipe_count;
     const int move_room = 2 * problem->pipe_count < MOST_MOVES ? 2 * problem->pipe_count : MOST_MOVES;
     cg_search_choose_backend(problem->search, &(cg_scenarios){.count = 2 * MOST_MOVES});
-    p->chain_count = count_chains(p, move_room);
-    p->chains = cg_design_alloc(problem, (size_t)p->chain_count, sizeof *p->chains, err);
+    p->chain_trials = (double)move_room * problem->case_count + 20.0 * problem->fire_count;
+    p->chain_room = count_chain_room(p, move_room);
+    p->chains = cg_design_alloc(problem, (size_t)p->chain_room, sizeof *p->chains, err);
     p->was_kept = cg_design_alloc(problem, (size_t)problem->row_count, sizeof *p->was_kept, err);
     p->nearest = cg_design_alloc(problem, 1, pipes, err);
     p->records = cg_design_alloc(problem, CG_RECORDS, pipes, err);
     if (!p->chains || !p->was_kept || !p->nearest || !p->records)
         return err->status;
-    for (int i = 0; i < p->chain_count; i++) {
+    for (int i = 0; i < p->chain_room; i++) {
         CG_TRY(cg_chain_init(problem, move_room, &p->chains[i], err));
         p->chains[i].random = cg_random_stream(problem->search->seed, i);
     }
-    CG_TRY(cg_trial_bench_init(problem, p->chain_count * move_room, &p->bench, err));
-    CG_TRY(cg_elite_init(problem, (int)fmin(fmax(p->chain_count, 12), 128), &p->elite, err));
+    CG_TRY(cg_trial_bench_init(problem, p->chain_room * move_room, &p->bench, err));
+    CG_TRY(cg_breeder_init(problem, &p->breeder, err));
+    CG_TRY(
+        cg_elite_init(problem->search, (int)fmin(fmax(p->chain_room, 12), 128), pipes, &p->elite, err));
     if (problem->options->wants_front)
         CG_TRY(cg_front_init(problem, &p->front, err));
     return cg_fires_init(problem, p->chains, &p->fires, err);
@@ -91,15 +100,19 @@ static cg_status try_designs(cg_population *p, int count, bool must_finish, bool
     return CG_OK;
 }
 
-static cg_status try_ends(cg_population *p, cg_error *err)
+// Solves the widest design and another, whatever the budget, and has every chain start again.
+static cg_status try_ends(cg_population *p, const cg_rank *other, cg_error *err)
 {
-    const cg_rank *ends[] = {p->problem.widest, p->problem.existing};
+    const cg_rank *ends[] = {other, p->problem.widest};
     for (int i = 0; i < 2; i++) {
         bool is_whole = true;
         copy_design(p, p->chains->tried.ranks, ends[i]);
+        p->chains->tried.cost = cg_design_cost(&p->problem, ends[i]);
         CG_TRY(try_designs(p, 1, true, &is_whole, err));
     }
     p->chains->best_value = INFINITY;
+    for (int i = 0; i < p->chain_count; i++)
+        p->chains[i].lifetime = 0;
     return CG_OK;
 }
 
@@ -108,12 +121,7 @@ cg_status cg_population_start(cg_search *search, const cg_design_options *option
     *out = (cg_population){.least_shortfall = INFINITY, .record_cost = INFINITY};
     CG_TRY(cg_design_problem_start(search, options, &out->problem, err));
     CG_TRY(allocate(out, err));
-    return try_ends(out, err);
-}
-
-static double between(cg_random *random, double low, double high)
-{
-    return low * pow(high / low, cg_random_fraction(random));
+    return try_ends(out, out->problem.existing, err);
 }
 
 // Starts from a design on the front, with a worth of resilience like the front's slope there.
@@ -125,8 +133,8 @@ static void begin_on_front(cg_population *p, cg_chain *chain)
                            *high = &designs[at + 1 < p->front.count ? at + 1 : at];
     const double slope = high > low ? (high->cost - low->cost) / (high->resilience - low->resilience) : low->cost + 1;
     copy_design(p, chain->tried.ranks, designs[at].ranks);
-    chain->resilience_worth = slope * between(&chain->random, 0.3, 3);
-    chain->first_heat = between(&chain->random, 0.02, 0.2);
+    chain->resilience_worth = slope * cg_random_between(&chain->random, 0.3, 3);
+    chain->first_heat = cg_random_between(&chain->random, 0.02, 0.2);
     chain->lifetime = 6;
 }
 
@@ -146,12 +154,12 @@ static void begin_life(cg_population *p, cg_chain *chain)
     } else if (p->elite.count == 0 || cg_random_chance(random, 0.2 * (1 - 2 * spent))) {
         copy_design(p, chain->tried.ranks, problem->options->keeps_existing ? problem->existing : problem->widest);
         memset(chain->rows, 0, (size_t)problem->row_count * sizeof *chain->rows);
-        chain->first_heat = between(random, 0.3, 1);
+        chain->first_heat = cg_random_between(random, 0.3, 1);
         chain->lifetime =
             (int)30 + (problem->options->keeps_existing ? 0 : problem->options->size_count);
     } else {
-        cg_elite_breed(&p->elite, random, 1 + (int)(4 * spent), chain->tried.ranks);
-        chain->first_heat = between(random, 0.05, 0.5);
+        cg_breed_design(&p->breeder, &p->elite, random, 1 + (int)(4 * spent), chain->tried.ranks);
+        chain->first_heat = cg_random_between(random, 0.05, 0.5);
         chain->lifetime = (int)12;
     }
 }
@@ -195,6 +203,7 @@ static cg_status end_round(cg_population *p, bool *is_whole, cg_error *err)
         if (++chain->age < chain->lifetime)
             continue;
         begin_life(p, chain);
+        chain->tried.cost = cg_design_cost(&p->problem, chain->tried.ranks);
         const cg_chain born = *chain;
         *chain = p->chains[newborn_count];
         p->chains[newborn_count++] = born;
@@ -236,23 +245,13 @@ static cg_status waive_unkept(cg_population *p, cg_error *err)
     if (!waives)
         return CG_OK;
     p->least_shortfall = INFINITY;
-    for (int i = 0; i < p->chain_count; i++)
-        p->chains[i].lifetime = 0;
-    return try_ends(p, err);
+    return try_ends(p, problem->existing, err);
 }
 
 static cg_status turn_to_front(cg_population *p, cg_error *err)
 {
-    const cg_rank *starts[] = {cg_record_of(p, p->record_count - 1), p->problem.widest};
     p->bench.wants_resilience = true;
-    for (int i = 0; i < 2; i++) {
-        bool is_whole = true;
-        copy_design(p, p->chains->tried.ranks, starts[i]);
-        CG_TRY(try_designs(p, 1, true, &is_whole, err));
-    }
-    for (int i = 0; i < p->chain_count; i++)
-        p->chains[i].lifetime = 0;
-    return CG_OK;
+    return try_ends(p, cg_record_of(p, p->record_count - 1), err);
 }
 
 cg_status cg_population_search(cg_population *p, cg_error *err)
@@ -267,6 +266,7 @@ cg_status cg_population_search(cg_population *p, cg_error *err)
         if (wants_front && !p->bench.wants_resilience && p->record_count > 0 &&
             (spent >= front_from || p->record_cost == least_cost))
             CG_TRY(turn_to_front(p, err));
+        add_chains(p);
         CG_TRY(end_round(p, &is_whole, err));
         if (is_whole)
             CG_TRY(run_round(p, &is_whole, err));

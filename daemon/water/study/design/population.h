@@ -1,6 +1,6 @@
 // The chains of a design search together, and what they have found.
 #pragma once
-#include "water/study/design/elite.h"
+#include "water/study/design/breeding.h"
 #include "water/study/design/fires.h"
 #include "water/study/design/front.h"
 #include "water/study/design/trials.h"
@@ -12,8 +12,10 @@ typedef struct cg_population {
     cg_trial_bench bench;
     cg_fires fires;
     cg_elite elite;
+    cg_breeder breeder;
     cg_front front; // if it is wanted
-    int chain_count;
+    int chain_count, chain_room;
+    double chain_trials; // about as many as one has in a round
     cg_chain *chains;
     int round, walk;    // the latest
     double round_share; // of the budget, that the last round took

@@ -49,6 +49,19 @@ static cg_status fill_choices(cg_design_problem *p, cg_error *err)
     return CG_OK;
 }
 
+static void find_kinds(cg_design_problem *p)
+{
+    static const int kinds[CG_CHOICE_KINDS] = {CG_EDIT_DIAMETER, CG_EDIT_ROUGHNESS, CG_EDIT_STATUS};
+    for (int i = 0; i < CG_CHOICE_KINDS; i++) {
+        bool is_needed = i == 0;
+        for (int k = 0; k < p->pipe_count; k++)
+            for (int rank = 0; rank < cg_choice_count(p, k); rank++)
+                is_needed = is_needed || !isnan(cg_choice_operand(p, k, rank, kinds[i]));
+        if (is_needed)
+            p->kinds[p->kind_count++] = kinds[i];
+    }
+}
+
 static void add_gauges(cg_design_problem *p)
 {
     const cg_design_options *options = p->options;
@@ -56,18 +69,14 @@ static void add_gauges(cg_design_problem *p)
         const double least_ft = options->limits.least_ft[j], most_ft = options->limits.most_ft[j];
         p->low_gauge[j] = isfinite(least_ft) ? p->gauge_count : CG_NONE;
         if (isfinite(least_ft))
-            p->gauges[p->gauge_count++] = (cg_gauge){CG_LIMIT_MIN_PRESSURE, j, p->pick_count, least_ft, 1};
+            p->gauges[p->gauge_count++] = (cg_gauge){CG_LIMIT_MIN_PRESSURE, j, least_ft, 1};
         if (isfinite(most_ft))
-            p->gauges[p->gauge_count++] = (cg_gauge){CG_LIMIT_MAX_PRESSURE, j, p->pick_count, most_ft, -1};
-        if (isfinite(least_ft) || isfinite(most_ft))
-            p->picks[p->pick_count++] = (cg_pick){CG_FIELD_PRESSURE, j, 1};
+            p->gauges[p->gauge_count++] = (cg_gauge){CG_LIMIT_MAX_PRESSURE, j, most_ft, -1};
     }
-    for (int k = 0; k < p->pipe_count && isfinite(options->max_velocity_ft_per_s); k++) {
-        p->gauges[p->gauge_count++] = (cg_gauge){CG_LIMIT_VELOCITY, options->pipes[k], p->pick_count,
-                                                 options->max_velocity_ft_per_s, -feet_per_velocity};
-        p->picks[p->pick_count++] = (cg_pick){CG_FIELD_VELOCITY, options->pipes[k], 1};
-    }
-    p->gauges[p->gauge_count++] = (cg_gauge){CG_LIMIT_SUPPLY, CG_NONE, CG_NONE, 0, 1};
+    for (int k = 0; k < p->pipe_count && isfinite(options->max_velocity_ft_per_s); k++)
+        p->gauges[p->gauge_count++] =
+            (cg_gauge){CG_LIMIT_VELOCITY, options->pipes[k], options->max_velocity_ft_per_s, -feet_per_velocity};
+    p->gauges[p->gauge_count++] = (cg_gauge){CG_LIMIT_SUPPLY, CG_NONE, 0, 1};
 }
 
 static cg_status fill_rows(cg_design_problem *p, cg_error *err)
@@ -76,12 +85,10 @@ static cg_status fill_rows(cg_design_problem *p, cg_error *err)
     const size_t junctions = (size_t)model->junction_count, most = 2 * junctions + (size_t)p->pipe_count + 1;
     p->time_count = p->options->request.duration_s / model->times.report_step_s + 1;
     p->gauges = cg_design_alloc(p, most, sizeof *p->gauges, err);
-    p->picks =
-        cg_design_alloc(p, most + 2 * (size_t)model->node_count + (size_t)model->pump_count, sizeof *p->picks, err);
     p->times_s = cg_design_alloc(p, (size_t)p->time_count, sizeof *p->times_s, err);
     p->low_gauge = cg_design_alloc(p, junctions, sizeof *p->low_gauge, err);
     p->hydrants = cg_design_alloc(p, junctions, sizeof *p->hydrants, err);
-    if (!p->gauges || !p->picks || !p->times_s || !p->low_gauge || !p->hydrants)
+    if (!p->gauges || !p->times_s || !p->low_gauge || !p->hydrants)
         return err->status;
     add_gauges(p);
     for (int t = 0; t < p->time_count; t++)
@@ -118,6 +125,7 @@ cg_status cg_design_problem_start(cg_search *search, const cg_design_options *op
         .search = search, .options = options, .model = options->model, .pipe_count = options->pipe_count};
     search->study->request = options->request;
     CG_TRY(fill_choices(out, err));
+    find_kinds(out);
     CG_TRY(fill_rows(out, err));
     return start_study(out, err);
 }
@@ -142,6 +150,17 @@ double cg_choice_operand(const cg_design_problem *problem, int pipe, int rank, i
     return is_open && choice->roughness != link->roughness ? choice->roughness : NAN;
 }
 
+int cg_choice_edits(const cg_design_problem *problem, int pipe, int rank, cg_edit *edits)
+{
+    int count = 0;
+    for (int i = 0; i < problem->kind_count; i++) {
+        const double operand = cg_choice_operand(problem, pipe, rank, problem->kinds[i]);
+        if (!isnan(operand))
+            edits[count++] = cg_edit_of(problem->kinds[i], problem->options->pipes[pipe], CG_SET, operand);
+    }
+    return count;
+}
+
 static int own_edit_count(const cg_scenarios *cases, int index)
 {
     return cases->listed_first ? cases->listed_first[index + 1] - cases->listed_first[index] : 0;
@@ -154,7 +173,7 @@ size_t cg_design_edit_room(const cg_design_problem *problem)
     for (int c = 0; cases && c < cases->count; c++)
         if (cases->shared_count + own_edit_count(cases, c) > most)
             most = cases->shared_count + own_edit_count(cases, c);
-    return (size_t)most + 3 * (size_t)problem->pipe_count;
+    return (size_t)most + CG_CHOICE_KINDS * (size_t)problem->pipe_count;
 }
 
 static int add_edits(cg_edit *room, int count, const cg_edit *edits, int more)
@@ -166,17 +185,11 @@ static int add_edits(cg_edit *room, int count, const cg_edit *edits, int more)
 
 cg_scenarios cg_design_scenario(const cg_design_problem *problem, const cg_rank *design, int loading, cg_edit *room)
 {
-    static const int kinds[] = {CG_EDIT_DIAMETER, CG_EDIT_ROUGHNESS, CG_EDIT_STATUS};
     const cg_scenarios *cases = problem->options->cases;
     cg_scenarios scenario = loading > 0 ? *cases : problem->options->request.scenario;
     int count = add_edits(room, 0, scenario.shared, scenario.shared_count);
-    for (int k = 0; design && k < problem->pipe_count; k++) {
-        for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
-            const double operand = cg_choice_operand(problem, k, design[k], kinds[i]);
-            if (!isnan(operand))
-                room[count++] = cg_edit_of(kinds[i], problem->options->pipes[k], CG_SET, operand);
-        }
-    }
+    for (int k = 0; design && k < problem->pipe_count; k++)
+        count += cg_choice_edits(problem, k, design[k], room + count);
     if (loading > 0 && cases->listed_first)
         count = add_edits(room, count, cases->listed + cases->listed_first[loading - 1],
                           own_edit_count(cases, loading - 1));
@@ -189,12 +202,4 @@ cg_scenarios cg_design_scenario(const cg_design_problem *problem, const cg_rank 
     scenario.listed = NULL;
     scenario.notes = loading > 0 ? NULL : scenario.notes;
     return scenario;
-}
-
-void cg_design_slacks(const cg_design_problem *problem, const double *values, size_t stride, bool is_supplied,
-                      float *slacks)
-{
-    for (int g = 0; g < problem->gauge_count - 1; g++)
-        slacks[g] = cg_gauge_slack(problem, &problem->gauges[g], values, stride);
-    slacks[problem->gauge_count - 1] = is_supplied ? -CG_NO_SUPPLY / 2 : CG_NO_SUPPLY;
 }

@@ -3,13 +3,14 @@
 #pragma once
 #include "water/study/design/design.h"
 
+enum { CG_CHOICE_KINDS = 3 }; // of edit: diameter, roughness and status
+
 typedef unsigned char cg_rank; // of a pipe's choice, from its narrowest
 
 // One limit of every loading case. Its slack is scale * (value - limit).
 typedef struct cg_gauge {
     cg_limit_kind kind;
     int element;
-    int pick; // CG_NONE for the last gauge, which is CG_LIMIT_SUPPLY
     double limit, scale;
 } cg_gauge;
 
@@ -25,9 +26,10 @@ typedef struct cg_design_problem {
     cg_pipe_choice *choices;
     cg_rank *widest, *existing; // designs; the second is the cheapest, unless pipes may be kept
 
-    int gauge_count, pick_count, time_count;
-    cg_gauge *gauges;
-    cg_pick *picks;    // with room after them for those of resilience.h
+    int kind_count, kinds[CG_CHOICE_KINDS]; // of the edits that some choice needs
+
+    int gauge_count, time_count;
+    cg_gauge *gauges;  // the last is CG_LIMIT_SUPPLY
     int *times_s;      // [time_count] the report times
     int *low_gauge;    // [junction_count] that of its least pressure, or CG_NONE
     int cut_off_count; // of the junctions, in the design that the study starts with
@@ -68,31 +70,9 @@ double cg_design_cost(const cg_design_problem *problem, const cg_rank *design);
 
 // The operand of an edit of this kind (CG_EDIT_DIAMETER, _ROUGHNESS or _STATUS) that makes a choice; NaN if none does.
 double cg_choice_operand(const cg_design_problem *problem, int pipe, int rank, int kind);
+int cg_choice_edits(const cg_design_problem *problem, int pipe, int rank, cg_edit *edits); // returns their count
 
 // One case of a design as a scenario whose edits are all shared, in `room`, which has cg_design_edit_room. Without a
 // design, it is the case alone.
 size_t cg_design_edit_room(const cg_design_problem *problem);
 cg_scenarios cg_design_scenario(const cg_design_problem *problem, const cg_rank *design, int loading, cg_edit *room);
-
-// Each gauge's least slack, from the picks at each time, which are `stride` apart.
-void cg_design_slacks(const cg_design_problem *problem, const double *values, size_t stride, bool is_supplied,
-                      float *slacks);
-
-static inline float cg_gauge_slack(const cg_design_problem *problem, const cg_gauge *gauge, const double *values,
-                                   size_t stride)
-{
-    double least = -CG_NO_SUPPLY;
-    for (int t = 0; t < problem->time_count; t++) {
-        const double slack = gauge->scale * (values[(size_t)t * stride + (size_t)gauge->pick] - gauge->limit);
-        if (slack < least)
-            least = slack;
-        else if (isnan(slack) && gauge->kind == CG_LIMIT_MIN_PRESSURE)
-            return CG_NO_SUPPLY;
-    }
-    return least > CG_NO_SUPPLY ? (float)least : CG_NO_SUPPLY;
-}
-
-static inline bool cg_is_supplied(const cg_design_problem *problem, const cg_outcome *outcome)
-{
-    return outcome->verdict != CG_VERDICT_NOT_CONVERGED && outcome->cut_off_count <= problem->cut_off_count;
-}

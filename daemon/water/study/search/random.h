@@ -40,6 +40,12 @@ static inline bool cg_random_chance(cg_random *random, double probability)
     return cg_random_fraction(random) < probability;
 }
 
+// Evenly on a logarithmic scale.
+static inline double cg_random_between(cg_random *random, double low, double high)
+{
+    return low * pow(high / low, cg_random_fraction(random));
+}
+
 // Of mean 0 and standard deviation 1.
 static inline double cg_random_normal(cg_random *random)
 {
