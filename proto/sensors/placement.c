@@ -70,6 +70,7 @@ static double cover_with(const scorer *s, const cg_impact_record *record, const 
 
 static cg_status score_record(void *context, const cg_impact_record *record, cg_error *err)
 {
+    (void)err;
     scorer *s = context;
     const cg_impact_row *row = cg_impact_first_row(record);
     for (uint32_t i = 0; i < record->row_count; i++, row = cg_impact_next_row(row))
@@ -86,7 +87,7 @@ static cg_status score_record(void *context, const cg_impact_record *record, cg_
     }
     for (int event = 0; event < CG_IMPACT_EVENTS; event++)
         s->reachable += (double)savable[event] - saved[event];
-    return cg_task_poll(s->task, 1, 1, err);
+    return CG_OK;
 }
 
 static int compare_falling(const void *left, const void *right)
@@ -127,8 +128,10 @@ static cg_status place(scorer *s, cg_impact_table *table, cg_impact_source *sour
     }
     if (table->record_count == cg_sensor_block_count(problem)) {
         placement->sampled_events = cg_sensor_event_count(problem);
-        for (int r = 0; r < table->record_count; r++)
+        for (int r = 0; r < table->record_count; r++) {
+            CG_TRY(cg_task_poll(s->task, 1, 1, err));
             CG_TRY(score_record(s, table->records[r], err));
+        }
     } else {
         placement->sampled_events = table->record_count * CG_IMPACT_EVENTS;
         cg_impact_table_release(table);

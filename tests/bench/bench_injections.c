@@ -143,7 +143,6 @@ static void time_ours(bench_daemon *daemon, const cg_input *file, const work *w,
     const score s = finish(daemon);
     printf("  %-9s %8.0f events in %7.3f s: %8.2f us each, %6.0f times EPANET\n", one_core_of ? "one core" : backend,
            s.events, s.took_us / 1e6, s.took_us / s.events, peer_us * s.events / s.took_us);
-    fflush(stdout);
 }
 
 static void print_score(const char *label, score s)
@@ -208,6 +207,7 @@ static void place_many(bench_daemon *daemon, const cg_input *file, const work *w
 int main(int argc, char **argv)
 {
     peer p = {0};
+    setlinebuf(stdout);
     bench_daemon all, one;
     if (!epanet_load(&p.toolkit))
         return 0;

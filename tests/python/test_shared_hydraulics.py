@@ -42,7 +42,9 @@ def test_every_source_and_tank_model_gives_a_single_run(town, mixing, corrected)
 
 @pytest.mark.parametrize("quality", ["Age", "Trace River", "Trace U7"])
 def test_age_and_traces_may_differ_in_their_start(town, quality):
-    assert_like_single_runs(make_network(town, "2COMP 0.3", quality), [{}, {"nodes": {"Tower": {"initial_quality": 30}}}])
+    assert_like_single_runs(
+        make_network(town, "2COMP 0.3", quality), [{}, {"nodes": {"Tower": {"initial_quality": 30}}}]
+    )
 
 
 def test_the_summary_follows_from_the_qualities_at_each_step(town, tmp_path):
@@ -98,7 +100,12 @@ def test_a_source_that_covers_part_of_a_step_gives_its_mass(town):
 
 def test_the_gpu_agrees_with_the_cpu(town, start_daemon):
     network = make_network(town, "FIFO", client=cgd.Client(start_daemon(gpu=True).address))
-    params = {"shared_hydraulics": True, "fields": FIELDS, "duration": "5:00", "report": {"quality": {"sensors": ["U26"]}}}
+    params = {
+        "shared_hydraulics": True,
+        "fields": FIELDS,
+        "duration": "5:00",
+        "report": {"quality": {"sensors": ["U26"]}},
+    }
     cpu, gpu = (network.batch(EVENTS * 5, backend=backend, **params) for backend in ("cpu", "gpu"))
     assert gpu.raw["backend"] == "gpu"
     np.testing.assert_allclose(gpu.node["quality"], cpu.node["quality"], **ROUNDING)

@@ -1,10 +1,10 @@
 // network.batch.
+#include "water/ensemble/batch.h"
 #include "methods/batch/quality_runs.h"
 #include "methods/batch/totals.h"
 #include "methods/network/describe.h"
 #include "methods/network/findings.h"
 #include "methods/table.h"
-#include "water/ensemble/batch.h"
 #include "water/simulation/saved_state.h"
 
 enum { CHUNK_BYTES = 1 << 20 };
@@ -93,8 +93,9 @@ static cg_status run(job *j, cg_error *err)
         CG_TRY(cg_result_columns_direct(&j->result, call, request->options.gpu && !request->has_quality && !j->shared,
                                         &request->options, err));
     }
-    CG_TRY(j->shared ? cg_shared_batch_run(j->shared, take_rows, j, err) : cg_batch_run(request->network, &request->set.scenarios, &request->options, &call->task, take_rows, j,
-                        &j->log, err));
+    CG_TRY(j->shared ? cg_shared_batch_run(j->shared, take_rows, j, err)
+                     : cg_batch_run(request->network, &request->set.scenarios, &request->options, &call->task,
+                                    take_rows, j, &j->log, err));
     if (call->stream)
         cg_batch_write_selection(call->result, request);
     else

@@ -36,7 +36,8 @@ static cg_status split_picks(cg_shared_batch *b, cg_error *err)
     const cg_batch_options *options = b->options;
     const size_t count = (size_t)options->pick_count + 1;
     b->stride = (size_t)options->pick_count * (size_t)options->time_count;
-    CG_TRY(cg_task_reserve(b->task, count * (sizeof(cg_pick) + sizeof(cg_quality_pick) + sizeof(int)) + b->stride * sizeof(double), err));
+    CG_TRY(cg_task_reserve(
+        b->task, count * (sizeof(cg_pick) + sizeof(cg_quality_pick) + sizeof(int)) + b->stride * sizeof(double), err));
     b->hydraulic_picks = calloc(count, sizeof(cg_pick));
     b->quality_picks = calloc(count, sizeof(cg_quality_pick));
     b->places = calloc(count, sizeof(int));
@@ -199,10 +200,12 @@ cg_status cg_shared_batch_run(cg_shared_batch *b, cg_batch_sink sink, void *cont
     const int total = b->variations.scenarios->count;
     for (b->first = 0; b->first < total; b->first += b->wave) {
         const int count = total - b->first < b->wave ? total - b->first : b->wave;
-        CG_TRY(b->ensemble ? cg_ensemble_move(b->ensemble, b->first, count, b->first, err) : cg_task_poll(b->task, b->first, total, err));
+        CG_TRY(b->ensemble ? cg_ensemble_move(b->ensemble, b->first, count, b->first, err)
+                           : cg_task_poll(b->task, b->first, total, err));
         if (b->lacks_memory)
             return no_memory(err);
-        const cg_batch_rows rows = {.first = b->first, .count = count, .outcomes = b->outcomes, .values = b->values, .stride = b->stride};
+        const cg_batch_rows rows = {
+            .first = b->first, .count = count, .outcomes = b->outcomes, .values = b->values, .stride = b->stride};
         CG_TRY(sink(context, &rows, err));
     }
     return CG_OK;

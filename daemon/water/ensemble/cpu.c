@@ -31,7 +31,8 @@ cg_status cg_ensemble_start_cpu(cg_ensemble *e, cg_error *err)
     const size_t slots = (size_t)e->request.plan->slot_count + 1, row_bytes = CG_BLOCK_EVENTS * sizeof(double);
     const size_t state_bytes = slots * (row_bytes + 2 * sizeof(int)),
                  threads = (size_t)cg_pool_threads(e->request.pool);
-    const size_t fitting = e->request.memory_bytes / (state_bytes + cg_ensemble_dose_bytes(e) + cg_ensemble_result_bytes(e));
+    const size_t fitting =
+        e->request.memory_bytes / (state_bytes + cg_ensemble_dose_bytes(e) + cg_ensemble_result_bytes(e));
     CG_TRY(cg_ensemble_make_rooms(e, fitting < threads ? fitting : threads, threads, err));
     CG_TRY(cg_task_reserve(e->request.task, (size_t)e->room_count * state_bytes, err));
     e->wave_blocks = e->room_count * BLOCKS_PER_THREAD;

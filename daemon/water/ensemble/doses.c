@@ -52,7 +52,10 @@ static void find_factors(const lister *l, int pattern, cg_dose *dose)
     for (const change *c = l->changes + l->node_change_count; c < l->changes + l->change_count; c++) {
         if (c->edit.index != pattern)
             continue;
-        dose->first_factor = l->model->factor_count + (c->edit.column == CG_NONE ? (int)c->edit.factor : all->series_count + l->scenario * all->column_count + c->edit.column);
+        dose->first_factor =
+            l->model->factor_count + (c->edit.column == CG_NONE
+                                          ? (int)c->edit.factor
+                                          : all->series_count + l->scenario * all->column_count + c->edit.column);
         dose->factor_count = (int)c->edit.offset;
     }
 }
@@ -66,7 +69,11 @@ static void add_source(lister *l, int index, const cg_node *node, int from_s, in
     if (l->model->quality.mode != CG_QUALITY_CHEMICAL || node->source_type == CG_SOURCE_NONE ||
         node->source_strength == 0 || until_s <= from_s)
         return;
-    *l->next = (cg_dose){.node = index, .kind = kinds[node->source_type], .from_s = from_s, .until_s = until_s, .strength = node->source_strength};
+    *l->next = (cg_dose){.node = index,
+                         .kind = kinds[node->source_type],
+                         .from_s = from_s,
+                         .until_s = until_s,
+                         .strength = node->source_strength};
     find_factors(l, node->source_pattern, l->next++);
 }
 

@@ -41,7 +41,8 @@ cg_status cg_ensemble_make_rooms(cg_ensemble *e, size_t most, size_t most_for_re
 {
     const size_t rooms = from_one_to((size_t)blocks_of(e->request.event_count), most);
     const size_t result_rooms = from_one_to(rooms, most_for_results);
-    CG_TRY(cg_task_reserve(e->request.task, rooms * cg_ensemble_dose_bytes(e) + result_rooms * cg_ensemble_result_bytes(e), err));
+    CG_TRY(cg_task_reserve(e->request.task,
+                           rooms * cg_ensemble_dose_bytes(e) + result_rooms * cg_ensemble_result_bytes(e), err));
     e->room_count = (int)rooms;
     e->result_room_count = (int)result_rooms;
     e->first_doses = calloc(rooms * ((size_t)e->watch.node_count + 1), sizeof(int));
@@ -97,7 +98,8 @@ static double count_window(const cg_ensemble_plan *plan, const cg_ensemble_watch
     double quanta = 0;
     for (const cg_quality_step *step = plan->steps + 1; step < plan->steps + plan->step_count; step++)
         for (int j = 0; step->end_s > watch->window_start_s && j < plan->model->junction_count; j++)
-            quanta += cg_quanta_since(*watch, *step, watch->window_start_s, fmax(0, plan->flows[step->first_flow + j].demand_cfs));
+            quanta += cg_quanta_since(*watch, *step, watch->window_start_s,
+                                      fmax(0, plan->flows[step->first_flow + j].demand_cfs));
     return quanta;
 }
 
@@ -111,7 +113,11 @@ cg_status cg_ensemble_create(const cg_ensemble_request *request, cg_ensemble **o
         return cg_fail(err, CG_ERR_MEMORY, "no memory for an ensemble");
     e->request = *request;
     e->watch = (cg_ensemble_watch){.threshold = request->criteria->threshold,
-                                   .hazard = request->criteria->hazard, .low = request->criteria->low, .high = request->criteria->high, .window_start_s = plan->window_start_s, .first_outside = node_count + readings,
+                                   .hazard = request->criteria->hazard,
+                                   .low = request->criteria->low,
+                                   .high = request->criteria->high,
+                                   .window_start_s = plan->window_start_s,
+                                   .first_outside = node_count + readings,
                                    .quanta_per_ft3 = plan->most_drawn_ft3 > 0 ? most_quanta / plan->most_drawn_ft3 : 1,
                                    .node_count = node_count,
                                    .count_rows = node_count + (plan->window_start_s < plan->end_s ? 2 : 1) * readings,

@@ -29,8 +29,9 @@ typedef struct cg_ensemble_request {
     void (*take)(void *context, const cg_event_block *block);
     void *context;
 
-    const cg_quality_criteria *criteria; // read at first, for its limits, and its threshold and hazard, of which neither is negative
-    const double *factors;    // [factor_count] of the doses' patterns
+    const cg_quality_criteria
+        *criteria;         // read at first, for its limits, and its threshold and hazard, of which neither is negative
+    const double *factors; // [factor_count] of the doses' patterns
     int factor_count;
 
     size_t memory_bytes; // fewer blocks move at once than would take more than this

@@ -3,10 +3,10 @@
 #include "water/ensemble/backend.h"
 
 enum {
-    TEAMS = CG_ENSEMBLE_GROUP_SIZE / CG_BLOCK_EVENTS, // that run a workgroup's items side by side
+    TEAMS = CG_ENSEMBLE_GROUP_SIZE / CG_ENSEMBLE_TEAM_SIZE, // that run a workgroup's items side by side
     MOST_BLOCKS = 2048,
     FETCH_BYTES = 32 << 20,
-    GROUPS_PER_MULTIPROCESSOR = 8,
+    GROUPS_PER_MULTIPROCESSOR = 12,
     ITEMS_PER_SLICE = 1 << 26,
     SOFTWARE_ITEMS_PER_SLICE = 1 << 14,
     ITEMS_PER_DISPATCH = 1 << 15, // what one costs, in items, on hardware
@@ -15,7 +15,7 @@ enum {
 typedef struct wave {
     cg_ensemble *ensemble;
     int block_count;
-    int level, operation; // the next to run
+    int level, operation;             // the next to run
     int first_fetched, fetched_count; // blocks
 } wave;
 
@@ -152,9 +152,11 @@ static cg_status fetch(cg_gl *gl, void *context, cg_error *err)
     const cg_ensemble *e = w->ensemble;
     const size_t first = (size_t)w->first_fetched, count = (size_t)w->fetched_count;
     const size_t count_bytes = e->room_counts * sizeof(int), result_bytes = e->room_results * sizeof(double);
-    cg_gl_download_shared(gl, e->request.pool, e->buffers[CG_ENSEMBLE_BIND_COUNTS], first * count_bytes, e->counts, count * count_bytes);
+    cg_gl_download_shared(gl, e->request.pool, e->buffers[CG_ENSEMBLE_BIND_COUNTS], first * count_bytes, e->counts,
+                          count * count_bytes);
     if (result_bytes > 0)
-        cg_gl_download_shared(gl, e->request.pool, e->buffers[CG_ENSEMBLE_BIND_RESULTS], first * result_bytes, e->results, count * result_bytes);
+        cg_gl_download_shared(gl, e->request.pool, e->buffers[CG_ENSEMBLE_BIND_RESULTS], first * result_bytes,
+                              e->results, count * result_bytes);
     return CG_OK;
 }
 

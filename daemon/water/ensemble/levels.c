@@ -34,7 +34,8 @@ static void find_levels(sorter *s)
     const cg_ensemble_plan *plan = s->plan;
     for (int i = 0; i < plan->operation_count; i++) {
         const cg_operation *operation = &plan->operations[i];
-        const int *const first = plan->term_slots + operation->first_term, *const end = plan->term_slots + operation[1].first_term;
+        const int *const first = plan->term_slots + operation->first_term, *const end = plan->term_slots +
+                                                                                        operation[1].first_term;
         int level = operation->node == CG_NONE ? 0 : s->next[operation->node];
         for (const int *read = first; read < end; read++)
             level = s->uses[*read].level >= level ? s->uses[*read].level + 1 : level;
@@ -113,7 +114,8 @@ static cg_status sort(sorter *s, cg_task *task, cg_error *err)
     static void (*const stages[])(sorter *) = {find_levels, place_operations, give_slots, copy_terms};
     cg_ensemble_plan *sorted = &s->sorted;
     const size_t count = (size_t)sorted->operation_count, terms = (size_t)sorted->term_count;
-    const size_t operation_bytes = sizeof(cg_operation) + sizeof(operation_use) + sizeof(level_cursor) + 3 * sizeof(int);
+    const size_t operation_bytes =
+        sizeof(cg_operation) + sizeof(operation_use) + sizeof(level_cursor) + 3 * sizeof(int);
     CG_TRY(cg_task_reserve(task, count * operation_bytes + terms * (sizeof(int) + sizeof(double)), err));
     s->uses = allocate(count, sizeof(operation_use));
     s->cursors = allocate(count, sizeof(level_cursor));

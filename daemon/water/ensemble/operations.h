@@ -23,7 +23,8 @@ static inline void set_filled(cg_block_state *at, int slot, bool is_filled)
 #define LANES(name) const double name[restrict CG_BLOCK_EVENTS]
 #define MINE(name) name[lane]
 #define HAS_LANE(lane) true
-#define OF_LANE(name, lane) name[lane]
+#define FROM_LANE(name, lane) name[lane]
+#define TO_LANE(name, lane, value) name[lane] = (value)
 #define OPERATION(index) at->plan->operations[index]
 #define TERM_SLOT(term) at->plan->term_slots[term]
 #define WEIGHT(term) at->plan->weights[term]
@@ -38,6 +39,7 @@ static inline void set_filled(cg_block_state *at, int slot, bool is_filled)
 #define QUALITY(slot) at->qualities[(size_t)at->row_of[slot] * CG_BLOCK_EVENTS + lane]
 #define QUALITY_OR_ZERO(slot) QUALITY(slot)
 #define COUNT(row) at->counts[(size_t)(row)*CG_BLOCK_EVENTS + lane]
+#define KEEP_FIRST(row, is_seen, reading) COUNT(row) += -(COUNT(row) == 0) & -(is_seen) & (reading)
 #define ADD_TO_COUNT(row, amount) COUNT(row) += (amount)
 #define RESULT(row) at->results[(size_t)(row)*CG_BLOCK_EVENTS + lane]
 #include "shaders/water/ensemble/move.h"
@@ -54,8 +56,8 @@ static inline bool are_clean(const cg_block_state *at, int first, int end)
     for (int i = first; i < end; i++) {
         const int role = cg_role_of(operations[i]), node = operations[i].node > 0 ? operations[i].node : 0;
         const int has_slot = (operations[i].slot >= 0) & (role != CG_ROLE_PICK) & (role != CG_ROLE_EXTREMES);
-        any |= (at->row_of[operations[i].slot & -has_slot] & -has_slot) | (at->first_doses[node + 1] - at->first_doses[node]) |
-               (role == CG_ROLE_ONE) | (role == CG_ROLE_EXTREMES);
+        any |= (at->row_of[operations[i].slot & -has_slot] & -has_slot) |
+               (at->first_doses[node + 1] - at->first_doses[node]) | (role == CG_ROLE_ONE) | (role == CG_ROLE_EXTREMES);
     }
     return !any;
 }

@@ -98,7 +98,8 @@ static void add_picks(cg_sketch *sketch, int time, double step_s)
     for (int p = 0; p < options->pick_count; p++) {
         if ((options->picks[p].field == CG_FIELD_REACTION_RATE) != (step_s > 0))
             continue;
-        cg_sketch_close_result(sketch, add_pick(sketch, options->picks[p], step_s), CG_ROLE_PICK, CG_NONE, time * options->pick_count + p);
+        cg_sketch_close_result(sketch, add_pick(sketch, options->picks[p], step_s), CG_ROLE_PICK, CG_NONE,
+                               time * options->pick_count + p);
     }
 }
 
@@ -161,7 +162,8 @@ static cg_status follow(cg_sketch *sketch, cg_run *run, cg_error *err)
         if (is_picked)
             add_picks(sketch, time++, 0);
         cg_sketch_take_flows(sketch, instant);
-        if (options->window_s > 0 && (instant->is_last || (instant->is_report_time && instant->time_s >= sketch->plan->window_start_s)))
+        if (options->window_s > 0 &&
+            (instant->is_last || (instant->is_report_time && instant->time_s >= sketch->plan->window_start_s)))
             cg_sketch_add_extremes(sketch);
     }
     return check(sketch, err);
@@ -211,7 +213,10 @@ cg_status cg_ensemble_plan_make(const cg_network *network, const cg_ensemble_opt
     const cg_model *model = options->model;
     const int pick_rows = options->pick_count * options->time_count;
     const int rows = pick_rows + (options->window_s > 0 ? cg_extreme_row_count(model) : 0);
-    *plan = (cg_ensemble_plan){.model = model, .first_extreme = pick_rows, .first_mass = rows, .result_count = rows,
+    *plan = (cg_ensemble_plan){.model = model,
+                               .first_extreme = pick_rows,
+                               .first_mass = rows,
+                               .result_count = rows,
                                .window_start_s = options->run.duration_s - options->window_s};
     cg_sketch sketch = {.options = options, .model = model, .task = task, .plan = plan};
     cg_run *run = NULL;

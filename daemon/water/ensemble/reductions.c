@@ -23,7 +23,8 @@ void cg_sketch_add_extremes(cg_sketch *sketch)
         for (int j = first; j < first + GROUP && j < count; j++)
             if (latest_flows(sketch)[j].demand_cfs > 0)
                 cg_sketch_add(sketch, sketch->nodes[j].made_by, j + 1);
-        cg_sketch_close_result(sketch, 1, CG_ROLE_EXTREMES, first, sketch->plan->first_extreme + first / GROUP * 2 * CG_EXTREME_ROWS);
+        cg_sketch_close_result(sketch, 1, CG_ROLE_EXTREMES, first,
+                               sketch->plan->first_extreme + first / GROUP * 2 * CG_EXTREME_ROWS);
     }
 }
 

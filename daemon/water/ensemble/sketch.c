@@ -1,8 +1,6 @@
 // Writing operations down, and queues of water whose qualities are known only by name.
 #include "water/ensemble/sketch.h"
 
-#include "base/pages.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +32,6 @@ bool cg_sketch_grow(cg_sketch *sketch, void *array_pointer, int *room, size_t co
         cg_fail(&sketch->failure, CG_ERR_MEMORY, "no memory to follow the water");
         return false;
     }
-    cg_prefer_huge_pages(array, wanted * element_bytes);
     memcpy(array_pointer, (const void *)&array, sizeof array);
     *room = (int)wanted;
     return true;

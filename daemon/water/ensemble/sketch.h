@@ -101,7 +101,7 @@ void cg_sketch_visit_nodes(cg_sketch *sketch, double step_s); // in the latest s
 
 // reductions.c
 int cg_extreme_row_count(const cg_model *model);
-void cg_sketch_add_extremes(cg_sketch *sketch); // among the consumers of the latest flows
+void cg_sketch_add_extremes(cg_sketch *sketch);            // among the consumers of the latest flows
 void cg_sketch_add_mass(cg_sketch *sketch, double step_s); // that they draw in the latest step
 
 // levels.c

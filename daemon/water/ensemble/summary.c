@@ -7,7 +7,8 @@ static cg_quality_extreme find_extreme(const cg_ensemble_plan *plan, const doubl
         const double *at = results + (size_t)row * CG_BLOCK_EVENTS;
         const cg_quality_extreme own = {at[0], (int)at[CG_BLOCK_EVENTS] - 1, (int)at[(size_t)2 * CG_BLOCK_EVENTS]};
         const bool is_beyond = side == 0 ? own.value > best.value : own.value < best.value;
-        if (own.node != CG_NONE && (best.node == CG_NONE || is_beyond || (own.value == best.value && own.time_s < best.time_s)))
+        if (own.node != CG_NONE &&
+            (best.node == CG_NONE || is_beyond || (own.value == best.value && own.time_s < best.time_s)))
             best = own;
     }
     return best;

@@ -169,7 +169,8 @@ static cg_status join_factors(cg_variations *v, bool has_cells, cg_task *task, c
                             has_cells ? (size_t)all->count * (size_t)all->column_count : 0};
     const size_t count = sizes[0] + sizes[1] + sizes[2];
     if (count > INT32_MAX)
-        return cg_fail(err, CG_ERR_LIMIT, "the sources' patterns have too many factors; send fewer scenarios at a time");
+        return cg_fail(err, CG_ERR_LIMIT,
+                       "the sources' patterns have too many factors; send fewer scenarios at a time");
     CG_TRY(cg_task_reserve(task, count * sizeof(double), err));
     v->factors = calloc(count + 1, sizeof(double));
     if (!v->factors)
@@ -183,7 +184,8 @@ static cg_status join_factors(cg_variations *v, bool has_cells, cg_task *task, c
 cg_status cg_variations_find(const cg_model *model, const cg_scenarios *scenarios, cg_task *task, cg_variations *v,
                              cg_error *err)
 {
-    const size_t edits = (size_t)scenarios->shared_count + (size_t)(scenarios->listed_first ? scenarios->listed_first[1] : 0) + 1;
+    const size_t edits =
+        (size_t)scenarios->shared_count + (size_t)(scenarios->listed_first ? scenarios->listed_first[1] : 0) + 1;
     const size_t patterns = (size_t)model->pattern_count + (size_t)scenarios->spare_pattern_count + 1;
     *v = (cg_variations){.scenarios = scenarios};
     CG_TRY(cg_task_reserve(task, edits * (sizeof(cg_edit) + sizeof(int)) + patterns, err));

@@ -13,16 +13,16 @@ typedef struct cg_variations {
     double *factors; // [factor_count] the model's, the scenarios' series, and their cells if patterns are among those
 
     cg_edit *common_edits;
-    bool *is_hydraulic;  // [patterns, with the spare ones]
-    int *own_shared;     // [own_shared_count] the shared edits that are not in `common`
-    int *source_nodes;   // [source_count] those that have a source in `edited`
+    bool *is_hydraulic; // [patterns, with the spare ones]
+    int *own_shared;    // [own_shared_count] the shared edits that are not in `common`
+    int *source_nodes;  // [source_count] those that have a source in `edited`
     int own_shared_count, source_count;
 } cg_variations;
 
 // Fails with CG_ERR_INPUT, naming a scenario, if they differ in anything but sources and initial qualities. The caller
 // releases the variations, also after a failure.
-cg_status cg_variations_find(const cg_model *model, const cg_scenarios *scenarios, cg_task *task, cg_variations *out,
-                             cg_error *err);
+cg_status cg_variations_find(const cg_model *model, const cg_scenarios *scenarios, cg_task *task,
+                             cg_variations *variations, cg_error *err);
 void cg_variations_release(cg_variations *variations); // accepts a zeroed one
 
 // From any thread. Returns the number of a scenario's doses, or -1 for want of memory.

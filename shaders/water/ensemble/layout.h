@@ -7,6 +7,7 @@
 
 #define CG_BLOCK_EVENTS 32
 #define CG_ENSEMBLE_GROUP_SIZE 256
+#define CG_ENSEMBLE_TEAM_SIZE 8 // invocations that share a block; with several lanes each, more loads are in flight
 
 // What an operation does besides its sum.
 #define CG_ROLE_MIX 0             // nothing

@@ -1,7 +1,7 @@
 #version 450
 // Runs one level of an ensemble's plan, whose operations do not depend on each other. An item is one operation for one
-// block of events. A workgroup first sifts its items, one to an invocation, and then runs those that have work, with an
-// invocation for each event. layout.h lists what it binds.
+// block of events. A workgroup first sifts its items, one to an invocation, and then runs those that have work, each with a
+// small team of invocations. layout.h lists what it binds.
 #include "shaders/water/ensemble/layout.h"
 
 #define INPUT(NAME, declaration) \
@@ -30,17 +30,20 @@ layout(location = 3) uniform int group_items;
 
 shared int busy_count, busy[CG_ENSEMBLE_GROUP_SIZE];
 
-#define LANE (int(gl_LocalInvocationIndex) & (CG_BLOCK_EVENTS - 1))
+#define OWN_LANES (CG_BLOCK_EVENTS / CG_ENSEMBLE_TEAM_SIZE)
+#define FIRST_LANE (int(gl_LocalInvocationIndex) & (CG_ENSEMBLE_TEAM_SIZE - 1))
+#define LANE (FIRST_LANE + own * CG_ENSEMBLE_TEAM_SIZE)
 #define CG_FN
 #define REAL(x) double(x)
 #define WHOLE(x) int(x)
 #define EVENTS int
-#define EACH_LANE
-#define NEW_LANES(name) double name
-#define LANES(name) double name
-#define MINE(name) name
-#define HAS_LANE(lane) ((lane) == LANE)
-#define OF_LANE(name, lane) name
+#define EACH_LANE for (int own = 0; own < OWN_LANES; own++)
+#define NEW_LANES(name) double name[OWN_LANES]
+#define LANES(name) double name[OWN_LANES]
+#define MINE(name) name[own]
+#define HAS_LANE(lane) (((lane) & (CG_ENSEMBLE_TEAM_SIZE - 1)) == FIRST_LANE)
+#define FROM_LANE(name, lane) from_lane(name, (lane) / CG_ENSEMBLE_TEAM_SIZE)
+#define TO_LANE(name, lane, value) EACH_LANE name[own] = (lane) == LANE ? value : name[own]
 #define OPERATION(index) operations[index]
 #define TERM_SLOT(term) term_slots[term]
 #define WEIGHT(term) weights[term]
@@ -55,8 +58,18 @@ shared int busy_count, busy[CG_ENSEMBLE_GROUP_SIZE];
 #define QUALITY(slot) qualities[((slot) * block_count + at) * CG_BLOCK_EVENTS + LANE]
 #define QUALITY_OR_ZERO(slot) (IS_FILLED(slot) ? QUALITY(slot) : 0)
 #define COUNT(row) counts[(at * watch.count_rows + (row)) * CG_BLOCK_EVENTS + LANE]
+#define KEEP_FIRST(row, is_seen, reading) if (is_seen) atomicCompSwap(COUNT(row), 0, reading) // needs no wait
 #define ADD_TO_COUNT(row, amount) if ((amount) != 0) atomicAdd(COUNT(row), amount)
 #define RESULT(row) results[(at * watch.result_rows + (row)) * CG_BLOCK_EVENTS + LANE]
+
+// An array with an index that varies would leave the registers.
+double from_lane(LANES(values), int wanted)
+{
+    double value = 0;
+    EACH_LANE value = own == wanted ? values[own] : value;
+    return value;
+}
+
 #include "shaders/water/ensemble/move.h"
 
 void main()
@@ -69,6 +82,6 @@ void main()
         cg_operation_prepare(item % block_count, first_operation + item / block_count))
         busy[atomicAdd(busy_count, 1)] = item;
     barrier(); // and whole before anyone reads it
-    for (int i = place / CG_BLOCK_EVENTS; i < busy_count; i += CG_ENSEMBLE_GROUP_SIZE / CG_BLOCK_EVENTS)
+    for (int i = place / CG_ENSEMBLE_TEAM_SIZE; i < busy_count; i += CG_ENSEMBLE_GROUP_SIZE / CG_ENSEMBLE_TEAM_SIZE)
         cg_operation_run(busy[i] % block_count, first_operation + busy[i] / block_count);
 }

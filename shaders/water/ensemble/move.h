@@ -1,5 +1,5 @@
-// One operation of an ensemble's plan, for one block of events. Compiled as C, where EACH_LANE is a loop, and as GLSL,
-// where an invocation is one lane. `at` stands for the block.
+// One operation of an ensemble's plan, for one block of events. Compiled as C, where EACH_LANE covers the block, and as
+// GLSL, where it covers an invocation's few lanes. `at` stands for the block.
 //
 // Most of a network is clean in most events, so a slot that is zero in all lanes is marked as empty, and an operation
 // whose slots are all empty costs no arithmetic.
@@ -72,10 +72,8 @@ CG_FN void cg_detect(EVENTS at, int node, cg_quality_step step, LANES(quality))
 {
     double threshold = WATCH.threshold, hazard = WATCH.hazard;
     if (step.is_read != 0) {
-        EACH_LANE {
-            int first = COUNT(node);
-            COUNT(node) = first + (-WHOLE(first == 0) & -WHOLE(MINE(quality) > threshold) & step.reading);
-        }
+        EACH_LANE
+            KEEP_FIRST(node, MINE(quality) > threshold, step.reading);
     }
     double demand_cfs = FLOW(step.first_flow + node).demand_cfs;
     if (demand_cfs <= 0)
@@ -119,12 +117,12 @@ CG_FN void cg_keep_extreme(EVENTS at, int index, int row, double sign)
             MINE(node) = is_beyond ? number : MINE(node);
         }
     }
-    double time_s = STEP(operation.when / CG_ROLE_COUNT).end_s;
+    cg_quality_step step = STEP(operation.when / CG_ROLE_COUNT);
     EACH_LANE {
         if (MINE(node) > 0) {
             RESULT(row) = MINE(best);
             RESULT(row + 1) = MINE(node);
-            RESULT(row + 2) = time_s;
+            RESULT(row + 2) = step.end_s;
         }
     }
 }
@@ -134,8 +132,8 @@ CG_FN void cg_operation_run(EVENTS at, int index)
     cg_operation operation = OPERATION(index);
     int role = cg_role_of(operation), end = OPERATION(index + 1).first_term;
     if (role == CG_ROLE_EXTREMES) {
-        cg_keep_extreme(at, index, operation.slot, 1);
-        cg_keep_extreme(at, index, operation.slot + CG_EXTREME_ROWS, -1);
+        for (int side = 0; side < 2; side++)
+            cg_keep_extreme(at, index, operation.slot + side * CG_EXTREME_ROWS, 1 - 2 * side);
         return;
     }
     NEW_LANES(quality);
@@ -152,10 +150,13 @@ CG_FN void cg_operation_run(EVENTS at, int index)
     if (role >= CG_ROLE_INITIAL) {
         cg_quality_step step = STEP(operation.when / CG_ROLE_COUNT);
         int last = role == CG_ROLE_TANK ? 0 : FIRST_DOSE(operation.node + 1);
-        for (int dose = FIRST_DOSE(operation.node); dose < last; dose++)
-            if (HAS_LANE(DOSE(dose).lane))
-                OF_LANE(quality, DOSE(dose).lane) =
-                    cg_dosed(at, DOSE(dose), step, role, OF_LANE(quality, DOSE(dose).lane));
+        for (int dose = FIRST_DOSE(operation.node); dose < last; dose++) {
+            int dosed_lane = DOSE(dose).lane;
+            if (HAS_LANE(dosed_lane)) {
+                double dosed = cg_dosed(at, DOSE(dose), step, role, FROM_LANE(quality, dosed_lane));
+                TO_LANE(quality, dosed_lane, dosed);
+            }
+        }
         if (role >= CG_ROLE_TANK)
             cg_detect(at, operation.node, step, quality);
     }

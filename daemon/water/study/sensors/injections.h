@@ -29,7 +29,8 @@ typedef struct cg_injections {
 
 // Follows the study's hydraulics from time 0, and settles its backend. Fails with CG_ERR_INPUT if they stop short. End
 // with cg_injections_release, also after a failure.
-cg_status cg_injections_start(cg_study *study, const cg_injection_request *request, cg_injections *out, cg_error *err);
+cg_status cg_injections_start(cg_study *study, const cg_injection_request *request, cg_injections *injections,
+                              cg_error *err);
 void cg_injections_release(cg_injections *injections); // accepts a zeroed one
 
 cg_impact_source cg_injections_simulate; // with the injections as its context
