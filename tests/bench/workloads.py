@@ -121,7 +121,7 @@ class Workload:
         if self.returns_all:
             pressures, flows = (empty((self.count, 1, len(elements))) for elements in (network.nodes, network.links))
             return self.call("gpu", self.count, out={"nodes": {"pressure": pressures}, "links": {"flow": flows}})
-        cells = empty(self._cells.shape)
+        cells: Any = empty(self._cells.shape)
         cells.copy_from(self._cells)
         return self.call("gpu", self.count, cells=cells)
 
