@@ -110,6 +110,7 @@ static const cg_member selected_rows[] = {
 
 static const cg_member solve_report[] = {
     {"every report", .shared = selection},
+    CG_QUALITY_CRITERIA_PARAM,
     {"steps", CG_AS_BOOL, "List the time steps", CG_DEFAULT(true)},
     {"trials", CG_AS_BOOL, "List the trials"},
     {"events", CG_AS_BOOL, "List the changes of status"},
@@ -168,6 +169,10 @@ static const cg_member solve_result[] = {
     {"flow_balance", CG_AS_OBJECT,
      .members = CG_MEMBERS({"inflow consumers emitters leakage outflow deficit storage ratio", CG_AS_NUMBER})},
     {"energy?", CG_AS_OBJECT, .members = energy},
+    {"quality_summary?", CG_AS_OBJECT,
+     .members = CG_MEMBERS({"highest lowest", CG_AS_OBJECT | CG_AS_NULL, .members = extreme},
+                           {"window detection_time?", CG_AS_WHOLE}, {"detection_node?", CG_AS_TEXT},
+                           {"low high share_outside mass_consumed? volume_consumed?", CG_AS_NUMBER})},
     {"mass_balance?", CG_AS_OBJECT,
      .members = CG_MEMBERS({"initial inflow outflow reacted final ratio", CG_AS_NUMBER},
                            {"bulk_per_hour wall_per_hour tank_per_hour source_per_hour", CG_AS_NUMBER})},
@@ -255,7 +260,8 @@ static const cg_member batch_params[] = {
     {"table", CG_AS_OBJECT, .members = cg_table_params},
     {"quality", CG_AS_BOOL, "Simulate water quality too"},
     {"cold", CG_AS_BOOL, "Start each scenario as a single run would"},
-    {"shared_hydraulics", CG_AS_BOOL, "The scenarios [differ only in sources and initial quality](shared-hydraulics.md)"},
+    {"shared_hydraulics", CG_AS_BOOL,
+     "The scenarios [differ only in sources and initial quality](shared-hydraulics.md)"},
     {"keep_going", CG_AS_BOOL, "Take a scenario past a step that fails"},
     {"out", CG_AS_OBJECT, "Arrays in [shared memory](arrays.md#in-the-protocol) for fields of the result, by name",
      .members = CG_MEMBERS({"nodes", CG_AS_OBJECT, .each = CG_EACH (CG_AS_ARRAY | CG_AS_NULL)},

@@ -1,6 +1,7 @@
 // EPANET's faults in water quality: a plain run keeps each and names it, and a corrected one gives the closed form.
 #include "tests/support/support.h"
-#include "water/quality/quirks.h"
+#include "water/quality/prelude.h"
+#include "water/report/quirks.h"
 
 #include <math.h>
 

@@ -17,7 +17,7 @@ void rig_init(quality_rig *rig, cg_quality_mode mode)
     rig->model = (cg_model){
         .units.length_per_ft = 1,
         .options.viscosity_ft2_per_s = 1.1e-5,
-        .times = {.quality_step_s = RIG_STEP_S, .pattern_step_s = 3600},
+        .times = {.report_step_s = 3600, .quality_step_s = RIG_STEP_S, .pattern_step_s = 3600},
         .quality = {.mode = mode, .trace_node = RIG_RESERVOIR, .bulk_order = 1, .tank_order = 1, .wall_order = 1},
         .node_count = RIG_NODE_COUNT,
         .junction_count = 2,
@@ -46,12 +46,22 @@ void rig_set_flows(quality_rig *rig, double supply_cfs, double fill_cfs, double 
     rig->demand_cfs[RIG_OUTLET] = drain_cfs;
 }
 
+static void describe_own_coefficients(quality_rig *rig)
+{
+    for (int k = 0; k < RIG_LINK_COUNT; k++)
+        rig->links[k].has_own_bulk = rig->links[k].has_own_wall = true;
+    rig->tanks[0].has_own_bulk = true;
+    rig->volume_ft3[0] = rig->tanks[0].initial_volume_ft3;
+}
+
 cg_status rig_try(quality_rig *rig, int length_s)
 {
     if (!rig->quality) {
         rig->quirks = cg_quirk_log_create(&rig->model);
         cr_assert_not_null(rig->quirks);
-        CG_TRY(cg_quality_create(&rig->model, rig->duration_s, rig->report_start_s, rig->quirks, &rig->task,
+        describe_own_coefficients(rig);
+        const cg_run_options run = {.duration_s = rig->duration_s, .report_start_s = rig->report_start_s};
+        CG_TRY(cg_quality_create(&rig->model, &rig->model, &run, &(cg_quality_criteria){0}, rig->quirks, &rig->task,
                                  &rig->quality, &rig->err));
     }
     // The first instant takes no time, and only hands over the flows.
@@ -67,9 +77,16 @@ void rig_run(quality_rig *rig, int length_s)
     cr_assert_eq(rig_try(rig, length_s), CG_OK, "%s", rig->err.message);
 }
 
+double rig_value(const quality_rig *rig, cg_field field, int element)
+{
+    double value = 0;
+    cg_quality_values(rig->quality, field, &element, 1, &value);
+    return value;
+}
+
 void rig_expect_node(const quality_rig *rig, int node, double expected)
 {
-    double found = cg_quality_at_node(rig->quality, node);
+    double found = rig_value(rig, CG_FIELD_NODE_QUALITY, node);
     cr_expect_float_eq(found, expected, RIG_ROUNDING, "node %d at %d s is %.12g, not %.12g", node, rig->time_s, found,
                        expected);
 }

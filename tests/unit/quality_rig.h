@@ -39,5 +39,6 @@ void rig_set_flows(quality_rig *rig, double supply_cfs, double fill_cfs, double 
 cg_status rig_try(quality_rig *rig, int length_s);
 void rig_run(quality_rig *rig, int length_s);
 
+double rig_value(const quality_rig *rig, cg_field field, int element);
 void rig_expect_node(const quality_rig *rig, int node, double expected);
 void rig_expect_balanced(const quality_rig *rig);

@@ -18,15 +18,15 @@ Test(quality, a_front_arrives_after_the_travel_time)
     rig_init(&rig, CG_QUALITY_TRACE);
     rig_set_flows(&rig, 1, 0, 0);
     rig_run(&rig, 150);
-    cr_expect_float_eq(cg_quality_in_link(rig.quality, RIG_SUPPLY), 25, RIG_ROUNDING);
-    cr_expect_eq(cg_quality_in_link(rig.quality, RIG_FILL), 0);
+    cr_expect_float_eq(rig_value(&rig, CG_FIELD_LINK_QUALITY, RIG_SUPPLY), 25, RIG_ROUNDING);
+    cr_expect_eq(rig_value(&rig, CG_FIELD_LINK_QUALITY, RIG_FILL), 0);
     rig_run(&rig, 420);
     rig_expect_node(&rig, RIG_INLET, 0);
     rig_run(&rig, 60); // half of this step's water was in the pipe at the start
     rig_expect_node(&rig, RIG_INLET, 50);
     rig_run(&rig, 60);
     rig_expect_node(&rig, RIG_INLET, 100);
-    cr_expect_float_eq(cg_quality_in_link(rig.quality, RIG_FILL), 50, RIG_ROUNDING,
+    cr_expect_float_eq(rig_value(&rig, CG_FIELD_LINK_QUALITY, RIG_FILL), 50, RIG_ROUNDING,
                        "an empty link shows its ends' mean");
     rig_expect_balanced(&rig);
 }
@@ -67,7 +67,7 @@ static double pipe_after_turning(bool rests_first)
     rig_set_flows(&rig, -1, 0, 0);
     rig_run(&rig, 300);
     rig_expect_balanced(&rig);
-    return cg_quality_in_link(rig.quality, RIG_SUPPLY);
+    return rig_value(&rig, CG_FIELD_LINK_QUALITY, RIG_SUPPLY);
 }
 
 Test(quality, a_turned_flow_gives_back_its_newest_water_first)
@@ -89,7 +89,7 @@ Test(quality, a_circulation_conserves_mass)
     rig_run(&rig, 7200);
     rig_expect_balanced(&rig);
     // Water waits a step in the valve that closes the loop, where it does not age.
-    cr_expect_float_eq(cg_quality_at_node(rig.quality, RIG_TANK), 2, 0.1);
+    cr_expect_float_eq(rig_value(&rig, CG_FIELD_NODE_QUALITY, RIG_TANK), 2, 0.1);
 }
 
 Test(quality, segments_within_the_tolerance_blend)
@@ -145,6 +145,7 @@ Test(quality, a_reservoir_follows_its_source_pattern_but_keeps_its_quality_at_a_
     cg_pattern pattern = {.count = 3};
     rig_init(&rig, CG_QUALITY_CHEMICAL);
     rig.model.patterns = &pattern;
+    rig.model.pattern_count = 1;
     rig.model.factors = factors;
     rig.model.times.pattern_start_s = 7200;
     rig.nodes[RIG_RESERVOIR] = (cg_node){.source_type = CG_SOURCE_CONCENTRATION, .source_strength = 2};

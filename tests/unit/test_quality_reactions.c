@@ -29,7 +29,7 @@ static void expect_rate(double per_day)
 {
     rig_run(&rig, RIG_STEP_S);
     rig_expect_node(&rig, RIG_INLET, 2 + per_day * step_days);
-    cr_expect_float_eq(cg_quality_reaction_rate(rig.quality, RIG_SUPPLY), fabs(per_day), RIG_ROUNDING);
+    cr_expect_float_eq(rig_value(&rig, CG_FIELD_REACTION_RATE, RIG_SUPPLY), fabs(per_day), RIG_ROUNDING);
     rig_expect_balanced(&rig);
 }
 
@@ -110,7 +110,7 @@ Test(quality_reactions, decay_stops_at_zero_and_growth_stays_finite)
     rig.tanks[0].bulk_per_day = 1e300;
     rig_run(&rig, 3600);
     rig_expect_node(&rig, RIG_INLET, 0);
-    cr_expect(isfinite(cg_quality_at_node(rig.quality, RIG_TANK)));
+    cr_expect(isfinite(rig_value(&rig, CG_FIELD_NODE_QUALITY, RIG_TANK)));
     cr_expect(isfinite(cg_quality_balance(rig.quality).tank_per_h));
     rig_expect_balanced(&rig);
 }

@@ -1,6 +1,6 @@
 // network.batch.
 #include "water/ensemble/batch.h"
-#include "methods/batch/quality_runs.h"
+#include "methods/batch/end_states.h"
 #include "methods/batch/totals.h"
 #include "methods/network/describe.h"
 #include "methods/network/findings.h"
@@ -14,7 +14,7 @@ typedef struct job {
     cg_batch_request request;
     cg_result_columns result;
     int capacity; // rows in a message
-    size_t quality_run_bytes;
+    cg_held_states end_states;
     cg_shared_batch *shared; // or NULL
     cg_batch_log log;
     cg_batch_totals totals;
@@ -38,14 +38,13 @@ static cg_status take_rows(void *context, const cg_batch_rows *rows, cg_error *e
     job *j = context;
     cg_result_columns *result = &j->result;
     cg_batch_totals_add(&j->totals, rows);
+    CG_TRY(cg_held_states_add(&j->end_states, j->call, &j->request, j->request.set.scenarios.count, rows, err));
     for (cg_batch_rows part = *rows; part.first < rows->first + rows->count; part.first += part.count) {
         if (!result->writer)
             CG_TRY(begin_chunk(j, part.first, err));
         const int room = result->first + result->count - part.first, left = rows->first + rows->count - part.first;
         part = cg_result_columns_part(result, rows, part.first, part.first + (left < room ? left : room));
         cg_result_columns_fill(result, &part);
-        if (j->request.has_quality)
-            CG_TRY(cg_batch_run_quality(j->call, result, &part, &j->quality_run_bytes, j->totals.quirk_counts, err));
         if (j->call->stream && part.count == room) {
             cg_result_columns_close(result);
             CG_TRY(cg_call_send_chunk(j->call, err));
@@ -67,11 +66,10 @@ static cg_status choose_backend(job *j, cg_error *err)
                                       j->call->limits->memory_bytes / 4, &j->call->task, &j->shared, err);
     }
     const bool is_on_card = cg_scenarios_are_on_card(scenarios) || cg_result_columns_are_on_card(&j->result);
-    if (options->gpu && j->call->backend == CG_BACKEND_AUTO &&
-        (request->has_quality ||
-         (!is_on_card && cg_batch_backend(request->network, scenarios, options, &j->call->task) != CG_BACKEND_GPU)))
+    if (options->gpu && j->call->backend == CG_BACKEND_AUTO && !is_on_card &&
+        cg_batch_backend(request->network, scenarios, options, &j->call->task) != CG_BACKEND_GPU)
         options->gpu = NULL;
-    const bool needs_cells = request->has_quality || (!options->gpu && cg_scenarios_are_on_card(scenarios));
+    const bool needs_cells = !options->gpu && cg_scenarios_are_on_card(scenarios);
     return needs_cells ? cg_scenarios_gather(j->call, scenarios, err) : CG_OK;
 }
 
@@ -82,16 +80,13 @@ static cg_status run(job *j, cg_error *err)
     j->capacity = request->set.scenarios.count;
     cg_call_prefer_whole(call, (size_t)j->capacity * j->result.row_bytes);
     call->stream &= !j->result.has_out;
-    // Single runs go chunk by chunk, and each thread needs some.
-    int least = request->has_quality ? cg_pool_threads(call->pool) : 1;
     int fitting = (int)(CHUNK_BYTES / (call->result->binary ? j->result.row_bytes : j->result.text_bytes));
-    if (call->stream && fitting + least < j->capacity)
-        j->capacity = fitting + least;
+    if (call->stream && fitting + 1 < j->capacity)
+        j->capacity = fitting + 1;
     CG_TRY(cg_result_columns_reserve(&j->result, call, j->capacity, err));
     if (!call->stream) {
         CG_TRY(cg_result_columns_open(&j->result, call->result, 0, j->capacity, true, err));
-        CG_TRY(cg_result_columns_direct(&j->result, call, request->options.gpu && !request->has_quality && !j->shared,
-                                        &request->options, err));
+        CG_TRY(cg_result_columns_direct(&j->result, call, request->options.gpu && !j->shared, &request->options, err));
     }
     CG_TRY(j->shared ? cg_shared_batch_run(j->shared, take_rows, j, err)
                      : cg_batch_run(request->network, &request->set.scenarios, &request->options, &call->task,
@@ -100,6 +95,7 @@ static cg_status run(job *j, cg_error *err)
         cg_batch_write_selection(call->result, request);
     else
         cg_result_columns_close(&j->result);
+    CG_TRY(cg_held_states_write(&j->end_states, call, request->model, err));
     return cg_result_columns_upload(&j->result, call->pool, err);
 }
 

@@ -31,7 +31,8 @@ static cg_status read_quality(cg_call *call, const cg_params *report, cg_batch_r
     if (!has_type)
         return cg_params_fail(&call->params, "quality", err,
                               "is asked for, but the file has no QUALITY option, and no quality_type is given");
-    CG_TRY(cg_refuse_resumed_quality(&call->params, &r->run, err));
+    CG_TRY(cg_check_resumed_quality(&call->params, &r->run, r->options.start_state_count, &survey, err));
+    r->options.start_waters = r->run.start_waters;
     cg_quality_criteria *criteria = cg_call_alloc(call, 1, sizeof *criteria, err);
     if (!criteria)
         return err->status;
@@ -68,7 +69,7 @@ static cg_status make_picks(cg_call *call, cg_batch_request *r, cg_error *err)
     const cg_selection *selection = &r->selection;
     size_t count = 0;
     for (cg_field field = 0; field < CG_FIELD_COUNT; field++)
-        if (selection->fields[field] && (r->shares_hydraulics || !cg_field_kinds[field].needs_quality))
+        if (selection->fields[field])
             count += (size_t)selection->elements[cg_field_kinds[field].space].count;
     size_t element_count = (size_t)selection->elements[CG_NODES].count + (size_t)selection->elements[CG_LINKS].count;
     if ((count > element_count ? count : element_count) * (size_t)selection->time_count > MAX_PICKED)
@@ -83,11 +84,9 @@ static cg_status make_picks(cg_call *call, cg_batch_request *r, cg_error *err)
         const cg_field_kind *kind = &cg_field_kinds[field];
         if (!selection->fields[field])
             continue;
-        const bool is_picked = r->shares_hydraulics || !kind->needs_quality;
-        r->has_quality |= !is_picked;
         r->first_pick[field] = r->options.pick_count;
         const cg_elements *elements = &selection->elements[kind->space];
-        for (int i = 0; i < elements->count && is_picked; i++)
+        for (int i = 0; i < elements->count; i++)
             picks[r->options.pick_count++] =
                 (cg_pick){field, elements->index[i], cg_field_scale(r->model, field, elements->index[i])};
     }

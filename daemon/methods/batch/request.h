@@ -11,8 +11,7 @@ typedef struct cg_batch_request {
     cg_run_options run;             // the times, for a single run of one scenario
     cg_batch_options options;       // all but the backend
     cg_selection selection;         // its times_s is never NULL
-    int first_pick[CG_FIELD_COUNT]; // where each selected hydraulic field begins among the picks
-    bool has_quality;               // a field of water quality is selected
+    int first_pick[CG_FIELD_COUNT]; // where each selected field begins among the picks
     double threshold;               // in the file's unit of pressure
     bool shares_hydraulics;         // then the fields of water quality are among the picks
     bool wants_node_pressure, is_single_precision, only_checks;

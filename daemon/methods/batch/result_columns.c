@@ -123,7 +123,7 @@ void cg_result_columns_init(cg_result_columns *result, const cg_batch_request *r
     add_fields(result, CG_NODES);
     add_fields(result, CG_LINKS);
     add_derivatives(result);
-    if (request->options.wants_end_states)
+    if (request->options.wants_end_states && !request->options.quality) // or else see end_states.h
         add_column(result, (cg_batch_column){.name = "end_state",
                                              .meaning = END_STATE,
                                              .dtype = CG_F64,
@@ -132,7 +132,7 @@ void cg_result_columns_init(cg_result_columns *result, const cg_batch_request *r
 
 bool cg_batch_column_is_field(const cg_batch_column *column)
 {
-    return column->meaning == FIELD && !cg_field_kinds[column->source].needs_quality;
+    return column->meaning == FIELD;
 }
 
 cg_status cg_result_columns_reserve(cg_result_columns *result, cg_call *call, int capacity, cg_error *err)

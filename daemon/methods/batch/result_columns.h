@@ -33,7 +33,7 @@ typedef struct cg_result_columns {
 
 void cg_result_columns_init(cg_result_columns *result, const cg_batch_request *request);
 
-bool cg_batch_column_is_field(const cg_batch_column *column); // of the hydraulics, from picks
+bool cg_batch_column_is_field(const cg_batch_column *column); // from picks
 
 // out.c. Reads the param `out`, straight after init; columns with such arrays can be opened only for all the rows.
 cg_status cg_result_columns_read_out(cg_result_columns *result, cg_call *call, cg_error *err);
@@ -57,13 +57,6 @@ void cg_result_columns_close(cg_result_columns *result);
 
 // Those of the rows that lie in [first, end).
 cg_batch_rows cg_result_columns_part(const cg_result_columns *result, const cg_batch_rows *rows, int first, int end);
-
-// Stores one time of a field of water quality. Threads may do so at once for different scenarios.
-void cg_result_columns_put(const cg_result_columns *result, cg_field field, int scenario, int time,
-                           const double *values);
-
-// Likewise adds bits to a scenario's column `quirks`.
-void cg_result_columns_add_quirks(const cg_result_columns *result, int scenario, int bits);
 
 // "times", "nodes" and "links" without any values.
 void cg_batch_write_selection(cg_writer *writer, const cg_batch_request *request);

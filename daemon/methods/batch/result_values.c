@@ -71,10 +71,8 @@ static void fill_columns(const cg_result_columns *result, const cg_batch_rows *r
             fill_derivative(result->request, column, at, rows);
         else if (column->meaning == END_STATE)
             memcpy(column->data + at * column->row_bytes, rows->end_states, (size_t)rows->count * column->row_bytes);
-        else if (!cg_field_kinds[column->source].needs_quality || result->request->shares_hydraulics)
+        else
             fill_field(result->request, column, at, rows);
-        else // null in every type, until a single run gives the values
-            memset(column->data + at * column->row_bytes, NO_CODE, (size_t)rows->count * column->row_bytes);
     }
 }
 
@@ -107,21 +105,4 @@ void cg_result_columns_fill(cg_result_columns *result, const cg_batch_rows *rows
 {
     cg_pool_run_rows(result->request->options.pool, rows->first, rows->first + rows->count,
                      rows->stride * sizeof(double), fill_part, &(filling){result, rows});
-}
-
-void cg_result_columns_put(const cg_result_columns *result, cg_field field, int scenario, int time,
-                           const double *values)
-{
-    for (const cg_batch_column *column = result->columns; column < result->columns + result->column_count; column++) {
-        const size_t time_count = column->shape.size[1], width = column->shape.size[2];
-        if (column->meaning == FIELD && column->source == field)
-            store(column, ((size_t)(scenario - result->first) * time_count + (size_t)time) * width, values, width);
-    }
-}
-
-void cg_result_columns_add_quirks(const cg_result_columns *result, int scenario, int bits)
-{
-    for (const cg_batch_column *column = result->columns; column < result->columns + result->column_count; column++)
-        if (column->meaning == INTEGER && column->source == offsetof(cg_outcome, quirks))
-            ((int32_t *)column->data)[scenario - result->first] |= bits;
 }

@@ -91,14 +91,43 @@ static void write_mass_balance(cg_writer *writer, cg_mass_balance balance)
     cg_write_end(writer);
 }
 
+static void write_quality(cg_writer *writer, const cg_observed_run *simulation)
+{
+    const cg_model *model = simulation->model;
+    const cg_quality_criteria *criteria = simulation->options.quality;
+    const cg_quality_summary summary = cg_quality_sum_up(simulation->quality);
+    const cg_quality_extreme extremes[] = {summary.highest, summary.lowest};
+    const int duration_s = simulation->options.run.duration_s;
+    cg_write_object(writer, "quality_summary");
+    for (int i = 0; i < 2; i++)
+        write_extreme(
+            writer, i == 0 ? "highest" : "lowest", model, CG_NODES,
+            (cg_extreme){.value = extremes[i].value, .element = extremes[i].node, .time_s = extremes[i].time_s});
+    cg_write_int(writer, "window", criteria->window_s < duration_s ? criteria->window_s : duration_s);
+    cg_write_double(writer, "low", criteria->low);
+    cg_write_double(writer, "high", criteria->high);
+    cg_write_double(writer, "share_outside", summary.share_outside);
+    if (summary.detection_node != CG_NONE) {
+        cg_write_int(writer, "detection_time", summary.detection_s);
+        cg_write_string(writer, "detection_node", model->nodes[summary.detection_node].id);
+    }
+    if (model->quality.mode == CG_QUALITY_CHEMICAL) {
+        cg_write_double(writer, "mass_consumed", summary.mass_consumed);
+        cg_write_double(writer, "volume_consumed", summary.contaminated_ft3 * model->units.volume_per_ft3);
+    }
+    cg_write_end(writer);
+}
+
 void cg_network_write_findings(cg_writer *writer, const cg_observed_run *simulation)
 {
     write_summary(writer, simulation);
     write_flow_balance(writer, simulation);
     if (simulation->model->pump_count > 0)
         write_energy(writer, simulation->model, simulation->energy);
-    if (simulation->quality)
-        write_mass_balance(writer, cg_quality_balance(simulation->quality));
+    if (!simulation->quality)
+        return;
+    write_mass_balance(writer, cg_quality_balance(simulation->quality));
+    write_quality(writer, simulation);
 }
 
 void cg_network_warn_notices(cg_call *call, const cg_model *model)

@@ -2,13 +2,13 @@
 #include "methods/network/describe.h"
 #include "methods/network/findings.h"
 #include "methods/network/log.h"
+#include "methods/network/quality.h"
 #include "methods/network/rows.h"
 #include "methods/network/state.h"
 #include "methods/scenario/no_effect_warnings.h"
 #include "methods/table.h"
 #include "rpc/handles.h"
 #include "rpc/shared_arrays.h"
-#include "water/scenario/quality_edits.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,6 +23,7 @@ typedef struct job {
     const cg_network *network;
     const cg_model *model;
     cg_observed_run_options options;
+    cg_quality_criteria criteria;
     cg_scenarios scenario;
     cg_overrides overrides;
     cg_selection selection;
@@ -49,7 +50,7 @@ cg_status cg_method_network_load(cg_call *call, cg_error *err)
     return cg_model_write_handle(call, of_file, err);
 }
 
-// The scenario, the state that the run resumes, and whether water quality can then be had.
+// The scenario, and the state that the run resumes.
 static cg_status read_start(job *j, cg_error *err)
 {
     const cg_params *params = &j->call->params;
@@ -59,17 +60,27 @@ static cg_status read_start(job *j, cg_error *err)
     int state_count = 0;
     CG_TRY(cg_start_state_param(j->call, j->model, 1, run, &state_count, err));
     CG_TRY(cg_warn_no_effect_in_run(j->call, j->model, &j->scenario, run, err));
-    CG_TRY(cg_overrides_start(j->call, j->model, &j->scenario, &j->overrides, err));
+    return cg_overrides_start(j->call, j->model, &j->scenario, &j->overrides, err);
+}
+
+// Water quality that only the file asks for gives way to a start state that lacks it.
+static cg_status read_quality(job *j, const cg_params *report, cg_error *err)
+{
+    const cg_params *params = &j->call->params;
+    const cg_quality_survey survey = cg_quality_survey_of(j->model, &j->scenario);
     bool wants_quality = false;
     CG_TRY(cg_params_bool(params, "quality", &wants_quality, err));
-    j->options.quality = wants_quality && cg_quality_survey_of(j->model, &j->scenario).options.mode != CG_QUALITY_NONE;
-    if (!j->options.quality || state_count == 0)
+    if (!wants_quality || survey.options.mode == CG_QUALITY_NONE)
         return CG_OK;
-    if (cg_params_get(params, "quality"))
-        return cg_refuse_resumed_quality(params, run, err);
-    j->options.quality = false;
+    if (cg_check_resumed_quality(params, &j->options.run, 1, &survey, err) == CG_OK) {
+        j->options.quality = &j->criteria;
+        return cg_quality_criteria_param(report, j->model, &survey, &j->criteria, err);
+    }
+    if (cg_params_get(params, "quality") || survey.has_edits)
+        return err->status;
     cg_call_warn(j->call, &(cg_call_warning){.code = "ignored_input",
-                                             .message = "water quality is not simulated in a run from start_state"});
+                                             .message = "water quality is not simulated in a run from start_state, "
+                                                        "which does not hold it"});
     return CG_OK;
 }
 
@@ -89,6 +100,7 @@ static cg_status read_params(job *j, cg_error *err)
     CG_TRY(cg_network_run_param(j->call, j->network, &j->options.run, err));
     CG_TRY(cg_params_bool(&report, "end_state", &j->options.run.wants_end_state, err));
     CG_TRY(read_start(j, err));
+    CG_TRY(read_quality(j, &report, err));
     return cg_selection_param(&report, j->model, &j->options.run, j->options.quality, &j->selection, err);
 }
 
@@ -179,14 +191,19 @@ static cg_status simulate(job *j, cg_error *err)
 // All null if the run stopped short of its duration.
 static cg_status write_end_state(job *j, cg_error *err)
 {
-    size_t length = cg_state_length(j->model);
+    const cg_saved_water *water = j->simulation->quality ? cg_quality_end_water(j->simulation->quality) : NULL;
+    const bool has_ended = j->simulation->time_s >= cg_run_end_s(&j->options.run);
+    const size_t length =
+        cg_state_length(j->model) + (water ? cg_saved_water_padded_length(j->model, water->length) : 0);
     double *state = cg_call_alloc(j->call, length, sizeof *state, err);
     if (!state)
         return err->status;
     for (size_t i = 0; i < length; i++)
-        state[i] = NAN;
-    if (j->simulation->time_s >= cg_run_end_s(&j->options.run))
+        state[i] = has_ended ? 0 : NAN;
+    if (has_ended)
         cg_run_end_state(j->simulation->run, state);
+    if (has_ended && water)
+        cg_state_add_water(j->model, water, state);
     cg_write_doubles(j->call->result, "end_state", state, length);
     return CG_OK;
 }

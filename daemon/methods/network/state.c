@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 // The file's report times go on as they were. A run that meets none of them reports its own start.
 static int first_report_s(const cg_times *times, int start_s, int end_s)
@@ -58,6 +59,37 @@ static cg_status check_states(cg_call *call, const cg_model *model, const double
     return CG_OK;
 }
 
+// Takes the water quality out of states that have it. It is copied first, since a client may share the array.
+static cg_status split_states(cg_call *call, const cg_model *model, int count, cg_doubles *states,
+                              const cg_saved_water **out, cg_error *err)
+{
+    const size_t width = states->count / (size_t)count, length = cg_state_length(model);
+    bool has_water = false;
+    for (size_t i = 0; i < (size_t)count; i++)
+        has_water |= cg_state_has_water(model, states->values + i * width, width);
+    if (!has_water)
+        return CG_OK;
+    double *copy = cg_call_alloc(call, states->count + (size_t)count * length, sizeof *copy, err);
+    cg_saved_water *waters = copy ? cg_call_alloc(call, (size_t)count, sizeof *waters, err) : NULL;
+    if (!waters)
+        return err->status;
+    double *hydraulics = (double *)memcpy(copy, states->values, states->count * sizeof *copy) + states->count;
+    for (size_t i = 0; i < (size_t)count; i++)
+        waters[i] = cg_state_split(model, copy + i * width, width, hydraulics + i * length);
+    *states = (cg_doubles){.values = hydraulics, .count = (size_t)count * length};
+    *out = waters;
+    return CG_OK;
+}
+
+static cg_status check_waters(cg_call *call, const cg_model *model, const cg_saved_water *waters, int count,
+                              cg_error *err)
+{
+    for (int i = 0; waters && i < count; i++)
+        if (cg_saved_water_check(model, (cg_saved_water *)&waters[i], err) != CG_OK)
+            return refuse_state(&call->params, i, count, err);
+    return CG_OK;
+}
+
 cg_status cg_start_state_param(cg_call *call, const cg_model *model, int scenario_count, cg_run_options *run,
                                int *count, cg_error *err)
 {
@@ -72,7 +104,9 @@ cg_status cg_start_state_param(cg_call *call, const cg_model *model, int scenari
         return cg_params_fail(params, "start_state", err, "must be the end_state of an earlier run%s",
                               scenario_count > 1 ? ", or one for each scenario" : "");
     *count = (int)rows;
+    CG_TRY(split_states(call, model, *count, &states, &run->start_waters, err));
     CG_TRY(check_states(call, model, states.values, *count, states.count / rows, err));
+    CG_TRY(check_waters(call, model, run->start_waters, *count, err));
     run->start_state = states.values;
     if (cg_run_end_s(run) > CG_MAX_TIME_S)
         return cg_params_fail(params, "duration", err, "would end the run after %d s", CG_MAX_TIME_S);
@@ -80,9 +114,15 @@ cg_status cg_start_state_param(cg_call *call, const cg_model *model, int scenari
     return CG_OK;
 }
 
-cg_status cg_refuse_resumed_quality(const cg_params *params, const cg_run_options *run, cg_error *err)
+cg_status cg_check_resumed_quality(const cg_params *params, const cg_run_options *run, int count,
+                                   const cg_quality_survey *survey, cg_error *err)
 {
-    if (!run->start_state)
-        return CG_OK;
-    return cg_params_fail(params, "quality", err, "cannot be simulated from start_state, which holds no water quality");
+    if (run->start_state && !run->start_waters)
+        return cg_params_fail(params, "quality", err,
+                              "cannot be simulated from start_state, which holds no water quality");
+    if (run->start_state && !survey->is_mixed && count == 1 &&
+        !cg_saved_water_suits(run->start_waters, &survey->options))
+        return cg_params_fail(params, "quality", err,
+                              "cannot be simulated from start_state, which holds water quality of another type");
+    return CG_OK;
 }

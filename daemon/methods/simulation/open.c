@@ -52,9 +52,11 @@ static cg_status read_request(cg_call *call, cg_stepped *stepped, cg_error *err)
     cg_run_options endless = r->run;
     endless.duration_s = CG_MAX_TIME_S - cg_run_start_s(&r->run);
     CG_TRY(cg_warn_no_effect_in_run(call, r->model, &steps->base, &endless, err));
+    r->set.scenarios = steps->base;
+    r->options.start_state_count = state_count;
     CG_TRY(cg_batch_report_param(call, &report, r, err));
-    if (r->has_quality)
-        return cg_params_fail(&report, "fields", err, "names a field of water quality, which steps do not simulate");
+    r->set.scenarios = (cg_scenarios){0};
+    r->options.start_state_count = 0;
     r->selection.times_s = NULL;
     r->selection.time_count = r->options.time_count = 1;
     return CG_OK;
@@ -84,7 +86,8 @@ static cg_status create(cg_call *call, cg_stepped *stepped, cg_error *err)
                                            .pool = call->pool,
                                            .kept_count = stepped->steps.count,
                                            .base = &stepped->steps.base,
-                                           .start_state = r->run.start_state};
+                                           .start_state = r->run.start_state,
+                                           .start_water = r->options.start_waters};
     CG_TRY(cg_simulation_create(r->network, &options, &call->task, &stepped->simulation, err));
     cg_simulation_allow_growth(stepped->simulation, cg_resident_room_bytes(call));
     cg_write_int(call->result, "count", stepped->steps.count);

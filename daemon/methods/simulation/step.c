@@ -1,4 +1,5 @@
 // simulation.step and simulation.reset.
+#include "methods/batch/end_states.h"
 #include "methods/batch/result_columns.h"
 #include "methods/batch/totals.h"
 #include "methods/simulation/stepped.h"
@@ -14,15 +15,16 @@ typedef struct step {
     int seconds;
     cg_result_columns result;
     cg_batch_totals totals;
+    cg_call *call;
+    cg_held_states end_states;
 } step;
 
 static cg_status take_rows(void *context, const cg_batch_rows *rows, cg_error *err)
 {
-    (void)err;
     step *s = context;
     cg_batch_totals_add(&s->totals, rows);
     cg_result_columns_fill(&s->result, rows);
-    return CG_OK;
+    return cg_held_states_add(&s->end_states, s->call, &s->request, s->result.count, rows, err);
 }
 
 static cg_status read_step(cg_call *call, cg_stepped *stepped, step *s, cg_error *err)
@@ -72,7 +74,7 @@ static cg_status take_step(cg_call *call, cg_stepped *stepped, cg_error *err)
 {
     if (cg_simulation_is_spoilt(stepped->simulation))
         return refuse_spoilt(stepped, err);
-    step s = {.request = stepped->request};
+    step s = {.request = stepped->request, .call = call};
     cg_gpu *gpu = NULL;
     call->backend = s.request.options.gpu ? CG_BACKEND_GPU : CG_BACKEND_CPU;
     CG_TRY(cg_call_gpu(call, &gpu, err));
@@ -85,6 +87,7 @@ static cg_status take_step(cg_call *call, cg_stepped *stepped, cg_error *err)
                    : err->status;
     }
     cg_result_columns_close(&s.result);
+    CG_TRY(cg_held_states_write(&s.end_states, call, s.request.model, err));
     cg_call_write_verdict(call, s.totals.verdict_counts[CG_VERDICT_NOT_CONVERGED] == 0, gpu);
     cg_batch_totals_warn(call, &s.totals, stepped->steps.count);
     return CG_OK;

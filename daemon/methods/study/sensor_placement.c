@@ -4,7 +4,7 @@
 #include "methods/table.h"
 #include "proto/clock_time.h"
 #include "proto/shard.h"
-#include "water/quality/quirks.h"
+#include "water/quality/prelude.h"
 #include "water/study/sensors/injections.h"
 
 #include <math.h>

@@ -161,7 +161,9 @@ static void set_default_wall(cg_inp *in, cg_link *pipe)
 // A coefficient that the file has not set is NaN until here.
 void cg_inp_finish_reactions(cg_inp *in)
 {
-    const cg_model *model = in->model;
+    cg_model *model = in->model;
+    model->quality.bulk_per_day = in->bulk_per_day;
+    model->quality.wall_per_day = in->wall_per_day;
     for (cg_link *link = model->links; link < model->links + model->link_count; link++) {
         if (link->type > CG_PIPE)
             link->bulk_per_day = link->wall_per_day = 0;

@@ -1,6 +1,6 @@
 // What one hydraulic step means for the water: which way it moves, in what order, and how fast it reacts.
 #include "water/ensemble/sketch.h"
-#include "water/quality/constants.h"
+#include "water/quality/prelude.h"
 
 #include <float.h>
 #include <math.h>
@@ -91,12 +91,11 @@ static double pipe_rate_per_s(const cg_sketch *sketch, int k)
     const cg_link *pipe = &sketch->model->links[k];
     if (sketch->is_age)
         return 1 / CG_SECONDS_PER_HOUR;
-    cg_kinetics law = {0};
-    if (pipe->wall_per_day != 0) {
-        const cg_wall wall = cg_wall_of_pipe(&sketch->wall_model, pipe);
-        cg_wall_set_law(&sketch->wall_model, &wall, sketch->vessels[k].flow_cfs, &law);
-    }
-    return pipe->bulk_per_day / CG_SECONDS_PER_DAY + law.wall_per_s;
+    const double bulk_per_s = pipe->bulk_per_day / CG_SECONDS_PER_DAY;
+    if (pipe->wall_per_day == 0)
+        return bulk_per_s;
+    const cg_wall wall = cg_wall_of(sketch->wall_model, pipe->length_ft, pipe->diameter_ft, pipe->wall_per_day);
+    return bulk_per_s + cg_wall_per_s(sketch->wall_model, wall, sketch->vessels[k].flow_cfs);
 }
 
 void cg_sketch_take_flows(cg_sketch *sketch, const cg_instant *instant)
@@ -118,7 +117,7 @@ void cg_sketch_take_flows(cg_sketch *sketch, const cg_instant *instant)
         has_turned |= settle_trickles(sketch, instant) || sketch->order.visit_count == 0;
     }
     if (has_turned)
-        cg_order_sort(&sketch->order, model->node_count);
+        cg_order_sort(&sketch->order);
     for (int k = 0; k < model->link_count; k++) {
         const cg_link *link = &model->links[k];
         flows[sketch->order.facing[k] > 0 ? link->from : link->to].outflow_cfs += sketch->vessels[k].flow_cfs;

@@ -1,7 +1,7 @@
 // Follows one hydraulic run, step by step, into a plan.
 #include "base/clock.h"
 #include "water/ensemble/sketch.h"
-#include "water/quality/constants.h"
+#include "water/quality/prelude.h"
 #include "water/scenario/edited_model.h"
 
 #include <math.h>
@@ -197,7 +197,7 @@ static cg_status write_plan(cg_sketch *sketch, const cg_network *network, cg_run
         return cg_fail(err, CG_ERR_MEMORY, "no memory to follow the water of %zu nodes", nodes);
     CG_TRY(cg_order_init(&sketch->order, model, sketch->task, err));
     CG_TRY(cg_run_create(network, &sketch->options->run, sketch->task, run, err));
-    cg_wall_model_init(&sketch->wall_model, model);
+    sketch->wall_model = cg_wall_model_of(model);
     add_step(sketch, (cg_quality_step){.start_s = -1, .is_read = true});
     cg_sketch_fill(sketch);
     CG_TRY(follow(sketch, *run, err));

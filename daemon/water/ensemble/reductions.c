@@ -1,6 +1,6 @@
 // The operations behind the summary of an event: the extremes among consumers, and the mass that they draw.
 #include "water/ensemble/sketch.h"
-#include "water/quality/constants.h"
+#include "water/quality/prelude.h"
 
 enum { GROUP = 32 }; // terms in one operation, which a GPU takes one after another
 

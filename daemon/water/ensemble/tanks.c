@@ -1,7 +1,7 @@
 // The four models of mixing in a tank, as operations. A tank that is mixed has one volume of water; one of two zones
 // has the stagnant zone and then the mixing zone; the others have layers, from the oldest.
 #include "water/ensemble/sketch.h"
-#include "water/quality/constants.h"
+#include "water/quality/prelude.h"
 
 #include <math.h>
 

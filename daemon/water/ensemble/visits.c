@@ -1,12 +1,11 @@
 // The operations that fill the network, and those of one quality step: a visit to each node, upstream first.
 #include "water/ensemble/sketch.h"
-#include "water/quality/constants.h"
+#include "water/quality/prelude.h"
 
 #include <math.h>
 
 typedef struct stop {
     cg_visit visit;
-    const int *inflows, *outflows;
     cg_node_flow flow;
 } stop;
 
@@ -45,7 +44,7 @@ void cg_sketch_fill(cg_sketch *sketch)
 
 static int link_of(const stop *at, int i)
 {
-    return i < at->visit.inflow_count ? at->inflows[i] : at->outflows[i - at->visit.inflow_count];
+    return i < at->visit.inflow_count ? at->visit.inflows[i] : at->visit.outflows[i - at->visit.inflow_count];
 }
 
 // A junction that no water reaches goes on reacting as the mean of the ends of its links. A corrected run takes only
@@ -93,7 +92,7 @@ static int visit(cg_sketch *sketch, const stop *at, double step_s)
     cg_sketch_node *node = &sketch->nodes[index];
     double total = 0;
     for (int i = 0; i < at->visit.inflow_count; i++) {
-        cg_vessel *link = &sketch->vessels[at->inflows[i]];
+        cg_vessel *link = &sketch->vessels[at->visit.inflows[i]];
         total += cg_vessel_draw(sketch, link, link->flow_cfs * step_s);
     }
     int role = tank < 0 ? CG_ROLE_JUNCTION : CG_ROLE_TANK;
@@ -119,18 +118,18 @@ static int visit(cg_sketch *sketch, const stop *at, double step_s)
 }
 
 // Every link's water lies somewhere else in memory, so that of visits to come is asked for early.
-static void fetch_ahead(const cg_sketch *sketch, const stop *at)
+static void fetch_ahead(const cg_sketch *sketch, int position)
 {
     enum { AHEAD = 8 };
-    const cg_order *order = &sketch->order;
-    const int *const inflows_end = order->inflows + sketch->model->link_count;
-    const int *const outflows_end = order->outflows + sketch->model->link_count;
-    for (int i = 0; i < at->visit.inflow_count && inflows_end - at->inflows > AHEAD + i; i++) {
-        const cg_vessel *link = &sketch->vessels[at->inflows[AHEAD + i]];
+    if (position + AHEAD >= sketch->order.visit_count)
+        return;
+    const cg_visit later = cg_order_visit(&sketch->order, position + AHEAD);
+    for (int i = 0; i < later.inflow_count; i++) {
+        const cg_vessel *link = &sketch->vessels[later.inflows[i]];
         __builtin_prefetch(link->room > 0 ? cg_vessel_at(link, 0) : NULL);
     }
-    for (int i = 0; i < at->visit.outflow_count && outflows_end - at->outflows > AHEAD + i; i++) {
-        const cg_vessel *link = &sketch->vessels[at->outflows[AHEAD + i]];
+    for (int i = 0; i < later.outflow_count; i++) {
+        const cg_vessel *link = &sketch->vessels[later.outflows[i]];
         __builtin_prefetch(link->room > 0 ? cg_vessel_at(link, link->count) : NULL);
     }
 }
@@ -139,18 +138,15 @@ void cg_sketch_visit_nodes(cg_sketch *sketch, double step_s)
 {
     const cg_order *order = &sketch->order;
     const cg_node_flow *flows = sketch->plan->flows + sketch->plan->flow_count - sketch->model->node_count;
-    stop at = {.inflows = order->inflows, .outflows = order->outflows};
     for (int v = 0; v < order->visit_count && sketch->failure.status == CG_OK; v++) {
-        at.visit = order->visits[v];
+        stop at = {.visit = cg_order_visit(order, v)};
         at.flow = flows[at.visit.node];
-        fetch_ahead(sketch, &at);
+        fetch_ahead(sketch, v);
         const int released = visit(sketch, &at, step_s);
         for (int i = 0; i < at.visit.outflow_count; i++) {
-            cg_vessel *link = &sketch->vessels[at.outflows[i]];
+            cg_vessel *link = &sketch->vessels[at.visit.outflows[i]];
             if (link->flow_cfs > 0)
                 cg_vessel_pour(sketch, link, released, link->flow_cfs * step_s);
         }
-        at.inflows += at.visit.inflow_count;
-        at.outflows += at.visit.outflow_count;
     }
 }

@@ -1,6 +1,7 @@
 #include "water/model/model.h"
 
 #include "water/model/names.h"
+#include "water/quality/wall.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -25,15 +26,12 @@ double cg_model_setting_scale(const cg_model *model, int link_type)
 
 double cg_model_wall_per_day(const cg_model *model, const cg_link *pipe)
 {
-    const double factor = model->quality.roughness_correlation;
     if (!pipe->wall_is_correlated)
         return pipe->wall_per_day;
-    if (model->options.headloss != CG_DARCY_WEISBACH)
-        return model->options.headloss == CG_HAZEN_WILLIAMS ? factor / pipe->roughness : factor * pipe->roughness;
-    // EPANET divides the two as the file gives them, although in US units they differ: millifeet over inches.
-    const double ratio =
-        pipe->roughness * model->units.roughness_per_internal / (pipe->diameter_ft * model->units.diameter_per_ft);
-    return fabs(log(ratio)) > 1e-12 ? factor / fabs(log(ratio)) : 0;
+    const cg_units *units = &model->units;
+    return cg_correlated_wall(model->options.headloss, model->quality.roughness_correlation, pipe->roughness,
+                              pipe->roughness * units->roughness_per_internal /
+                                  (pipe->diameter_ft * units->diameter_per_ft));
 }
 
 void cg_model_destroy(cg_model *model)

@@ -180,6 +180,7 @@ typedef struct cg_quality_options {
     const char *name, *unit; // as in EPANET's binary output
     int trace_node;
     double tolerance, limiting_potential, roughness_correlation; // as written
+    double bulk_per_day, wall_per_day;                           // the global coefficients, as written
     double diffusivity_ft2_per_s;
     double bulk_order, tank_order;
     int wall_order;

@@ -1,138 +1,59 @@
-// The life of a water quality run: its starting state, its steps and its results.
-#include "water/quality/state.h"
+#include "water/quality/quality.h"
+#include "water/quality/slot.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum {
-    WORK_PER_POLL = 1 << 16, // nodes, links and segments: about a millisecond
-    STEPS_PER_TRIM = 64,
+struct cg_quality {
+    const cg_model *edited;
+    cg_task *task;
+    cg_quality_job job;
+    cg_quality_slot slot;
+    cg_feed feed;
+    int *frame;
+    cg_mass_totals mass;
+    double summary[CG_SUMMARY_SIZE];
+    cg_saved_water end_water;
+    cg_quality_lane lane;
 };
 
-static cg_status allocate(cg_quality *quality, cg_error *err)
+static cg_status start(cg_quality *quality, const cg_quality_request *request, cg_error *err)
 {
-    const cg_model *model = quality->model;
-    size_t nodes = (size_t)model->node_count + 1, tanks = (size_t)model->tank_count + 1;
-    size_t links = (size_t)model->link_count + 1, link_bytes = sizeof(cg_quality_link) + sizeof(int);
-    CG_TRY(cg_task_reserve(quality->task,
-                           nodes * sizeof(cg_quality_node) + links * link_bytes + tanks * sizeof(cg_mixer), err));
-    quality->nodes = calloc(nodes, sizeof(cg_quality_node));
-    quality->links = calloc(links, sizeof(cg_quality_link));
-    quality->trickles = calloc(links, sizeof(int));
-    quality->mixers = calloc(tanks, sizeof(cg_mixer));
-    if (!quality->nodes || !quality->links || !quality->trickles || !quality->mixers)
-        return cg_fail(err, CG_ERR_MEMORY, "no memory for the water quality of %d nodes", model->node_count);
-    CG_TRY(cg_queues_init(&quality->queues, model->link_count + model->tank_count, quality->task, err));
-    CG_TRY(cg_order_init(&quality->order, model, quality->task, err));
-    return cg_reactions_init(quality, err);
+    CG_TRY(cg_quality_job_build(request, quality->task, &quality->job, err));
+    CG_TRY(cg_quality_slot_init(&quality->slot, &quality->job, 2 * quality->job.least_room, quality->task, err));
+    const size_t frame_bytes = (size_t)quality->job.plan.frame_size * sizeof(int);
+    CG_TRY(cg_task_reserve(quality->task, frame_bytes, err));
+    quality->lane.frames = quality->frame = calloc(frame_bytes, 1);
+    return quality->frame ? CG_OK : cg_fail(err, CG_ERR_MEMORY, "no memory for water quality");
 }
 
-static void fill_nodes(cg_quality *quality)
+cg_status cg_quality_create(const cg_model *model, const cg_model *edited, const cg_run_options *run,
+                            const cg_quality_criteria *criteria, cg_quirk_log *quirks, cg_task *task, cg_quality **out,
+                            cg_error *err)
 {
-    const cg_model *model = quality->model;
-    for (int i = 0; i < model->node_count; i++) {
-        cg_quality_node *node = &quality->nodes[i];
-        bool is_traced = cg_quality_is_traced(model, i);
-        node->is_plain = i < model->junction_count && !is_traced && !cg_source_is_present(model, i);
-        if (model->quality.mode != CG_QUALITY_TRACE)
-            node->quality = model->nodes[i].initial_quality;
-        else if (is_traced)
-            node->quality = CG_TRACE_PERCENT;
-    }
-}
-
-// In a trace nothing has passed the traced node yet, but EPANET starts pipes and tanks as it does for a chemical.
-static double starting_quality(const cg_model *model, double as_in_epanet)
-{
-    return model->quality.mode == CG_QUALITY_TRACE && model->options.corrected ? 0 : as_in_epanet;
-}
-
-// As in EPANET, a pipe starts at the quality of its end node whichever way it flows.
-static void fill_pipes(cg_quality *quality)
-{
-    const cg_model *model = quality->model;
-    for (int k = 0; k < model->link_count; k++) {
-        const cg_link *link = &model->links[k];
-        quality->links[k] = (cg_quality_link){.outlet = 1, .flowed_until_s = CG_NONE};
-        if (!cg_holds_water(model, k))
-            continue;
-        cg_segment water = {cg_pipe_volume_ft3(link), starting_quality(model, quality->nodes[link->to].quality)};
-        cg_segments_append(&quality->queues, &quality->queues.each[k], water);
-        quality->in_links_ft3 += water.volume_ft3;
-    }
-}
-
-static void fill_tanks(cg_quality *quality)
-{
-    const cg_model *model = quality->model;
-    for (int i = 0; i < model->tank_count; i++) {
-        quality->mixers[i] = (cg_mixer){.tank = &model->tanks[i],
-                                        .water = &quality->queues.each[model->link_count + i],
-                                        .queues = &quality->queues,
-                                        .tolerance = model->quality.tolerance,
-                                        .corrected = model->options.corrected};
-        if (model->tanks[i].area_ft2 != 0)
-            cg_mixer_fill(&quality->mixers[i],
-                          starting_quality(model, model->nodes[model->junction_count + i].initial_quality));
-    }
-}
-
-static double stored_mass(const cg_quality *quality)
-{
-    double mass = 0;
-    for (int i = 0; i < quality->queues.count; i++)
-        mass +=
-            cg_segments_contents(&quality->queues.each[i], i < quality->model->link_count ? quality->clock_h : 0).mass;
-    return mass;
-}
-
-// Many files name a chemical and then never introduce it.
-static bool is_inert(const cg_quality *quality)
-{
-    const cg_model *model = quality->model;
-    if (model->quality.mode != CG_QUALITY_CHEMICAL)
-        return false;
-    for (int i = 0; i < model->node_count; i++)
-        if (model->nodes[i].initial_quality != 0 || cg_source_is_present(model, i))
-            return false;
-    for (int i = 0; i < quality->reactor_count; i++) {
-        const cg_kinetics *law = &quality->reactors[i].law;
-        if (law->bulk_per_s > 0 || (law->bulk_per_s < 0 && (law->order == 0 || law->limit < 0)))
-            return false;
-    }
-    return true;
-}
-
-static cg_status start(cg_quality *quality, cg_error *err)
-{
-    CG_TRY(allocate(quality, err));
-    fill_nodes(quality);
-    fill_pipes(quality);
-    fill_tanks(quality);
-    quality->mass.initial = stored_mass(quality);
-    quality->is_inert = is_inert(quality);
-    return cg_check_valves_init(quality, err);
-}
-
-cg_status cg_quality_create(const cg_model *model, int duration_s, int report_start_s, cg_quirk_log *quirks,
-                            cg_task *task, cg_quality **out, cg_error *err)
-{
-    const double rounding = 1e-9;
     *out = NULL;
-    cg_quality *quality = malloc(sizeof *quality);
-    if (!quality)
+    cg_quality *q = malloc(sizeof *q);
+    if (!q)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for water quality");
-    *quality = (cg_quality){.model = model,
-                            .task = task,
-                            .quirks = model->options.corrected ? NULL : quirks,
-                            .least_effect = model->quality.tolerance + rounding,
-                            .duration_s = duration_s,
-                            .report_start_s = report_start_s,
-                            .time_s = -1};
-    cg_status status = start(quality, err);
+    *q = (cg_quality){.edited = edited, .task = task};
+    q->lane = (cg_quality_lane){&q->job, &q->feed, .slots = &q->slot, .results = q->summary, &q->mass, quirks};
+    if (run->scenarios && run->scenarios->cells)
+        q->lane.cells = run->scenarios->cells + (size_t)run->scenario * (size_t)run->scenarios->column_count;
+    const cg_quality_request request = {.model = model,
+                                        .scenarios = run->scenarios,
+                                        .first = run->scenario,
+                                        .count = 1,
+                                        .duration_s = run->duration_s,
+                                        .report_start_s = run->report_start_s,
+                                        .criteria = criteria,
+                                        .start_count = run->start_waters != NULL,
+                                        .starts = run->start_waters,
+                                        .saves_end = run->wants_end_state};
+    const cg_status status = start(q, &request, err);
     if (status == CG_OK)
-        *out = quality;
+        *out = q;
     else
-        cg_quality_destroy(quality);
+        cg_quality_destroy(q);
     return status;
 }
 
@@ -140,171 +61,110 @@ void cg_quality_destroy(cg_quality *quality)
 {
     if (!quality)
         return;
-    cg_queues_release(&quality->queues);
-    cg_order_release(&quality->order);
-    free(quality->nodes);
-    free(quality->links);
-    free(quality->trickles);
-    free(quality->missing);
-    free(quality->mixers);
-    free(quality->ageless);
-    free(quality->reactors);
-    free(quality->walls);
-    free(quality->reactor_of_link);
+    cg_blocks_free(&quality->job.tables);
+    cg_quality_slot_release(&quality->slot);
+    free(quality->frame);
+    free(quality->end_water.values);
     free(quality);
 }
 
-// Between quality steps: reports a queue that could not grow, and now and then trims the queues and polls the task.
-static cg_status pause_between_steps(cg_quality *quality, int end_s, cg_error *err)
+#define IN_FRAME(type, name) ((type *)(quality->frame + quality->job.plan.frame_##name))
+
+// What a failed solve leaves beyond the range of a float moves nothing.
+static void put_singles(float *to, const double *from, int count)
 {
-    cg_queues *queues = &quality->queues;
-    if (queues->failure.status != CG_OK) {
-        *err = queues->failure;
-        return queues->failure.status;
-    }
-    if (++quality->untrimmed_steps == STEPS_PER_TRIM) {
-        quality->untrimmed_steps = 0;
-        cg_queues_trim(queues);
-    }
-    quality->unpolled_work += (size_t)(quality->model->node_count + queues->count);
-    quality->unpolled_work += queues->grown_bytes / sizeof(cg_segment);
-    if (quality->unpolled_work < WORK_PER_POLL)
-        return CG_OK;
-    quality->unpolled_work = 0;
-    return cg_task_poll(quality->task, end_s, quality->duration_s, err);
+    for (int i = 0; i < count; i++)
+        to[i] = fabs(from[i]) < CG_HUGE ? (float)from[i] : 0;
 }
 
-static void note_traced_tanks(cg_quality *quality)
+// Returns whether they have changed.
+static bool put_sizes(double *to, const double *from, int count)
 {
-    const cg_model *model = quality->model;
-    for (int i = model->junction_count; i < model->node_count; i++)
-        if (!cg_quality_is_reservoir(model, i) && !cg_quality_is_traced(model, i) &&
-            cg_quality_differs(quality, model->nodes[i].initial_quality, 0))
-            cg_quality_note(quality, CG_QUIRK_TRACE_START, i);
+    const bool differ = from && memcmp(to, from, (size_t)count * sizeof *to) != 0;
+    if (differ)
+        memcpy(to, from, (size_t)count * sizeof *to);
+    return differ;
 }
 
-// One hydraulic step, cut into quality steps from its start.
-static cg_status move_water(cg_quality *quality, int end_s, cg_error *err)
+static void put_factors(const cg_model *model, int time_s, int count, double *factors)
 {
-    const cg_model *model = quality->model;
-    const int full_step_s = model->times.quality_step_s > 0 ? model->times.quality_step_s : 1,
-              start_s = quality->time_s;
-    // EPANET's mean rates take in the step that ends at the report start.
-    quality->is_reporting = (model->options.corrected ? start_s : end_s) >= quality->report_start_s;
-    if (start_s == 0 && model->quality.mode == CG_QUALITY_TRACE)
-        note_traced_tanks(quality);
-    while (quality->time_s < end_s) {
-        const int step_s = end_s - quality->time_s < full_step_s ? end_s - quality->time_s : full_step_s;
-        if (quality->is_reacting)
-            cg_reactions_step(quality, step_s);
-        cg_transport_step(quality, step_s);
-        cg_check_valves_step(quality, step_s);
-        quality->time_s += step_s;
-        CG_TRY(pause_between_steps(quality, end_s, err));
+    const int period = (time_s + model->times.pattern_start_s) / model->times.pattern_step_s;
+    factors[0] = 1;
+    for (const cg_pattern *p = model->patterns; p && p < model->patterns + count - 1; p++)
+        *++factors = p->count > 0 ? model->factors[p->first + period % p->count] : 1;
+}
+
+static void write_frame(cg_quality *quality, const cg_instant *instant)
+{
+    const cg_model *model = quality->edited;
+    const int size_count = quality->job.plan.varies_links * model->link_count;
+    int flags = quality->feed.written == 0 ? CG_FED_IS_FIRST | CG_FED_IS_FRESH : 0;
+    flags |= instant->is_last * CG_FED_IS_LAST;
+    flags |= put_sizes(IN_FRAME(double, length_ft), instant->length_ft, size_count) * CG_FED_WAS_EDITED;
+    flags |= put_sizes(IN_FRAME(double, diameter_ft), instant->diameter_ft, size_count) * CG_FED_WAS_EDITED;
+    flags |= put_sizes(IN_FRAME(double, roughness), instant->roughness, size_count) * CG_FED_WAS_EDITED;
+    IN_FRAME(int, head)[CG_FED_TIME_S] = instant->time_s;
+    IN_FRAME(int, head)[CG_FED_FLAGS] = flags;
+    IN_FRAME(int, head)[CG_FED_ROW] = CG_NONE;
+    put_singles(IN_FRAME(float, flow_cfs), instant->flow_cfs, model->link_count);
+    put_singles(IN_FRAME(float, demand_cfs), instant->demand_cfs, model->junction_count);
+    for (int t = 0; t < model->tank_count; t++) {
+        IN_FRAME(double, volume_ft3)[t] = instant->volume_ft3[t];
+        IN_FRAME(double, max_ft3)[t] = model->tanks[t].max_volume_ft3;
     }
-    cg_directions_watch_trickles(quality, end_s - start_s);
-    if (quality->order.visit_count == 0 && quality->is_reacting)
-        cg_idle_watch_unvisited(quality);
+    put_factors(model, instant->time_s, quality->job.plan.pattern_count, IN_FRAME(double, factor));
+    quality->feed.written++;
+}
+
+static cg_status meet_need(cg_quality *quality, cg_error *err)
+{
+    const int need = quality->feed.need;
+    cg_quality_slot *slot = &quality->slot;
+    quality->feed.need = CG_AWAITS_NOTHING;
+    if (need == CG_AWAITS_ROOM)
+        return cg_quality_slot_grow(slot, cg_next_room(slot->room, quality->feed.wanted_segments), quality->task, err);
+    if (need == CG_AWAITS_SAVING)
+        return cg_quality_slot_save(&quality->job, slot, quality->task, &quality->end_water, err);
     return CG_OK;
 }
 
-static void note_mean_rates(cg_quality *quality)
+static void note_mean_rates(const cg_quality *quality)
 {
     const cg_mass_totals *mass = &quality->mass;
-    if (quality->report_start_s > 0 && mass->bulk + mass->wall + mass->tank + fabs(mass->source) > 0)
-        cg_quirk_log_note(quality->quirks, CG_QUIRK_MEAN_RATES, quality->report_start_s, CG_NONE);
+    const int report_start_s = quality->job.plan.report_start_s;
+    if (!quality->job.plan.is_corrected && report_start_s > quality->slot.run.start_s &&
+        mass->bulk + mass->wall + mass->tank + fabs(mass->source) > 0)
+        cg_quirk_log_note(quality->lane.quirks, CG_QUIRK_MEAN_RATES, report_start_s, CG_NONE);
 }
 
 cg_status cg_quality_advance(cg_quality *quality, const cg_instant *instant, cg_error *err)
 {
-    const cg_model *model = quality->model;
-    if (quality->is_inert)
-        return CG_OK;
-    if (quality->time_s >= 0)
-        CG_TRY(move_water(quality, instant->time_s, err));
-    quality->time_s = instant->time_s;
-    for (int i = 0; i < model->tank_count; i++)
-        quality->mixers[i].full = instant->volume_ft3[i] >= model->tanks[i].max_volume_ft3;
-    if (instant->is_last) {
-        note_mean_rates(quality);
-        return CG_OK;
+    const cg_quality_run *run = &quality->slot.run;
+    write_frame(quality, instant);
+    while (quality->feed.read < quality->feed.written) {
+        if (cg_quality_work(&quality->lane))
+            CG_TRY(cg_task_poll(quality->task, run->time_s - run->start_s, quality->job.plan.duration_s, err));
+        CG_TRY(meet_need(quality, err));
     }
-
-    cg_directions_set(quality, instant);
-    cg_reactions_set_flows(quality);
-    if (model->quality.mode == CG_QUALITY_CHEMICAL)
-        cg_sources_set_time(quality, instant->time_s);
+    if (instant->is_last)
+        note_mean_rates(quality);
     return CG_OK;
 }
 
-// The water that a change of size adds or takes away counts as inflow or outflow.
-static void count_resized(cg_quality *quality, double gained_mass)
+void cg_quality_values(const cg_quality *quality, cg_field field, const int *elements, int count, double *out)
 {
-    *(gained_mass > 0 ? &quality->mass.inflow : &quality->mass.outflow) += fabs(gained_mass);
-}
-
-#define TAKE_VALUE(X, number, code, name) pipe.name = instant->name[link];
-
-void cg_quality_change_pipe(cg_quality *quality, const cg_instant *instant, int link)
-{
-    cg_segments *water = &quality->queues.each[link];
-    if (quality->is_inert || !cg_holds_water(quality->model, link) || water->count == 0)
-        return;
-    cg_link pipe = quality->model->links[link];
-    CG_LINK_VALUES(TAKE_VALUE, _)
-    pipe.wall_per_day = cg_model_wall_per_day(quality->model, &pipe);
-    const cg_parcel before = cg_segments_contents(water, quality->clock_h);
-    cg_segments_set_volume(water, cg_pipe_volume_ft3(&pipe));
-    quality->in_links_ft3 += cg_pipe_volume_ft3(&pipe) - before.volume_ft3;
-    count_resized(quality, cg_segments_contents(water, quality->clock_h).mass - before.mass);
-    const int index = quality->reactor_of_link[link];
-    if (index == CG_NONE)
-        return;
-    cg_kinetics *law = &quality->reactors[index].law;
-    *law = cg_reactions_of_pipe(quality, &pipe, &quality->walls[index]);
-    if (pipe.wall_per_day != 0)
-        cg_wall_set_law(&quality->wall_model, &quality->walls[index], water->flow_cfs, law);
-}
-
-void cg_quality_change_level(cg_quality *quality, const cg_instant *instant, int node)
-{
-    if (cg_quality_is_reservoir(quality->model, node))
-        return;
-    const int tank = node - quality->model->junction_count;
-    cg_mixer *mixer = &quality->mixers[tank];
-    const double before = cg_segments_contents(mixer->water, 0).mass;
-    cg_mixer_set_volume(mixer, instant->volume_ft3[tank]);
-    count_resized(quality, cg_segments_contents(mixer->water, 0).mass - before);
-}
-
-// An age read back from the clock can round to just below 0.
-static double reported(const cg_quality *quality, double value)
-{
-    return quality->clock_h > 0 && value < 0 ? 0 : value;
-}
-
-double cg_quality_at_node(const cg_quality *quality, int node)
-{
-    return reported(quality, quality->nodes[node].quality);
-}
-
-double cg_quality_in_link(const cg_quality *quality, int link)
-{
-    cg_parcel contents = cg_segments_contents(&quality->queues.each[link], quality->clock_h);
-    if (contents.volume_ft3 > 0)
-        return reported(quality, contents.mass / contents.volume_ft3);
-    const cg_link *ends = &quality->model->links[link];
-    return (cg_quality_at_node(quality, ends->from) + cg_quality_at_node(quality, ends->to)) / 2;
+    cg_quality_read(&quality->lane, field, elements, count, out);
 }
 
 cg_mass_balance cg_quality_balance(const cg_quality *quality)
 {
     const cg_mass_totals *mass = &quality->mass;
-    double final = stored_mass(quality);
+    const cg_quality_plan *plan = &quality->job.plan;
+    double final = cg_quality_stored_mass(&quality->lane);
     double gained = mass->initial + mass->inflow + fmax(0, -mass->reacted);
     double accounted = mass->outflow + final + fmax(0, mass->reacted);
     // As in EPANET, the rates are summed from the report start but spread over the whole duration.
-    const int span_s = quality->duration_s - (quality->model->options.corrected ? quality->report_start_s : 0);
+    const int span_s = plan->duration_s - (plan->is_corrected ? plan->report_start_s - quality->slot.run.start_s : 0);
     double litres_per_h = CG_LITRES_PER_FT3 / (span_s > 0 ? span_s / CG_SECONDS_PER_HOUR : 1);
     return (cg_mass_balance){
         .initial = mass->initial * CG_LITRES_PER_FT3,
@@ -320,12 +180,22 @@ cg_mass_balance cg_quality_balance(const cg_quality *quality)
     };
 }
 
+cg_quality_summary cg_quality_sum_up(const cg_quality *quality)
+{
+    return cg_quality_summary_of(quality->summary);
+}
+
+const cg_saved_water *cg_quality_end_water(const cg_quality *quality)
+{
+    return &quality->end_water;
+}
+
 int cg_quality_departed_tank(const cg_quality *quality)
 {
-    for (int i = 0; i < quality->model->tank_count; i++) {
-        const cg_mixer *mixer = &quality->mixers[i];
-        if (mixer->full ? mixer->kept_layers : mixer->spilt_layers)
-            return quality->model->junction_count + i;
+    for (int t = 0; t < quality->edited->tank_count; t++) {
+        const int flags = cg_quality_tank_flags(&quality->lane, t);
+        if (flags & (flags & CG_TANK_IS_FULL ? CG_TANK_HAS_KEPT : CG_TANK_HAS_SPILT))
+            return quality->edited->junction_count + t;
     }
     return CG_NONE;
 }

@@ -1,4 +1,6 @@
-#include "water/quality/quirks.h"
+// What each of EPANET's faults in water quality is.
+#include "water/report/quirks.h"
+#include "water/quality/prelude.h"
 
 #define AT(bit) [(bit)-CG_QUIRK_FIRST_OF_QUALITY]
 

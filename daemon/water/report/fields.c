@@ -52,15 +52,6 @@ double cg_field_scale(const cg_model *model, cg_field field, int element)
     }
 }
 
-static void quality_values(const cg_quality *quality, cg_field field, const cg_elements *elements, double *out)
-{
-    double (*const value)(const cg_quality *, int) = field == CG_FIELD_NODE_QUALITY   ? cg_quality_at_node
-                                                     : field == CG_FIELD_LINK_QUALITY ? cg_quality_in_link
-                                                                                      : cg_quality_reaction_rate;
-    for (int i = 0; i < elements->count; i++)
-        out[i] = value(quality, elements->index[i]);
-}
-
 // The fields that every instant has in the model's order already; else NULL.
 static const double *gathered_values(const cg_instant *instant, cg_field field)
 {
@@ -74,7 +65,7 @@ void cg_field_values(const cg_observed_run *run, cg_field field, const cg_elemen
 {
     const cg_field_kind *kind = &cg_field_kinds[field];
     if (kind->needs_quality) {
-        quality_values(run->quality, field, elements, out);
+        cg_quality_values(run->quality, field, elements->index, elements->count, out);
         return;
     }
     const bool scale_varies = kind->quantity == CG_MEASURES_HEADLOSS || kind->quantity == CG_MEASURES_SETTING;

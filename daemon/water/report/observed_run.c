@@ -1,6 +1,5 @@
 #include "water/report/observed_run.h"
 #include "base/clock.h"
-#include "water/scenario/edit_kinds.h"
 
 #include <stdlib.h>
 
@@ -18,8 +17,8 @@ static cg_status attach(cg_observed_run *s, const cg_network *network, cg_error 
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the report of a network of %d nodes", s->model->node_count);
     if (!s->options.quality)
         return CG_OK;
-    return cg_quality_create(s->model, run->duration_s, run->report_start_s, cg_warnings_quirks(s->warnings), s->task,
-                             &s->quality, err);
+    return cg_quality_create(cg_network_model(network), s->model, run, s->options.quality,
+                             cg_warnings_quirks(s->warnings), s->task, &s->quality, err);
 }
 
 cg_status cg_observed_run_create(const cg_network *network, const cg_observed_run_options *options, cg_task *task,
@@ -73,21 +72,6 @@ static void observe(cg_observed_run *s, const cg_instant *instant)
         cg_verdict_observe(s->verdict, instant);
 }
 
-static cg_status advance_quality(cg_observed_run *s, const cg_instant *instant, cg_error *err)
-{
-    CG_TRY(cg_quality_advance(s->quality, instant, err));
-    for (; s->edits_done < s->edited.later_count; s->edits_done++) {
-        const cg_edit *edit = &s->edited.later[s->edits_done];
-        if (edit->time_s > instant->time_s)
-            break;
-        if (cg_edit_is_link_value(edit))
-            cg_quality_change_pipe(s->quality, instant, edit->index);
-        else if (edit->kind == CG_EDIT_HEAD)
-            cg_quality_change_level(s->quality, instant, edit->index);
-    }
-    return CG_OK;
-}
-
 cg_status cg_observed_run_step(cg_observed_run *simulation, const cg_instant **out, cg_error *err)
 {
     CG_TRY(cg_run_step(simulation->run, out, err));
@@ -97,7 +81,7 @@ cg_status cg_observed_run_step(cg_observed_run *simulation, const cg_instant **o
     double start_us = cg_clock_us();
     const cg_run_options *run = &simulation->options.run;
     if (simulation->quality)
-        CG_TRY(advance_quality(simulation, *out, err));
+        CG_TRY(cg_quality_advance(simulation->quality, *out, err));
     observe(simulation, *out);
     timing->solve_us = solve_us + (cg_clock_us() - start_us);
     return cg_task_poll(simulation->task, (*out)->time_s - cg_run_start_s(run), run->duration_s, err);

@@ -14,7 +14,7 @@
 
 typedef struct cg_observed_run_options {
     cg_run_options run;
-    bool quality; // the model must have a quality mode, and the run no start state
+    const cg_quality_criteria *quality; // or NULL; with it, a run that has a start state needs its water too
     bool events;
 } cg_observed_run_options;
 
@@ -22,7 +22,6 @@ typedef struct cg_observed_run_options {
 typedef struct cg_observed_run {
     const cg_model *model; // as the scenario has it at the start
     cg_edited_model edited;
-    int edits_done; // how many of its later edits water quality has followed
     cg_observed_run_options options;
     const cg_network *network;
     cg_task *task;

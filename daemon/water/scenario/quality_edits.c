@@ -51,6 +51,7 @@ cg_quality_survey cg_quality_survey_of(const cg_model *model, const cg_scenarios
 static void set_global_coefficient(cg_model *model, const cg_edit *edit)
 {
     const bool is_bulk = edit->kind == CG_EDIT_GLOBAL_BULK;
+    *(is_bulk ? &model->quality.bulk_per_day : &model->quality.wall_per_day) = edit->offset;
     for (cg_link *link = model->links; link < model->links + model->link_count; link++) {
         if (link->type <= CG_PIPE && is_bulk && !link->has_own_bulk)
             link->bulk_per_day = edit->offset;

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/pool.h"
 #include "water/model/network.h"
+#include "water/quality/saved_water.h"
 #include "water/quality/summary.h"
 #include "water/scenario/scenario.h"
 #include "water/simulation/derivatives.h"
@@ -78,6 +79,7 @@ typedef struct cg_batch_options {
     cg_derivative_options derivatives;
 
     const cg_quality_criteria *quality; // or NULL; simulates water quality, and sums it up by these
+    const cg_saved_water *start_waters; // [start_state_count] needed for it if there are start states; or NULL
 } cg_batch_options;
 
 // What became of one scenario. If it has stopped, all after `was_overridden` is NaN or CG_NONE.
@@ -110,7 +112,8 @@ typedef struct cg_batch_rows {
     // Scenario first + i has pick p of time t at values[i * stride + t * pick_count + p]. NaN where there is none.
     const double *values;
     size_t stride;
-    const double *end_states; // [count * cg_state_length] if wanted; NaN for one that did not converge
+    const double *end_states;         // [count * cg_state_length] if wanted; NaN for one that did not converge
+    const cg_saved_water *end_waters; // [count] beside those, if water quality is simulated; otherwise NULL
 } cg_batch_rows;
 
 // Called on the job's thread with every scenario once, in order. It may block; a failure ends the batch.

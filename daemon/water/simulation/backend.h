@@ -7,6 +7,7 @@
 #include "water/simulation/gpu/lanes.h"
 #include "water/simulation/instants.h"
 #include "water/simulation/kept_scenarios.h"
+#include "water/simulation/quality_stage.h"
 #include "water/simulation/simulation.h"
 
 typedef struct cg_simulation_backend {
@@ -43,6 +44,7 @@ struct cg_simulation {
     const cg_simulation_backend *backend;
     const cg_scenarios *scenarios; // of the next advance, or NULL
     cg_kept_scenarios kept;
+    cg_quality_stage quality;
     cg_reused cell_ring, result_ring, outcomes, end_states;
     cg_cpu_lanes cpu; // the lanes, or the mirror of a GPU's only one
 

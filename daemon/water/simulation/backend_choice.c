@@ -12,6 +12,8 @@
 static const double least_gpu_us = 150.0, slowest_cpu_us = 0.25;
 // Measuring a larger network would take longer, and more memory, than a job may spend unasked.
 static const int most_measured_junctions = 30000;
+// A GPU takes about as long over one scenario's water quality as a core over this many, but has thousands under way.
+static const int quality_scenarios_per_thread = 40;
 
 // For a network with a core, roughly: the CPU's round of one junction.
 static const double panelled_cpu_us = 0.25;
@@ -99,6 +101,8 @@ static cg_backend choose(survey *s, int count, const cg_batch_options *options, 
     int lanes = cg_engine_for_many()->lanes, threads = cg_pool_threads(options->pool);
     double trials = expected_trials(net, options), waves = ceil((double)count / (lanes * threads));
     if (waves * trials * net->junction_count * slowest_cpu_us < least_gpu_us)
+        return CG_BACKEND_CPU;
+    if (options->quality && count < quality_scenarios_per_thread * threads)
         return CG_BACKEND_CPU;
     if (net->core_count > 0 && options->derivatives.variables != 0)
         return CG_BACKEND_CPU;

@@ -30,8 +30,9 @@ cg_status cg_kept_scenarios_init(cg_kept_scenarios *kept, const cg_model *model,
     const size_t edit_bytes = (size_t)base.shared_count * sizeof(cg_edit);
     const size_t series_bytes = (size_t)base.series_count * sizeof(double);
     const size_t state_bytes = options->start_state ? cg_state_length(model) * sizeof(double) : 0;
-    kept->base_bytes =
-        edit_bytes + series_bytes + state_bytes + (size_t)kept->count * (2 * sizeof(int) + sizeof(double));
+    const cg_saved_water water = options->start_water ? *options->start_water : (cg_saved_water){0};
+    kept->base_bytes = water.length * sizeof(double) + edit_bytes + series_bytes + state_bytes +
+                       (size_t)kept->count * (2 * sizeof(int) + sizeof(double));
     CG_TRY(cg_task_reserve(task, kept->base_bytes, err));
     kept->base = (cg_scenarios){.shared_count = base.shared_count,
                                 .shared = copy_of(base.shared, edit_bytes),
@@ -39,12 +40,14 @@ cg_status cg_kept_scenarios_init(cg_kept_scenarios *kept, const cg_model *model,
                                 .series = copy_of(base.series, series_bytes),
                                 .spare_pattern_count = base.spare_pattern_count};
     kept->start_state = options->start_state ? copy_of(options->start_state, state_bytes) : NULL;
+    if (water.values)
+        kept->start_water = (cg_saved_water){copy_of(water.values, water.length * sizeof(double)), water.length};
     kept->start_s = options->start_state ? cg_state_time_s(options->start_state) : 0;
     kept->has_started = calloc((size_t)kept->count, sizeof(int));
     kept->time_s = calloc((size_t)kept->count, sizeof(int));
     kept->peak_kw = calloc((size_t)kept->count, sizeof(double));
     if (!kept->peak_kw || !kept->base.shared || !kept->base.series || (options->start_state && !kept->start_state) ||
-        !kept->has_started || !kept->time_s)
+        (water.values && !kept->start_water.values) || !kept->has_started || !kept->time_s)
         return no_memory(err);
     cg_kept_scenarios_reset(kept, NULL);
     return CG_OK;
@@ -58,6 +61,7 @@ void cg_kept_scenarios_free(cg_kept_scenarios *kept, cg_gpu *gpu)
     free(kept->edits);
     free(kept->kinds_made);
     free(kept->start_state);
+    free(kept->start_water.values);
     free((void *)kept->base.shared);
     free((void *)kept->base.series);
     free(kept->has_started);
@@ -218,7 +222,7 @@ static void lay_out_row(const cg_kept_scenarios *kept, const cg_workload *job, c
                (size_t)(before[i + 1] - before[i]) * sizeof *row);
 }
 
-static bool any_has_started(const cg_kept_scenarios *kept)
+bool cg_kept_scenarios_have_started(const cg_kept_scenarios *kept)
 {
     for (int i = 0; i < kept->count; i++)
         if (kept->has_started[i])
@@ -243,7 +247,7 @@ cg_status cg_kept_scenarios_fit_rows(cg_simulation *sim, cg_error *err)
     cg_kept_scenarios *kept = &sim->kept;
     const int row_size = CG_KEPT_COUNTERS + sim->job.kept_size;
     const size_t size_bytes = rows_bytes(kept, row_size);
-    const bool has_state = any_has_started(kept);
+    const bool has_state = cg_kept_scenarios_have_started(kept);
     const uint64_t rebuilds = sim->options.gpu ? cg_gpu_count(sim->options.gpu).rebuilds : 0;
     const bool is_lost = kept->device_rows && rebuilds != kept->device_rebuilds;
     kept->is_spoilt = is_lost && has_state;

@@ -8,11 +8,12 @@ typedef struct cg_kept_scenarios {
     int count;
     int *has_started, *time_s; // [count]
     double *peak_kw;           // [count] so far
-    int most_rounds;   // that the latest advance took on a GPU; the next will take about as many
+    int most_rounds;           // that the latest advance took on a GPU; the next will take about as many
     bool is_spoilt;            // an advance failed when some had moved on and others had not
 
     cg_scenarios base; // with edits and series of its own
     double *start_state;
+    cg_saved_water start_water;
     int start_s;
     size_t base_bytes;
 
@@ -36,6 +37,7 @@ cg_status cg_kept_scenarios_init(cg_kept_scenarios *kept, const cg_model *model,
                                  cg_task *task, cg_error *err);
 void cg_kept_scenarios_free(cg_kept_scenarios *kept, cg_gpu *gpu);
 size_t cg_kept_scenarios_size_bytes(const cg_kept_scenarios *kept);
+bool cg_kept_scenarios_have_started(const cg_kept_scenarios *kept); // any of them
 
 cg_status cg_kept_scenarios_check_changes(const cg_kept_scenarios *kept, const cg_scenarios *changes, cg_error *err);
 

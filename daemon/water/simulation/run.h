@@ -17,6 +17,7 @@ typedef struct cg_run_options {
     int scenario;                  // which of them to run
     const double
         *start_state; // a checked one (water/simulation/saved_state.h), from whose time the duration counts; or NULL
+    const cg_saved_water *start_waters; // the water quality of that state, and of any after it; or NULL
     bool wants_end_state;
     bool iterates;   // finds each trial's heads by conjugate gradients
     cg_pool *pool;   // for those, and the host's part of a run on the GPU; may be NULL

@@ -3,7 +3,17 @@
 #include "water/model/scalar.h"
 #include "water/simulation/workload.h"
 
-enum { FORMAT_WITH_COUNTS = 1, FORMAT = 2, HEADER = 4, PER_LINK = 3, PER_JUNCTION = 4, PER_TANK = 3 };
+#include <string.h>
+
+enum {
+    FORMAT_WITH_COUNTS = 1,
+    FORMAT = 2,
+    FORMAT_WITH_WATER = 3,
+    HEADER = 4,
+    PER_LINK = 3,
+    PER_JUNCTION = 4,
+    PER_TANK = 3
+};
 
 // A link's row is its flow, its status and its setting. From format 2 on, the status adds to the link's state PER_ORDER
 // times its last order, and IS_FIXED for a valve that has no setting but whose row holds the one that it had last.
@@ -28,6 +38,25 @@ size_t cg_state_length(const cg_model *model)
 {
     return HEADER + PER_LINK * (size_t)model->link_count + PER_JUNCTION * (size_t)model->junction_count +
            PER_TANK * (size_t)model->tank_count;
+}
+
+bool cg_state_has_water(const cg_model *model, const double *state, size_t length)
+{
+    return state[0] == FORMAT_WITH_WATER && length > cg_state_length(model);
+}
+
+cg_saved_water cg_state_split(const cg_model *model, const double *state, size_t length, double *hydraulics)
+{
+    const size_t own_length = cg_state_length(model);
+    memcpy(hydraulics, state, own_length * sizeof *state);
+    hydraulics[0] = hydraulics[0] == FORMAT_WITH_WATER ? FORMAT : hydraulics[0];
+    return (cg_saved_water){(double *)state + own_length, length - own_length};
+}
+
+void cg_state_add_water(const cg_model *model, const cg_saved_water *water, double *state)
+{
+    state[0] = FORMAT_WITH_WATER;
+    memcpy(state + cg_state_length(model), water->values, water->length * sizeof *state);
 }
 
 int cg_state_time_s(const double *state)

@@ -5,15 +5,23 @@
 //   per link: flow, status, setting     per junction: head (NaN if cut off), emitter flow, the two leak flows
 //   per tank or reservoir: head, volume, net inflow
 //
-// Format 1 is still read. It has the counts of nodes and links in place of the fingerprint.
+// Format 3 is the same, followed by the water's quality (water/quality/saved_water.h). Format 1 is still read. It has
+// the counts of nodes and links in place of the fingerprint.
 #pragma once
 #include "water/model/fingerprint.h"
+#include "water/quality/saved_water.h"
 
 size_t cg_state_length(const cg_model *model);
 
 // Fails with CG_ERR_INPUT if these numbers are not a state of this model, which has this fingerprint.
 cg_status cg_state_check(const cg_model *model, cg_fingerprint fingerprint, const double *state, size_t length,
                          cg_error *err);
+
+// A state of format 3 comes apart before it is checked: this copies its hydraulics, as a state of format 2, and returns
+// the rest. The second joins them, in a state that has room.
+bool cg_state_has_water(const cg_model *model, const double *state, size_t length);
+cg_saved_water cg_state_split(const cg_model *model, const double *state, size_t length, double *hydraulics);
+void cg_state_add_water(const cg_model *model, const cg_saved_water *water, double *state);
 
 // The rest take a state that has passed the check.
 

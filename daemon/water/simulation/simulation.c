@@ -37,6 +37,7 @@ cg_status cg_simulation_create(const cg_network *network, const cg_simulation_op
 static void end_advance(cg_simulation *sim)
 {
     cg_instants_free(&sim->instants);
+    cg_quality_stage_end(sim, true);
     sim->backend->finish(sim);
     cg_blocks_free(&sim->job.blocks);
 }
@@ -46,6 +47,7 @@ void cg_simulation_destroy(cg_simulation *simulation)
     if (!simulation)
         return;
     end_advance(simulation);
+    cg_quality_stage_end(simulation, false);
     cg_kept_scenarios_free(&simulation->kept, simulation->options.gpu);
     cg_cpu_lanes_free(&simulation->cpu);
     free(simulation->cell_ring.memory);
@@ -58,8 +60,9 @@ void cg_simulation_destroy(cg_simulation *simulation)
 size_t cg_simulation_size_bytes(const cg_simulation *simulation)
 {
     const cg_simulation *sim = simulation;
-    return sizeof *sim + cg_kept_scenarios_size_bytes(&sim->kept) + sim->cpu.size_bytes + sim->cell_ring.size_bytes +
-           sim->result_ring.size_bytes + sim->outcomes.size_bytes + sim->end_states.size_bytes;
+    return sizeof *sim + cg_kept_scenarios_size_bytes(&sim->kept) + sim->quality.slots.size_bytes +
+           sim->cpu.size_bytes + sim->cell_ring.size_bytes + sim->result_ring.size_bytes + sim->outcomes.size_bytes +
+           sim->end_states.size_bytes;
 }
 
 cg_status cg_simulation_edit(cg_simulation *simulation, const cg_scenarios *scenarios, cg_error *err)
@@ -204,6 +207,11 @@ static void complete_rows(void *context, int first, int end)
     for (size_t i = (size_t)first; i < (size_t)end; i++) {
         double *row = d->rows + i * d->stride;
         outcomes[i] = cg_outcome_of(sim->network, job, row);
+        if (sim->quality.is_on && !outcomes[i].has_stopped) {
+            const double *summary = row + sim->quality.job.plan.summary_at;
+            outcomes[i].quality = cg_quality_summary_of(summary);
+            outcomes[i].quirks |= (int)summary[CG_SUMMARY_QUIRKS];
+        }
         if (outcomes[i].has_stopped)
             blank(row + CG_TALLIES, d->stride - CG_TALLIES);
         if (d->end_states && outcomes[i].has_stopped)
@@ -227,7 +235,8 @@ static cg_batch_rows read_rows(cg_simulation *sim, int first, int count)
     for (int i = 0; i < count && job->kept_count > 0 && job->wants_energy; i++)
         if (!outcomes[i].has_stopped)
             cg_kept_scenarios_charge(sim, first + i, d.rows + (size_t)i * stride, &outcomes[i]);
-    return (cg_batch_rows){first, count, sim->outcomes.memory, d.rows + CG_TALLIES, stride, d.end_states};
+    const cg_saved_water *end_waters = sim->quality.ends ? sim->quality.ends + first % job->ring_size : NULL;
+    return (cg_batch_rows){first, count, sim->outcomes.memory, d.rows + CG_TALLIES, stride, d.end_states, end_waters};
 }
 
 static cg_status run_scenarios(cg_simulation *sim, cg_batch_sink sink, void *context, cg_error *err)
@@ -268,6 +277,7 @@ static cg_status prepare(cg_simulation *sim, const cg_batch_options *options, bo
         CG_TRY(cg_kept_scenarios_fit_rows(sim, err));
     else if (!sim->job.is_split)
         CG_TRY(cg_warm_up(sim->network, options, task, &sim->job, err));
+    CG_TRY(cg_quality_stage_begin(sim, options, err));
     task->timing.setup_us += cg_clock_us() - start_us;
     sim->statistics = options->statistics;
     sim->time_count = options->time_count;

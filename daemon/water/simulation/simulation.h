@@ -22,9 +22,10 @@ typedef struct cg_simulation_options {
     cg_pool *pool;        // NULL runs on the calling thread
     cg_group_shape shape; // zeros choose one
 
-    int kept_count;            // of scenarios to keep; the rest applies only if there are any
-    const cg_scenarios *base;  // or NULL: one scenario with shared edits, which each starts as. Copied
-    const double *start_state; // or NULL: a checked one (saved_state.h), which each starts from. Copied
+    int kept_count;                    // of scenarios to keep; the rest applies only if there are any
+    const cg_scenarios *base;          // or NULL: one scenario with shared edits, which each starts as. Copied
+    const double *start_state;         // or NULL: a checked one (saved_state.h), which each starts from. Copied
+    const cg_saved_water *start_water; // or NULL: that state's water quality. Copied
 } cg_simulation_options;
 
 // The network, the device and the pool are borrowed. Fails with CG_ERR_LIMIT or CG_ERR_MEMORY.
@@ -40,6 +41,7 @@ cg_status cg_simulation_edit(cg_simulation *simulation, const cg_scenarios *scen
 // Takes every scenario options->duration_s further, and hands the sink what the options ask for. Kept scenarios take
 // no start states from the options, and count the times of picks and observations from the start of this advance.
 // Their energy is that of this advance, with the demand charge on any rise in the peak, so that advances add up.
+// If they have water quality, every advance and read must ask for it.
 // Polls the task with the number of scenarios done, and reserves from it all the memory that the advance needs.
 //
 // A scenario that fails is an outcome, and a kept one stays stopped until it is reset. Errors are the sink's, the

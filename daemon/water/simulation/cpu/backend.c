@@ -38,38 +38,43 @@ static cg_status start(cg_simulation *sim, cg_error *err)
 {
     sim->job.kept = sim->kept.rows;
     sim->cpu.pool = sim->options.pool;
-    return cg_cpu_lanes_start(&sim->cpu, engine_for(sim), count_groups(sim), &sim->network->net, &sim->job, sim->cells,
-                              sim->results, sim->task, err);
+    CG_TRY(cg_cpu_lanes_start(&sim->cpu, engine_for(sim), count_groups(sim), &sim->network->net, &sim->job, sim->cells,
+                              sim->results, sim->task, err));
+    return sim->quality.is_on ? cg_quality_start_on_cpu(sim, err) : CG_OK;
 }
 
 typedef struct slice {
-    const cg_cpu_lanes *lanes;
+    cg_simulation *sim;
     double deadline_us;
 } slice;
 
 static void run_group(void *context, int group)
 {
     const slice *s = context;
-    const cg_engine *engine = s->lanes->engine;
-    while (engine->round(s->lanes->views + (size_t)group * (size_t)engine->lanes) && cg_clock_us() < s->deadline_us)
+    cg_simulation *sim = s->sim;
+    const cg_engine *engine = sim->cpu.engine;
+    const cg_view *views = sim->cpu.views + (size_t)group * (size_t)engine->lanes;
+    while ((sim->quality.is_on ? cg_quality_rounds_on_cpu(sim, group, s->deadline_us) : engine->round(views)) &&
+           cg_clock_us() < s->deadline_us)
         continue;
 }
 
 static cg_status work(cg_simulation *sim, cg_error *err)
 {
-    (void)err;
     cg_cpu_lanes *lanes = &sim->cpu;
     const int collected = sim->finished;
     if (sim->draws)
         cg_draw_on_cpu(sim, lanes->queue.limit, sim->offered);
     const double start_us = cg_clock_us();
     lanes->queue.limit = sim->offered;
-    cg_pool_run(sim->options.pool, lanes->group_count, run_group, &(slice){lanes, start_us + slice_us});
+    cg_pool_run(sim->options.pool, lanes->group_count, run_group, &(slice){sim, start_us + slice_us});
     cg_simulation_log_slice(sim, cg_clock_us() - start_us);
     sim->finished = atomic_load(&lanes->queue.next);
     for (const cg_view *lane = lanes->views; lane < lanes->views + lanes->group_count * lanes->engine->lanes; lane++)
         sim->finished =
             cg_earlier_scenario(sim->finished, lane->own->phase == CG_PHASE_IDLE ? CG_NONE : lane->own->scenario);
+    CG_TRY(cg_quality_meet_needs_on_cpu(sim, err));
+    sim->finished = cg_quality_stage_finished(&sim->quality, sim->finished);
     if (sim->statistics)
         cg_statistics_on_cpu(sim, collected, sim->finished);
     return CG_OK;

@@ -21,6 +21,9 @@ typedef struct cg_view {
     cg_scenario_counter *queue;
 } cg_view;
 
+struct cg_quality_job;
+struct cg_feed;
+
 typedef struct cg_engine {
     int lanes;
     bool (*round)(const cg_view *group); // false once every lane is idle and the queue is empty
@@ -31,6 +34,8 @@ typedef struct cg_engine {
                        double scale, double *out);
     // Of one scenario only: the two ends of a split trial.
     void (*linearise)(const cg_view *lane), (*finish)(const cg_view *lane);
+    // After a round: if the lane has solved an instant, writes it among its frames for water quality.
+    void (*feed)(const cg_view *lane, const struct cg_quality_job *job, struct cg_feed *feed, int *frames);
 } cg_engine;
 
 // The best that this processor runs. CGD_SIMD=portable or avx2 in the environment caps the choice, for the same

@@ -58,6 +58,7 @@ CG_FN int cg_count_lanes(cg_lane s, cg_lanes chosen)
 }
 
 #include "shaders/water/engine.h"
+#include "water/simulation/cpu/feed.h"
 #include "water/simulation/cpu/linear_steps.h"
 
 #include "shaders/water/derivatives/derivatives.h"
@@ -75,4 +76,4 @@ static bool take_round(cg_lane s)
     return had_work;
 }
 
-const cg_engine CG_ENGINE = {CG_WIDTH, take_round, factor_group, solve_group, NULL, NULL, NULL};
+const cg_engine CG_ENGINE = {CG_WIDTH, take_round, factor_group, solve_group, NULL, NULL, NULL, .feed = feed_lane};

@@ -56,6 +56,7 @@ CG_FN double cg_max_across(cg_wide x)
 
 #include "shaders/water/engine.h"
 #include "shaders/water/round/split.h"
+#include "water/simulation/cpu/feed.h"
 #include "water/simulation/cpu/linear_steps.h"
 
 static void finish(cg_lane s)
@@ -80,4 +81,5 @@ __attribute__((flatten)) static void read_field(cg_lane s, cg_field field, const
 #undef READ
 }
 
-const cg_engine CG_ENGINE = {1, cg_round, factor_group, solve_group, read_field, cg_begin_split_trial, finish};
+const cg_engine CG_ENGINE = {1,      cg_round,         factor_group, solve_group, read_field, cg_begin_split_trial,
+                             finish, .feed = feed_lane};

@@ -26,6 +26,8 @@ static int count_lanes(cg_simulation *sim, size_t *ring_room_bytes)
     const cg_device *device = cg_gpu_device(sim->options.gpu);
     sim->shape = sim->job.is_batch ? cg_shape_for_batch(device, sim->network, &sim->job, sim->count, sim->options.shape)
                                    : CG_SHAPE_FOR_ONE;
+    if (sim->quality.is_on)
+        cg_quality_fit_shape(sim);
     if (cg_buffer_room_bytes(device) < *ring_room_bytes)
         *ring_room_bytes = cg_buffer_room_bytes(device);
     return sim->shape.groups * sim->shape.width;
@@ -38,7 +40,7 @@ static cg_status start(cg_simulation *sim, cg_error *err)
                                   sim->results, sim->task, err));
     CG_TRY(cg_gpu_lanes_start(&sim->gpu, sim->options.gpu, sim->network, &sim->job, sim->shape, sim->task, err));
     sim->gpu.kept_rows = sim->kept.device_rows;
-    return CG_OK;
+    return sim->quality.is_on ? cg_quality_start_on_gpu(sim, err) : CG_OK;
 }
 
 // The buffers go back to the device's pool, from which the next advance takes them again.
@@ -123,14 +125,33 @@ static cg_status read_progress(cg_simulation *sim, cg_gl *gl, int limit, cg_erro
     sim->finished = *next;
     for (int lane = 0; lane < lanes->lane_count; lane++)
         sim->finished = cg_earlier_scenario(sim->finished, lanes->progress->scenarios[lane]);
+    if (sim->quality.is_on)
+        CG_TRY(cg_quality_read_on_gpu(sim, gl, err));
+    sim->finished = cg_quality_stage_finished(&sim->quality, sim->finished);
     return CG_OK;
 }
 
 // The host copies new cells while the last dispatch runs, and finished rows while the next does.
+// Water quality takes its frames after as many rounds as there is room for, which may be none.
+static void dispatch(cg_simulation *sim, cg_gl *gl)
+{
+    int rounds = sim->kept.count > 0 ? rounds_of_step(sim) : rounds_now(sim);
+    if (sim->quality.is_on)
+        rounds = cg_quality_rounds_that_fit(&sim->quality);
+    sim->rounds = rounds > 0 ? rounds : 1;
+    sim->rounds_made += rounds;
+    if (sim->job.is_split && rounds > 0)
+        cg_spread_round(&sim->gpu, gl, NULL, sim->offered);
+    else
+        cg_gpu_lanes_dispatch(&sim->gpu, gl, rounds, sim->offered);
+    if (sim->quality.is_on)
+        cg_quality_dispatch(sim, gl);
+    cg_gl_flush(gl);
+}
+
 static cg_status take_turn(cg_gl *gl, void *context, cg_error *err)
 {
     cg_simulation *sim = context;
-    cg_gpu_lanes *lanes = &sim->gpu;
     const int limit = sim->uploaded, collected = sim->finished;
     CG_TRY(upload_offered(sim, gl, err));
     if (sim->rounds > 0)
@@ -143,26 +164,42 @@ static cg_status take_turn(cg_gl *gl, void *context, cg_error *err)
         move_rows(sim, gl, CG_BIND_RESULTS, collected, sim->finished);
     cg_gl_seal_requests(gl);
     sim->task->timing.download_us += cg_clock_us() - start_us;
-    if (sim->finished < sim->count) {
-        sim->rounds = sim->kept.count > 0 ? rounds_of_step(sim) : rounds_now(sim);
-        sim->rounds_made += sim->rounds;
-        if (sim->job.is_split)
-            cg_spread_round(lanes, gl, NULL, sim->offered);
-        else
-            cg_gpu_lanes_dispatch(lanes, gl, sim->rounds, sim->offered);
-        cg_gl_flush(gl);
-    } else if (sim->job.writes_kept) {
+    if (sim->finished < sim->count && !sim->quality.is_crowded)
+        dispatch(sim, gl);
+    else if (sim->job.writes_kept)
         sim->kept.most_rounds = sim->rounds_made;
-    }
     start_us = cg_clock_us();
     cg_gl_collect(gl);
     sim->task->timing.download_us += cg_clock_us() - start_us;
     return CG_OK;
 }
 
+static cg_status skip_finished(cg_gl *gl, void *context, cg_error *err)
+{
+    (void)err;
+    cg_simulation *sim = context;
+    int *next = &sim->gpu.progress->next_scenario;
+    *next = sim->uploaded = sim->finished;
+    cg_gl_upload(gl, sim->gpu.buffers[CG_BIND_PROGRESS], offsetof(cg_progress, next_scenario), next, sizeof *next);
+    return CG_OK;
+}
+
+// Takes up the unfinished scenarios again in fewer lanes, which have more room each for water quality.
+static cg_status thin_out(cg_simulation *sim, cg_error *err)
+{
+    cg_quality_stage_close(sim);
+    cg_gpu_lanes_free(&sim->gpu);
+    sim->shape = cg_halved_shape(sim->shape);
+    sim->rounds = 0;
+    cg_quality_fit_shape(sim);
+    CG_TRY(start(sim, err));
+    return cg_gpu_run(sim->options.gpu, skip_finished, sim, err);
+}
+
 static cg_status work(cg_simulation *sim, cg_error *err)
 {
-    return cg_gpu_run(sim->options.gpu, take_turn, sim, err);
+    CG_TRY(cg_gpu_run(sim->options.gpu, take_turn, sim, err));
+    return sim->quality.is_crowded ? thin_out(sim, err) : CG_OK;
 }
 
 static cg_status fetch_laws(cg_gl *gl, void *context, cg_error *err)

@@ -224,6 +224,8 @@ void cg_gpu_lanes_dispatch(cg_gpu_lanes *lanes, cg_gl *gl, int rounds, int limit
                 cg_gl_dispatch(gl, kernels[stage], shape.groups * width / widths[stage], 1);
         for (int step = 0; step < deriver_count; step++)
             cg_gl_dispatch(gl, derivers[step], shape.groups, 1);
+        if (lanes->after_round)
+            lanes->after_round(gl, lanes->after_round_context);
         if (round == 1 && rounds > 4)
             cg_gl_flush(gl); // the device starts while the rest is queued
     }

@@ -26,6 +26,8 @@ typedef struct cg_gpu_lanes {
     bool is_listed;             // the latest dispatch ran those alone
     const cg_buffer *kept_rows; // borrowed; NULL unless the job's scenarios are kept
     cg_buffer *layout, *buffers[CG_BINDINGS];
+    void (*after_round)(cg_gl *gl, void *context); // or NULL; it may bind from CG_BINDINGS on
+    void *after_round_context;
 } cg_gpu_lanes;
 
 // Takes the buffers and uploads the job, and the network if it is not resident. The network and the job are borrowed.
