@@ -50,15 +50,16 @@ def judge(network: cgd.Network, scenario: dict[str, object], path: Path) -> str:
     except cgd.InputError:
         return "refused"
     run = network.solve(scenario=scenario, duration=min(network.description["options"]["duration"], LONGEST_S))
-    if not run.converged or {"disconnected", "departure", "unstable"} & {warning["code"] for warning in run.warnings}:
-        return "apart"  # where EPANET has no answer to compare with
+    if not run.converged:
+        return "apart"
     heads = run.node["head"]
     theirs = epanet_values(path, list(heads.columns), list(heads.index))
     agrees = np.allclose(heads, theirs[:, 0], rtol=0, atol=HEAD_TOLERANCE)
     if "quality_type" in scenario:
         quality = run.node["quality"].to_numpy()
         agrees &= np.abs(quality - theirs[:, 1]).mean() <= QUALITY_SHARE * quality.mean() + 1e-6
-    return "agree" if agrees else "differ"
+    has_one_answer = not {"disconnected", "departure", "unstable"} & {warning["code"] for warning in run.warnings}
+    return "agree" if agrees else "differ" if has_one_answer else "apart"
 
 
 def check_in_epanet(client: cgd.Client, folder: Path, names: list[str], seeds: int) -> bool:

@@ -126,10 +126,10 @@ class Draws:
             for shape in shapes:
                 points = (np.array(shape) * [self.near(flow), self.near(head, 0.05)]).tolist()
                 yield "pump curve", {"curves": {"drawn": points}, "links": {name: {"curve": "drawn"}}}
-        for name, _ in self.one(self.links[self.links["setting"].notna() & (self.links["type"] != "pump")]):
+        for name, valve in self.one(self.links[self.links["setting"].notna() & (self.links["type"] != "pump")]):
             yield "valve", {"links": {name: {"setting_scale": self.near(), "diameter_scale": self.near()}}}
             yield "open valve", {"links": {name: {"status": "open", "minor_loss": self.near(3)}}}
-            setting = self.near(self.links.loc[name, "setting"])
+            setting = self.near(valve["setting"])
             yield "timed setting", {"links": {name: {"setting": setting, "hold": True, **self.period(60)}}}
 
     def of_controls(self) -> Drawn:
@@ -158,6 +158,7 @@ class Draws:
             yield "trace", {"quality_type": "trace", "trace_node": name}
             yield "initial_quality", {**chemical, "nodes": {name: {"initial_quality": self.near()}}}
             yield "source", {**chemical, "nodes": {name: {**source, "source_pattern": self.factors()}}}
+            yield "timed source", {**chemical, "nodes": {name: {**source, **self.period(self.step_s)}}}
         for name, _ in self.one(self.pipes):
             own = {"pipe_bulk_coefficient": -self.near(2), "pipe_wall_coefficient": -self.near(0.5)}
             yield "pipe reactions", {**chemical, "links": {name: own}}

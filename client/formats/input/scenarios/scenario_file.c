@@ -56,6 +56,7 @@ void cg_scenario_write(cg_writer *params, const cJSON *scenario)
 void cg_scenario_option_blame(cg_client *client)
 {
     const char *path = cg_option_text(&client->arguments, "scenario");
-    if (path && strcmp(client->err.field, "scenario") == 0)
+    const char *field = client->err.field;
+    if (path && (strcmp(field, "scenario") == 0 || strncmp(field, "scenario.", strlen("scenario.")) == 0))
         client->blamed_path = path;
 }

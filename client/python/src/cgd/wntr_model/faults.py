@@ -2,9 +2,10 @@
 
 Nodes: a leak from a tank; under pressure-driven demand, a junction's own exponent; two sources at one node.
 
-Controls and rules: an action on a node other than a leak at a time, on a pipe with a check valve, or on anything but a link's status, setting or
-speed; a relative or function condition, or one on a value such as velocity that EPANET's rules cannot test; a time that
-repeats, or a time of day that does not; an AND inside an OR; a `Control` that needs a `Rule`.
+Controls and rules: an action on a node other than a leak at a time, on a pipe with a check valve, or on anything but a
+link's status, setting or speed; a relative or function condition, or one on a value such as velocity that EPANET's
+rules cannot test; a time that repeats, or a time of day that does not; an AND inside an OR; a `Control` that needs a
+`Rule`.
 
 Patterns and curves: interpolation; a pattern with a time step of its own; a pattern that does not wrap and ends before
 the run; a curve with two different uses.
