@@ -18,7 +18,7 @@ static inline void set_filled(cg_block_state *at, int slot, bool is_filled)
 #define REAL(x) ((double)(x))
 #define WHOLE(x) ((int)(x))
 #define EVENTS cg_block_state *restrict
-#define EACH_LANE _Pragma("omp simd simdlen(32)") for (size_t lane = 0; lane < CG_BLOCK_EVENTS; lane++)
+#define CG_EACH_EVENT() _Pragma("omp simd simdlen(32)") for (size_t lane = 0; lane < CG_BLOCK_EVENTS; lane++)
 #define NEW_LANES(name) double name[CG_BLOCK_EVENTS]
 #define LANES(name) const double name[restrict CG_BLOCK_EVENTS]
 #define MINE(name) name[lane]

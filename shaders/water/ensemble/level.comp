@@ -37,13 +37,13 @@ shared int busy_count, busy[CG_ENSEMBLE_GROUP_SIZE];
 #define REAL(x) double(x)
 #define WHOLE(x) int(x)
 #define EVENTS int
-#define EACH_LANE for (int own = 0; own < OWN_LANES; own++)
+#define CG_EACH_EVENT() for (int own = 0; own < OWN_LANES; own++)
 #define NEW_LANES(name) double name[OWN_LANES]
 #define LANES(name) double name[OWN_LANES]
 #define MINE(name) name[own]
 #define HAS_LANE(lane) (((lane) & (CG_ENSEMBLE_TEAM_SIZE - 1)) == FIRST_LANE)
 #define FROM_LANE(name, lane) from_lane(name, (lane) / CG_ENSEMBLE_TEAM_SIZE)
-#define TO_LANE(name, lane, value) EACH_LANE name[own] = (lane) == LANE ? value : name[own]
+#define TO_LANE(name, lane, value) CG_EACH_EVENT() name[own] = (lane) == LANE ? value : name[own]
 #define OPERATION(index) operations[index]
 #define TERM_SLOT(term) term_slots[term]
 #define WEIGHT(term) weights[term]
@@ -66,7 +66,7 @@ shared int busy_count, busy[CG_ENSEMBLE_GROUP_SIZE];
 double from_lane(LANES(values), int wanted)
 {
     double value = 0;
-    EACH_LANE value = own == wanted ? values[own] : value;
+    CG_EACH_EVENT() value = own == wanted ? values[own] : value;
     return value;
 }
 

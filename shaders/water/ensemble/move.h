@@ -1,5 +1,5 @@
-// One operation of an ensemble's plan, for one block of events. Compiled as C, where EACH_LANE covers the block, and as
-// GLSL, where it covers an invocation's few lanes. `at` stands for the block.
+// One operation of an ensemble's plan, for one block of events. Compiled as C, where CG_EACH_EVENT covers the block,
+// and as GLSL, where it covers an invocation's few lanes. `at` stands for the block.
 //
 // Most of a network is clean in most events, so a slot that is zero in all lanes is marked as empty, and an operation
 // whose slots are all empty costs no arithmetic.
@@ -72,14 +72,14 @@ CG_FN void cg_detect(EVENTS at, int node, cg_quality_step step, LANES(quality))
 {
     double threshold = WATCH.threshold, hazard = WATCH.hazard;
     if (step.is_read != 0) {
-        EACH_LANE
+        CG_EACH_EVENT ()
             KEEP_FIRST(node, MINE(quality) > threshold, step.reading);
     }
     double demand_cfs = FLOW(step.first_flow + node).demand_cfs;
     if (demand_cfs <= 0)
         return;
     int quanta = cg_quanta_since(WATCH, step, step.start_s, demand_cfs), row = WATCH.node_count + step.reading;
-    EACH_LANE
+    CG_EACH_EVENT ()
         ADD_TO_COUNT(row, -WHOLE(MINE(quality) > hazard) & quanta);
     if (step.end_s <= WATCH.window_start_s)
         return;
@@ -87,7 +87,7 @@ CG_FN void cg_detect(EVENTS at, int node, cg_quality_step step, LANES(quality))
     int if_clean = WHOLE(low > 0 || high < 0);
     quanta = cg_quanta_since(WATCH, step, WATCH.window_start_s, demand_cfs);
     row = WATCH.first_outside + step.reading;
-    EACH_LANE
+    CG_EACH_EVENT ()
         ADD_TO_COUNT(row, (WHOLE(MINE(quality) < low) + WHOLE(MINE(quality) > high) - if_clean) * quanta);
 }
 
@@ -99,7 +99,7 @@ CG_FN void cg_keep_extreme(EVENTS at, int index, int row, double sign)
     bool has_seen_clean = false;
     NEW_LANES(best);
     NEW_LANES(node);
-    EACH_LANE {
+    CG_EACH_EVENT () {
         MINE(best) = RESULT(row);
         MINE(node) = RESULT(row + 1) == 0 ? 0 : -1;
     }
@@ -110,7 +110,7 @@ CG_FN void cg_keep_extreme(EVENTS at, int index, int row, double sign)
         if (!is_filled && has_seen_clean)
             continue;
         has_seen_clean = has_seen_clean || !is_filled;
-        EACH_LANE {
+        CG_EACH_EVENT () {
             double quality = QUALITY_OR_ZERO(slot);
             bool is_beyond = MINE(node) == 0 || sign * quality > sign * MINE(best);
             MINE(best) = is_beyond ? quality : MINE(best);
@@ -118,7 +118,7 @@ CG_FN void cg_keep_extreme(EVENTS at, int index, int row, double sign)
         }
     }
     cg_quality_step step = STEP(operation.when / CG_ROLE_COUNT);
-    EACH_LANE {
+    CG_EACH_EVENT () {
         if (MINE(node) > 0) {
             RESULT(row) = MINE(best);
             RESULT(row + 1) = MINE(node);
@@ -137,13 +137,13 @@ CG_FN void cg_operation_run(EVENTS at, int index)
         return;
     }
     NEW_LANES(quality);
-    EACH_LANE
+    CG_EACH_EVENT ()
         MINE(quality) = role == CG_ROLE_ONE ? 1 : 0;
     for (int term = operation.first_term; term < end; term++) {
         int slot = TERM_SLOT(term);
         double weight = WEIGHT(term);
         if (IS_FILLED(slot)) {
-            EACH_LANE
+            CG_EACH_EVENT ()
                 MINE(quality) += weight * QUALITY(slot);
         }
     }
@@ -161,10 +161,10 @@ CG_FN void cg_operation_run(EVENTS at, int index)
             cg_detect(at, operation.node, step, quality);
     }
     if (role == CG_ROLE_PICK) {
-        EACH_LANE
+        CG_EACH_EVENT ()
             RESULT(operation.slot) = MINE(quality);
     } else if (operation.slot >= 0) {
-        EACH_LANE
+        CG_EACH_EVENT ()
             QUALITY(operation.slot) = MINE(quality);
     }
 }

@@ -1,4 +1,5 @@
-// What a consumer draws in the part of a step that lies after some time, in the whole quanta that volumes are summed in.
+// What a consumer draws in the part of a step that lies after some time, in the whole quanta that volumes are summed
+// in.
 CG_FN int cg_quanta_since(cg_ensemble_watch watching, cg_quality_step step, int time_s, double demand_cfs)
 {
     int length_s = step.end_s - (time_s > step.start_s ? time_s : step.start_s);
