@@ -73,6 +73,15 @@ def test_the_summary_follows_from_the_qualities_at_each_step(town, tmp_path):
         assert row[list(expected)].to_dict() == pytest.approx(expected, rel=1e-4)  # EPANET's rounded litre
 
 
+def test_the_summary_is_that_of_a_batch_that_shares_nothing(town):
+    criteria = {"window": 10000, "low": 0.2, "high": 2, "sensors": ["U26", "U24"], "threshold": 1.5, "hazard": 1.1}
+    shared, apart = (
+        make_network(town).batch(EVENTS, shared_hydraulics=shares, report={"quality": criteria}).summary
+        for shares in (True, False)
+    )
+    pd.testing.assert_frame_equal(shared.drop(columns="quirks"), apart.drop(columns="quirks"), rtol=1e-6)
+
+
 def test_an_event_does_not_depend_on_its_neighbours_or_on_being_in_a_table(town):
     network, rng = make_network(town), np.random.default_rng(1)
     table = pd.DataFrame({"node": rng.choice(["U7", "U13", "Tower"], 70), "source_strength": rng.uniform(1, 99, 70)})
