@@ -77,7 +77,7 @@ static void write_table(cg_writer *writer, const char *key, const cg_map *map, c
 static void write_message(cg_writer *writer, const cg_map *map)
 {
     static const char *const shown[] = {"backend", "device", "units", "timing",  "iterations", "failing",
-                                        "missing", "rank",   "curve", "unit_of", NULL};
+                                        "missing", "rank",   "curve", "unit_of", "search", NULL};
     cg_write_object(writer, NULL);
     cg_map_write_heading(writer, map);
     cg_map_copy_result(writer, map, shown);

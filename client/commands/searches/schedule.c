@@ -3,6 +3,8 @@
 #include "client/commands/searches/limits.h"
 #include "client/commands/studies/study.h"
 
+#include <string.h>
+
 static cg_status add_tariff(void *context, cg_client *client, cJSON **scenario)
 {
     static const cg_wanted_column columns[] = {
@@ -48,10 +50,12 @@ static cg_status run(cg_client *client)
                               .network = &network,
                               .edit_scenario = add_tariff,
                               .write_params = write_params,
-                              .file_param = "limits tariff",
+                              .file_param = "limits",
                               .is_search = true,
                               .subject = CG_SUBJECT_schedule};
     const cg_status status = cg_study_submit(client, &job);
+    if (status == CG_ERR_INPUT && strstr(client->err.field, "tariff") && cg_option_given(&client->arguments, "tariff"))
+        client->blamed_path = cg_option_text(&client->arguments, "tariff");
     cg_known_network_release(&network);
     return status;
 }

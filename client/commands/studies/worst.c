@@ -85,6 +85,8 @@ void cg_study_print_worst(const cg_study_table *table)
         for (size_t i = 0; i <= count; i++) {
             if (i > 0)
                 format_cell(&table->columns[c], rows[i - 1], cells[i]);
+            if (strlen(cells[i]) == CELL_BYTES - 1)
+                memset(cells[i] + CELL_BYTES - 4, '.', 3);
             width = (int)strlen(cells[i]) > width ? (int)strlen(cells[i]) : width;
         }
         for (size_t i = 0; i <= count; i++) {

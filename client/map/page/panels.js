@@ -14,7 +14,8 @@ function showHeading(report) {
   if (report.scenario) showBadge('scenario', `Scenario: ${report.scenario}`, false);
   document.title = [report.title, report.source, report.scenario].filter(Boolean).join(': ');
   const isSolved = report.status === 'solved';
-  if (report.status) showBadge('verdict', isSolved ? 'Solved' : 'NOT CONVERGED', !isSolved);
+  if (report.search?.feasible === false) showBadge('verdict', 'NOT FEASIBLE', true);
+  else if (report.status) showBadge('verdict', isSolved ? 'Solved' : 'NOT CONVERGED', !isSolved);
   byId('network-title').textContent = (report.network.title ?? []).join('\n');
   byId('facts').append(...report.facts.flatMap(fact => definition(fact.label ?? '', fact.text ?? '')));
 }

@@ -89,7 +89,7 @@ static void write_fires(const cg_design *found, cg_writer *writer, cg_study_repo
     cg_study_say(report, "Hydrants", "%d at %s, of which %d fail with no works and %d with these", found->fire_count,
                  cg_clock_time(found->fire_time_s).text, found->fires_failing_before, found->fires_failing);
     if (found->fires_out_of_reach > 0)
-        cg_study_say(report, "", "%d fail even with every pipe at its widest, and are left as they come out",
+        cg_study_say(report, "", "out of reach even with every pipe at its widest: %d",
                      found->fires_out_of_reach);
 }
 

@@ -123,7 +123,7 @@ void cg_anneal_walk(const cg_design_problem *problem, cg_chain *chain, int sweep
     memcpy(chain->tried.ranks, chain->now.ranks, (size_t)problem->pipe_count);
     for (int r = 0; r < problem->row_count; r++)
         chain->rows[r].slack = chain->now.slacks[r];
-    const float growth = (float)1.1, fading = (float)0.97;
+    const float growth = 1.1F, fading = 0.97F; // so that a limit which binds is broken about a quarter of the time
     for (int i = 0; i < sweeps; i++)
         sweep(&w, growth, fading);
     if (must_keep_limits)

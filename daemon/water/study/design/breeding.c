@@ -46,7 +46,7 @@ void cg_breed_design(cg_breeder *breeder, const cg_elite *elite, cg_random *rand
     const cg_rank *second = cg_elite_choose(elite, random, (draws + 1) / 2);
     const cg_link *centre = &model->links[problem->options->pipes[cg_random_below(random, problem->pipe_count)]];
     const bool is_shaken = first == second || cg_random_chance(random, 0.3);
-    const double share = is_shaken ? 0.15 : 0.6;
+    const double share = is_shaken ? 0.15 : 0.6; // of the network, at most
     mark_district(breeder, centre->from, 2 + (int)(share * model->node_count * cg_random_fraction(random)));
     const int shift = cg_random_chance(random, 0.5) ? 2 : -2;
     for (int k = 0; k < problem->pipe_count; k++) {

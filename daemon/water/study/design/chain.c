@@ -3,6 +3,7 @@
 #include <string.h>
 
 enum { MOST_EFFECTS = 256 };
+static const float least_share = 0.03F;
 
 static int effect_room(const cg_design_problem *problem)
 {
@@ -37,7 +38,7 @@ cg_status cg_chain_init(const cg_design_problem *problem, int move_room, cg_chai
     return CG_OK;
 }
 
-static void add_move(const cg_design_problem *problem, cg_chain *chain, int pipe, int to, int *seen, float share)
+static void add_move(const cg_design_problem *problem, cg_chain *chain, int pipe, int to, int *seen)
 {
     const int from = chain->now.ranks[pipe];
     const int slot = ++*seen <= chain->move_room ? chain->move_count++ : cg_random_below(&chain->random, *seen);
@@ -46,7 +47,7 @@ static void add_move(const cg_design_problem *problem, cg_chain *chain, int pipe
     cg_move *move = &chain->moves[slot];
     const double cost = cg_choice_of(problem, pipe, to)->cost - cg_choice_of(problem, pipe, from)->cost;
     *move = (cg_move){
-        pipe, (cg_rank)from, (cg_rank)to, .cost = (float)cost, .least_share = share, .effects = move->effects};
+        pipe, (cg_rank)from, (cg_rank)to, .cost = (float)cost, .least_share = least_share, .effects = move->effects};
 }
 
 // Junction a is safe while its neighbour b is, if b has less head and needs as much.
@@ -90,11 +91,11 @@ static void find_shadows(const cg_design_problem *problem, cg_chain *chain)
 }
 
 // Mostly a size up and a size down. Leaving a pipe alone, or out, costs much less than any size, so a move to or from
-// that may pass over some.
+// that may pass over some. So may any move down, if there is no time to take the sizes one by one.
 void cg_chain_list_moves(const cg_design_problem *problem, cg_chain *chain)
 {
     const double leap = 0.1, leap_at_free = 0.5;
-    const float share = (float)0.03;
+    const bool hurries = chain->is_descending && chain->lifetime < 2 * problem->options->size_count && 2 * chain->age < chain->lifetime;
     cg_random *random = &chain->random;
     int seen = chain->move_count = 0;
     for (int k = 0; k < problem->pipe_count; k++) {
@@ -103,12 +104,13 @@ void cg_chain_list_moves(const cg_design_problem *problem, cg_chain *chain)
         if (rank > 0) {
             const bool drops_out = has_free && cg_random_chance(random, leap_at_free);
             const int steps = rank > 1 && cg_random_chance(random, leap) ? 2 : 1;
-            add_move(problem, chain, k, drops_out ? 0 : rank - steps, &seen, share);
+            const int stride = hurries ? 1 + cg_random_below(random, (rank + 1) / 2) : steps;
+            add_move(problem, chain, k, drops_out ? 0 : rank - stride, &seen);
         }
         if (above > 0) {
             const bool comes_in = has_free && rank == 0 && cg_random_chance(random, leap_at_free);
             const int steps = above > 1 && cg_random_chance(random, leap) ? 2 : 1;
-            add_move(problem, chain, k, rank + (comes_in ? 1 + cg_random_below(random, above) : steps), &seen, share);
+            add_move(problem, chain, k, rank + (comes_in ? 1 + cg_random_below(random, above) : steps), &seen);
         }
     }
     find_shadows(problem, chain);
@@ -137,8 +139,7 @@ void cg_move_make_room(const cg_chain *chain, cg_move *move)
         move->least_share *= 1.5F;
         move->effect_count = 0;
         for (int i = 0; i < count; i++)
-            if (fabsf(move->effects[i].change) >
-                move->least_share * (fabsf(chain->now.slacks[move->effects[i].row]) + 0.05F))
-                move->effects[move->effect_count++] = move->effects[i];
+            if (cg_effect_matters(chain, move, move->effects[i]))
+move->effects[move->effect_count++] = move->effects[i];
     }
 }

@@ -32,7 +32,7 @@ typedef struct cg_chain {
     cg_random random;
     cg_solved_design now, tried; // the engine solves `tried`, and the moves around `now`
     cg_rank *best;               // [pipe_count] of this life, among those that keep the limits
-    double best_value;           // its cost less the worth of its resilience; infinite if there is none
+    double best_value;           // its cost; infinite if there is none
 
     int move_count, move_room, effect_room;
     cg_move *moves;
@@ -42,10 +42,11 @@ typedef struct cg_chain {
 
     cg_row_state *rows; // [row_count] as the effects predict them
     double move_cost;   // that of a usual move, by which temperatures are measured
-    double predicted;   // the energy of `tried`
+    double predicted;   // the energy of `tried`, and an error that is allowed for each change
     int reach;          // how many pipes may change before the engine checks
 
     int age, lifetime; // in rounds
+    bool is_descending; // this life began with the widest design
     double first_heat, heat;
     double resilience_worth; // the cost that a unit of resilience makes up for
 } cg_chain;
@@ -61,13 +62,19 @@ int cg_move_edits(const cg_design_problem *problem, const cg_move *move, cg_edit
 
 void cg_move_make_room(const cg_chain *chain, cg_move *move); // drops its least effects
 
+static inline bool cg_effect_matters(const cg_chain *chain, const cg_move *move, cg_effect effect)
+{
+    const float least_slack = 0.05F;
+    return fabsf(effect.change) > move->least_share * (fabsf(chain->now.slacks[effect.row]) + least_slack);
+}
+
 // Notes that with this move, a row's slack is `slack`.
 static inline void cg_move_note(const cg_chain *chain, cg_move *move, int row, float slack)
 {
-    const float before = chain->now.slacks[row], change = slack - before;
-    if (fabsf(change) <= move->least_share * (fabsf(before) + 0.05F))
+    const cg_effect effect = {row, slack - chain->now.slacks[row]};
+    if (!cg_effect_matters(chain, move, effect))
         return;
-    move->effects[move->effect_count++] = (cg_effect){row, change};
+    move->effects[move->effect_count++] = effect;
     if (move->effect_count == chain->effect_room)
         cg_move_make_room(chain, move);
 }

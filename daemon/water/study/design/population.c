@@ -2,14 +2,22 @@
 
 #include "water/study/design/anneal.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 
 enum { MOST_MOVES = 8192, WAIVING_ROUND = 40 };
+enum { WALKS = 4, SWEEPS = 20 }; // in a round, and in a walk
 static const size_t most_chain_bytes = (size_t)256 << 20;
 static const double front_from = 0.5, waiving_by = 0.25; // shares of the budget
+
+// How a life goes. A heat is a temperature as a share of what a usual move costs.
+typedef struct life {
+    double least_heat, most_heat; // at its start
+    int rounds;
+} life;
+
+static const life fresh_life = {0.3, 1, 30}, bred_life = {0.05, 0.5, 12}, life_on_front = {0.02, 0.2, 6};
+static const double last_heat = 0.01;
 
 static void copy_design(const cg_population *p, cg_rank *to, const cg_rank *from)
 {
@@ -134,40 +142,39 @@ static void begin_on_front(cg_population *p, cg_chain *chain)
     const double slope = high > low ? (high->cost - low->cost) / (high->resilience - low->resilience) : low->cost + 1;
     copy_design(p, chain->tried.ranks, designs[at].ranks);
     chain->resilience_worth = slope * cg_random_between(&chain->random, 0.3, 3);
-    chain->first_heat = cg_random_between(&chain->random, 0.02, 0.2);
-    chain->lifetime = 6;
 }
 
+// As the budget is spent, fewer lives start afresh, and the others have better parents.
 static void begin_life(cg_population *p, cg_chain *chain)
 {
     const cg_design_problem *problem = &p->problem;
     cg_random *random = &chain->random;
     const double spent = cg_search_spent(problem->search) / (problem->options->wants_front ? front_from : 1);
-    if (chain->best_value < INFINITY && chain->resilience_worth == 0) {
+    if (chain->best_value < INFINITY && chain->resilience_worth == 0)
         cg_elite_offer(&p->elite, chain->best, chain->best_value);
-    }
-    chain->best_value = INFINITY;
-    chain->age = 0;
-    chain->reach = problem->pipe_count;
+    const life *kind = &bred_life;
     if (p->front.count > 0) {
+        kind = &life_on_front;
         begin_on_front(p, chain);
     } else if (p->elite.count == 0 || cg_random_chance(random, 0.2 * (1 - 2 * spent))) {
+        kind = &fresh_life;
         copy_design(p, chain->tried.ranks, problem->options->keeps_existing ? problem->existing : problem->widest);
         memset(chain->rows, 0, (size_t)problem->row_count * sizeof *chain->rows);
-        chain->first_heat = cg_random_between(random, 0.3, 1);
-        chain->lifetime =
-            (int)30 + (problem->options->keeps_existing ? 0 : problem->options->size_count);
     } else {
         cg_breed_design(&p->breeder, &p->elite, random, 1 + (int)(4 * spent), chain->tried.ranks);
-        chain->first_heat = cg_random_between(random, 0.05, 0.5);
-        chain->lifetime = (int)12;
     }
+    chain->tried.cost = cg_design_cost(problem, chain->tried.ranks);
+    chain->best_value = INFINITY;
+    chain->reach = problem->pipe_count;
+    chain->age = 0;
+    chain->is_descending = kind == &fresh_life && !problem->options->keeps_existing;
+    chain->lifetime = kind->rounds + (chain->is_descending ? problem->options->size_count : 0);
+    chain->first_heat = cg_random_between(random, kind->least_heat, kind->most_heat);
 }
 
 // A life is cut short to end with the budget.
 static void set_heat(const cg_population *p, cg_chain *chain)
 {
-    const double last_heat = 0.01;
     const double rounds_left = (1 - cg_search_spent(p->problem.search)) / (1.2 * p->round_share + 1e-12);
     if (chain->lifetime > chain->age + rounds_left)
         chain->lifetime = chain->age + (int)fmax(rounds_left, 1);
@@ -190,7 +197,7 @@ static void walk(void *context, int i)
     else
         cg_anneal_judge(&p->problem, chain);
     const bool is_late = 4 * (chain->age + 1) > 3 * chain->lifetime;
-    cg_anneal_walk(&p->problem, chain, (int)20, is_late && p->walk >= 1);
+    cg_anneal_walk(&p->problem, chain, SWEEPS, is_late && p->walk > 0);
 }
 
 // The last check of a round is also the first of a new life.
@@ -203,7 +210,6 @@ static cg_status end_round(cg_population *p, bool *is_whole, cg_error *err)
         if (++chain->age < chain->lifetime)
             continue;
         begin_life(p, chain);
-        chain->tried.cost = cg_design_cost(&p->problem, chain->tried.ranks);
         const cg_chain born = *chain;
         *chain = p->chains[newborn_count];
         p->chains[newborn_count++] = born;
@@ -218,7 +224,6 @@ static cg_status run_round(cg_population *p, bool *is_whole, cg_error *err)
 {
     cg_search *search = p->problem.search;
     cg_pool *pool = p->problem.options->request.pool;
-    const int walks = (int)4;
     for (int i = 0; i < p->chain_count; i++)
         set_heat(p, &p->chains[i]);
     cg_pool_run(pool, p->chain_count, list_moves, p);
@@ -226,7 +231,7 @@ static cg_status run_round(cg_population *p, bool *is_whole, cg_error *err)
     for (int i = 0; i < p->chain_count && p->problem.fire_count > 0 && cg_search_goes_on(search); i++)
         CG_TRY(cg_fires_try_moves(&p->fires, &p->chains[i], err));
     *is_whole = cg_search_goes_on(search);
-    for (p->walk = 0; p->walk < walks && *is_whole; p->walk++) {
+    for (p->walk = 0; p->walk < WALKS && *is_whole; p->walk++) {
         cg_pool_run(pool, p->chain_count, walk, p);
         CG_TRY(try_designs(p, p->chain_count, false, is_whole, err));
     }

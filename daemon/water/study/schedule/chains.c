@@ -1,7 +1,5 @@
 #include "water/study/schedule/chains.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct cg_schedule_chain {
@@ -13,6 +11,9 @@ typedef struct cg_schedule_chain {
     double weight; // of the shortfall, as a multiple of the usual cost
 } chain;
 
+// A heat is a temperature as a share of the usual cost.
+static const double fresh_heat = 0.01, least_bred_heat = 0.001, last_heat = 0.0002;
+static const double usual_lifetime = 60; // for three pumps
 static const cg_score unscored = {0, INFINITY};
 static const size_t most_generation_bytes = (size_t)128 << 20;
 
@@ -60,27 +61,32 @@ static cg_status allocate(cg_schedule_chains *all, cg_error *err)
     return cg_generation_init(&all->generation, all->count * all->brood, err);
 }
 
+// Any timetable that keeps the limits comes before all that do not.
+static double standing(const cg_schedule_chains *all, cg_score score)
+{
+    return score.shortfall > 0 ? score.value + 10 * all->usual_cost * (1 + score.shortfall) : score.value;
+}
+
+// As the budget is spent, fewer lives start afresh, and the others have better parents.
 static void begin_life(cg_schedule_chains *all, chain *c)
 {
     const cg_timetable_rules *rules = all->generation.rules;
-    const double spent = cg_search_spent(all->generation.search), nearly_feasible = 10;
+    const double spent = cg_search_spent(all->generation.search);
     if (c->lifetime > 0)
-        cg_elite_offer(&all->elite, c->best,
-                       c->best_score.value + (c->best_score.shortfall > 0) * all->usual_cost * nearly_feasible *
-                                                 (1 + c->best_score.shortfall));
+        cg_elite_offer(&all->elite, c->best, standing(all, c->best_score));
     if (all->elite.count == 0 || cg_random_chance(&c->random, 0.4 * (1 - 1.5 * spent))) {
         const int place = (int)(c - all->chains);
         if (c->lifetime == 0 && place % 4 == 0)
             memcpy(c->now, all->own, rules->length);
         else
             cg_timetable_draw(rules, &c->random, c->now);
-        c->first_heat = 0.01;
+        c->first_heat = fresh_heat;
     } else {
         memcpy(c->now, cg_elite_choose(&all->elite, &c->random, 1 + (int)(4 * spent)), rules->length);
         cg_timetable_cross(rules, &c->random, cg_elite_choose(&all->elite, &c->random, 1), c->now);
-        c->first_heat = cg_random_between(&c->random, 0.001, 0.01);
+        c->first_heat = cg_random_between(&c->random, least_bred_heat, fresh_heat);
     }
-    c->lifetime = (int)(60 * fmax(sqrt(rules->options->pump_count / 3.0), 1) *
+    c->lifetime = (int)(usual_lifetime * fmax(sqrt(rules->options->pump_count / 3.0), 1) *
                         cg_random_between(&c->random, 0.7, 1.4));
     c->age = 0;
     c->weight = 2;
@@ -95,9 +101,9 @@ static void propose(void *context, int index)
     if (c->lifetime > c->age + all->generations_left)
         c->lifetime = c->age + (int)fmax(all->generations_left, 1);
     const double progress = (double)c->age / c->lifetime;
-    const int reach = 1 + (int)(rules->slot_count * fmin(86400.0 / rules->options->request.duration_s, 1) *
-                                0.15 * pow(0.2, progress));
-    c->heat = c->first_heat * pow(0.0002 / c->first_heat, progress);
+    const double slots_in_day = fmin(rules->slot_count, 86400.0 / rules->options->step_s);
+    const int reach = 1 + (int)(0.15 * slots_in_day * pow(0.2, progress)); // from hours down to minutes
+    c->heat = c->first_heat * pow(last_heat / c->first_heat, progress);
     for (int row = index * all->brood; row < (index + 1) * all->brood; row++) {
         cg_gear *timetable = memcpy(row_of(all, row), c->now, rules->length);
         const int most_tries = c->age == 0 && row == index * all->brood ? 0 : 4;
