@@ -1,4 +1,5 @@
 // The arrays that a batch's fields go to: those of `out`, and the outlets through which a GPU fills them.
+#include "methods/batch/column_meanings.h"
 #include "methods/batch/result_columns.h"
 
 #include <string.h>
@@ -80,13 +81,12 @@ cg_status cg_result_columns_direct(cg_result_columns *result, cg_call *call, boo
 {
     options->outlets = result->outlets;
     for (cg_batch_column *c = result->columns; c < result->columns + result->column_count; c++) {
-        c->has_outlet = has_outlets && cg_batch_column_is_field(c) && c->dtype != CG_U8;
-        if (c->has_outlet)
-            result->outlets[options->outlet_count++] =
-                (cg_outlet){{c->data, c->out.device, c->out.array.offset_bytes, c->dtype == CG_F32},
-                            result->request->first_pick[c->source],
-                            (int)c->shape.size[2]};
-        else if (c->out.device && !(c->data = cg_call_alloc(call, (size_t)result->count, c->row_bytes, err)))
+        c->has_outlet = has_outlets && (cg_batch_column_is_field(c) || c->meaning == DERIVATIVE) && c->dtype != CG_U8;
+        if (c->has_outlet) {
+            cg_outlet *outlet = &result->outlets[options->outlet_count++];
+            *outlet = cg_batch_column_source(result->request, c);
+            outlet->place = (cg_array_place){c->data, c->out.device, c->out.array.offset_bytes, c->dtype == CG_F32};
+        } else if (c->out.device && !(c->data = cg_call_alloc(call, (size_t)result->count, c->row_bytes, err)))
             return err->status;
     }
     return CG_OK;

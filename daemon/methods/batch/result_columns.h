@@ -28,7 +28,7 @@ typedef struct cg_result_columns {
     cg_writer *writer;            // NULL unless it is open
     int first, count;             // of the scenarios that it is open for
     bool names_elements, has_out;
-    cg_outlet outlets[CG_FIELD_COUNT];
+    cg_outlet outlets[CG_FIELD_COUNT + CG_VARIABLE_COUNT];
 } cg_result_columns;
 
 void cg_result_columns_init(cg_result_columns *result, const cg_batch_request *request);
@@ -54,6 +54,9 @@ cg_status cg_result_columns_open(cg_result_columns *result, cg_writer *writer, i
 void cg_result_columns_fill(cg_result_columns *result,
                             const cg_batch_rows *rows); // which lie within those it is open for
 void cg_result_columns_close(cg_result_columns *result);
+
+// Where a column of a field or of a derivative lies among a scenario's values; without its place.
+cg_outlet cg_batch_column_source(const cg_batch_request *request, const cg_batch_column *column);
 
 // Those of the rows that lie in [first, end).
 cg_batch_rows cg_result_columns_part(const cg_result_columns *result, const cg_batch_rows *rows, int first, int end);

@@ -36,27 +36,29 @@ static void fill_summary(const cg_batch_column *column, size_t at, const cg_batc
     }
 }
 
+cg_outlet cg_batch_column_source(const cg_batch_request *request, const cg_batch_column *column)
+{
+    const cg_batch_options *options = &request->options;
+    const int width = (int)column->shape.size[column->shape.rank - 1];
+    if (column->meaning != DERIVATIVE)
+        return (cg_outlet){
+            .first_value = request->first_pick[column->source], width, options->time_count, options->pick_count};
+    const int picked = options->time_count * options->pick_count;
+    return (cg_outlet){.first_value = picked + (int)column->source,
+                       width,
+                       options->derivatives.is_jacobian ? picked : 1,
+                       cg_variable_at(request->model, options->derivatives.variables, CG_VARIABLE_COUNT)};
+}
+
 static void fill_field(const cg_batch_request *request, const cg_batch_column *column, size_t at,
                        const cg_batch_rows *rows)
 {
-    const size_t time_count = column->shape.size[1], width = column->shape.size[2];
-    const double *values = rows->values + request->first_pick[column->source];
-    for (size_t row = 0; row < (size_t)rows->count; row++)
-        for (size_t time = 0; time < time_count; time++)
-            store(column, ((at + row) * time_count + time) * width,
-                  values + row * rows->stride + time * (size_t)request->options.pick_count, width);
-}
-
-static void fill_derivative(const cg_batch_request *request, const cg_batch_column *column, size_t at,
-                            const cg_batch_rows *rows)
-{
-    const cg_batch_options *options = &request->options;
-    const size_t width = column->shape.size[column->shape.rank - 1], vectors = cg_shape_count(column->shape) / width;
-    const size_t length = (size_t)cg_variable_at(request->model, options->derivatives.variables, CG_VARIABLE_COUNT);
-    const double *values = rows->values + (size_t)options->time_count * (size_t)options->pick_count + column->source;
-    for (size_t row = 0; row < (size_t)rows->count; row++)
-        for (size_t v = 0; v < vectors; v++)
-            store(column, ((at + row) * vectors + v) * width, values + row * rows->stride + v * length, width);
+    const cg_outlet source = cg_batch_column_source(request, column);
+    const size_t row_count = (size_t)source.row_count, width = (size_t)source.width;
+    for (size_t scenario = 0; scenario < (size_t)rows->count; scenario++)
+        for (size_t row = 0; row < row_count; row++)
+            store(column, ((at + scenario) * row_count + row) * width,
+                  rows->values + scenario * rows->stride + source.first_value + row * (size_t)source.row_stride, width);
 }
 
 static void fill_columns(const cg_result_columns *result, const cg_batch_rows *rows)
@@ -68,7 +70,7 @@ static void fill_columns(const cg_result_columns *result, const cg_batch_rows *r
         if (column->meaning <= REAL)
             fill_summary(column, at, rows);
         else if (column->meaning == DERIVATIVE)
-            fill_derivative(result->request, column, at, rows);
+            fill_field(result->request, column, at, rows);
         else if (column->meaning == END_STATE)
             memcpy(column->data + at * column->row_bytes, rows->end_states, (size_t)rows->count * column->row_bytes);
         else

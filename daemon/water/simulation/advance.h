@@ -14,10 +14,11 @@ typedef struct cg_pick {
     double scale;
 } cg_pick;
 
-// An array of [scenario, time, width] for the picks from `first_pick` on, which a GPU fills by itself.
+// An array of [scenario, row, width], which a GPU fills by itself. Its rows are those of picks or of derivatives: they
+// begin at `first_value` among a scenario's values (cg_batch_rows), and lie `row_stride` apart.
 typedef struct cg_outlet {
     cg_array_place place;
-    int first_pick, width;
+    int first_value, width, row_count, row_stride;
 } cg_outlet;
 
 // The misfit is the sum of weight * (computed - value)^2, in internal units.

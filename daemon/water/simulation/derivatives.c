@@ -70,7 +70,7 @@ static int add_section(cg_workload *job, bool is_wanted, int count)
     return is_wanted ? at : CG_NONE;
 }
 
-// Enough for most runs: the instants of the clock, and a few a day for each control, rule and tank.
+// The instants of the clock, and one or two a day for each control, rule and tank. A few too few cost little.
 static int count_frames(const cg_net *net, const cg_batch_options *batch, const cg_workload *job)
 {
     if (job->duration_s == 0 || job->wants_jacobian)
@@ -80,7 +80,7 @@ static int count_frames(const cg_net *net, const cg_batch_options *batch, const 
         const int time_s = batch->observations[o].time_s;
         frames += time_s % net->hydraulic_step_s != 0 && (o == 0 || time_s != batch->observations[o - 1].time_s);
     }
-    frames += (net->control_count + net->rule_count + net->tank_count) * (2.0 + 3.0 * job->duration_s / 86400);
+    frames += (net->control_count + net->rule_count + net->tank_count) * (0.5 + 1.5 * job->duration_s / 86400);
     return (int)fmax(fmin(frames, most_tape_bytes / sizeof(double) / job->frame_size), 4.0);
 }
 
@@ -101,6 +101,7 @@ cg_status cg_count_derivatives(const cg_network *network, const cg_workload_requ
     job->speed_or_setting_at =
         add_section(job, wants(variables, CG_BY_SETTING) || wants(variables, CG_BY_SPEED), net->device_count);
     job->solves_again = true;
+    job->tape_in_state = !request->is_on_gpu;
     job->wants_jacobian = batch->derivatives.is_jacobian;
     job->frame_size = CG_FRAME_SIZE;
     job->frame_count = count_frames(net, batch, job);

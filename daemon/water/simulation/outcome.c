@@ -17,11 +17,11 @@ cg_outcome cg_outcome_of(const cg_network *network, const cg_workload *job, cons
     outcome.min_pressure_node = outcome.min_pressure_time_s = outcome.max_velocity_link = CG_NONE;
     outcome.failing_count = outcome.cut_off_count = CG_NONE;
     if (job->slope_count != 0) {
-        const double *notes = tally + job->notes_at;
-        const int link = (int)notes[CG_NOTE_LINK];
-        outcome.validity = (int)notes[CG_NOTE_VALIDITY];
+        const double notes = tally[CG_TALLY_NOTES];
+        const int link = (int)(fmod(notes, CG_PER_NOTED_SECOND) / CG_PER_NOTED_LINK) - 1;
+        outcome.validity = (int)fmod(notes, CG_PER_NOTED_LINK);
         outcome.switch_link = link == CG_NONE ? CG_NONE : network->net.link_source[link];
-        outcome.switch_time_s = (int)notes[CG_NOTE_TIME_S];
+        outcome.switch_time_s = (int)(notes / CG_PER_NOTED_SECOND) - 1;
     }
     outcome.quality = CG_NO_QUALITY_SUMMARY;
     if (outcome.has_stopped)

@@ -142,6 +142,7 @@ cg_status cg_simulation_begin(cg_simulation *sim, const cg_workload_request *req
     sim->task = task;
     sim->request = *request;
     sim->request.share_count = sim->backend->count_shares(sim, iterates);
+    sim->request.is_on_gpu = sim->options.gpu != NULL;
     sim->count = request->count;
     sim->offered = sim->finished = sim->outlet_count = 0;
     sim->draws = request->scenarios ? request->scenarios->draws : NULL;

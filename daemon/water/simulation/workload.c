@@ -64,8 +64,7 @@ static cg_status size_rows(const cg_workload_request *request, cg_workload *job,
     job->result_size = CG_TALLIES + (int)picked;
     if (job->slope_count != 0) {
         job->derivatives_at = job->result_size;
-        job->notes_at = job->derivatives_at + (job->wants_jacobian ? (int)picked : 1) * job->derivative_count;
-        job->result_size = job->notes_at + CG_NOTES;
+        job->result_size += (job->wants_jacobian ? (int)picked : 1) * job->derivative_count;
     }
     if (request->wants_end_states) {
         job->end_state_at = job->result_size;

@@ -15,7 +15,7 @@ typedef struct cg_workload_request {
     double accuracy;
     const cg_batch_options *batch; // NULL for a single run
     const int *has_started;        // [count] of kept scenarios; otherwise NULL
-    bool writes_kept;
+    bool writes_kept, is_on_gpu;
 } cg_workload_request;
 
 // For all of the scenarios, which may be NULL, with the options' times, start states and accuracy.

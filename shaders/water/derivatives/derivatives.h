@@ -121,8 +121,12 @@ CG_FN void cg_let_go(cg_lane s)
         OWN(phase) = CG_PHASE_REPORTED;
     } else {
         OWN(phase) = CG_PHASE_IDLE;
-        CG_EACH (note, CG_NOTES, true)
-            MY_RESULT(JOB(notes_at) + note) = STATE(notes, note);
+        double link = STATE(notes, CG_NOTE_LINK) + 1.0;
+        if (CG_LEADS)
+            MY_RESULT(CG_TALLY_NOTES) =
+                STATE(notes, CG_NOTE_VALIDITY) +
+                (link * CG_PER_NOTED_LINK < CG_PER_NOTED_SECOND ? link * CG_PER_NOTED_LINK : 0.0) +
+                (STATE(notes, CG_NOTE_TIME_S) + 1.0) * CG_PER_NOTED_SECOND;
     }
 }
 

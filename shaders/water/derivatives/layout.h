@@ -9,13 +9,12 @@
 #define CG_MAX_DIRECTIONS 32 // that the regulators' iteration remembers
 #define CG_DIRECTIONS (NET(regulator_count) < CG_MAX_DIRECTIONS ? NET(regulator_count) : CG_MAX_DIRECTIONS)
 
-// A result has derivative_count values for the gradient, or for each row of the Jacobian, from derivatives_at on, and
-// the CG_NOTE_* at notes_at. A scenario's cells have a weight for each picked value from weights_at on, unless that is
-// CG_NONE.
+// A result has derivative_count values for the gradient, or for each row of the Jacobian, from derivatives_at on. A
+// scenario's cells have a weight for each picked value from weights_at on, unless that is CG_NONE.
 // clang-format off
 #define CG_DERIVATIVE_INTS(X) \
     X(slope_count) X(roughness_at) X(diameter_at) X(demand_at) X(emitter_at) X(speed_or_setting_at) \
-    X(wants_jacobian) X(frame_count) X(frame_size) X(derivative_count) X(derivatives_at) X(notes_at) X(weights_at)
+    X(wants_jacobian) X(frame_count) X(frame_size) X(derivative_count) X(derivatives_at) X(tape_in_state) X(weights_at)
 
 // A derivative is its slope times its scale, or 0 where the slope is CG_NONE.
 #define CG_DERIVATIVE_REAL_INPUTS(X) X(derivative_scale, JOB(derivative_count))
@@ -32,10 +31,11 @@
     X(directions, CG_DIFFERENTIATES * (2 * CG_DIRECTIONS + 4) * NET(regulator_count)) \
     X(volume_slopes, JOB(wants_jacobian) * (JOB(duration_s) > 0) * (NET(tank_count) + 1) * JOB(slope_count)) \
     X(inflow_slopes, JOB(wants_jacobian) * (JOB(duration_s) > 0) * NET(tank_count) * JOB(slope_count)) \
-    X(tape, JOB(frame_count) * JOB(frame_size))
+    X(tape, JOB(tape_in_state) * JOB(frame_count) * JOB(frame_size))
 // clang-format on
 
-// The tape is a ring of frame_count frames, each with what the derivatives need of one solved instant.
+// The tape is a ring of frame_count frames, each with what the derivatives need of one solved instant. Flows
+// begin at a multiple of four, which is what a GPU reads or writes at once.
 #define CG_FRAME_TIME_S 0
 #define CG_FRAME_MARK 1        // or CG_NONE
 #define CG_FRAME_STEP_S 2      // since the instant before
@@ -45,12 +45,12 @@
 #define CG_FRAME_FACTOR(pattern) (6 + (pattern)) // with the demand multiplier
 #define CG_FRAME_TANK(tank, part) (CG_FRAME_FACTOR(JOB(pattern_slots)) + 3 * (tank) + (part))
 #define CG_FRAME_DEVICE(device, part) (CG_FRAME_TANK(NET(tank_count), 0) + 4 * (device) + (part))
-#define CG_FRAME_FLOW(k) (CG_FRAME_DEVICE(NET(device_count), 0) + (k))
+#define CG_FRAME_FLOW(k) (((CG_FRAME_DEVICE(NET(device_count), 0) + 3) & -4) + (k))
 // For each kind of outflow its conductance; then the share of its demand that a junction gets.
 #define CG_FRAME_OUTFLOW(kind, j) (CG_FRAME_FLOW(NET(link_count)) + (kind)*NET(junction_slots) + (j))
 #define CG_FRAME_SHARE(j) CG_FRAME_OUTFLOW(JOB(outflow_kinds), j)
 #define CG_FRAME_EMITTER(j) CG_FRAME_OUTFLOW(JOB(outflow_kinds) == 0 ? 0 : JOB(outflow_kinds) + 1, j) // its partial
-#define CG_FRAME_SIZE CG_FRAME_EMITTER(JOB(emitter_at) == CG_NONE ? 0 : NET(junction_slots))
+#define CG_FRAME_SIZE ((CG_FRAME_EMITTER(JOB(emitter_at) == CG_NONE ? 0 : NET(junction_slots)) + 3) & -4)
 
 #define CG_TANK_INFLOW_CFS 0
 #define CG_TANK_FT_PER_FT3 1
@@ -86,6 +86,12 @@
 #define CG_NOTE_LINK 1
 #define CG_NOTE_TIME_S 2
 #define CG_NOTES 3
+
+// A result has the notes as one number, in the place of a tally that only a lane needs: the validity, plus the link and
+// the time, each counted from CG_NONE, times these.
+#define CG_TALLY_NOTES CG_TALLY_FAILED_INSTANTS
+#define CG_PER_NOTED_LINK 4.0
+#define CG_PER_NOTED_SECOND 8388608.0
 
 #define CG_SMOOTH 0    // no link changed its status
 #define CG_SWITCHING 1 // the derivatives hold while the same links switch in the same order

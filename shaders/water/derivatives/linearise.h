@@ -51,8 +51,13 @@ CG_FN double cg_demand_factor(cg_lane s, int frame, int j)
 CG_FN void cg_load_frame(cg_lane s, bool mine)
 {
     int frame = cg_my_frame(s);
-    CG_EACH (k, NET(pipe_slots), mine)
-        STATE(framed_cfs, k) = TAPE(frame + CG_FRAME_FLOW(k));
+    CG_EACH (block, NET(pipe_slots) / 4, mine) {
+        double flows_cfs[4];
+        for (int i = 0; i < 4; i++)
+            flows_cfs[i] = TAPE(frame + CG_FRAME_FLOW(4 * block + i));
+        for (int i = 0; i < 4; i++)
+            STATE(framed_cfs, 4 * block + i) = flows_cfs[i];
+    }
     CG_EACH (device, NET(device_count), mine)
         cg_load_device(s, frame, device);
     CG_EACH (j, NET(junction_count), mine && JOB(outflow_kinds) != 0)
@@ -118,7 +123,8 @@ CG_FN void cg_factor_frames(cg_lane s, cg_lanes busy)
     {
         cg_load_frame(s, cg_is_chosen(s, busy));
     }
-    CG_EACH_WIDE (k, NET(pipe_slots), busy) // each thread reads the flows that it loaded
+    cg_barrier(); // before other threads read the flows
+    CG_EACH_WIDE (k, NET(pipe_slots), busy)
         cg_differentiate_pipe(s, k);
     cg_barrier();      // before the conductances are gathered
 #ifdef GL_core_profile // which differentiates no network with a core

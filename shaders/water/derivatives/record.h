@@ -4,7 +4,7 @@
 
 // Each lane's tape lies in one piece, because lanes are seldom at the same instant.
 #ifdef GL_core_profile
-#define TAPE(i) states[s + state_at_tape + (s & (stride - 1)) * (JOB(frame_count) * JOB(frame_size) - 1) + (i)]
+#define TAPE(i) tapes[tape_number].values[tape_at + (i)]
 #else
 #define TAPE(i) s->state.tape[(ptrdiff_t)s->lane * (JOB(frame_count) * JOB(frame_size) - 1) + (i)]
 #endif
@@ -62,16 +62,23 @@ CG_FN double cg_record_links(cg_lane s, int frame, bool mine)
 {
     int before = cg_frame_of(s, OWN(instant) > 0 ? OWN(instant) - 1 : 0);
     double switched = CG_HUGE;
-    CG_EACH (k, NET(pipe_slots), mine) {
-        double code = STATE(link_code, k);
-        double flow_cfs = code >= cg_double(CG_DEAD)      ? CG_DEAD_FLOW
-                          : code < cg_double(2 * CG_OPEN) ? CG_SHUT_FLOW
-                                                          : STATE(flow_cfs, k);
-        TAPE(frame + CG_FRAME_FLOW(k)) = flow_cfs;
-        if ((flow_cfs >= CG_SHUT_FLOW) != (TAPE(before + CG_FRAME_FLOW(k)) >= CG_SHUT_FLOW))
-            switched = cg_min(switched, cg_double(k));
+    bool compares = OWN(instant) > 0 && STATE(notes, CG_NOTE_VALIDITY) == cg_double(CG_SMOOTH);
+    CG_EACH (block, NET(pipe_slots) / 4, mine) {
+        double flows_cfs[4];
+        for (int i = 0; i < 4; i++) {
+            double code = STATE(link_code, 4 * block + i);
+            double flow_cfs = STATE(flow_cfs, 4 * block + i);
+            flows_cfs[i] = code >= cg_double(CG_DEAD)      ? CG_DEAD_FLOW
+                           : code < cg_double(2 * CG_OPEN) ? CG_SHUT_FLOW
+                                                           : flow_cfs;
+        }
+        for (int i = 0; i < 4 && compares; i++)
+            if ((flows_cfs[i] >= CG_SHUT_FLOW) != (TAPE(before + CG_FRAME_FLOW(4 * block + i)) >= CG_SHUT_FLOW))
+                switched = cg_min(switched, cg_double(4 * block + i));
+        for (int i = 0; i < 4; i++)
+            TAPE(frame + CG_FRAME_FLOW(4 * block + i)) = flows_cfs[i];
     }
-    CG_EACH (device, NET(device_count), mine) {
+    CG_EACH (device, NET(device_count), mine && compares) {
         int status_at = CG_FRAME_DEVICE(device, CG_DEVICE_STATUS);
         if (TAPE(frame + status_at) != TAPE(before + status_at))
             switched = cg_min(switched, cg_double(NET(pipe_slots) + device));

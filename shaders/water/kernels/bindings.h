@@ -15,11 +15,14 @@
 #define CG_BIND_PROGRESS 9
 #define CG_BIND_KEPT 10
 #define CG_BINDINGS 11
+#define CG_BIND_TAPES CG_BINDINGS // and on; only the kernels that differentiate have them
+#define CG_MAX_TAPE_BUFFERS 4
 
 #define CG_AT_WIDTH 0
 #define CG_AT_ZERO 1
 #define CG_AT_LIMIT 2
 #define CG_AT_PAIRS 3
+#define CG_AT_LANES_PER_TAPE_BUFFER 7
 
 // One large workgroup to a multiprocessor measured quicker than several smaller ones. On a software renderer barriers
 // are slow.

@@ -1,6 +1,7 @@
 #include "water/simulation/gpu/lanes.h"
 
 #include "base/clock.h"
+#include "water/simulation/gpu/tapes.h"
 
 #include <stdlib.h>
 
@@ -108,7 +109,7 @@ static cg_status set_up(cg_gl *gl, void *context, cg_error *err)
     cg_gl_upload(gl, buffers[CG_BIND_PROGRESS], 0, lanes->progress, sizeof(cg_progress));
     cg_gl_zero(gl, buffers[CG_BIND_LANES], 0, count * sizeof(cg_own));
     cg_gl_zero(gl, buffers[CG_BIND_STATE], 0, state_bytes);
-    return CG_OK;
+    return cg_tapes_provide(lanes, gl, err);
 }
 
 cg_status cg_gpu_lanes_start(cg_gpu_lanes *lanes, cg_gpu *gpu, const cg_network *network, const cg_workload *job,
@@ -132,6 +133,8 @@ void cg_gpu_lanes_free(cg_gpu_lanes *lanes)
         cg_gpu_release(lanes->gpu, lanes->layout);
         for (int i = 0; i < CG_BINDINGS; i++)
             cg_gpu_release(lanes->gpu, lanes->buffers[i]);
+        for (int i = 0; i < CG_MAX_TAPE_BUFFERS; i++)
+            cg_gpu_release(lanes->gpu, lanes->tapes[i]);
     }
     free(lanes->progress);
     free(lanes->pairs);
@@ -182,15 +185,10 @@ static cg_group_shape list_pairs(cg_gpu_lanes *lanes, cg_gl *gl)
     return (cg_group_shape){width, 2 * count / width};
 }
 
-static const char *const deriver_names[CG_DERIVE_STEPS] = {
-    [CG_DERIVE_DEVICES] = "water/kernels/derive_devices", [CG_DERIVE_RECORD] = "water/kernels/derive_record",
-    [CG_DERIVE_FACTOR] = "water/kernels/derive_factor",   [CG_DERIVE_SEED] = "water/kernels/derive_seed",
-    [CG_DERIVE_SOLVE] = "water/kernels/derive_solve",     [CG_DERIVE_COLLECT] = "water/kernels/derive_collect",
-};
-
 void cg_gpu_lanes_dispatch(cg_gpu_lanes *lanes, cg_gl *gl, int rounds, int limit)
 {
-    const bool is_listed = lanes->is_listed = lanes->shape.width > 1 && lanes->progress->next_scenario >= limit;
+    const bool can_list = lanes->shape.width > 1 && !lanes->tapes[1]; // a workgroup sees one buffer of tapes
+    const bool is_listed = lanes->is_listed = can_list && lanes->progress->next_scenario >= limit;
     const cg_group_shape shape = is_listed ? list_pairs(lanes, gl) : lanes->shape;
     const int width = shape.width;
     const char *const names[CG_STAGES] = {[CG_STAGE_ADVANCE] = "water/kernels/stage_advance",
@@ -210,20 +208,13 @@ void cg_gpu_lanes_dispatch(cg_gpu_lanes *lanes, cg_gl *gl, int rounds, int limit
         cg_gl_set_int(gl, kernels[stage], CG_AT_PAIRS, is_listed ? lanes->lane_count : 0);
     }
     cg_gl_set_int(gl, kernels[CG_STAGE_ADVANCE], CG_AT_LIMIT, limit);
-    const cg_kernel *derivers[CG_DERIVE_STEPS];
-    const int deriver_count = lanes->job->slope_count != 0 ? CG_DERIVE_STEPS : 0;
-    for (int step = 0; step < deriver_count; step++) {
-        derivers[step] = cg_gl_kernel(gl, deriver_names[step]);
-        cg_gl_set_int(gl, derivers[step], CG_AT_WIDTH, width);
-        cg_gl_set_int(gl, derivers[step], CG_AT_PAIRS, is_listed ? lanes->lane_count : 0);
-    }
+    cg_tapes_prepare(lanes, gl, width, is_listed ? lanes->lane_count : 0);
     int started = cg_gl_stamp(gl);
     for (int round = 0; round < rounds; round++) {
         for (int stage = 0; stage < CG_STAGES; stage++)
             if (stage != CG_STAGE_SOLVE || !lanes->job->is_split)
                 cg_gl_dispatch(gl, kernels[stage], shape.groups * width / widths[stage], 1);
-        for (int step = 0; step < deriver_count; step++)
-            cg_gl_dispatch(gl, derivers[step], shape.groups, 1);
+        cg_tapes_dispatch(lanes, gl, shape.groups);
         if (lanes->after_round)
             lanes->after_round(gl, lanes->after_round_context);
         if (round == 1 && rounds > 4)

@@ -28,6 +28,8 @@ typedef struct cg_gpu_lanes {
     cg_buffer *layout, *buffers[CG_BINDINGS];
     void (*after_round)(cg_gl *gl, void *context); // or NULL; it may bind from CG_BINDINGS on
     void *after_round_context;
+    cg_buffer *tapes[CG_MAX_TAPE_BUFFERS]; // tapes.h
+    int lanes_per_tape_buffer;
 } cg_gpu_lanes;
 
 // Takes the buffers and uploads the job, and the network if it is not resident. The network and the job are borrowed.

@@ -2,6 +2,7 @@
 
 #include "shaders/water/kernels/bindings.h"
 #include "water/model/plan.h"
+#include "water/simulation/gpu/tapes.h"
 
 size_t cg_buffer_room_bytes(const cg_device *device)
 {
@@ -45,5 +46,5 @@ cg_group_shape cg_shape_for_batch(const cg_device *device, const cg_network *net
     shape.groups = shape.groups < useful_groups ? shape.groups : useful_groups;
     if ((size_t)shape.groups > most_groups)
         shape.groups = most_groups > 0 ? (int)most_groups : 1;
-    return shape;
+    return cg_tapes_fit(device, job, shape);
 }

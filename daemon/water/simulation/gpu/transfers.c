@@ -143,7 +143,7 @@ cg_status cg_cell_source_check_on_gpu(const cg_cell_source *source, int row_coun
 // What goes from each row of the ring into an array: `width` values from `at` on, for each of `time_count` times.
 typedef struct yield {
     const cg_array_place *place;
-    int at, width, time_count;
+    int at, width, time_count, time_stride;
     bool is_host_ring; // so its rows wrap round, and are copied as they are
 } yield;
 
@@ -155,7 +155,7 @@ static cg_status put(cg_simulation *sim, cg_gl *gl, yield y, int first, int end,
     cg_gl_bind(gl, CG_TRANSFER_BIND_RING, sim->gpu.buffers[CG_BIND_RESULTS]);
     cg_gl_set_int(gl, kernel, CG_TRANSFER_AT_WIDTH, y.width);
     cg_gl_set_int(gl, kernel, CG_PUT_AT_TIMES, y.time_count);
-    cg_gl_set_int(gl, kernel, CG_PUT_AT_TIME_STRIDE, job->pick_count);
+    cg_gl_set_int(gl, kernel, CG_PUT_AT_TIME_STRIDE, y.time_stride);
     cg_gl_set_int(gl, kernel, CG_PUT_AT_PICK, y.at);
     cg_gl_set_int(gl, kernel, CG_PUT_AT_STOP, y.is_host_ring ? -1 : CG_TALLY_HAS_STOPPED);
     while (first < end && row_size > 0) {
@@ -176,7 +176,7 @@ bool cg_outlets_take_all(const cg_simulation *sim)
 {
     size_t taken = 0;
     for (int i = 0; i < sim->outlet_count; i++)
-        taken += (size_t)sim->outlets[i].width * (size_t)sim->time_count;
+        taken += (size_t)sim->outlets[i].width * (size_t)sim->outlets[i].row_count;
     return taken > 0 && taken + CG_TALLIES == (size_t)sim->job.result_size;
 }
 
@@ -184,10 +184,11 @@ bool cg_outlets_take_all(const cg_simulation *sim)
 cg_status cg_fill_outlets_on_gpu(cg_simulation *sim, cg_gl *gl, int first, int end, cg_error *err)
 {
     for (const cg_outlet *o = sim->outlets; first < end && o < sim->outlets + sim->outlet_count; o++)
-        CG_TRY(put(sim, gl, (yield){&o->place, CG_TALLIES + o->first_pick, o->width, sim->time_count, false}, first,
+        CG_TRY(put(sim, gl,
+                   (yield){&o->place, CG_TALLIES + o->first_value, o->width, o->row_count, o->row_stride, false}, first,
                    end, err));
     if (first == end || !cg_outlets_take_all(sim))
         return CG_OK;
     const cg_array_place ring = {.host = (char *)sim->results};
-    return put(sim, gl, (yield){&ring, 0, CG_TALLIES, 1, true}, first, end, err);
+    return put(sim, gl, (yield){&ring, 0, CG_TALLIES, 1, 0, true}, first, end, err);
 }
