@@ -56,11 +56,23 @@ def misfits(batch):
     return batch.summary["misfit"].to_numpy()
 
 
+RESHAPED = {
+    "demand_model": "pda",
+    "required_pressure": 20,
+    "emitter_backflow": False,
+    "curves": {"many": [[0, 78], [12, 68], [22, 55], [35, 20]], "one": [[21, 71]]},
+    "nodes": {
+        "Tower": {"tank_diameter": 11, "max_level": 9},
+        "G": {"elevation": 3, "node_required_pressure": 40, "node_minimum_pressure": 4},
+        "F": {"elevation": 1, "leak_opening": 1e-5},
+    },
+}
 CASES = {
     "hazen_williams": (TEXT, {}),
     "darcy_weisbach": (with_roughness("D-W", 0.004), {}),
     "chezy_manning": (with_roughness("C-M", 0.0001), {}),
     "pressure_driven": (TEXT, {"demand_model": "pda", "minimum_pressure": 5, "required_pressure": 55}),
+    "reshaped": (TEXT, RESHAPED),
     "leaks": (TEXT + "[LEAKAGE]\nAB 3 0.05\nGH 2 0\n", {}),
 }
 
@@ -189,3 +201,17 @@ def test_a_valve_on_the_point_of_opening_makes_the_gradient_invalid():
 def test_what_has_no_derivative_is_refused(scenario, report, message):
     with pytest.raises(cgd.InputError, match=message):
         cgd.Network(TEXT).batch([scenario], report=report)
+
+
+def test_a_wntr_model_has_its_derivatives_in_si(town):
+    model = pytest.importorskip("wntr").network.WaterNetworkModel(str(town))
+    net, pipe = cgd.Network(model), model.pipe_name_list[5]
+    diameter = model.get_link(pipe).diameter
+    scenarios = [{"links": {pipe: {"diameter": diameter * scale}}} for scale in (1, 1.001, 0.999)]
+    params = {"duration": 0, "links": [pipe], "fields": ["flow"], "scenario": {"accuracy": 1e-7}}
+    batch = net.batch(scenarios, report={"jacobian": ["diameter"]}, **params)
+    flows = batch.link["flowrate"][pipe].to_numpy()
+    expected = pytest.approx((flows[1] - flows[2]) / (0.002 * diameter), rel=1e-4)
+    assert batch.jacobian["diameter"][pipe].iloc[0] == expected
+    report = {"gradient": ["diameter"], "weights": {"links": {"flow": np.ones((3, 1, 1))}}}
+    assert net.batch(scenarios, report=report, **params).gradient["diameter"][pipe].iloc[0] == expected

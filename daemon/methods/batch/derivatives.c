@@ -63,6 +63,8 @@ cg_status cg_batch_derivatives_param(const cg_params *report, cg_batch_request *
     CG_TRY(cg_params_object(report, "weights", &weights, err));
     if (of_gradient && of_jacobian)
         return cg_params_fail(report, "jacobian", err, "cannot be given together with gradient");
+    if ((of_gradient || of_jacobian) && options->quality)
+        return cg_params_fail(report, of_gradient ? "gradient" : "jacobian", err, "cannot go with water quality");
     if (weights.json && !of_gradient)
         return cg_params_fail(report, "weights", err, "needs report.gradient");
     if (of_gradient && !options->observations && !weights.json)

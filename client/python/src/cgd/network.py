@@ -345,7 +345,7 @@ class Network(Model, Optimising):
         if observed is not None:
             chosen = None if chosen is None else list(as_ids([chosen] if isinstance(chosen, str) else chosen))
             params |= readings_params(observed, chosen, date_order, self.description, self._units)
-        given = {
+        given: Json = {
             "groups": None if groups is None else groups_param(groups, self._units),
             "hydrants": None if hydrants is None else hydrants_param(hydrants, self._units),
             "hold_out": None if hold_out is None else to_seconds(hold_out),

@@ -74,7 +74,8 @@ def _like(values: Array, tensor: torch.Tensor) -> torch.Tensor:
 def _runner(network: Network, columns: Sequence[_Column], params: Json) -> Callable[[Json], Batch]:
     """It keeps copies of the inputs, which may have changed in place by the time of the backward pass."""
     table = {c.name: {c.space: c.ids, "values": _to_numpy(c.values).copy()} for c in columns}
-    return lambda report: network.batch(table, **params | {"report": dict(params.get("report") or {}) | report})
+    own = dict(params.pop("report", None) or {})
+    return lambda report: network.batch(table, report=own | report, **params)
 
 
 def _wanted(columns: Sequence[_Column]) -> list[str]:

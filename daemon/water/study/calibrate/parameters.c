@@ -147,6 +147,8 @@ static cg_status make_edits(cg_study *study, const choice *c, int column, cg_par
         if (c->pattern != CG_NONE && edit.kind == CG_EDIT_BASE_DEMAND &&
             study->model->demands[edit.index].pattern != c->pattern)
             continue;
+        if (CG_EDITS_SHAPE(edit.kind)) // those take no cell
+            return cg_fail(err, CG_ERR_INPUT, "%s cannot be calibrated", cg_property_form_name(p->form));
         if (edit.offset != at_inner.shared[e].offset) {
             edit.column = column;
             edit.factor = (edit.offset - at_inner.shared[e].offset) / (p->high - inner);
