@@ -134,7 +134,7 @@ static void cg_begin_balance(cg_stage s)
     }
 }
 
-bool cg_quality_work(const cg_quality_lane *lane)
+__attribute__((flatten)) bool cg_quality_work(const cg_quality_lane *lane)
 {
     const int budget = 1 << 20;
     view s;
