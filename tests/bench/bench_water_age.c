@@ -30,10 +30,10 @@ typedef struct trial {
     epanet toolkit;
     epanet_project *project;
     int node_count, junction_count;
-    double *bases;   // [junction_count * MOST_CATEGORIES] the file's demands
-    double *scales;  // [scenarios * junction_count]
-    double *values;  // [2 * node_count] workspace
-    double *ages_h;  // [node_count] at the end of the first scenario
+    double *bases;  // [junction_count * MOST_CATEGORIES] the file's demands
+    double *scales; // [scenarios * junction_count]
+    double *values; // [2 * node_count] workspace
+    double *ages_h; // [node_count] at the end of the first scenario
     cg_input file;
 } trial;
 

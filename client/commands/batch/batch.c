@@ -5,6 +5,7 @@
 #include "client/cli/output/heading.h"
 #include "client/cli/output/output.h"
 #include "client/cli/output/summary.h"
+#include "client/cli/quality_options.h"
 #include "client/cli/selection.h"
 #include "client/commands/batch/view.h"
 #include "client/commands/command.h"
@@ -71,6 +72,7 @@ static cg_status write_report(const batch *b, cg_writer *params)
         cg_write_double(params, "threshold", cg_option_number(arguments, "min-pressure", 0));
     if (cg_option_given(arguments, "watch"))
         cg_write_name_list(params, "watch", cg_option_text(arguments, "watch"));
+    cg_quality_summary_write(arguments, params);
     cg_write_bool(params, "energy", cg_option_given(arguments, "energy"));
     cg_write_bool(params, "max_velocity", cg_option_given(arguments, "velocity"));
     cg_write_bool(params, "node_pressure", cg_option_given(arguments, "node-pressure"));
@@ -234,7 +236,7 @@ static const cg_option value_options[] = {
     {"links", CG_OPTION_TEXT, "A,B|all", "report these links, and no nodes unless --nodes names some", NULL},
     {"fields", CG_OPTION_TEXT, "A,B|none", "such as head, pressure, demand, flow, status, velocity", NULL},
     {"times", CG_OPTION_TEXT, "H:MM,...|end", "report only these report times, or the end of the run", NULL},
-    {"quality", CG_OPTION_FLAG, NULL, "simulate water quality too, on the CPU", "quality"},
+    {"quality", CG_OPTION_FLAG, NULL, "simulate water quality too", "quality"},
     {0},
 };
 
@@ -253,6 +255,7 @@ static const cg_option_group groups[] = {
     {"", cg_shard_options},
     {"Values to report", value_options},
     {"In each scenario's summary", summary_options},
+    {"", cg_quality_summary_options},
     {"Connection", cg_connection_options},
     {0},
 };

@@ -21,6 +21,10 @@ static const struct {
     {"max_velocity", "Max velocity"},
     {"energy_kwh", "kWh"},
     {"energy_cost", "Cost"},
+    {"min_quality", "Min quality"},
+    {"max_quality", "Max quality"},
+    {"share_outside", "Share outside"},
+    {"detection_node", "Detected at"},
 };
 
 void cg_overview_free(cg_overview *overview)

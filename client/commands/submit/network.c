@@ -1,13 +1,17 @@
 // `cgctl submit` for a network.
+#include "client/cli/json.h"
 #include "client/cli/output/heading.h"
 #include "client/cli/output/output.h"
 #include "client/cli/output/summary.h"
+#include "client/cli/quality_options.h"
 #include "client/cli/selection.h"
 #include "client/commands/submit/submit.h"
 #include "client/formats/formats.h"
 #include "client/formats/input/scenarios/scenario_file.h"
 #include "client/formats/run/text.h"
 #include "client/map/map.h"
+
+#include <string.h>
 
 const cg_option cg_network_options[] = {
     {"duration", CG_OPTION_DURATION, "SECONDS|H:MM", "simulate for this long; 0 solves time 0 alone", "duration"},
@@ -45,6 +49,9 @@ static cg_status open_outputs(submission *s)
     if (s->needs & CG_NEEDS_EVERYTHING && cg_selection_given(arguments))
         return cg_fail(err, CG_ERR_INPUT,
                        "a .out file holds everything: leave out --nodes, --links, --fields and --times");
+    if (cg_option_given(arguments, "no-quality") &&
+        (cg_option_given(arguments, "quality-type") || cg_quality_summary_given(arguments)))
+        return cg_fail(err, CG_ERR_INPUT, "--no-quality skips the water quality that another option asks for");
     if (cg_option_given(arguments, "trials") && !has_json)
         return cg_fail(err, CG_ERR_INPUT, "--trials needs --json or a .json output");
     return CG_OK;
@@ -72,6 +79,7 @@ static cg_status write_report(const submission *s, cg_writer *params)
     cg_write_bool(params, "steps", s->json || s->needs & CG_NEEDS_STEPS);
     cg_write_bool(params, "events", s->json || s->needs & CG_NEEDS_EVENTS);
     cg_write_bool(params, "trials", cg_option_given(arguments, "trials"));
+    cg_quality_summary_write(arguments, params);
     CG_TRY(cg_selection_write(arguments, params, &s->client->err));
     if (s->needs & CG_NEEDS_EVERYTHING || (s->needs & CG_NEEDS_MAP && !cg_option_given(arguments, "fields"))) {
         cg_write_name_list(params, "fields", "all");
@@ -81,6 +89,15 @@ static cg_status write_report(const submission *s, cg_writer *params)
     }
     cg_write_end(params);
     return CG_OK;
+}
+
+static bool asks_for_quality(const submission *s)
+{
+    const cg_arguments *arguments = &s->client->arguments;
+    const char *fields = cg_option_text(arguments, "fields");
+    return cg_option_given(arguments, "quality-type") || cg_quality_summary_given(arguments) ||
+           (fields && strstr(fields, "quality")) || cg_json_at(s->scenario, "quality_type") ||
+           cg_json_at(s->scenario, "trace_node");
 }
 
 static cg_status request(submission *s)
@@ -95,6 +112,7 @@ static cg_status request(submission *s)
         cg_write_name_list(params, "include", s->needs & CG_NEEDS_MAP ? CG_MAP_INCLUDE : "topology,values");
     cg_scenario_write(params, s->scenario);
     CG_TRY(write_report(s, params));
+    s->results.leads_with_quality = asks_for_quality(s);
     s->results.has_chosen_fields = cg_option_given(arguments, "fields");
     s->client->blamed_path = s->input->path;
     cg_status status = cg_results_receive(&s->results, s->client);

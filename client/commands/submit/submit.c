@@ -1,4 +1,5 @@
 #include "client/commands/submit/submit.h"
+#include "client/cli/quality_options.h"
 
 #include "client/commands/command.h"
 #include "client/commands/submit/file_kind.h"
@@ -12,6 +13,7 @@ static cg_status submit_input(cg_client *client, const cg_input *input)
         return cg_submit_network(client, input);
     case CG_FILE_MATRIX:
         CG_TRY(cg_options_refuse(&client->arguments, cg_network_options, "a matrix", &client->err));
+        CG_TRY(cg_options_refuse(&client->arguments, cg_quality_summary_options, "a matrix", &client->err));
         return cg_submit_matrix(client, input);
     case CG_FILE_UNKNOWN:
         break;
@@ -37,9 +39,13 @@ static const cg_option submit_options[] = {
 };
 
 static const cg_option_group groups[] = {
-    {"Options", cg_job_options},           {"", submit_options},
-    {"For a network", cg_network_options}, {"For a matrix", cg_matrix_options},
-    {"Connection", cg_connection_options}, {0},
+    {"Options", cg_job_options},
+    {"", submit_options},
+    {"For a network", cg_network_options},
+    {"", cg_quality_summary_options},
+    {"For a matrix", cg_matrix_options},
+    {"Connection", cg_connection_options},
+    {0},
 };
 
 const cg_command cg_submit_command = {

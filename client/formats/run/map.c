@@ -34,7 +34,7 @@ static const field leading_fields[] = {
     {"percent_full", "Percent full", .worse = CG_WORSE_LOW},
 };
 
-enum { FIELD_COUNT = CG_FIELD_COUNT, MAX_FACTS = 16, MAX_STEPS = 5000, TEXT_BYTES = 512 };
+enum { FIELD_COUNT = CG_FIELD_COUNT, MAX_FACTS = 20, MAX_STEPS = 5000, TEXT_BYTES = 512 };
 
 // Where a spooled column goes.
 typedef struct track {
@@ -52,7 +52,7 @@ typedef struct builder {
     size_t field_count;
     size_t stride;
     double *times_s, *steps;
-    double pressure_limit, residual_limit;
+    double pressure_limit, least_quality, most_quality; // the last two are NaN for none
     char headloss_unit[32];
     track tracks[2 * FIELD_COUNT];
     size_t track_count;
@@ -107,15 +107,19 @@ static void describe_quality(const builder *b, cg_map_column *column)
     const char *mode = cg_member_string(options, "quality"), *chemical = cg_member_string(options, "chemical");
     const bool decays = cg_member_number(cg_results_item(b->results, "mass_balance"), "reacted") > 0;
     column->worse = CG_WORSE_HIGH;
+    column->limit = isnan(b->most_quality) ? NULL : &b->most_quality;
     if (strcmp(mode, "chemical") != 0) {
         column->label = strcmp(mode, "age") == 0 ? "Water age" : "Trace";
         return;
     }
     column->label = chemical;
+    if (isnan(b->least_quality))
+        return;
     if (is_disinfectant(chemical) || (decays && strcasecmp(chemical, "chemical") == 0))
         column->worse = CG_WORSE_LOW;
-    if (is_disinfectant(chemical))
-        column->limit = &b->residual_limit;
+    if (is_disinfectant(chemical) ||
+        (column->worse == CG_WORSE_LOW && (column->limit || b->results->leads_with_quality)))
+        column->limit = &b->least_quality;
 }
 
 static cg_map_column describe(const builder *b, cg_run_group group, const field *f)
@@ -173,6 +177,8 @@ static cg_status build_table(builder *b, cg_run_group group, cg_map_table *table
         t->most = t->least + width;
         cg_map_column column = describe(b, group, f);
         column.values = t->series;
+        if (b->results->leads_with_quality && !b->map.colour_by && strcmp(f->name, "quality") == 0)
+            b->map.colour_by = &columns[table->column_count];
         columns[table->column_count++] = column;
         if (f->has_min && b->map.run_time_count > 1)
             columns[table->column_count++] = describe_extreme(t, column, false);
@@ -248,8 +254,8 @@ static cg_status build(builder *b, cg_error *err)
     cg_map *map = &b->map;
     const cJSON *units = cg_results_item(results, "units");
     b->pressure_limit = usual_pressure_limit(cg_member_string(units, "pressure"));
-    // The usual least residual of a disinfectant is 0.2 mg/L.
-    b->residual_limit = strcasecmp(cg_member_string(units, "quality"), "ug/L") == 0 ? 200 : 0.2;
+    b->least_quality = cg_member_number(cg_results_item(results, "quality_summary"), "low");
+    b->most_quality = cg_member_number(cg_results_item(results, "quality_summary"), "high");
     snprintf(b->headloss_unit, sizeof b->headloss_unit, "%.4s/k%.4s", cg_member_string(units, "head"),
              cg_member_string(units, "head"));
     cg_network_summarise(map->result, add_fact, b);

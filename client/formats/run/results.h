@@ -30,8 +30,9 @@ typedef struct cg_results {
     FILE *events;        // one object of JSON on each line, or NULL when they were not asked for
     const char **ids[2]; // [id_count] by CG_RUN_NODES and CG_RUN_LINKS
     size_t id_count[2];
-    const char *statistic;  // set by cg_results_reduce
-    bool has_chosen_fields; // by the user
+    const char *statistic;   // set by cg_results_reduce
+    bool has_chosen_fields;  // by the user
+    bool leads_with_quality; // it was asked for, so a map opens on it
 } cg_results;
 
 // Sends the request that was begun, which must ask for a binary stream. Release the results even after a failure.

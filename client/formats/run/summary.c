@@ -105,6 +105,36 @@ static void describe_energy(summary *s)
     end_row(s, "Pumping");
 }
 
+static void describe_limits(summary *s, const cJSON *found)
+{
+    const double low = cg_member_number(found, "low"), high = cg_member_number(found, "high");
+    const double share = cg_member_number(found, "share_outside"), window_s = cg_member_number(found, "window");
+    if (isnan(share) || (isnan(low) && isnan(high)))
+        return;
+    add(s, "%.3g%% of demand ", 100 * share);
+    if (isnan(low) || isnan(high))
+        add(s, "%s %g", isnan(low) ? "above" : "below", isnan(low) ? high : low);
+    else
+        add(s, "outside %g to %g", low, high);
+    add(s, " %s over the last %s", cg_member_string(s->units, "quality"), cg_clock_text(window_s).text);
+    end_row(s, "");
+}
+
+// Of an age or a trace only the highest matters.
+static void describe_consumers(summary *s, bool is_chemical)
+{
+    const cJSON *found = cg_json_at(s->result, "quality_summary");
+    if (is_chemical)
+        add_extreme(s, "quality_summary.lowest", "lowest", "quality", 4);
+    add_extreme(s, "quality_summary.highest", "highest", "quality", 4);
+    end_row(s, "");
+    describe_limits(s, found);
+    if (cg_json_at(found, "detection_node"))
+        add(s, "first detected at %.100s (%s)", cg_member_string(found, "detection_node"),
+            cg_clock_text(cg_member_number(found, "detection_time")).text);
+    end_row(s, "");
+}
+
 static void describe_quality(summary *s)
 {
     const cJSON *balance = cg_json_at(s->result, "mass_balance");
@@ -118,6 +148,7 @@ static void describe_quality(summary *s)
         add(s, "%.100s", strcmp(mode, "age") == 0 ? "water age" : cg_member_string(options, "chemical"));
     add(s, ", mass balance ratio %.5f", cg_member_number(balance, "ratio"));
     end_row(s, "Quality");
+    describe_consumers(s, strcmp(mode, "chemical") == 0);
 }
 
 void cg_network_summarise(const cJSON *result, cg_row_printer *print, void *context)

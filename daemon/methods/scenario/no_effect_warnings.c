@@ -19,6 +19,7 @@ static const char *const kind_names[CG_NO_EFFECT_KINDS] = {
     [CG_UNUSED_PRESSURE_LIMITS] = "unused_pressure_limits",
     [CG_NO_DEMAND_TO_CHANGE] = "no_demand_to_change",
     [CG_SCALES_NO_EMITTER] = "scales_no_emitter",
+    [CG_UNUSED_CHEMISTRY] = "unused_chemistry",
 };
 
 typedef struct sentence {
@@ -134,6 +135,9 @@ static void say_finding(sentence *s, const occasion *o, cg_no_effect_kind kind, 
         break;
     case CG_NO_DEMAND_TO_CHANGE:
         say(s, "gives demand_scale or a pattern to junctions whose base demand is 0; give demand or add_demand");
+        break;
+    case CG_UNUSED_CHEMISTRY:
+        say(s, "gives a source or a reaction coefficient, which count only with quality_type chemical");
         break;
     case CG_SCALES_NO_EMITTER:
         say(s, "gives emitter_scale to junctions that have no emitter; give emitter");

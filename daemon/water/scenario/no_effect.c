@@ -99,6 +99,7 @@ typedef struct survey {
     bool changes_demand, has_demand; // scales a demand or gives it a pattern; one of those demands is not zero
     bool scales_emitter, has_emitter;
     bool sets_demand, sets_emitter;
+    bool is_chemical, sets_chemistry; // a source or a reaction coefficient
 } survey;
 
 static edit_list edits_of(const cg_scenarios *scenarios, int scenario)
@@ -122,6 +123,10 @@ static void survey_edit(const cg_model *model, const cg_edit *edit, survey *s)
         s->sets_exponent |= edit->index == CG_PRESSURE_EXPONENT;
     } else if (edit->kind == CG_EDIT_REQUIRED_PRESSURE || edit->kind == CG_EDIT_MIN_PRESSURE) {
         s->sets_limits = true;
+    } else if (edit->kind == CG_EDIT_QUALITY_TYPE) {
+        s->is_chemical = edit->offset == CG_QUALITY_CHEMICAL;
+    } else if (CG_EDITS_QUALITY(edit->kind)) {
+        s->sets_chemistry |= edit->kind != CG_EDIT_TRACE_NODE && edit->kind != CG_EDIT_INITIAL_QUALITY;
     } else if (edit->kind == CG_EDIT_PATTERN) {
         s->sets_factors |= edit->index < model->pattern_count;
     } else if (edit->kind == CG_EDIT_DEMAND_PATTERN ||
@@ -140,6 +145,7 @@ static void survey_edit(const cg_model *model, const cg_edit *edit, survey *s)
 static survey survey_list(const cg_model *model, edit_list list, const survey *inherited)
 {
     survey s = {.is_pressure_driven = inherited->is_pressure_driven,
+                .is_chemical = inherited->is_chemical,
                 .sets_demand = inherited->sets_demand,
                 .sets_emitter = inherited->sets_emitter};
     for (int e = list.first; e < list.end; e++)
@@ -201,23 +207,28 @@ static void judge_survey(const survey *s, int scenario, cg_scenario_notes *notes
         cg_no_effect_note(notes, CG_NO_DEMAND_TO_CHANGE, found);
     if (s->scales_emitter && !s->has_emitter && !s->sets_emitter)
         cg_no_effect_note(notes, CG_SCALES_NO_EMITTER, found);
+    if (s->sets_chemistry && !s->is_chemical)
+        cg_no_effect_note(notes, CG_UNUSED_CHEMISTRY, found);
 }
 
 static void check_values(const cg_model *model, const cg_scenarios *scenarios, const cg_run_span *span, bool *is_used,
                          cg_scenario_notes *notes)
 {
     const int listed_count = scenarios->listed_first ? scenarios->count : 0;
-    const survey of_file = {.is_pressure_driven = model->options.pressure_driven};
+    const survey of_file = {.is_pressure_driven = model->options.pressure_driven,
+                            .is_chemical = model->quality.mode == CG_QUALITY_CHEMICAL};
     const survey shared = survey_list(model, edits_of(scenarios, CG_NONE), &of_file);
     survey any = shared; // shared input has an effect if one scenario uses it
     for (int scenario = 0; scenario < listed_count; scenario++) {
         const survey own = survey_list(model, edits_of(scenarios, scenario), &shared);
         judge_survey(&own, scenario, notes);
         any.is_pressure_driven |= own.is_pressure_driven;
+        any.is_chemical |= own.is_chemical;
         any.sets_factors |= own.sets_factors;
         any.sets_demand |= own.sets_demand;
     }
     any.sets_exponent &= !span->uses_exponent;
+    any.sets_chemistry &= !span->uses_exponent; // a study's scenario may serve one that brings its own chemical
     judge_survey(&any, CG_NONE, notes);
     if (any.sets_factors)
         check_patterns(model, scenarios, listed_count, is_used, notes);

@@ -36,6 +36,7 @@ typedef enum cg_no_effect_kind {
     CG_UNUSED_PRESSURE_LIMITS,
     CG_NO_DEMAND_TO_CHANGE,
     CG_SCALES_NO_EMITTER,
+    CG_UNUSED_CHEMISTRY,
     CG_NO_EFFECT_KINDS
 } cg_no_effect_kind;
 

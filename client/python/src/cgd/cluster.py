@@ -139,6 +139,8 @@ def _join(pieces: list[Batch]) -> Batch:
         "pieces": raws,
     }
     states = [piece.end_state for piece in pieces if piece.end_state is not None]
+    widest = max((state.shape[1] for state in states), default=0)  # those with water quality differ in length
+    states = [np.pad(state, [(0, 0), (0, widest - state.shape[1])]) for state in states]
     summary = pd.concat([piece.summary for piece in pieces])
     node, link = _join_tables([piece.node for piece in pieces]), _join_tables([piece.link for piece in pieces])
     derivatives = (_join_tables([getattr(piece, name) for piece in pieces]) for name in ("gradient", "jacobian"))
