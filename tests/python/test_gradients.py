@@ -208,7 +208,7 @@ def test_a_wntr_model_has_its_derivatives_in_si(town):
     net, pipe = cgd.Network(model), model.pipe_name_list[5]
     diameter = model.get_link(pipe).diameter
     scenarios = [{"links": {pipe: {"diameter": diameter * scale}}} for scale in (1, 1.001, 0.999)]
-    params = {"duration": 0, "links": [pipe], "fields": ["flow"], "scenario": {"accuracy": 1e-7}}
+    params = {"duration": 0, "links": [pipe], "fields": ["flow"], "scenario": {"accuracy": 1e-5}}
     batch = net.batch(scenarios, report={"jacobian": ["diameter"]}, **params)
     flows = batch.link["flowrate"][pipe].to_numpy()
     expected = pytest.approx((flows[1] - flows[2]) / (0.002 * diameter), rel=1e-4)
