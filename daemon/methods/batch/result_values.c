@@ -69,8 +69,6 @@ static void fill_columns(const cg_result_columns *result, const cg_batch_rows *r
             continue;
         if (column->meaning <= REAL)
             fill_summary(column, at, rows);
-        else if (column->meaning == DERIVATIVE)
-            fill_field(result->request, column, at, rows);
         else if (column->meaning == END_STATE)
             memcpy(column->data + at * column->row_bytes, rows->end_states, (size_t)rows->count * column->row_bytes);
         else

@@ -16,7 +16,7 @@
 #define CG_BIND_KEPT 10
 #define CG_BINDINGS 11
 #define CG_BIND_TAPES CG_BINDINGS // and on; only the kernels that differentiate have them
-#define CG_MAX_TAPE_BUFFERS 5 // which makes the 16 blocks that a kernel may have
+#define CG_MAX_TAPE_BUFFERS 5     // which makes the 16 blocks that a kernel may have
 
 #define CG_AT_WIDTH 0
 #define CG_AT_ZERO 1
