@@ -110,14 +110,19 @@ def greedy_cost(daemon: Daemon, network: Any, sizes: dict[str, Any], hopeless: s
         scenario = {"links": changes, "nodes": {failing[0]: {"add_demand": FIRE_GPM, "start": time}}}
         run = daemon.call("network.solve", scenario=scenario, duration=time, report={"times": "end"}, **given)
         losses = path_losses(network, run, network["nodes"]["id"].index(failing[0]))
-        wider = [k for k in losses if links["type"][k] in ("pipe", "cv") and diameters[k] < max(sizes["diameter"]) - 0.01]
+        wider = [
+            k for k in losses if links["type"][k] in ("pipe", "cv") and diameters[k] < max(sizes["diameter"]) - 0.01
+        ]
         if not wider:
             hopeless = hopeless | {failing[0]}
             continue
         link = max(wider, key=losses.__getitem__)
         diameters[link] = min(size for size in sizes["diameter"] if size > diameters[link] + 0.01)
         changes[links["id"][link]] = {"diameter": diameters[link]}
-    prices, lengths = dict(zip(sizes["diameter"], sizes["cost"], strict=True)), dict(zip(links["id"], links["length"], strict=True))
+    prices, lengths = (
+        dict(zip(sizes["diameter"], sizes["cost"], strict=True)),
+        dict(zip(links["id"], links["length"], strict=True)),
+    )
     return sum(prices[change["diameter"]] * lengths[link] for link, change in changes.items()), len(study["failing"])
 
 
@@ -125,7 +130,10 @@ def run_ky4(daemon: Daemon, file: Path, sizes: dict[str, Any], backend: str, sec
     network = daemon.call("network.load", inp=file.read_bytes(), include=["topology", "values"])
     params = {"sizes": sizes, "keep_existing": True, "required": FIRE_GPM, "backend": backend, "seconds": seconds}
     found = daemon.call("network.design", handle=network["handle"], **params)
-    print(f"ky4        {found['cost']:14,.0f} after {found['search']['evaluations']:,} scenarios: {found['fires']}", flush=True)
+    print(
+        f"ky4        {found['cost']:14,.0f} after {found['search']['evaluations']:,} scenarios: {found['fires']}",
+        flush=True,
+    )
     cost, failing = greedy_cost(daemon, network, sizes, {breach["id"] for breach in found["breaches"]})
     print(f"greedy     {cost:14,.0f} with {failing} failing; design costs {100 * (1 - found['cost'] / cost):.1f}% less")
 

@@ -105,17 +105,25 @@ def test_the_limits_hold_in_every_loading_case(as_table):
 
 def test_the_limits_hold_over_the_files_duration():
     daily = TEXT + "Pattern day\n[PATTERNS]\nday 0.5 1.4 1\n[TIMES]\nDuration 2:00\n"
-    assert design(source=daily, min_pressure=30).cost == pytest.approx(cheapest_of_all([{"demand_multiplier": 1.4}], [30]))
+    assert design(source=daily, min_pressure=30).cost == pytest.approx(
+        cheapest_of_all([{"demand_multiplier": 1.4}], [30])
+    )
     assert design(source=daily, min_pressure=30, duration=0).cost < design(min_pressure=30).cost
 
 
 def test_keeping_a_pipe_is_free_and_fire_flows_are_met():
     found = design(keep_existing=True, min_pressure=25, required=25, fire_pressure=14, evaluations=20000)
     old = cgd.Network(TEXT).links["diameter"].round()
-    choices = {pipe: {size: price for size, price in PRICES.items() if size > old[pipe]} | {old[pipe]: 0} for pipe in old.index}
+    choices = {
+        pipe: {size: price for size, price in PRICES.items() if size > old[pipe]} | {old[pipe]: 0} for pipe in old.index
+    }
     assert found.cost == pytest.approx(cheapest_of_all([{}, *FIRES], [25, 14, 14, 14, 14], choices=choices))
     assert 0 < len(found.table) < len(old)
-    assert found.raw["fires"]["failing_before"] == len(cgd.Network(TEXT).fireflow(required=25, min_pressure=14).failing) > 0
+    assert (
+        found.raw["fires"]["failing_before"]
+        == len(cgd.Network(TEXT).fireflow(required=25, min_pressure=14).failing)
+        > 0
+    )
     assert cgd.Network(found.inp).fireflow(required=25, min_pressure=14).failing == []
 
 
@@ -159,7 +167,9 @@ def test_the_front_rises_and_its_resilience_is_todinis(files):
 
 def test_evaluations_and_a_seed_repeat_on_any_number_of_threads(town, start_daemon):
     def history(client, seed):
-        found = cgd.Network(town, client=client).design(SIZES, duration=0, min_pressure=20, cases=[{"demand_multiplier": 6}], evaluations=4000, seed=seed)
+        found = cgd.Network(town, client=client).design(
+            SIZES, duration=0, min_pressure=20, cases=[{"demand_multiplier": 6}], evaluations=4000, seed=seed
+        )
         return found.history[["evaluations", "best"]].to_numpy().tolist(), found.evaluations
 
     one, three = (cgd.Client(start_daemon("--threads", count).address) for count in "13")
@@ -171,7 +181,9 @@ def test_tables_may_have_units_and_outputs_are_written(files):
     rows = "".join(f"{size / 25.4};{price * 0.3048}\n" for size, price in PRICES.items())
     (files / "us.csv").write_text("Catalogue 2024\n\nDiameter (in);Unit cost ($/ft)\n" + rows)
     (files / "pipes.csv").write_text("Pipe\nRA\nAB\nBC\nAD\nDC\n")
-    run = cgctl("--sizes us.csv --pipes pipes.csv --min-pressure 30 --evaluations 8000 --output w.csv --output m.html --json")
+    run = cgctl(
+        "--sizes us.csv --pipes pipes.csv --min-pressure 30 --evaluations 8000 --output w.csv --output m.html --json"
+    )
     assert json.loads(run.stdout)["cost"] == pytest.approx(cheapest_of_all([{}], [30]))
     assert pd.read_csv("w.csv")["cost"].sum() == pytest.approx(json.loads(run.stdout)["cost"])
     assert (files / "m.html").stat().st_size > 0

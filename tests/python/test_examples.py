@@ -50,7 +50,9 @@ def test_calibration_recovers_the_true_roughness(town, tmp_path):
     assert not any(fit["in_file"][size] == pytest.approx(true, rel=0.02) for size, true in TRUE_ROUGHNESS.items())
 
 
-@pytest.mark.parametrize("page", ["python.md", "stepping.md", "gradients.md", "calibration.md", "design.md", "schedule.md"])
+@pytest.mark.parametrize(
+    "page", ["python.md", "stepping.md", "gradients.md", "calibration.md", "design.md", "schedule.md"]
+)
 def test_the_manuals_python_runs(page, root, monkeypatch):
     monkeypatch.chdir(root / "docs/examples")
     blocks = re.findall(r"```python\n(.*?)```", (root / "docs" / page).read_text(), re.DOTALL)

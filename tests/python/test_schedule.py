@@ -41,8 +41,10 @@ EVERY_TIMETABLE = np.array(list(itertools.product([0.0, 1.0], repeat=8)))
 
 def cheapest_of_all(most_starts=8, least=14, scenario=None):
     table = {"links.Pump.schedule": EVERY_TIMETABLE, "links.Pump.hold": True}
-    batch = cgd.Network(TEXT).batch(table, scenario=scenario, nodes=["Tower"], fields=["level"], times="end", report={"energy": True})
-    starts = (EVERY_TIMETABLE > np.roll(EVERY_TIMETABLE, 1, axis=1)).sum(1)
+    batch = cgd.Network(TEXT).batch(
+        table, scenario=scenario, nodes=["Tower"], fields=["level"], times="end", report={"energy": True}
+    )
+    starts = (np.roll(EVERY_TIMETABLE, 1, axis=1) < EVERY_TIMETABLE).sum(1)
     summary = batch.summary
     keeps = (batch.node["level"]["Tower"].to_numpy() >= 3) & (starts <= most_starts) & (summary["verdict"] == "solved")
     return summary["energy_cost"][keeps & (summary["min_pressure"] >= least)].min()
@@ -159,3 +161,11 @@ def test_bad_input_is_refused_with_its_cause(cgctl, tmp_path, words, tariff, com
     run = cgctl(words + " --output new.inp")
     assert run.returncode == 2
     assert complaint in run.stderr
+
+
+def test_the_gpu_watches_every_step_too(start_daemon):
+    sparse = TEXT.replace("Duration 8:00", "Duration 8:00\nReport Timestep 8:00")
+    net = cgd.Network(sparse, client=cgd.Client(start_daemon(gpu=True).address))
+    found = net.schedule(min_pressure=30.5, evaluations=600, backend="gpu")
+    assert found.raw["backend"] == "gpu"
+    assert found.cost == pytest.approx(cheapest_of_all(least=30.5), rel=1e-6)

@@ -89,8 +89,7 @@ static void write_fires(const cg_design *found, cg_writer *writer, cg_study_repo
     cg_study_say(report, "Hydrants", "%d at %s, of which %d fail with no works and %d with these", found->fire_count,
                  cg_clock_time(found->fire_time_s).text, found->fires_failing_before, found->fires_failing);
     if (found->fires_out_of_reach > 0)
-        cg_study_say(report, "", "out of reach even with every pipe at its widest: %d",
-                     found->fires_out_of_reach);
+        cg_study_say(report, "", "out of reach even with every pipe at its widest: %d", found->fires_out_of_reach);
 }
 
 static void summarise(const cg_design_job *j, const work *works, cg_study_report *report)

@@ -125,7 +125,8 @@ static void summarise(const cg_schedule_job *j, cg_study_report *report)
         cg_study_say(report, "Energy", "%s kWh, which is made least since the file has no prices",
                      cg_money(found->energy_kwh).text);
     if (before > 0 && saving < 0)
-        cg_study_say(report, "Saving", "none: this is %s%s more than the %s%s of the file's own operation", cg_money(-saving).text, unit, cg_money(before).text, unit);
+        cg_study_say(report, "Saving", "none: this is %s%s more than the %s%s of the file's own operation",
+                     cg_money(-saving).text, unit, cg_money(before).text, unit);
     else if (before > 0)
         cg_study_say(report, "Saving", "%s%s, or %.1f%% of the %s%s of the file's own operation", cg_money(saving).text,
                      unit, 100 * saving / before, cg_money(before).text, unit);

@@ -57,16 +57,35 @@ static cg_status find_factor(reading *r, int c, cg_error *err)
     return CG_OK;
 }
 
+// An optional column may be there under a heading that is not known.
+static void note_unused(reading *r, const char *absent)
+{
+    for (size_t place = 0; place < r->csv.header.cell_count; place++) {
+        bool is_used = !*cg_row_cell(&r->csv.header, place);
+        for (int c = 0; r->wanted[c].name; c++)
+            is_used |= r->places[c] == (int)place;
+        if (!is_used)
+            cg_csv_note(&r->csv, r->csv.line, "the column '%.60s' is not used, and there is none called %s",
+                        cg_row_cell(&r->csv.header, place), absent);
+    }
+}
+
 static cg_status find_columns(reading *r, cg_error *err)
 {
+    const char *absent = NULL;
     for (int c = 0; r->wanted[c].name; c++) {
         r->places[c] = cg_find_column(&r->csv.header, r->wanted[c].headings);
         cg_write_list(&r->lists[c], NULL);
         if (r->places[c] >= 0)
             CG_TRY(find_factor(r, c, err));
         else if (!r->wanted[c].is_optional)
-            return cg_fail(err, CG_ERR_INPUT, "there is no column '%s' in the header", r->wanted[c].name);
+            return cg_fail(err, CG_ERR_INPUT, "there is no column '%.*s' in the header",
+                           (int)strcspn(r->wanted[c].headings, " "), r->wanted[c].headings);
+        else if (!absent)
+            absent = r->wanted[c].name;
     }
+    if (absent)
+        note_unused(r, absent);
     return CG_OK;
 }
 

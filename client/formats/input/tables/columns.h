@@ -8,7 +8,7 @@ enum { CG_MOST_WANTED_COLUMNS = 6 };
 
 typedef struct cg_wanted_column {
     const char *name;     // of its list
-    const char *headings; // as cg_find_column takes them
+    const char *headings; // as cg_find_column takes them, the usual one first
     cg_cell_kind kind;    // a time is H:MM or hours, and is sent as seconds
     cg_measure measure;   // of a number: a unit in the heading is converted to the network's
     bool is_per_measure;  // the number is a price, and its unit may end in "/ft" or the like

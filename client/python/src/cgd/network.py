@@ -22,9 +22,9 @@ from .out import adopt_filled, fill_the_rest, out_param, read_out
 from .readings import readings_params
 from .results import Batch, Run, Study, Tables, defer_batch, make_run, make_study, warn_of_doubts
 from .scenarios import Scenarios, ScenarioSource
+from .sensors import SensorPlacement
 from .stepping import Simulation
 from .times import Time, to_seconds
-from .sensors import SensorPlacement
 from .units import SiUnits, Units, as_ids
 from .wire import Array, Json
 

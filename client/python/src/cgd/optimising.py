@@ -72,7 +72,11 @@ def _read(table: Table | str | os.PathLike[str], name: str, needed: str) -> pd.D
 
 def _sizes_param(sizes: Table | str | os.PathLike[str], units: Units) -> Json:
     table = _read(sizes, "sizes", "diameter cost")
-    factors = {"diameter": units.factor("diameter"), "cost": 1 / units.factor("length"), "roughness": units.factor("roughness")}
+    factors = {
+        "diameter": units.factor("diameter"),
+        "cost": 1 / units.factor("length"),
+        "roughness": units.factor("roughness"),
+    }
     param = {name: table[name].to_numpy(float) / factor for name, factor in factors.items() if name in table}
     return param | {"diameter": param["diameter"].round(9)}
 
@@ -136,7 +140,9 @@ class Optimising:
         raw = self._search("network.design", params | ({} if cases is None else Scenarios.read(cases).params()))
         front = None
         if "front" in raw:
-            index = pd.MultiIndex.from_arrays([raw["front"]["cost"], raw["front"]["resilience"]], names=["cost", "resilience"])
+            index = pd.MultiIndex.from_arrays(
+                [raw["front"]["cost"], raw["front"]["resilience"]], names=["cost", "resilience"]
+            )
             front = pd.DataFrame(raw["front"]["diameter"] * self._units.factor("diameter"), index, raw["front"]["link"])
         found = make_search(Design, raw, self._units, front=front, **self._parts_of_answer(raw, params))
         found.table["unit_cost"] /= self._units.factor("length")
@@ -167,5 +173,9 @@ class Optimising:
         times = pd.Index(np.arange(raw["speeds"].shape[1]) * int(raw["conditions"]["step"]), name="time")
         speeds = pd.DataFrame(raw["speeds"].T, times, raw["table"]["link"])
         run, tanks = raw["scheduled"], [tank["id"] for tank in raw["tanks"]]
-        levels = pd.DataFrame(run["level"] * self._units.factor("min_level"), pd.Index(run["time"].astype(int), name="time"), tanks)
-        return make_search(Schedule, raw, self._units, speeds=speeds, levels=levels, **self._parts_of_answer(raw, params))
+        levels = pd.DataFrame(
+            run["level"] * self._units.factor("min_level"), pd.Index(run["time"].astype(int), name="time"), tanks
+        )
+        return make_search(
+            Schedule, raw, self._units, speeds=speeds, levels=levels, **self._parts_of_answer(raw, params)
+        )

@@ -130,8 +130,7 @@ void cg_anneal_walk(const cg_design_problem *problem, cg_chain *chain, int sweep
         quench(&w);
     chain->random = w.random;
     chain->tried.cost = cg_design_cost(problem, chain->tried.ranks);
-    chain->predicted =
-        value_of(chain, &chain->now) + w.value + w.changed_count * 0.5 * chain->heat * chain->move_cost;
+    chain->predicted = value_of(chain, &chain->now) + w.value + w.changed_count * 0.5 * chain->heat * chain->move_cost;
     for (int i = 0; i < chain->live_count; i++)
         chain->predicted += chain->rows[chain->live_rows[i]].weight * lack(chain->rows[chain->live_rows[i]].slack);
     chain->reach = w.changed_count > 1 ? w.changed_count : chain->reach;

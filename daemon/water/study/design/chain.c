@@ -95,7 +95,8 @@ static void find_shadows(const cg_design_problem *problem, cg_chain *chain)
 void cg_chain_list_moves(const cg_design_problem *problem, cg_chain *chain)
 {
     const double leap = 0.1, leap_at_free = 0.5;
-    const bool hurries = chain->is_descending && chain->lifetime < 2 * problem->options->size_count && 2 * chain->age < chain->lifetime;
+    const bool hurries =
+        chain->is_descending && chain->lifetime < 2 * problem->options->size_count && 2 * chain->age < chain->lifetime;
     cg_random *random = &chain->random;
     int seen = chain->move_count = 0;
     for (int k = 0; k < problem->pipe_count; k++) {
@@ -140,6 +141,6 @@ void cg_move_make_room(const cg_chain *chain, cg_move *move)
         move->effect_count = 0;
         for (int i = 0; i < count; i++)
             if (cg_effect_matters(chain, move, move->effects[i]))
-move->effects[move->effect_count++] = move->effects[i];
+                move->effects[move->effect_count++] = move->effects[i];
     }
 }

@@ -45,7 +45,7 @@ typedef struct cg_chain {
     double predicted;   // the energy of `tried`, and an error that is allowed for each change
     int reach;          // how many pipes may change before the engine checks
 
-    int age, lifetime; // in rounds
+    int age, lifetime;  // in rounds
     bool is_descending; // this life began with the widest design
     double first_heat, heat;
     double resilience_worth; // the cost that a unit of resilience makes up for

@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-
 enum { MOST_MOVES = 8192, WAIVING_ROUND = 40 };
 enum { WALKS = 4, SWEEPS = 20 }; // in a round, and in a walk
 static const size_t most_chain_bytes = (size_t)256 << 20;
@@ -63,8 +62,7 @@ static cg_status allocate(cg_population *p, cg_error *err)
     }
     CG_TRY(cg_trial_bench_init(problem, p->chain_room * move_room, &p->bench, err));
     CG_TRY(cg_breeder_init(problem, &p->breeder, err));
-    CG_TRY(
-        cg_elite_init(problem->search, (int)fmin(fmax(p->chain_room, 12), 128), pipes, &p->elite, err));
+    CG_TRY(cg_elite_init(problem->search, (int)fmin(fmax(p->chain_room, 12), 128), pipes, &p->elite, err));
     if (problem->options->wants_front)
         CG_TRY(cg_front_init(problem, &p->front, err));
     return cg_fires_init(problem, p->chains, &p->fires, err);

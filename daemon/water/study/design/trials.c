@@ -32,8 +32,7 @@ cg_status cg_trial_bench_init(const cg_design_problem *problem, int most_trials,
     const size_t fitting = most_cell_bytes / sizeof(double) / width + 1;
     const size_t room = fitting < (size_t)most_trials ? fitting : (size_t)most_trials;
     const size_t picks = gauges + 2 * (size_t)problem->model->node_count + (size_t)problem->model->pump_count;
-    *bench = (cg_trial_bench){
-        .problem = problem, .batch_size = 1, .batch_room = (int)room};
+    *bench = (cg_trial_bench){.problem = problem, .batch_size = 1, .batch_room = (int)room};
     bench->trials = cg_design_alloc(problem, (size_t)most_trials, sizeof(cg_trial), err);
     bench->shared = cg_design_alloc(problem, cg_design_edit_room(problem), sizeof(cg_edit), err);
     bench->listed = cg_design_alloc(problem, room * CG_CHOICE_KINDS, sizeof(cg_edit), err);

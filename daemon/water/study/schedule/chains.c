@@ -36,8 +36,7 @@ static void choose_size(cg_schedule_chains *all)
         (double)options->model->link_count * options->request.duration_s / options->model->times.hydraulic_step_s;
     const double row_bytes = (double)g->rules->length + 8.0 * cg_timetable_cell_count(g->rules);
     cg_search_choose_backend(g->search, &(cg_scenarios){.count = 4096});
-    double size = g->search->study->gpu ? fmin(16384, fmax(1e8 / work, 256))
-                                        : fmin(512, fmax(2e6 / work, 32));
+    double size = g->search->study->gpu ? fmin(16384, fmax(1e8 / work, 256)) : fmin(512, fmax(2e6 / work, 32));
     size = fmax(fmin(size, fmin(g->search->most_evaluations / 400, (double)most_generation_bytes / row_bytes)), 4);
     all->count = (int)fmax(size / fmin(128, fmax(1.5 * sqrt(size), fmin(size, 32))), 1);
     all->brood = (int)size / all->count;

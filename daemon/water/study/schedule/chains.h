@@ -22,4 +22,4 @@ typedef struct cg_schedule_chains {
 } cg_schedule_chains;
 
 // Scores one generation whatever the budget, so that there is always an answer, and then goes on until the search ends.
-cg_status cg_schedule_chains_run(cg_schedule_chains *chains, cg_error *err);
+cg_status cg_schedule_chains_run(cg_schedule_chains *all, cg_error *err);

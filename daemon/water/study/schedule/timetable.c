@@ -5,7 +5,8 @@ static const double speed_step = 0.01;
 cg_timetable_rules cg_timetable_rules_of(const cg_schedule_options *options)
 {
     const int duration_s = options->request.duration_s, slot_count = (duration_s - 1) / options->step_s + 1;
-    double most = fmax(48, duration_s / 1800); // each switch costs every scenario some time, so they are bounded
+    double most =
+        fmax(48, ceil(duration_s / 1800.0)); // each switch costs every scenario some time, so they are bounded
     bool varies = false;
     for (int p = 0; p < options->pump_count; p++)
         varies |= cg_top_gear(&options->pumps[p]) > 1;
