@@ -163,9 +163,10 @@ def test_bad_input_is_refused_with_its_cause(cgctl, tmp_path, words, tariff, com
     assert complaint in run.stderr
 
 
-def test_the_gpu_watches_every_step_too(start_daemon):
+def test_the_gpu_takes_the_same_steps_as_the_cpu(start_daemon):
     sparse = TEXT.replace("Duration 8:00", "Duration 8:00\nReport Timestep 8:00")
     net = cgd.Network(sparse, client=cgd.Client(start_daemon(gpu=True).address))
-    found = net.schedule(min_pressure=30.5, evaluations=600, backend="gpu")
-    assert found.raw["backend"] == "gpu"
-    assert found.cost == pytest.approx(cheapest_of_all(least=30.5), rel=1e-6)
+    gpu, cpu = (net.schedule(min_pressure=30.5, evaluations=24, backend=backend) for backend in ("gpu", "cpu"))
+    assert gpu.raw["backend"] == "gpu"
+    assert gpu.speeds.equals(cpu.speeds)
+    assert gpu.history["best"].tolist() == pytest.approx(cpu.history["best"].tolist())
