@@ -81,8 +81,9 @@
 #define CG_JOB_INTS(X) \
     X(start_s) X(duration_s) X(report_start_s) X(is_batch) X(is_resumed) X(starts_warm) X(start_state_at) \
     X(is_corrected) X(goes_on_unbalanced) X(tracks_orders) X(is_split) X(share_count) X(kept_count) X(writes_kept) \
-    X(outflow_kinds) X(pattern_slots) X(varies_demands) X(varies_demand_patterns) X(watches_links) \
     X(varies_tanks) X(varies_curves) X(varies_controls) X(varies_accuracy) X(varies_backflow) \
+    X(outflow_kinds) X(pattern_slots) X(varies_demands) X(varies_demand_patterns) X(shares_demands) \
+    X(watches_links) \
     CG_PLAIN_VALUES(CG_VALUE_FLAG, X) X(varies_links) X(varies_resistance) X(varies_minor) \
     X(solves_again) X(wants_energy) X(wants_velocity) X(watches_every_instant) X(most_instants) X(pick_count) X(mark_count) X(observation_count) \
     CG_DERIVATIVE_INTS(X) X(ring_size) X(cell_count) X(result_size) X(end_state_at) \
@@ -170,7 +171,8 @@
 #define CG_FIRST_ENTRY_SLOT (CG_ONE_SLOT + 1)
 #define CG_ENTRY(e) LOAD(conductance, CG_FIRST_ENTRY_SLOT + (e)) // one that has a slot of its own
 
-// `is_changed` has a flag for each block of the sparse arrays.
+// `is_changed` has a flag for each block of the sparse arrays: 1 if this scenario has changed it, or else -1 if the
+// lane's last one did.
 #define CG_SPARSE_BLOCK 16
 #define CG_BLOCKS_OF_SPARSE ((JOB(sparse_end) - JOB(sparse_at) + CG_SPARSE_BLOCK - 1) / CG_SPARSE_BLOCK)
 #define CHANGE(name, i, value) cg_change_sparse(s, PLACE_OF(name) + (i), value)
@@ -317,6 +319,8 @@
 #define CG_IS_RESUMED 65536  // it goes on from a saved or a kept state
 
 #define CG_IS_RUN_AGAIN 1048576 // for instants that its tape no longer holds
+#define CG_WAS_RECUT 131072     // by the latest search
+#define CG_HAS_DEMANDS 262144   // the lane's last scenario left them right, but where either of the two adds demand
 
 #define CG_NEVER_S 2147483647
 

@@ -48,6 +48,8 @@ static void count_features(const cg_network *network, const cg_workload_request 
     if (!batch)
         return;
     job->most_instants = batch->most_instants;
+    job->shares_demands = request->duration_s == 0 && !request->has_started && request->start_state_count <= 1 &&
+                          !job->is_split && !network->net.reads_system_demand; // until an edit says otherwise
     job->wants_velocity = batch->wants_velocity;
     job->watches_every_instant = batch->watches_every_instant;
     job->pick_count = batch->pick_count;

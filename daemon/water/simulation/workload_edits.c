@@ -7,17 +7,29 @@
 
 #define NOTE_VALUE(X, number, code, name) job->varies_##name |= has[number];
 #define NOTE_LINK_VALUE(X, number, code, name) job->varies_links |= has[number];
+#define IS_KIND(X, number, code, name) || edit->kind == (number)
 
 static void need_outflows(cg_workload *job, int kinds)
 {
     job->outflow_kinds = kinds > job->outflow_kinds ? kinds : job->outflow_kinds;
 }
 
-static void note_features(const cg_net *net, const cg_edit *edits, int count, cg_workload *job)
+// Whether it leaves the demands alone, other than by adding to one.
+static bool spares_demands(const cg_edit *edit)
+{
+    const int kind = edit->kind;
+    return kind == CG_EDIT_EXTRA_DEMAND || kind == CG_EDIT_STATUS || kind == CG_EDIT_SETTING || kind == CG_EDIT_HOLD ||
+           kind == CG_EDIT_WATCH || kind == CG_EDIT_SPEED_PATTERN || kind == CG_EDIT_EMITTER ||
+           (kind == CG_EDIT_PARAMETER && edit->index == CG_FOCUS_NODE) CG_LINK_VALUES(IS_KIND, _);
+}
+
+static void note_features(const cg_net *net, const cg_edit *edits, int count, bool are_shared, cg_workload *job)
 {
     bool has[CG_MAX_EDIT_KINDS] = {0};
     for (const cg_edit *edit = edits; edit < edits + count; edit++) {
         has[edit->kind] = true;
+        job->shares_demands &=
+            (are_shared && edit->column == CG_NONE && edit->time_column == CG_NONE) || spares_demands(edit);
         if (edit->kind == CG_EDIT_PARAMETER && edit->index == CG_PRESSURE_DRIVEN)
             need_outflows(job, CG_CONSUMERS + 1);
         // A study that asks for an accuracy of its own needs it.
@@ -52,11 +64,11 @@ void cg_count_edits(const cg_net *net, const cg_workload_request *request, cg_wo
     job->series_count = scenarios->series_count;
     job->pattern_slots += scenarios->spare_pattern_count;
     if (scenarios->shared_count > 0)
-        note_features(net, scenarios->shared, scenarios->shared_count, job);
+        note_features(net, scenarios->shared, scenarios->shared_count, true, job);
     const int *first = scenarios->listed_first ? scenarios->listed_first + request->first : NULL;
     if (first && first[request->count] > first[0]) {
         job->listed_count = request->count;
-        note_features(net, scenarios->listed + first[0], first[request->count] - first[0], job);
+        note_features(net, scenarios->listed + first[0], first[request->count] - first[0], false, job);
     }
 }
 
@@ -90,8 +102,6 @@ static double engine_offset(const cg_network *network, const cg_edit *edit)
 
 // Of the shared edits, those that shaders/water/round/bulk_edits.h takes come first.
 typedef enum part { BULK_PIPES, BULK_DEMANDS, ONE_BY_ONE } part;
-
-#define IS_KIND(X, number, code, name) || edit->kind == (number)
 
 static part part_of(const cg_network *network, const cg_edit *edit)
 {

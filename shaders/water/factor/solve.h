@@ -21,9 +21,9 @@
 
 cg_real least_pivot = cg_uniform(CG_HUGE);
 
-void cg_eliminate_junction(cg_lane s, int j, cg_row row, cg_lanes busy)
+void cg_eliminate_junction(cg_lane s, int j, cg_row row, cg_real entries, cg_lanes busy)
 {
-    cg_real pivot = row.ground + cg_sum_entries(s, TABLE(entry_first, j), TABLE(entry_first, j + 1));
+    cg_real pivot = row.ground + entries;
     cg_divide_row(s, j, row, pivot, busy);
     least_pivot = min(least_pivot, pivot);
 }
@@ -34,7 +34,8 @@ void cg_eliminate_low_level(cg_lane s, int level, cg_lanes busy)
         for (int e = TABLE(entry_first, j), end = TABLE(entry_first, j + 1); e < end; e++)
             if (cg_has_own_slot(s, e))
                 cg_gather_entry(s, e);
-        cg_eliminate_junction(s, j, cg_gather_row(s, j), busy);
+        cg_eliminate_junction(s, j, cg_gather_row(s, j),
+                              cg_sum_entries(s, TABLE(entry_first, j), TABLE(entry_first, j + 1)), busy);
     }
     cg_barrier(); // before the next level reads this one
 }
@@ -56,6 +57,18 @@ void cg_gather_task(cg_lane s, int kind, int target, int first, int end, cg_lane
     }
 }
 
+// As cg_sum_entries. The whole workgroup waits for these few threads.
+#ifndef CG_LONG
+#define CG_LONG 8
+#endif
+cg_real cg_sum_long_column(cg_lane s, int j)
+{
+    cg_real sum = cg_uniform(0.0);
+    CG_GATHER_BY (CG_LONG, e, TABLE(entry_first, j), TABLE(entry_first, j + 1))
+        sum += CG_ONCE(e, LOAD(conductance, TABLE(entry_slot, e)));
+    return sum;
+}
+
 void cg_eliminate_top_level(cg_lane s, int level, int kinds_at, cg_lanes busy)
 {
     int first = TABLE(level_first, level);
@@ -66,7 +79,7 @@ void cg_eliminate_top_level(cg_lane s, int level, int kinds_at, cg_lanes busy)
     }
     cg_barrier(); // before each junction sums its entries
     CG_EACH_OF (j, first, end, busy)
-        cg_eliminate_junction(s, j, cg_load_row(s, j), busy);
+        cg_eliminate_junction(s, j, cg_load_row(s, j), cg_sum_long_column(s, j), busy);
     cg_barrier(); // before the next level reads this one
 }
 

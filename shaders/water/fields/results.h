@@ -84,7 +84,7 @@ CG_FN cg_survey cg_survey_junctions(cg_lane s)
             fails = cg_select(demand_cfs > 0.0, fails, 0.0);
             pressure_ft = cg_select(demand_cfs > 0.0, pressure_ft, CG_HUGE);
         }
-        if (JOB(duration_s) > 0) {
+        if (JOB(duration_s) > 0 && cg_in_any_lane(fails > 0.0)) {
             cg_real had_failed = LOAD(has_failed, j);
             fails = cg_max(fails - had_failed, 0.0);
             PUT(has_failed, j, had_failed + fails, reporting);

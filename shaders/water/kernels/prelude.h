@@ -14,7 +14,7 @@
 #define CG_GROUP_SIZE (CG_ON_SOFTWARE != 0 ? CG_SOFTWARE_GROUP : CG_HARDWARE_GROUP)
 #endif
 layout(local_size_x = CG_GROUP_SIZE) in;
-layout(location = CG_AT_WIDTH) uniform int width;
+layout(location = CG_AT_WIDTH) uniform int dispatch_width;
 layout(location = CG_AT_ZERO) uniform int zero_at_run_time; // never set: it keeps the compiler from folding a value
 layout(location = CG_AT_LIMIT) uniform int scenario_limit;
 layout(location = CG_AT_PAIRS) uniform int pairs_at; // in `under_way`, a list of the pairs of lanes to run; 0 runs all
@@ -45,7 +45,7 @@ layout(std430, binding = CG_BIND_RESULTS) restrict writeonly buffer result_block
 layout(std430, binding = CG_BIND_STATE) restrict CG_GROUP_COHERENT buffer state_block { double states[]; };
 layout(std430, binding = CG_BIND_PARENTS) restrict CG_GROUP_COHERENT buffer parent_block { int parents[]; };
 layout(std430, binding = CG_BIND_KEPT) restrict buffer kept_block { double kept_rows[]; };
-layout(std430, binding = CG_BIND_LANES) restrict buffer lane_block { cg_own lanes[]; };
+layout(std430, binding = CG_BIND_LANES) restrict CG_GROUP_COHERENT buffer lane_block { cg_own lanes[]; };
 layout(std430, binding = CG_BIND_PROGRESS) restrict buffer progress_block { uvec4 stamps; int next_scenario, was_cut_short, under_way[]; };
 
 #define CG_READ_REAL_TABLE(name, count) double table_##name(int i) { return real_tables[table_at_##name + i]; }
@@ -65,6 +65,7 @@ CG_REAL_INPUTS(CG_READ_REAL_INPUT) CG_INT_INPUTS(CG_READ_INT_INPUT)
 #define CG_LEADS (CG_THREAD < width)
 
 cg_own own;
+int width = dispatch_width; // but see regroup.h
 int lane_number = 0;
 // clang-format on
 
@@ -105,13 +106,14 @@ int cg_lane_at(int place)
     for (int i = (first) + CG_RANK, i##_end = CG_IS_CHOSEN(chosen) ? (end) : 0; i < i##_end; i += CG_TEAM_SIZE)
 #define CG_EACH(i, count, mine) CG_EACH_OF (i, 0, count, mine)
 #define CG_EACH_WIDE(i, count, chosen) CG_EACH_OF (i, 0, count, chosen)
-// A thread waits out the memory's latency once for CG_AT_ONCE terms of a sum. Those past the end repeat the last.
+// A thread waits out the memory's latency once for several terms of a sum. Those past the end repeat the last.
 #ifndef CG_AT_ONCE
 #define CG_AT_ONCE 4
 #endif
-#define CG_GATHER(i, first, end)                                                             \
-    for (int i##_at = (first), i##_last = (end)-1; i##_at <= i##_last; i##_at += CG_AT_ONCE) \
-        for (int i##_n = 0, i = i##_at; i##_n < CG_AT_ONCE; i##_n++, i = min(i + 1, i##_last))
+#define CG_GATHER_BY(at_once, i, first, end)                                                \
+    for (int i##_at = (first), i##_last = (end)-1; i##_at <= i##_last; i##_at += (at_once)) \
+        for (int i##_n = 0, i = i##_at; i##_n < (at_once); i##_n++, i = min(i + 1, i##_last))
+#define CG_GATHER(i, first, end) CG_GATHER_BY (CG_AT_ONCE, i, first, end)
 #define CG_ONCE(i, x) (i##_n > 0 && i##_at + i##_n > i##_last ? cg_uniform(0.0) : cg_uniform(x))
 #define CG_EACH_LANE
 #define CG_GROUP_LANES width
@@ -142,5 +144,7 @@ int cg_next_scenario(int s)
 }
 
 #include "shaders/water/kernels/team.h"
+
+#include "shaders/water/kernels/regroup.h"
 
 #endif

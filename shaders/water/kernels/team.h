@@ -24,7 +24,7 @@ int cg_read_votes(int slot)
 {
     cg_barrier(); // before the votes are counted
     int result = ballots[ballot_box][slot];
-    if (CG_LEADS)
+    if (CG_THREAD < dispatch_width)
         ballots[(ballot_box + 2) % 3][CG_THREAD] = 0;
     ballot_box = (ballot_box + 1) % 3;
     return result;

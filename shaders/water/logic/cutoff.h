@@ -273,11 +273,9 @@ CG_FN bool cg_is_adrift(cg_lane s, bool mine)
     return found != 0;
 }
 
-// Returns whether the set of junctions that are cut off has changed.
-CG_FN bool cg_update_cut_off(cg_lane s, bool mine)
+// Sets CG_WAS_RECUT if the set of junctions that are cut off changes.
+CG_FN void cg_search_cut_off(cg_lane s, bool mine)
 {
-    if (!cg_anyone(s, mine))
-        return false;
     int found = cg_find_parts(s, mine);
     bool is_adrift = JOB(starts_warm) != 0 && JOB(is_batch) != 0 &&
                      cg_is_adrift(s, (found & CG_SOME_ISLAND) != 0 && HAS(CG_IS_WARM));
@@ -294,7 +292,19 @@ CG_FN bool cg_update_cut_off(cg_lane s, bool mine)
     bool had_none = OWN(cut_count) == 0;
     bool changed = cg_mark_cut_junctions(s, (found & CG_SOME_THIRSTY) != 0 || (mine && !had_none));
     cg_mark_dead_links(s, changed, had_none);
-    return changed;
+    OWN(flags) |= changed ? CG_WAS_RECUT : 0;
+}
+
+// Returns whether the set of junctions that are cut off has changed.
+CG_FN bool cg_update_cut_off(cg_lane s, bool mine)
+{
+    if (!cg_anyone(s, mine))
+        return false;
+    OWN(flags) &= ~CG_WAS_RECUT;
+    cg_regroup(s, mine);
+    cg_search_cut_off(s, mine);
+    cg_ungroup(s, mine);
+    return HAS(CG_WAS_RECUT);
 }
 
 #endif

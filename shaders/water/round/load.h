@@ -68,6 +68,7 @@ CG_FN void cg_reset_lane(cg_lane s)
     cg_barrier(); // before the state is read
     if (!mine)
         return;
+    OWN(flags) |= JOB(shares_demands) != 0 && OWN(preset) == cg_wanted_preset(s) ? CG_HAS_DEMANDS : 0;
     OWN(preset) = cg_wanted_preset(s);
     OWN(phase) = CG_PHASE_START;
     OWN(flags) |=
@@ -94,23 +95,30 @@ CG_FN void cg_copy_preset(cg_lane s, int preset_at, int first, int end, cg_lanes
 
 CG_FN void cg_restore_block(cg_lane s, int preset_at, int block, cg_lanes chosen)
 {
+    cg_real flag = LOAD(is_changed, block);
+    if (!cg_in_any_lane(flag != 0.0))
+        return;
     int first = JOB(sparse_at) + block * CG_SPARSE_BLOCK;
-    for (int i = first; i < JOB(sparse_end) && i < first + CG_SPARSE_BLOCK; i++)
+    int end = first + CG_SPARSE_BLOCK < JOB(sparse_end) ? first + CG_SPARSE_BLOCK : JOB(sparse_end);
+    CG_GATHER_BY (8, i, first, cg_in_any_lane(flag > 0.0) ? end : first)
         PUT(head_ft, i, cg_uniform(INPUT(preset, preset_at + i)), chosen);
-    PUT(is_changed, block, cg_uniform(0.0), chosen);
+    PUT(is_changed, block, cg_select(flag > 0.0, cg_uniform(-1.0), 0.0), chosen);
 }
 
 CG_FN void cg_load_preset(cg_lane s, int preset)
 {
     int at = (preset - 1) * JOB(preset_size);
-    cg_lanes anew = CG_LANES_WHERE(cg_wanted_preset(s) == preset && OWN(preset) != preset);
     cg_lanes again = CG_LANES_WHERE(cg_wanted_preset(s) == preset && OWN(preset) == preset);
-    cg_copy_preset(s, at, 0, JOB(preset_size), anew);
     cg_copy_preset(s, at, JOB(outflow_kinds) == 0 ? NET(junction_slots) : 0, JOB(sparse_at), again);
     cg_copy_preset(s, at, JOB(sparse_end), JOB(preset_size), again);
     CG_EACH_OF (block, 0, CG_BLOCKS_OF_SPARSE, again)
-        if (cg_in_any_lane(LOAD(is_changed, block) > 0.0))
-            cg_restore_block(s, at, block, again);
+        cg_restore_block(s, at, block, again);
+    cg_lanes anew = CG_LANES_WHERE(cg_wanted_preset(s) == preset && OWN(preset) != preset);
+    if (!cg_any_lane(s, anew))
+        return;
+    cg_regroup(s, anew);
+    cg_copy_preset(s, at, 0, JOB(preset_size), anew);
+    cg_ungroup(s, anew);
 }
 
 // Bulk edits cost a group as much for one lane as for all. So steady scenarios that have them start together: idle

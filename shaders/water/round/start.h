@@ -92,29 +92,48 @@ CG_FN void cg_apply_patterns_and_controls(cg_lane s)
     cg_gather_changes(s, found, CG_SWITCHED | (HAS(CG_IS_WARM) ? 0 : CG_SWITCHED_BY_HAND));
 }
 
+// Returns the junction's positive demands in quanta, if anything reads them.
+CG_FN cg_real cg_set_demand(cg_lane s, int j, cg_real multiplier)
+{
+    cg_real extra_cfs = JOB(varies_added_demand_cfs) != 0 ? LOAD(added_demand_cfs, j) : cg_uniform(0.0);
+    cg_real total_cfs = cg_uniform(0.0);
+    cg_real positive_cfs = cg_uniform(0.0);
+    for (int c = TABLE(category_first, j), end = TABLE(category_first, j + 1); c < end; c++) {
+        cg_real base_cfs = JOB(varies_demands) != 0 ? LOAD(base_demand_cfs, c) : cg_uniform(TABLE(base_demand_cfs, c));
+        cg_real factor =
+            JOB(varies_demand_patterns) != 0 ? LOAD(category_factor, c) : LOAD(factor, TABLE(category_pattern, c));
+        total_cfs += base_cfs * factor;
+        if (NET(reads_system_demand) != 0)
+            positive_cfs += cg_max(base_cfs * factor, 0.0);
+    }
+    STORE(demand_cfs, j, total_cfs * multiplier + extra_cfs);
+    if (NET(reads_system_demand) == 0)
+        return positive_cfs;
+    return cg_nearest((positive_cfs * multiplier + cg_max(extra_cfs, 0.0)) * NET(quanta_per_cfs));
+}
+
 // Returns this thread's share of the positive demands, in quanta. A lane in mid-instant gets the values it has.
 CG_FN cg_real cg_set_demands(cg_lane s, cg_lanes stale)
 {
     cg_real multiplier = LOAD(parameter, CG_DEMAND_MULTIPLIER);
     cg_real positive_quanta = cg_uniform(0.0);
-    CG_EACH_OF (j, 0, NET(junction_count), stale) {
-        cg_real extra_cfs = JOB(varies_added_demand_cfs) != 0 ? LOAD(added_demand_cfs, j) : cg_uniform(0.0);
-        cg_real total_cfs = cg_uniform(0.0);
-        cg_real positive_cfs = cg_uniform(0.0);
-        for (int c = TABLE(category_first, j), end = TABLE(category_first, j + 1); c < end; c++) {
-            cg_real base_cfs =
-                JOB(varies_demands) != 0 ? LOAD(base_demand_cfs, c) : cg_uniform(TABLE(base_demand_cfs, c));
-            cg_real factor =
-                JOB(varies_demand_patterns) != 0 ? LOAD(category_factor, c) : LOAD(factor, TABLE(category_pattern, c));
-            total_cfs += base_cfs * factor;
-            if (NET(reads_system_demand) != 0)
-                positive_cfs += cg_max(base_cfs * factor, 0.0);
-        }
-        STORE(demand_cfs, j, total_cfs * multiplier + extra_cfs);
-        if (NET(reads_system_demand) != 0)
-            positive_quanta += cg_nearest((positive_cfs * multiplier + cg_max(extra_cfs, 0.0)) * NET(quanta_per_cfs));
-    }
+    CG_EACH_OF (j, 0, NET(junction_count), stale)
+        positive_quanta += cg_set_demand(s, j, multiplier);
     return positive_quanta;
+}
+
+// In lanes with CG_HAS_DEMANDS.
+CG_FN void cg_mend_demands(cg_lane s, cg_lanes chosen)
+{
+    cg_real multiplier = LOAD(parameter, CG_DEMAND_MULTIPLIER);
+    int at = PLACE_OF(added_demand_cfs) - JOB(sparse_at);
+    int span = JOB(varies_added_demand_cfs) * NET(junction_count);
+    CG_EACH_OF (part, 0, (span + CG_PADDING - 1) / CG_PADDING, chosen) { // each lies within one block
+        int end = cg_in_any_lane(LOAD(is_changed, (at + CG_PADDING * part) / CG_SPARSE_BLOCK) != 0.0) ? span : 0;
+        for (int j = CG_PADDING * part; j < CG_PADDING * (part + 1) && j < end; j++)
+            cg_set_demand(s, j, multiplier);
+    }
+    cg_barrier(); // before another thread reads them
 }
 
 // As in EPANET, consumers start with all that they ask for. In a warm start those short of pressure keep what they got
@@ -170,7 +189,10 @@ CG_FN void cg_start_instants(cg_lane s)
     cg_close_absent_pipes(s);
     cg_real positive_quanta = cg_uniform(0.0);
     if (!CG_IS_SPREAD || NET(reads_system_demand) != 0) {
-        positive_quanta = cg_set_demands(s, CG_LANES_WHERE(OWN(phase) == CG_PHASE_START && HAS(CG_NEEDS_DEMANDS)));
+        if (JOB(shares_demands) != 0)
+            cg_mend_demands(s, CG_LANES_WHERE(OWN(phase) == CG_PHASE_START && HAS(CG_HAS_DEMANDS)));
+        positive_quanta = cg_set_demands(
+            s, CG_LANES_WHERE(OWN(phase) == CG_PHASE_START && HAS(CG_NEEDS_DEMANDS) && !HAS(CG_HAS_DEMANDS)));
         cg_start_consumers(s, starting);
     }
     CG_EACH_LANE

@@ -27,12 +27,15 @@ typedef const cg_view *cg_lane;
 #define CG_EACH_OF(i, first, end, chosen) \
     for (int i = (first), i##_end = cg_any_lane(s, chosen) ? (end) : 0; i < i##_end; i++)
 #define CG_GATHER(i, first, end) for (int i = (first), i##_end = (end); i < i##_end; i++)
+#define CG_GATHER_BY(at_once, i, first, end) CG_GATHER (i, first, end)
 #define CG_ONCE(i, x) (x)
 #define CG_EACH_LANE for (cg_lane first_lane = s, s = first_lane; s < first_lane + CG_LANES_HERE; s++)
 
 #define cg_is_positive(x) ((x) > 0.0)
 #define cg_is_number(x) ((x)*0.0 == 0.0)
 #define cg_barrier() ((void)0)
+#define cg_regroup(s, mine) ((void)0)
+#define cg_ungroup(s, mine) ((void)0)
 #define cg_anyone(s, mine) (mine)
 #define cg_team_or(s, bits) (bits)
 #define cg_team_sum(s, value) (value)
