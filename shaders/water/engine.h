@@ -14,6 +14,8 @@
 #ifndef CG_WATER_ENGINE_H
 #define CG_WATER_ENGINE_H
 
+#define CG_EACH_WIDE(i, count, chosen) CG_EACH_WIDE_OF (i, 0, count, chosen)
+
 // Each builds on those before it.
 // clang-format off
 #include "shaders/water/laws/constants.h"
@@ -32,6 +34,12 @@
 #ifndef GL_core_profile // a GPU finds the heads in kernels of their own
 #include "shaders/water/factor/core.h"
 #include "shaders/water/factor/sweeps.h"
+#endif
+#ifdef CG_ONE_LANE
+#define cg_condense_branches(s, busy) ((void)0)
+#define cg_expand_branches(s, damping, busy, moved) (moved)
+#else
+#include "shaders/water/factor/branches.h"
 #endif
 #include "shaders/water/logic/status.h"
 #include "shaders/water/logic/controls.h"
@@ -76,9 +84,8 @@ CG_FN bool cg_round(cg_lane s)
         cg_begin_trial(s);
     }
 #ifndef GL_core_profile
-    cg_lanes busy = cg_lanes_to_solve(s);
-    if (cg_any_lane(s, busy))
-        cg_find_heads(s, busy);
+    cg_find_heads(s, false); // first, since it needs the `ground` that its outflows left
+    cg_find_heads(s, true);
 #endif
     if (CG_TAKES(CG_STAGE_UPDATE))
         cg_end_trial(s);

@@ -7,7 +7,7 @@
 //   OWN(name)                   one scenario's counters; on a GPU every thread of its team keeps an equal copy
 //
 // The engine numbers elements its own way. Nodes: junctions in elimination order, padded to junction_slots; tanks and
-// reservoirs; one virtual node per regulator (a PRV or PSV). Links: pipes, padded to pipe_slots; pumps; regulators;
+// reservoirs; one virtual node per regulator (a PRV or PSV). Links: pipes, those of branches first, padded to pipe_slots; pumps; regulators;
 // other valves; two virtual links per regulator. Pumps and valves are "devices". Pattern 0 is the constant 1.
 #ifndef CG_WATER_LAYOUT_H
 #define CG_WATER_LAYOUT_H
@@ -28,6 +28,7 @@
     X(junction_count) X(junction_slots) X(tank_count) X(node_count) X(category_count) \
     X(pipe_slots) X(pump_count) X(regulator_count) X(device_count) X(link_count) X(checked_count) X(chord_count) \
     X(level_count) X(top_level_count) X(task_count) X(entry_count) X(row_count) X(term_count) X(incidence_count) \
+    X(tree_count) X(branch_count) X(branch_pipe_count) X(branch_level_count) X(is_skeleton) \
     X(core_count) X(panel_count) X(stage_count) X(push_count) \
     X(pattern_count) X(factor_count) X(curve_count) X(point_count) \
     X(controlled_count) X(control_count) X(has_pressure_controls) X(has_speed_patterns) X(has_quirky_valves) \
@@ -39,7 +40,7 @@
 #define CG_REAL_TABLES(X) \
     X(base_demand_cfs, NET(category_count)) X(incidence_sign, NET(incidence_count)) \
     CG_LINK_VALUES(CG_LINK_TABLE, X) CG_NODE_VALUES(CG_NODE_TABLE, X) \
-    X(resistance, NET(link_count)) X(minor, NET(link_count)) \
+    X(resistance, NET(link_count)) X(minor, NET(link_count)) X(branch_sign, NET(branch_pipe_count)) \
     X(pump_shutoff_ft, NET(pump_count)) X(pump_resistance, NET(pump_count)) X(pump_exponent, NET(pump_count)) \
     X(pump_zero_flow_ft, NET(pump_count)) \
     X(pump_power_hp, NET(pump_count)) X(pump_design_cfs, NET(pump_count)) X(pump_tariff, NET(pump_count)) \
@@ -49,6 +50,15 @@
     X(control_setting, NET(control_count)) X(control_head_ft, NET(control_count)) \
     X(premise_value, NET(premise_count)) X(premise_scale, NET(premise_count)) X(action_setting, NET(action_count))
 
+// The sums of the elimination. A network with branches has them again for its skeleton (factor/branches.h).
+#define CG_SUM_TABLES(ROW, X) \
+    ROW(X, row_first, NET(junction_count) + 1) ROW(X, row_pairs, 2 * NET(row_count)) \
+    ROW(X, entry_slot, NET(entry_count)) \
+    ROW(X, term_first, NET(entry_count) + 1) ROW(X, term_triples, 3 * NET(term_count)) \
+    ROW(X, task_first, CG_TASK_KINDS * NET(top_level_count) + 1) ROW(X, tasks, 4 * NET(task_count))
+#define CG_WHOLE_TABLE(X, name, count) X(name, count)
+#define CG_SKELETON_TABLE(X, name, count) X(skeleton_##name, NET(branch_count) > 0 ? (count) : 0)
+
 #define CG_INT_TABLES(X) \
     X(link_from, NET(link_count)) X(link_to, NET(link_count)) X(link_type, NET(link_count)) \
     X(link_source, NET(link_count)) X(checked_link, NET(checked_count)) X(device_curve, NET(device_count)) \
@@ -57,10 +67,9 @@
     X(chord_link, NET(chord_count)) X(is_grounded, NET(junction_count)) \
     X(category_first, NET(junction_slots) + 1) X(category_pattern, NET(category_count)) \
     X(level_first, NET(level_count) + 1) \
-    X(task_first, CG_TASK_KINDS * NET(top_level_count) + 1) X(tasks, 4 * NET(task_count)) \
-    X(row_first, NET(junction_count) + 1) X(row_pairs, 2 * NET(row_count)) \
-    X(entry_first, NET(junction_count) + 1) X(entry_node, NET(entry_count)) X(entry_slot, NET(entry_count)) \
-    X(term_first, NET(entry_count) + 1) X(term_triples, 3 * NET(term_count)) \
+    X(entry_first, NET(junction_count) + 1) X(entry_node, NET(entry_count)) \
+    CG_SUM_TABLES(CG_WHOLE_TABLE, X) CG_SUM_TABLES(CG_SKELETON_TABLE, X) \
+    X(branch_first, NET(branch_count) + 1) X(branch_pipes, CG_BRANCH_INTS * NET(branch_pipe_count)) \
     X(panel_first, NET(panel_count) + 1) X(stage_first, NET(stage_count) + 1) \
     X(stage_push_first, NET(stage_count) + 1) X(pushes, 2 * NET(push_count)) \
     X(pump_law, NET(pump_count)) X(pump_efficiency_curve, NET(pump_count)) X(pump_tariff_pattern, NET(pump_count)) \
@@ -83,7 +92,7 @@
     X(is_corrected) X(goes_on_unbalanced) X(tracks_orders) X(is_split) X(share_count) X(kept_count) X(writes_kept) \
     X(varies_tanks) X(varies_curves) X(varies_controls) X(varies_accuracy) X(varies_backflow) \
     X(outflow_kinds) X(pattern_slots) X(varies_demands) X(varies_demand_patterns) X(shares_demands) \
-    X(watches_links) \
+    X(watches_links) X(takes_out_branches) \
     CG_PLAIN_VALUES(CG_VALUE_FLAG, X) X(varies_links) X(varies_resistance) X(varies_minor) \
     X(solves_again) X(wants_energy) X(wants_velocity) X(watches_every_instant) X(most_instants) X(pick_count) X(mark_count) X(observation_count) \
     CG_DERIVATIVE_INTS(X) X(ring_size) X(cell_count) X(result_size) X(end_state_at) \
@@ -299,6 +308,13 @@
 #define CG_TASK_KINDS 5
 #define CG_TASK_TERMS 1 // unless more become ready at once
 
+// What `branch_pipes` has for each pipe of a branch: its nodes in the branch's order, and the stems on the far one.
+#define CG_BRANCH_NEAR 0
+#define CG_BRANCH_FAR 1
+#define CG_BRANCH_FIRST_STEM 2
+#define CG_BRANCH_END_STEM 3
+#define CG_BRANCH_INTS 4
+
 // Bits of a lane's flags.
 #define CG_IS_WARM 1           // it started from the base solution
 #define CG_IS_DAMPED 2         // the next trial takes 0.6 of its step
@@ -321,6 +337,7 @@
 #define CG_IS_RUN_AGAIN 1048576 // for instants that its tape no longer holds
 #define CG_WAS_RECUT 131072     // by the latest search
 #define CG_HAS_DEMANDS 262144   // the lane's last scenario left them right, but where either of the two adds demand
+#define CG_ON_SKELETON 524288 // this trial takes out the branches
 
 #define CG_NEVER_S 2147483647
 

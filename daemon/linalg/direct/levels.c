@@ -24,6 +24,7 @@ typedef struct graph {
     int *remaining, *scratch, *chosen, *keys; // [node count]
     int *key_first;                           // [node count + KEY_COUNT]
     int remaining_count;
+    const bool *is_early; // until those are gone
     int64_t stamp;
 } graph;
 
@@ -120,6 +121,25 @@ static int capped(int count, int most)
     return count < most ? count : most;
 }
 
+static bool may_go(const graph *g, int v)
+{
+    return !g->is_early || g->is_early[v];
+}
+
+// Once the early nodes are gone, puts the others above them all. Returns whether it has.
+static bool end_early_levels(graph *g, cg_levels *out)
+{
+    for (int i = 0; i < g->remaining_count; i++)
+        if (g->is_early[g->remaining[i]])
+            return false;
+    for (int v = 0; v < out->node_count; v++)
+        if (g->is_early[v] && g->nodes[v].level >= out->early_level_count)
+            out->early_level_count = g->nodes[v].level + 1;
+    for (int i = 0; i < g->remaining_count; i++)
+        g->nodes[g->remaining[i]].level = out->early_level_count;
+    return true;
+}
+
 // Eliminates nodes of about the least degree, of which no two touch, and returns their products. Among equal degrees
 // the lowest level goes first, which keeps the tree shallow.
 static size_t take_pass(graph *g, int pass)
@@ -127,10 +147,10 @@ static size_t take_pass(graph *g, int pass)
     const int level_keys = KEY_COUNT / 4;
     int least = INT32_MAX, count = 0;
     for (int i = 0; i < g->remaining_count; i++)
-        least = capped(g->nodes[g->remaining[i]].degree, least);
+        least = may_go(g, g->remaining[i]) ? capped(g->nodes[g->remaining[i]].degree, least) : least;
     for (int i = 0, most = least < 1 ? 3 : least + 2; i < g->remaining_count; i++) {
         const node *n = &g->nodes[g->remaining[i]];
-        if (n->degree <= most) {
+        if (n->degree <= most && may_go(g, g->remaining[i])) {
             g->keys[count] = (n->degree - least) * level_keys + capped(n->level, level_keys - 1);
             g->scratch[count++] = g->remaining[i];
         }
@@ -172,7 +192,11 @@ static cg_status no_memory(cg_error *err)
 static cg_status eliminate(graph *g, size_t max_pairs, cg_task *task, cg_levels *out, cg_error *err)
 {
     size_t reserved = 0;
-    for (int pass = 0; g->remaining_count > 0; pass++) {
+    for (int pass = 0;; pass++) {
+        if (g->is_early && end_early_levels(g, out))
+            g->is_early = NULL;
+        if (g->remaining_count == 0)
+            return CG_OK;
         out->pair_count += take_pass(g, pass);
         if (out->pair_count > max_pairs)
             return cg_fail(err, CG_ERR_LIMIT, "too densely meshed: factorising would take over %zu products",
@@ -183,7 +207,6 @@ static cg_status eliminate(graph *g, size_t max_pairs, cg_task *task, cg_levels 
         reserved = g->capacity;
         CG_TRY(cg_task_poll(task, 0, 0, err));
     }
-    return CG_OK;
 }
 
 // Within a level, nodes of one shape lie together, which makes the loops over their links and entries predictable on
@@ -241,7 +264,7 @@ static cg_status list_rows(const graph *g, cg_levels *out, cg_error *err)
     return CG_OK;
 }
 
-cg_status cg_levels_find(int node_count, int edge_count, const int *ends, size_t max_pairs, cg_task *task,
+cg_status cg_levels_find(int node_count, int edge_count, const int *ends, const bool *is_early, size_t max_pairs, cg_task *task,
                          cg_levels *out, cg_error *err)
 {
     size_t count = (size_t)node_count + 1;
@@ -249,7 +272,7 @@ cg_status cg_levels_find(int node_count, int edge_count, const int *ends, size_t
     out->position = calloc(count, sizeof *out->position);
     out->level_first = calloc(count, sizeof *out->level_first);
     out->column_first = calloc(count, sizeof *out->column_first);
-    graph g = {0};
+    graph g = {.is_early = is_early};
     bool is_built =
         out->position && out->level_first && out->column_first && build_graph(&g, node_count, edge_count, ends);
     cg_status status = is_built ? eliminate(&g, max_pairs, task, out, err) : no_memory(err);

@@ -8,13 +8,15 @@ static const size_t max_products = 4000000000;
 // Listing a product takes 12 bytes. Past this many, only those of the first levels are listed.
 static const size_t max_listed_products = 1000000;
 enum { LISTED_LEVELS = 12 };
+// Larger networks are likely to have a core, and are seldom run side by side.
+static const int most_branched_junctions = 50000;
 
 static cg_status no_memory(cg_error *err)
 {
     return cg_fail(err, CG_ERR_MEMORY, "no memory to analyse the network");
 }
 
-static cg_status order_junctions(const cg_model *model, cg_task *task, cg_levels *levels, cg_error *err)
+static cg_status order_junctions(const cg_model *model, const bool *is_early, cg_task *task, cg_levels *levels, cg_error *err)
 {
     int *ends = malloc((2 * (size_t)model->link_count + 1) * sizeof *ends);
     if (!ends)
@@ -26,7 +28,7 @@ static cg_status order_junctions(const cg_model *model, cg_task *task, cg_levels
             ends[end_count++] = link->to;
         }
     }
-    cg_status status = cg_levels_find(model->junction_count, end_count / 2, ends, max_products, task, levels, err);
+    cg_status status = cg_levels_find(model->junction_count, end_count / 2, ends, is_early, max_products, task, levels, err);
     free(ends);
     return status;
 }
@@ -48,7 +50,7 @@ static void number_nodes(cg_network *network, const cg_levels *levels)
     }
 }
 
-// Pipes sort by the end that is eliminated first, which keeps the factorisation's reads together. Devices follow,
+// After those of the branches, pipes sort by the end that is eliminated first, which keeps the factorisation's reads together. Devices follow,
 // as pumps, regulators and other valves.
 static int link_rank(const cg_network *network, const cg_link *link)
 {
@@ -58,7 +60,7 @@ static int link_rank(const cg_network *network, const cg_link *link)
     return network->net.node_count + (link->type == CG_PUMP ? 0 : link->type <= CG_PSV ? 1 : 2);
 }
 
-static bool number_links(cg_network *network)
+static bool number_links(cg_network *network, const cg_branches *branches)
 {
     const cg_model *model = network->model;
     cg_net *net = &network->net;
@@ -66,7 +68,11 @@ static bool number_links(cg_network *network)
     if (!first)
         return false;
     for (int k = 0; k < model->link_count; k++)
-        first[link_rank(network, &model->links[k]) + 1]++;
+        network->link_at[k] = CG_NONE;
+    for (; first[0] < net->branch_pipe_count; first[0]++)
+        network->link_at[branches->pipes[first[0]]] = first[0];
+    for (int k = 0; k < model->link_count; k++)
+        first[link_rank(network, &model->links[k]) + 1] += network->link_at[k] == CG_NONE;
     net->pump_count = first[net->node_count + 1];
     net->regulator_count = first[net->node_count + 2];
     cg_accumulate(first, net->node_count + 3);
@@ -75,6 +81,8 @@ static bool number_links(cg_network *network)
     net->device_count = model->link_count - pipe_count;
     net->link_count = net->pipe_slots + net->device_count;
     for (int k = 0; k < model->link_count; k++) {
+        if (network->link_at[k] != CG_NONE)
+            continue;
         int place = first[link_rank(network, &model->links[k])]++;
         network->link_at[k] = place < pipe_count ? place : place - pipe_count + net->pipe_slots;
     }
@@ -99,21 +107,26 @@ static bool allocate_maps(cg_network *network)
            network->control_at && network->can_switch && network->is_open_pipe && network->resident;
 }
 
-static cg_status analyse(cg_network *network, cg_levels *levels, cg_panels *panels, cg_task *task, cg_error *err)
+static cg_status analyse(cg_network *network, cg_branches *branches, cg_levels *levels, cg_panels *panels, cg_task *task, cg_error *err)
 {
-    if (!allocate_maps(network))
+    const bool has_branches = network->model->junction_count <= most_branched_junctions;
+    if (!allocate_maps(network) || (has_branches && !cg_branches_find(network->model, branches)))
         return no_memory(err);
-    CG_TRY(order_junctions(network->model, task, levels, err));
-    if (levels->pair_count > max_listed_products)
+    CG_TRY(order_junctions(network->model, branches->holds, task, levels, err));
+    if (levels->pair_count > max_listed_products) {
+        cg_branches_free(branches);
         CG_TRY(cg_panels_cut(levels, LISTED_LEVELS, task, panels, err));
+    }
     number_nodes(network, levels);
-    if (!number_links(network) || !cg_count_logic(network))
+    cg_branches_orient(branches, network->model, network->node_at);
+    cg_count_branches(&network->net, branches, levels);
+    if (!number_links(network, branches) || !cg_count_logic(network))
         return no_memory(err);
     cg_count_elements(network);
     cg_count_factor(network, levels, panels);
     CG_TRY(cg_net_allocate(&network->net, task, err));
     cg_fill_elements(network);
-    return cg_fill_factor(network, levels, panels) && cg_fill_logic(network) ? CG_OK : no_memory(err);
+    return cg_fill_factor(network, branches, levels, panels) && cg_fill_logic(network) ? CG_OK : no_memory(err);
 }
 
 cg_status cg_network_create(cg_model *model, cg_task *task, cg_network **out, cg_error *err)
@@ -126,11 +139,13 @@ cg_status cg_network_create(cg_model *model, cg_task *task, cg_network **out, cg
     }
     network->model = model;
     network->fingerprint = cg_fingerprint_of(model);
+    cg_branches branches = {0};
     cg_levels levels = {0};
     cg_panels panels = {0};
-    cg_status status = analyse(network, &levels, &panels, task, err);
+    cg_status status = analyse(network, &branches, &levels, &panels, task, err);
     cg_panels_free(&panels);
     cg_levels_free(&levels);
+    cg_branches_free(&branches);
     if (status == CG_OK)
         *out = network;
     else

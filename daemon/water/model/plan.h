@@ -1,6 +1,7 @@
 // The inside of a cg_network: the engine's tables, and the maps between its numbering and the model's.
 #pragma once
 #include "linalg/direct/panels.h"
+#include "water/model/branches.h"
 #include "water/model/fingerprint.h"
 #include "water/model/network.h"
 #include "water/model/tables.h"
@@ -48,8 +49,9 @@ struct cg_network {
 // that return bool fail only for want of memory.
 void cg_count_elements(cg_network *network);
 void cg_fill_elements(cg_network *network);
+void cg_count_branches(cg_net *net, const cg_branches *branches, const cg_levels *levels);
 void cg_count_factor(cg_network *network, const cg_levels *levels, const cg_panels *panels);
-bool cg_fill_factor(cg_network *network, const cg_levels *levels, const cg_panels *panels);
+bool cg_fill_factor(cg_network *network, const cg_branches *branches, const cg_levels *levels, const cg_panels *panels);
 bool cg_count_logic(cg_network *network);
 bool cg_fill_logic(cg_network *network);
 
@@ -57,6 +59,10 @@ bool cg_fill_logic(cg_network *network);
 void cg_count_top(cg_net *net, const cg_levels *levels);
 void cg_fill_top(cg_net *net, int *scratch);
 void cg_fill_forest(cg_net *net);
+void cg_fill_branches(cg_network *network, const cg_branches *branches);
+// The ends of each link, [link_count], as the skeleton sees them: a chain's first pipe reaches the chain's end, and every
+// other pipe of a branch leads nowhere.
+void cg_join_skeleton(const cg_net *net, int *link_from, int *link_to);
 
 // The node across link k from this one. A regulator's virtual links lead to its virtual node.
 static inline int cg_far_end(const cg_net *net, int k, int node)

@@ -68,13 +68,14 @@ static void add_to_row(cg_net *net, int j, int slot, int node)
 static void fill_rows(cg_net *net)
 {
     const int core_first = net->junction_count - net->core_count;
-    for (int e = 0; e < net->entry_first[core_first]; e++)
+    const int first = net->level_first[0];
+    for (int e = net->entry_first[first]; e < net->entry_first[core_first]; e++)
         net->row_first[net->entry_node[e] + 1]++;
-    for (int j = 0; j < net->junction_count; j++)
+    for (int j = first; j < net->junction_count; j++)
         for (int i = net->incidence_first[j]; i < net->incidence_first[j + 1]; i++)
             net->row_first[j + 1] += cg_far_end(net, net->incidence_link[i], j) >= net->junction_slots;
     cg_accumulate(net->row_first, net->junction_count);
-    for (int j = 0; j < net->junction_count; j++) {
+    for (int j = first; j < net->junction_count; j++) {
         for (int i = net->incidence_first[j]; i < net->incidence_first[j + 1]; i++) {
             int node = cg_far_end(net, net->incidence_link[i], j);
             if (node >= net->junction_slots)
@@ -125,7 +126,7 @@ static inline void visit_terms(cg_net *net, int j, bool writes, int *next, const
 static void fill_terms(cg_net *net, int *next, int *entry_of)
 {
     const int core_first = net->junction_count - net->core_count;
-    for (int j = 0; j < net->junction_count; j++) {
+    for (int j = net->level_first[0]; j < net->junction_count; j++) {
         for (int e = net->entry_first[j]; e < net->entry_first[j + 1]; e++) {
             net->entry_slot[e] = CG_NONE;
             entry_of[net->entry_node[e]] = e;
@@ -163,11 +164,28 @@ static void fill_core(cg_net *net, const cg_panels *panels)
     memcpy(net->pushes, panels->pushes, 2 * (size_t)net->push_count * sizeof(int));
 }
 
-bool cg_fill_factor(cg_network *network, const cg_levels *levels, const cg_panels *panels)
+static void fill_sums(cg_net *net, int *scratch)
+{
+    fill_rows(net);
+    fill_terms(net, scratch, scratch + net->junction_count + 1);
+    cg_fill_top(net, scratch);
+}
+
+// `ends` is [2 * link_count].
+static void fill_skeleton(const cg_net *net, int *scratch, int *ends)
+{
+    cg_net skeleton = cg_skeleton_of(net);
+    skeleton.link_from = ends;
+    skeleton.link_to = ends + net->link_count;
+    cg_join_skeleton(net, skeleton.link_from, skeleton.link_to);
+    fill_sums(&skeleton, scratch);
+}
+
+bool cg_fill_factor(cg_network *network, const cg_branches *branches, const cg_levels *levels, const cg_panels *panels)
 {
     cg_net *net = &network->net;
     size_t count = (size_t)net->junction_count + 1;
-    int *scratch = malloc(2 * count * sizeof *scratch);
+    int *scratch = malloc(2 * (count + (size_t)net->link_count) * sizeof *scratch);
     if (!scratch)
         return false;
     memcpy(net->level_first, levels->level_first, ((size_t)net->level_count + 1) * sizeof(int));
@@ -176,11 +194,13 @@ bool cg_fill_factor(cg_network *network, const cg_levels *levels, const cg_panel
     if (net->core_count > 0)
         fill_core(net, panels);
     fill_incidence(net);
-    fill_rows(net);
-    fill_terms(net, scratch, scratch + count);
+    fill_sums(net, scratch);
     find_grounded(net);
     cg_fill_forest(net);
-    cg_fill_top(net, scratch);
+    if (net->branch_count > 0) {
+        cg_fill_branches(network, branches);
+        fill_skeleton(net, scratch, scratch + 2 * count);
+    }
     free(scratch);
     return true;
 }

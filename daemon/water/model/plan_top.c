@@ -19,7 +19,7 @@ typedef struct top {
 void cg_count_top(cg_net *net, const cg_levels *levels)
 {
     const int *first = levels->level_first, most = net->junction_count / 32 + 4;
-    int level = 0;
+    int level = net->branch_level_count;
     while (level < net->level_count && (net->core_count > 0 || first[level + 1] - first[level] > most))
         level++;
     net->top_level_count = net->level_count - level;

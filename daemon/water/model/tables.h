@@ -66,6 +66,18 @@ static inline cg_net cg_net_for_job(const cg_net *net, const cg_workload *job)
     return seen;
 }
 
+// The network as the elimination of its skeleton sees it, which starts above the branches' levels.
+static inline cg_net cg_skeleton_of(const cg_net *net)
+{
+    cg_net skeleton = *net;
+    skeleton.is_skeleton = true;
+    skeleton.level_first += net->branch_level_count;
+    skeleton.level_count -= net->branch_level_count;
+#define CG_TAKE_SKELETONS(X, name, count) skeleton.name = net->skeleton_##name;
+    CG_SUM_TABLES(CG_TAKE_SKELETONS, _)
+    return skeleton;
+}
+
 typedef struct cg_preset {
     CG_SCENARIO_STATE(CG_REAL_ARRAY)
     CG_TALLIED_STATE(CG_REAL_ARRAY)

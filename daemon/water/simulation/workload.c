@@ -48,6 +48,7 @@ static void count_features(const cg_network *network, const cg_workload_request 
     if (!batch)
         return;
     job->most_instants = batch->most_instants;
+    job->takes_out_branches = network->net.branch_count > 0 && !job->is_split;
     job->shares_demands = request->duration_s == 0 && !request->has_started && request->start_state_count <= 1 &&
                           !job->is_split && !network->net.reads_system_demand; // until an edit says otherwise
     job->wants_velocity = batch->wants_velocity;

@@ -112,7 +112,7 @@ void main()
     cg_lanes busy;
     bool is_busy = false;
     for (int i = 0; i < CG_PACK; i++) {
-        CG_PART(busy, i) = lanes[lane + i].phase == CG_PHASE_TRIAL;
+        CG_PART(busy, i) = lanes[lane + i].phase == CG_PHASE_TRIAL && ((lanes[lane + i].flags & CG_ON_SKELETON) != 0) == (NET(is_skeleton) != 0);
         is_busy = is_busy || CG_PART(busy, i);
     }
     if (CG_THREAD == 0)

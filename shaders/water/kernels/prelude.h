@@ -105,7 +105,7 @@ int cg_lane_at(int place)
 #define CG_EACH_OF(i, first, end, chosen) \
     for (int i = (first) + CG_RANK, i##_end = CG_IS_CHOSEN(chosen) ? (end) : 0; i < i##_end; i += CG_TEAM_SIZE)
 #define CG_EACH(i, count, mine) CG_EACH_OF (i, 0, count, mine)
-#define CG_EACH_WIDE(i, count, chosen) CG_EACH_OF (i, 0, count, chosen)
+#define CG_EACH_WIDE_OF(i, first, end, chosen) CG_EACH_OF (i, first, end, chosen)
 // A thread waits out the memory's latency once for several terms of a sum. Those past the end repeat the last.
 #ifndef CG_AT_ONCE
 #define CG_AT_ONCE 4
@@ -120,6 +120,7 @@ int cg_lane_at(int place)
 #define CG_LANES_HERE 1
 #define CG_LANE_HERE 0
 #define CG_LANES_WHERE(test) (test)
+#define cg_has_any(chosen) (chosen) // among the lanes of this thread
 #define CG_PER_LANE(value) (value)
 #define cg_my_value(s, x) (x)
 #define cg_my_sum(s, x) (x)

@@ -67,18 +67,25 @@ CG_FN cg_mask cg_passes_water(cg_wide code)
     return cg_and(code >= cg_double(2 * CG_OPEN), code < cg_double(CG_DEAD));
 }
 
+// Of an open pipe, with its minor loss.
+CG_FN cg_slopes cg_pipe_slopes(cg_lane s, int k, cg_wide flow_cfs)
+{
+    cg_wide resistance = WIDE_LINK(resistance, k);
+    cg_wide minor = WIDE_LINK(minor, k) * cg_abs(flow_cfs);
+    cg_slopes slopes = cg_friction_slopes(s, k, resistance, cg_abs(flow_cfs));
+    slopes.secant += minor;
+    slopes.gradient += 2.0 * minor;
+    return slopes;
+}
+
 // A closed pipe stays in the matrix with a tiny conductance, so that every scenario shares one pattern.
 CG_FN void cg_linearise_pipe(cg_lane s, int k)
 {
     cg_wide flow_cfs = WIDE(flow_cfs, k);
     cg_wide code = WIDE(link_code, k);
-    cg_wide resistance = WIDE_LINK(resistance, k);
-    cg_wide minor = WIDE_LINK(minor, k);
-    cg_wide q = cg_abs(flow_cfs);
-    cg_slopes friction = cg_friction_slopes(s, k, resistance, q);
-    minor *= q;
-    cg_wide conductance = 1.0 / (friction.gradient + 2.0 * minor);
-    cg_wide intercept_cfs = flow_cfs - (friction.secant + minor) * flow_cfs * conductance;
+    cg_slopes slopes = cg_pipe_slopes(s, k, flow_cfs);
+    cg_wide conductance = 1.0 / slopes.gradient;
+    cg_wide intercept_cfs = flow_cfs - slopes.secant * flow_cfs * conductance;
     cg_mask is_open = cg_passes_water(code);
     cg_wide shut = cg_select(code < cg_double(CG_DEAD), cg_splat(CG_SHUT), 0.0);
     WIDE_STORE(conductance, k, cg_select(is_open, conductance, shut));
@@ -88,6 +95,19 @@ CG_FN void cg_linearise_pipe(cg_lane s, int k)
 CG_FN cg_wide cg_pipe_drop_ft(cg_lane s, int k)
 {
     return WIDE_AT(head_ft, link_from, k) - WIDE_AT(head_ft, link_to, k);
+}
+
+// Lowers the flow by `change_cfs`. The tangent has missed a loss r q^2 by r dq^2; under Darcy-Weisbach the friction
+// factor is seldom above 1/16.
+CG_FN cg_movement cg_move_pipe(cg_lane s, int k, cg_wide flow_cfs, cg_wide change_cfs, cg_lanes busy, cg_movement moved)
+{
+    if (JOB(starts_warm) != 0) {
+        double curvature = NET(headloss) == CG_DARCY_WEISBACH ? 0.0625 : 1.0;
+        cg_wide bend = curvature * WIDE_LINK(resistance, k) + WIDE_LINK(minor, k);
+        moved.head_doubt_ft = cg_max(moved.head_doubt_ft, bend * change_cfs * change_cfs);
+    }
+    WIDE_PUT(flow_cfs, k, flow_cfs - change_cfs, busy);
+    return cg_add_movement(s, moved, flow_cfs - change_cfs, change_cfs);
 }
 
 #endif

@@ -38,7 +38,7 @@ CG_FN cg_wide cg_recheck_laws(cg_lane s)
     if (!cg_any_lane(s, near))
         return excess;
     if (NET(head_error_ft) > 0.0) {
-        cg_linearise_links(s, near);
+        cg_linearise_links(s, near, near);
         CG_EACH_WIDE (k, NET(pipe_slots), near)
             excess = cg_max(excess, cg_pipe_head_error_ft(s, k) - NET(head_error_ft));
     }

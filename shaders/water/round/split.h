@@ -6,14 +6,14 @@
 CG_FN void cg_begin_split_trial(cg_lane s)
 {
     OWN(phase) = CG_PHASE_TRIAL;
-    cg_linearise(s, true);
+    cg_linearise(s, true, true);
 }
 
 // Moves the flows to the new heads, and leaves what this team found for cg_measure_trial. The teams' threads share
 // the loops, and cg_team_* join those of one team.
 CG_FN void cg_finish_split_trial(cg_lane s, int share, bool leads)
 {
-    cg_movement moved = cg_update_pipes_and_outflows(s, true);
+    cg_movement moved = cg_update_pipes_and_outflows(s, cg_splat(cg_damping(s)), true, cg_no_movement(cg_splat(0.0)));
     double most_inverse = 0.0;
     CG_EACH (j, NET(junction_count), true)
         most_inverse = cg_max(most_inverse, STATE(inverse, j) > 0.0 ? STATE(inverse, j) : CG_HUGE);

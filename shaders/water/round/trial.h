@@ -22,20 +22,24 @@ CG_FN void cg_linearise_device(cg_lane s, int k)
         cg_tie_regulator(s, k, line.intercept_cfs);
 }
 
-CG_FN void cg_linearise_links(cg_lane s, cg_lanes busy)
+// The pipes that a lane on the skeleton leaves to branches.h, which come first.
+#define CG_BRANCH_PIPES (JOB(takes_out_branches) * NET(branch_pipe_count))
+
+// Of the branches' pipes only in the lanes `whole`, which are among the `busy`.
+CG_FN void cg_linearise_links(cg_lane s, cg_lanes busy, cg_lanes whole)
 {
     CG_EACH_LANE
     {
         CG_EACH (device, NET(device_count), cg_is_trying(s))
             cg_linearise_device(s, NET(pipe_slots) + device);
     }
-    CG_EACH_WIDE (k, NET(pipe_slots), busy)
+    CG_EACH_WIDE_OF (k, cg_has_any(whole) ? 0 : CG_BRANCH_PIPES, NET(pipe_slots), busy)
         cg_linearise_pipe(s, k);
 }
 
-CG_FN void cg_linearise(cg_lane s, cg_lanes busy)
+CG_FN void cg_linearise(cg_lane s, cg_lanes busy, cg_lanes whole)
 {
-    cg_linearise_links(s, busy);
+    cg_linearise_links(s, busy, whole);
     if (JOB(outflow_kinds) != 0) {
         CG_EACH_WIDE (j, NET(junction_slots), busy)
             cg_linearise_outflows(s, j, busy);
@@ -47,25 +51,33 @@ CG_FN double cg_damping(cg_lane s)
     return HAS(CG_IS_DAMPED) ? CG_RATIO(6, 10) : 1.0;
 }
 
-CG_FN cg_movement cg_update_pipes_and_outflows(cg_lane s, cg_lanes busy)
+CG_FN cg_movement cg_update_pipes(cg_lane s, int first, int end, cg_wide damping, cg_lanes busy, cg_movement moved)
 {
-    cg_wide damping = cg_splat(CG_PER_LANE(cg_damping(s)));
-    // The tangent misses a loss r q^2 by r dq^2; under Darcy-Weisbach the friction factor is seldom above 1/16.
-    double curvature = NET(headloss) == CG_DARCY_WEISBACH ? 0.0625 : 1.0;
-    cg_movement moved = cg_no_movement(cg_splat(0.0));
-    CG_EACH_WIDE (k, NET(pipe_slots), busy) {
+    CG_EACH_WIDE_OF (k, first, end, busy) {
         cg_wide flow_cfs = WIDE(flow_cfs, k);
         cg_wide conductance = WIDE(conductance, k);
         cg_wide intercept_cfs = WIDE(intercept_cfs, k);
-        cg_wide bend =
-            JOB(starts_warm) != 0 ? curvature * WIDE_LINK(resistance, k) + WIDE_LINK(minor, k) : cg_splat(0.0);
         cg_wide change_cfs = damping * (flow_cfs - intercept_cfs - conductance * cg_pipe_drop_ft(s, k));
-        WIDE_PUT(flow_cfs, k, flow_cfs - change_cfs, busy);
-        moved = cg_add_movement(s, moved, flow_cfs - change_cfs, change_cfs);
-        if (JOB(starts_warm) != 0)
-            moved.head_doubt_ft =
-                cg_max(moved.head_doubt_ft, cg_select(conductance > CG_SHUT, bend * change_cfs * change_cfs, 0.0));
+        moved = cg_move_pipe(s, k, flow_cfs, change_cfs, busy, moved);
     }
+    return moved;
+}
+
+// Of the pipes of the branches.
+CG_FN cg_movement cg_update_branches(cg_lane s, cg_wide damping)
+{
+    cg_movement none = cg_no_movement(cg_splat(0.0));
+    if (JOB(takes_out_branches) == 0)
+        return none;
+    cg_movement whole = cg_update_pipes(s, 0, CG_BRANCH_PIPES, damping, CG_LANES_WHERE(cg_is_trying(s) && !HAS(CG_ON_SKELETON)), none);
+    cg_movement taken_out = cg_expand_branches(s, damping, CG_LANES_WHERE(cg_is_trying(s) && HAS(CG_ON_SKELETON)), none);
+    return cg_select_movement(cg_splat(CG_PER_LANE(HAS(CG_ON_SKELETON) ? 1.0 : 0.0)) > 0.0, taken_out, whole);
+}
+
+// Of all that cg_update_branches leaves.
+CG_FN cg_movement cg_update_pipes_and_outflows(cg_lane s, cg_wide damping, cg_lanes busy, cg_movement moved)
+{
+    moved = cg_update_pipes(s, CG_BRANCH_PIPES, NET(pipe_slots), damping, busy, moved);
     if (JOB(outflow_kinds) != 0) {
         CG_EACH_WIDE (j, NET(junction_slots), busy)
             moved = cg_update_outflows(s, j, damping, busy, moved);
@@ -95,7 +107,7 @@ CG_FN bool cg_device_is_in_doubt(cg_lane s, int k, double change_cfs)
            change_cfs * change_cfs > 2.0 * CG_WARM_DOUBT_FT * STATE(conductance, k) * scale_cfs;
 }
 
-// Updates the devices, and sets the lane's error and CG_UNSETTLED, and CG_WEAK if a split trial found it.
+// Updates the devices, and sets the lane's error and CG_UNSETTLED, and CG_WEAK if a branch or a split trial showed it.
 CG_FN void cg_measure_trial(cg_lane s, cg_movement moved)
 {
     bool mine = cg_is_trying(s);
@@ -103,7 +115,7 @@ CG_FN void cg_measure_trial(cg_lane s, cg_movement moved)
     double change_quanta = cg_my_sum(s, moved.change_quanta);
     double largest_change_cfs = cg_my_max(s, moved.largest_change_cfs);
     bool in_doubt = cg_my_max(s, moved.head_doubt_ft) > CG_WARM_DOUBT_FT;
-    bool is_weak = false;
+    bool is_weak = cg_my_max(s, moved.resistance) * CG_WEAK_PIVOT > 1.0;
     CG_EACH (share, JOB(share_count), mine) {
         flow_quanta += STATE(shares, CG_SHARE_SIZE * share + CG_SHARE_FLOW);
         change_quanta += STATE(shares, CG_SHARE_SIZE * share + CG_SHARE_CHANGE);
@@ -145,15 +157,19 @@ CG_FN void cg_begin_trial(cg_lane s)
 {
     CG_EACH_LANE
     {
-        OWN(flags) &= ~(CG_UNSETTLED | CG_WEAK);
+        OWN(flags) &= ~(CG_UNSETTLED | CG_WEAK | CG_ON_SKELETON);
+        OWN(flags) |= JOB(takes_out_branches) != 0 && !cg_has_outflows(s) ? CG_ON_SKELETON : 0;
     }
     if (JOB(is_split) == 0)
-        cg_linearise(s, cg_lanes_to_solve(s));
+        cg_linearise(s, cg_lanes_to_solve(s), CG_LANES_WHERE(cg_is_trying(s) && !HAS(CG_ON_SKELETON)));
+    if (JOB(takes_out_branches) != 0)
+        cg_condense_branches(s, CG_LANES_WHERE(cg_is_trying(s) && HAS(CG_ON_SKELETON)));
 }
 
 CG_FN void cg_end_trial(cg_lane s)
 {
-    cg_movement moved = cg_update_pipes_and_outflows(s, cg_lanes_to_solve(s));
+    cg_wide damping = cg_splat(CG_PER_LANE(cg_damping(s)));
+    cg_movement moved = cg_update_pipes_and_outflows(s, damping, cg_lanes_to_solve(s), cg_update_branches(s, damping));
     CG_EACH_LANE
     {
         cg_measure_trial(s, moved);

@@ -19,6 +19,7 @@ typedef struct cg_view {
     const double *cells;
     double *results;
     cg_scenario_counter *queue;
+    const struct cg_view *skeleton; // the group as the elimination of the skeleton sees it
 } cg_view;
 
 struct cg_quality_job;

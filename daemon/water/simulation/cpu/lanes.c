@@ -17,7 +17,7 @@ static cg_status allocate(cg_cpu_lanes *lanes, const cg_engine *engine, int grou
                           cg_error *err)
 {
     cg_cpu_lanes_free(lanes);
-    lanes->views = malloc((size_t)group_count * (size_t)engine->lanes * sizeof *lanes->views);
+    lanes->views = malloc((size_t)group_count * ((size_t)engine->lanes + 1) * sizeof *lanes->views);
     // The threads clear several groups sooner than calloc would.
     if (lanes->views)
         lanes->memory = group_count > 1 ? malloc(((size_t)group_count + 1) * group_bytes) : calloc(2, group_bytes);
@@ -48,14 +48,19 @@ static void begin_group(void *context, int index)
     if (b->clears)
         memset(group, 0, b->group_bytes);
     cg_view *view = b->lanes->views + (size_t)index * (size_t)width;
+    cg_view *skeleton = b->lanes->views + (size_t)b->lanes->group_count * (size_t)width + index;
     for (int lane = 0; lane < width; lane++, view++) {
         *view = b->view;
+        view->skeleton = skeleton;
         view->lane = lane;
         view->state = cg_state_at(&b->view.job, (double *)group + lane, width);
         view->own = (cg_own *)(group + b->own_at) + lane;
         *view->own = (cg_own){0};
         view->parents = (int *)(group + b->parents_at);
     }
+    *skeleton = view[-width];
+    skeleton->net = cg_skeleton_of(&b->view.net);
+    skeleton->job.outflow_kinds = 0;
 }
 
 cg_status cg_cpu_lanes_start(cg_cpu_lanes *lanes, const cg_engine *engine, int group_count, const cg_net *net,

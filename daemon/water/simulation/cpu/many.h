@@ -21,7 +21,7 @@ typedef struct cg_lanes {
 #define WIDE_TABLE(name, i) cg_splat(TABLE(name, i))
 #define WIDE_AT(name, table, i) LOAD(name, TABLE(table, i))
 
-#define CG_EACH_WIDE(i, count, chosen) CG_EACH_OF (i, 0, count, chosen)
+#define CG_EACH_WIDE_OF(i, first, end, chosen) CG_EACH_OF (i, first, end, chosen)
 #define CG_PER_LANE(value)                                                  \
     __extension__({                                                         \
         cg_real per_lane = {0};                                             \
@@ -35,6 +35,7 @@ typedef struct cg_lanes {
     })
 #define CG_LANES_WHERE(test) cg_lanes_of(CG_PER_LANE((test) ? 1.0 : 0.0) > 0.0)
 #define cg_any_lane(s, chosen) ((chosen).any)
+#define cg_has_any(chosen) ((chosen).any)
 #define cg_in_any_lane(test) cg_any_set(test)
 #define cg_uniform(x) cg_splat(x)
 #define cg_real_log(x) cg_series_log(x)

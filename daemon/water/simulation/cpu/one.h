@@ -2,6 +2,7 @@
 // The including file names the result with CG_ENGINE.
 #pragma once
 #define CG_LANES_HERE 1
+#define CG_ONE_LANE // whose vectors span the pipes, which branches would hinder
 #include "water/simulation/cpu/prelude.h"
 
 typedef double cg_real;
@@ -16,10 +17,11 @@ typedef bool cg_lanes;
 #define WIDE_TABLE(name, i) VECTOR_AT(TABLE(name, i))
 #define WIDE_AT(name, table, i) cg_gather(s->state.name, &TABLE(table, i))
 
-#define CG_EACH_WIDE(i, count, chosen) for (int i = 0, i##_end = (chosen) ? (count) : 0; i < i##_end; i += CG_WIDTH)
+#define CG_EACH_WIDE_OF(i, first, end, chosen) for (int i = (first), i##_end = (chosen) ? (end) : 0; i < i##_end; i += CG_WIDTH)
 #define CG_LANES_WHERE(test) (test)
 #define CG_PER_LANE(value) (value)
 #define cg_any_lane(s, chosen) (chosen)
+#define cg_has_any(chosen) (chosen)
 #define cg_in_any_lane(test) (test)
 #define cg_count_lanes(s, chosen) ((chosen) ? 1 : 0)
 #define cg_uniform(x) (x)

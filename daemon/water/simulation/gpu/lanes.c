@@ -94,6 +94,11 @@ static cg_status set_up(cg_gl *gl, void *context, cg_error *err)
     const cg_net seen = cg_net_for_job(net, job);
     layout_block block = describe(&seen, job, lanes->shape.width);
     CG_TRY(cg_gpu_lanes_provide(lanes, gl, &block, sizeof block, &lanes->layout, err));
+    const cg_net skeleton = cg_skeleton_of(&seen);
+    block = describe(&skeleton, job, lanes->shape.width);
+    block.outflow_kinds = 0;
+    if (job->takes_out_branches)
+        CG_TRY(cg_gpu_lanes_provide(lanes, gl, &block, sizeof block, &lanes->skeleton_layout, err));
 
     size_t count = (size_t)lanes->lane_count, ring_bytes = (size_t)job->ring_size * sizeof(double);
     size_t state_bytes = count * (size_t)job->state_size * sizeof(double);
@@ -131,6 +136,7 @@ void cg_gpu_lanes_free(cg_gpu_lanes *lanes)
 {
     if (lanes->gpu) {
         cg_gpu_release(lanes->gpu, lanes->layout);
+        cg_gpu_release(lanes->gpu, lanes->skeleton_layout);
         for (int i = 0; i < CG_BINDINGS; i++)
             cg_gpu_release(lanes->gpu, lanes->buffers[i]);
         for (int i = 0; i < CG_MAX_TAPE_BUFFERS; i++)
@@ -185,6 +191,19 @@ static cg_group_shape list_pairs(cg_gpu_lanes *lanes, cg_gl *gl)
     return (cg_group_shape){width, 2 * count / width};
 }
 
+// Lanes with outflows solve the whole matrix, and then the others the skeleton's.
+static void dispatch_solve(const cg_gpu_lanes *lanes, cg_gl *gl, const cg_kernel *kernel, int groups)
+{
+    const cg_workload *job = lanes->job;
+    if (!job->is_split && (!job->takes_out_branches || job->outflow_kinds != 0))
+        cg_gl_dispatch(gl, kernel, groups, 1);
+    if (!job->takes_out_branches)
+        return;
+    cg_gl_bind_uniform(gl, CG_BIND_LAYOUT, lanes->skeleton_layout);
+    cg_gl_dispatch(gl, kernel, groups, 1);
+    cg_gl_bind_uniform(gl, CG_BIND_LAYOUT, lanes->layout);
+}
+
 void cg_gpu_lanes_dispatch(cg_gpu_lanes *lanes, cg_gl *gl, int rounds, int limit)
 {
     const bool can_list = lanes->shape.width > 1 && !lanes->tapes[1]; // a workgroup sees one buffer of tapes
@@ -212,7 +231,9 @@ void cg_gpu_lanes_dispatch(cg_gpu_lanes *lanes, cg_gl *gl, int rounds, int limit
     int started = cg_gl_stamp(gl);
     for (int round = 0; round < rounds; round++) {
         for (int stage = 0; stage < CG_STAGES; stage++)
-            if (stage != CG_STAGE_SOLVE || !lanes->job->is_split)
+            if (stage == CG_STAGE_SOLVE)
+                dispatch_solve(lanes, gl, kernels[stage], shape.groups * width / widths[stage]);
+            else
                 cg_gl_dispatch(gl, kernels[stage], shape.groups * width / widths[stage], 1);
         cg_tapes_dispatch(lanes, gl, shape.groups);
         if (lanes->after_round)

@@ -25,7 +25,7 @@ typedef struct cg_gpu_lanes {
     int *pairs;                 // [lane_count / 2] the first lane of each pair that runs
     bool is_listed;             // the latest dispatch ran those alone
     const cg_buffer *kept_rows; // borrowed; NULL unless the job's scenarios are kept
-    cg_buffer *layout, *buffers[CG_BINDINGS];
+    cg_buffer *layout, *skeleton_layout, *buffers[CG_BINDINGS];
     void (*after_round)(cg_gl *gl, void *context); // or NULL; it may bind from CG_BINDINGS on
     void *after_round_context;
     cg_buffer *tapes[CG_MAX_TAPE_BUFFERS]; // tapes.h
