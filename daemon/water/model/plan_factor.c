@@ -168,6 +168,8 @@ static void fill_sums(cg_net *net, int *scratch)
 {
     fill_rows(net);
     fill_terms(net, scratch, scratch + net->junction_count + 1);
+    if (!net->is_skeleton) // which shares the marks
+        find_grounded(net);
     cg_fill_top(net, scratch);
 }
 
@@ -195,7 +197,6 @@ bool cg_fill_factor(cg_network *network, const cg_branches *branches, const cg_l
         fill_core(net, panels);
     fill_incidence(net);
     fill_sums(net, scratch);
-    find_grounded(net);
     cg_fill_forest(net);
     if (net->branch_count > 0) {
         cg_fill_branches(network, branches);

@@ -4,7 +4,7 @@
 //
 // A low level has many junctions with short sums, and an invocation takes a junction. The top has few, with long sums,
 // and a level there lasts as long as its longest chain of reads. So its sums are cut into short tasks, each
-// of which runs at a level where its terms are ready (daemon/water/model/plan_top.c).
+// of which runs at a level where its terms are ready (tasks.h).
 #ifndef CG_WATER_SOLVE_H
 #define CG_WATER_SOLVE_H
 #include "shaders/water/kernels/prelude.h"
@@ -18,15 +18,9 @@
 #endif
 
 #include "shaders/water/factor/factor.h"
+#include "shaders/water/factor/tasks.h"
 
 cg_real least_pivot = cg_uniform(CG_HUGE);
-
-void cg_eliminate_junction(cg_lane s, int j, cg_row row, cg_real entries, cg_lanes busy)
-{
-    cg_real pivot = row.ground + entries;
-    cg_divide_row(s, j, row, pivot, busy);
-    least_pivot = min(least_pivot, pivot);
-}
 
 void cg_eliminate_low_level(cg_lane s, int level, cg_lanes busy)
 {
@@ -34,53 +28,109 @@ void cg_eliminate_low_level(cg_lane s, int level, cg_lanes busy)
         for (int e = TABLE(entry_first, j), end = TABLE(entry_first, j + 1); e < end; e++)
             if (cg_has_own_slot(s, e))
                 cg_gather_entry(s, e);
-        cg_eliminate_junction(s, j, cg_gather_row(s, j),
-                              cg_sum_entries(s, TABLE(entry_first, j), TABLE(entry_first, j + 1)), busy);
+        cg_row row = cg_gather_row(s, j);
+        cg_real pivot = row.ground + cg_sum_entries(s, TABLE(entry_first, j), TABLE(entry_first, j + 1));
+        cg_divide_row(s, j, row, pivot, busy);
+        least_pivot = min(least_pivot, pivot);
     }
     cg_barrier(); // before the next level reads this one
 }
 
-ivec4 cg_task(int task)
+// Tables begin at multiples of CG_PADDING.
+layout(std430, binding = CG_BIND_INT_TABLES) restrict readonly buffer quad_block
 {
-    return ivec4(TABLE(tasks, 4 * task), TABLE(tasks, 4 * task + 1), TABLE(tasks, 4 * task + 2),
-                 TABLE(tasks, 4 * task + 3));
+    ivec4 quads[];
+};
+
+struct cg_task {
+    ivec4 what, term;
+};
+
+cg_task cg_task_at(int i)
+{
+    int at = (table_at_tasks >> 2) + i * (CG_TASK_INTS / 4);
+    return cg_task(quads[at], quads[at + 1]);
 }
 
-void cg_gather_task(cg_lane s, int kind, int target, int first, int end, cg_lanes busy)
+void cg_add_to_row(cg_lane s, int j, cg_task task, cg_lanes busy)
 {
-    if (kind >= CG_TASK_OPEN_ENTRY) {
-        cg_real w = kind == CG_TASK_ENTRY ? LOAD(conductance, CG_FIRST_ENTRY_SLOT + target) : cg_uniform(0.0);
-        STORE(conductance, CG_FIRST_ENTRY_SLOT + target, cg_add_terms(s, w, first, end));
-    } else {
-        cg_row row = kind == CG_TASK_ROW ? cg_load_row(s, target) : cg_open_row(s, target);
-        cg_store_row(s, target, cg_add_pairs(s, row, first, end, true), busy);
+    bool is_grounded = JOB(outflow_kinds) != 0 || task.term.z != 0;
+    cg_real w = LOAD(conductance, task.term.x);
+    cg_row row;
+    row.ground = is_grounded ? LOAD(ground, j) : cg_uniform(0.0);
+    row.inflow_cfs = LOAD(head_ft, j);
+    cg_real ground = is_grounded ? LOAD(ground, task.term.y) : cg_uniform(0.0);
+    row.inflow_cfs += w * LOAD(head_ft, task.term.y);
+    row.ground += w * ground;
+    row = cg_add_pairs(s, row, task.what.z + 1, task.what.w, is_grounded);
+    if (is_grounded)
+        STORE(ground, j, row.ground);
+    PUT(head_ft, j, row.inflow_cfs, busy);
+}
+
+void cg_add_to_top_entry(cg_lane s, int slot, cg_task task)
+{
+    cg_real w = task.what.x == CG_DO_ENTRY ? LOAD(conductance, slot) : cg_uniform(0.0);
+    w += LOAD(conductance, task.term.x) * LOAD(inverse, task.term.z) * LOAD(conductance, task.term.y);
+    STORE(conductance, slot, cg_add_terms(s, w, task.what.z + 1, task.what.w));
+}
+
+// The whole workgroup waits for these few threads.
+void cg_take_pivot(cg_lane s, int j, cg_task task, cg_lanes busy)
+{
+    bool is_grounded = JOB(outflow_kinds) != 0 || task.term.z != 0;
+    cg_row row = cg_load_row(s, j);
+    cg_real pivot = cg_uniform(0.0);
+    CG_GATHER_BY (4, e, task.what.z, task.what.w)
+        pivot += CG_ONCE(e, LOAD(conductance, task.term.x != 0 ? CG_FIRST_ENTRY_SLOT + e : TABLE(entry_slot, e)));
+    pivot += row.ground;
+    cg_real inverse = cg_select(cg_is_positive(pivot), 1.0 / pivot, 0.0);
+    STORE(inverse, j, inverse);
+    if (is_grounded)
+        STORE(ground, j, row.ground * inverse);
+    PUT(head_ft, j, cg_select(cg_is_positive(pivot), row.inflow_cfs * inverse, CG_DRAINED_FT), busy);
+    least_pivot = min(least_pivot, pivot);
+}
+
+void cg_do_task(cg_lane s, cg_task task, cg_lanes busy)
+{
+    int kind = task.what.x;
+    int j = task.what.y;
+    if (kind == CG_DO_OPEN_ROW)
+        cg_store_row(s, j, cg_add_pairs(s, cg_open_row(s, j), task.what.z, task.what.w, true), busy);
+    else if (kind == CG_DO_ROW)
+        cg_add_to_row(s, j, task, busy);
+    else if (kind == CG_DO_PIVOT)
+        cg_take_pivot(s, j, task, busy);
+    else if (kind == CG_DO_SUBSTITUTE)
+        PUT(head_ft, j, LOAD(head_ft, j) + LOAD(conductance, task.term.x) * LOAD(head_ft, task.term.y) * LOAD(inverse, j), busy);
+    else
+        cg_add_to_top_entry(s, CG_FIRST_ENTRY_SLOT + task.what.y, task);
+}
+
+// Each thread fetches its next task, which may be in the next phase, before it does the one in hand.
+void cg_solve_top(cg_lane s, cg_lanes busy)
+{
+    int phase_count = CG_PHASES_PER_LEVEL * NET(top_level_count);
+    int last = max(TABLE(task_first, phase_count) - 1, 0);
+    int first = 0;
+    int end = TABLE(task_first, min(1, phase_count));
+    cg_task task = cg_task_at(min(CG_RANK, last));
+    for (int phase = 0; phase < phase_count; phase++) {
+        int next_end = TABLE(task_first, min(phase + 2, phase_count));
+        int i = first + CG_RANK;
+        do {
+            int next = i + CG_TEAM_SIZE < end ? i + CG_TEAM_SIZE : end + CG_RANK;
+            cg_task coming = next < next_end ? cg_task_at(next) : task;
+            if (i < end && CG_IS_CHOSEN(busy))
+                cg_do_task(s, task, busy);
+            task = coming;
+            i += CG_TEAM_SIZE;
+        } while (i < end);
+        first = end;
+        end = next_end;
+        cg_barrier(); // before the next phase reads this one
     }
-}
-
-// As cg_sum_entries. The whole workgroup waits for these few threads.
-#ifndef CG_LONG
-#define CG_LONG 8
-#endif
-cg_real cg_sum_long_column(cg_lane s, int j)
-{
-    cg_real sum = cg_uniform(0.0);
-    CG_GATHER_BY (CG_LONG, e, TABLE(entry_first, j), TABLE(entry_first, j + 1))
-        sum += CG_ONCE(e, LOAD(conductance, TABLE(entry_slot, e)));
-    return sum;
-}
-
-void cg_eliminate_top_level(cg_lane s, int level, int kinds_at, cg_lanes busy)
-{
-    int first = TABLE(level_first, level);
-    int end = TABLE(level_first, level + 1);
-    CG_EACH_OF (i, TABLE(task_first, kinds_at), TABLE(task_first, kinds_at + CG_TASK_SUBSTITUTE), busy) {
-        ivec4 task = cg_task(i);
-        cg_gather_task(s, task.x, task.y, task.z, task.w, busy);
-    }
-    cg_barrier(); // before each junction sums its entries
-    CG_EACH_OF (j, first, end, busy)
-        cg_eliminate_junction(s, j, cg_load_row(s, j), cg_sum_long_column(s, j), busy);
-    cg_barrier(); // before the next level reads this one
 }
 
 void cg_find_heads(cg_lane s, cg_lanes busy)
@@ -88,15 +138,8 @@ void cg_find_heads(cg_lane s, cg_lanes busy)
     int low_count = NET(level_count) - NET(top_level_count);
     for (int level = 0; level < low_count; level++)
         cg_eliminate_low_level(s, level, busy);
-    for (int top = 0; top < NET(top_level_count); top++)
-        cg_eliminate_top_level(s, low_count + top, CG_TASK_KINDS * top, busy);
-    for (int at = CG_TASK_KINDS * NET(top_level_count); at > 0; at -= CG_TASK_KINDS) {
-        CG_EACH_OF (i, TABLE(task_first, at - 1), TABLE(task_first, at), busy) {
-            ivec4 task = cg_task(i);
-            cg_substitute_entries(s, task.y, task.z, task.w, busy);
-        }
-        cg_barrier(); // before the level below reads these heads
-    }
+    if (NET(top_level_count) > 0)
+        cg_solve_top(s, busy);
     for (int level = low_count - 1; level >= 0; level--) {
         CG_EACH_OF (j, TABLE(level_first, level), TABLE(level_first, level + 1), busy)
             cg_substitute_entries(s, j, TABLE(entry_first, j), TABLE(entry_first, j + 1), busy);

@@ -28,6 +28,6 @@
 // are slow.
 #define CG_HARDWARE_GROUP 1024
 #define CG_SOFTWARE_GROUP 64
-#define CG_MAX_WIDTH 128
+#define CG_MAX_WIDTH 512
 
 #endif

@@ -14,7 +14,7 @@ size_t cg_buffer_room_bytes(const cg_device *device)
 int cg_usual_width(const cg_device *device, const cg_net *net)
 {
     int group_size = device->software ? CG_SOFTWARE_GROUP : CG_HARDWARE_GROUP;
-    int junctions_per_thread = device->software ? 100 : 64, width = device->software ? 8 : CG_MAX_WIDTH;
+    int junctions_per_thread = device->software ? 100 : 64, width = device->software ? 8 : 128;
     while (width > (device->software ? 1 : 8) && net->junction_count > junctions_per_thread * (group_size / width))
         width /= 2;
     return width;
