@@ -143,7 +143,8 @@ def main() -> int:
     if not has_epanet():
         return 0
     with ExitStack() as stack:
-        one, every = (stack.enter_context(start_daemon(*flags)) for flags in [("--threads", "1", "--no-gpu"), ()])
+        one = stack.enter_context(start_daemon("--threads", "1", "--no-gpu"))
+        every = stack.enter_context(start_daemon(*["--no-gpu"] * (options.only == "cpu")))
         on_gpu = every.print_hardware() and options.only != "cpu"
         rig = Rig({1: one.socket_path, CORES: every.socket_path}, on_gpu, options.only != "gpu", options.seconds)
         rows = [row for pattern in options.rows for row in ROWS if fnmatch(row.name, pattern)]
