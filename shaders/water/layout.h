@@ -7,12 +7,14 @@
 //   OWN(name)                   one scenario's counters; on a GPU every thread of its team keeps an equal copy
 //
 // The engine numbers elements its own way. Nodes: junctions in elimination order, padded to junction_slots; tanks and
-// reservoirs; one virtual node per regulator (a PRV or PSV). Links: pipes, those of branches first, padded to pipe_slots; pumps; regulators;
-// other valves; two virtual links per regulator. Pumps and valves are "devices". Pattern 0 is the constant 1.
+// reservoirs; one virtual node per regulator (a PRV or PSV). Links: pipes, those of branches first, padded to
+// pipe_slots; pumps; regulators; other valves; two virtual links per regulator. Pumps and valves are "devices". Pattern
+// 0 is the constant 1.
 #ifndef CG_WATER_LAYOUT_H
 #define CG_WATER_LAYOUT_H
 #include "shaders/water/derivatives/layout.h"
 #include "shaders/water/edit_list.h"
+#include "shaders/water/factor/tasks.h"
 #include "shaders/water/fields/list.h"
 #include "shaders/water/kinds.h"
 
@@ -55,7 +57,7 @@
     ROW(X, row_first, NET(junction_count) + 1) ROW(X, row_pairs, 2 * NET(row_count)) \
     ROW(X, entry_slot, NET(entry_count)) \
     ROW(X, term_first, NET(entry_count) + 1) ROW(X, term_triples, 3 * NET(term_count)) \
-    ROW(X, task_first, CG_TASK_KINDS * NET(top_level_count) + 1) ROW(X, tasks, 4 * NET(task_count))
+    ROW(X, task_first, CG_PHASES_PER_LEVEL * NET(top_level_count) + 1) ROW(X, tasks, CG_TASK_INTS * NET(task_count))
 #define CG_WHOLE_TABLE(X, name, count) X(name, count)
 #define CG_SKELETON_TABLE(X, name, count) X(skeleton_##name, NET(branch_count) > 0 ? (count) : 0)
 
@@ -299,15 +301,6 @@
 #define CG_STAGE_CONCLUDE 5
 #define CG_STAGES 6
 
-// The tasks of one level of the top of the elimination, by kind (solve.h). Each is {kind, target, first, end}.
-#define CG_TASK_OPEN_ROW 0
-#define CG_TASK_ROW 1
-#define CG_TASK_OPEN_ENTRY 2
-#define CG_TASK_ENTRY 3
-#define CG_TASK_SUBSTITUTE 4
-#define CG_TASK_KINDS 5
-#define CG_TASK_TERMS 1 // unless more become ready at once
-
 // What `branch_pipes` has for each pipe of a branch: its nodes in the branch's order, and the stems on the far one.
 #define CG_BRANCH_NEAR 0
 #define CG_BRANCH_FAR 1
@@ -337,7 +330,7 @@
 #define CG_IS_RUN_AGAIN 1048576 // for instants that its tape no longer holds
 #define CG_WAS_RECUT 131072     // by the latest search
 #define CG_HAS_DEMANDS 262144   // the lane's last scenario left them right, but where either of the two adds demand
-#define CG_ON_SKELETON 524288 // this trial takes out the branches
+#define CG_ON_SKELETON 524288   // this trial takes out the branches
 
 #define CG_NEVER_S 2147483647
 

@@ -264,8 +264,8 @@ static cg_status list_rows(const graph *g, cg_levels *out, cg_error *err)
     return CG_OK;
 }
 
-cg_status cg_levels_find(int node_count, int edge_count, const int *ends, const bool *is_early, size_t max_pairs, cg_task *task,
-                         cg_levels *out, cg_error *err)
+cg_status cg_levels_find(int node_count, int edge_count, const int *ends, const bool *is_early, size_t max_pairs,
+                         cg_task *task, cg_levels *out, cg_error *err)
 {
     size_t count = (size_t)node_count + 1;
     *out = (cg_levels){.node_count = node_count};

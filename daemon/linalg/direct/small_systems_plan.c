@@ -105,7 +105,8 @@ static cg_status find_order(planner *job, cg_task *task, cg_error *err)
             }
         }
     }
-    const cg_status status = cg_levels_find(plan->n, edge_count, ends, NULL, CG_SMALL_MOST_STEPS, task, &job->levels, err);
+    const cg_status status =
+        cg_levels_find(plan->n, edge_count, ends, NULL, CG_SMALL_MOST_STEPS, task, &job->levels, err);
     free(ends);
     if (status != CG_OK)
         return job->levels.pair_count > CG_SMALL_MOST_STEPS ? too_many_steps(err) : status;

@@ -7,10 +7,10 @@
 // pipes run from one node of the skeleton, or a fixed head, to another.
 typedef struct cg_branches {
     int tree_count, chain_count;
-    bool *holds;  // [model junctions] whether the junction is in a branch
-    int *first;   // [tree_count + chain_count + 1] of each tree's pipes and then each chain's; longer ones come first
-    int *pipes;   // [first[tree_count + chain_count]]
-    int *near;    // likewise: the node from which the branch enters the pipe
+    bool *holds; // [model junctions] whether the junction is in a branch
+    int *first;  // [tree_count + chain_count + 1] of each tree's pipes and then each chain's; longer ones come first
+    int *pipes;  // [first[tree_count + chain_count]]
+    int *near;   // likewise: the node from which the branch enters the pipe
 } cg_branches;
 
 // Fails only for want of memory. The caller releases the result with cg_branches_free, also on failure.

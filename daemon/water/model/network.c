@@ -16,7 +16,8 @@ static cg_status no_memory(cg_error *err)
     return cg_fail(err, CG_ERR_MEMORY, "no memory to analyse the network");
 }
 
-static cg_status order_junctions(const cg_model *model, const bool *is_early, cg_task *task, cg_levels *levels, cg_error *err)
+static cg_status order_junctions(const cg_model *model, const bool *is_early, cg_task *task, cg_levels *levels,
+                                 cg_error *err)
 {
     int *ends = malloc((2 * (size_t)model->link_count + 1) * sizeof *ends);
     if (!ends)
@@ -28,7 +29,8 @@ static cg_status order_junctions(const cg_model *model, const bool *is_early, cg
             ends[end_count++] = link->to;
         }
     }
-    cg_status status = cg_levels_find(model->junction_count, end_count / 2, ends, is_early, max_products, task, levels, err);
+    cg_status status =
+        cg_levels_find(model->junction_count, end_count / 2, ends, is_early, max_products, task, levels, err);
     free(ends);
     return status;
 }
@@ -50,8 +52,8 @@ static void number_nodes(cg_network *network, const cg_levels *levels)
     }
 }
 
-// After those of the branches, pipes sort by the end that is eliminated first, which keeps the factorisation's reads together. Devices follow,
-// as pumps, regulators and other valves.
+// After those of the branches, pipes sort by the end that is eliminated first, which keeps the factorisation's reads
+// together. Devices follow, as pumps, regulators and other valves.
 static int link_rank(const cg_network *network, const cg_link *link)
 {
     int from = network->node_at[link->from], to = network->node_at[link->to];
@@ -107,7 +109,8 @@ static bool allocate_maps(cg_network *network)
            network->control_at && network->can_switch && network->is_open_pipe && network->resident;
 }
 
-static cg_status analyse(cg_network *network, cg_branches *branches, cg_levels *levels, cg_panels *panels, cg_task *task, cg_error *err)
+static cg_status analyse(cg_network *network, cg_branches *branches, cg_levels *levels, cg_panels *panels,
+                         cg_task *task, cg_error *err)
 {
     const bool has_branches = network->model->junction_count <= most_branched_junctions;
     if (!allocate_maps(network) || (has_branches && !cg_branches_find(network->model, branches)))

@@ -60,8 +60,8 @@ void cg_count_top(cg_net *net, const cg_levels *levels);
 void cg_fill_top(cg_net *net, int *scratch);
 void cg_fill_forest(cg_net *net);
 void cg_fill_branches(cg_network *network, const cg_branches *branches);
-// The ends of each link, [link_count], as the skeleton sees them: a chain's first pipe reaches the chain's end, and every
-// other pipe of a branch leads nowhere.
+// The ends of each link, [link_count], as the skeleton sees them: a chain's first pipe reaches the chain's end, and
+// every other pipe of a branch leads nowhere.
 void cg_join_skeleton(const cg_net *net, int *link_from, int *link_to);
 
 // The node across link k from this one. A regulator's virtual links lead to its virtual node.

@@ -1,7 +1,6 @@
 // The tasks of shaders/water/factor/tasks.h. The terms of a sum lie in the order in which they become ready, so it is
 // cut from the end: the last task runs at the level that needs the sum, the one before it a level earlier, and so on.
 // Running late keeps the partial sums in the cache.
-#include "shaders/water/factor/tasks.h"
 #include "water/model/plan.h"
 
 #include <string.h>
@@ -34,7 +33,7 @@ void cg_count_top(cg_net *net, const cg_levels *levels)
     int junction_count = net->junction_count - first[level];
     int entry_count = net->entry_count - levels->column_first[first[level]];
     // A bound: each term may be a task, and a junction has one that opens its row and one for its pivot.
-    net->task_count = 2 * (2 * junction_count + entry_count + net->row_count + net->term_count);
+    net->task_count = 2 * junction_count + entry_count + net->row_count + net->term_count;
 }
 
 static void add_task(const top *t, int level, task added)
@@ -94,7 +93,8 @@ static void visit_tasks(const top *t)
                 cut_sum(t, level, CG_DO_ENTRY, e, net->term_first[e], net->term_first[e + 1]);
             else
                 has_own_slots = false;
-            // Going down, it is the first entries that are ready last: each leads at least a level above the one before.
+            // Going down, it is the first entries that are ready last: each leads at least a level above the one
+            // before.
             add_task(t, level + e - first,
                      (task){CG_DO_SUBSTITUTE, j, e, e + 1, net->entry_slot[e], net->entry_node[e], 0, 0});
         }

@@ -18,11 +18,12 @@
 // In place of R, where dead links have broken a chain: C is then the fall from its far end, or there is no head.
 #define CG_FED_FROM_END (-1.0)
 #define CG_NOT_FED (-2.0)
+#define CG_STEEP (0.5 / CG_SHUT) // a gradient that only a closed pipe has
 
 #define BRANCH(k, what) TABLE(branch_pipes, CG_BRANCH_##what + (k)*CG_BRANCH_INTS)
 
 // What leaves at the far end of pipe k: the demand, and that of the twigs there.
-CG_FN cg_real cg_drawn_cfs(cg_lane s, int k)
+CG_HOT_FN cg_real cg_drawn_cfs(cg_lane s, int k)
 {
     cg_real drawn_cfs = LOAD(demand_cfs, BRANCH(k, FAR));
     for (int stem = BRANCH(k, FIRST_STEM), end = BRANCH(k, END_STEM); stem < end; stem++)
@@ -31,7 +32,7 @@ CG_FN cg_real cg_drawn_cfs(cg_lane s, int k)
 }
 
 // A closed pipe has a straight, steep law, and a dead one none.
-CG_FN cg_slopes cg_branch_slopes(cg_lane s, int k, cg_real flow_cfs, cg_real code)
+CG_HOT_FN cg_slopes cg_branch_slopes(cg_lane s, int k, cg_real flow_cfs, cg_real code)
 {
     cg_slopes slopes = cg_pipe_slopes(s, k, flow_cfs);
     cg_real shut = cg_select(code < cg_double(CG_DEAD), cg_uniform(1.0 / CG_SHUT), 0.0);
@@ -136,22 +137,26 @@ CG_FN cg_movement cg_expand_chain(cg_lane s, int first, int last, cg_real dampin
     cg_real driven_cfs = conductance * (start_ft - end_ft);
     cg_real taken_cfs = TABLE(branch_sign, first) * intercept_cfs + driven_cfs;
     cg_real next_cfs = TABLE(branch_sign, first) * taken_cfs;
+    cg_real before = cg_uniform(0.0); // R
     for (int k = first + 1; k <= last; k++) {
         int j = BRANCH(k, NEAR);
         cg_real fall_ft = LOAD(head_ft, j);
         cg_real resistance = LOAD(conductance, k);
         cg_real later_cfs = LOAD(flow_cfs, k);
         intercept_cfs = LOAD(intercept_cfs, k);
-        moved = cg_move_pipe(s, k - 1, flow_cfs, damping * (flow_cfs - next_cfs), busy, moved);
+        moved = cg_move_pipe(s, k - 1, flow_cfs, damping * (flow_cfs - next_cfs), resistance - before < CG_STEEP, busy,
+                             moved);
         cg_mask is_joined = resistance >= 0.0;
         cg_real parted_ft = cg_select(resistance == CG_FED_FROM_END, end_ft - fall_ft, CG_DRAINED_FT);
         PUT(head_ft, j, cg_select(is_joined, start_ft - (fall_ft + resistance * taken_cfs), parted_ft), busy);
         cg_real to_ends = cg_select(is_joined, resistance * (1.0 - resistance * conductance), CG_HUGE);
         moved.resistance = cg_max(moved.resistance, to_ends);
+        before = resistance;
         flow_cfs = later_cfs;
         next_cfs = intercept_cfs + TABLE(branch_sign, k) * (k < last ? taken_cfs : driven_cfs);
     }
-    return cg_move_pipe(s, last, flow_cfs, damping * (flow_cfs - next_cfs), busy, moved);
+    cg_mask is_open = cg_or(conductance == 0.0, conductance * (before + CG_STEEP) > 1.0);
+    return cg_move_pipe(s, last, flow_cfs, damping * (flow_cfs - next_cfs), is_open, busy, moved);
 }
 
 CG_FN cg_movement cg_expand_tree(cg_lane s, int tree, cg_real damping, cg_lanes busy, cg_movement moved)
@@ -166,7 +171,7 @@ CG_FN cg_movement cg_expand_tree(cg_lane s, int tree, cg_real damping, cg_lanes 
         cg_mask is_alive = code < cg_double(CG_DEAD);
         PUT(head_ft, BRANCH(k, FAR), cg_select(is_alive, near_ft - fall_ft, CG_DRAINED_FT), busy);
         moved.resistance = cg_max(moved.resistance, cg_select(is_alive, slopes.gradient, CG_HUGE));
-        moved = cg_move_pipe(s, k, flow_cfs, -damping * rise_cfs, busy, moved);
+        moved = cg_move_pipe(s, k, flow_cfs, -damping * rise_cfs, slopes.gradient < CG_STEEP, busy, moved);
     }
     return moved;
 }
@@ -175,7 +180,8 @@ CG_FN cg_movement cg_expand_tree(cg_lane s, int tree, cg_real damping, cg_lanes 
 CG_FN cg_movement cg_expand_branches(cg_lane s, cg_real damping, cg_lanes busy, cg_movement moved)
 {
     CG_EACH_OF (chain, NET(tree_count), NET(branch_count), busy)
-        moved = cg_expand_chain(s, TABLE(branch_first, chain), TABLE(branch_first, chain + 1) - 1, damping, busy, moved);
+        moved =
+            cg_expand_chain(s, TABLE(branch_first, chain), TABLE(branch_first, chain + 1) - 1, damping, busy, moved);
     cg_barrier(); // before a tree reads the head of its chain
     CG_EACH_OF (tree, 0, NET(tree_count), busy)
         moved = cg_expand_tree(s, tree, damping, busy, moved);

@@ -18,7 +18,6 @@
 #endif
 
 #include "shaders/water/factor/factor.h"
-#include "shaders/water/factor/tasks.h"
 
 cg_real least_pivot = cg_uniform(CG_HUGE);
 
@@ -103,7 +102,8 @@ void cg_do_task(cg_lane s, cg_task task, cg_lanes busy)
     else if (kind == CG_DO_PIVOT)
         cg_take_pivot(s, j, task, busy);
     else if (kind == CG_DO_SUBSTITUTE)
-        PUT(head_ft, j, LOAD(head_ft, j) + LOAD(conductance, task.term.x) * LOAD(head_ft, task.term.y) * LOAD(inverse, j), busy);
+        PUT(head_ft, j,
+            LOAD(head_ft, j) + LOAD(conductance, task.term.x) * LOAD(head_ft, task.term.y) * LOAD(inverse, j), busy);
     else
         cg_add_to_top_entry(s, CG_FIRST_ENTRY_SLOT + task.what.y, task);
 }
@@ -155,7 +155,8 @@ void main()
     cg_lanes busy;
     bool is_busy = false;
     for (int i = 0; i < CG_PACK; i++) {
-        CG_PART(busy, i) = lanes[lane + i].phase == CG_PHASE_TRIAL && ((lanes[lane + i].flags & CG_ON_SKELETON) != 0) == (NET(is_skeleton) != 0);
+        CG_PART(busy, i) = lanes[lane + i].phase == CG_PHASE_TRIAL &&
+                           ((lanes[lane + i].flags & CG_ON_SKELETON) != 0) == (NET(is_skeleton) != 0);
         is_busy = is_busy || CG_PART(busy, i);
     }
     if (CG_THREAD == 0)

@@ -1,8 +1,8 @@
 // The top of the elimination as a list of short tasks, for solve.h and daemon/water/model/plan_top.c alike.
 //
-// The list is cut into phases, with a barrier after each. Going up, a level has a phase of sums and one of pivots; going
-// down, it has one more. A task holds the indices of its first term, so that a thread can fetch it ahead of time and
-// then waits for memory only once.
+// The list is cut into phases, with a barrier after each. Going up, a level has a phase of sums and one of pivots;
+// going down, it has one more. A task holds the indices of its first term, so that a thread can fetch it ahead of time
+// and then waits for memory only once.
 #ifndef CG_WATER_TASKS_H
 #define CG_WATER_TASKS_H
 

@@ -96,9 +96,12 @@ CG_FN cg_survey cg_survey_junctions(cg_lane s)
     cg_lanes short_of_water =
         CG_LANES_WHERE(cg_is_solved(s) && (OWN(cut_count) > 0 || STATE(parameter, CG_PRESSURE_DRIVEN) != 0.0));
     CG_EACH_OF (j, 0, NET(junction_count), short_of_water) {
+        cg_real is_cut = LOAD(is_cut, j);
+        if (JOB(outflow_kinds) == 0 && !cg_in_any_lane(is_cut != 0.0))
+            continue;
         cg_real required_cfs = LOAD(demand_cfs, j);
         cg_real delivered_cfs = JOB(outflow_kinds) != 0 ? LOAD(outflow_cfs, j) : required_cfs;
-        delivered_cfs = cg_select(LOAD(is_cut, j) == 0.0, delivered_cfs, 0.0);
+        delivered_cfs = cg_select(is_cut == 0.0, delivered_cfs, 0.0);
         cg_real unmet_cfs = cg_select(required_cfs > 0.0, cg_max(required_cfs - delivered_cfs, 0.0), 0.0);
         survey.unmet_quanta += cg_nearest(unmet_cfs * NET(quanta_per_cfs));
     }

@@ -2,6 +2,7 @@
 #ifndef CG_WATER_ARITHMETIC_H
 #define CG_WATER_ARITHMETIC_H
 
+#define CG_HOT_FN
 #define cg_int(x) int(x)
 #define cg_double(x) double(x)
 #define cg_splat(x) double(x)

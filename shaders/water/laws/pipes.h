@@ -26,12 +26,13 @@ CG_FN cg_slopes cg_power_slopes(cg_wide secant, double n, double gradient_floor)
 CG_FN cg_slopes cg_darcy_slopes(cg_wide q, cg_wide resistance, cg_wide diameter_ft, cg_wide roughness_ft, double nu)
 {
     const double ln10 = CG_DIGITS(2, 302585092, 994045684);
-    cg_wide reynolds = q / (diameter_ft * (CG_PI * nu / 4.0));
-    cg_wide viscous = CG_RATIO(574, 100) * cg_series_pow(cg_max(reynolds, 4000.0), cg_splat(-CG_RATIO(9, 10)));
-    cg_wide u = roughness_ft / (CG_RATIO(37, 10) * diameter_ft) + viscous;
-    cg_wide inverse_log = 1.0 / cg_series_log(u);
-    cg_wide a = (ln10 * ln10 / 4.0) * inverse_log * inverse_log;
-    cg_wide a_change = CG_RATIO(18, 10) * a * viscous * inverse_log / u;
+    cg_wide per_ft = 1.0 / diameter_ft;
+    cg_wide reynolds = q * per_ft * (4.0 / (CG_PI * nu));
+    cg_wide viscous = CG_RATIO(574, 100) * cg_swamee_jain_pow(cg_max(reynolds, 4000.0));
+    cg_wide u = roughness_ft * per_ft * CG_RATIO(10, 37) + viscous;
+    cg_wide per_u_log = 1.0 / (u * cg_series_log(u));
+    cg_wide a = (ln10 * ln10 / 4.0) * (u * per_u_log) * (u * per_u_log);
+    cg_wide a_change = CG_RATIO(18, 10) * a * viscous * per_u_log;
 
     // The cubic in R = Re / 2000 meets both neighbours in value and slope; a and a_change are then those at 4000.
     cg_wide b = 2.0 * a + a_change;
@@ -51,7 +52,7 @@ CG_FN cg_slopes cg_darcy_slopes(cg_wide q, cg_wide resistance, cg_wide diameter_
     return slopes;
 }
 
-CG_FN cg_slopes cg_friction_slopes(cg_lane s, int k, cg_wide resistance, cg_wide q)
+CG_HOT_FN cg_slopes cg_friction_slopes(cg_lane s, int k, cg_wide resistance, cg_wide q)
 {
     if (NET(headloss) == CG_HAZEN_WILLIAMS) {
         cg_wide secant = resistance * cg_hazen_williams_pow(q);
@@ -68,7 +69,7 @@ CG_FN cg_mask cg_passes_water(cg_wide code)
 }
 
 // Of an open pipe, with its minor loss.
-CG_FN cg_slopes cg_pipe_slopes(cg_lane s, int k, cg_wide flow_cfs)
+CG_HOT_FN cg_slopes cg_pipe_slopes(cg_lane s, int k, cg_wide flow_cfs)
 {
     cg_wide resistance = WIDE_LINK(resistance, k);
     cg_wide minor = WIDE_LINK(minor, k) * cg_abs(flow_cfs);
@@ -99,12 +100,13 @@ CG_FN cg_wide cg_pipe_drop_ft(cg_lane s, int k)
 
 // Lowers the flow by `change_cfs`. The tangent has missed a loss r q^2 by r dq^2; under Darcy-Weisbach the friction
 // factor is seldom above 1/16.
-CG_FN cg_movement cg_move_pipe(cg_lane s, int k, cg_wide flow_cfs, cg_wide change_cfs, cg_lanes busy, cg_movement moved)
+CG_HOT_FN cg_movement cg_move_pipe(cg_lane s, int k, cg_wide flow_cfs, cg_wide change_cfs, cg_mask is_open,
+                                   cg_lanes busy, cg_movement moved)
 {
     if (JOB(starts_warm) != 0) {
         double curvature = NET(headloss) == CG_DARCY_WEISBACH ? 0.0625 : 1.0;
         cg_wide bend = curvature * WIDE_LINK(resistance, k) + WIDE_LINK(minor, k);
-        moved.head_doubt_ft = cg_max(moved.head_doubt_ft, bend * change_cfs * change_cfs);
+        moved.head_doubt_ft = cg_max(moved.head_doubt_ft, cg_select(is_open, bend * change_cfs * change_cfs, 0.0));
     }
     WIDE_PUT(flow_cfs, k, flow_cfs - change_cfs, busy);
     return cg_add_movement(s, moved, flow_cfs - change_cfs, change_cfs);

@@ -53,7 +53,7 @@ CG_FN cg_wide cg_series_pow(cg_wide x, cg_wide power)
 // The same for the power 0.852, which every Hazen-Williams pipe takes in every trial, to 2e-15. With x = m 2^e, it is
 // m^0.852 2^(0.852 e): neither factor waits for the other, or divides. The first is interpolated at 16 Chebyshev
 // points.
-CG_FN cg_wide cg_hazen_williams_pow(cg_wide x)
+CG_HOT_FN cg_wide cg_hazen_williams_pow(cg_wide x)
 {
     cg_wide bounded = cg_max(x, 1.0 / CG_HUGE);
     cg_wide t = cg_mantissa_of(bounded) - 1.5;
@@ -68,6 +68,23 @@ CG_FN cg_wide cg_hazen_williams_pow(cg_wide x)
     cg_wide d = CG_CUBIC(t, u, -CG_DIGITS(0, 14811, 856229704), CG_DIGITS(0, 8443, 665855733),
                          -CG_DIGITS(0, 7475, 980780402), CG_DIGITS(0, 4394, 441642032));
     return (a + v * b + v * v * (c + v * d)) * cg_series_exp2((CG_HW_POWER - 1.0) * cg_exponent_of(bounded));
+}
+
+// Likewise x^-0.9 for Darcy-Weisbach pipes, of a normal x > 0, to 1e-12.
+CG_FN cg_wide cg_swamee_jain_pow(cg_wide x)
+{
+    cg_wide t = cg_mantissa_of(x) - 1.5;
+    cg_wide u = t * t;
+    cg_wide v = u * u;
+    cg_wide a = CG_CUBIC(t, u, CG_DIGITS(0, 694253162, 661056325), -CG_DIGITS(0, 416551897, 596599136),
+                         CG_DIGITS(0, 263816202, 93143763), -CG_DIGITS(0, 170014885, 798568023));
+    cg_wide b = CG_CUBIC(t, u, CG_DIGITS(0, 110509652, 85605871), -CG_DIGITS(0, 72199639, 136457726),
+                         CG_DIGITS(0, 47331632, 376006086), -CG_DIGITS(0, 31103648, 457469071));
+    cg_wide c = CG_CUBIC(t, u, CG_DIGITS(0, 20464660, 311669243), -CG_DIGITS(0, 13491474, 373147037),
+                         CG_DIGITS(0, 9005986, 505999471), -CG_DIGITS(0, 5949632, 31719243));
+    cg_wide d = CG_CUBIC(t, u, CG_DIGITS(0, 3453028, 379119321), -CG_DIGITS(0, 2283715, 655989619),
+                         CG_DIGITS(0, 2693944, 778353334), -CG_DIGITS(0, 1784626, 492922271));
+    return (a + v * b + v * v * (c + v * d)) * cg_series_exp2(-CG_RATIO(9, 10) * cg_exponent_of(x));
 }
 
 #endif

@@ -23,17 +23,16 @@ CG_FN cg_real cg_apply_bulk_edit(cg_lane s, int e, int place, cg_lanes chosen)
 }
 
 #define CG_PLACE_OF_KIND(X, number, code, name) kind == (number) ? PLACE_OF(name):
-#define CG_REAL_LINK(name, k) (JOB(varies_##name) != 0 ? LOAD(name, k) : cg_uniform(TABLE(name, k)))
 
 // As cg_refit_link, in the lanes where `is_edited` is 1.
 CG_FN void cg_refit_pipes(cg_lane s, int k, cg_real is_edited, cg_real is_fresh, cg_lanes chosen)
 {
-    cg_real diameter_ft = CG_REAL_LINK(diameter_ft, k);
+    cg_real diameter_ft = LOAD_VARIED(diameter_ft, k);
     cg_real resistance =
-        cg_pipe_resistance(NET(headloss), CG_REAL_LINK(length_ft, k), diameter_ft, CG_REAL_LINK(roughness, k));
+        cg_pipe_resistance(NET(headloss), LOAD_VARIED(length_ft, k), diameter_ft, LOAD_VARIED(roughness, k));
     cg_change_lanes(s, PLACE_OF(resistance) + k, cg_select(is_edited > 0.0, resistance, LOAD(resistance, k)), chosen);
     if (JOB(varies_minor_loss) != 0 || TABLE(minor_loss, k) != 0.0) {
-        cg_real minor = CG_MINOR_FACTOR(CG_REAL_LINK(minor_loss, k), diameter_ft);
+        cg_real minor = CG_MINOR_FACTOR(LOAD_VARIED(minor_loss, k), diameter_ft);
         cg_change_lanes(s, PLACE_OF(minor) + k, cg_select(is_edited > 0.0, minor, LOAD(minor, k)), chosen);
     }
     cg_real flow_cfs = cg_select(LOAD(link_code, k) < cg_double(2 * CG_OPEN), CG_TINY, CG_AREA_FT2(diameter_ft));

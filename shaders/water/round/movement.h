@@ -9,7 +9,7 @@ CG_STRUCT(cg_movement)
     cg_wide flow_quanta, change_quanta; // sums of magnitudes
     cg_wide largest_change_cfs;
     cg_wide head_doubt_ft; // the most by which a linearised law may have missed its true head loss
-    cg_wide resistance; // the largest between a junction of a branch and the rest, which is the inverse of a pivot
+    cg_wide resistance;    // the largest between a junction of a branch and the rest, which is the inverse of a pivot
 };
 
 CG_FN cg_wide cg_quanta(cg_lane s, cg_wide flow_cfs)

@@ -58,7 +58,7 @@ CG_FN cg_movement cg_update_pipes(cg_lane s, int first, int end, cg_wide damping
         cg_wide conductance = WIDE(conductance, k);
         cg_wide intercept_cfs = WIDE(intercept_cfs, k);
         cg_wide change_cfs = damping * (flow_cfs - intercept_cfs - conductance * cg_pipe_drop_ft(s, k));
-        moved = cg_move_pipe(s, k, flow_cfs, change_cfs, busy, moved);
+        moved = cg_move_pipe(s, k, flow_cfs, change_cfs, conductance > CG_SHUT, busy, moved);
     }
     return moved;
 }
@@ -69,8 +69,10 @@ CG_FN cg_movement cg_update_branches(cg_lane s, cg_wide damping)
     cg_movement none = cg_no_movement(cg_splat(0.0));
     if (JOB(takes_out_branches) == 0)
         return none;
-    cg_movement whole = cg_update_pipes(s, 0, CG_BRANCH_PIPES, damping, CG_LANES_WHERE(cg_is_trying(s) && !HAS(CG_ON_SKELETON)), none);
-    cg_movement taken_out = cg_expand_branches(s, damping, CG_LANES_WHERE(cg_is_trying(s) && HAS(CG_ON_SKELETON)), none);
+    cg_movement whole =
+        cg_update_pipes(s, 0, CG_BRANCH_PIPES, damping, CG_LANES_WHERE(cg_is_trying(s) && !HAS(CG_ON_SKELETON)), none);
+    cg_movement taken_out =
+        cg_expand_branches(s, damping, CG_LANES_WHERE(cg_is_trying(s) && HAS(CG_ON_SKELETON)), none);
     return cg_select_movement(cg_splat(CG_PER_LANE(HAS(CG_ON_SKELETON) ? 1.0 : 0.0)) > 0.0, taken_out, whole);
 }
 
@@ -158,7 +160,8 @@ CG_FN void cg_begin_trial(cg_lane s)
     CG_EACH_LANE
     {
         OWN(flags) &= ~(CG_UNSETTLED | CG_WEAK | CG_ON_SKELETON);
-        OWN(flags) |= JOB(takes_out_branches) != 0 && !cg_has_outflows(s) ? CG_ON_SKELETON : 0;
+        if (JOB(takes_out_branches) != 0 && (JOB(outflow_kinds) == 0 || !cg_has_outflows(s)))
+            OWN(flags) |= CG_ON_SKELETON;
     }
     if (JOB(is_split) == 0)
         cg_linearise(s, cg_lanes_to_solve(s), CG_LANES_WHERE(cg_is_trying(s) && !HAS(CG_ON_SKELETON)));

@@ -17,7 +17,8 @@ typedef bool cg_lanes;
 #define WIDE_TABLE(name, i) VECTOR_AT(TABLE(name, i))
 #define WIDE_AT(name, table, i) cg_gather(s->state.name, &TABLE(table, i))
 
-#define CG_EACH_WIDE_OF(i, first, end, chosen) for (int i = (first), i##_end = (chosen) ? (end) : 0; i < i##_end; i += CG_WIDTH)
+#define CG_EACH_WIDE_OF(i, first, end, chosen) \
+    for (int i = (first), i##_end = (chosen) ? (end) : 0; i < i##_end; i += CG_WIDTH)
 #define CG_LANES_WHERE(test) (test)
 #define CG_PER_LANE(value) (value)
 #define cg_any_lane(s, chosen) (chosen)

@@ -6,6 +6,8 @@
 
 typedef const cg_view *cg_lane;
 
+#define CG_HOT_FN CG_FN __attribute__((always_inline)) // called for each pipe in each trial
+
 #define NET(name) (s->net.name)
 #define JOB(name) (s->job.name)
 #define TABLE(name, i) (s->net.name[i])
