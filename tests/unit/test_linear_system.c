@@ -184,7 +184,7 @@ static void factor_by_sweep(cg_linear_system *system)
     cg_lane s = system->cpu.views;
     memset(s->state.inverse, 0, net->junction_count * sizeof(double));
     memset(&CG_ENTRY(0), 0, net->entry_count * sizeof(double));
-    cg_find_heads(s, true);
+    cg_sweep(s, true);
 }
 
 // Factors twice, so that what the first factor leaves behind would show.

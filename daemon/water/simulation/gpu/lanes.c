@@ -160,7 +160,7 @@ void cg_gpu_lanes_bind(const cg_gpu_lanes *lanes, cg_gl *gl)
 static int stage_width(const cg_gpu_lanes *lanes, int stage, int width)
 {
     const cg_device *device = cg_gpu_device(lanes->gpu);
-    const int junction_count = lanes->network->net.junction_count, fewest_junctions = 1024, junctions_per_thread = 16;
+    const int junction_count = lanes->network->net.junction_count, fewest_junctions = 1024, junctions_per_thread = 64;
     if (stage != CG_STAGE_JUDGE || device->software || junction_count < fewest_junctions)
         return width;
     while (width > 1 && junction_count > junctions_per_thread * (CG_HARDWARE_GROUP / width))
