@@ -61,7 +61,7 @@ static cg_status ask(cg_client *client, cg_reply *reply)
     for (int pause = 0;; pause++) {
         cg_write_bool(cg_client_begin_request(client, "info"), "wait", cg_option_given(&client->arguments, "wait"));
         CG_TRY(cg_client_call(client, NULL, reply));
-        if (pause == MOST_PAUSES || cJSON_IsTrue(cg_json_at(reply->json, "ready")) ||
+        if (pause == MOST_PAUSES || !cJSON_IsFalse(cg_json_at(reply->json, "ready")) ||
             cJSON_IsTrue(cg_json_at(cg_json_at(reply->json, "device"), "available")))
             return CG_OK;
         cg_reply_release(reply);
