@@ -7,12 +7,14 @@ import json
 import subprocess
 import sys
 import tempfile
+import warnings
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
-from harness import elapsed_text, find_data, start_daemon
+from harness import elapsed_text, find_data, print_hardware, start_daemon
 from workloads import CORES, Workload, best_us, has_epanet, run_peer
 
 import cgd
@@ -34,8 +36,8 @@ class Row:
         return f"{self.work}/{self.network}/{self.change}"
 
 
-STEADY = {"ky4": 200_000, "net6": 100_000, "bwsn2": 50_000}
-DAILY = {"net3": 131_072, "c-town": 32_768, "l-town": 8192, "net6": 4096}
+STEADY = {"ky4": 400_000, "net6": 100_000, "bwsn2": 50_000}
+DAILY = {"net3": 200_000, "c-town": 65_536, "l-town": 16_384, "net6": 4096}
 SIZED = {"hanoi": 1_000_000, "modena": 100_000, "balerma": 100_000}
 ROWS = [
     *(Row("steady", name, change, count) for name, count in STEADY.items() for change in ("fire", "closure")),
@@ -63,10 +65,20 @@ def print_result(row: Row, where: str, ours_us: float, theirs_us: float, note: s
     print(f"{row.name:26} {where:14} {times}; {theirs_us / ours_us:6.1f} times{note}", flush=True)
 
 
+def best_call(call: Callable[[], cgd.Batch], budget_s: float) -> tuple[float, cgd.Batch]:
+    """Like a loop in a program, this drops each result before it asks for the next."""
+    latest: list[cgd.Batch] = []
+
+    def replace() -> None:
+        latest.clear()
+        latest.append(call())
+
+    return best_us(replace, budget_s), latest[0]
+
+
 def time_batch(rig: Rig, row: Row, work: Workload, theirs_us: float) -> cgd.Batch:
     call = work.call(row.backend, row.count)
-    batch = call()
-    ours_us = best_us(call, rig.budget_s)
+    ours_us, batch = best_call(call, rig.budget_s)
     trials, solve_us = batch.raw["iterations"]["count"], batch.raw["timing"]["solve"]
     note = f"; {row.count} of {trials / row.count:.1f} trials, kernels {elapsed_text(solve_us / row.count)}"
     print_result(row, batch.raw["backend"], ours_us / row.count, theirs_us, note)
@@ -79,8 +91,8 @@ def time_on_card(rig: Rig, row: Row, work: Workload, theirs_us: float) -> list[c
         call = work.call_on_card()
     except cgd.BackendError:
         return []
-    batch = call()
-    print_result(row, "gpu, in CUDA", best_us(call, rig.budget_s) / row.count, theirs_us)
+    ours_us, batch = best_call(call, rig.budget_s)
+    print_result(row, "gpu, in CUDA", ours_us / row.count, theirs_us)
     return [batch]
 
 
@@ -88,8 +100,8 @@ def time_cores(rig: Rig, row: Row, work: Workload, cores: int, theirs_us: float)
     """As many scenarios as fit the budget at five times EPANET's rate, and keep every lane busy."""
     count = min(max(int(5e6 * rig.budget_s / theirs_us), 32 * cores), row.count)
     call = work.call("cpu", count, cgd.Network(work.path, client=cgd.Client(rig.sockets[cores])))
-    batch = call()
-    print_result(row, f"cpu, {cores} of {cores}", best_us(call, 0, repeats=1) / count, theirs_us)
+    ours_us, batch = best_call(call, 0)
+    print_result(row, f"cpu, {cores} of {cores}", ours_us / count, theirs_us)
     return batch
 
 
@@ -138,15 +150,19 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=["*"], help="patterns such as 'day/*' or '*/net6/fire'")
     parser.add_argument("--only", choices=["gpu", "cpu"])
+    parser.add_argument("--socket", help="of a running daemon to time, in place of one with every core")
     parser.add_argument("--seconds", type=float, default=0.5, help="for each measurement")
     options = parser.parse_args()
     if not has_epanet():
         return 0
+    warnings.simplefilter("ignore", cgd.ModelWarning)  # controls reopen some of the pipes, in EPANET too
     with ExitStack() as stack:
-        one = stack.enter_context(start_daemon("--threads", "1", "--no-gpu"))
-        every = stack.enter_context(start_daemon(*["--no-gpu"] * (options.only == "cpu")))
-        on_gpu = every.print_hardware() and options.only != "cpu"
-        rig = Rig({1: one.socket_path, CORES: every.socket_path}, on_gpu, options.only != "gpu", options.seconds)
+        on_cpu = options.only != "gpu"
+        sockets = {1: stack.enter_context(start_daemon("--threads", "1", "--no-gpu")).socket_path} if on_cpu else {}
+        flags = ["--no-gpu"] if options.only == "cpu" else []
+        sockets[CORES] = options.socket or stack.enter_context(start_daemon(*flags)).socket_path
+        on_gpu = print_hardware(cgd.Client(sockets[CORES]).info()) and options.only != "cpu"
+        rig = Rig(sockets, on_gpu, on_cpu, options.seconds)
         rows = [row for pattern in options.rows for row in ROWS if fnmatch(row.name, pattern)]
         paths = [(row, find_data(f"networks/{row.network}.inp")) for row in rows]
         passed = [(run_study if row.work == "study" else run_batches)(rig, row, path) for row, path in paths if path]

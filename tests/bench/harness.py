@@ -39,12 +39,7 @@ class Daemon:
         return message["result"]
 
     def print_hardware(self) -> bool:
-        """Print the device and the number of cores, which every figure needs. Return whether there is a real GPU."""
-        device = self.call("info").get("device") or {}
-        real = bool(device.get("available")) and not device.get("software", True)
-        note = "" if real else " (no real GPU)"
-        print(f"Device: {device.get('name') or 'none'}{note}; {len(os.sched_getaffinity(0))} CPU cores")
-        return real
+        return print_hardware(self.call("info"))
 
     def _send(self, method: str, params: dict[str, Any]) -> None:
         pieces: list[bytes | memoryview] = []
@@ -77,6 +72,15 @@ class Daemon:
         if self._reader.readinto(payload) != len(payload):
             raise RuntimeError("cgd closed the connection")
         return resolve_arrays(message, payload)
+
+
+def print_hardware(info: dict[str, Any]) -> bool:
+    """Print the device and the number of cores, which every figure needs. Return whether there is a real GPU."""
+    device = info.get("device") or {}
+    real = bool(device.get("available")) and not device.get("software", True)
+    note = "" if real else " (no real GPU)"
+    print(f"Device: {device.get('name') or 'none'}{note}; {len(os.sched_getaffinity(0))} CPU cores")
+    return real
 
 
 def resolve_arrays(value: Any, payload: memoryview) -> Any:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 import cgd
@@ -64,16 +65,24 @@ class Workload:
     returns_all: bool = False
 
     @cached_property
+    def _nodes(self) -> pd.DataFrame:
+        return self.network.nodes
+
+    @cached_property
+    def _links(self) -> pd.DataFrame:
+        return self.network.links
+
+    @cached_property
     def _junction_count(self) -> int:
-        return int((self.network.nodes["type"] == "junction").sum())
+        return int((self._nodes["type"] == "junction").sum())
 
     @cached_property
     def _is_pipe(self) -> NDArray[np.bool_]:
-        return np.asarray(self.network.links["type"].isin(["pipe", "cv"]))
+        return np.asarray(self._links["type"].isin(["pipe", "cv"]))
 
     @cached_property
     def _cells(self) -> NDArray[Any]:
-        random, links = np.random.default_rng(1), self.network.links
+        random, links = np.random.default_rng(1), self._links
         if self.change == "fire":
             return random.integers(self._junction_count, size=self.count, dtype=np.int32)
         if self.change == "closure":  # the toolkit cannot close a check valve
@@ -91,7 +100,7 @@ class Workload:
     @cached_property
     def _watched(self) -> NDArray[Any]:
         if self.returns_all:
-            return np.arange(len(self.network.nodes))
+            return np.arange(len(self._nodes))
         return (2 * np.arange(PRESSURES) + 1) * self._junction_count // (2 * PRESSURES)
 
     def _table(self, cells: Any) -> dict[str, Any]:
@@ -101,7 +110,7 @@ class Workload:
             return {"link_index": cells, "status": "closed"}
         if self.change == "demands":
             return {"demand_scale": {"nodes": "all", "values": cells}}
-        pipes = "all" if self._is_pipe.all() else list(self.network.links.index[self._is_pipe])
+        pipes = "all" if self._is_pipe.all() else list(self._links.index[self._is_pipe])
         return {"diameter": {"links": pipes, "values": cells}}
 
     def call(
@@ -112,14 +121,14 @@ class Workload:
         if self.returns_all:
             more |= {"nodes": "all", "links": "all", "fields": ["pressure", "flow"]}
         else:
-            more |= {"nodes": list(self.network.nodes.index[self._watched]), "fields": ["pressure"]}
+            more |= {"nodes": list(self._nodes.index[self._watched]), "fields": ["pressure"]}
         return lambda: chosen.batch(table, duration=self.duration_s, times=[self.duration_s], backend=backend, **more)
 
     def call_on_card(self) -> Callable[[], cgd.Batch]:
         """The whole batch, with its result on the card if it returns everything, and otherwise its table."""
-        network, empty = self.network, partial(cgd.empty, device="cuda", client=self.network.client)
+        empty = partial(cgd.empty, device="cuda", client=self.network.client)
         if self.returns_all:
-            pressures, flows = (empty((self.count, 1, len(elements))) for elements in (network.nodes, network.links))
+            pressures, flows = (empty((self.count, 1, len(elements))) for elements in (self._nodes, self._links))
             return self.call("gpu", self.count, out={"nodes": {"pressure": pressures}, "links": {"flow": flows}})
         cells: Any = empty(self._cells.shape)
         cells.copy_from(self._cells)
@@ -141,7 +150,7 @@ class Workload:
 
     def check(self, batch: cgd.Batch, budget_s: float) -> Agreement:
         """Compares the first scenarios with EPANET's answers for their edited files."""
-        nodes, summary = self.network.nodes, batch.raw["scenarios"]
+        nodes, summary = self._nodes, batch.raw["scenarios"]
         theirs = np.frombuffer(self._run_peer(budget_s, 0, True)).reshape(-1, 1 + len(nodes) + self._is_pipe.size)
         count = min(len(theirs), len(summary["verdict"]))
         converged, pressures, flows = np.split(theirs[:count], [1, 1 + len(nodes)], axis=1)

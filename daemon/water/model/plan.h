@@ -24,7 +24,8 @@ cg_costs cg_known_costs(const cg_network *network);
 
 // What jobs add to a network.
 typedef struct cg_resident {
-    pthread_mutex_t lock; // of the next two
+    pthread_mutex_t lock; // of the next three
+    bool has_whole_plan;
     cg_costs costs;
     cg_warm_base base; // of batches with no guess, start state or accuracy of their own
     // The device's copy of the tables. Only slices touch it, so it needs no lock.
@@ -54,6 +55,10 @@ void cg_count_factor(cg_network *network, const cg_levels *levels, const cg_pane
 bool cg_fill_factor(cg_network *network, const cg_branches *branches, const cg_levels *levels, const cg_panels *panels);
 bool cg_count_logic(cg_network *network);
 bool cg_fill_logic(cg_network *network);
+
+// Fills the tables that a single run on the CPU never reads: the skeleton's sums, and the tasks. Only the first call
+// does anything, from whichever thread. Fails with CG_ERR_MEMORY.
+cg_status cg_complete_plan(const cg_network *network, cg_error *err);
 
 // Parts of the factor's two steps, once the rest of each is done. `scratch` is [junction_count + 1].
 void cg_count_top(cg_net *net, const cg_levels *levels);

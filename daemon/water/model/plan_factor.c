@@ -164,30 +164,11 @@ static void fill_core(cg_net *net, const cg_panels *panels)
     memcpy(net->pushes, panels->pushes, 2 * (size_t)net->push_count * sizeof(int));
 }
 
-static void fill_sums(cg_net *net, int *scratch)
-{
-    fill_rows(net);
-    fill_terms(net, scratch, scratch + net->junction_count + 1);
-    if (!net->is_skeleton) // which shares the marks
-        find_grounded(net);
-    cg_fill_top(net, scratch);
-}
-
-// `ends` is [2 * link_count].
-static void fill_skeleton(const cg_net *net, int *scratch, int *ends)
-{
-    cg_net skeleton = cg_skeleton_of(net);
-    skeleton.link_from = ends;
-    skeleton.link_to = ends + net->link_count;
-    cg_join_skeleton(net, skeleton.link_from, skeleton.link_to);
-    fill_sums(&skeleton, scratch);
-}
-
 bool cg_fill_factor(cg_network *network, const cg_branches *branches, const cg_levels *levels, const cg_panels *panels)
 {
     cg_net *net = &network->net;
     size_t count = (size_t)net->junction_count + 1;
-    int *scratch = malloc(2 * (count + (size_t)net->link_count) * sizeof *scratch);
+    int *scratch = malloc(2 * count * sizeof *scratch);
     if (!scratch)
         return false;
     memcpy(net->level_first, levels->level_first, ((size_t)net->level_count + 1) * sizeof(int));
@@ -196,12 +177,41 @@ bool cg_fill_factor(cg_network *network, const cg_branches *branches, const cg_l
     if (net->core_count > 0)
         fill_core(net, panels);
     fill_incidence(net);
-    fill_sums(net, scratch);
+    fill_rows(net);
+    fill_terms(net, scratch, scratch + count);
+    find_grounded(net);
     cg_fill_forest(net);
-    if (net->branch_count > 0) {
+    if (net->branch_count > 0)
         cg_fill_branches(network, branches);
-        fill_skeleton(net, scratch, scratch + 2 * count);
+    free(scratch);
+    return true;
+}
+
+static bool fill_rest(cg_net net)
+{
+    size_t count = (size_t)net.junction_count + 1;
+    int *scratch = malloc(2 * (count + (size_t)net.link_count) * sizeof *scratch);
+    if (!scratch)
+        return false;
+    cg_fill_top(&net, scratch);
+    if (net.branch_count > 0) {
+        cg_net skeleton = cg_skeleton_of(&net);
+        skeleton.link_from = scratch + 2 * count;
+        skeleton.link_to = skeleton.link_from + net.link_count;
+        cg_join_skeleton(&net, skeleton.link_from, skeleton.link_to);
+        fill_rows(&skeleton);
+        fill_terms(&skeleton, scratch, scratch + count);
+        cg_fill_top(&skeleton, scratch);
     }
     free(scratch);
     return true;
+}
+
+cg_status cg_complete_plan(const cg_network *network, cg_error *err)
+{
+    cg_resident *resident = network->resident;
+    pthread_mutex_lock(&resident->lock);
+    const bool is_complete = resident->has_whole_plan = resident->has_whole_plan || fill_rest(network->net);
+    pthread_mutex_unlock(&resident->lock);
+    return is_complete ? CG_OK : cg_fail(err, CG_ERR_MEMORY, "no memory to analyse the network");
 }

@@ -146,6 +146,8 @@ cg_status cg_workload_build(const cg_network *network, const cg_workload_request
     count_features(network, request, job);
     if (job->start_s + job->duration_s > CG_MAX_TIME_S)
         return cg_fail_field(err, "duration", "the run would end after %d s, the latest time", CG_MAX_TIME_S);
+    if (job->takes_out_branches)
+        CG_TRY(cg_complete_plan(network, err));
     cg_count_edits(&network->net, request, job);
     CG_TRY(cg_count_derivatives(network, request, job, err));
     CG_TRY(cg_workload_allocate(&network->net, job, task, err));

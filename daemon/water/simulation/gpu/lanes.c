@@ -126,6 +126,7 @@ cg_status cg_gpu_lanes_start(cg_gpu_lanes *lanes, cg_gpu *gpu, const cg_network 
     lanes->pairs = calloc((size_t)lanes->lane_count, sizeof(int));
     if (!lanes->progress || !lanes->pairs)
         return cg_fail(err, CG_ERR_MEMORY, "no memory to simulate the network");
+    CG_TRY(cg_complete_plan(network, err));
     double start_us = cg_clock_us();
     cg_status status = cg_gpu_run(gpu, set_up, lanes, err);
     task->timing.upload_us += cg_clock_us() - start_us;
