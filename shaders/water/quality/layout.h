@@ -212,8 +212,10 @@ CG_STRUCT(cg_quality_run)
 // Where a scenario is with the frame in hand.
 #define CG_RUN_TAKES_FRAME 0
 #define CG_RUN_MOVES 1
-#define CG_RUN_SORTS 2
-#define CG_RUN_REPORTS 3
+#define CG_RUN_SETTLES 2 // at the frame's time, or at an edit before it
+#define CG_RUN_TURNS 3
+#define CG_RUN_SORTS 4
+#define CG_RUN_REPORTS 5
 
 // The frames on their way from a lane of the hydraulics, in a ring of frame_count, and what the stage waits for.
 CG_STRUCT(cg_feed)

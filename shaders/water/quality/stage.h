@@ -100,7 +100,7 @@ CG_FN void cg_take_frame(cg_stage s)
     RUN(flags) = (RUN(flags) & ~CG_RUN_IS_REPORTING) | (is_reporting ? CG_RUN_IS_REPORTING : 0);
     if (RUN_HAS(CG_RUN_IS_INERT))
         RUN(time_s) = time_s;
-    RUN(phase) = CG_RUN_MOVES;
+    RUN(phase) = RUN(time_s) == time_s ? CG_RUN_SETTLES : CG_RUN_MOVES;
 }
 
 // Once the water has reached the frame's time.
@@ -131,31 +131,39 @@ CG_FN bool cg_begin_hydraulic_step(cg_stage s)
     return !FRAME_IS(CG_FED_IS_LAST) && !RUN_HAS(CG_RUN_IS_INERT) && cg_take_flows(s);
 }
 
-// One quality step, or the arrival at the frame's time. What falls due as an advance ends is left to the next.
 CG_FN int cg_move(cg_stage s)
 {
-    int end_s = FED_WHOLE(head, CG_FED_TIME_S);
-    bool has_arrived = RUN(time_s) == end_s;
-    bool may_edit = FRAME_IS(CG_FED_IS_FRESH) ||
-                    (PLAN(only_reads) == 0 && (!has_arrived || FRAME_IS(CG_FED_IS_FIRST) || !FRAME_IS(CG_FED_IS_LAST)));
-    bool is_edited_midway = !has_arrived && RUN(time_s) >= RUN(next_edit_s);
-    if (RUN(filled_count) > 0 && !FRAME_IS(CG_FED_IS_FRESH) && !cg_enlarge_rings(s))
+    if (RUN(filled_count) > 0 && !cg_enlarge_rings(s))
         return 0;
-    if (has_arrived)
-        cg_end_hydraulic_step(s);
-    if (may_edit)
-        cg_settle_settings(s, has_arrived);
-    if (has_arrived) {
-        RUN(phase) = cg_begin_hydraulic_step(s) ? CG_RUN_SORTS : CG_RUN_REPORTS;
-        RUN(sort).placed_count = 0;
-    }
-    if ((has_arrived && !FRAME_IS(CG_FED_IS_LAST)) || is_edited_midway)
-        cg_fit_walls(s);
-    if (has_arrived)
-        return cg_work_of_passes(s, FRAME_IS(CG_FED_IS_FIRST) ? 64 : 16);
+    int end_s = FED_WHOLE(head, CG_FED_TIME_S);
     cg_take_step(s, end_s);
+    RUN(phase) = RUN(time_s) == end_s || RUN(time_s) >= RUN(next_edit_s) ? CG_RUN_SETTLES : CG_RUN_MOVES;
     bool reacts_by_segment = RUN(mode) == CG_QUALITY_CHEMICAL && RUN_HAS(CG_RUN_IS_REACTING);
     return cg_work_of_passes(s, 16) + 16 * RUN(level_count) + (reacts_by_segment ? RUN(used_segments) / 8 : 0);
+}
+
+// What falls due as an advance ends is left to the next.
+CG_FN int cg_settle(cg_stage s)
+{
+    bool has_arrived = RUN(time_s) == FED_WHOLE(head, CG_FED_TIME_S);
+    bool ends_advance = has_arrived && FRAME_IS(CG_FED_IS_LAST) && !FRAME_IS(CG_FED_IS_FIRST);
+    if (has_arrived)
+        cg_end_hydraulic_step(s);
+    if (FRAME_IS(CG_FED_IS_FRESH) || (PLAN(only_reads) == 0 && !ends_advance))
+        cg_settle_settings(s, has_arrived);
+    RUN(phase) = CG_RUN_TURNS;
+    return cg_work_of_passes(s, FRAME_IS(CG_FED_IS_FIRST) ? 64 : 2);
+}
+
+// After an edit in mid-step the flows stay as they are, but the walls' laws have been made anew.
+CG_FN int cg_turn_water(cg_stage s)
+{
+    bool has_arrived = RUN(time_s) == FED_WHOLE(head, CG_FED_TIME_S);
+    RUN(phase) = !has_arrived ? CG_RUN_MOVES : cg_begin_hydraulic_step(s) ? CG_RUN_SORTS : CG_RUN_REPORTS;
+    RUN(sort).placed_count = 0;
+    if (!has_arrived || !FRAME_IS(CG_FED_IS_LAST))
+        cg_fit_walls(s);
+    return cg_work_of_passes(s, 16);
 }
 
 CG_FN int cg_sort_on(cg_stage s)
@@ -175,21 +183,34 @@ CG_FN int cg_sort_on(cg_stage s)
            6 * (PLAN(node_count) < CG_SORTED_AT_ONCE ? PLAN(node_count) : CG_SORTED_AT_ONCE);
 }
 
-// Takes the frame in hand one piece further, and returns the work done. The frame is done when the phase is
-// CG_RUN_TAKES_FRAME again.
-CG_FN int cg_work_on_frame(cg_stage s)
+CG_FN int cg_finish_frame(cg_stage s)
 {
-    if (RUN(phase) == CG_RUN_TAKES_FRAME)
-        cg_take_frame(s);
-    if (RUN(phase) == CG_RUN_MOVES)
-        return cg_move(s);
-    if (RUN(phase) == CG_RUN_SORTS)
-        return cg_sort_on(s);
     cg_report_instant(s);
     if (FRAME_IS(CG_FED_IS_LAST) && PLAN(saves_end) != 0)
         FEED(need) = CG_AWAITS_SAVING;
     RUN(phase) = CG_RUN_TAKES_FRAME;
     return cg_work_of_passes(s, 2) + (FED_WHOLE(head, CG_FED_ROW) == CG_NONE ? 0 : RUN(used_segments) / 16);
+}
+
+// A kernel takes some of the phases alone. As one, they take NVIDIA's compiler far longer, and more registers.
+#ifndef CG_TAKES_PHASE
+#define CG_TAKES_PHASE(phase) true
+#endif
+#define CG_IS_IN(which) (CG_TAKES_PHASE(which) && RUN(phase) == (which))
+
+// Takes the frame in hand one piece further, and returns the work done. The frame is done when the phase is
+// CG_RUN_TAKES_FRAME again.
+CG_FN int cg_work_on_frame(cg_stage s)
+{
+    if (CG_IS_IN(CG_RUN_MOVES))
+        return cg_move(s);
+    if (CG_IS_IN(CG_RUN_SETTLES))
+        return cg_settle(s);
+    if (CG_IS_IN(CG_RUN_TURNS))
+        return cg_turn_water(s);
+    if (CG_IS_IN(CG_RUN_SORTS))
+        return cg_sort_on(s);
+    return CG_IS_IN(CG_RUN_REPORTS) ? cg_finish_frame(s) : 0;
 }
 
 // Takes the lane's frames on until they run out, the host is needed, or about this much work is done.
@@ -199,7 +220,9 @@ CG_FN void cg_work_on_feed(cg_stage s, int budget)
     for (int work = 0; FEED(read) < FEED(written) && FEED(need) == CG_AWAITS_NOTHING;) {
         cg_open_frame(s);
         FEED(scenario) = FED_WHOLE(head, CG_FED_SCENARIO);
-        if (work >= budget)
+        if (RUN(phase) == CG_RUN_TAKES_FRAME)
+            cg_take_frame(s);
+        if (work >= budget || !CG_TAKES_PHASE(RUN(phase)))
             break;
         work += cg_work_on_frame(s);
         if (RUN(phase) != CG_RUN_TAKES_FRAME)

@@ -212,18 +212,30 @@ int cg_quality_rounds_that_fit(const cg_quality_stage *stage)
     return stage->job.plan.frame_count - backlog;
 }
 
-// A software renderer ends an invocation's loops at 65,535 turns. Hardware takes about 50 ms for all of its budget.
-static int work_budget(const cg_device *device, int lane_count)
+// Each pass takes every lane through about one frame, and a lane makes one in about three rounds. A kernel's budget keeps
+// lanes with long steps from holding up the rest, and is within the 65,535 turns that a software renderer allows.
+static void dispatch_passes(const cg_simulation *sim, cg_gl *gl)
 {
-    const int groups_at_once = 16 * device->multiprocessors;
-    return device->software ? 20000 : 400000 / ((lane_count - 1) / groups_at_once + 1);
+    static const struct {
+        const char *name;
+        int budget;
+    } steps[] = {{"water/quality/settle", 1}, {"water/quality/turn", 30000}, {"water/quality/move", 12000}};
+    const cg_quality_stage *stage = &sim->quality;
+    const int most_passes = 4, pass_count = stage->job.plan.frame_count < most_passes ? 2 : most_passes;
+    for (int pass = 0; pass < pass_count; pass++) {
+        for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
+            const cg_kernel *kernel = cg_gl_kernel(gl, steps[i].name);
+            cg_gl_set_int(gl, kernel, CG_QUALITY_AT_ROOM, stage->slots.room);
+            cg_gl_set_int(gl, kernel, CG_QUALITY_AT_BUDGET, steps[i].budget);
+            cg_gl_dispatch(gl, kernel, stage->lane_count, 1);
+        }
+    }
 }
 
 void cg_quality_dispatch(cg_simulation *sim, cg_gl *gl)
 {
     const cg_quality_stage *stage = &sim->quality;
     const cg_quality_slots *slots = &stage->slots;
-    const cg_kernel *kernel = cg_gl_kernel(gl, "water/quality/stage");
     cg_buffer *progress = sim->gpu.buffers[CG_BIND_PROGRESS];
     bind_feeds(stage, gl);
     for (int bank = 0; bank < CG_ARENA_BANKS; bank++)
@@ -233,8 +245,6 @@ void cg_quality_dispatch(cg_simulation *sim, cg_gl *gl)
     cg_gl_bind(gl, CG_QUALITY_BIND_SLOTS, slots->memory);
     cg_gl_bind(gl, CG_QUALITY_BIND_RUNS, slots->runs);
     cg_gl_bind(gl, CG_QUALITY_BIND_REAL_TABLES, stage->real_tables);
-    cg_gl_set_int(gl, kernel, CG_QUALITY_AT_ROOM, slots->room);
-    cg_gl_set_int(gl, kernel, CG_QUALITY_AT_BUDGET, work_budget(cg_gpu_device(sim->options.gpu), stage->lane_count));
-    cg_gl_dispatch(gl, kernel, stage->lane_count, 1);
+    dispatch_passes(sim, gl);
     cg_gl_keep_stamp(gl, cg_gl_stamp(gl), progress, offsetof(cg_progress, ended_ns));
 }

@@ -1,5 +1,7 @@
-#version 450
-// A workgroup takes the frames of one lane through the stage of water quality. bindings.h lists what it binds.
+// The kernels of the stage of water quality. A workgroup takes the frames of one lane through those phases for which
+// CG_TAKES_PHASE holds. bindings.h lists what it binds.
+#ifndef CG_QUALITY_KERNEL_H
+#define CG_QUALITY_KERNEL_H
 #include "shaders/water/quality/prelude.h"
 
 #include "shaders/water/quality/stage.h"
@@ -9,6 +11,8 @@ layout(location = CG_QUALITY_AT_BUDGET) uniform int work_budget;
 void main()
 {
     feed = feeds[gl_WorkGroupID.x];
+    if (feed.read == feed.written && feed.scenario == CG_NONE)
+        return; // the whole workgroup does
     run.quirks = 0;
     if (CG_LEADS)
         tickets = 0;
@@ -20,3 +24,5 @@ void main()
     if (CG_LEADS)
         feeds[gl_WorkGroupID.x] = feed;
 }
+
+#endif
