@@ -24,7 +24,7 @@ typedef struct work {
     int gpu_count, one_core_count;
 } work;
 
-static const work works[] = {{"net3", 67584, 1024}, {"c-town", 16896, 128}, {"net6", 2112, 16}};
+static const work works[] = {{"net3", 33792, 512}, {"c-town", 16896, 64}, {"net6", 2112, 8}};
 
 typedef struct trial {
     epanet toolkit;

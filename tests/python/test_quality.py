@@ -167,7 +167,7 @@ def test_a_source_without_a_chemical_is_warned_of(town):
 
 
 def test_the_gpu_gives_the_cpus_water_also_when_it_runs_short_of_room(town, start_daemon):
-    with cgd.Client(start_daemon("--limit", "device_bytes=24M", gpu=True).address) as client:
+    with cgd.Client(start_daemon("--limit", "device_bytes=6M", gpu=True).address) as client:
         for mixing, corrected in [("MIXED", False), ("2COMP 0.3", True), ("FIFO", False), ("LIFO", True)]:
             network = make_network(town, mixing=mixing, client=client)
             params = {"duration": "4:00", "fields": FIELDS, "corrected": corrected, "report": {"end_state": True}}
@@ -176,7 +176,7 @@ def test_the_gpu_gives_the_cpus_water_also_when_it_runs_short_of_room(town, star
             np.testing.assert_allclose(gpu.summary["max_quality"], cpu.summary["max_quality"], rtol=1e-4)
             assert gpu.summary["quirks"].equals(cpu.summary["quirks"])
 
-        network = make_network(town, "Tolerance 0\n[TIMES]\nQuality Timestep 0:00:10", client=client)
+        network = make_network(town, "Tolerance 0\n[TIMES]\nQuality Timestep 0:00:30", client=client)
         params = {"quality_type": "age", "fields": ["quality"], "backend": "gpu"}
         crowded = network.batch([{}] * 16, duration="2:00", times="end", **params).node["quality"]
         with network.simulation(2, **params) as simulation:

@@ -69,6 +69,14 @@ CG_FN double cg_max(double a, double b)
     return a > b ? a : b;
 }
 
+// x if a > b, and otherwise 0. As a vector, since a compiler would branch on scalars.
+CG_FN double cg_if_above(double a, double b, double x)
+{
+    typedef double pair __attribute__((vector_size(2 * sizeof(double))));
+    const __auto_type is_above = (pair){a, a} > (pair){b, b};
+    return ((pair)(is_above & (__typeof__(is_above))(pair){x, x}))[0];
+}
+
 CG_FN int cg_take_tickets(cg_stage s, int count)
 {
     return (s->tickets += count) - count;

@@ -47,6 +47,12 @@ CG_FN void cg_note(cg_stage s, int quirk, int element)
         cg_log_quirk(s, quirk, element);
 }
 
+// Exact, and without a branch.
+CG_FN double cg_positive_part(double x)
+{
+    return 0.5 * (x + cg_abs(x));
+}
+
 CG_FN double cg_bounded(double x, double least, double most)
 {
     return cg_min(cg_max(x, least), most);

@@ -66,6 +66,7 @@ int queues_at = 0, nodes_at = 0, reals_at = 0, wholes_at = 0;
 #define cg_wants_quirk(s, quirk) ((run.quirks >> (quirk)&1) == 0)
 
 #define cg_wide double
+#define cg_if_above(a, b, x) ((a) > (b) ? (x) : 0.0)
 #define cg_single(x) float(x)
 #include "shaders/water/kernels/arithmetic.h"
 

@@ -46,9 +46,35 @@ CG_FN int cg_window_start_s(cg_stage s)
     return RUN(start_s) + PLAN(duration_s) - PLAN(window_s);
 }
 
-// After the water has moved for a step. A team function.
-CG_FN void cg_sum_up_step(cg_stage s, cg_drawn drawn, int step_s)
+// One thread's share of what the consumers draw each second.
+CG_STRUCT(cg_drawn)
 {
+    double cfs, outside_cfs, contaminated_cfs, mass_per_s;
+};
+
+// Nothing is drawn until the nodes have an order.
+CG_FN cg_drawn cg_survey_demands(cg_stage s)
+{
+    cg_drawn drawn;
+    drawn.cfs = drawn.outside_cfs = drawn.contaminated_cfs = drawn.mass_per_s = 0.0;
+    CG_SHARED(i, RUN(level_count) > 0 ? PLAN(junction_count) : 0)
+    {
+        cg_quality_node node = NODE(i);
+        double taken_cfs = cg_positive_part(cg_double(node.demand_cfs));
+        drawn.cfs += taken_cfs;
+        drawn.mass_per_s += taken_cfs * node.quality;
+        drawn.outside_cfs +=
+            cg_if_above(node.quality, PLAN(high), taken_cfs) + cg_if_above(PLAN(low), node.quality, taken_cfs);
+        drawn.contaminated_cfs += cg_if_above(node.quality, PLAN(hazard), taken_cfs);
+    }
+    return drawn;
+}
+
+// After the water has moved for a step. A team function.
+CG_FN void cg_sum_up_step(cg_stage s, int step_s)
+{
+    cg_drawn drawn = cg_survey_demands(s);
+    CG_BALANCE(outflow, drawn.mass_per_s * cg_double(step_s));
     double in_window_s = cg_bounded(cg_double(RUN(time_s) - cg_window_start_s(s)), 0.0, cg_double(step_s));
     SHARE(CG_RANK, CG_SHARE_DRAWN_FT3) += drawn.cfs * in_window_s;
     SHARE(CG_RANK, CG_SHARE_OUTSIDE_FT3) += drawn.outside_cfs * in_window_s;

@@ -77,12 +77,12 @@ CG_FN void cg_take_step(cg_stage s, int end_s)
     step_s = RUN(next_edit_s) - RUN(time_s) < step_s ? RUN(next_edit_s) - RUN(time_s) : step_s;
     if (RUN_HAS(CG_RUN_IS_REACTING))
         cg_react_everywhere(s, step_s);
-    cg_drawn drawn = cg_transport(s, cg_double(step_s));
+    cg_transport(s, cg_double(step_s));
     if (PLAN(is_corrected) == 0 && cg_wants_quirk(s, CG_QUIRK_EMPTY_CHECK_VALVE))
         CG_SHARED(i, PLAN(odd_count))
     cg_follow_missing_water(s, i, cg_double(step_s));
     RUN(time_s) += step_s;
-    cg_sum_up_step(s, drawn, step_s);
+    cg_sum_up_step(s, step_s);
     cg_barrier(); // before the nodes change again
 }
 

@@ -23,25 +23,18 @@ CG_RARE_FN double cg_release_from(cg_stage s, cg_stop visit, cg_parcel inflow, d
     return cg_apply_source(s, node, outflow_ft3, step_s);
 }
 
-// One thread's share of what a step's consumers draw each second, and of the water that links gain.
-CG_STRUCT(cg_drawn)
-{
-    double cfs, outside_cfs, contaminated_cfs, mass_per_s;
-    double linked_ft3;
-};
-
-CG_FN cg_drawn cg_visit_node(cg_stage s, cg_stop visit, double step_s, double clock_h, cg_drawn drawn)
+// Returns the water that the node's links gain.
+CG_FN double cg_visit_node(cg_stage s, cg_stop visit, double step_s, double clock_h)
 {
     cg_quality_node node = NODE(visit.node);
     cg_parcel inflow = cg_parcel_of(0.0, 0.0);
     for (int i = 0; i < visit.inflow_count; i++)
         inflow = cg_draw(s, WHOLE(links_at, visit.first + i), step_s, clock_h, inflow);
 
-    double taken_cfs = cg_max(node.demand_cfs, 0.0);
     double quality = node.quality;
     if (visit.node < PLAN(junction_count)) {
         // Water from a negative demand has quality 0.
-        double volume_ft3 = inflow.volume_ft3 + (taken_cfs - cg_double(node.demand_cfs)) * step_s;
+        double volume_ft3 = inflow.volume_ft3 + cg_positive_part(-cg_double(node.demand_cfs)) * step_s;
         if (volume_ft3 > 0.0)
             quality = inflow.mass / volume_ft3;
         else if (RUN_HAS(CG_RUN_IS_REACTING))
@@ -54,38 +47,33 @@ CG_FN cg_drawn cg_visit_node(cg_stage s, cg_stop visit, double step_s, double cl
     if ((node.flags & CG_NODE_IS_SPECIAL) != 0)
         quality = cg_release_from(s, visit, inflow, step_s);
 
-    drawn.linked_ft3 -= inflow.volume_ft3;
+    double gained_ft3 = -inflow.volume_ft3;
     for (int i = visit.inflow_count; i < visit.link_count; i++) {
         int k = WHOLE(links_at, visit.first + i);
         cg_queue queue = QUEUE(k);
         double volume_ft3 = cg_double(queue.flow_cfs) * step_s;
-        drawn.linked_ft3 += volume_ft3;
+        gained_ft3 += volume_ft3;
         if (volume_ft3 > 0.0)
             cg_pour(s, k, queue, volume_ft3, quality - clock_h);
     }
-    drawn.cfs += taken_cfs;
-    drawn.mass_per_s += taken_cfs * quality;
-    drawn.outside_cfs += quality < PLAN(low) || quality > PLAN(high) ? taken_cfs : 0.0;
-    drawn.contaminated_cfs += quality > PLAN(hazard) ? taken_cfs : 0.0;
-    return drawn;
+    return gained_ft3;
 }
 
-// A team function. Returns this thread's share.
-CG_FN cg_drawn cg_transport(cg_stage s, double step_s)
+// A team function.
+CG_FN void cg_transport(cg_stage s, double step_s)
 {
     double clock_h = RUN(clock_h);
-    cg_drawn drawn;
-    drawn.cfs = drawn.outside_cfs = drawn.contaminated_cfs = drawn.mass_per_s = drawn.linked_ft3 = 0.0;
+    double gained_ft3 = 0.0;
+    int end = 0;
     for (int level = 0; level < RUN(level_count); level++) {
-        int first = WHOLE(level_first, level);
-        CG_SHARED(v, WHOLE(level_first, level + 1) - first)
-        drawn = cg_visit_node(s, cg_stop_at(s, first + v), step_s, clock_h, drawn);
+        int first = end;
+        end = WHOLE(level_first, level + 1);
+        CG_SHARED(v, end - first)
+        gained_ft3 += cg_visit_node(s, cg_stop_at(s, first + v), step_s, clock_h);
         cg_barrier(); // before the next level reads these nodes' links
     }
-    CG_BALANCE(outflow, drawn.mass_per_s * step_s);
-    CG_BALANCE(in_links_ft3, drawn.linked_ft3);
+    CG_BALANCE(in_links_ft3, gained_ft3);
     RUN(filled_count) = cg_count_tickets(s);
-    return drawn;
 }
 
 #endif

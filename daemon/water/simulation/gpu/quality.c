@@ -212,8 +212,8 @@ int cg_quality_rounds_that_fit(const cg_quality_stage *stage)
     return stage->job.plan.frame_count - backlog;
 }
 
-// Each pass takes every lane through about one frame, and a lane makes one in about three rounds. A kernel's budget keeps
-// lanes with long steps from holding up the rest, and is within the 65,535 turns that a software renderer allows.
+// Each pass takes every lane through about one frame, and a lane makes one in about three rounds. A kernel's budget
+// keeps lanes with long steps from holding up the rest, and is within the 65,535 turns that a software renderer allows.
 static void dispatch_passes(const cg_simulation *sim, cg_gl *gl)
 {
     static const struct {
