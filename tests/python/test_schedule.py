@@ -170,3 +170,13 @@ def test_the_gpu_takes_the_same_steps_as_the_cpu(start_daemon):
     assert gpu.raw["backend"] == "gpu"
     assert gpu.speeds.equals(cpu.speeds)
     assert gpu.history["best"].tolist() == pytest.approx(cpu.history["best"].tolist())
+
+
+def test_a_junction_beyond_the_pumps_help_does_not_hide_the_saving():
+    with_hill = TEXT.replace("Out 0 0", "Out 0 0\nHill -20 0.001").replace(
+        "[PUMPS]", "Spur Well Hill 10 100 120\n[PUMPS]"
+    )
+    with pytest.warns(cgd.ConvergenceWarning, match="junction Hill"):
+        found = schedule(with_hill, min_pressure=25)
+    assert found.breaches["id"].tolist() == ["Hill"]
+    assert found.cost == pytest.approx(cheapest_of_all(least=25), rel=1e-5)

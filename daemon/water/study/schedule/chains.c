@@ -14,6 +14,7 @@ typedef struct cg_schedule_chain {
 // A heat is a temperature as a share of the usual cost.
 static const double fresh_heat = 0.01, least_bred_heat = 0.001, last_heat = 0.0002;
 static const double usual_lifetime = 60; // for three pumps
+static const double easing_from = 0.3;   // a share of the budget
 static const cg_score unscored = {0, INFINITY};
 static const size_t most_generation_bytes = (size_t)128 << 20;
 
@@ -177,6 +178,16 @@ static cg_status take_record(cg_schedule_chains *all, int count, cg_error *err)
     return CG_OK;
 }
 
+static void ease_limits(cg_schedule_chains *all)
+{
+    memcpy(all->least_ft, all->eased_ft, (size_t)all->judge->options->model->junction_count * sizeof *all->least_ft);
+    all->eased_ft = NULL;
+    all->elite.count = 0;
+    all->best_score = unscored;
+    for (chain *c = all->chains; c < all->chains + all->count; c++)
+        c->lifetime = 0;
+}
+
 cg_status cg_schedule_chains_run(cg_schedule_chains *all, cg_error *err)
 {
     cg_search *search = all->generation.search;
@@ -184,6 +195,8 @@ cg_status cg_schedule_chains_run(cg_schedule_chains *all, cg_error *err)
     CG_TRY(allocate(all, err));
     do {
         const double spent = cg_search_spent(search);
+        if (all->eased_ft && all->best_score.shortfall > 0 && spent >= easing_from)
+            ease_limits(all);
         for (chain *c = all->chains; c < all->chains + all->count; c++)
             if (c->age >= c->lifetime)
                 begin_life(all, c);

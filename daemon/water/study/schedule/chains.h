@@ -10,6 +10,10 @@ typedef struct cg_schedule_chains {
     cg_operation_judge *judge;
     const cg_gear *own; // the file's operation, as nearly as a timetable can follow it
     double usual_cost;  // by which temperatures and weights are measured
+    // If nothing is feasible for a good part of the budget, the first, which the generation and the judge read, becomes
+    // the second. That is NULL if they are the same.
+    double *least_ft;
+    const double *eased_ft;
 
     cg_gear *best; // confirmed by a single run, if best_score.shortfall is 0; otherwise the nearest
     cg_score best_score;

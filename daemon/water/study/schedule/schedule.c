@@ -49,6 +49,19 @@ static cg_status scenario_of(const cg_timetable_rules *rules, cg_study *study, c
     return CG_OK;
 }
 
+// A junction that fails both with every pump running and in the file's own operation may be beyond the pumps' help. Its
+// eased limit is the lower of those two pressures. `eased_ft` comes with the first, and the judge has seen the second.
+static void find_eased_limits(cg_schedule_chains *chains, double *eased_ft)
+{
+    const double margin_ft = 0.1;
+    for (size_t j = 0; j < (size_t)chains->judge->options->model->junction_count; j++) {
+        const cg_breach *own = &chains->judge->worst[2 * j];
+        const bool fails_both = eased_ft[j] < chains->least_ft[j] && own->severity > 0;
+        eased_ft[j] = fails_both ? fmin(eased_ft[j], own->value) - margin_ft : chains->least_ft[j];
+        chains->eased_ft = fails_both ? eased_ft : chains->eased_ft;
+    }
+}
+
 // The study starts with every pump running, which shows what is cut off whatever they do, and gives a scale of costs.
 static cg_status start(cg_schedule_chains *chains, cg_gear *timetable, cg_schedule *out, cg_error *err)
 {
@@ -65,7 +78,13 @@ static cg_status start(cg_schedule_chains *chains, cg_gear *timetable, cg_schedu
         CG_TRY(status == CG_ERR_INPUT ? cg_study_restart(&options->request, study, err) : status);
     g->cut_off_count = chains->judge->cut_off_count = study->cut_off_count;
     CG_TRY(cg_judge_operation(chains->judge, &request.scenario, false, &out->found, err));
+    double *eased_ft = cg_study_alloc(study, (size_t)options->model->junction_count, sizeof *eased_ft, err);
+    if (!eased_ft)
+        return err->status;
+    for (size_t j = 0; j < (size_t)options->model->junction_count; j++)
+        eased_ft[j] = chains->judge->worst[2 * j].value;
     CG_TRY(cg_judge_operation(chains->judge, &options->request.scenario, true, &out->own, err));
+    find_eased_limits(chains, eased_ft);
     const cg_operation *usual = out->own.energy_kwh > 0.1 * out->found.energy_kwh ? &out->own : &out->found;
     chains->usual_cost = fmax(g->has_prices ? usual->cost : usual->energy_kwh, 1e-9);
     g->demand_ft3 = fmax(chains->judge->demand_ft3, 1);
@@ -74,8 +93,10 @@ static cg_status start(cg_schedule_chains *chains, cg_gear *timetable, cg_schedu
     return CG_OK;
 }
 
-cg_status cg_schedule_run(cg_search *search, const cg_schedule_options *options, cg_schedule *out, cg_error *err)
+cg_status cg_schedule_run(cg_search *search, const cg_schedule_options *given, cg_schedule *out, cg_error *err)
 {
+    cg_schedule_options own = *given, *options = &own; // with limits that the chains may ease
+    const size_t limit_bytes = (size_t)given->model->junction_count * sizeof(double);
     const cg_timetable_rules rules = cg_timetable_rules_of(options);
     *out = (cg_schedule){.has_prices = has_prices(options->model), .slot_count = rules.slot_count};
     search->study->request = options->request;
@@ -83,11 +104,14 @@ cg_status cg_schedule_run(cg_search *search, const cg_schedule_options *options,
     cg_schedule_chains chains = {.generation = {search, &rules, .has_prices = out->has_prices}, .judge = &judge};
     cg_gear *timetable = cg_study_alloc(search->study, 1, rules.length, err);
     double *speeds = cg_study_alloc(search->study, rules.length, sizeof *speeds, err);
-    if (!timetable || !speeds)
+    chains.least_ft = cg_study_alloc(search->study, 1, limit_bytes, err);
+    if (!timetable || !speeds || !chains.least_ft)
         return err->status;
+    own.limits.least_ft = memcpy(chains.least_ft, given->limits.least_ft, limit_bytes);
     CG_TRY(cg_operation_judge_init(search, options, &judge, err));
     CG_TRY(start(&chains, timetable, out, err));
     CG_TRY(cg_schedule_chains_run(&chains, err));
+    own.limits = given->limits;
 
     for (size_t i = 0; i < rules.length; i++)
         speeds[i] = cg_gear_speed(&options->pumps[i / (size_t)rules.slot_count], chains.best[i]);

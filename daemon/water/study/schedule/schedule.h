@@ -53,4 +53,4 @@ typedef struct cg_schedule {
 } cg_schedule;
 
 // Starts search->study, and searches. The answer is one that a single run has confirmed, or else the nearest.
-cg_status cg_schedule_run(cg_search *search, const cg_schedule_options *options, cg_schedule *out, cg_error *err);
+cg_status cg_schedule_run(cg_search *search, const cg_schedule_options *given, cg_schedule *out, cg_error *err);
