@@ -81,7 +81,7 @@ PROJECT_CPPFLAGS := -D_GNU_SOURCE -I. -Idaemon \
 INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 COMPILE = $(CC) -std=c17 -pthread -fno-math-errno $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(ISA) $(CONTRACT) $(INSTRUMENT)
 LINK = $(CC) -pthread $(CFLAGS) $(INSTRUMENT) $(LDFLAGS) -Wl,--as-needed
-DAEMON_LIBS = $(shell pkg-config --libs $(DAEMON_PACKAGES)) $(if $(filter ldl,$(DIRECT)),-lldl -lamd) -lm
+DAEMON_LIBS = $(shell pkg-config --libs $(DAEMON_PACKAGES)) $(if $(filter ldl,$(DIRECT)),-lldl -lamd) -lklu -lm
 CLIENT_LIBS = $(shell pkg-config --libs $(CLIENT_PACKAGES)) -lgif -lm
 
 .PHONY: all demo clean

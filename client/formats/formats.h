@@ -65,6 +65,7 @@ enum {
     ROW(matrix, ".mtx", cg_solution_write_market, 0)                                 \
     ROW(matrix, ".txt", cg_solution_write_column, 0)                                 \
     ROW(matrix, ".csv", cg_solution_write_column, 0)                                 \
+    ROW(matrix, ".npy", cg_solution_write_npy, 0)                                    \
     ROW(matrix, ".json", cg_solution_write_json, CG_NEEDS_TEXT)                      \
     ROW(flow, ".gif", cg_movie_write_gif, CG_NEEDS_EACH_FRAME)                       \
     ROW(flow, ".png", cg_movie_write_png, 0)                                         \

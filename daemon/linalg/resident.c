@@ -11,12 +11,13 @@ enum { PATIENCE_US = 20000 };
 
 struct cg_resident {
     cg_matrix *matrix;
-    pthread_mutex_t lock; // guards changes to the next group, and is never held for long
+    cg_near_null modes;
+    cg_reduction reduction;
+    cg_resident *stand_in; // owns the reduction's matrix
+    pthread_mutex_t lock;  // guards changes to the next group, and is never held for long
     pthread_cond_t vacated;
     atomic_bool building;
     atomic_size_t size_bytes, reported_bytes;
-    uint64_t failed_job;
-    int failed_iterations;
 
     atomic_int users;
 
@@ -25,6 +26,7 @@ struct cg_resident {
     atomic_bool has_structure;
     cg_structure structure;
     cg_direct *_Atomic ordering, *_Atomic factor;
+    cg_lu *lu_ordering, *lu_factor;
     cg_pcg_setup setup;
 };
 
@@ -39,22 +41,42 @@ cg_status cg_resident_create(cg_matrix *matrix, cg_resident **out, cg_error *err
     return CG_OK;
 }
 
+cg_status cg_resident_prepare(cg_resident *resident, const cg_near_null *modes, cg_task *task, cg_error *err)
+{
+    CG_TRY(cg_near_null_copy(modes, task, &resident->modes, err));
+    CG_TRY(cg_matrix_reduce(resident->matrix, task, &resident->reduction, err));
+    if (!resident->reduction.matrix)
+        return CG_OK;
+    CG_TRY(cg_resident_create(resident->reduction.matrix, &resident->stand_in, err));
+    return cg_near_null_copy(modes, task, &resident->stand_in->modes, err);
+}
+
 static void drop_numbers(cg_resident *resident)
 {
     cg_pcg_setup_free(&resident->setup);
     cg_direct_destroy(resident->factor);
     resident->factor = NULL;
+    cg_lu_destroy(resident->lu_factor);
+    resident->lu_factor = NULL;
 }
 
-void cg_resident_destroy(cg_resident *resident)
+static void destroy_one(cg_resident *resident)
 {
     if (!resident)
         return;
     drop_numbers(resident);
     cg_direct_destroy(resident->ordering);
+    cg_lu_destroy(resident->lu_ordering);
+    cg_near_null_free(&resident->modes);
     cg_structure_free(&resident->structure);
     cg_matrix_destroy(resident->matrix);
     free(resident);
+}
+
+void cg_resident_destroy(cg_resident *resident)
+{
+    destroy_one(resident ? resident->stand_in : NULL);
+    destroy_one(resident);
 }
 
 const cg_matrix *cg_resident_matrix(const cg_resident *resident)
@@ -62,7 +84,30 @@ const cg_matrix *cg_resident_matrix(const cg_resident *resident)
     return resident->matrix;
 }
 
-size_t cg_resident_growth(cg_resident *resident)
+const cg_near_null *cg_resident_modes(const cg_resident *resident)
+{
+    return &resident->modes;
+}
+
+const cg_reduction *cg_resident_reduction(const cg_resident *resident)
+{
+    return &resident->reduction;
+}
+
+cg_resident *cg_resident_stand_in(const cg_resident *resident)
+{
+    return resident->stand_in;
+}
+
+size_t cg_resident_bytes(const cg_resident *resident)
+{
+    size_t size_bytes = 0;
+    for (; resident; resident = resident->stand_in)
+        size_bytes += cg_matrix_bytes(resident->matrix) + cg_near_null_bytes(&resident->modes);
+    return size_bytes;
+}
+
+static size_t own_growth(cg_resident *resident)
 {
     if (resident->size_bytes <= resident->reported_bytes)
         return 0;
@@ -72,6 +117,11 @@ size_t cg_resident_growth(cg_resident *resident)
     resident->reported_bytes += growth;
     pthread_mutex_unlock(&resident->lock);
     return growth;
+}
+
+size_t cg_resident_growth(cg_resident *resident)
+{
+    return own_growth(resident) + (resident->stand_in ? own_growth(resident->stand_in) : 0);
 }
 
 void cg_resident_enter(cg_resident *resident)
@@ -105,8 +155,8 @@ static cg_status begin_building(cg_resident *resident, cg_task *task, cg_error *
 static cg_status end_building(cg_resident *resident, cg_status status)
 {
     pthread_mutex_lock(&resident->lock);
-    resident->size_bytes =
-        BYTES_OF(resident->ordering) + BYTES_OF(resident->factor) + cg_pcg_setup_bytes(&resident->setup);
+    resident->size_bytes = BYTES_OF(resident->ordering) + BYTES_OF(resident->factor) + BYTES_OF(resident->lu_ordering) +
+                           BYTES_OF(resident->lu_factor) + cg_pcg_setup_bytes(&resident->setup);
     resident->building = false;
     pthread_cond_broadcast(&resident->vacated);
     pthread_mutex_unlock(&resident->lock);
@@ -159,41 +209,51 @@ cg_status cg_resident_equip_direct(cg_resident *resident, cg_task *task, cg_solv
     return end_building(resident, status);
 }
 
+cg_status cg_resident_lu_ordering(cg_resident *resident, cg_task *task, const cg_lu **out, cg_error *err)
+{
+    CG_TRY(begin_building(resident, task, err));
+    cg_status status = resident->lu_ordering ? CG_OK : cg_lu_order(resident->matrix, task, &resident->lu_ordering, err);
+    *out = resident->lu_ordering;
+    return end_building(resident, status);
+}
+
+cg_status cg_resident_equip_lu(cg_resident *resident, cg_task *task, cg_solve_options *options, cg_error *err)
+{
+    const cg_lu *ordering = NULL;
+    CG_TRY(cg_resident_lu_ordering(resident, task, &ordering, err));
+    CG_TRY(begin_building(resident, task, err));
+    cg_status status =
+        resident->lu_factor ? CG_OK : cg_lu_factor(resident->matrix, ordering, task, &resident->lu_factor, err);
+    options->exact = (cg_exact_solver){cg_lu_solve, resident->lu_factor};
+    return end_building(resident, status);
+}
+
 cg_status cg_resident_equip_cg(cg_resident *resident, bool amg, cg_gpu *gpu, cg_task *task, cg_solve_options *options,
                                cg_error *err)
 {
     CG_TRY(begin_building(resident, task, err));
-    const cg_pcg_needs needs = {amg, gpu, .has_other_users = resident->users > 1};
+    const cg_pcg_needs needs = {amg, gpu, .has_other_users = resident->users > 1, .modes = &resident->modes};
     return end_building(resident, cg_pcg_setup_provide(&resident->setup, resident->matrix, needs, task, options, err));
 }
 
-int cg_resident_failed_trial(cg_resident *resident, uint64_t job)
-{
-    pthread_mutex_lock(&resident->lock);
-    int iterations = resident->failed_job == job ? resident->failed_iterations : 0;
-    pthread_mutex_unlock(&resident->lock);
-    return iterations;
-}
-
-void cg_resident_note_trial(cg_resident *resident, uint64_t job, int iterations)
-{
-    pthread_mutex_lock(&resident->lock);
-    resident->failed_job = job;
-    resident->failed_iterations = iterations;
-    pthread_mutex_unlock(&resident->lock);
-}
-
-cg_status cg_resident_bequeath(cg_resident *old, cg_resident *heir, bool retire, cg_task *task, bool *reused,
-                               cg_error *err)
+static cg_status hand_on(cg_resident *old, cg_resident *heir, bool retire, cg_task *task, bool *reused, cg_error *err)
 {
     CG_TRY(begin_building(old, task, err));
-    *reused = false;
     if (cg_matrix_same_pattern(old->matrix, heir->matrix)) {
         heir->ordering = cg_direct_copy(old->ordering);
-        *reused = cg_pcg_setup_inherit(&heir->setup, &old->setup) || heir->ordering;
+        *reused |= cg_pcg_setup_inherit(&heir->setup, &old->setup) || heir->ordering;
     }
     // A job that enters from now on has to wait for `building` before it gets anything.
     if (retire && old->users == 0)
         drop_numbers(old);
     return end_building(old, CG_OK);
+}
+
+cg_status cg_resident_bequeath(cg_resident *old, cg_resident *heir, bool retire, cg_task *task, bool *reused,
+                               cg_error *err)
+{
+    *reused = false;
+    if (old->stand_in && heir->stand_in)
+        CG_TRY(hand_on(old->stand_in, heir->stand_in, retire, task, reused, err));
+    return hand_on(old, heir, retire, task, reused, err);
 }

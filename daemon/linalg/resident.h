@@ -1,10 +1,12 @@
-// A checked matrix together with whatever solves have built for it: its structure, ordering, factor and multigrid
+// An admitted matrix together with whatever solves have built for it: its structure, ordering, factor and multigrid
 // hierarchy, and the GPU's copies. The first job that needs each builds it while the others wait. Any thread may call
 // these.
 #pragma once
 #include "linalg/direct/cholesky.h"
+#include "linalg/direct/lu.h"
 #include "linalg/iterative/solve.h"
 #include "linalg/sparse/structure.h"
+#include "linalg/sparse/symmetrise.h"
 
 typedef struct cg_resident cg_resident;
 
@@ -12,7 +14,14 @@ cg_status cg_resident_create(cg_matrix *matrix, cg_resident **out, cg_error *err
 void cg_resident_destroy(cg_resident *resident);                                   // accepts NULL
 const cg_matrix *cg_resident_matrix(const cg_resident *resident);
 
-// How far its size, beyond the matrix's own, has passed the most that this has reported.
+// Before any other thread sees it: copies a near null space, which may be empty, and seeks a stand-in for the matrix.
+cg_status cg_resident_prepare(cg_resident *resident, const cg_near_null *modes, cg_task *task, cg_error *err);
+const cg_near_null *cg_resident_modes(const cg_resident *resident);
+const cg_reduction *cg_resident_reduction(const cg_resident *resident);
+cg_resident *cg_resident_stand_in(const cg_resident *resident); // of the reduction's matrix, or NULL
+size_t cg_resident_bytes(const cg_resident *resident);          // as it was prepared
+
+// How far its size, beyond that, has passed the most that this has reported.
 size_t cg_resident_growth(cg_resident *resident);
 
 // What the functions below give stays valid from enter to leave.
@@ -22,15 +31,13 @@ void cg_resident_leave(cg_resident *resident);
 cg_status cg_resident_structure(cg_resident *resident, cg_pool *pool, cg_task *task, const cg_structure **out,
                                 cg_error *err);
 cg_status cg_resident_ordering(cg_resident *resident, cg_task *task, const cg_direct **out, cg_error *err);
+cg_status cg_resident_lu_ordering(cg_resident *resident, cg_task *task, const cg_lu **out, cg_error *err);
 
 // Each sets its own fields of the options. `gpu` is NULL for the CPU.
 cg_status cg_resident_equip_direct(cg_resident *resident, cg_task *task, cg_solve_options *options, cg_error *err);
+cg_status cg_resident_equip_lu(cg_resident *resident, cg_task *task, cg_solve_options *options, cg_error *err);
 cg_status cg_resident_equip_cg(cg_resident *resident, bool amg, cg_gpu *gpu, cg_task *task, cg_solve_options *options,
                                cg_error *err);
-
-// A note of the last job that a trial of this many iterations did not solve, so that its repeat can skip the trial.
-int cg_resident_failed_trial(cg_resident *resident, uint64_t job);
-void cg_resident_note_trial(cg_resident *resident, uint64_t job, int iterations);
 
 // Hands the ordering and the coarse points on to a new resident that no other thread has seen, if the patterns are the
 // same; *reused says whether there was any. With `retire`, the old one frees what it has built unless that is in use.

@@ -7,11 +7,22 @@ static const cg_member pattern[] = {
     {0},
 };
 
+static const cg_member table_file[] = {
+    {"file", CG_AS_FILE, "NumPy's .npy, or lines of numbers", CG_REQUIRED},
+    {0},
+};
+
 static const cg_member matrix[] = {
     {"a sparse matrix", .shared = pattern},
     {"data", CG_AS_ARRAY, "The values of a sparse matrix"},
-    {"dense", CG_AS_ARRAY, "Alone: [n, n]"},
-    {"mtx", CG_AS_FILE, "Alone: Matrix Market, gzipped or not"},
+    {"dense", CG_AS_ARRAY, "Or [n, n]"},
+    {"mtx", CG_AS_FILE, "Or Matrix Market, NumPy's .npy or SciPy's .npz, gzipped or not"},
+    {"triangle", CG_AS_CHOICE, "The part of a symmetric matrix that is stored", .choices = "both lower upper",
+     CG_DEFAULT(0)},
+    {"near_null_space", CG_AS_ARRAY | CG_AS_OBJECT, "For multigrid: up to 12 vectors, such as rigid motions",
+     .members = table_file},
+    {"coordinates", CG_AS_ARRAY | CG_AS_OBJECT, "In its place: of the nodes whose displacements are the unknowns",
+     .members = table_file},
     {"handle", CG_AS_TEXT, "Alone: from `matrix.load`"},
     {0},
 };
@@ -25,8 +36,8 @@ static const cg_member loaded[] = {
 
 const cg_method_spec cg_matrix_load_spec = {
     "Reads and checks a matrix, and keeps it for later solves.",
-    CG_MEMBERS({"matrix", CG_AS_OBJECT, "Symmetric and positive definite", .members = matrix, CG_REQUIRED},
-               CG_TEMPORARY_PARAM, CG_METHOD_PARAMS),
+    CG_MEMBERS({"matrix", CG_AS_OBJECT, "Real and square", .members = matrix, CG_REQUIRED}, CG_TEMPORARY_PARAM,
+               CG_METHOD_PARAMS),
     CG_MEMBERS({"handle", CG_AS_TEXT}, CG_WITH(loaded)),
 };
 
@@ -44,7 +55,7 @@ const cg_method_spec cg_matrix_update_spec = {
 // clang-format on
 
 static const cg_member vector_file[] = {
-    {"file", CG_AS_FILE, "Matrix Market, or a column or row of numbers", CG_REQUIRED},
+    {"file", CG_AS_FILE, "Matrix Market, NumPy's .npy, or a column or row of numbers", CG_REQUIRED},
     {0},
 };
 
@@ -55,8 +66,10 @@ static const cg_member solve_params[] = {
     {"x0", CG_AS_ARRAY | CG_AS_OBJECT, "The first guess, given like `b`", .members = vector_file},
     TOLERANCE_PARAM,
     {"max_iterations", CG_AS_WHOLE, "By default the larger of 1,000 and 10 n", CG_RANGE(0, INT32_MAX)},
-    {"method", CG_AS_CHOICE, .choices = "auto cg direct", CG_DEFAULT(0)},
+    {"method", CG_AS_CHOICE, .choices = "auto cg direct minres bicgstab", CG_DEFAULT(0)},
     {"preconditioner", CG_AS_CHOICE, .choices = "auto none jacobi amg", CG_DEFAULT(0)},
+    {"expected_solves", CG_AS_WHOLE, "With this matrix in all, for `auto`; by default 1, or 20 by handle",
+     CG_RANGE(1, INT32_MAX)},
     {"summary", CG_AS_BOOL, "Leave `x` out"},
     CG_SOLVE_PARAMS,
     {0},
@@ -73,7 +86,7 @@ static const cg_member systems[] = {
 static const cg_member solution[] = {
     CG_WITH(cg_solve_result),
     {"iterations", CG_AS_OBJECT, .members = cg_iterations_result},
-    {"method", CG_AS_CHOICE, .choices = "cg direct"},
+    {"method", CG_AS_CHOICE, .choices = "cg direct minres bicgstab"},
     {"reason", CG_AS_TEXT, "Why this method, preconditioner and backend"},
     {"tolerance", CG_AS_NUMBER},
     {"residual", CG_AS_NUMBER, "|b - A x| / |b|, recomputed from x; the largest, for several systems"},
@@ -89,7 +102,8 @@ const cg_method_spec cg_matrix_solve_spec = {
     solve_params,
     CG_MEMBERS(
         CG_WITH(solution), CG_WITH(loaded), {"preconditioner", CG_AS_CHOICE, .choices = "none jacobi amg"},
-        {"backward_error", CG_AS_NUMBER}, {"max_error?", CG_AS_NUMBER, "The largest |x - 1|, when b is A*ones"},
+        {"factor?", CG_AS_CHOICE, "For the method direct", .choices = "cholesky lu"}, {"backward_error", CG_AS_NUMBER},
+        {"max_error?", CG_AS_NUMBER, "The largest |x - 1|, when b is A*ones"},
         {"multigrid?", CG_AS_OBJECT, .members = CG_MEMBERS({"levels", CG_AS_WHOLE}, {"complexity", CG_AS_NUMBER})}),
     chunk,
 };

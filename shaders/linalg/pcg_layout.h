@@ -28,6 +28,7 @@
 #define CG_PCG_CONVERGED 1
 #define CG_PCG_INDEFINITE 2 // a direction p had p'Ap <= 0
 #define CG_PCG_OVERFLOW 3
+#define CG_PCG_BROKEN 4 // MINRES or BiCGSTAB can go no further
 
 #ifdef __STDC_HOSTED__
 typedef struct cg_pcg_state cg_pcg_state;

@@ -81,8 +81,8 @@ Test(matrix, options_and_binary_vectors_are_honoured)
 Test(matrix, bad_input_is_refused_with_its_field_and_cause)
 {
     const char *const cases[][4] = {
-        {"{\"dense\":[[4,1],[2,3]]}", "[1,2]", "matrix.dense", "not symmetric: row 1, column 0 is 2"},
-        {"{\"dense\":[[4,1],[1,-3]]}", "[1,2]", "matrix.dense", "not positive definite"},
+        {"{\"dense\":[[4,1],[2,3]]}", "[1,2],\"method\":\"cg\"", "matrix.dense", "not symmetric: row 1, column 0 is 2"},
+        {"{\"dense\":[[4,1],[1,-3]]}", "[1,2],\"method\":\"cg\"", "matrix.dense", "not positive definite"},
         {"{\"dense\":[[4,null],[1,3]]}", "[1,2]", "matrix.dense", "row 0, column 1 is NaN"},
         {"{\"dense\":[[4,1,1],[1,3,1]]}", "[1,2]", "matrix.dense", "not square"},
         {"{\"dense\":[]}", "[]", "matrix.dense", "list of rows"},
@@ -95,7 +95,8 @@ Test(matrix, bad_input_is_refused_with_its_field_and_cause)
         {CSR("0,1,2", "0,1", "4"), "[1,2]", "matrix.data", "indices has 2"},
         {CSR("0,0,0", "", ""), "[1,2]", "matrix.data", "diagonal entry of row 0 is 0"},
         {"{\"dense\":[[2,-1,-1],[-1,2,-1],[-1,-1,2]]}", "[1,-1,0],\"method\":\"direct\"", "matrix", "Ground one"},
-        {"{\"dense\":[[3,2,2],[2,3,-2],[2,-2,3]]}", "[1,1,1],\"method\":\"direct\"", "matrix", "is not positive"},
+        {"{\"dense\":[[4,1],[2,3]]}", "[1,2],\"method\":\"minres\"", "matrix.dense", "not symmetric"},
+        {"{\"dense\":[[3,2,2],[2,3,-2],[2,-2,3]]}", "[1,1,1],\"method\":\"cg\"", "matrix", "is not positive"},
         {"{\"dense\":[[2,1,1],[1,2,-1],[1,-1,2]]}", "[1,0,0],\"method\":\"direct\"", "matrix", "singular"},
         {DENSE, "[[1,2],[3,4]],\"x0\":[1,1]", "x0", "b has 2"},
         {DENSE, "[1,2,3]", "b", "has 3 elements, but the matrix has 2 rows"},
@@ -124,8 +125,8 @@ Test(matrix, an_update_names_new_values_in_the_order_that_they_were_loaded)
     const char *old =
         test_string(test_call(client, "matrix.load", "{\"matrix\":" CSR("0,2,4", "1,0,0,1", "2,8,2,6") "}"), "handle");
     test_call(client, "matrix.solve", SOLVE, old);
-    const cJSON *error = test_call_error(client, "matrix.update", "{\"handle\":\"%s\",\"data\":[1,4,2,3]}", old);
-    test_expect_contains(test_string(error, "message"), "not symmetric");
+    const cJSON *error = test_call_error(client, "matrix.update", "{\"handle\":\"%s\",\"data\":[1,4,null,3]}", old);
+    test_expect_contains(test_string(error, "message"), "NaN");
     error = test_call_error(client, "matrix.update", "{\"handle\":\"%s\",\"data\":[1]}", old);
     test_expect_contains(test_string(error, "message"), "the pattern has 4");
 
@@ -226,7 +227,7 @@ Test(matrix, the_public_matrices_get_the_reference_outcome)
             cell[i] = strsep(&line, "\t");
         const char *path = test_data(test_format("matrices/%s", cell[FILE_NAME]));
         if (strcmp(cell[SPD], "yes") != 0) {
-            test_output run = test_cgctl(daemon, "submit", path);
+            test_output run = test_cgctl(daemon, "submit", path, "--method", "cg");
             cr_expect_eq(run.exit_code, 2, "%s", path);
             test_expect_contains(run.err, test_format("%s:", path));
             continue;
@@ -241,6 +242,10 @@ Test(matrix, the_public_matrices_get_the_reference_outcome)
             cr_assert_eq(run.exit_code, 0, "%s: %s", path, run.err);
             const cJSON *result = test_parse(run.out);
             cr_expect_eq(test_number(result, "entries"), strtod(cell[ENTRIES], NULL), "%s", path);
+            if (strstr(test_string(result, "reason"), "went on")) { // where SciPy stops with an error of order 1
+                cr_expect_lt(test_number(result, "max_error"), 1e-2, "%s", path);
+                continue;
+            }
             // The order of rounding moves the count, most on the worst conditioned.
             cr_expect_float_eq(test_number(result, "iterations.count"), reference, 0.2 * reference, "%s", path);
         }

@@ -55,7 +55,14 @@ double *rig_vector(size_t n, double seed)
 
 static cg_status read_text(const char *text, cg_matrix **out, cg_error *err)
 {
-    return cg_read_matrix(&(cg_text){.data = text, .size_bytes = strlen(text)}, &(cg_task){0}, out, err);
+    CG_TRY(cg_read_matrix(&(cg_text){.data = text, .size_bytes = strlen(text)}, CG_TRIANGLE_BOTH, &(cg_task){0}, out,
+                          err));
+    if (!(*out)->refusal)
+        return CG_OK;
+    *err = *(*out)->refusal;
+    cg_matrix_destroy(*out);
+    *out = NULL;
+    return err->status;
 }
 
 cg_matrix *rig_read(const char *text)
@@ -155,7 +162,7 @@ cg_amg *rig_amg(const cg_matrix *matrix, const cg_amg_splits *kept, cg_pool *poo
 {
     cg_amg *amg = NULL;
     cg_error err = {0};
-    cr_assert_eq(cg_amg_create(matrix, kept, pool, &(cg_task){0}, &amg, &err), CG_OK, "%s", err.message);
+    cr_assert_eq(cg_amg_create(matrix, NULL, kept, pool, &(cg_task){0}, &amg, &err), CG_OK, "%s", err.message);
     return test_defer(destroy_amg, amg);
 }
 
@@ -174,7 +181,7 @@ rig_outcome rig_solve_many(const cg_matrix *matrix, cg_solve_options options, cg
         cr_assert_eq(cg_device_matrix_create(matrix, gpu, NULL, &task, &copy, &out.err), CG_OK);
     cg_device_amg *levels = NULL;
     if (gpu && options.amg)
-        cr_assert_eq(cg_device_amg_create(options.amg, copy, &task, &levels, &out.err), CG_OK);
+        cr_assert_eq(cg_device_amg_create(options.amg, copy, NULL, &task, &levels, &out.err), CG_OK);
     options.device = copy;
     options.device_amg = levels;
     options.from_zero = true;

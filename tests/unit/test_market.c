@@ -43,7 +43,7 @@ Test(market, a_refusal_names_the_line_and_the_cause)
         {"", "1: this is not a Matrix Market file"},
         {"2 2 2\n1 1 1\n2 2 1\n", "1: this is not a Matrix Market file"},
         {"%%MatrixMarket matrix coordinate complex general\n", "1: the values are complex"},
-        {"%%MatrixMarket matrix coordinate real skew-symmetric\n", "1: the matrix is not symmetric"},
+        {"%%MatrixMarket matrix array real skew-symmetric\n2 2\n1\n", "3: the matrix is not symmetric"},
         {"%%MatrixMarket matrix coordinate real symetric\n", "1: the header says 'symetric'"},
         {"%%MatrixMarket matrix coordinate real\n", "1: the header ends"},
         {SYMMETRIC "% nothing\n", "2: the file ends before"},

@@ -25,8 +25,8 @@ static cg_file_kind kind_by_name(const char *path)
         const char *extension;
         cg_file_kind kind;
     } names[] = {
-        {".inp", CG_FILE_NETWORK}, {".inp.gz", CG_FILE_NETWORK}, {".net", CG_FILE_NETWORK},
-        {".mtx", CG_FILE_MATRIX},  {".mtx.gz", CG_FILE_MATRIX},
+        {".inp", CG_FILE_NETWORK},   {".inp.gz", CG_FILE_NETWORK}, {".net", CG_FILE_NETWORK}, {".mtx", CG_FILE_MATRIX},
+        {".mtx.gz", CG_FILE_MATRIX}, {".npy", CG_FILE_MATRIX},     {".npz", CG_FILE_MATRIX},
     };
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (cg_path_has_extension(path, names[i].extension))
@@ -34,10 +34,22 @@ static cg_file_kind kind_by_name(const char *path)
     return CG_FILE_UNKNOWN;
 }
 
+// A .npy file, or a zip archive whose first member is one.
+static bool is_numpy(const char *start, size_t size)
+{
+    const size_t first_name_bytes = 128;
+    if (size >= 6 && memcmp(start, "\x93NUMPY", 6) == 0)
+        return true;
+    return size >= first_name_bytes && memcmp(start, "PK\3\4", 4) == 0 && memmem(start, first_name_bytes, ".npy", 4);
+}
+
 cg_file_kind cg_file_kind_of(const cg_input *input)
 {
     char start[8192];
-    keep_plain_text(start, cg_input_peek(input, start, sizeof start - 1));
+    const size_t size = cg_input_peek(input, start, sizeof start - 1);
+    if (is_numpy(start, size))
+        return CG_FILE_MATRIX;
+    keep_plain_text(start, size);
     if (start[0] == '%' && strncasecmp(start + strspn(start, "%"), "MatrixMarket", strlen("MatrixMarket")) == 0)
         return CG_FILE_MATRIX;
     if ((start[0] == '[' && isalpha((unsigned char)start[1])) || start[0] == ';')

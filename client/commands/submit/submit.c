@@ -19,8 +19,9 @@ static cg_status submit_input(cg_client *client, const cg_input *input)
         break;
     }
     return cg_fail(&client->err, CG_ERR_INPUT, "%s",
-                   input->size_bytes == 0 ? "the file is empty"
-                                          : "this is neither an EPANET .inp file nor a Matrix Market .mtx file");
+                   input->size_bytes == 0
+                       ? "the file is empty"
+                       : "this is neither an EPANET .inp file nor a Matrix Market .mtx file, nor a .npy or .npz");
 }
 
 static cg_status run(cg_client *client)
@@ -33,7 +34,8 @@ static cg_status run(cg_client *client)
 }
 
 static const cg_option submit_options[] = {
-    {"method", CG_OPTION_TEXT, "auto|cg|direct", "how to solve the linear systems (default: auto)", "method"},
+    {"method", CG_OPTION_TEXT, "auto|cg|direct|minres|bicgstab",
+     "how to solve the linear systems; the last two for a matrix (default: auto)", "method"},
     {"output", CG_OPTION_REPEATED, "FILE", "write the results, in the format of the extension; may be repeated", NULL},
     {0},
 };
@@ -53,14 +55,15 @@ const cg_command cg_submit_command = {
     .operands = "FILE",
     .min_operands = 1,
     .max_operands = 1,
-    .summary = "solve a water network (.inp) or a linear system (.mtx)",
-    .description = "Solves an EPANET network, or A x = b for a symmetric positive definite Matrix Market matrix,\n"
+    .summary = "solve a water network (.inp) or a linear system (.mtx, .npy, .npz)",
+    .description = "Solves an EPANET network, or A x = b for a matrix from Matrix Market, NumPy or SciPy,\n"
                    "and prints a summary. FILE may be gzipped, or - for standard input.\n",
     .groups = groups,
     .examples = "cgctl submit town.inp\n"
                 "cgctl submit town.inp --duration 0 --backend gpu --timings\n"
                 "cgctl submit town.inp --output results.csv\n"
                 "cgctl submit town.inp --output map.html\n"
-                "cgctl submit stiffness.mtx.gz --rhs loads.txt --json\n",
+                "cgctl submit stiffness.mtx.gz --rhs loads.txt --json\n"
+                "cgctl submit beam.npz --rhs loads.npy --coordinates nodes.npy --output x.npy\n",
     .run = run,
 };

@@ -8,22 +8,6 @@ static cg_status no_memory(cg_error *err)
     return cg_fail(err, CG_ERR_MEMORY, "no memory to factorise the matrix");
 }
 
-// Gives a dense matrix index arrays, in one block at row_start.
-static cg_status add_indices(cg_matrix *matrix, cg_error *err)
-{
-    const size_t n = (size_t)matrix->n;
-    matrix->row_start = malloc((n + 1 + n * n) * sizeof *matrix->row_start);
-    if (!matrix->row_start)
-        return no_memory(err);
-    matrix->columns = matrix->row_start + n + 1;
-    for (size_t row = 0; row <= n; row++)
-        matrix->row_start[row] = (int32_t)(row * n);
-    for (size_t row = 0; row < n; row++)
-        for (size_t column = 0; column < n; column++)
-            matrix->columns[row * n + column] = (int32_t)column;
-    return CG_OK;
-}
-
 static cg_status factorise(const cg_matrix *matrix, const cg_direct *ordering, cg_direct *direct, cg_error *err)
 {
     *direct = (cg_direct){NULL, ordering->flops, ordering->factor_bytes, ordering->factor_bytes};
@@ -48,7 +32,7 @@ static cg_status create(const cg_matrix *matrix, const cg_direct *ordering, cg_t
     CG_TRY(cg_task_reserve(task, 2 * cg_matrix_bytes(matrix) + 16 * (size_t)matrix->n * sizeof(int32_t), err));
     cg_matrix indexed = *matrix;
     if (is_dense)
-        CG_TRY(add_indices(&indexed, err));
+        CG_TRY(cg_matrix_add_indices(&indexed, err));
     cg_direct *direct = calloc(1, sizeof *direct);
     const cg_status status = !direct    ? no_memory(err)
                              : ordering ? factorise(&indexed, ordering, direct, err)

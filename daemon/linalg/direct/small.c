@@ -191,8 +191,8 @@ static cg_status run_on_gpu(runner *job, cg_gpu *gpu, cg_pool *pool, size_t cost
     job->slots = cg_prefer_huge_pages(calloc(count, sizeof(double)), count * sizeof(double));
     if (!job->slots)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the batch");
-    CG_TRY(cg_device_upload(gpu, plan->steps, (size_t)plan->step_count * sizeof *plan->steps, task, &job->device_steps,
-                            err));
+    CG_TRY(cg_device_upload(gpu, NULL, plan->steps, (size_t)plan->step_count * sizeof *plan->steps, task,
+                            &job->device_steps, err));
     for (; job->first < total; job->first += job->stride) {
         int systems = total - job->first < job->stride ? total - job->first : job->stride;
         job->step = 0;

@@ -25,6 +25,24 @@ bool cg_market_has_banner(const cg_text *text)
     return find_banner(&tokens);
 }
 
+int cg_market_amgx_line(const cg_text *text)
+{
+    cg_tokens tokens = cg_tokens_start(text);
+    for (cg_span line; cg_lines_next(&tokens.lines, &line);) {
+        tokens.at = line.data;
+        tokens.end = line.data + line.length;
+        if (cg_tokens_more(&tokens))
+            break;
+        while (tokens.at != tokens.end && *tokens.at == '%')
+            tokens.at++;
+        bool is_marked = tokens.at - line.data >= 2;
+        cg_span word = cg_tokens_take(&tokens);
+        if (is_marked && (cg_token_is(word, "AMGX") || cg_token_is(word, "NVAMG") || cg_token_is(word, "NVAMGBinary")))
+            return tokens.lines.number;
+    }
+    return 0;
+}
+
 static cg_status refuse_word(const cg_market *market, cg_span word, const char *expected, cg_error *err)
 {
     int line = market->tokens.lines.number;
@@ -61,9 +79,10 @@ static cg_status read_banner(cg_market *market, cg_error *err)
         return refuse_word(market, word, market->array ? "real or integer" : "real, integer or pattern", err);
 
     word = cg_tokens_take(tokens);
-    if (cg_token_is(word, "skew-symmetric"))
-        return cg_fail_line(err, tokens->lines.number, "the matrix is not symmetric: the header says skew-symmetric");
-    market->symmetric = cg_token_is(word, "symmetric") || cg_token_is(word, "hermitian"); // the same, when real
+    market->skew = cg_token_is(word, "skew-symmetric");
+    market->next.row = market->skew;
+    market->symmetric =
+        market->skew || cg_token_is(word, "symmetric") || cg_token_is(word, "hermitian"); // the same, when real
     if (!market->symmetric && !cg_token_is(word, "general"))
         return refuse_word(market, word, "symmetric or general", err);
     return CG_OK;
@@ -90,8 +109,9 @@ static cg_status read_size(cg_market *market, cg_error *err)
         return cg_fail_line(err, market->size_line, "the header says symmetric, but %zu x %zu is not square",
                             market->rows, market->columns);
     if (market->array) {
-        market->entry_count =
-            market->symmetric ? market->rows * (market->rows + 1) / 2 : market->rows * market->columns;
+        market->entry_count = market->symmetric
+                                  ? market->rows * (market->skew ? market->rows - 1 : market->rows + 1) / 2
+                                  : market->rows * market->columns;
         return expect_line_end(tokens, "rows and columns", err);
     }
     CG_TRY(cg_tokens_whole(tokens, "the number of entries", 0, (size_t)1 << 53, &market->entry_count, err));
@@ -125,11 +145,11 @@ cg_status cg_market_next(cg_market *market, cg_market_entry *entry, cg_error *er
         return refuse_early_end(market, market->read_count, err);
     market->read_count++;
     if (market->array) {
-        // Down each column; from the diagonal, if symmetric.
+        // Down each column; from the diagonal if symmetric, and from below it if skew.
         entry->at = market->next;
         if ((size_t)++market->next.row == market->rows) {
             market->next.column++;
-            market->next.row = market->symmetric ? market->next.column : 0;
+            market->next.row = market->symmetric ? market->next.column + market->skew : 0;
         }
     } else {
         size_t row = 0, column = 0;

@@ -39,7 +39,7 @@ static cg_status read_array(cg_market market, cg_task *task, cg_matrix **out, cg
         size_t row = (size_t)entry.at.row, column = (size_t)entry.at.column;
         (*out)->values[row * market.rows + column] = entry.value;
         if (market.symmetric)
-            (*out)->values[column * market.rows + row] = entry.value;
+            (*out)->values[column * market.rows + row] = market.skew ? -entry.value : entry.value;
     }
     return cg_market_close(&market, err);
 }
@@ -51,9 +51,9 @@ static void place(cg_matrix *matrix, cg_position at, double value)
     matrix->values[slot] = value;
 }
 
-// A counting sort by row. With `mirrored`, an entry off the diagonal goes to both triangles.
-static cg_status gather_rows(const cg_market *market, const cg_market_entry *entries, bool mirrored, cg_task *task,
-                             cg_matrix **out, cg_error *err)
+// A counting sort by row.
+cg_status cg_market_gather(const cg_market *market, const cg_market_entry *entries, bool mirrored, cg_task *task,
+                           cg_matrix **out, cg_error *err)
 {
     const cg_market_entry *end = entries + market->entry_count;
     size_t count = market->entry_count;
@@ -70,7 +70,7 @@ static cg_status gather_rows(const cg_market *market, const cg_market_entry *ent
     for (const cg_market_entry *entry = entries; entry < end; entry++) {
         place(*out, entry->at, entry->value);
         if (mirrored && entry->at.row != entry->at.column)
-            place(*out, mirror_of(entry->at), entry->value);
+            place(*out, mirror_of(entry->at), market->skew ? -entry->value : entry->value);
     }
     // Placing has moved each row's start to the next row's.
     memmove(start + 1, start, market->rows * sizeof *start);
@@ -83,7 +83,7 @@ static cg_status refuse_both_triangles(const cg_market *market, const cg_market_
                                        cg_error *err)
 {
     cg_matrix *listed = NULL;
-    cg_status status = gather_rows(market, entries, false, task, &listed, err);
+    cg_status status = cg_market_gather(market, entries, false, task, &listed, err);
     for (size_t k = 0; k < market->entry_count && status == CG_OK; k++) {
         cg_position at = entries[k].at;
         if (at.row < at.column && entries[k].value != 0 && cg_matrix_at(listed, at.column, at.row) != 0)
@@ -103,7 +103,7 @@ static cg_status read_entries(const cg_market *start, cg_market_entry *entries, 
     for (size_t k = 0; k < market.entry_count; k++)
         CG_TRY(next_entry(&market, &entries[k], task, err));
     CG_TRY(cg_market_close(&market, err));
-    CG_TRY(gather_rows(start, entries, start->symmetric, task, out, err));
+    CG_TRY(cg_market_gather(start, entries, start->symmetric, task, out, err));
     if (start->symmetric && (*out)->summed > 0)
         CG_TRY(refuse_both_triangles(start, entries, task, err));
     return CG_OK;
@@ -120,12 +120,8 @@ static cg_status read_coordinates(const cg_market *market, cg_task *task, cg_mat
     return status;
 }
 
-static cg_status check(const cg_market *market, cg_matrix *matrix, cg_task *task, cg_error *err)
+static void add_line(const cg_market *market, cg_position fault, cg_error *err)
 {
-    cg_position fault = {0};
-    cg_status status = cg_matrix_check(matrix, 1, task, &fault, err);
-    if (status != CG_ERR_INPUT)
-        return status;
     err->line = find_line(*market, fault);
     if (err->line == 0)
         err->line = find_line(*market, mirror_of(fault));
@@ -135,12 +131,10 @@ static cg_status check(const cg_market *market, cg_matrix *matrix, cg_task *task
         cg_error cause = *err;
         cg_fail_line(err, cause.line, "%s (in a pattern file every listed entry is 1)", cause.message);
     }
-    return status;
 }
 
-cg_status cg_read_matrix(const cg_text *text, cg_task *task, cg_matrix **out, cg_error *err)
+static cg_status read_market(const cg_text *text, cg_triangle triangle, cg_task *task, cg_matrix **out, cg_error *err)
 {
-    *out = NULL;
     cg_market market;
     CG_TRY(cg_market_open(text, &market, err));
     if (market.rows != market.columns)
@@ -151,13 +145,29 @@ cg_status cg_read_matrix(const cg_text *text, cg_task *task, cg_matrix **out, cg
         return cg_fail_line(err, market.size_line,
                             "the matrix is not positive definite: %zu entries cannot fill a diagonal of %zu",
                             market.entry_count, market.rows);
-
-    cg_status status = market.array ? read_array(market, task, out, err) : read_coordinates(&market, task, out, err);
-    if (status == CG_OK)
-        status = check(&market, *out, task, err);
-    if (status != CG_OK) {
-        cg_matrix_destroy(*out);
-        *out = NULL;
-    }
+    CG_TRY(market.array ? read_array(market, task, out, err) : read_coordinates(&market, task, out, err));
+    CG_TRY(cg_matrix_mirror(out, triangle, 1, task, err));
+    cg_position fault = {0};
+    cg_status status = cg_matrix_admit(*out, 1, task, &fault, err);
+    if (status == CG_ERR_INPUT || (status == CG_OK && (*out)->refusal))
+        add_line(&market, fault, status == CG_OK ? (*out)->refusal : err);
     return status;
+}
+
+cg_status cg_read_matrix(const cg_text *text, cg_triangle triangle, cg_task *task, cg_matrix **out, cg_error *err)
+{
+    *out = NULL;
+    cg_status status = read_market(text, triangle, task, out, err);
+    if (status == CG_OK)
+        return CG_OK;
+    cg_matrix_destroy(*out);
+    *out = NULL;
+    int line = status == CG_ERR_INPUT ? cg_market_amgx_line(text) : 0;
+    if (line == 0)
+        return status;
+    const cg_error cause = *err;
+    return cg_fail_line(err, line,
+                        "this is an AmgX header, and the blocks, diagonal or vectors that AmgX adds to Matrix Market "
+                        "are not read: save the matrix alone, and b apart. As plain Matrix Market, on line %d, %s",
+                        cause.line, cause.message);
 }

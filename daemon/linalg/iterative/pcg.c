@@ -34,6 +34,18 @@ void cg_pcg_history_add(cg_pcg_history *history, const cg_pcg_goal *goal, double
     history->microseconds[history->count++] = round(microseconds * 1e3) / 1e3; // clocks count nanoseconds
 }
 
+cg_status cg_pcg_history_extend(cg_pcg_history *history, const cg_pcg_history *more, double factor, cg_task *task,
+                                cg_error *err)
+{
+    CG_TRY(cg_pcg_history_reserve(history, more->count, task, err));
+    for (int i = 0; i < more->count; i++) {
+        history->residual[history->count] = factor * more->residual[i];
+        history->microseconds[history->count++] = more->microseconds[i];
+    }
+    history->verdict = more->verdict;
+    return CG_OK;
+}
+
 void cg_pcg_history_free(cg_pcg_history *history)
 {
     free(history->residual);
@@ -56,6 +68,11 @@ bool cg_pcg_gives_up(const cg_pcg_history *history, const cg_pcg_goal *goal)
         return true;
     return goal->impatient && count >= least_evidence && count >= goal->max_count / 2 &&
            count + cg_pcg_remaining(history, goal, count / 2) > 1.5 * goal->max_count;
+}
+
+bool cg_pcg_is_over(const cg_pcg_history *history, const cg_pcg_goal *goal)
+{
+    return history->verdict != CG_PCG_RUNNING || cg_pcg_gives_up(history, goal);
 }
 
 cg_status cg_pcg_poll(const cg_pcg_history *history, const cg_pcg_goal *goal, cg_task *task, cg_error *err)

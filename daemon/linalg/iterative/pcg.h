@@ -28,11 +28,15 @@ typedef struct cg_pcg_history {
 // Makes room for `more` iterations.
 cg_status cg_pcg_history_reserve(cg_pcg_history *history, int more, cg_task *task, cg_error *err);
 void cg_pcg_history_add(cg_pcg_history *history, const cg_pcg_goal *goal, double rr, double microseconds);
+// Appends another history, whose residuals count `factor` times as much.
+cg_status cg_pcg_history_extend(cg_pcg_history *history, const cg_pcg_history *more, double factor, cg_task *task,
+                                cg_error *err);
 void cg_pcg_history_free(cg_pcg_history *history);
 
 // The iterations still needed if the residual goes on falling as it did over the last `span`, which is below the count.
 double cg_pcg_remaining(const cg_pcg_history *history, const cg_pcg_goal *goal, int span);
 bool cg_pcg_gives_up(const cg_pcg_history *history, const cg_pcg_goal *goal);
+bool cg_pcg_is_over(const cg_pcg_history *history, const cg_pcg_goal *goal); // it has a verdict, or gives up
 
 // Reports progress as the digits gained out of those wanted, and asks whether to go on.
 cg_status cg_pcg_poll(const cg_pcg_history *history, const cg_pcg_goal *goal, cg_task *task, cg_error *err);

@@ -81,7 +81,7 @@ void cg_pcg_gpu_start(cg_pcg_gpu *solver, cg_gl *gl, const cg_pcg_goal *goal, cg
 
 bool cg_pcg_gpu_done(const cg_pcg_goal *goal, const cg_pcg_history *history)
 {
-    return history->verdict != CG_PCG_RUNNING || cg_pcg_gives_up(history, goal);
+    return cg_pcg_is_over(history, goal);
 }
 
 // A look from the CPU costs about as much as three idle iterations. So go half the way that the residual's recent

@@ -45,9 +45,9 @@ cg_status cg_pcg_setup_provide(cg_pcg_setup *setup, const cg_matrix *matrix, cg_
                            needs.has_other_users, &kept, err));
     device_copies *copies = kept;
     if (needs.amg && !setup->amg)
-        CG_TRY(cg_amg_create(matrix, &setup->inherited, options->pool, task, &setup->amg, err));
+        CG_TRY(cg_amg_create(matrix, needs.modes, &setup->inherited, options->pool, task, &setup->amg, err));
     if (needs.amg && copies && !copies->amg)
-        CG_TRY(cg_device_amg_create(setup->amg, copies->matrix, task, &copies->amg, err));
+        CG_TRY(cg_device_amg_create(setup->amg, copies->matrix, options->pool, task, &copies->amg, err));
     if (copies)
         setup->device_bytes = copies->matrix->size_bytes + (copies->amg ? copies->amg->size_bytes : 0);
     options->amg = needs.amg ? setup->amg : NULL;

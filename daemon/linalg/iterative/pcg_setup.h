@@ -14,8 +14,9 @@ typedef struct cg_pcg_setup {
 
 typedef struct cg_pcg_needs {
     bool amg;
-    cg_gpu *gpu;          // NULL for the CPU
-    bool has_other_users; // who may still be solving with what an earlier call gave
+    cg_gpu *gpu;               // NULL for the CPU
+    bool has_other_users;      // who may still be solving with what an earlier call gave
+    const cg_near_null *modes; // for multigrid; may be NULL
 } cg_pcg_needs;
 
 // Builds what is missing on the options' pool, and sets their fields for it. What was built before a failure stays.

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/pages.h"
-#include "linalg/iterative/pcg_cpu.h"
+#include "linalg/iterative/pcg_whole.h"
 #include "linalg/sparse/vector.h"
 
 #include <math.h>
@@ -111,6 +111,23 @@ static void recompute_residual(solver *s, cg_solution *out)
     out->backward_error = out->residual / (x_norm > 0 ? s->matrix->norm / s->b_norm * x_norm + 1 : 1);
 }
 
+// An iteration on the CPU takes its residual from s->r.
+static cg_status run_method(solver *s, const cg_pcg_goal *goal, const double *r, double *x, cg_pcg_history *history,
+                            cg_task *task, cg_error *err)
+{
+    const cg_solve_options *options = s->options;
+    const cg_device_matrix *device = options->device;
+    if (options->exact.solve)
+        return options->exact.solve(options->exact.context, r, x, 1, task, err);
+    if (options->method)
+        return device ? cg_krylov_gpu_solve(options->method, &s->gpu, device->gpu, goal, r, x, history, task, err)
+                      : cg_krylov_cpu_solve(options->method, &s->cpu, goal, s->r, x, history, task, err);
+    if (device && !options->amg && cg_pcg_whole_fits(device))
+        return cg_pcg_whole_solve(device, options->jacobi, goal, r, x, history, task, err);
+    return device ? cg_pcg_gpu_solve(&s->gpu, device->gpu, goal, r, x, history, task, err)
+                  : cg_pcg_cpu_solve(&s->cpu, goal, s->r, x, history, task, err);
+}
+
 // Solves for the residual, and adds that to x. A first solve in ordinary units goes straight from b to x.
 static cg_status correct(solver *s, cg_pcg_history *history, cg_task *task, cg_error *err)
 {
@@ -127,12 +144,7 @@ static cg_status correct(solver *s, cg_pcg_history *history, cg_task *task, cg_e
     cg_pcg_goal goal = {.unit = s->b_norm * scale, .max_count = options->max_iterations};
     goal.residual = fmax(options->tolerance * goal.unit, DEEPEST_FALL * (s->r_norm * scale));
     goal.impatient = options->impatient;
-    if (options->exact.solve)
-        CG_TRY(options->exact.solve(options->exact.context, r, correction, 1, task, err));
-    else if (options->device)
-        CG_TRY(cg_pcg_gpu_solve(&s->gpu, options->device->gpu, &goal, r, correction, history, task, err));
-    else
-        CG_TRY(cg_pcg_cpu_solve(&s->cpu, &goal, s->r, correction, history, task, err));
+    CG_TRY(run_method(s, &goal, r, correction, history, task, err));
     if (!s->at_zero)
         cg_vector_add_scaled(s->x, 1 / scale, correction, n);
     for (size_t i = 0; s->at_zero && scale != 1 && i < n; i++)
@@ -216,9 +228,10 @@ static cg_status equip(solver *s, cg_task *task, cg_error *err)
     const cg_solve_options *options = s->options;
     s->cpu = (cg_pcg_cpu){.op = cg_operator_of_matrix(s->matrix), .pool = options->pool};
     size_t n = s->cpu.op.n, sums = 2 * cg_operator_blocks(&s->cpu.op), count = sums + n;
+    size_t workspace = (options->method ? cg_krylov_cpu_workspace : cg_pcg_cpu_workspace)(&s->cpu.op);
     bool iterates_on_cpu = !options->device && !options->exact.solve;
     if (iterates_on_cpu)
-        count += n + cg_pcg_cpu_workspace(&s->cpu.op) + (options->amg ? cg_amg_workspace(options->amg) : 0);
+        count += n + workspace + (options->amg ? cg_amg_workspace(options->amg) : 0);
     CG_TRY(cg_task_reserve(task, count * sizeof(double), err));
     s->r = s->spare = cg_prefer_huge_pages(malloc(count * sizeof(double)), count * sizeof(double));
     if (!s->r)
@@ -228,7 +241,7 @@ static cg_status equip(solver *s, cg_task *task, cg_error *err)
         return options->device ? equip_gpu(s, err) : CG_OK;
     s->spare = s->r + n + sums;
     s->cpu.workspace = s->spare + n;
-    s->cycle = (cg_amg_cycle){options->amg, 1, s->cpu.workspace + cg_pcg_cpu_workspace(&s->cpu.op)};
+    s->cycle = (cg_amg_cycle){options->amg, 1, s->cpu.workspace + workspace};
     if (options->amg)
         s->cpu.preconditioner = (cg_preconditioner){.apply = cg_amg_apply, .context = &s->cycle};
     else if (options->jacobi)

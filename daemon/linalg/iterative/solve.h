@@ -1,7 +1,7 @@
 // Solves A x = b for a checked matrix on either backend, and judges the answer by a residual recomputed on the CPU.
 #pragma once
 #include "base/pool.h"
-#include "linalg/iterative/pcg_gpu.h"
+#include "linalg/iterative/krylov.h"
 #include "linalg/multigrid/device_amg.h"
 
 // A solver that is exact but for rounding. x and b are [n][width], and may be the same for a width of 1.
@@ -19,7 +19,8 @@ typedef struct cg_solve_options {
     const cg_amg *amg;               // the matrix's hierarchy, to precondition with, or NULL
     const cg_device_matrix *device;  // the matrix's copy on the GPU, or NULL to solve on the CPU
     const cg_device_amg *device_amg; // the hierarchy's copy, if there are both
-    cg_exact_solver exact;           // if set, takes the place of conjugate gradients
+    const cg_krylov_method *method;  // NULL for conjugate gradients
+    cg_exact_solver exact;           // if set, takes the place of the iteration
     cg_pool *pool;                   // may be NULL
 } cg_solve_options;
 

@@ -110,6 +110,8 @@ static cg_status settle(const many *job, size_t column, bool from_zero, cg_task 
     cg_status status = cg_solve(job->panel.matrix, &options, b, x, &solution, &alone, err);
     *verdict = (cg_verdict){solution.solved, (from_zero ? 0 : verdict->iterations) + solution.history.count,
                             solution.residual, solution.backward_error};
+    if (status == CG_OK && options.method)
+        status = cg_pcg_history_extend(job->panel.history, &solution.history, 1, task, err);
     cg_pcg_history_free(&solution.history);
     for (size_t row = 0; status == CG_OK && row < job->n; row++)
         job->x[row * job->width + column] = x[row];
@@ -160,6 +162,23 @@ static cg_status solve_panels(many *job, cg_task *task, cg_error *err)
     return CG_OK;
 }
 
+// Only conjugate gradients share their passes over the matrix.
+static cg_status solve_apart(many *job, cg_task *task, cg_error *err)
+{
+    const cg_solve_options *options = job->panel.options;
+    size_t count = (CG_KRYLOV_VECTORS + 3) * job->n + (options->amg ? cg_amg_workspace(options->amg) : 0);
+    CG_TRY(cg_task_reserve(task, count * sizeof(double), err));
+    job->r = malloc(2 * job->n * sizeof(double));
+    if (!job->r)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory to solve for %zu unknowns", job->n);
+    for (size_t column = 0; column < job->width; column++) {
+        job->verdicts[column] = (cg_verdict){0};
+        CG_TRY(cg_task_poll(task, (double)column, (double)job->width, err));
+        CG_TRY(settle(job, column, options->from_zero, task, err));
+    }
+    return CG_OK;
+}
+
 cg_status cg_solve_many(const cg_matrix *matrix, const cg_solve_options *options, const double *b, double *x, int width,
                         cg_verdict *verdicts, cg_solution *out, cg_task *task, cg_error *err)
 {
@@ -169,7 +188,7 @@ cg_status cg_solve_many(const cg_matrix *matrix, const cg_solve_options *options
     many job = {.b = b, .n = (size_t)matrix->n, .width = (size_t)width, .verdicts = verdicts};
     job.x = x;
     job.panel = (cg_pcg_many){matrix, options, choose_width(&job, options), .history = &out->history};
-    cg_status status = solve_panels(&job, task, err);
+    cg_status status = (options->method ? solve_apart : solve_panels)(&job, task, err);
     cg_pcg_many_release(&job.panel);
     free(job.r);
     for (int k = 0; status == CG_OK && k < width; k++) {

@@ -1,17 +1,20 @@
 #include "linalg/multigrid/amg.h"
 
 #include "base/clock.h"
+#include "linalg/multigrid/aggregate.h"
 #include "linalg/multigrid/coarsen.h"
+#include "linalg/multigrid/coarsest.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_INVERSE = 128 };
+enum { LARGEST_INVERSE = 128, LARGEST_AGGREGATED_INVERSE = 300 };
 static const double MOST_COMPLEXITY = 12, SLOWEST_COARSENING = 0.9;
 // Jacobi over the sum of a row's magnitudes converges for any factor below 2. On a Laplacian this one damps by 0.8.
 static const double SWEEP_FACTOR = 1.6;
-static const double LEAST_PIVOT = 1e-13; // of its diagonal entry; a smaller one is the rounding of a zero
+// Two sweeps that vanish at these shares of the largest eigenvalue are Chebyshev's polynomial from 0.1 to 1.1 of it.
+static const double CHEBYSHEV_ROOTS[CG_AMG_SWEEPS] = {0.954, 0.246};
 
 typedef struct weighing {
     const cg_matrix *a;
@@ -35,47 +38,6 @@ static void weigh_rows(void *context, int share, int first, int end)
     }
 }
 
-// Sweeps the pivot k out of a symmetric matrix. After every pivot, the matrix is minus its inverse.
-static void sweep_pivot(double *m, size_t n, size_t k)
-{
-    double pivot = m[k * n + k], *row = m + k * n;
-    for (size_t i = 0; i < n; i++) {
-        double factor = row[i] / pivot;
-        for (size_t j = 0; i != k && j <= i; j++)
-            if (j != k)
-                m[j * n + i] = m[i * n + j] -= factor * row[j];
-    }
-    for (size_t i = 0; i < n; i++)
-        m[i * n + k] = row[i] /= pivot;
-    row[k] = -1 / pivot;
-}
-
-// An unknown whose pivot is lost to rounding keeps only its Jacobi weight, so the result is always definite.
-static cg_status invert(cg_amg_level *level, cg_task *task, cg_error *err)
-{
-    const cg_matrix *a = level->matrices[CG_AMG_A];
-    size_t n = (size_t)a->n;
-    cg_matrix *inverse = NULL;
-    CG_TRY(cg_matrix_create_dense(n, task, &inverse, err));
-    level->matrices[CG_AMG_INVERSE] = inverse;
-    double *m = inverse->values;
-    for (size_t row = 0; row < n; row++)
-        for (int32_t at = a->row_start[row]; at < a->row_start[row + 1]; at++)
-            m[row * n + (size_t)a->columns[at]] = m[(size_t)a->columns[at] * n + row] = a->values[at];
-    for (size_t k = 0; k < n; k++) {
-        if (m[k * n + k] * level->weights[k] > LEAST_PIVOT) {
-            sweep_pivot(m, n, k);
-            continue;
-        }
-        for (size_t i = 0; i < n; i++)
-            m[i * n + k] = m[k * n + i] = 0;
-        m[k * n + k] = -level->weights[k];
-    }
-    for (size_t at = 0; at < n * n; at++)
-        m[at] = -m[at];
-    return CG_OK;
-}
-
 static cg_status split(cg_amg *amg, cg_coarsening *level, const cg_amg_splits *kept, cg_task *task, cg_error *err)
 {
     int depth = amg->level_count - 1, n = level->a->n;
@@ -93,72 +55,117 @@ static cg_status split(cg_amg *amg, cg_coarsening *level, const cg_amg_splits *k
     return cg_coarsen_split(level, task, err);
 }
 
-// Adds the next level, whose matrix is P'AP, unless there would be no point in it.
-static cg_status descend(cg_amg *amg, const cg_coarsening *level, cg_task *task, cg_error *err)
+// Adds the next level, whose matrix is P'AP, unless there would be no point in it. Takes the interpolation.
+static cg_status descend(cg_amg *amg, cg_matrix *up, int count, cg_pool *pool, cg_task *task, cg_error *err)
 {
-    cg_matrix *up = NULL, *down = NULL, *half = NULL, *coarse = NULL;
-    int count = 0;
-    cg_status status = cg_coarsen_interpolate(level, task, &up, &count, err);
-    if (status != CG_OK || count == 0 || count > SLOWEST_COARSENING * level->a->n) {
+    cg_amg_level *fine = &amg->levels[amg->level_count - 1];
+    const cg_matrix *a = fine->matrices[CG_AMG_A];
+    if (count == 0 || count > SLOWEST_COARSENING * a->n) {
         cg_matrix_destroy(up);
-        return status;
+        return CG_OK;
     }
-    status = cg_rows_transpose(up, count, level->pool, task, &down, err);
+    cg_matrix *down = NULL, *half = NULL, *coarse = NULL;
+    cg_status status = cg_rows_transpose(up, count, pool, task, &down, err);
     if (status == CG_OK)
-        status = cg_rows_multiply(level->a, up, count, level->pool, task, &half, err);
+        status = cg_rows_multiply(a, up, count, pool, task, &half, err);
     if (status == CG_OK)
-        status = cg_rows_multiply(down, half, count, level->pool, task, &coarse, err);
+        status = cg_rows_multiply(down, half, count, pool, task, &coarse, err);
     cg_matrix_destroy(half);
-    cg_amg_level *fine = &amg->levels[amg->level_count++ - 1];
+    amg->level_count++;
     fine[0].matrices[CG_AMG_UP] = up;
     fine[0].matrices[CG_AMG_DOWN] = down;
     fine[1].matrices[CG_AMG_A] = coarse;
     return status;
 }
 
-static cg_status build_levels(cg_amg *amg, const cg_amg_splits *kept, double *pull, cg_pool *pool, cg_task *task,
-                              cg_error *err)
+typedef struct builder {
+    cg_amg *amg;
+    const cg_amg_splits *kept;
+    const cg_near_null *modes; // of the last level so far; NULL for classical multigrid
+    cg_near_null own_modes;
+    double *scratch; // [n]
+    cg_pool *pool;
+    cg_task *task;
+    cg_matrix *up; // the interpolation from the next level
+    int count;     // of that level's unknowns
+} builder;
+
+static cg_status coarsen_classically(builder *job, cg_amg_level *level, bool is_last, cg_error *err)
 {
-    for (int depth = 0; depth < amg->level_count; depth++) {
-        cg_amg_level *level = &amg->levels[depth];
-        const cg_matrix *a = level->matrices[CG_AMG_A];
-        amg->complexity += (double)a->entry_count / (double)amg->levels[0].matrices[CG_AMG_A]->entry_count;
-        CG_TRY(cg_task_reserve(task, (size_t)a->n * (sizeof(double) + 1), err));
-        level->weights = malloc((size_t)a->n * sizeof *level->weights);
-        if (!level->weights)
-            return cg_fail(err, CG_ERR_MEMORY, "no memory for a level of %d unknowns", a->n);
-        weighing job = {a, level->weights, NULL};
-        job.pull = pull;
-        cg_rows_share(pool, a->n, a->entry_count, weigh_rows, &job);
-        if (a->n <= LARGEST_INVERSE)
-            return invert(level, task, err);
-        if (depth + 1 < CG_AMG_LEVELS && amg->complexity < MOST_COMPLEXITY) {
-            cg_coarsening coarsening = {.a = a, .pull = pull, .pool = pool};
-            CG_TRY(split(amg, &coarsening, kept, task, err));
-            CG_TRY(descend(amg, &coarsening, task, err));
-        }
-    }
-    return CG_OK;
+    const cg_matrix *a = level->matrices[CG_AMG_A];
+    cg_rows_share(job->pool, a->n, a->entry_count, weigh_rows, &(weighing){a, level->weights, job->scratch});
+    if (is_last)
+        return CG_OK;
+    cg_coarsening coarsening = {.a = a, .pull = job->scratch, .pool = job->pool};
+    CG_TRY(split(job->amg, &coarsening, job->kept, job->task, err));
+    return cg_coarsen_interpolate(&coarsening, job->task, &job->up, &job->count, err);
 }
 
+static cg_status coarsen_by_aggregates(builder *job, cg_amg_level *level, bool is_last, cg_error *err)
+{
+    const cg_matrix *a = level->matrices[CG_AMG_A];
+    CG_TRY(cg_aggregate_weigh(a, job->pool, job->task, job->scratch, err));
+    for (size_t sweep = 0, n = (size_t)a->n; sweep < CG_AMG_SWEEPS; sweep++)
+        for (size_t row = 0; row < n; row++)
+            level->weights[sweep * n + row] = job->scratch[row] / CHEBYSHEV_ROOTS[sweep];
+    if (is_last)
+        return CG_OK;
+    cg_near_null coarse = {0};
+    cg_status status =
+        cg_aggregate_interpolate(a, job->modes, job->scratch, job->pool, job->task, &job->up, &coarse, err);
+    cg_near_null_free(&job->own_modes);
+    job->own_modes = coarse;
+    job->modes = &job->own_modes;
+    job->count = coarse.n;
+    return status;
+}
+
+static cg_status build_level(builder *job, int depth, cg_error *err)
+{
+    cg_amg *amg = job->amg;
+    cg_amg_level *level = &amg->levels[depth];
+    const cg_matrix *a = level->matrices[CG_AMG_A], *finest = amg->levels[0].matrices[CG_AMG_A];
+    amg->complexity += (double)a->entry_count / (double)finest->entry_count;
+    size_t weight_count = (size_t)a->n * (size_t)amg->sweeps;
+    CG_TRY(cg_task_reserve(job->task, weight_count * (sizeof(double) + 1), err));
+    level->weights = malloc(weight_count * sizeof *level->weights);
+    if (!level->weights)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory for a level of %d unknowns", a->n);
+    bool is_small = a->n <= (job->modes ? LARGEST_AGGREGATED_INVERSE : LARGEST_INVERSE);
+    bool is_last = is_small || depth + 1 == CG_AMG_LEVELS || amg->complexity >= MOST_COMPLEXITY;
+    CG_TRY((job->modes ? coarsen_by_aggregates : coarsen_classically)(job, level, is_last, err));
+    if (is_small)
+        return cg_coarsest_invert(a, level->weights, finest->kind != CG_MATRIX_GENERAL, job->task,
+                                  (cg_matrix **)&level->matrices[CG_AMG_INVERSE], err);
+    cg_matrix *up = job->up;
+    job->up = NULL;
+    return is_last ? CG_OK : descend(amg, up, job->count, job->pool, job->task, err);
+}
+
+// On the way down, the first sweep comes with b and leaves x. A second leaves z, so the two then change places.
 static void plan_cycle(cg_amg *amg)
 {
     enum { B = CG_AMG_B, Z = CG_AMG_Z, X = CG_AMG_X, NEXT = CG_AMG_VECTORS };
-    int last = amg->level_count - 1, v = 0;
+    bool twice = amg->sweeps == 2;
+    int last = amg->level_count - 1, v = 0, smoothed = twice ? Z : X, spare = twice ? X : Z;
     cg_amg_step *step = amg->steps;
-    *step++ = (cg_amg_step){CG_ROWS_SCALE, 0, CG_AMG_A, 0, Z, B, X};
+    *step++ = (cg_amg_step){CG_ROWS_SCALE, 0, CG_AMG_A, 0, 0, Z, B, X};
     for (int l = 0; l < last; l++, v += NEXT) {
-        *step++ = (cg_amg_step){CG_ROWS_RESIDUAL, l, CG_AMG_A, l, v + X, v + B, v + Z};
-        *step++ = (cg_amg_step){CG_ROWS_RESTRICT, l, CG_AMG_DOWN, l + 1, v + Z, v + NEXT + B, v + NEXT + X};
+        if (twice)
+            *step++ = (cg_amg_step){CG_ROWS_SMOOTH, l, CG_AMG_A, l, 1, v + X, v + B, v + Z};
+        *step++ = (cg_amg_step){CG_ROWS_RESIDUAL, l, CG_AMG_A, l, 0, v + smoothed, v + B, v + spare};
+        *step++ = (cg_amg_step){CG_ROWS_RESTRICT, l, CG_AMG_DOWN, l + 1, 0, v + spare, v + NEXT + B, v + NEXT + X};
     }
     if (amg->levels[last].matrices[CG_AMG_INVERSE])
-        *step++ = (cg_amg_step){CG_ROWS_PRODUCT, last, CG_AMG_INVERSE, last, v + B, v + X, v + Z};
+        *step++ = (cg_amg_step){CG_ROWS_PRODUCT, last, CG_AMG_INVERSE, last, 0, v + B, v + X, v + Z};
     else
-        *step++ = (cg_amg_step){CG_ROWS_SMOOTH, last, CG_AMG_A, last, v + X, v + B, v + Z};
+        *step++ = (cg_amg_step){CG_ROWS_SMOOTH, last, CG_AMG_A, last, 0, v + X, v + B, v + Z};
     for (int l = last - 1; l >= 0; l--) {
         v -= NEXT;
-        *step++ = (cg_amg_step){CG_ROWS_ADD, l, CG_AMG_UP, l, v + NEXT + Z, v + B, v + X};
-        *step++ = (cg_amg_step){CG_ROWS_SMOOTH, l, CG_AMG_A, l, v + X, v + B, v + Z};
+        *step++ = (cg_amg_step){CG_ROWS_ADD, l, CG_AMG_UP, l, 0, v + NEXT + Z, v + B, v + smoothed};
+        if (twice)
+            *step++ = (cg_amg_step){CG_ROWS_SMOOTH, l, CG_AMG_A, l, 1, v + Z, v + B, v + X};
+        *step++ = (cg_amg_step){CG_ROWS_SMOOTH, l, CG_AMG_A, l, 0, v + X, v + B, v + Z};
     }
     amg->step_count = (int)(step - amg->steps);
 }
@@ -172,30 +179,36 @@ static size_t count_bytes(const cg_amg *amg)
 {
     size_t size_bytes = sizeof *amg;
     for (int depth = 0; depth < amg->level_count; depth++) {
-        size_bytes += (size_t)amg->levels[depth].matrices[CG_AMG_A]->n * (sizeof(double) + 1);
+        size_bytes += (size_t)amg->levels[depth].matrices[CG_AMG_A]->n * ((size_t)amg->sweeps * sizeof(double) + 1);
         for (int matrix = 0; matrix < CG_AMG_MATRICES; matrix++)
             size_bytes += is_owned(amg, depth, matrix) ? cg_matrix_bytes(amg->levels[depth].matrices[matrix]) : 0;
     }
     return size_bytes;
 }
 
-cg_status cg_amg_create(const cg_matrix *matrix, const cg_amg_splits *kept, cg_pool *pool, cg_task *task, cg_amg **out,
-                        cg_error *err)
+cg_status cg_amg_create(const cg_matrix *matrix, const cg_near_null *modes, const cg_amg_splits *kept, cg_pool *pool,
+                        cg_task *task, cg_amg **out, cg_error *err)
 {
     *out = NULL;
     double start_us = cg_clock_us();
     CG_TRY(cg_task_reserve(task, (size_t)matrix->n * sizeof(double), err));
     cg_amg *amg = calloc(1, sizeof *amg);
-    double *pull = malloc((size_t)matrix->n * sizeof *pull);
-    if (!amg || !pull) {
+    double *scratch = malloc((size_t)matrix->n * sizeof *scratch);
+    if (!amg || !scratch) {
         free(amg);
-        free(pull);
+        free(scratch);
         return cg_fail(err, CG_ERR_MEMORY, "no memory for multigrid");
     }
     amg->level_count = 1;
     amg->levels[0].matrices[CG_AMG_A] = matrix;
-    cg_status status = build_levels(amg, kept, pull, pool, task, err);
-    free(pull);
+    builder job = {amg, kept, modes && modes->count > 0 ? modes : NULL, .scratch = scratch, .pool = pool, .task = task};
+    amg->sweeps = job.modes ? 2 : 1;
+    cg_status status = CG_OK;
+    for (int depth = 0; depth < amg->level_count && status == CG_OK; depth++)
+        status = build_level(&job, depth, err);
+    cg_matrix_destroy(job.up);
+    cg_near_null_free(&job.own_modes);
+    free(scratch);
     if (status != CG_OK) {
         cg_amg_destroy(amg);
         return status;
@@ -258,7 +271,7 @@ void cg_amg_apply(void *cycle, cg_pool *pool, const double *r, double *z)
     }
     for (const cg_amg_step *step = amg->steps; step < amg->steps + amg->step_count; step++)
         cg_rows_apply(&(cg_rows_job){step->operation, use->width, amg->levels[step->level].matrices[step->matrix],
-                                     amg->levels[step->weights_level].weights, vectors[step->x], vectors[step->b],
-                                     vectors[step->y]},
+                                     cg_amg_weights(amg, step->weights_level, step->sweep), vectors[step->x],
+                                     vectors[step->b], vectors[step->y]},
                       pool);
 }

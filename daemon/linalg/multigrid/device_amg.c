@@ -2,23 +2,27 @@
 
 #include <stdlib.h>
 
-static cg_status upload_level(cg_device_amg *copy, int depth, cg_task *task, cg_error *err)
+static cg_status upload_level(cg_device_amg *copy, int depth, cg_pool *pool, cg_task *task, cg_error *err)
 {
     const cg_amg_level *level = &copy->amg->levels[depth];
     cg_gpu *gpu = copy->fine->gpu;
     for (int matrix = depth == 0 ? CG_AMG_A + 1 : CG_AMG_A; matrix < CG_AMG_MATRICES; matrix++) {
         cg_device_rows *rows = &copy->matrices[depth][matrix];
         if (level->matrices[matrix])
-            CG_TRY(cg_device_rows_upload(level->matrices[matrix], false, gpu, NULL, task, rows, err));
+            CG_TRY(cg_device_rows_upload(level->matrices[matrix], false, gpu, pool, task, rows, err));
         copy->size_bytes += rows->size_bytes;
     }
     size_t size_bytes = (size_t)level->matrices[CG_AMG_A]->n * sizeof(double);
-    copy->size_bytes += size_bytes;
-    return cg_device_upload(gpu, level->weights, size_bytes, task, &copy->weights[depth], err);
+    for (int sweep = 0; sweep < copy->amg->sweeps; sweep++) {
+        copy->size_bytes += size_bytes;
+        CG_TRY(cg_device_upload(gpu, pool, cg_amg_weights(copy->amg, depth, sweep), size_bytes, task,
+                                &copy->weights[depth][sweep], err));
+    }
+    return CG_OK;
 }
 
-cg_status cg_device_amg_create(const cg_amg *amg, const cg_device_matrix *fine, cg_task *task, cg_device_amg **out,
-                               cg_error *err)
+cg_status cg_device_amg_create(const cg_amg *amg, const cg_device_matrix *fine, cg_pool *pool, cg_task *task,
+                               cg_device_amg **out, cg_error *err)
 {
     *out = NULL;
     cg_device_amg *copy = calloc(1, sizeof *copy);
@@ -28,7 +32,7 @@ cg_status cg_device_amg_create(const cg_amg *amg, const cg_device_matrix *fine, 
     copy->fine = fine;
     cg_status status = CG_OK;
     for (int depth = 0; depth < amg->level_count && status == CG_OK; depth++)
-        status = upload_level(copy, depth, task, err);
+        status = upload_level(copy, depth, pool, task, err);
     if (status == CG_OK)
         *out = copy;
     else
@@ -43,7 +47,8 @@ void cg_device_amg_destroy(cg_device_amg *copy)
     for (int depth = 0; depth < CG_AMG_LEVELS; depth++) {
         for (int matrix = 0; matrix < CG_AMG_MATRICES; matrix++)
             cg_device_rows_release(&copy->matrices[depth][matrix]);
-        cg_gpu_release(copy->fine->gpu, copy->weights[depth]);
+        for (int sweep = 0; sweep < CG_AMG_SWEEPS; sweep++)
+            cg_gpu_release(copy->fine->gpu, copy->weights[depth][sweep]);
     }
     free(copy);
 }
@@ -79,7 +84,7 @@ void cg_device_cycle_apply(cg_gl *gl, void *cycle, const cg_buffer *r, cg_buffer
         cg_device_rows_apply(gl,
                              &(cg_device_job){step->operation, use->width,
                                               is_fine ? &copy->fine->rows : &copy->matrices[step->level][step->matrix],
-                                              copy->weights[step->weights_level], vectors[step->x], vectors[step->b],
-                                              vectors[step->y]});
+                                              copy->weights[step->weights_level][step->sweep], vectors[step->x],
+                                              vectors[step->b], vectors[step->y]});
     }
 }

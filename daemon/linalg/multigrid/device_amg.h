@@ -7,13 +7,13 @@ typedef struct cg_device_amg {
     const cg_amg *amg;            // borrowed; must outlive the copy
     const cg_device_matrix *fine; // likewise; serves as the first level's A
     cg_device_rows matrices[CG_AMG_LEVELS][CG_AMG_MATRICES];
-    cg_buffer *weights[CG_AMG_LEVELS];
+    cg_buffer *weights[CG_AMG_LEVELS][CG_AMG_SWEEPS];
     size_t size_bytes;
 } cg_device_amg;
 
 // Adds its times to the task.
-cg_status cg_device_amg_create(const cg_amg *amg, const cg_device_matrix *fine, cg_task *task, cg_device_amg **out,
-                               cg_error *err);
+cg_status cg_device_amg_create(const cg_amg *amg, const cg_device_matrix *fine, cg_pool *pool, cg_task *task,
+                               cg_device_amg **out, cg_error *err);
 void cg_device_amg_destroy(cg_device_amg *copy); // accepts NULL
 
 // One solve's use of it. The caller zeroes this and sets the first two fields.

@@ -17,6 +17,12 @@ static void multiply_parts(cg_gl *gl, const cg_kernel *kernel, const void *conte
     }
 }
 
+static void apply(cg_gl *gl, const void *context, const cg_buffer *x, cg_buffer *y)
+{
+    const cg_device_matrix *copy = context;
+    cg_device_rows_apply(gl, &(cg_device_job){CG_ROWS_PRODUCT, 1, &copy->rows, copy->inverse_diagonal, x, x, y});
+}
+
 static cg_status upload(cg_device_matrix *copy, const cg_matrix *matrix, cg_pool *pool, cg_task *task, cg_error *err)
 {
     const cg_device_rows *rows = &copy->rows;
@@ -29,11 +35,12 @@ static cg_status upload(cg_device_matrix *copy, const cg_matrix *matrix, cg_pool
         .groups = cg_gpu_operator_groups(cg_gpu_device(copy->gpu), useful > rows->long_rows ? useful : rows->long_rows),
         .bind = bind,
         .context = copy,
+        .apply = apply,
         .multiply = rows->part_count > 1 ? multiply_parts : NULL,
     };
     copy->size_bytes = rows->size_bytes + n * sizeof(double);
-    return cg_device_upload(copy->gpu, matrix->inverse_diagonal, n * sizeof(double), task, &copy->inverse_diagonal,
-                            err);
+    return cg_device_upload(copy->gpu, pool, matrix->inverse_diagonal, n * sizeof(double), task,
+                            &copy->inverse_diagonal, err);
 }
 
 cg_status cg_device_matrix_create(const cg_matrix *matrix, cg_gpu *gpu, cg_pool *pool, cg_task *task,

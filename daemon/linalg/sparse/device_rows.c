@@ -9,6 +9,7 @@
 enum { SLICE_BYTES = 64 << 20, LARGEST_PART_BYTES = 1 << 30, GROUPS_ACROSS = 32768 };
 
 typedef struct transfer {
+    cg_pool *pool;
     cg_buffer **buffer;
     const char *data;
     size_t size_bytes, done_bytes;
@@ -21,16 +22,16 @@ static cg_status upload_slice(cg_gl *gl, void *context, cg_error *err)
         CG_TRY(cg_gl_acquire(gl, job->size_bytes, job->buffer, err));
     size_t left_bytes = job->size_bytes - job->done_bytes;
     size_t part_bytes = left_bytes < SLICE_BYTES ? left_bytes : SLICE_BYTES;
-    cg_gl_upload(gl, *job->buffer, job->done_bytes, job->data + job->done_bytes, part_bytes);
+    cg_gl_upload_shared(gl, job->pool, *job->buffer, job->done_bytes, job->data + job->done_bytes, part_bytes);
     job->done_bytes += part_bytes;
     return CG_OK;
 }
 
-cg_status cg_device_upload(cg_gpu *gpu, const void *data, size_t size_bytes, cg_task *task, cg_buffer **out,
-                           cg_error *err)
+cg_status cg_device_upload(cg_gpu *gpu, cg_pool *pool, const void *data, size_t size_bytes, cg_task *task,
+                           cg_buffer **out, cg_error *err)
 {
     double start_us = cg_clock_us();
-    transfer job = {out, data, size_bytes, 0};
+    transfer job = {pool, out, data, size_bytes, 0};
     do {
         CG_TRY(cg_task_poll(task, 0, 1, err));
         CG_TRY(cg_gpu_run(gpu, upload_slice, &job, err));
@@ -39,19 +40,15 @@ cg_status cg_device_upload(cg_gpu *gpu, const void *data, size_t size_bytes, cg_
     return CG_OK;
 }
 
-static size_t row_start(const cg_matrix *matrix, int row)
-{
-    return matrix->columns ? (size_t)matrix->row_start[row] : (size_t)row * (size_t)matrix->n;
-}
-
 // Cuts the matrix at whole slices. A slice that passes `most` entries by itself gets a part of its own.
 static cg_status cut(cg_device_rows *rows, const cg_matrix *matrix, size_t most, cg_error *err)
 {
     size_t held = 0;
     for (int row = 0; row < matrix->n; row += CG_SLICE_ROWS) {
         int end = row + CG_SLICE_ROWS < matrix->n ? row + CG_SLICE_ROWS : matrix->n;
-        size_t count = rows->layout == CG_ROWS_SLICED ? cg_sliced_entries(matrix, row)
-                                                      : row_start(matrix, end) - row_start(matrix, row);
+        size_t count = rows->layout == CG_ROWS_SLICED
+                           ? cg_sliced_entries(matrix, row)
+                           : cg_matrix_row_start(matrix, end) - cg_matrix_row_start(matrix, row);
         if (row == 0 || held + count > most) {
             cg_device_part *parts = realloc(rows->parts, ((size_t)rows->part_count + 1) * sizeof *parts);
             if (!parts)
@@ -66,8 +63,8 @@ static cg_status cut(cg_device_rows *rows, const cg_matrix *matrix, size_t most,
     return CG_OK;
 }
 
-static cg_status upload_arrays(cg_device_rows *rows, cg_device_part *part, const cg_sliced *from, cg_task *task,
-                               cg_error *err)
+static cg_status upload_arrays(cg_device_rows *rows, cg_device_part *part, const cg_sliced *from, cg_pool *pool,
+                               cg_task *task, cg_error *err)
 {
     const cg_device *device = cg_gpu_device(rows->gpu);
     size_t count = from->entry_count;
@@ -75,12 +72,12 @@ static cg_status upload_arrays(cg_device_rows *rows, cg_device_part *part, const
         return cg_fail(err, CG_ERR_UNAVAILABLE, "the rows from %d on are too long for %s: use the backend cpu",
                        part->first_row, device->name);
     rows->size_bytes += count * sizeof(double);
-    CG_TRY(cg_device_upload(rows->gpu, from->values, count * sizeof(double), task, &part->values, err));
+    CG_TRY(cg_device_upload(rows->gpu, pool, from->values, count * sizeof(double), task, &part->values, err));
     if (!from->columns)
         return CG_OK;
     rows->size_bytes += (count + from->table_count) * sizeof(int32_t);
-    CG_TRY(cg_device_upload(rows->gpu, from->columns, count * sizeof(int32_t), task, &part->columns, err));
-    return cg_device_upload(rows->gpu, from->table, from->table_count * sizeof(int32_t), task, &part->table, err);
+    CG_TRY(cg_device_upload(rows->gpu, pool, from->columns, count * sizeof(int32_t), task, &part->columns, err));
+    return cg_device_upload(rows->gpu, pool, from->table, from->table_count * sizeof(int32_t), task, &part->table, err);
 }
 
 static cg_status upload_part(cg_device_rows *rows, cg_device_part *part, const cg_matrix *matrix, cg_pool *pool,
@@ -88,14 +85,14 @@ static cg_status upload_part(cg_device_rows *rows, cg_device_part *part, const c
 {
     int end = part->first_row + part->row_count;
     if (rows->layout != CG_ROWS_SLICED) {
-        size_t first = row_start(matrix, part->first_row);
-        cg_sliced view = {row_start(matrix, end) - first, (size_t)part->row_count + 1,
+        size_t first = cg_matrix_row_start(matrix, part->first_row);
+        cg_sliced view = {cg_matrix_row_start(matrix, end) - first, (size_t)part->row_count + 1,
                           .values = matrix->values + first};
         if (matrix->columns) {
             view.columns = matrix->columns + first;
             view.table = matrix->row_start + part->first_row;
         }
-        return upload_arrays(rows, part, &view, task, err);
+        return upload_arrays(rows, part, &view, pool, task, err);
     }
     double start_us = cg_clock_us();
     cg_sliced sliced = {0};
@@ -103,7 +100,7 @@ static cg_status upload_part(cg_device_rows *rows, cg_device_part *part, const c
     task->timing.setup_us += cg_clock_us() - start_us;
     rows->long_rows += sliced.long_rows;
     if (status == CG_OK)
-        status = upload_arrays(rows, part, &sliced, task, err);
+        status = upload_arrays(rows, part, &sliced, pool, task, err);
     cg_sliced_free(&sliced);
     return status;
 }
@@ -114,7 +111,7 @@ cg_status cg_device_rows_upload(const cg_matrix *matrix, bool sliced, cg_gpu *gp
     *out = (cg_device_rows){.gpu = gpu, .n = matrix->n, .mean_length = (int)(matrix->entry_count / (size_t)matrix->n)};
     out->layout = !matrix->columns ? CG_ROWS_DENSE : sliced ? CG_ROWS_SLICED : CG_ROWS_COMPRESSED;
     for (int row = 0; row < matrix->n; row++) {
-        int length = (int)(row_start(matrix, row + 1) - row_start(matrix, row));
+        int length = (int)(cg_matrix_row_start(matrix, row + 1) - cg_matrix_row_start(matrix, row));
         out->longest = length > out->longest ? length : out->longest;
     }
     size_t block_bytes = cg_gpu_device(gpu)->max_block_bytes;

@@ -22,8 +22,8 @@ typedef struct cg_device_rows {
 // sliced.h for a sparse matrix, every row of which must have an entry.
 cg_status cg_device_rows_upload(const cg_matrix *matrix, bool sliced, cg_gpu *gpu, cg_pool *pool, cg_task *task,
                                 cg_device_rows *out, cg_error *err);
-cg_status cg_device_upload(cg_gpu *gpu, const void *data, size_t size_bytes, cg_task *task, cg_buffer **out,
-                           cg_error *err);
+cg_status cg_device_upload(cg_gpu *gpu, cg_pool *pool, const void *data, size_t size_bytes, cg_task *task,
+                           cg_buffer **out, cg_error *err);
 void cg_device_rows_release(cg_device_rows *rows); // accepts a zeroed one
 
 // Both bind a part. The second also tells the kernel which rows it holds.

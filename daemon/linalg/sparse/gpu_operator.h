@@ -1,4 +1,4 @@
-// A symmetric operator as the GPU solvers see it.
+// An operator as the GPU solvers see it.
 #pragma once
 #include "gpu/gpu.h"
 #include "shaders/linalg/pcg_layout.h"
@@ -13,6 +13,8 @@ typedef struct cg_gpu_operator {
     const void *context;
     // NULL if one dispatch of the kernel does it; otherwise this makes the dispatches, each of `groups` workgroups.
     void (*multiply)(cg_gl *gl, const cg_kernel *kernel, const void *context);
+    // y = A x, for the methods other than conjugate gradients. May change any binding.
+    void (*apply)(cg_gl *gl, const void *context, const cg_buffer *x, cg_buffer *y);
 } cg_gpu_operator;
 
 // The workgroups to launch for `useful` groups' worth of work.

@@ -1,5 +1,7 @@
 #include "linalg/sparse/matrix.h"
 
+#include "base/pages.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,6 +26,8 @@ static cg_status create(size_t n, size_t entry_count, bool sparse, cg_task *task
             matrix->columns = calloc(entry_count + 1, sizeof *matrix->columns);
         }
         if (matrix->values && matrix->inverse_diagonal && (!sparse || (matrix->row_start && matrix->columns))) {
+            cg_prefer_huge_pages(matrix->values, entry_count * sizeof *matrix->values);
+            cg_prefer_huge_pages(matrix->columns, entry_count * sizeof *matrix->columns);
             *out = matrix;
             return CG_OK;
         }
@@ -50,6 +54,7 @@ void cg_matrix_destroy(cg_matrix *matrix)
     free(matrix->columns);
     free(matrix->values);
     free(matrix->inverse_diagonal);
+    free(matrix->refusal);
     free(matrix);
 }
 
@@ -128,6 +133,21 @@ cg_status cg_matrix_tidy(cg_matrix *matrix, cg_task *task, cg_error *err)
     matrix->entry_count = (size_t)kept;
     free(scratch);
     return status;
+}
+
+cg_status cg_matrix_add_indices(cg_matrix *matrix, cg_error *err)
+{
+    const size_t n = (size_t)matrix->n;
+    matrix->row_start = malloc((n + 1 + n * n) * sizeof *matrix->row_start);
+    if (!matrix->row_start)
+        return cg_fail(err, CG_ERR_MEMORY, "no memory to factorise the matrix");
+    matrix->columns = matrix->row_start + n + 1;
+    for (size_t row = 0; row <= n; row++)
+        matrix->row_start[row] = (int32_t)(row * n);
+    for (size_t row = 0; row < n; row++)
+        for (size_t column = 0; column < n; column++)
+            matrix->columns[row * n + column] = (int32_t)column;
+    return CG_OK;
 }
 
 bool cg_matrix_same_pattern(const cg_matrix *a, const cg_matrix *b)

@@ -50,6 +50,7 @@ static inline cg_status check_pair(checker *check, int row, int column, double v
         double scale = fmax(sqrt(fabs(a)) * sqrt(fabs(b)), fabs(value));
         if (fabs(value - mirror) > CG_SYMMETRY_TOLERANCE * scale) {
             *check->fault = (cg_position){row, column};
+            check->matrix->kind = CG_MATRIX_GENERAL;
             int i = row + check->base, j = column + check->base;
             return cg_fail(check->err, CG_ERR_INPUT,
                            "the matrix is not symmetric: row %d, column %d is %.15g but row %d, column %d is %.15g", i,
@@ -120,7 +121,9 @@ cg_status cg_matrix_check(cg_matrix *matrix, int base, cg_task *task, cg_positio
     checker check = {.matrix = matrix, .diagonal = diagonal, .base = base, .task = task, .fault = fault, .err = err};
     CG_TRY(check_values(&check));
     CG_TRY(matrix->columns ? check_sparse_pairs(&check) : check_dense_pairs(&check));
+    matrix->kind = CG_MATRIX_SYMMETRIC;
     CG_TRY(check_minors(&check));
+    matrix->kind = CG_MATRIX_POSITIVE;
     matrix->uniform_diagonal = true;
     for (int row = 0; row < matrix->n; row++) {
         diagonal[row] = 1 / diagonal[row];

@@ -1,4 +1,4 @@
-// A symmetric operator as the CPU solvers see it: something that multiplies a range of rows.
+// An operator as the CPU solvers see it: something that multiplies a range of rows.
 #pragma once
 #include "base/pool.h"
 #include "linalg/sparse/matrix.h"

@@ -1,6 +1,8 @@
 // Sparse matrices made from others. Each entry is summed in an order that the threads do not change.
 #include "linalg/sparse/rows.h"
 
+#include "base/pages.h"
+
 #include <stdlib.h>
 
 cg_status cg_rows_begin(int n, cg_task *task, cg_matrix **out, cg_error *err)
@@ -24,8 +26,8 @@ cg_status cg_rows_allot(cg_matrix *matrix, cg_task *task, cg_error *err)
     }
     CG_TRY(cg_task_reserve(task, count * (sizeof(double) + sizeof(int32_t)), err));
     matrix->entry_count = count;
-    matrix->columns = malloc((count + 1) * sizeof *matrix->columns);
-    matrix->values = malloc((count + 1) * sizeof *matrix->values);
+    matrix->columns = cg_prefer_huge_pages(malloc((count + 1) * sizeof(int32_t)), count * sizeof(int32_t));
+    matrix->values = cg_prefer_huge_pages(malloc((count + 1) * sizeof(double)), count * sizeof(double));
     if (!matrix->columns || !matrix->values)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for a matrix of %zu entries", count);
     return CG_OK;
@@ -35,36 +37,46 @@ typedef struct build {
     const cg_matrix *a, *b;
     cg_matrix *out;
     int32_t *marks; // [column_count] for each share
-    size_t column_count;
+    size_t column_count, shares;
 } build;
 
-// A share of a transpose reads every entry, and takes those of its own columns.
+// A share of a transpose takes a range of rows, and counts its entries in each column by itself.
 static void count_columns(void *context, int share, int first, int end)
+{
+    const build *job = context;
+    int32_t *counts = job->marks + (size_t)share * job->column_count;
+    for (int32_t at = job->a->row_start[first], stop = job->a->row_start[end]; at < stop; at++)
+        counts[job->a->columns[at]]++;
+}
+
+// Turns those counts into each share's place within the column.
+static void total_columns(void *context, int share, int first, int end)
 {
     (void)share;
     const build *job = context;
-    const int32_t *columns = job->a->columns;
     int32_t *lengths = job->out->row_start + 1;
-    for (size_t at = 0, count = job->a->entry_count; at < count; at++)
-        if (columns[at] >= first && columns[at] < end)
-            lengths[columns[at]]++;
+    for (size_t k = 0; k < job->shares; k++) {
+        int32_t *counts = job->marks + k * job->column_count;
+        for (int column = first; column < end; column++) {
+            int32_t count = counts[column];
+            if (count > 0) // most pages of the counts are never touched
+                counts[column] = lengths[column];
+            lengths[column] += count;
+        }
+    }
 }
 
 static void fill_columns(void *context, int share, int first, int end)
 {
-    (void)share;
     const build *job = context;
     const cg_matrix a = *job->a, out = *job->out;
-    int row = 0;
-    for (size_t at = 0; at < a.entry_count; at++) {
-        int32_t column = a.columns[at];
-        if (column < first || column >= end)
-            continue;
-        while ((size_t)a.row_start[row + 1] <= at)
-            row++;
-        int32_t to = out.row_start[column] + job->marks[column]++;
-        out.columns[to] = row;
-        out.values[to] = a.values[at];
+    int32_t *places = job->marks + (size_t)share * job->column_count;
+    for (int row = first; row < end; row++) {
+        for (int32_t at = a.row_start[row]; at < a.row_start[row + 1]; at++) {
+            int32_t to = out.row_start[a.columns[at]] + places[a.columns[at]]++;
+            out.columns[to] = row;
+            out.values[to] = a.values[at];
+        }
     }
 }
 
@@ -72,15 +84,19 @@ cg_status cg_rows_transpose(const cg_matrix *a, int column_count, cg_pool *pool,
                             cg_error *err)
 {
     CG_TRY(cg_rows_begin(column_count, task, out, err));
-    build job = {.a = a, .out = *out};
-    cg_rows_share(pool, column_count, a->entry_count, count_columns, &job);
-    CG_TRY(cg_rows_allot(*out, task, err));
-    job.marks = calloc((size_t)column_count + 1, sizeof *job.marks);
+    build job = {.a = a, .out = *out, .column_count = (size_t)column_count};
+    job.shares = (size_t)cg_rows_shares(pool, a->entry_count);
+    CG_TRY(cg_task_reserve(task, job.shares * job.column_count * sizeof *job.marks, err));
+    job.marks = calloc(job.shares * job.column_count + 1, sizeof *job.marks);
     if (!job.marks)
         return cg_fail(err, CG_ERR_MEMORY, "no memory to transpose a matrix");
-    cg_rows_share(pool, column_count, a->entry_count, fill_columns, &job);
+    cg_rows_share(pool, a->n, a->entry_count, count_columns, &job);
+    cg_rows_share(pool, column_count, job.shares * job.column_count, total_columns, &job);
+    cg_status status = cg_rows_allot(*out, task, err);
+    if (status == CG_OK)
+        cg_rows_share(pool, a->n, a->entry_count, fill_columns, &job);
     free(job.marks);
-    return CG_OK;
+    return status;
 }
 
 // Marks a column with a negative number that names the row.
@@ -139,7 +155,7 @@ cg_status cg_rows_multiply(const cg_matrix *a, const cg_matrix *b, int column_co
     size_t cost = a->entry_count * (1 + b->entry_count / (size_t)b->n);
     size_t mark_count = (size_t)cg_rows_shares(pool, cost) * (size_t)column_count;
     CG_TRY(cg_task_reserve(task, mark_count * sizeof(int32_t), err));
-    build job = {a, b, *out, calloc(mark_count + 1, sizeof(int32_t)), (size_t)column_count};
+    build job = {a, b, *out, calloc(mark_count + 1, sizeof(int32_t)), .column_count = (size_t)column_count};
     if (!job.marks)
         return cg_fail(err, CG_ERR_MEMORY, "no memory to multiply two matrices");
     cg_status status = form_product(&job, cost, pool, task, err);

@@ -1,5 +1,6 @@
 #include "linalg/sparse/sliced.h"
 
+#include "base/pages.h"
 #include "shaders/linalg/pcg_layout.h"
 
 #include <stdlib.h>
@@ -112,6 +113,8 @@ cg_status cg_sliced_fill(cg_sliced *sliced, const cg_matrix *matrix, int first_r
     sliced->columns = malloc((sliced->entry_count + 1) * sizeof *sliced->columns);
     if (!sliced->values || !sliced->columns)
         return cg_fail(err, CG_ERR_MEMORY, "no memory to lay the matrix out for the GPU");
+    cg_prefer_huge_pages(sliced->values, sliced->entry_count * sizeof *sliced->values);
+    cg_prefer_huge_pages(sliced->columns, sliced->entry_count * sizeof *sliced->columns);
     CG_TRY(cg_rows_share_polled(pool, job.slices, sliced->entry_count, fill_slices, &job, task, err));
     fill_long_rows(&job);
     return CG_OK;

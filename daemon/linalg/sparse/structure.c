@@ -6,14 +6,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { BLOCKS = 64, BALANCED = -2, UNBALANCED = -3, GROUNDED = -1 };
+enum { BLOCKS = 64, BALANCED = -2, GROUNDED = -1 };
 
 // Sums over rows, of sums of entries off the diagonal in units of the diagonal one.
 typedef struct tally {
     double positive, negative, dominance;
-    double reach; // the sum of the distances from a row's first column to its last
+    double least_excess, least_size, most_size;
     int balanced; // rows that add up to 0
 } tally;
+
+static const tally NO_ROWS = {.least_excess = INFINITY, .least_size = INFINITY};
 
 typedef struct survey {
     const cg_matrix *matrix;
@@ -21,23 +23,21 @@ typedef struct survey {
     tally blocks[BLOCKS];
 } survey;
 
-static size_t start_of(const cg_matrix *matrix, int row)
-{
-    return matrix->columns ? (size_t)matrix->row_start[row] : (size_t)row * (size_t)matrix->n;
-}
-
 static void survey_row(const survey *job, int row, tally *sums)
 {
     const cg_matrix *matrix = job->matrix;
-    size_t first = start_of(matrix, row), end = start_of(matrix, row + 1);
+    size_t first = cg_matrix_row_start(matrix, row), end = cg_matrix_row_start(matrix, row + 1);
     double sum = 0, size = 0, scale = matrix->inverse_diagonal[row];
     for (size_t at = first; at < end; at++) {
         sum += matrix->values[at];
         size += fabs(matrix->values[at]);
     }
     bool balanced = fabs(sum) <= sqrt((double)(end - first)) * DBL_EPSILON * size;
-    job->parts[row] = balanced ? BALANCED : UNBALANCED;
-    sums->reach += matrix->columns ? matrix->columns[end - 1] - matrix->columns[first] : 0;
+    job->parts[row] = balanced ? BALANCED : GROUNDED;
+    sums->least_excess = sum * scale < sums->least_excess ? sum * scale : sums->least_excess;
+    sums->least_size = size < sums->least_size ? size : sums->least_size;
+    sums->most_size = size > sums->most_size ? size : sums->most_size;
+    scale = fabs(scale);
     sums->balanced += balanced;
     sums->positive += (size + sum) / 2 * scale - 1;
     sums->negative += (size - sum) / 2 * scale;
@@ -51,7 +51,7 @@ static void survey_blocks(void *context, int share, int first, int end)
     survey *job = context;
     int64_t n = job->matrix->n;
     for (int block = first; block < end; block++) {
-        tally sums = {0};
+        tally sums = NO_ROWS;
         for (int64_t row = n * block / BLOCKS; row < n * (block + 1) / BLOCKS; row++)
             survey_row(job, (int)row, &sums);
         job->blocks[block] = sums;
@@ -62,7 +62,7 @@ static void survey_blocks(void *context, int share, int first, int end)
 static int spread(const cg_matrix *matrix, int32_t *parts, int32_t *queue, int length, int32_t label)
 {
     for (int k = 0; k < length; k++) {
-        size_t first = start_of(matrix, queue[k]), end = start_of(matrix, queue[k] + 1);
+        size_t first = cg_matrix_row_start(matrix, queue[k]), end = cg_matrix_row_start(matrix, queue[k] + 1);
         for (size_t at = first; at < end; at++) {
             int32_t other = matrix->columns ? matrix->columns[at] : (int32_t)(at - first);
             if (parts[other] == BALANCED && (matrix->columns || matrix->values[at] != 0)) {
@@ -74,11 +74,22 @@ static int spread(const cg_matrix *matrix, int32_t *parts, int32_t *queue, int l
     return length;
 }
 
+static bool is_grounded(const cg_matrix *matrix, const int32_t *parts, int row)
+{
+    bool grounded = parts[row] != BALANCED;
+    for (size_t at = cg_matrix_row_start(matrix, row); !grounded && at < cg_matrix_row_start(matrix, row + 1); at++)
+        grounded = parts[cg_matrix_column(matrix, row, at)] == GROUNDED && matrix->values[at] != 0;
+    return grounded;
+}
+
 static void find_floating(const cg_matrix *matrix, int32_t *queue, cg_structure *structure)
 {
     int32_t *parts = structure->parts;
+    // On a mesh, a sweep in order grounds nearly every row by its first entry, and leaves little to search.
+    for (int row = 0; row < matrix->n; row++)
+        parts[row] = is_grounded(matrix, parts, row) ? GROUNDED : BALANCED;
     for (int row = 0; row < matrix->n; row++) {
-        if (parts[row] == UNBALANCED) {
+        if (parts[row] == BALANCED && is_grounded(matrix, parts, row)) {
             parts[queue[0] = row] = GROUNDED;
             spread(matrix, parts, queue, 1, GROUNDED);
         }
@@ -103,18 +114,23 @@ cg_status cg_structure_find(const cg_matrix *matrix, cg_pool *pool, cg_task *tas
     if (!job.parts)
         return cg_fail(err, CG_ERR_MEMORY, "no memory to examine the matrix");
     cg_rows_share(pool, BLOCKS, matrix->entry_count, survey_blocks, &job);
-    tally all = {0};
+    tally all = NO_ROWS;
     for (const tally *block = job.blocks; block < job.blocks + BLOCKS; block++)
-        all = (tally){all.positive + block->positive, all.negative + block->negative,
-                      fmax(all.dominance, block->dominance), all.reach + block->reach, all.balanced + block->balanced};
-    *out = (cg_structure){
-        .dominance = all.dominance, .scattered = all.reach > (double)n * (double)n / 4, .parts = job.parts};
+        all = (tally){all.positive + block->positive,          all.negative + block->negative,
+                      fmax(all.dominance, block->dominance),   fmin(all.least_excess, block->least_excess),
+                      fmin(all.least_size, block->least_size), fmax(all.most_size, block->most_size),
+                      all.balanced + block->balanced};
+    *out = (cg_structure){.dominance = all.dominance,
+                          .least_excess = all.least_excess,
+                          .spread = all.most_size / all.least_size,
+                          .parts = job.parts};
     out->like_laplacian = matrix->columns && all.positive <= 0.15 * all.negative && all.negative <= 1.2 * (double)n;
-    if (all.balanced > 0)
+    cg_status status = matrix->columns ? cg_graph_extent_find(matrix, job.parts + n, &out->extent, err) : CG_OK;
+    if (status == CG_OK && all.balanced > 0 && matrix->kind != CG_MATRIX_GENERAL)
         find_floating(matrix, job.parts + n, out);
     if (out->floating_count == 0)
         cg_structure_free(out);
-    return CG_OK;
+    return status;
 }
 
 void cg_structure_free(cg_structure *structure)

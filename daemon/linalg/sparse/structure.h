@@ -1,12 +1,14 @@
 // What one pass over a checked matrix tells about how to solve it, and whether it is plainly singular.
 #pragma once
 #include "base/pool.h"
-#include "linalg/sparse/matrix.h"
+#include "linalg/sparse/extent.h"
 
 typedef struct cg_structure {
-    double dominance;    // the largest ratio of a row's other magnitudes to its diagonal entry
-    bool like_laplacian; // sparse, nearly diagonally dominant, and nearly without positive entries off the diagonal
-    bool scattered;      // a row reaches across much of the matrix, so it may be a random graph and not a mesh
+    double dominance;       // the largest ratio of a row's other magnitudes to its diagonal entry
+    bool like_laplacian;    // sparse, nearly diagonally dominant, and nearly without positive entries off the diagonal
+    double least_excess;    // the least ratio of a row's sum to its diagonal entry
+    double spread;          // the largest sum of a row's magnitudes, over the least
+    cg_graph_extent extent; // of a sparse matrix
 
     // A floating part is a connected set of rows that each add up to 0: a constant on it is in the null space.
     int floating_count;

@@ -1,17 +1,22 @@
 #include "methods/matrix/input.h"
 
+#include "linalg/files/numpy.h"
 #include "linalg/files/read.h"
+#include "methods/matrix/near_null.h"
 #include "rpc/handles.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#define DESCRIBING "triangle near_null_space coordinates" // the fields that may come with any form of matrix
+
 struct cg_loaded_matrix {
     cg_resident *resident;
     cg_key key;
     cg_pattern sent; // if the compressed rows had to be tidied, so that new values can come in the same order
     int32_t *sent_memory;
+    cg_triangle triangle; // that new values come in
 };
 
 static void destroy_loaded(void *value)
@@ -44,6 +49,7 @@ typedef struct source {
     cg_pattern pattern;
     cg_doubles data;
     const char *field; // that holds the values
+    cg_triangle triangle;
     bool tidied;
     // Leaves *out for the caller to destroy, even on failure.
     cg_status (*build)(struct source *from, cg_matrix **out, cg_error *err);
@@ -69,13 +75,34 @@ cg_status cg_matrix_open_text(const cg_params *params, const char *name, cg_file
     return status;
 }
 
+static cg_status admit(const source *from, cg_matrix **matrix, cg_error *err)
+{
+    cg_task *task = &from->params.call->task;
+    CG_TRY(cg_matrix_mirror(matrix, from->triangle, 0, task, err));
+    return cg_matrix_admit(*matrix, 0, task, &(cg_position){0}, err);
+}
+
+static cg_status read_file(source *from, cg_matrix **out, cg_error *err)
+{
+    cg_task *task = &from->params.call->task;
+    cg_file file = from->mtx;
+    CG_TRY(cg_params_gunzip(&from->params, "mtx", &file, err));
+    if (cg_is_npy(file.data, file.size) || cg_is_npz(file.data, file.size)) {
+        CG_TRY(cg_read_numpy_matrix(file.data, file.size, task, out, err));
+        return admit(from, out, err);
+    }
+    cg_text text;
+    CG_TRY(cg_matrix_open_text(&from->params, "mtx", file, &text, err));
+    cg_status status = cg_read_matrix(&text, from->triangle, task, out, err);
+    cg_text_release(&text);
+    return status;
+}
+
 static cg_status build_mtx(source *from, cg_matrix **out, cg_error *err)
 {
-    cg_text text;
-    CG_TRY(cg_matrix_open_text(&from->params, "mtx", from->mtx, &text, err));
-    cg_status status = cg_read_matrix(&text, &from->params.call->task, out, err);
-    cg_text_release(&text);
-    return cg_matrix_blame("matrix.mtx", status, err);
+    cg_status status = read_file(from, out, err);
+    from->triangle = CG_TRIANGLE_BOTH; // new values come for the matrix as it is stored
+    return cg_matrix_blame(from->field, status, err);
 }
 
 static cg_status build_dense(source *from, cg_matrix **out, cg_error *err)
@@ -83,44 +110,7 @@ static cg_status build_dense(source *from, cg_matrix **out, cg_error *err)
     cg_task *task = &from->params.call->task;
     CG_TRY(cg_matrix_blame(from->field, cg_matrix_create_dense(from->data.shape.size[0], task, out, err), err));
     memcpy((*out)->values, from->data.values, from->data.count * sizeof(double));
-    return cg_matrix_blame(from->field, cg_matrix_check(*out, 0, task, &(cg_position){0}, err), err);
-}
-
-cg_status cg_pattern_read(const cg_params *params, cg_pattern *out, cg_error *err)
-{
-    CG_TRY(cg_params_require(params, "n", err));
-    CG_TRY(cg_params_whole(params, "n", &out->n, err));
-    CG_TRY(cg_params_ints(params, "indptr", &out->indptr, err));
-    return cg_params_ints(params, "indices", &out->indices, err);
-}
-
-static cg_status check_indptr(const cg_params *params, const cg_pattern *pattern, cg_error *err)
-{
-    const int32_t *indptr = pattern->indptr.values;
-    size_t n = (size_t)pattern->n, count = pattern->indices.count;
-    if (pattern->indptr.count != n + 1)
-        return cg_params_fail(params, "indptr", err, "has %zu elements, but n + 1 is %zu", pattern->indptr.count,
-                              n + 1);
-    if (indptr[0] != 0 || (size_t)indptr[n] != count)
-        return cg_params_fail(params, "indptr", err,
-                              "runs from %d to %d, but must run from 0 to %zu, the size of indices", indptr[0],
-                              indptr[n], count);
-    for (size_t row = 0; row < n; row++)
-        if (indptr[row + 1] < indptr[row])
-            return cg_params_fail(params, "indptr", err, "falls from %d to %d at element %zu", indptr[row],
-                                  indptr[row + 1], row + 1);
-    return CG_OK;
-}
-
-cg_status cg_pattern_check(const cg_params *params, const cg_pattern *pattern, cg_error *err)
-{
-    CG_TRY(check_indptr(params, pattern, err));
-    const int32_t *indices = pattern->indices.values;
-    for (size_t k = 0; k < pattern->indices.count; k++)
-        if (indices[k] < 0 || indices[k] >= pattern->n)
-            return cg_params_fail(params, "indices", err, "is out of range at element %zu: %d is not from 0 to %d", k,
-                                  indices[k], pattern->n - 1);
-    return CG_OK;
+    return cg_matrix_blame(from->field, admit(from, out, err), err);
 }
 
 static cg_status build_csr(source *from, cg_matrix **out, cg_error *err)
@@ -131,29 +121,31 @@ static cg_status build_csr(source *from, cg_matrix **out, cg_error *err)
     if (from->data.count != count)
         return cg_params_fail(&from->params, "data", err, "has %zu elements, but %s has %zu", from->data.count,
                               from->forebear ? "the pattern" : "indices", count);
-    CG_TRY(check_indptr(&from->params, pattern, err));
+    CG_TRY(cg_pattern_check_starts(&from->params, pattern, err));
     CG_TRY(cg_matrix_create_sparse((size_t)pattern->n, count, &call->task, out, err));
     memcpy((*out)->row_start, pattern->indptr.values, pattern->indptr.count * sizeof(int32_t));
+    // One that is adopted is symmetric, so either of its triangles would give the same.
     if (cg_rows_adopt(*out, pattern->indices.values, from->data.values, call->pool))
         return CG_OK;
     from->tidied = true;
     CG_TRY(cg_pattern_check(&from->params, pattern, err));
     CG_TRY(cg_matrix_tidy(*out, &call->task, err));
-    return cg_matrix_blame(from->field, cg_matrix_check(*out, 0, &call->task, &(cg_position){0}, err), err);
+    return cg_matrix_blame(from->field, admit(from, out, err), err);
 }
 
 static cg_status open_mtx(source *from, cg_error *err)
 {
-    CG_TRY(cg_params_allow(&from->params, "mtx", err));
+    CG_TRY(cg_params_allow(&from->params, "mtx " DESCRIBING, err));
     CG_TRY(cg_params_file(&from->params, "mtx", &from->mtx, err));
     from->key = cg_model_key_extend(cg_model_key(from->params.call, "mtx", 3), from->mtx.data, from->mtx.size);
+    from->field = "matrix.mtx";
     from->build = build_mtx;
     return CG_OK;
 }
 
 static cg_status open_dense(source *from, cg_error *err)
 {
-    CG_TRY(cg_params_allow(&from->params, "dense", err));
+    CG_TRY(cg_params_allow(&from->params, "dense " DESCRIBING, err));
     CG_TRY(cg_params_doubles(&from->params, "dense", &from->data, err));
     cg_shape shape = from->data.shape;
     if (shape.rank != 2)
@@ -183,6 +175,20 @@ static cg_status open_csr(source *from, cg_error *err)
     return CG_OK;
 }
 
+static cg_status open_source(source *from, cg_error *err)
+{
+    if (cg_params_get(&from->params, "mtx"))
+        CG_TRY(open_mtx(from, err));
+    else
+        CG_TRY(cg_params_get(&from->params, "dense") ? open_dense(from, err) : open_csr(from, err));
+    int triangle = CG_TRIANGLE_BOTH;
+    CG_TRY(cg_params_one_of(&from->params, "triangle", &triangle, err));
+    from->triangle = (cg_triangle)triangle;
+    if (triangle != CG_TRIANGLE_BOTH)
+        from->key = cg_model_key_extend(from->key, &triangle, sizeof triangle);
+    return cg_near_null_key(&from->params, &from->key, err);
+}
+
 static size_t pattern_bytes(const cg_pattern *pattern)
 {
     return (pattern->indptr.count + pattern->indices.count) * sizeof(int32_t);
@@ -201,6 +207,19 @@ static cg_status keep_pattern(cg_loaded_matrix *loaded, const cg_pattern *patter
     return CG_OK;
 }
 
+static cg_status prepare(const source *from, cg_resident *resident, cg_error *err)
+{
+    cg_task *task = &from->params.call->task;
+    if (from->forebear)
+        return cg_resident_prepare(resident, cg_resident_modes(from->forebear), task, err);
+    cg_near_null modes = {0};
+    cg_status status = cg_near_null_param(&from->params, cg_resident_matrix(resident)->n, &modes, err);
+    if (status == CG_OK)
+        status = cg_resident_prepare(resident, &modes, task, err);
+    cg_near_null_free(&modes);
+    return status;
+}
+
 static cg_status build_loaded(source *from, cg_loaded_matrix *loaded, cg_error *err)
 {
     cg_task *task = &from->params.call->task;
@@ -210,12 +229,16 @@ static cg_status build_loaded(source *from, cg_loaded_matrix *loaded, cg_error *
         cg_matrix_destroy(matrix);
         return status;
     }
+    if (matrix->refusal)
+        cg_matrix_blame(from->field, CG_ERR_INPUT, matrix->refusal);
     CG_TRY(cg_resident_create(matrix, &loaded->resident, err));
+    CG_TRY(prepare(from, loaded->resident, err));
     if (from->tidied)
         CG_TRY(keep_pattern(loaded, &from->pattern, task, err));
     if (from->forebear)
         CG_TRY(cg_resident_bequeath(from->forebear, loaded->resident, from->retire, task, &from->reused, err));
     loaded->key = from->key;
+    loaded->triangle = from->triangle;
     return CG_OK;
 }
 
@@ -230,7 +253,7 @@ static cg_status build_and_store(source *from, void **model, cg_error *err)
         return status;
     }
     *model = loaded;
-    size_t size_bytes = cg_matrix_bytes(cg_resident_matrix(loaded->resident)) + pattern_bytes(&loaded->sent);
+    size_t size_bytes = cg_resident_bytes(loaded->resident) + pattern_bytes(&loaded->sent);
     return cg_model_store(from->params.call, &matrix_kind, from->key, model, size_bytes, err);
 }
 
@@ -243,10 +266,7 @@ cg_status cg_matrix_param(cg_call *call, cg_loaded_matrix **out, cg_error *err)
         CG_TRY(cg_params_allow(&from.params, "handle", err));
         CG_TRY(cg_model_open(&from.params, &matrix_kind, &model, err));
     } else {
-        if (cg_params_get(&from.params, "mtx"))
-            CG_TRY(open_mtx(&from, err));
-        else
-            CG_TRY(cg_params_get(&from.params, "dense") ? open_dense(&from, err) : open_csr(&from, err));
+        CG_TRY(open_source(&from, err));
         model = cg_model_recall(call, &matrix_kind, from.key);
         if (!model)
             CG_TRY(build_and_store(&from, &model, err));
@@ -262,7 +282,11 @@ cg_status cg_matrix_revise(cg_call *call, bool retire, cg_loaded_matrix **out, b
     const cg_loaded_matrix *old = model;
     const cg_matrix *matrix = cg_resident_matrix(old->resident);
     size_t n = (size_t)matrix->n;
-    source from = {.params = call->params, .field = "data", .forebear = old->resident, .retire = retire};
+    source from = {.params = call->params,
+                   .field = "data",
+                   .triangle = old->triangle,
+                   .forebear = old->resident,
+                   .retire = retire};
     CG_TRY(cg_params_doubles(&call->params, "data", &from.data, err));
     if (matrix->columns) {
         const cg_pattern stored = {matrix->n,

@@ -22,6 +22,7 @@ typedef struct cg_pattern {
     cg_ints indptr, indices;
 } cg_pattern;
 cg_status cg_pattern_read(const cg_params *params, cg_pattern *out, cg_error *err);
+cg_status cg_pattern_check_starts(const cg_params *params, const cg_pattern *pattern, cg_error *err); // only indptr
 cg_status cg_pattern_check(const cg_params *params, const cg_pattern *pattern, cg_error *err);
 
 // Unzips and decodes a file. The caller releases the text.

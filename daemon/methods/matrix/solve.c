@@ -8,11 +8,14 @@
 #include "rpc/handles.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-static const char *const WAYS[] = {"auto", "cg", "direct"};
+static const char *const WAYS[] = {"auto", "cg", "direct", "minres", "bicgstab"};
 static const char *const AIDS[] = {"auto", "none", "jacobi", "amg"};
+enum { SOLVES_BY_HANDLE = 20 };             // expected of a matrix that has been loaded, unless the request says
+static const double ROUNDING_ERROR = 1e-13; // a backward error that rounding alone may leave
 
 typedef struct job {
     cg_loaded_matrix *loaded;
@@ -61,16 +64,18 @@ static cg_status read_options(cg_call *call, job *solve, cg_error *err)
     CG_TRY(cg_params_one_of(params, "method", &way, err));
     CG_TRY(cg_params_one_of(params, "preconditioner", &aid, err));
     if (way == CG_WAY_DIRECT && aid > CG_AID_NONE)
-        return cg_params_fail(params, "preconditioner", err, "'%s' is for the method 'cg', not 'direct'", AIDS[aid]);
+        return cg_params_fail(params, "preconditioner", err, "'%s' is for an iterative method, not 'direct'",
+                              AIDS[aid]);
     if (way == CG_WAY_DIRECT && call->backend == CG_BACKEND_GPU)
         return cg_params_fail(params, "method", err, "'direct' runs only on the CPU: use the backend cpu or auto");
     if (aid == CG_AID_AMG && !solve->matrix->columns)
         return cg_params_fail(params, "preconditioner", err, "'amg' needs a sparse matrix, and this one is dense");
-    bool counts_iterations = cg_params_get(params, "max_iterations") != NULL;
-    system->way = way == CG_WAY_AUTO && counts_iterations ? CG_WAY_CG : (cg_way)way;
+    system->must_iterate = cg_params_get(params, "max_iterations") != NULL;
+    system->way = (cg_way)way;
     system->aid = (cg_aid)aid;
     CG_TRY(cg_params_number(params, "tolerance", &system->tolerance, err));
     CG_TRY(cg_params_whole(params, "max_iterations", &system->max_iterations, err));
+    CG_TRY(cg_params_whole(params, "expected_solves", &system->expected_solves, err));
     return cg_params_bool(params, "summary", &solve->summary, err);
 }
 
@@ -125,10 +130,11 @@ static cg_status read_job(cg_call *call, job *solve, cg_error *err)
     cg_resident *resident = cg_loaded_resident(solve->loaded);
     solve->matrix = cg_resident_matrix(resident);
     cg_solve_options defaults = cg_solve_defaults(solve->matrix);
+    const cJSON *handle = cJSON_GetObjectItemCaseSensitive(cg_params_get(&call->params, "matrix"), "handle");
     solve->system = (cg_system){
         .resident = resident,
         .max_iterations = defaults.max_iterations,
-        .again = cJSON_IsString(cJSON_GetObjectItemCaseSensitive(cg_params_get(&call->params, "matrix"), "handle")),
+        .expected_solves = cJSON_IsString(handle) ? SOLVES_BY_HANDLE : 1,
         .gpu_forced = call->backend == CG_BACKEND_GPU,
         .pool = call->pool,
     };
@@ -136,27 +142,46 @@ static cg_status read_job(cg_call *call, job *solve, cg_error *err)
     return read_vectors(call, solve, err);
 }
 
+__attribute__((format(printf, 3, 4))) static void warn(cg_call *call, const char *code, const char *format, ...)
+{
+    char message[240];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    cg_call_warn(call, &(cg_call_warning){.code = code, .message = message});
+}
+
 static void write_warnings(cg_call *call, const job *solve)
 {
     const cg_solution *solution = &solve->solution;
-    char message[240];
+    const cg_choice *choice = &solve->choice;
     if (solve->matrix->summed > 0)
-        cg_call_warn(call, &(cg_call_warning){.code = "repeated_entries",
-                                              .message = "entries that repeat a position were added together"});
-    if (solve->choice.floating_size > 0) {
-        snprintf(message, sizeof message,
-                 "the matrix is singular: the %d rows connected to row %d, counting from 0, each add up to 0, so any "
-                 "constant may be added to x on them",
-                 solve->choice.floating_size, solve->choice.floating_row);
-        cg_call_warn(call, &(cg_call_warning){.code = "singular", .message = message});
-    }
+        warn(call, "repeated_entries", "entries that repeat a position were added together");
+    if (solve->matrix->triangular)
+        warn(
+            call, "triangular",
+            "the matrix is triangular, and was solved as such: if it is one half of a symmetric matrix, say which with "
+            "'triangle'");
+    if (choice->floating_size > 0)
+        warn(call, "singular",
+             "the matrix is singular: the %d rows connected to row %d, counting from 0, each add up to 0, so any "
+             "constant may be added to x on them",
+             choice->floating_size, choice->floating_row);
+    else if (choice->is_singular)
+        warn(call, "singular", "the matrix is singular, so x is not the only solution");
     bool stalled = !solution->solved && solution->history.count < solve->system.max_iterations;
-    if (stalled || (solution->solved && solution->residual > solve->system.tolerance)) {
-        snprintf(message, sizeof message,
-                 "rounding holds the residual at %.2g, above the tolerance of %.2g; the backward error is %.2g",
-                 solution->residual, solve->system.tolerance, solution->backward_error);
-        cg_call_warn(call, &(cg_call_warning){.code = "rounding_limit", .message = message});
-    }
+    bool may_break = choice->way == CG_WAY_MINRES || choice->way == CG_WAY_BICGSTAB;
+    if (choice->even_residual > 0)
+        warn(call, "uneven_rows", "a few huge rows hide the others: with each row at one size, the residual is %.2g",
+             choice->even_residual);
+    else if (stalled && may_break && solution->backward_error > ROUNDING_ERROR)
+        warn(call, "breakdown", "%s broke down at a residual of %.2g: try another preconditioner, or the method direct",
+             WAYS[choice->way], solution->residual);
+    else if (stalled || (solution->solved && solution->residual > solve->system.tolerance))
+        warn(call, "rounding_limit",
+             "rounding holds the residual at %.2g, above the tolerance of %.2g; the backward error is %.2g",
+             solution->residual, solve->system.tolerance, solution->backward_error);
 }
 
 static void write_choice(cg_writer *result, const cg_choice *choice)
@@ -164,6 +189,8 @@ static void write_choice(cg_writer *result, const cg_choice *choice)
     cg_write_string(result, "method", WAYS[choice->way]);
     cg_write_string(result, "preconditioner", AIDS[choice->aid]);
     cg_write_string(result, "reason", choice->reason);
+    if (choice->way == CG_WAY_DIRECT)
+        cg_write_string(result, "factor", choice->pivots ? "lu" : "cholesky");
     if (choice->aid != CG_AID_AMG)
         return;
     cg_write_object(result, "multigrid");

@@ -1,6 +1,7 @@
 #include "methods/matrix/vectors.h"
 
 #include "base/pages.h"
+#include "linalg/files/numpy.h"
 #include "linalg/files/read.h"
 #include "methods/matrix/input.h"
 
@@ -10,19 +11,28 @@
 
 enum { CHUNK_NUMBERS = 1 << 16, TEXT_NUMBER_BYTES = 20 };
 
+static cg_status read_values(const cg_params *params, cg_file file, size_t n, double *values, cg_error *err)
+{
+    CG_TRY(cg_params_gunzip(params, "file", &file, err));
+    if (cg_is_npy(file.data, file.size))
+        return cg_read_numpy_vector(file.data, file.size, n, values, err);
+    cg_text text;
+    CG_TRY(cg_matrix_open_text(params, "file", file, &text, err));
+    cg_status status = cg_read_vector(&text, n, values, &params->call->task, err);
+    cg_text_release(&text);
+    return status;
+}
+
 static cg_status read_vector_file(cg_call *call, const char *name, cg_vectors *out, cg_error *err)
 {
     cg_params params;
     cg_file file;
-    cg_text text;
     CG_TRY(cg_params_object(&call->params, name, &params, err));
     CG_TRY(cg_params_file(&params, "file", &file, err));
     double *values = cg_call_alloc(call, out->n, sizeof *values, err);
     if (!values)
         return err->status;
-    CG_TRY(cg_matrix_open_text(&params, "file", file, &text, err));
-    cg_status status = cg_read_vector(&text, out->n, values, &call->task, err);
-    cg_text_release(&text);
+    cg_status status = read_values(&params, file, out->n, values, err);
     out->values = values;
     char field[32];
     snprintf(field, sizeof field, "%s.file", name);

@@ -69,13 +69,13 @@ static bool read_column(cg_csv_reader *csv, cg_bytes *column)
     return false;
 }
 
-// A pipe cannot be read a second time.
+// Neither Matrix Market nor .npy is one, and a pipe cannot be read a second time.
 static bool may_be_table(const cg_input *input)
 {
     char start[2] = "";
     struct stat status;
     cg_input_peek(input, start, sizeof start);
-    return *start != '%' && strcmp(input->path, "stdin") != 0 && stat(input->path, &status) == 0 &&
+    return *start != '%' && *start != '\x93' && strcmp(input->path, "stdin") != 0 && stat(input->path, &status) == 0 &&
            S_ISREG(status.st_mode);
 }
 

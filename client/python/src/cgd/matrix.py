@@ -1,4 +1,4 @@
-"""Symmetric positive definite systems, from SciPy, NumPy or a Matrix Market file."""
+"""Linear systems, from SciPy, NumPy, or a Matrix Market, .npy or .npz file."""
 
 import os
 from dataclasses import dataclass, field
@@ -13,6 +13,8 @@ from .client import Client, Progress, default_client
 from .errors import InputError
 from .model import Model, warn_if_not_converged
 from .wire import Array, Json
+
+_DESCRIBING = ("triangle", "near_null_space", "coordinates")
 
 
 def as_reals(values: ArrayLike, name: str) -> Array:
@@ -50,8 +52,14 @@ def matrix_param(matrix: Any) -> Json:
     }
 
 
-def _own_param(matrix: Any) -> Json:
-    return {key: v.copy() if isinstance(v, np.ndarray) else v for key, v in matrix_param(matrix).items()}
+def _describe(options: Json) -> Json:
+    """Those of the options that belong to the matrix."""
+    given = {name: options[name] for name in _DESCRIBING if options.get(name) is not None}
+    return {name: value if name == "triangle" else as_reals(value, name) for name, value in given.items()}
+
+
+def _copied(param: Json) -> Json:
+    return {key: value.copy() if isinstance(value, np.ndarray) else value for key, value in param.items()}
 
 
 @dataclass(frozen=True)
@@ -66,10 +74,24 @@ class Solution:
 
 
 class Matrix(Model):
-    """A matrix kept in the daemon, for many solves. Later changes to the caller's arrays do not reach it."""
+    """A matrix kept in the daemon, for many solves. Later changes to the caller's arrays do not reach it.
 
-    def __init__(self, matrix: Any, *, client: Client | None = None) -> None:
-        super().__init__("matrix.load", {"matrix": _own_param(matrix)}, client)
+    `triangle` is "lower" or "upper" if only that half of a symmetric matrix is stored. Multigrid needs one of
+    `near_null_space` and `coordinates` for elasticity. All three hold through updates.
+    """
+
+    def __init__(
+        self,
+        matrix: Any,
+        *,
+        triangle: str | None = None,
+        near_null_space: ArrayLike | None = None,
+        coordinates: ArrayLike | None = None,
+        client: Client | None = None,
+    ) -> None:
+        described = {"triangle": triangle, "near_null_space": near_null_space, "coordinates": coordinates}
+        self._described = _copied(_describe(described))
+        super().__init__("matrix.load", {"matrix": _copied(matrix_param(matrix)) | self._described}, client)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -83,7 +105,7 @@ class Matrix(Model):
 
     def update(self, matrix: Any) -> None:
         """Replaces the matrix. If the pattern is the same, only its values are sent and the analysis is reused."""
-        old, new = self._params["matrix"], _own_param(matrix)
+        old, new = self._params["matrix"], _copied(matrix_param(matrix)) | self._described
         name = "dense" if "dense" in new else "data"
         same = name in old and name in new and old[name].shape == new[name].shape
         load = partial(self.client.call, "matrix.load", {"matrix": new})
@@ -109,9 +131,14 @@ def call_with_matrix(
     matrix: Any, method: str, params: Json, client: Client | None, progress: Progress | None = None
 ) -> Json:
     """Calls a method that takes `matrix`: by its handle if it is a Matrix, else with its entries."""
-    if isinstance(matrix, Matrix):
-        return matrix.call(method, params, progress)
-    return (client or default_client).call(method, {"matrix": matrix_param(matrix), **params}, progress=progress)
+    described = _describe(params)
+    params = {name: value for name, value in params.items() if name not in _DESCRIBING}
+    if not isinstance(matrix, Matrix):
+        params["matrix"] = matrix_param(matrix) | described
+        return (client or default_client).call(method, params, progress=progress)
+    if described:
+        raise InputError(f"{next(iter(described))} belongs to the matrix: give it to cgd.Matrix")
+    return matrix.call(method, params, progress)
 
 
 def _solve(matrix: Any, b: ArrayLike, client: Client | None, progress: Progress | None, options: Json) -> Solution:
@@ -125,7 +152,9 @@ def _solve(matrix: Any, b: ArrayLike, client: Client | None, progress: Progress 
 def solve(
     matrix: Any, b: ArrayLike, *, client: Client | None = None, progress: Progress | None = None, **options: Any
 ) -> Solution:
-    """Solves A x = b. `options` are the params of `matrix.solve`, such as `tolerance`, `x0` and `backend`."""
+    """Solves A x = b. `options` are the params of `matrix.solve`, such as `tolerance`, `x0` and `backend`, or
+    those of `Matrix`, such as `coordinates`.
+    """
     solution = _solve(matrix, b, client, progress, options)
     warn_if_not_converged(solution.raw)
     return solution
