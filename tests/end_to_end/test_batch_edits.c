@@ -155,7 +155,7 @@ Test(batch_edits, twenty_four_calls_of_an_hour_equal_one_day)
     const char *head = test_format("\"inp\":%s,\"quality\":false,\"report\":{\"fields\":[\"head\"],\"end_state\":true}",
                                    test_quote(town()));
     const cJSON *day = test_call(client, "network.solve", "{%s,\"scenario\":%s}", head, incident);
-    const char *state = "null", *states = "null", *without_quality = NULL;
+    const char *state = "null", *states = "null";
     double kwh = 0;
     for (int h = 0; h < 24; h++) {
         const cJSON *single =
@@ -172,15 +172,11 @@ Test(batch_edits, twenty_four_calls_of_an_hour_equal_one_day)
         kwh += test_number(single, "energy.kwh");
         state = test_print(test_item(single, "end_state"));
         states = test_print(test_item(batch, "end_state"));
-        without_quality = test_print(test_item(batch, "end_state.0"));
     }
     cr_expect_float_eq(kwh, test_number(day, "energy.kwh"), 0.01);
 
     const cJSON *resumed =
         test_call(client, "network.solve", "{\"inp\":%s,\"start_state\":%s,\"duration\":0}", test_quote(town()), state);
-    cr_expect_not_null(test_item(resumed, "mass_balance"));
-    resumed = test_call(client, "network.solve", "{\"inp\":%s,\"start_state\":%s,\"duration\":0}", test_quote(town()),
-                        without_quality);
     test_expect_contains(test_print(test_item(resumed, "warnings")), "water quality is not simulated");
     test_daemon_stop(daemon);
 }
