@@ -44,7 +44,7 @@ def needed_libraries(programs: list[Path]) -> dict[str, Path]:
 
 def conda_packages(toolchain: Path) -> dict[Path, Package]:
     """By each of their files."""
-    packages = {}
+    packages: dict[Path, Package] = {}
     for record in toolchain.glob("conda-meta/*.json"):
         facts = json.loads(record.read_text())
         texts = Path(facts["extracted_package_dir"], "info/licenses").rglob("*")
