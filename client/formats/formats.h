@@ -7,6 +7,7 @@
     SUBJECT(run, struct cg_results, " for a network")             \
     SUBJECT(batch, const struct cg_batch_results, " for a batch") \
     SUBJECT(study, const struct cg_study_table, " for a study")   \
+    SUBJECT(review, const struct cg_review, "")                   \
     SUBJECT(search, const struct cg_study_table, "")              \
     SUBJECT(schedule, const struct cg_study_table, "")            \
     SUBJECT(front, const struct cg_study_table, "")               \
@@ -46,6 +47,10 @@ enum {
     ROW(study, ".json", cg_study_write_json, 0)                                      \
     ROW(study, ".geojson", cg_study_write_geojson, CG_NEEDS_MAP)                     \
     ROW(study, ".html", cg_study_write_html, CG_NEEDS_MAP)                           \
+    ROW(review, ".html", cg_review_write_html, CG_NEEDS_MAP)                         \
+    ROW(review, ".json", cg_review_write_json, 0)                                    \
+    ROW(review, ".csv", cg_review_write_csv, 0)                                      \
+    ROW(review, ".geojson", cg_review_write_geojson, CG_NEEDS_MAP)                   \
     ROW(search, ".inp", cg_search_write_inp, CG_NEEDS_NEW_FILE)                      \
     ROW(search, ".csv", cg_study_write_csv, 0)                                       \
     ROW(search, ".json", cg_study_write_json, 0)                                     \

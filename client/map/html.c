@@ -77,11 +77,16 @@ static void write_table(cg_writer *writer, const char *key, const cg_map *map, c
 static void write_message(cg_writer *writer, const cg_map *map)
 {
     static const char *const shown[] = {"backend", "device", "units", "timing",  "iterations", "failing",
-                                        "missing", "rank",   "curve", "unit_of", "search", NULL};
+                                        "missing", "rank",   "curve", "unit_of", "search",     NULL};
     cg_write_object(writer, NULL);
     cg_map_write_heading(writer, map);
     cg_map_copy_result(writer, map, shown);
     cg_write_json(writer, "network", map->network, map->payload);
+    if (map->sections) {
+        cg_write_object(writer, "sections");
+        cg_map_copy_result(writer, map, map->sections);
+        cg_write_end(writer);
+    }
     write_table(writer, "nodes", map, &map->nodes);
     write_table(writer, "links", map, &map->links);
     cg_write_string(writer, "marked_label", map->marked_label);

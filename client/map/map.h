@@ -72,6 +72,7 @@ typedef struct cg_map {
     // (residual, microseconds) are shown, and so is its heading. A study's `failing` and `missing` rows lead the table.
     const cJSON *result;
     cg_payload result_payload;
+    const char *const *sections; // or NULL: the members of the result that page/sections.js shows; ends with NULL
 
     const cg_map_fact *facts; // [fact_count]
     size_t fact_count;

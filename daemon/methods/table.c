@@ -15,7 +15,7 @@ extern const cg_method_spec cg_info_spec, cg_cancel_spec, cg_release_spec, cg_st
 extern const cg_method_spec cg_simulation_open_spec, cg_simulation_step_spec, cg_simulation_reset_spec;
 extern const cg_method_spec cg_memory_attach_spec, cg_memory_import_spec, cg_memory_detach_spec;
 
-extern const cg_method_spec cg_network_edit_spec;
+extern const cg_method_spec cg_network_edit_spec, cg_network_check_spec;
 
 const cg_method cg_method_table[] = {
     {"info", cg_method_info, CG_METHOD_PLAIN, &cg_info_spec},
@@ -38,6 +38,7 @@ const cg_method cg_method_table[] = {
     {"network.sensors", cg_method_network_sensors, CG_METHOD_SOLVE, &cg_network_sensors_spec},
     {"network.fireflow", cg_method_network_fireflow, CG_METHOD_SOLVE, &cg_network_fireflow_spec},
     {"network.criticality", cg_method_network_criticality, CG_METHOD_SOLVE, &cg_network_criticality_spec},
+    {"network.check", cg_method_network_check, CG_METHOD_SOLVE, &cg_network_check_spec},
     {"network.edit", cg_method_network_edit, CG_METHOD_SOLVE, &cg_network_edit_spec},
     {"network.calibrate", cg_method_network_calibrate, CG_METHOD_SOLVE, &cg_network_calibrate_spec},
     {"network.design", cg_method_network_design, CG_METHOD_SOLVE, &cg_network_design_spec},

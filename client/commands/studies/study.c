@@ -68,7 +68,7 @@ static cg_status open_output(submission *s, cg_error *err)
     return cg_format_add_outputs(&s->output, arguments, subject_of(s), NULL, err);
 }
 
-static cg_status write_time(const char *at, cg_writer *params, cg_error *err)
+cg_status cg_study_write_time(const char *at, cg_writer *params, cg_error *err)
 {
     double time_s = 0;
     if (strcmp(at, "peak") == 0)
@@ -153,7 +153,7 @@ static cg_status request(submission *s, cg_error *err)
     if (cg_format_needs(&client->arguments, subject_of(s)) & CG_NEEDS_MAP || s->shard.index == 1)
         cg_write_name_list(params, "include", CG_MAP_INCLUDE);
     if (at)
-        CG_TRY(write_time(at, params, err));
+        CG_TRY(cg_study_write_time(at, params, err));
     cg_scenario_write(params, s->scenario);
     if (s->job->write_params)
         CG_TRY(s->job->write_params(s->job->context, client, params));

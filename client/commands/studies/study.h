@@ -40,4 +40,6 @@ cg_status cg_study_submit(cg_client *client, const cg_study_job *job);
 cg_status cg_study_present(cg_client *client, const char *title, const char *source, const cg_reply *result);
 bool cg_study_needs_network(const cg_arguments *arguments); // whether --output is a map
 
+cg_status cg_study_write_time(const char *at, cg_writer *params, cg_error *err); // the value of --at
+
 void cg_print_sensor_curve(const cg_reply *reply); // nothing for the result of another study

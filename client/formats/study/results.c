@@ -112,15 +112,21 @@ static void read_facts(cg_study_table *table)
         add_fact(table, cg_member_string(line, "label"), cg_member_string(line, "text"));
 }
 
-cg_status cg_study_table_read(cg_study_table *table, const cg_reply *reply, cg_error *err)
+cg_status cg_study_columns_read(cg_study_table *table, const cg_reply *reply, const char *name, cg_error *err)
 {
-    const cJSON *columns = cg_json_at(reply->json, "table");
+    const cJSON *columns = cg_json_at(reply->json, name);
     table->reply = reply;
     table->columns = calloc((size_t)cJSON_GetArraySize(columns) + 1, sizeof *table->columns);
     if (!table->columns)
         return no_memory(err);
     for (const cJSON *json = cJSON_IsObject(columns) ? columns->child : NULL; json; json = json->next)
         CG_TRY(read_column(table, json, err));
+    return CG_OK;
+}
+
+cg_status cg_study_table_read(cg_study_table *table, const cg_reply *reply, cg_error *err)
+{
+    CG_TRY(cg_study_columns_read(table, reply, "table", err));
     if (!table->rank || !table->columns->texts)
         return cg_fail(err, CG_ERR_SYSTEM, "the daemon's result is not a study's table");
     read_facts(table);

@@ -22,6 +22,8 @@ typedef struct cg_study_table {
 
 // Release the table even after a failure.
 cg_status cg_study_table_read(cg_study_table *table, const cg_reply *reply, cg_error *err);
+// Only the columns, from the member of this name; none if there is no such member.
+cg_status cg_study_columns_read(cg_study_table *table, const cg_reply *reply, const char *name, cg_error *err);
 void cg_study_table_release(cg_study_table *table);
 
 // A list of strings and nulls as [*count] pointers into it, from malloc. NULL when out of memory.
