@@ -59,6 +59,7 @@ const cg_member cg_study_result[] = {
 static const cg_member fireflow_params[] = {
     CG_STUDY_PARAMS,
     CG_IDS_PARAM("nodes", "The hydrants"),
+    {"tag", CG_AS_TEXT, "Only the junctions that have this tag"},
     CG_MIN_PRESSURE_PARAM,
     {"max_flow", CG_AS_NUMBER, "10,000 gpm or 630 L/s by default", CG_RANGE(0, 1e9), .excludes_least = true},
     {"max_velocity", CG_AS_NUMBER, CG_RANGE(0, 1e9), .excludes_least = true},
@@ -72,12 +73,13 @@ static const cg_member fireflow_table[] = {
     {"node", CG_AS_LIST, .each = &cg_any_text},
     {"static_pressure available_flow residual_pressure hydrant_flow", CG_AS_ARRAY},
     {"required_flow? pressure_at_available?", CG_AS_ARRAY},
-    {"limiting_node limiting_link?", CG_AS_LIST, .each = &cg_text_or_null},
+    {"limiting_node limiting_link? weakest_link?", CG_AS_LIST, .each = &cg_text_or_null},
     {"limited_by", CG_AS_LIST,
      .each =
          CG_EACH (CG_AS_CHOICE,
                   .choices = "own_pressure other_pressure velocity cut_off not_converged max_flow static_pressure")},
     {"verdict?", CG_AS_LIST, .each = CG_EACH (CG_AS_CHOICE | CG_AS_NULL, .choices = "pass fail")},
+    {"note", CG_AS_LIST, .each = CG_EACH (CG_AS_CHOICE | CG_AS_NULL, .choices = "cannot_be_drawn pump_suction")},
     {0},
 };
 
@@ -86,6 +88,8 @@ const cg_method_spec cg_network_fireflow_spec = {
     fireflow_params,
     CG_MEMBERS(
         CG_WITH(cg_study_result), {"table", CG_AS_OBJECT, .members = fireflow_table},
+        {"to_fix?", CG_AS_LIST, "The links that cause failures, the most first",
+         .each = CG_EACH (CG_AS_OBJECT, .members = CG_MEMBERS({"link", CG_AS_TEXT}, {"failures", CG_AS_WHOLE}))},
         {"conditions", CG_AS_OBJECT,
          .members = CG_MEMBERS(CG_WITH(cg_study_conditions), {"max_flow max_velocity? required?", CG_AS_NUMBER})}),
 };

@@ -68,7 +68,7 @@ Test(study_ground, hydrants_that_fail_are_named_first_and_marked_and_shards_agre
     cr_expect_str_eq(text_at(whole, "marked.nodes"), "[\"A\"]");
     cr_expect_str_eq(text_at(whole, "summary.0"), "{\"label\":\"Failing\",\"text\":\"A\"}");
     const char *printed = test_cgctl(daemon, "fireflow", inp, "--required", flows, "--at", "1:00").out;
-    test_expect_contains(printed, "verdict\n  A "); // although B has the lower flow
+    test_expect_contains(printed, "weakest_link\n  A "); // although B has the lower flow
 
     whole = study(daemon, "fireflow", inp, "--required", flows, "--at", "4:00");
     const char *shards[] = {test_path("1.shard"), test_path("2.shard")};

@@ -114,14 +114,6 @@ static void write_table(merger *m, const char *key)
     cg_write_end(&m->result);
 }
 
-static const cg_map_column *find_column(const cg_study_table *table, const char *name)
-{
-    for (const cg_map_column *column = table->columns; column < table->columns + table->column_count; column++)
-        if (strcmp(column->name, name) == 0)
-            return column;
-    return NULL;
-}
-
 static int compare_ids(const void *left, const void *right)
 {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
@@ -132,8 +124,9 @@ static cg_status gather_listed(const merger *m, size_t i, const char *key, place
 {
     const cg_study_table *table = &m->pieces[i].table;
     const cJSON *result = m->pieces[i].reply.json, *list = cg_json_at(result, key);
-    const cg_map_column *limit = find_column(table, cg_member_string(cg_json_at(result, "rank"), "limit_column"));
-    const cg_map_column *verdict = !list && strcmp(key, "failing") == 0 ? find_column(table, "verdict") : NULL;
+    const cg_map_column *limit =
+        cg_study_find_column(table, cg_member_string(cg_json_at(result, "rank"), "limit_column"));
+    const cg_map_column *verdict = !list && strcmp(key, "failing") == 0 ? cg_study_find_column(table, "verdict") : NULL;
     const char **ids = (const char **)calloc((size_t)cJSON_GetArraySize(list) + 1, sizeof *ids);
     if (!ids)
         return no_memory(err);
@@ -166,6 +159,23 @@ static cg_status join_lists(const merger *m, const char *key, cg_id_list *out, c
     }
     free(places);
     return status;
+}
+
+static cg_status join_causes(merger *m, cg_error *err)
+{
+    cg_id_list *causes = &m->failures.causes;
+    if (!cg_study_find_column(&m->pieces->table, CG_CAUSE_COLUMN))
+        return CG_OK;
+    causes->ids = (const char **)calloc(m->row_count + 1, sizeof *causes->ids);
+    if (!causes->ids)
+        return no_memory(err);
+    for (const piece *p = m->pieces; p < m->pieces + m->shards->count; p++) {
+        const char *const *links = cg_study_find_column(&p->table, CG_CAUSE_COLUMN)->texts;
+        for (size_t row = 0; links && row < p->table.row_count; row++)
+            if (links[row])
+                causes->ids[causes->count++] = links[row];
+    }
+    return cg_failures_sort_causes(*causes) ? CG_OK : no_memory(err);
 }
 
 static size_t count_word(const merger *m, const char *name, const char *word)
@@ -291,6 +301,7 @@ static void write_member(merger *m, const cJSON *member)
                   {"warnings", write_warnings},
                   {"failing", NULL},
                   {"missing", NULL},
+                  {"to_fix", NULL},
                   {"marked", NULL}};
     for (size_t i = 0; i < sizeof joined / sizeof *joined; i++) {
         if (strcmp(member->string, joined[i].key) != 0)
@@ -310,6 +321,7 @@ static cg_status merge(merger *m, cg_client *client)
     m->failures.are_links = strcmp(m->pieces->table.columns->name, "link") == 0;
     CG_TRY(join_lists(m, "failing", &m->failures.failing, &client->err));
     CG_TRY(join_lists(m, "missing", &m->failures.missing, &client->err));
+    CG_TRY(join_causes(m, &client->err));
     m->keeps_network = cg_study_needs_network(&client->arguments);
     const cJSON *member = NULL;
     cg_write_object(&m->result, NULL);
@@ -343,6 +355,7 @@ cg_status cg_merge_study(cg_client *client, const cg_shard_set *shards)
     free(m.order);
     free((void *)m.failures.failing.ids);
     free((void *)m.failures.missing.ids);
+    free((void *)m.failures.causes.ids);
     cg_writer_free(&m.result);
     return status;
 }

@@ -2,11 +2,12 @@
 #include "client/cli/json.h"
 #include "client/cli/output/summary.h"
 #include "client/formats/study/results.h"
+#include "proto/study_failures.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { SHOWN_ROWS = 5, LEADING_COLUMNS = 5, MOST_COLUMNS = 7, CELL_BYTES = 40 };
+enum { SHOWN_ROWS = 5, LEADING_COLUMNS = 5, MOST_COLUMNS = 9, CELL_BYTES = 40 };
 
 static bool is_among(const size_t *rows, size_t count, size_t row)
 {
@@ -31,6 +32,12 @@ static size_t add_listed(const cg_study_table *table, const cJSON *list, size_t 
     return count;
 }
 
+static bool has_note(const cg_study_table *table, size_t row, const char *note)
+{
+    const cg_map_column *notes = cg_study_find_column(table, "note");
+    return notes && notes->texts && notes->texts[row] && strcmp(notes->texts[row], note) == 0;
+}
+
 // Rows that fail, then those without a result, which always get a line, then the worst of the rest.
 static size_t find_worst(const cg_study_table *table, size_t *rows)
 {
@@ -41,7 +48,7 @@ static size_t find_worst(const cg_study_table *table, size_t *rows)
     const size_t listed_count = add_listed(table, missing, rows, failing_count, SHOWN_ROWS);
     size_t count = listed_count;
     for (size_t row = 0; row < table->row_count; row++) {
-        if (isnan(values[row]) || is_among(rows, listed_count, row))
+        if (isnan(values[row]) || has_note(table, row, CG_UNRANKED_NOTE) || is_among(rows, listed_count, row))
             continue;
         size_t at = count;
         for (; at > listed_count && sign * values[row] > sign * values[rows[at - 1]]; at--)
@@ -57,12 +64,15 @@ static bool is_shown(const cg_study_table *table, size_t c)
 {
     const char *name = table->columns[c].name;
     return c < LEADING_COLUMNS || strcmp(name, "verdict") == 0 || strcmp(name, "chance_low") == 0 ||
+           strcmp(name, CG_CAUSE_COLUMN) == 0 ||
            strcmp(name, cg_member_string(cg_json_at(table->reply->json, "rank"), "limit_column")) == 0;
 }
 
-static void format_cell(const cg_map_column *column, size_t row, char *cell)
+static void format_cell(const cg_study_table *table, const cg_map_column *column, size_t row, char *cell)
 {
-    if (column->texts ? !column->texts[row] : isnan(column->values[row]))
+    if (strcmp(column->name, "residual_pressure") == 0 && has_note(table, row, "cannot_be_drawn"))
+        snprintf(cell, CELL_BYTES, "cannot be drawn");
+    else if (column->texts ? !column->texts[row] : isnan(column->values[row]))
         snprintf(cell, CELL_BYTES, "-");
     else if (column->texts)
         snprintf(cell, CELL_BYTES, "%s", column->texts[row]);
@@ -84,7 +94,7 @@ void cg_study_print_worst(const cg_study_table *table)
         snprintf(cells[0], CELL_BYTES, "%s", table->columns[c].name);
         for (size_t i = 0; i <= count; i++) {
             if (i > 0)
-                format_cell(&table->columns[c], rows[i - 1], cells[i]);
+                format_cell(table, &table->columns[c], rows[i - 1], cells[i]);
             if (strlen(cells[i]) == CELL_BYTES - 1)
                 memset(cells[i] + CELL_BYTES - 4, '.', 3);
             width = (int)strlen(cells[i]) > width ? (int)strlen(cells[i]) : width;

@@ -7,6 +7,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+// The links that cause a study's failures get a table of their own.
+static cg_status write_with_fixes(cg_map map, cg_map_writer *write, FILE *stream, cg_error *err)
+{
+    const cJSON *fixes = cg_json_at(map.result, "to_fix"), *fix = NULL;
+    const size_t count = (size_t)cJSON_GetArraySize(fixes);
+    if (count == 0)
+        return write(&map, stream, err);
+    const char **ids = (const char **)calloc(count, sizeof *ids);
+    double *failures = calloc(count, sizeof *failures);
+    const cg_map_column column = {"failures_caused", .values = failures, .worse = CG_WORSE_HIGH};
+    map.links = (cg_map_table){.ids = ids, .columns = &column, .column_count = 1};
+    for (fix = ids && failures ? fixes->child : NULL; fix; fix = fix->next) {
+        ids[map.links.row_count] = cg_member_string(fix, "link");
+        failures[map.links.row_count++] = cg_member_number(fix, "failures");
+    }
+    const cg_status status =
+        ids && failures ? write(&map, stream, err) : cg_fail(err, CG_ERR_MEMORY, "no memory for the map");
+    free((void *)ids);
+    free(failures);
+    return status;
+}
+
 static cg_status write_map(const cg_study_table *table, cg_map_writer *write, FILE *stream, cg_error *err)
 {
     const cg_reply *reply = table->reply;
@@ -28,7 +50,7 @@ static cg_status write_map(const cg_study_table *table, cg_map_writer *write, FI
     map.nodes.marked = cg_study_texts(cg_json_at(reply->json, "marked.nodes"), &map.nodes.marked_count);
     map.links.marked = cg_study_texts(cg_json_at(reply->json, "marked.links"), &map.links.marked_count);
     const cg_status status = map.nodes.marked && map.links.marked
-                                 ? write(&map, stream, err)
+                                 ? write_with_fixes(map, write, stream, err)
                                  : cg_fail(err, CG_ERR_MEMORY, "no memory for the map");
     free((void *)map.nodes.marked);
     free((void *)map.links.marked);

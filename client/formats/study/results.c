@@ -133,6 +133,14 @@ cg_status cg_study_table_read(cg_study_table *table, const cg_reply *reply, cg_e
     return CG_OK;
 }
 
+const cg_map_column *cg_study_find_column(const cg_study_table *table, const char *name)
+{
+    for (const cg_map_column *column = table->columns; column < table->columns + table->column_count; column++)
+        if (strcmp(column->name, name) == 0)
+            return column;
+    return NULL;
+}
+
 void cg_study_table_release(cg_study_table *table)
 {
     for (size_t i = 0; i < table->column_count; i++) {

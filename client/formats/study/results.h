@@ -4,7 +4,7 @@
 #include "client/map/map.h"
 #include "proto/array.h"
 
-enum { CG_STUDY_FACTS = 16 };
+enum { CG_STUDY_FACTS = 20 };
 
 typedef struct cg_study_table {
     const cg_reply *reply;
@@ -25,6 +25,8 @@ cg_status cg_study_table_read(cg_study_table *table, const cg_reply *reply, cg_e
 // Only the columns, from the member of this name; none if there is no such member.
 cg_status cg_study_columns_read(cg_study_table *table, const cg_reply *reply, const char *name, cg_error *err);
 void cg_study_table_release(cg_study_table *table);
+
+const cg_map_column *cg_study_find_column(const cg_study_table *table, const char *name); // or NULL
 
 // A list of strings and nulls as [*count] pointers into it, from malloc. NULL when out of memory.
 const char **cg_study_texts(const cJSON *list, size_t *count);

@@ -2,9 +2,11 @@
 #include "water/study/fireflow/fireflow.h"
 #include "methods/study/study.h"
 #include "methods/table.h"
+#include "proto/study_failures.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static const char *const cause_words[] = {
     [CG_FIRE_OWN_PRESSURE] = "own_pressure",
@@ -17,6 +19,9 @@ static const char *const cause_words[] = {
 };
 static const char *const verdict_words[] = {"fail", "pass"};
 
+enum { CANNOT_BE_DRAWN, PUMP_SUCTION };
+static const char *const note_words[] = {[CANNOT_BE_DRAWN] = "cannot_be_drawn", [PUMP_SUCTION] = CG_UNRANKED_NOTE};
+
 typedef struct job {
     cg_call *call;
     const cg_model *model;
@@ -25,7 +30,27 @@ typedef struct job {
     cg_fireflow_options options;
     cg_study study;
     cg_fireflow found;
+    double *residuals_ft; // [hydrant_count]
+    int *notes;           // [hydrant_count]
 } job;
+
+static cg_status keep_tagged(const job *j, cg_elements *nodes, cg_error *err)
+{
+    const cg_params *params = &j->call->params;
+    const char *tag = NULL;
+    CG_TRY(cg_params_string(params, "tag", &tag, err));
+    if (!tag)
+        return CG_OK;
+    int count = 0;
+    for (int i = 0; i < nodes->count; i++) {
+        const char *own = j->model->nodes[nodes->index[i]].tag;
+        if (own && strcmp(own, tag) == 0)
+            nodes->index[count++] = nodes->index[i];
+    }
+    nodes->count = count;
+    return count > 0 ? CG_OK
+                     : cg_params_fail(params, "tag", err, "'%.100s' is on none of the junctions in [TAGS]", tag);
+}
 
 static cg_status read_hydrants(job *j, cg_error *err)
 {
@@ -38,6 +63,7 @@ static cg_status read_hydrants(job *j, cg_error *err)
         nodes.count = j->model->junction_count;
     for (int i = 0; i < nodes.count; i++)
         CG_TRY(cg_study_refuse_tank(params, "nodes", j->model, nodes.index[i], err));
+    CG_TRY(keep_tagged(j, &nodes, err));
     j->options.hydrants = nodes.index;
     j->options.hydrant_count = nodes.count;
     return nodes.count > 0 ? CG_OK : cg_params_fail(params, "nodes", err, "must name at least one junction");
@@ -87,6 +113,23 @@ static cg_status say_bottleneck(job *j, cg_study_report *report, cg_error *err)
     return CG_OK;
 }
 
+static void say_notes(const job *j, cg_study_report *report)
+{
+    int counts[2] = {0}, first_suction = CG_NONE;
+    for (int h = report->row_count - 1; h >= 0; h--) {
+        if (j->notes[h] != CG_NONE)
+            counts[j->notes[h]]++;
+        if (j->notes[h] == PUMP_SUCTION)
+            first_suction = j->found.hydrants[h].node;
+    }
+    if (counts[CANNOT_BE_DRAWN] > 0)
+        cg_study_say(report, "Too weak", "the required flow cannot be drawn, even at no pressure, at %d of them",
+                     counts[CANNOT_BE_DRAWN]);
+    if (first_suction != CG_NONE)
+        cg_study_say(report, "Not ranked", "junctions at a pump's suction, such as %.100s: %d",
+                     j->model->nodes[first_suction].id, counts[PUMP_SUCTION]);
+}
+
 static cg_status summarise(job *j, cg_study_report *report, cg_error *err)
 {
     int verdict_counts[2] = {0};
@@ -94,8 +137,8 @@ static cg_status summarise(job *j, cg_study_report *report, cg_error *err)
     for (const cg_hydrant *h = j->found.hydrants; h < j->found.hydrants + report->row_count; h++) {
         if (h->passes != CG_NONE)
             verdict_counts[h->passes]++;
-        const bool is_missing =
-            h->cause == CG_FIRE_NOT_CONVERGED || isnan(h->own_cfs) || (!isnan(h->required_cfs) && h->passes == CG_NONE);
+        const bool lacks_verdict = !isnan(h->required_cfs) && h->passes == CG_NONE && !h->is_at_suction;
+        const bool is_missing = h->cause == CG_FIRE_NOT_CONVERGED || isnan(h->own_cfs) || lacks_verdict;
         report->failed_count += is_missing;
         report->standings[h - j->found.hydrants] = h->passes == 0 ? CG_ROW_FAILS
                                                    : is_missing   ? CG_ROW_MISSING
@@ -106,6 +149,7 @@ static cg_status summarise(job *j, cg_study_report *report, cg_error *err)
                      verdict_counts[0]);
     else
         cg_study_say(report, "Hydrants", "%d", report->row_count);
+    say_notes(j, report);
     say_causes(j, report);
     CG_TRY(say_bottleneck(j, report, err));
     cg_study_end_tallies(j->call, report);
@@ -118,31 +162,36 @@ static cg_status summarise(job *j, cg_study_report *report, cg_error *err)
     return CG_OK;
 }
 
-// With a required flow, the residual pressure is the one at that flow.
-static const double *residuals_ft(job *j, cg_error *err)
+// With a required flow, the residual pressure is the one at that flow. One below zero is a mere product of the
+// equations.
+static cg_status read_residuals(job *j, cg_error *err)
 {
-    double *values = cg_study_alloc(&j->study, (size_t)j->options.hydrant_count, sizeof *values, err);
-    for (int i = 0; values && i < j->options.hydrant_count; i++) {
+    j->residuals_ft = cg_study_alloc(&j->study, (size_t)j->options.hydrant_count, sizeof *j->residuals_ft, err);
+    j->notes = cg_study_alloc(&j->study, (size_t)j->options.hydrant_count, sizeof *j->notes, err);
+    if (!j->residuals_ft || !j->notes)
+        return err->status;
+    for (int i = 0; i < j->options.hydrant_count; i++) {
         const cg_hydrant *h = &j->found.hydrants[i];
-        values[i] = isnan(h->required_cfs) ? h->residual_ft : h->required_ft;
+        const bool is_beyond = h->required_ft < 0 || (h->passes == 0 && isnan(h->required_ft));
+        j->residuals_ft[i] = isnan(h->required_cfs) ? h->residual_ft : is_beyond ? NAN : h->required_ft;
+        j->notes[i] = h->is_at_suction ? PUMP_SUCTION : is_beyond ? CANNOT_BE_DRAWN : CG_NONE;
     }
-    return values;
+    return CG_OK;
 }
 
 static cg_status write_result(job *j, cg_error *err)
 {
     const cg_units *units = &j->model->units;
     const char *flow = units->flow_name, *pressure = units->pressure_name;
-    const double per_cfs = units->flow_per_cfs, per_ft = units->pressure_per_ft, *residual_ft = residuals_ft(j, err);
-    if (!residual_ft)
-        return err->status;
+    const double per_cfs = units->flow_per_cfs, per_ft = units->pressure_per_ft;
+    CG_TRY(read_residuals(j, err));
     const cg_hydrant *h = j->found.hydrants;
     const bool judged = j->has_required;
     const cg_study_column columns[] = {
         {"node", CG_COLUMN_NODE, &h->node, .stride_bytes = sizeof *h},
         {"static_pressure", CG_COLUMN_NUMBER, &h->static_ft, sizeof *h, pressure, .scale = per_ft},
         {"available_flow", CG_COLUMN_NUMBER, &h->available_cfs, sizeof *h, flow, .scale = per_cfs},
-        {"residual_pressure", CG_COLUMN_NUMBER, residual_ft, sizeof *residual_ft, pressure, .scale = per_ft},
+        {"residual_pressure", CG_COLUMN_NUMBER, j->residuals_ft, sizeof(double), pressure, .scale = per_ft},
         {"limiting_node", CG_COLUMN_NODE, &h->limiting_node, .stride_bytes = sizeof *h},
         {"limited_by", CG_COLUMN_WORD, &h->cause, sizeof *h, .words = cause_words},
         {"hydrant_flow", CG_COLUMN_NUMBER, &h->own_cfs, sizeof *h, flow, .scale = per_cfs},
@@ -151,6 +200,8 @@ static cg_status write_result(job *j, cg_error *err)
         {"verdict", CG_COLUMN_WORD, judged ? &h->passes : NULL, sizeof *h, .words = verdict_words},
         {"pressure_at_available", CG_COLUMN_NUMBER, judged ? &h->residual_ft : NULL, sizeof *h, pressure,
          .scale = per_ft},
+        {CG_CAUSE_COLUMN, CG_COLUMN_LINK, judged ? &h->weakest_link : NULL, .stride_bytes = sizeof *h},
+        {"note", CG_COLUMN_WORD, j->notes, sizeof *j->notes, .words = note_words},
         {0},
     };
     const cg_study_condition conditions[] = {

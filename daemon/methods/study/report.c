@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct ranked_row {
     double badness;
@@ -100,6 +101,23 @@ static cg_status list_rows(cg_call *call, const cg_model *model, const cg_study_
     return CG_OK;
 }
 
+static cg_status list_causes(cg_call *call, const cg_model *model, const cg_study_report *report, cg_id_list *out,
+                             cg_error *err)
+{
+    const cg_study_column *column = report->columns;
+    while (column->name && strcmp(column->name, CG_CAUSE_COLUMN) != 0)
+        column++;
+    if (!column->name || !column->first)
+        return CG_OK;
+    out->ids = (const char **)cg_call_alloc(call, (size_t)report->row_count + 1, sizeof *out->ids, err);
+    if (!out->ids)
+        return err->status;
+    for (int row = 0; row < report->row_count; row++)
+        if (text_at(model, column, row))
+            out->ids[out->count++] = text_at(model, column, row);
+    return cg_failures_sort_causes(*out) ? CG_OK : cg_fail(err, CG_ERR_MEMORY, "no memory to rank the links to fix");
+}
+
 static cg_status write_table(cg_call *call, const cg_model *model, const cg_study_report *report, cg_error *err)
 {
     const size_t count = (size_t)report->row_count;
@@ -177,6 +195,7 @@ static cg_status write_summary(cg_call *call, const cg_study *study, const cg_st
     cg_study_failures failures = {.are_links = report->columns->kind == CG_COLUMN_LINK};
     CG_TRY(list_rows(call, study->model, report, CG_ROW_FAILS, &failures.failing, err));
     CG_TRY(list_rows(call, study->model, report, CG_ROW_MISSING, &failures.missing, err));
+    CG_TRY(list_causes(call, study->model, report, &failures.causes, err));
     cg_failures_write_lists(writer, &failures);
     if (!report->has_own_marks)
         cg_failures_write_marks(writer, &failures);

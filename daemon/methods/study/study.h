@@ -64,7 +64,7 @@ typedef struct cg_study_condition {
     const char *unit;
 } cg_study_condition;
 
-enum { CG_STUDY_LINES = 8 };
+enum { CG_STUDY_LINES = 10 };
 
 typedef enum cg_standing { CG_ROW_SOUND, CG_ROW_FAILS, CG_ROW_MISSING } cg_standing;
 

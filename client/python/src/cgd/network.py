@@ -286,7 +286,10 @@ class Network(Model, Optimising):
     def fireflow(
         self, *, required: "float | Mapping[str, float] | pd.Series[float] | None" = None, **params: Any
     ) -> Study:
-        """The flow that each hydrant can give. `required` is one flow, or one for each of some nodes."""
+        """The flow that each hydrant can give. `required` is one flow, or one for each of some nodes.
+
+        The hydrants are every junction, or the `nodes`, or those that have the `tag`.
+        """
         if isinstance(required, Mapping | pd.Series):
             required = {str(node): flow for node, flow in required.items()}
         return self._study("network.fireflow", params | {"required": required})

@@ -120,6 +120,12 @@ class Study(Result):
         """The IDs of the rows that did not converge."""
         return list(self.raw["missing"])
 
+    @property
+    def to_fix(self) -> "pd.Series[int]":
+        """Of a fire flow with `required`: how many failures each link causes, the most first."""
+        counts = {row["link"]: row["failures"] for row in self.raw.get("to_fix", [])}
+        return pd.Series(counts, dtype=int, name="failures").rename_axis("link")
+
     def __repr__(self) -> str:
         return f"<Study {self.raw['study']}: {self.conditions}>{self._warning_lines()}\n{self.table}"
 

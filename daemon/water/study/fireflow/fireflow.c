@@ -1,6 +1,8 @@
 // Each round is one batch, with the next flows of every hydrant that is still open.
 #include "water/study/fireflow/fireflow.h"
 
+#include "water/study/fireflow/causes.h"
+
 #include <math.h>
 
 typedef struct survey {
@@ -170,5 +172,5 @@ cg_status cg_fireflow_run(cg_study *study, const cg_fireflow_options *options, c
     for (int h = 0; h < options->hydrant_count; h++)
         hydrants[h] = conclude(&s.searches[h], &s.limits);
     out->hydrants = hydrants;
-    return CG_OK;
+    return cg_fireflow_find_causes(study, options, s.limits.static_ft, hydrants, err);
 }

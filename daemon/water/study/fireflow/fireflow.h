@@ -21,6 +21,8 @@ typedef struct cg_hydrant {
     double own_cfs;                    // what its own pressure allows; NaN if that search did not converge
     double required_cfs, required_ft;  // NaN without a required flow
     int passes;                        // 1, 0, or CG_NONE without a required flow or a solution at it
+    bool is_at_suction;                // of a pump, and does not pass; it gets no verdict
+    int weakest_link; // of one that fails: where the fire costs most head; CG_NONE if no link is to blame
 } cg_hydrant;
 
 typedef struct cg_fireflow {
