@@ -33,6 +33,11 @@ CG_FN cg_slopes cg_darcy_slopes(cg_wide q, cg_wide resistance, cg_wide diameter_
     cg_wide per_u_log = 1.0 / (u * cg_series_log(u));
     cg_wide a = (ln10 * ln10 / 4.0) * (u * per_u_log) * (u * per_u_log);
     cg_wide a_change = CG_RATIO(18, 10) * a * viscous * per_u_log;
+    cg_slopes slopes;
+    slopes.secant = resistance * (a * q);
+    slopes.gradient = resistance * ((2.0 * a + a_change) * q);
+    if (!cg_any_set(reynolds < 4000.0))
+        return slopes;
 
     // The cubic in R = Re / 2000 meets both neighbours in value and slope; a and a_change are then those at 4000.
     cg_wide b = 2.0 * a + a_change;
@@ -40,15 +45,16 @@ CG_FN cg_slopes cg_darcy_slopes(cg_wide q, cg_wide resistance, cg_wide diameter_
     cg_wide c2 = 13.0 * a - 2.0 * b - CG_RATIO(128, 1000);
     cg_wide c3 = CG_RATIO(32, 1000) - 3.0 * a + 0.5 * b;
     cg_wide r = reynolds * CG_RATIO(1, 2000);
-    cg_mask is_turbulent = reynolds >= 4000.0;
-    cg_wide f = cg_select(is_turbulent, a, 7.0 * a - b + r * (c1 + r * (c2 + r * c3)));
-    cg_wide change = cg_select(is_turbulent, a_change, r * (c1 + r * (2.0 * c2 + 3.0 * r * c3)));
+    cg_wide f = 7.0 * a - b + r * (c1 + r * (c2 + r * c3));
+    cg_wide change = r * (c1 + r * (2.0 * c2 + 3.0 * r * c3));
 
+    cg_mask is_turbulent = reynolds >= 4000.0;
     cg_mask is_laminar = reynolds <= 2000.0;
     cg_wide laminar = (16.0 * CG_PI * nu) * diameter_ft;
-    cg_slopes slopes;
-    slopes.secant = resistance * cg_select(is_laminar, laminar, f * q);
-    slopes.gradient = resistance * cg_select(is_laminar, laminar, (2.0 * f + change) * q);
+    cg_wide secant = resistance * cg_select(is_laminar, laminar, f * q);
+    cg_wide gradient = resistance * cg_select(is_laminar, laminar, (2.0 * f + change) * q);
+    slopes.secant = cg_select(is_turbulent, slopes.secant, secant);
+    slopes.gradient = cg_select(is_turbulent, slopes.gradient, gradient);
     return slopes;
 }
 
