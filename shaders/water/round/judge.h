@@ -49,10 +49,11 @@ CG_FN cg_wide cg_recheck_laws(cg_lane s)
     return excess;
 }
 
-// While the flows have not converged. With the wrong statuses they never may, so a cautious attempt too checks at last.
+// While the flows have not converged. With the wrong statuses they never may, so a cautious attempt too checks at last,
+// and sooner once each check is another toss of the coins.
 CG_FN int cg_trials_between_checks(cg_lane s)
 {
-    return HAS(CG_IS_CAUTIOUS) ? 20 : NET(check_frequency);
+    return cg_takes_turns(s) ? 14 : HAS(CG_IS_CAUTIOUS) ? 20 : NET(check_frequency);
 }
 
 // EPANET's schedule of status checks. Returns whether the instant has settled.
