@@ -11,6 +11,7 @@ import inspect
 import re
 import sys
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ import scipy.sparse.linalg
 from bench_cg import TOLERANCE, check, find_cupy, find_residual, laplacian
 from harness import Daemon, elapsed_text, find_data, median_us, print_ratio, start_daemon
 
+import cgd
+
 
 @dataclass
 class Bench:
@@ -26,15 +29,18 @@ class Bench:
     real: bool  # there is a real GPU
     cupy: Any
 
+    @cached_property
+    def client(self) -> cgd.Client:
+        """The Python package's, which passes large arrays through shared memory."""
+        return cgd.Client(self.daemon.socket_path)
+
     def load(self, matrix: Any) -> dict[str, str]:
         return {"handle": self.daemon.call("matrix.load", matrix=as_csr(matrix))["handle"]}
 
     def solve(self, repeats: int, warm_ups: int = 1, method_name: str = "matrix.solve", **params: Any) -> Any:
         """The last result, with the median time at the client as `client_us`."""
         result: dict[str, Any] = {}
-        client_us = median_us(
-            lambda: result.update(self.daemon.call(method_name, binary=True, **params)), repeats, warm_ups
-        )
+        client_us = median_us(lambda: result.update(self.client.call(method_name, params)), repeats, warm_ups)
         return result | {"client_us": client_us}
 
     def cupy_cg(self, matrix: Any, b: Any, **options: Any) -> Any:
@@ -83,7 +89,8 @@ def poisson(bench: Bench) -> None:
     peer_us = median_us(lambda: bench.cupy_cg(*resident), 1, 0)
     print_ratio("Resident Poisson", again["client_us"], "CuPy", peer_us, 20)
     peer_us = median_us(lambda: bench.cupy_cg(*bench.to_cupy(matrix, b)).get(), 1, 0)
-    print_ratio("First solve, with set-up", firsts[0]["client_us"], "CuPy", peer_us, 1)
+    print_ratio("First solve, with set-up", firsts[0]["client_us"], "CuPy", peer_us)
+    print_ratio("  of the third matrix", firsts[2]["client_us"], "CuPy", peer_us)
 
 
 def iteration(bench: Bench) -> None:

@@ -48,9 +48,8 @@ static cg_status factorise(const cg_matrix *a, const cg_lu *ordering, cg_task *t
     klu_defaults(&common);
     if (a->n > ALWAYS_ROOMY)
         common.memgrow = INT32_MAX;
-    common.initmem_amd = FIRST_ROOM;
-    for (;; common.initmem_amd *= 3) {
-        double room = common.initmem_amd, full = (double)a->n * a->n;
+    for (int attempt = 0;; attempt++) {
+        double room = common.initmem_amd = FIRST_ROOM * pow(3, attempt), full = (double)a->n * a->n;
         CG_TRY(check_work(fmin(pow(room / FIRST_ROOM, 1.5) * (ordering->flops + ordering->entries), full * a->n), err));
         CG_TRY(cg_task_reserve(task, (size_t)fmin(room * ordering->entries, full) * ENTRY_BYTES, err));
         CG_TRY(cg_task_poll(task, 0, 1, err));
