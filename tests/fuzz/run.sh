@@ -17,7 +17,7 @@ plant() {
         iconv -t UTF-16 tests/data/tank.inp >"$corpus/wide"
         ;;
     market)
-        cp $seeds/*.mtx $seeds/*.csv "$corpus"
+        cp $seeds/*.mtx $seeds/*.np[yz] $seeds/*.csv "$corpus"
         awk 'BEGIN { print "%%MatrixMarket matrix coordinate real symmetric\n300 300 599\n1 1 2"
             for (i = 2; i <= 300; i++) print i, i, 2 "\n" i, i - 1, -1 }' >"$corpus/chain" # enough for multigrid
         gzip -n <$seeds/array.mtx >"$corpus/gzipped"

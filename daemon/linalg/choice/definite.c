@@ -3,7 +3,7 @@
 
 // In unknowns.
 enum { FORECAST_FROM = 26000, LARGEST_TREE_BESIDE_GPU = 200000, LARGEST_KEPT_DENSE = 2000 };
-enum { FEW_ITERATIONS = 16 };
+enum { FEW_ITERATIONS = 16, ORDERING_ITERATIONS = 150 };
 static const double TREE_ROW_LENGTH = 4.5; // below which a graph has so few loops that it barely fills in
 
 // Rough costs, in nanoseconds.
@@ -65,8 +65,10 @@ static double guess_rival_ns(const cg_chooser *c)
     double n = c->matrix->n, entries = (double)c->matrix->entry_count;
     if (!c->matrix->columns)
         return c->costs.ordering_ns + cg_direct_flop_ns * c->costs.factor_flops;
-    if (c->may_coarsen || !c->gpu)
-        return ORDERING_ENTRY_NS * entries / 2;
+    if (!c->gpu)
+        return ORDERING_ITERATIONS * c->costs.iteration_ns;
+    if (c->may_coarsen)
+        return ORDERING_ENTRY_NS * entries;
     return fmin(MESH_NS * n * sqrt(n), 3 * ORDERING_ENTRY_NS * entries);
 }
 

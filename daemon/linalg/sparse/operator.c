@@ -8,20 +8,10 @@ enum { LEAST_SHARED_COST = 80000, COST_PER_THREAD = 20000 };
 
 static void multiply_sparse(const cg_matrix *matrix, size_t first, size_t end, const double *x, double *product)
 {
-    const int32_t *columns = matrix->columns;
+    const int32_t *start = matrix->row_start, *columns = matrix->columns;
     const double *values = matrix->values;
-    ptrdiff_t at = matrix->row_start[first];
-    for (size_t row = first; row < end; row++) {
-        ptrdiff_t stop = matrix->row_start[row + 1];
-        double even = 0, odd = 0;
-        for (; at + 4 <= stop; at += 4) {
-            even += values[at] * x[columns[at]] + values[at + 2] * x[columns[at + 2]];
-            odd += values[at + 1] * x[columns[at + 1]] + values[at + 3] * x[columns[at + 3]];
-        }
-        for (; at < stop; at++)
-            even += values[at] * x[columns[at]];
-        product[row - first] = even + odd;
-    }
+    for (size_t row = first; row < end; row++)
+        product[row - first] = cg_sparse_dot(values, columns, start[row], start[row + 1], x);
 }
 
 void cg_matrix_multiply_rows(const cg_matrix *matrix, size_t first, size_t end, const double *x, double *product)

@@ -1,5 +1,7 @@
 #include "linalg/sparse/rows.h"
 
+#include "linalg/sparse/vector.h"
+
 enum { COST_PER_SHARE = 30000, COST_PER_WAVE = 4000000 };
 
 typedef struct wave {
@@ -112,10 +114,7 @@ static void apply_range_to_one(void *context, int share, int first, int end)
     const int32_t *start = job.matrix->row_start, *columns = job.matrix->columns;
     const double *values = job.matrix->values;
     for (size_t row = (size_t)first; row < (size_t)end; row++) {
-        double sum = 0;
-        for (ptrdiff_t at = start[row]; at < start[row + 1]; at++)
-            sum += values[at] * job.x[columns[at]];
-        store(&job, row, row, sum);
+        store(&job, row, row, cg_sparse_dot(values, columns, start[row], start[row + 1], job.x));
     }
 }
 

@@ -4,6 +4,7 @@
 #include "base/pages.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 cg_status cg_rows_begin(int n, cg_task *task, cg_matrix **out, cg_error *err)
 {
@@ -99,6 +100,14 @@ cg_status cg_rows_transpose(const cg_matrix *a, int column_count, cg_pool *pool,
     return status;
 }
 
+// Whether two long rows have the same columns, as those of one node or one aggregate do.
+static inline bool are_alike(const cg_matrix *a, int row, int other)
+{
+    const int32_t *start = a->row_start, length = start[row + 1] - start[row], least_length = 12;
+    return length >= least_length && length == start[other + 1] - start[other] &&
+           memcmp(a->columns + start[row], a->columns + start[other], (size_t)length * sizeof *a->columns) == 0;
+}
+
 // Marks a column with a negative number that names the row.
 static void count_product(void *context, int share, int first, int end)
 {
@@ -106,8 +115,14 @@ static void count_product(void *context, int share, int first, int end)
     const cg_matrix a = *job->a, b = *job->b;
     int32_t *marks = job->marks + (size_t)share * job->column_count;
     for (int row = first; row < end; row++) {
+        if (row > first && are_alike(&a, row, row - 1)) {
+            job->out->row_start[row + 1] = job->out->row_start[row];
+            continue;
+        }
         int32_t length = 0;
         for (int32_t at = a.row_start[row], stop = a.row_start[row + 1]; at < stop; at++) {
+            if (at > a.row_start[row] && are_alike(&b, a.columns[at], a.columns[at - 1]))
+                continue;
             for (int32_t k = b.row_start[a.columns[at]], last = b.row_start[a.columns[at] + 1]; k < last; k++) {
                 length += marks[b.columns[k]] != ~row;
                 marks[b.columns[k]] = ~row;
