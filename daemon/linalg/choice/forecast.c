@@ -14,7 +14,7 @@ static const double DISPATCHES_OF_CYCLE = 35;
 static double guess_iterations(const cg_structure *structure, double tolerance)
 {
     double digits = fmax(1, -log10(fmax(tolerance, 1e-16)));
-    double across = (structure->like_laplacian ? 0.45 : 3) * structure->extent.radius + 2;
+    double across = (structure->like_laplacian ? 0.45 : 5.5) * structure->extent.radius + 2;
     double condition = structure->least_excess > 0 ? (1 + structure->dominance) / structure->least_excess : INFINITY;
     return digits * fmin(across, sqrt(condition));
 }
