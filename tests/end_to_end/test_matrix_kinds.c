@@ -37,16 +37,20 @@ Test(matrix_kinds, a_near_null_space_speeds_multigrid)
 {
     const char *matrix = test_format("%%%%MatrixMarket matrix coordinate real symmetric\n%d %d %d\n1 1 2\n", NODES,
                                      NODES, 2 * NODES - 1);
-    const char *modes = "1\n";
+    const char *modes = "1\n", *b = "1\n";
     for (int i = 2; i <= NODES; i++) {
         matrix = test_format("%s%d %d 1\n%d %d 2\n", matrix, i, i - 1, i, i);
         modes = test_format("%s%d\n", modes, i % 2 ? 1 : -1);
+        b = test_format("%s%d\n", b, i * i % 7);
     }
     test_daemon *daemon = test_daemon_start(NULL);
-    const char *path = test_write("chain.mtx", matrix), *modes_path = test_write("modes.txt", modes);
-    const cJSON *plain = test_parse(test_cgctl(daemon, "submit", path, "--json", "--preconditioner", "amg").out);
-    const cJSON *aided = test_parse(
-        test_cgctl(daemon, "submit", path, "--json", "--preconditioner", "amg", "--near-null-space", modes_path).out);
+    const char *path = test_write("chain.mtx", matrix), *modes_path = test_write("modes.txt", modes),
+               *rhs = test_write("b.txt", b);
+    const cJSON *plain =
+        test_parse(test_cgctl(daemon, "submit", path, "--rhs", rhs, "--json", "--preconditioner", "amg").out);
+    const cJSON *aided = test_parse(test_cgctl(daemon, "submit", path, "--rhs", rhs, "--json", "--preconditioner",
+                                               "amg", "--near-null-space", modes_path)
+                                        .out);
     cr_expect_str_eq(test_string(aided, "status"), "solved");
     cr_expect_lt(test_number(aided, "iterations.count"), test_number(plain, "iterations.count") / 4);
     test_output run = test_cgctl(daemon, "submit", path, "--near-null-space", test_write("bad.txt", "1 1\n1\n"));

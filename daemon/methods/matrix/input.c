@@ -2,6 +2,7 @@
 
 #include "linalg/files/numpy.h"
 #include "linalg/files/read.h"
+#include "methods/matrix/hash.h"
 #include "methods/matrix/near_null.h"
 #include "rpc/handles.h"
 
@@ -10,8 +11,6 @@
 #include <string.h>
 
 #define DESCRIBING "triangle near_null_space coordinates" // the fields that may come with any form of matrix
-
-enum { HASHED_PIECES = 32, LEAST_SHARED_BYTES = 1 << 20 };
 
 struct cg_loaded_matrix {
     cg_resident *resident;
@@ -135,34 +134,6 @@ static cg_status build_csr(source *from, cg_matrix **out, cg_error *err)
     return cg_matrix_blame(from->field, admit(from, out, err), err);
 }
 
-typedef struct hashing {
-    const char *data;
-    size_t size_bytes;
-    cg_key keys[HASHED_PIECES];
-} hashing;
-
-static void hash_piece(void *context, int piece)
-{
-    hashing *job = context;
-    size_t first = job->size_bytes * (size_t)piece / HASHED_PIECES;
-    size_t end = job->size_bytes * (size_t)(piece + 1) / HASHED_PIECES;
-    job->keys[piece] = cg_model_key_extend(job->keys[piece], job->data + first, end - first);
-}
-
-static void extend_key(source *from, const void *data, size_t size_bytes)
-{
-    hashing job = {.data = data, .size_bytes = size_bytes};
-    if (size_bytes >= LEAST_SHARED_BYTES) {
-        for (int piece = 0; piece < HASHED_PIECES; piece++)
-            job.keys[piece] = from->key;
-        cg_pool_run(from->params.call->pool, HASHED_PIECES, hash_piece, &job);
-        from->key = cg_model_key_extend(from->key, &size_bytes, sizeof size_bytes);
-        data = job.keys;
-        size_bytes = sizeof job.keys;
-    }
-    from->key = cg_model_key_extend(from->key, data, size_bytes);
-}
-
 static cg_status open_mtx(source *from, cg_error *err)
 {
     CG_TRY(cg_params_allow(&from->params, "mtx " DESCRIBING, err));
@@ -184,7 +155,7 @@ static cg_status open_dense(source *from, cg_error *err)
         return cg_params_fail(&from->params, "dense", err, "is not square: it has %zu rows and %zu columns",
                               shape.size[0], shape.size[1]);
     from->key = cg_model_key(from->params.call, "dense", 5);
-    extend_key(from, from->data.values, from->data.count * sizeof(double));
+    cg_key_extend_shared(&from->key, from->params.call->pool, from->data.values, from->data.count * sizeof(double));
     from->field = "matrix.dense";
     from->build = build_dense;
     return CG_OK;
@@ -197,9 +168,11 @@ static cg_status open_csr(source *from, cg_error *err)
     CG_TRY(cg_pattern_read(params, &from->pattern, err));
     CG_TRY(cg_params_doubles(params, "data", &from->data, err));
     from->key = cg_model_key(params->call, &pattern->n, sizeof pattern->n);
-    extend_key(from, pattern->indptr.values, pattern->indptr.count * sizeof(int32_t));
-    extend_key(from, pattern->indices.values, pattern->indices.count * sizeof(int32_t));
-    extend_key(from, from->data.values, from->data.count * sizeof(double));
+    cg_key_extend_shared(&from->key, from->params.call->pool, pattern->indptr.values,
+                         pattern->indptr.count * sizeof(int32_t));
+    cg_key_extend_shared(&from->key, from->params.call->pool, pattern->indices.values,
+                         pattern->indices.count * sizeof(int32_t));
+    cg_key_extend_shared(&from->key, from->params.call->pool, from->data.values, from->data.count * sizeof(double));
     from->field = "matrix.data";
     from->build = build_csr;
     return CG_OK;
