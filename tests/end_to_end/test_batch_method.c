@@ -124,7 +124,11 @@ Test(batch_method, quality_and_derived_fields_are_those_of_a_single_run)
     const cJSON *many = batch(client, test_format("%s,\"scenarios\":[{},%s]", report, scenario));
     const cJSON *one = test_call(client, "network.solve", "{\"inp\":%s,%s,\"scenario\":%s}", tank(), report, scenario);
     cr_expect_str_eq(test_print(test_item(many, "nodes.quality.1")), test_print(test_item(one, "nodes.quality")));
-    cr_expect_str_eq(test_print(test_item(many, "links.headloss.1")), test_print(test_item(one, "links.headloss")));
+    for (int i = 0; i < 4 * 3; i++) { // a batch takes out the branches, and so rounds otherwise
+        const char *at = test_format("%d.%d", i / 3, i % 3);
+        cr_expect_float_eq(test_number(many, test_format("links.headloss.1.%s", at)),
+                           test_number(one, test_format("links.headloss.%s", at)), 1e-11);
+    }
     const double velocity = 0.006 / (M_PI * 0.0025);
     cr_expect_float_eq(test_number(one, "links.velocity.0.1"), velocity, 1e-4);
     cr_expect_float_eq(test_number(many, "links.velocity.1.0.1"), velocity, 1e-4);
