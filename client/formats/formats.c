@@ -1,6 +1,7 @@
 #include "client/formats/formats.h"
 
 #include "client/cli/output/failure.h"
+#include "client/map/crs.h"
 
 #include <string.h>
 
@@ -49,9 +50,13 @@ cg_status cg_format_add_output(cg_output *output, const cg_arguments *arguments,
 cg_status cg_format_add_outputs(cg_output *output, const cg_arguments *arguments, cg_format_subject subject,
                                 const char *standard, cg_error *err)
 {
-    for (size_t i = 0; cg_output_path(arguments, i); i++)
-        CG_TRY(cg_format_add_output(output, arguments, subject, "output", cg_output_path(arguments, i), standard, err));
-    return CG_OK;
+    bool has_gis_output = false;
+    for (size_t i = 0; cg_output_path(arguments, i); i++) {
+        const char *path = cg_output_path(arguments, i);
+        CG_TRY(cg_format_add_output(output, arguments, subject, "output", path, standard, err));
+        has_gis_output |= cg_path_has_extension(path, ".gpkg") || cg_path_has_extension(path, ".geojson");
+    }
+    return cg_crs_check(arguments, has_gis_output, err);
 }
 
 unsigned cg_format_needs(const cg_arguments *arguments, cg_format_subject subject)

@@ -38,6 +38,7 @@ enum {
     ROW(run, ".csv", cg_results_write_csv, 0)                                        \
     ROW(run, ".html", cg_results_write_html, CG_NEEDS_STEPS | CG_NEEDS_MAP)          \
     ROW(run, ".geojson", cg_results_write_geojson, CG_NEEDS_MAP)                     \
+    ROW(run, ".gpkg", cg_results_write_geopackage, CG_NEEDS_MAP)                     \
     ROW(run, ".rpt", cg_results_write_rpt, CG_NEEDS_EVENTS | CG_NEEDS_STATISTIC)     \
     ROW(run, ".out", cg_results_write_out, CG_NEEDS_EVERYTHING | CG_NEEDS_STATISTIC) \
     ROW(batch, ".csv", cg_batch_write_csv, 0)                                        \
@@ -46,15 +47,18 @@ enum {
     ROW(study, ".csv", cg_study_write_csv, 0)                                        \
     ROW(study, ".json", cg_study_write_json, 0)                                      \
     ROW(study, ".geojson", cg_study_write_geojson, CG_NEEDS_MAP)                     \
+    ROW(study, ".gpkg", cg_study_write_geopackage, CG_NEEDS_MAP)                     \
     ROW(study, ".html", cg_study_write_html, CG_NEEDS_MAP)                           \
     ROW(review, ".html", cg_review_write_html, CG_NEEDS_MAP)                         \
     ROW(review, ".json", cg_review_write_json, 0)                                    \
     ROW(review, ".csv", cg_review_write_csv, 0)                                      \
     ROW(review, ".geojson", cg_review_write_geojson, CG_NEEDS_MAP)                   \
+    ROW(review, ".gpkg", cg_review_write_geopackage, CG_NEEDS_MAP)                   \
     ROW(search, ".inp", cg_search_write_inp, CG_NEEDS_NEW_FILE)                      \
     ROW(search, ".csv", cg_study_write_csv, 0)                                       \
     ROW(search, ".json", cg_study_write_json, 0)                                     \
     ROW(search, ".geojson", cg_study_write_geojson, CG_NEEDS_MAP)                    \
+    ROW(search, ".gpkg", cg_study_write_geopackage, CG_NEEDS_MAP)                    \
     ROW(search, ".html", cg_study_write_html, CG_NEEDS_MAP)                          \
     ROW(schedule, ".inp", cg_search_write_inp, CG_NEEDS_NEW_FILE)                    \
     ROW(schedule, ".csv", cg_study_write_csv, 0)                                     \

@@ -72,3 +72,21 @@ const char *cg_map_category(const cg_map_column *column, double value)
             return column->categories[i];
     return NULL;
 }
+
+const char cg_not_degrees_note[] = "the coordinates cannot be degrees, but a GIS will read them as longitude and "
+                                   "latitude; name their system with --crs EPSG:N";
+
+void cg_map_tell_of_losses(const cg_map *map, const cg_map_geometry *geometry, const char *format)
+{
+    size_t unplaced = 0;
+    for (size_t i = 0; i < geometry->nodes.count; i++)
+        unplaced += !cg_map_is_placed(geometry, i);
+    if (unplaced > 0)
+        fprintf(stderr, "cgctl: nodes without coordinates, and their links, have no geometry in %s: %zu of %zu\n",
+                format, unplaced, geometry->nodes.count);
+    const size_t kept_count = cg_map_kept_times(map).count;
+    const size_t time_count = map->run_time_count ? map->run_time_count : map->time_count;
+    if (kept_count < time_count)
+        fprintf(stderr, "cgctl: to bound its size, the %s holds %zu of the %zu times\n", format, kept_count,
+                time_count);
+}

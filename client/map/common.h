@@ -1,6 +1,6 @@
-// What the two writers of a map share.
+// What the writers of a map share.
 #pragma once
-#include "client/map/map.h"
+#include "client/map/geometry.h"
 #include "proto/writer.h"
 
 // The times that a map keeps: 0, stride, 2 stride and so on.
@@ -18,3 +18,9 @@ void cg_map_copy_result(cg_writer *writer, const cg_map *map, const char *const 
 
 // The name of a value of a column that has categories; NULL if it has none.
 const char *cg_map_category(const cg_map_column *column, double value);
+
+enum { CG_EPSG_DEGREES = 4326 };
+extern const char cg_not_degrees_note[];
+
+// Says on standard error what a GIS would not show: elements without coordinates, and times that were thinned away.
+void cg_map_tell_of_losses(const cg_map *map, const cg_map_geometry *geometry, const char *format);

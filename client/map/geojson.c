@@ -3,8 +3,6 @@
 #include "client/map/common.h"
 #include "client/map/geometry.h"
 
-#include <math.h>
-
 typedef struct collection {
     const cg_map *map;
     cg_map_geometry geometry;
@@ -31,10 +29,32 @@ static void write_units(cg_writer *writer, const char *key, const cg_map_table *
     cg_write_end(writer);
 }
 
-static void write_report(cg_writer *writer, const cg_map *map)
+// The standard has dropped this member and knows only degrees, but GDAL, and so QGIS, go by it.
+static void write_crs(cg_writer *writer, int epsg)
 {
+    char name[48];
+    snprintf(name, sizeof name, "urn:ogc:def:crs:EPSG::%d", epsg);
+    cg_write_object(writer, "crs");
+    cg_write_string(writer, "type", "name");
+    cg_write_object(writer, "properties");
+    cg_write_string(writer, "name", name);
+    cg_write_end(writer);
+    cg_write_end(writer);
+}
+
+static void write_report(collection *c)
+{
+    cg_writer *writer = &c->writer;
+    const cg_map *map = c->map;
+    const bool is_read_as_degrees = map->epsg == 0 || map->epsg == CG_EPSG_DEGREES;
+    if (!is_read_as_degrees)
+        write_crs(writer, map->epsg);
     cg_write_object(writer, "report");
     cg_map_write_heading(writer, map);
+    if (is_read_as_degrees && !cg_map_may_be_degrees(&c->geometry)) {
+        cg_write_string(writer, "note", cg_not_degrees_note);
+        fprintf(stderr, "cgctl: note: %s\n", cg_not_degrees_note);
+    }
     write_units(writer, "node_units", &map->nodes);
     write_units(writer, "link_units", &map->links);
     cg_write_end(writer);
@@ -76,11 +96,6 @@ static void begin_feature(cg_writer *writer, const char *kind, const cg_map_elem
     cg_write_string(writer, "type", elements->types[index]);
 }
 
-static bool is_placed(const cg_map_geometry *geometry, size_t node)
-{
-    return isfinite(geometry->x[node]) && isfinite(geometry->y[node]);
-}
-
 static void write_position(collection *c, const char *key, size_t node)
 {
     cg_write_doubles(&c->writer, key, (const double[]){c->geometry.x[node], c->geometry.y[node]}, 2);
@@ -95,7 +110,7 @@ static void write_node(collection *c, size_t node)
     if (nodes->is_marked[node])
         cg_write_string(writer, "marked", c->map->marked_label);
     cg_write_end(writer);
-    if (is_placed(&c->geometry, node)) {
+    if (cg_map_is_placed(&c->geometry, node)) {
         cg_write_object(writer, "geometry");
         cg_write_string(writer, "type", "Point");
         write_position(c, "coordinates", node);
@@ -118,7 +133,7 @@ static void write_link(collection *c, size_t link, const double *vertices)
     if (geometry->links.is_marked[link])
         cg_write_string(writer, "marked", c->map->marked_label);
     cg_write_end(writer);
-    if (is_placed(geometry, from) && is_placed(geometry, to)) {
+    if (cg_map_is_placed(geometry, from) && cg_map_is_placed(geometry, to)) {
         cg_write_object(writer, "geometry");
         cg_write_string(writer, "type", "LineString");
         cg_write_list(writer, "coordinates");
@@ -138,7 +153,7 @@ static void write_collection(collection *c)
 {
     cg_write_object(&c->writer, NULL);
     cg_write_string(&c->writer, "type", "FeatureCollection");
-    write_report(&c->writer, c->map);
+    write_report(c);
     cg_write_list(&c->writer, "features");
     flush_line(c);
     for (size_t i = 0; i < c->geometry.nodes.count; i++) {
@@ -156,28 +171,13 @@ static void write_collection(collection *c)
     flush_line(c);
 }
 
-// A GIS would show neither loss.
-static void tell_of_losses(const collection *c)
-{
-    size_t unplaced = 0;
-    for (size_t i = 0; i < c->geometry.nodes.count; i++)
-        unplaced += !is_placed(&c->geometry, i);
-    if (unplaced > 0)
-        fprintf(stderr, "cgctl: nodes without coordinates, and their links, have no geometry in GeoJSON: %zu of %zu\n",
-                unplaced, c->geometry.nodes.count);
-    const size_t time_count = c->map->run_time_count ? c->map->run_time_count : c->map->time_count;
-    if (c->times.count < time_count)
-        fprintf(stderr, "cgctl: to bound its size, the GeoJSON holds %zu of the %zu times\n", c->times.count,
-                time_count);
-}
-
 cg_status cg_map_write_geojson(const cg_map *map, FILE *stream, cg_error *err)
 {
     collection c = {.map = map, .times = cg_map_kept_times(map), .stream = stream};
     cg_status status = cg_map_geometry_read(&c.geometry, map, err);
     if (status == CG_OK) {
         write_collection(&c);
-        tell_of_losses(&c);
+        cg_map_tell_of_losses(map, &c.geometry, "GeoJSON");
         if (cg_writer_status(&c.writer) != CG_OK)
             status = cg_fail(err, CG_ERR_MEMORY, "no memory to write the GeoJSON");
     }

@@ -2,6 +2,7 @@
 #include "client/cli/json.h"
 #include "proto/array.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -132,4 +133,35 @@ void cg_map_geometry_release(cg_map_geometry *geometry)
     free(geometry->to);
     free(geometry->vertex_counts);
     free(geometry->vertices);
+}
+
+bool cg_map_is_placed(const cg_map_geometry *geometry, size_t node)
+{
+    return isfinite(geometry->x[node]) && isfinite(geometry->y[node]);
+}
+
+static cg_map_bounds widened(cg_map_bounds b, double x, double y)
+{
+    return (cg_map_bounds){fmin(b.left, x), fmin(b.bottom, y), fmax(b.right, x), fmax(b.top, y)};
+}
+
+cg_map_bounds cg_map_bounds_of(const cg_map_geometry *geometry)
+{
+    cg_map_bounds bounds = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    for (size_t node = 0; node < geometry->nodes.count; node++)
+        if (cg_map_is_placed(geometry, node))
+            bounds = widened(bounds, geometry->x[node], geometry->y[node]);
+    const double *vertex = geometry->vertices;
+    for (size_t link = 0; link < geometry->links.count; link++)
+        for (size_t i = 0; i < (size_t)geometry->vertex_counts[link]; i++, vertex += 2)
+            bounds = widened(bounds, vertex[0], vertex[1]);
+    return bounds;
+}
+
+// Many schematics run from 0 to 100, but no network spans a thousand kilometres.
+bool cg_map_may_be_degrees(const cg_map_geometry *geometry)
+{
+    const cg_map_bounds b = cg_map_bounds_of(geometry);
+    return b.left >= -180 && b.right <= 180 && b.bottom >= -90 && b.top <= 90 &&
+           fmax(b.right - b.left, b.top - b.bottom) <= 10;
 }

@@ -19,3 +19,12 @@ typedef struct cg_map_geometry {
 // Release it even after a failure.
 cg_status cg_map_geometry_read(cg_map_geometry *geometry, const cg_map *map, cg_error *err);
 void cg_map_geometry_release(cg_map_geometry *geometry);
+
+bool cg_map_is_placed(const cg_map_geometry *geometry, size_t node);
+
+typedef struct cg_map_bounds {
+    double left, bottom, right, top; // left is above right when nothing has coordinates
+} cg_map_bounds;
+
+cg_map_bounds cg_map_bounds_of(const cg_map_geometry *geometry); // of the nodes and the vertices
+bool cg_map_may_be_degrees(const cg_map_geometry *geometry);

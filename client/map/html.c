@@ -1,8 +1,10 @@
 // The report is the page with one message in it, in the protocol's binary form, compressed and in base64. So no text
 // from a network's file ever meets the HTML parser. page/data.js reads it back.
 #include "client/cli/json.h"
+#include "client/cli/output/summary.h"
 #include "client/map/common.h"
 #include "client/map/page.h"
+#include "proto/rpc.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -76,8 +78,8 @@ static void write_table(cg_writer *writer, const char *key, const cg_map *map, c
 
 static void write_message(cg_writer *writer, const cg_map *map)
 {
-    static const char *const shown[] = {"backend", "device", "units", "timing",  "iterations", "failing",
-                                        "missing", "rank",   "curve", "unit_of", "search",     NULL};
+    static const char *const shown[] = {"backend", "device", "units",   "timing", "iterations", "failing", "missing",
+                                        "rank",    "curve",  "unit_of", "search", "energy",     "to_fix",  NULL};
     cg_write_object(writer, NULL);
     cg_map_write_heading(writer, map);
     cg_map_copy_result(writer, map, shown);
@@ -87,6 +89,10 @@ static void write_message(cg_writer *writer, const cg_map *map)
         cg_map_copy_result(writer, map, map->sections);
         cg_write_end(writer);
     }
+    cg_write_string(writer, "date", cg_date_text().text);
+    cg_write_string(writer, "version", CG_VERSION);
+    if (map->scenario)
+        cg_write_json(writer, "scenario_changes", map->scenario, (cg_payload){0});
     write_table(writer, "nodes", map, &map->nodes);
     write_table(writer, "links", map, &map->links);
     cg_write_string(writer, "marked_label", map->marked_label);

@@ -1,5 +1,5 @@
-// Results on a network's map: a self-contained HTML report, or GeoJSON. The caller describes what it has, and
-// everything is borrowed for the length of the call:
+// Results on a network's map: a self-contained HTML report, GeoJSON or a GeoPackage. The caller describes what it has,
+// and everything is borrowed for the length of the call:
 //
 //     const cg_map_column columns[] = {
 //         {"available_flow", .unit = "GPM", .values = flow, .worse = CG_WORSE_LOW, .limit = &required},
@@ -61,8 +61,10 @@ typedef struct cg_map_fact {
 } cg_map_fact;
 
 typedef struct cg_map {
-    const char *title;  // "Fire flow"
-    const char *source; // the path of the network's file
+    const char *title;     // "Fire flow"
+    const char *source;    // the path of the network's file
+    const cJSON *scenario; // or NULL: as the user wrote it, for the report's list of changes
+    int epsg;              // the code of the coordinates' system, or 0
 
     // The result of network.load, or the `network` of a job's result, with CG_MAP_INCLUDE; binary or not.
     const cJSON *network;
@@ -92,11 +94,12 @@ typedef struct cg_map {
     size_t step_count;
 } cg_map;
 
-// Both fail with CG_ERR_MEMORY, or CG_ERR_SYSTEM for a `network` that lacks what CG_MAP_INCLUDE asks for. GeoJSON
-// gives an element without coordinates a null geometry. Write errors are left in the stream for its owner to find.
+// They fail with CG_ERR_MEMORY, or CG_ERR_SYSTEM for a `network` that lacks what CG_MAP_INCLUDE asks for. A GIS
+// file gives an element without coordinates a null geometry. Write errors are left in the stream for its owner to find.
 typedef cg_status cg_map_writer(const cg_map *map, FILE *stream, cg_error *err);
 cg_map_writer cg_map_write_html;
 cg_map_writer cg_map_write_geojson;
+cg_map_writer cg_map_write_geopackage;
 
 // To bound its size, a map keeps every n-th time of its series and says so; this is n, given the values that all the
 // series have at one time. The writers thin by themselves: it is for a caller that cannot hold every time in memory.

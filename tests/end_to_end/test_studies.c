@@ -191,7 +191,7 @@ Test(studies, bad_input_gets_its_cause)
         {"fireflow", "--required", test_write("b.csv", "node,flow\nA,1\nB,lots\n"), "b.csv:3: the required flow"},
         {"fireflow", "--required", test_write("c.csv", "node,flow\nZz,1\n"), "c.csv: required names the unknown"},
         {"fireflow", "--scenario", test_write("d.json", "{\"links\":{\"P9\":{}}}"), "d.json: scenario"},
-        {"fireflow", "--output", test_path("a.txt"), "must end in .csv, .json, .geojson or .html"},
+        {"fireflow", "--output", test_path("a.txt"), "must end in .csv, .json, .geojson, .gpkg or .html"},
         {"criticality", "--valves", test_write("e.csv", "link,node\nP1,B\n"), "whose ends are 'Lake' and 'A'"},
         {"criticality", "--min-pressure", "0", "--min-pressure must be at least 0.1"},
     };

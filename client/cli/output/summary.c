@@ -10,6 +10,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { MAX_WARNINGS_SHOWN = 10 };
 
@@ -43,6 +44,16 @@ cg_short_text cg_clock_text(double seconds)
     else
         snprintf(out.text, sizeof out.text, "%.0f:%02.0f:%02.0f", hours, minutes, fmod(whole_s, 60));
     return out;
+}
+
+cg_short_text cg_date_text(void)
+{
+    cg_short_text text = {""};
+    const time_t now = time(NULL);
+    struct tm local;
+    if (localtime_r(&now, &local))
+        strftime(text.text, sizeof text.text, "%Y-%m-%d %H:%M %Z", &local);
+    return text;
 }
 
 cg_short_text cg_size_text(double size_bytes)

@@ -34,6 +34,7 @@ typedef struct cg_short_text {
 
 cg_short_text cg_elapsed_text(double microseconds); // "1.25 ms"
 cg_short_text cg_clock_text(double seconds);        // "26:05", or "26:05:30" when there are seconds
+cg_short_text cg_date_text(void);                   // now, as "2025-03-01 14:05 CET"
 cg_short_text cg_size_text(double size_bytes);      // "1.5 GiB"
 cg_short_text cg_count_text(double count);          // "12,527"
 

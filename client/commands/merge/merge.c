@@ -6,6 +6,7 @@
 #include "client/cli/output/overwrite.h"
 #include "client/cli/output/summary.h"
 #include "client/commands/command.h"
+#include "client/map/crs.h"
 #include "proto/shard.h"
 
 #include <stdint.h>
@@ -148,6 +149,7 @@ static cg_status run(cg_client *client)
 
 static const cg_option options[] = {
     {"output", CG_OPTION_REPEATED, "FILE", "write the results, in any format of the command that was sharded", NULL},
+    CG_CRS_OPTION,
     {"json", CG_OPTION_FLAG, NULL, "print the whole result as JSON, and nothing else", NULL},
     {0},
 };

@@ -338,7 +338,8 @@ cg_status cg_merge_present(cg_client *client, const cg_shard_set *shards, const 
     const cg_reply whole = {.json = json, .payload = {result->payload.data, result->payload.size}};
     cg_status status = json ? cg_heading_copy(json, shards->heading, &client->err) : no_memory(&client->err);
     if (status == CG_OK)
-        status = cg_study_present(client, shards->title, shards->source, &whole);
+        status = cg_study_present(client, shards->title, shards->source,
+                                  cg_json_at(shards->heading, "scenario_changes"), &whole);
     cJSON_Delete(json);
     return status;
 }

@@ -60,7 +60,7 @@ static cg_status submit(submission *s, cg_error *err)
     CG_TRY(request(s));
     if (s->job->read_result)
         CG_TRY(s->job->read_result(s->job->context, s->client, s->reply.json));
-    const cg_review review = {&s->reply, s->job->title, s->network.path, s->job->sections};
+    const cg_review review = {&s->reply, s->job->title, s->network.path, s->job->sections, cg_crs_epsg(arguments)};
     CG_FOR_EACH_OUTPUT (file, &s->output)
         CG_TRY(file->format->write.review(&review, file->stream, err));
     CG_TRY(cg_output_commit(&s->output, err));

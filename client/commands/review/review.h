@@ -1,6 +1,7 @@
 // What `check`, `compare` and `shutdown` share: the network's file, the output files and the summary.
 #pragma once
 #include "client/cli/client.h"
+#include "client/map/crs.h"
 
 typedef struct cg_review_job {
     const char *method, *title;
@@ -19,5 +20,6 @@ cg_status cg_review_submit(cg_client *client, const cg_review_job *job);
 
 // clang-format off
 #define CG_REVIEW_OUTPUT_OPTION \
-    {"output", CG_OPTION_REPEATED, "FILE", "write an .html report with a map, or .json, .csv or .geojson", NULL}
+    {"output", CG_OPTION_REPEATED, "FILE", "write an .html report with a map, or .json, .csv, .gpkg or .geojson", NULL}, \
+    CG_CRS_OPTION
 // clang-format on

@@ -5,6 +5,7 @@
 #include "client/commands/studies/required_flows.h"
 #include "client/commands/studies/study.h"
 #include "client/formats/input/scenarios/scenario_reader.h"
+#include "client/map/crs.h"
 
 #include <stdint.h>
 
@@ -86,7 +87,8 @@ static const cg_option options[] = {
      "the catalogue: a CSV of diameter, cost of a unit of length, and optionally roughness", NULL},
     {"pipes", CG_OPTION_TEXT, "FILE", "a CSV with the column link: the pipes to size (default: all)", NULL},
     {"keep-existing", CG_OPTION_FLAG, NULL, "a pipe may stay as it is, at no cost", "keep_existing"},
-    {"output", CG_OPTION_REPEATED, "FILE", "the new .inp; the works as .csv, .json, .geojson or an .html map", NULL},
+    {"output", CG_OPTION_REPEATED, "FILE", "the new .inp; the works as .csv, .json, .gpkg, .geojson or .html", NULL},
+    CG_CRS_OPTION,
     {"front", CG_OPTION_REPEATED, "FILE", "also find the front of cost against resilience: .csv, or an .html chart",
      NULL},
     {0},

@@ -2,6 +2,7 @@
 #include "client/commands/command.h"
 #include "client/commands/studies/study.h"
 #include "client/formats/shard/shard.h"
+#include "client/map/crs.h"
 
 static cg_status write_params(void *context, cg_client *client, cg_writer *params)
 {
@@ -56,7 +57,8 @@ static const cg_option study_options[] = {
     {"demand-multiplier", CG_OPTION_NUMBER, "X", "multiply every demand", "demand_multiplier"},
     {"scenario", CG_OPTION_TEXT, "FILE", "changes to make to the hydraulics first, as one JSON scenario", NULL},
     {"corrected", CG_OPTION_FLAG, NULL, "give the right answer where EPANET has a fault", "corrected"},
-    {"output", CG_OPTION_REPEATED, "FILE", "write each node's row, as .csv, .json, .geojson or an .html map", NULL},
+    {"output", CG_OPTION_REPEATED, "FILE", "write each node's row, as .csv, .json, .gpkg, .geojson or .html", NULL},
+    CG_CRS_OPTION,
     {0},
 };
 

@@ -11,6 +11,7 @@
 #include "client/formats/input/scenarios/scenario_file.h"
 #include "client/formats/shard/shard.h"
 #include "client/formats/study/results.h"
+#include "client/map/crs.h"
 
 #include <string.h>
 
@@ -22,7 +23,8 @@ const cg_option cg_shared_study_options[] = {
     {"scenario", CG_OPTION_TEXT, "FILE", "changes to make to the network first, as one JSON scenario", NULL},
     {"corrected", CG_OPTION_FLAG, NULL, "give the right answer where EPANET has a fault", "corrected"},
     CG_QUALITY_TYPE_OPTION,
-    {"output", CG_OPTION_REPEATED, "FILE", "write every row, as .csv, .json, .geojson or an .html map", NULL},
+    {"output", CG_OPTION_REPEATED, "FILE", "write every row, as .csv, .json, .gpkg, .geojson or an .html map", NULL},
+    CG_CRS_OPTION,
     {0},
 };
 
@@ -199,6 +201,8 @@ static void print_summary(const submission *s)
 static cg_status present(submission *s, const char *title, const char *source, const cg_reply *result, cg_error *err)
 {
     s->table = (cg_study_table){.reply = result, .title = title, .source = source, .new_file = s->new_file.bytes};
+    s->table.scenario = s->scenario;
+    s->table.epsg = cg_crs_epsg(&s->client->arguments);
     if (s->shard.count == 0 || !s->job->shards_are_chunks)
         CG_TRY(cg_study_table_read(&s->table, result, err));
     CG_FOR_EACH_OUTPUT (file, &s->output)
@@ -243,9 +247,10 @@ cg_status cg_study_submit(cg_client *client, const cg_study_job *job)
     return status;
 }
 
-cg_status cg_study_present(cg_client *client, const char *title, const char *source, const cg_reply *result)
+cg_status cg_study_present(cg_client *client, const char *title, const char *source, const cJSON *scenario,
+                           const cg_reply *result)
 {
-    submission s = {.client = client};
+    submission s = {.client = client, .scenario = (cJSON *)scenario}; // only read
     cg_status status = open_output(&s, &client->err);
     if (status == CG_OK)
         status = present(&s, title, source, result, &client->err);

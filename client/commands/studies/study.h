@@ -36,8 +36,9 @@ typedef struct cg_study_job {
 // cg_shared_study_options or cg_shared_search_options, cg_job_options and cg_connection_options.
 cg_status cg_study_submit(cg_client *client, const cg_study_job *job);
 
-// Writes --output and prints, for a result from elsewhere. `source` is the network's path.
-cg_status cg_study_present(cg_client *client, const char *title, const char *source, const cg_reply *result);
+// Writes --output and prints, for a result from elsewhere. `source` is the network's path; `scenario` may be NULL.
+cg_status cg_study_present(cg_client *client, const char *title, const char *source, const cJSON *scenario,
+                           const cg_reply *result);
 bool cg_study_needs_network(const cg_arguments *arguments); // whether --output is a map
 
 cg_status cg_study_write_time(const char *at, cg_writer *params, cg_error *err); // the value of --at

@@ -9,6 +9,7 @@
 #include "client/formats/formats.h"
 #include "client/formats/input/scenarios/scenario_file.h"
 #include "client/formats/run/text.h"
+#include "client/map/crs.h"
 #include "client/map/map.h"
 
 #include <string.h>
@@ -23,6 +24,7 @@ const cg_option cg_network_options[] = {
     {"links", CG_OPTION_TEXT, "A,B|all", "report these links, and no nodes unless --nodes names some", NULL},
     {"fields", CG_OPTION_TEXT, "A,B|all", "such as head, pressure, demand, quality, flow, status, velocity", NULL},
     {"times", CG_OPTION_TEXT, "H:MM,...|end|none", "report only these report times, or the end of the run", NULL},
+    CG_CRS_OPTION,
     {"trials", CG_OPTION_FLAG, NULL, "put every trial of every step in the JSON", NULL},
     {0},
 };
@@ -71,6 +73,14 @@ static cg_status write_outputs(submission *s, bool is_reduced)
     return CG_OK;
 }
 
+static bool plots_power(const submission *s)
+{
+    CG_FOR_EACH_OUTPUT (file, &s->output)
+        if (file->format->write.run == cg_results_write_html)
+            return true;
+    return false;
+}
+
 // Asks for no more than will be printed or written.
 static cg_status write_report(const submission *s, cg_writer *params)
 {
@@ -82,7 +92,7 @@ static cg_status write_report(const submission *s, cg_writer *params)
     cg_quality_summary_write(arguments, params);
     CG_TRY(cg_selection_write(arguments, params, &s->client->err));
     if (s->needs & CG_NEEDS_EVERYTHING || (s->needs & CG_NEEDS_MAP && !cg_option_given(arguments, "fields"))) {
-        cg_write_name_list(params, "fields", "all");
+        cg_write_name_list(params, "fields", plots_power(s) ? "all,power" : "all");
     } else if (!s->json && !s->output.stream && !cg_selection_given(arguments)) {
         cg_write_name_list(params, "fields", "none");
         cg_write_name_list(params, "times", "none");
@@ -153,6 +163,8 @@ static cg_status submit(submission *s)
     CG_TRY(request(s));
     CG_TRY(cg_heading_add(s->results.reply.json, &s->client->arguments, s->scenario, err));
     s->results.source = s->input->path;
+    s->results.scenario = s->scenario;
+    s->results.epsg = cg_crs_epsg(&s->client->arguments);
     if (s->json)
         CG_TRY(cg_results_write_json(&s->results, stdout, err));
     CG_TRY(write_outputs(s, false));

@@ -50,6 +50,7 @@ static cg_status draw(const cg_review *review, const cg_study_table *nodes, cons
                   .payload = reply->payload,
                   .result = reply->json,
                   .result_payload = reply->payload,
+                  .epsg = review->epsg,
                   .sections = review->sections,
                   .facts = nodes->facts,
                   .fact_count = nodes->fact_count,
@@ -85,7 +86,7 @@ static cg_status write_map(const cg_review *review, cg_map_writer *write, FILE *
     cg_status status = read_table(review, "node_table", &nodes, err);
     if (status == CG_OK)
         status = read_table(review, "link_table", &links, err);
-    if (status == CG_OK && cg_json_at(review->reply->json, "nodes"))
+    if (status == CG_OK && (cg_json_at(review->reply->json, "nodes") || write == cg_map_write_geopackage))
         status = draw(review, &nodes, &links, write, stream, err);
     else if (status == CG_OK && write == cg_map_write_html)
         write_plain_page(&nodes, stream);
@@ -104,6 +105,11 @@ cg_status cg_review_write_html(const cg_review *review, FILE *stream, cg_error *
 cg_status cg_review_write_geojson(const cg_review *review, FILE *stream, cg_error *err)
 {
     return write_map(review, cg_map_write_geojson, stream, err);
+}
+
+cg_status cg_review_write_geopackage(const cg_review *review, FILE *stream, cg_error *err)
+{
+    return write_map(review, cg_map_write_geopackage, stream, err);
 }
 
 cg_status cg_review_write_json(const cg_review *review, FILE *stream, cg_error *err)

@@ -6,6 +6,7 @@ typedef struct cg_review {
     const cg_reply *reply;
     const char *title, *source;
     const char *const *sections; // the result's members that the page shows beside the map; ends with NULL
+    int epsg;                    // of --crs, or 0
 } cg_review;
 
 // Prints the first objects of a list in the result as a table, under a title. `columns` ends with NULL; those that

@@ -48,6 +48,7 @@ typedef struct track {
 typedef struct builder {
     cg_results *results;
     cg_map map;
+    bool plots_power;
     field fields[FIELD_COUNT]; // each name once
     size_t field_count;
     size_t stride;
@@ -244,7 +245,8 @@ static void list_fields(builder *b)
         while (i < b->field_count && strcmp(b->fields[i].name, kind->name) != 0)
             i++;
         if (i == b->field_count)
-            b->fields[b->field_count++] = (field){kind->name, .is_optional = true};
+            b->fields[b->field_count++] =
+                (field){kind->name, .is_optional = !b->plots_power || kind != &cg_field_kinds[CG_FIELD_POWER]};
     }
 }
 
@@ -285,9 +287,11 @@ static cg_status build(builder *b, cg_error *err)
 
 static cg_status write_map(cg_map_writer *write, cg_results *results, FILE *stream, cg_error *err)
 {
-    builder b = {.results = results};
+    builder b = {.results = results, .plots_power = write == cg_map_write_html && cg_results_item(results, "energy")};
     b.map = (cg_map){.title = "Simulation",
                      .source = results->source,
+                     .scenario = results->scenario,
+                     .epsg = results->epsg,
                      .network = cg_results_item(results, "network"),
                      .payload = results->reply.payload,
                      .result = results->reply.json,
@@ -311,4 +315,9 @@ cg_status cg_results_write_html(cg_results *results, FILE *stream, cg_error *err
 cg_status cg_results_write_geojson(cg_results *results, FILE *stream, cg_error *err)
 {
     return write_map(cg_map_write_geojson, results, stream, err);
+}
+
+cg_status cg_results_write_geopackage(cg_results *results, FILE *stream, cg_error *err)
+{
+    return write_map(cg_map_write_geopackage, results, stream, err);
 }

@@ -22,8 +22,10 @@ enum { CG_RUN_MAX_COLUMNS = 32 };
 
 // Starts zeroed.
 typedef struct cg_results {
-    const char *source; // the path of the network's file; borrowed
-    cg_reply reply;     // everything that is not spooled; its iterations are plain lists
+    const char *source;    // the path of the network's file; borrowed
+    const cJSON *scenario; // for a map, as is the next; see cg_map
+    int epsg;
+    cg_reply reply; // everything that is not spooled; its iterations are plain lists
     cg_run_column times;
     cg_run_column columns[CG_RUN_MAX_COLUMNS];
     size_t column_count;

@@ -1,6 +1,7 @@
 #include "client/formats/search/page.h"
 
 #include "client/cli/json.h"
+#include "client/cli/output/heading.h"
 #include "client/cli/output/summary.h"
 
 #include <math.h>
@@ -15,7 +16,9 @@ static const char page_style[] =
     ".plots{display:flex;flex-wrap:wrap;gap:8px 14px}svg{font-size:11px}svg text{fill:#5b6876}"
     "svg .title{fill:#1c2733;font-size:12px;font-weight:600}.grid{stroke:#e3e8ee}"
     "path{fill:none;stroke-linecap:round;stroke-linejoin:round}.before{stroke:#b4bdc7}"
-    ".modelled{stroke:#1f5fa8}.line{stroke-width:1.5}.dots{stroke-width:4}";
+    ".modelled{stroke:#1f5fa8}.line{stroke-width:1.5}.dots{stroke-width:4}"
+    "@media print{body{font-size:11px;print-color-adjust:exact}svg{max-width:100%}svg,tr{break-inside:avoid}"
+    "h2{break-after:avoid}}";
 
 void cg_page_text(FILE *stream, const char *text)
 {
@@ -41,6 +44,10 @@ void cg_page_begin(const cg_study_table *table, const char *style, FILE *stream)
     fprintf(stream, "<meta name=viewport content=\"width=device-width\"><style>%s%s</style>\n", page_style, style);
     cg_page_element(stream, "<header><h1>", table->title, "</h1>");
     cg_page_element(stream, "", table->source, "</header><main>\n<h2>Summary</h2><table>\n");
+    cg_page_element(stream, "<tr><th>Date<td>", cg_date_text().text, "\n");
+    const cg_heading_text scenario = cg_heading_scenario(table->reply->json);
+    if (*scenario.text)
+        cg_page_element(stream, "<tr><th>Scenario<td>", scenario.text, "\n");
     for (size_t i = 0; i < table->fact_count; i++) {
         cg_page_element(stream, "<tr><th>", table->facts[i].label, "");
         cg_page_element(stream, "<td>", table->facts[i].text, "\n");

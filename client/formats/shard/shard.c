@@ -1,5 +1,6 @@
 #include "client/formats/shard/shard.h"
 
+#include "client/cli/json.h"
 #include "client/cli/output/failure.h"
 #include "client/cli/output/heading.h"
 #include "client/formats/input/scenarios/scenario_file.h"
@@ -32,6 +33,8 @@ static cg_status check_options(const cg_arguments *arguments, cg_error *err)
     const char *backend = cg_option_text(arguments, "backend");
     if (!backend || strcmp(backend, "auto") == 0)
         return cg_fail(err, CG_ERR_INPUT, "--shard needs --backend cpu or gpu, so that every shard gets the same");
+    if (cg_option_given(arguments, "crs"))
+        return cg_fail(err, CG_ERR_INPUT, "a shard is no map: give --crs to cgctl merge");
     bool has_only_shards = cg_option_given(arguments, "output");
     for (size_t i = 0; cg_output_path(arguments, i); i++)
         has_only_shards = has_only_shards && cg_path_has_extension(cg_output_path(arguments, i), ".shard");
@@ -112,6 +115,8 @@ static cg_status name_scenario(cg_writer *note, cg_client *client, cg_error *err
     if (status == CG_OK)
         status = cg_heading_add(heading, &client->arguments, scenario, err);
     cg_heading_write(note, heading);
+    if (scenario)
+        cg_write_json(note, "scenario_changes", scenario, (cg_payload){0});
     cJSON_Delete(heading);
     cJSON_Delete(scenario);
     return status;

@@ -34,6 +34,8 @@ static cg_status write_map(const cg_study_table *table, cg_map_writer *write, FI
     const cg_reply *reply = table->reply;
     cg_map map = {.title = table->title,
                   .source = table->source,
+                  .scenario = table->scenario,
+                  .epsg = table->epsg,
                   .network = reply->json,
                   .payload = reply->payload,
                   .result = reply->json,
@@ -65,4 +67,9 @@ cg_status cg_study_write_html(const cg_study_table *table, FILE *stream, cg_erro
 cg_status cg_study_write_geojson(const cg_study_table *table, FILE *stream, cg_error *err)
 {
     return write_map(table, cg_map_write_geojson, stream, err);
+}
+
+cg_status cg_study_write_geopackage(const cg_study_table *table, FILE *stream, cg_error *err)
+{
+    return write_map(table, cg_map_write_geopackage, stream, err);
 }

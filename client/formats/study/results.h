@@ -9,6 +9,8 @@ enum { CG_STUDY_FACTS = 20 };
 typedef struct cg_study_table {
     const cg_reply *reply;
     const char *title, *source;
+    const cJSON *scenario; // for a map, as is the next; see cg_map
+    int epsg;
     size_t row_count, column_count;
     cg_map_column *columns; // [column_count]; the first holds the IDs
     const cg_map_column *rank;
