@@ -18,6 +18,8 @@ typedef struct cg_command {
 extern const cg_command cg_submit_command;
 extern const cg_command cg_batch_command;
 extern const cg_command cg_check_command;
+extern const cg_command cg_compare_command;
+extern const cg_command cg_shutdown_command;
 extern const cg_command cg_edit_command;
 extern const cg_command cg_generate_command;
 extern const cg_command cg_leaks_command;

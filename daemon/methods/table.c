@@ -15,7 +15,8 @@ extern const cg_method_spec cg_info_spec, cg_cancel_spec, cg_release_spec, cg_st
 extern const cg_method_spec cg_simulation_open_spec, cg_simulation_step_spec, cg_simulation_reset_spec;
 extern const cg_method_spec cg_memory_attach_spec, cg_memory_import_spec, cg_memory_detach_spec;
 
-extern const cg_method_spec cg_network_edit_spec, cg_network_check_spec;
+extern const cg_method_spec cg_network_edit_spec, cg_network_check_spec, cg_network_compare_spec,
+    cg_network_shutdown_spec;
 
 const cg_method cg_method_table[] = {
     {"info", cg_method_info, CG_METHOD_PLAIN, &cg_info_spec},
@@ -39,6 +40,8 @@ const cg_method cg_method_table[] = {
     {"network.fireflow", cg_method_network_fireflow, CG_METHOD_SOLVE, &cg_network_fireflow_spec},
     {"network.criticality", cg_method_network_criticality, CG_METHOD_SOLVE, &cg_network_criticality_spec},
     {"network.check", cg_method_network_check, CG_METHOD_SOLVE, &cg_network_check_spec},
+    {"network.compare", cg_method_network_compare, CG_METHOD_SOLVE, &cg_network_compare_spec},
+    {"network.shutdown", cg_method_network_shutdown, CG_METHOD_SOLVE, &cg_network_shutdown_spec},
     {"network.edit", cg_method_network_edit, CG_METHOD_SOLVE, &cg_network_edit_spec},
     {"network.calibrate", cg_method_network_calibrate, CG_METHOD_SOLVE, &cg_network_calibrate_spec},
     {"network.design", cg_method_network_design, CG_METHOD_SOLVE, &cg_network_design_spec},

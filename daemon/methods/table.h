@@ -41,6 +41,8 @@ cg_status cg_method_network_calibrate(cg_call *call, cg_error *err);
 cg_status cg_method_network_schedule(cg_call *call, cg_error *err);
 cg_status cg_method_network_design(cg_call *call, cg_error *err);
 cg_status cg_method_network_check(cg_call *call, cg_error *err);
+cg_status cg_method_network_compare(cg_call *call, cg_error *err);
+cg_status cg_method_network_shutdown(cg_call *call, cg_error *err);
 cg_status cg_method_network_criticality(cg_call *call, cg_error *err);
 cg_status cg_method_simulation_open(cg_call *call, cg_error *err);
 cg_status cg_method_simulation_step(cg_call *call, cg_error *err);

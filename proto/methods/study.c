@@ -94,14 +94,19 @@ const cg_method_spec cg_network_fireflow_spec = {
          .members = CG_MEMBERS(CG_WITH(cg_study_conditions), {"max_flow max_velocity? required?", CG_AS_NUMBER})}),
 };
 
+const cg_member cg_valves_params[] = {
+    {"link", CG_AS_LIST | CG_AS_CHOICE, .each = &cg_any_text, .choices = "all", CG_REQUIRED},
+    {"node", CG_AS_LIST | CG_AS_CHOICE, .each = &cg_any_text, .choices = "all", CG_REQUIRED},
+    {"id", CG_AS_LIST, "Their own names; `LINK@NODE` by default", .each = &cg_any_text},
+    {0},
+};
+
 static const cg_member criticality_params[] = {
     CG_STUDY_PARAMS,
     CG_IDS_PARAM("links", "The links to close"),
     CG_MIN_PRESSURE_PARAM,
     DURATION_PARAM,
-    {"valves", CG_AS_OBJECT, "Isolation valves: each on a link, beside a node",
-     .members = CG_MEMBERS({"link", CG_AS_LIST | CG_AS_CHOICE, .each = &cg_any_text, .choices = "all", CG_REQUIRED},
-                           {"node", CG_AS_LIST | CG_AS_CHOICE, .each = &cg_any_text, .choices = "all", CG_REQUIRED})},
+    {"valves", CG_AS_OBJECT, "Isolation valves: each on a link, beside a node", .members = cg_valves_params},
     CG_SHARD_PARAM,
     {0},
 };
@@ -110,6 +115,7 @@ static const cg_member criticality_table[] = {
     {"link", CG_AS_LIST, .each = &cg_any_text},
     {"demand_lost nodes_affected min_pressure junctions_cut_off volume_lost?", CG_AS_ARRAY},
     {"segment? segment_links? valves_to_close?", CG_AS_ARRAY},
+    {"segment_members?", CG_AS_LIST, "The IDs of its links, with spaces between them", .each = &cg_any_text},
     {"min_pressure_node", CG_AS_LIST, .each = &cg_text_or_null},
     {0},
 };

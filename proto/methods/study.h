@@ -4,7 +4,7 @@
 
 extern const cg_member cg_study_params[];
 extern const cg_member cg_study_result[]; // all but `table` and `conditions`
-extern const cg_member cg_study_conditions[], cg_shard_params[], cg_readings_params[];
+extern const cg_member cg_study_conditions[], cg_shard_params[], cg_readings_params[], cg_valves_params[];
 
 // clang-format off
 #define CG_STUDY_PARAMS {"every study", .shared = cg_study_params}

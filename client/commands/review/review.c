@@ -20,6 +20,8 @@ static cg_status request(submission *s)
     cg_client *client = s->client;
     const char *at = cg_option_text(&client->arguments, "at");
     CG_TRY(cg_input_read(&s->network, client->arguments.operands[0], &client->err));
+    if (s->job->network)
+        CG_TRY(cg_known_network_load(s->job->network, client, &s->network, NULL));
     cg_writer *params = cg_client_begin_job(client, s->job->method);
     cg_write_file(params, "inp", s->network.bytes, s->network.size_bytes);
     cg_write_bool(params, "binary", true);

@@ -1,12 +1,13 @@
 // What `check`, `compare` and `shutdown` share: the network's file, the output files and the summary.
 #pragma once
-#include "client/cli/client.h"
+#include "client/formats/input/tables/known_network.h"
 #include "client/map/crs.h"
 
 typedef struct cg_review_job {
     const char *method, *title;
     const char *const *sections; // as in cg_review
     void *context;
+    cg_known_network *network; // unless NULL, is loaded before write_params; the caller releases it
     // Each may be NULL. The first adds the params that no option's `param` covers. The second follows an input error,
     // to set client->blamed_path. The third sees the result before it is written.
     cg_status (*write_params)(void *context, cg_client *client, cg_writer *params);

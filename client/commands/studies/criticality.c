@@ -1,42 +1,16 @@
-#include "client/cli/json.h"
 #include "client/cli/selection.h"
 #include "client/commands/command.h"
 #include "client/commands/studies/study.h"
-#include "client/formats/input/tables/listing.h"
+#include "client/commands/studies/valves.h"
 #include "client/formats/shard/shard.h"
-
-static cg_status take_valve(void *context, cg_csv_reader *csv, const char *link, const char *node, cg_error *err)
-{
-    (void)csv;
-    const cJSON *valves = context;
-    if (cJSON_AddItemToArray(valves->child, cJSON_CreateString(link)) &&
-        cJSON_AddItemToArray(valves->child->next, cJSON_CreateString(node)))
-        return CG_OK;
-    return cg_fail(err, CG_ERR_MEMORY, "no memory for the valves");
-}
-
-static cg_status write_valves(cg_client *client, const char *path, cg_writer *params)
-{
-    cJSON *valves = cJSON_CreateObject();
-    const cg_listing listing = {.headings = {"link linkid pipe pipeid", "node nodeid junction junctionid"},
-                                .take = take_valve,
-                                .context = valves};
-    const cg_status status = cJSON_AddArrayToObject(valves, "link") && cJSON_AddArrayToObject(valves, "node")
-                                 ? cg_listing_read(client, path, &listing)
-                                 : cg_fail(&client->err, CG_ERR_MEMORY, "no memory for the valves");
-    cg_write_json(params, "valves", valves, (cg_payload){0});
-    cJSON_Delete(valves);
-    return status;
-}
 
 static cg_status write_params(void *context, cg_client *client, cg_writer *params)
 {
     (void)context;
     const char *links = cg_option_text(&client->arguments, "links");
-    const char *valves = cg_option_text(&client->arguments, "valves");
     if (links)
         cg_write_name_list(params, "links", links);
-    return valves ? write_valves(client, valves, params) : CG_OK;
+    return cg_send_valves(client, params);
 }
 
 static cg_status run(cg_client *client)
@@ -51,7 +25,7 @@ static cg_status run(cg_client *client)
 
 static const cg_option options[] = {
     {"links", CG_OPTION_TEXT, "A,B|all", "the links to close; 'all' adds pumps and valves (default: every pipe)", NULL},
-    {"valves", CG_OPTION_TEXT, "FILE", "close whole segments, between the valves in a CSV of link,node", NULL},
+    {"valves", CG_OPTION_TEXT, "FILE", "rank whole segments, between the valves in a CSV of link,node", NULL},
     {"min-pressure", CG_OPTION_NUMBER, "P", "the pressure that customers need (default: 20 psi, or 14 m)",
      "min_pressure"},
     {"duration", CG_OPTION_DURATION, "SECONDS|H:MM", "keep each closed for this long (default: one instant)",

@@ -152,6 +152,10 @@ function readGroup(name, message) {
     rowOf[index] = row;
     group.rows.push(index);
   });
+  // The links of a segment share its one row.
+  table.columns.find(column => column.name === 'segment_members')?.texts.forEach((ids, row) => {
+    for (const index of indicesOf(group, ids.split(' '))) rowOf[index] = row;
+  });
   group.results = table.columns.map(column => new Column(column, group, rowOf, table.id.length));
   group.marked = indicesOf(group, table.marked);
   group.inputs = inputColumns(group, described, message.units ?? message.network.units ?? {});

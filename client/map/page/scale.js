@@ -8,6 +8,7 @@ const PLAIN_RAMP = ['#e6c619', '#7fc654', '#2fae82', '#23868e', '#385a8c', '#440
 const HARM_RAMP = ['#9cc0d8', '#f3c13f', '#f08a2e', '#d8432e', '#97174f', '#40094f'];    // harmless to worst
 const PASS_RAMP = ['#93d2bd', '#4db6c9', '#2a8cc2', '#245caa', '#1b2a70'];               // away from the limit
 const FAIL_RAMP = ['#f0502a', '#960b14'];                                                // likewise
+const CHANGE_RAMP = ['#b2182b', '#f0935f', '#c9ced4', '#62aad4', '#1b4f9c'];
 const NEAR_COLOUR = '#edc240';
 const CATEGORY_COLOURS = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#222222', '#c9bd22'];
 const NAMED_COLOURS = new Map([
@@ -84,6 +85,15 @@ function rangeClasses(column) {
   return {breaks, classes};
 }
 
+// A change between two runs: grey for next to none, red for a fall and blue for a rise, with the largest on top.
+function changeClasses(column) {
+  const sizes = column.sample(), largest = sizes.reduce((most, size) => Math.max(most, Math.abs(size)), 0.01);
+  const [small, large] = [roundStep(largest / 30), roundStep(largest / 4)], breaks = [-large, -small, small, large];
+  const classes = CHANGE_RAMP.map((colour, i) =>
+    ({colour, rank: Math.abs(i - 2), label: rangeLabel(breaks[i - 1], breaks[i], false, sizes)}));
+  return {breaks, classes};
+}
+
 function rangeLabel(low, high, includesHigh, sizes) {
   if (low === undefined && high === undefined) return sizes.length ? shortText(sizes[sizes.length >> 1]) : 'Any';
   if (low === undefined) return `${includesHigh ? '≤' : '<'} ${shortText(high)}`;
@@ -94,7 +104,9 @@ function rangeLabel(low, high, includesHigh, sizes) {
 class Scale {
   constructor(column) {
     this.column = column;
-    Object.assign(this, column.categories ? {classes: categoryClasses(column)} : rangeClasses(column));
+    const isChange = /^(pressure|flow)_change(:|$)/.test(column.name) && column.limit === null;
+    if (column.categories) this.classes = categoryClasses(column);
+    else Object.assign(this, isChange ? changeClasses(column) : rangeClasses(column));
     // No range of values holds the failures when each row has a limit of its own.
     if (column.verdicts?.hasOwnLimits)
       this.classes.push({label: 'Fails its own limit', colour: NAMED_COLOURS.get('fail'), fails: true, rank: Infinity});

@@ -2,16 +2,17 @@
 'use strict';
 
 const MAX_SECTION_ROWS = 500;
-for (const [words, colour] of [['error dry removed', '#d7301f'], ['warning low changed', '#e69f00'],
-                               ['note added', '#0072b2'], ['supplied', '#9cc0d8'], ['shut', '#222222']])
-  for (const word of words.split(' ')) NAMED_COLOURS.set(word, colour);
+const STATE_COLOURS = {
+  error: '#d7301f', warning: '#e69f00', note: '#0072b2', dry: '#d7301f', low: '#e69f00', supplied: '#3b8bc2',
+  'no demand': '#b4bcc6', drained: '#222222', 'no flow': '#cc79a7',
+};
+for (const [state, colour] of Object.entries(STATE_COLOURS)) NAMED_COLOURS.set(state, colour);
 
 // By the result's member: a title, the columns, and what to say when the list is empty.
 const SECTION_LISTS = {
-  changes: ['What changed in the inputs', ['plan', 'id', 'property', 'before', 'after', 'time'], 'Nothing.'],
   hydrants: ['Hydrants that newly pass or fail', ['plan', 'node', 'verdict', 'flow_before', 'flow_after'], 'None.'],
   valves: ['Valves to close', ['valve', 'link', 'node'], 'None.'],
-  if_stuck: ['If a valve sticks', ['valve', 'close_instead', 'more_customers']],
+  if_stuck: ['If a valve sticks', ['valve', 'close_instead', 'more_customers', 'open_to']],
   tanks: ['Tanks', ['node', 'hours_to_empty', 'hours_if_intact', 'lowest_level']],
   customers: ['Customers who go dry or low', ['node', 'state', 'after', 'min_pressure'], 'None.'],
 };
@@ -36,9 +37,25 @@ function findingList(app, findings) {
           beyondLimit(findings)];
 }
 
+function changeItem(app, {kind, id, property, before, after, unit, time}) {
+  const stated = value => typeof value === 'number' ? shortText(value) : value ?? 'none';
+  const what = property === 'added' ? `added: ${after}` : property === 'removed' ? `removed: ${before}` :
+    `${property} from ${stated(before)} to ${stated(after)}${unit ? ` ${unit}` : ''}`;
+  return make('li', {}, `${capitalised(kind)} `, placeButton(app, kind === 'control' ? 'link' : kind, id), ` ${what}`,
+              time === null ? '' : `, at ${clockText(time)}`);
+}
+
+function changeLists(app, {plans, changes}) {
+  return plans.slice(1).flatMap(({plan}) => {
+    const own = changes.filter(change => change.plan === plan);
+    const items = own.slice(0, MAX_SECTION_ROWS).map(change => changeItem(app, change));
+    return [make('b', {}, plan), make('ul', {}, ...items, own.length > 0 ? '' : 'Nothing.'), beyondLimit(own)];
+  });
+}
+
 function listHeading(app, name) {
   const unit = app.report.unit_of?.[name];
-  const label = name === 'id' ? 'Element' : capitalised(name.replaceAll('_', ' '));
+  const label = capitalised(name.replaceAll('_', ' '));
   return make('th', {}, label, unit && unit !== 's' ? make('span', {className: 'note'}, ` ${unit}`) : '');
 }
 
@@ -46,7 +63,6 @@ function listCell(app, row, name) {
   const value = row[name];
   if (value === null) return make('td', {}, '–');
   if (Array.isArray(value)) return make('td', {}, value.join(', ') || '–');
-  if (name === 'id') return make('td', {}, `${row.kind} `, placeButton(app, row.kind, value));
   if (typeof value === 'string') return make('td', {}, placeButton(app, name, value));
   const isTime = app.report.unit_of?.[name] === 's';
   return make('td', {}, isTime ? clockText(60 * Math.round(value / 60)) : shortText(Number(value.toPrecision(5))));
@@ -109,12 +125,14 @@ function showSections(app) {
     parts.push(make('section', {id: `section-${name}`, className: 'review'}, make('h2', {}, title), ...content));
   if (sections.findings) add('findings', 'Findings', ...findingList(app, sections.findings));
   if (sections.plans) add('plans', 'Plans', planTable(app, sections.plans));
+  if (sections.changes) add('changes', 'What changed in the inputs', ...changeLists(app, sections));
   for (const [name, [title, columns, ifEmpty]] of Object.entries(SECTION_LISTS)) {
     const rows = sections[name];
+    if (name === 'customers' && sections.series?.time.length > 1) // ahead of the one list that may be long
+      add('series', 'Over time', ...overlaidCharts(sections.series));
     if (rows?.length > 0) add(name, title, listTable(app, rows, columns), beyondLimit(rows));
     else if (rows && ifEmpty) add(name, title, make('p', {}, ifEmpty));
   }
-  if (sections.series?.charts.length > 0) add('series', 'Over time', ...overlaidCharts(sections.series));
   byId('facts').closest('section').after(...parts);
   if (sections.findings) byId('verdict').hidden = true;
   colourLinksToo(app);

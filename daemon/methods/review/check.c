@@ -8,6 +8,7 @@
 #include "water/document/inp.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char *const severities[] = {
     [CG_SEVERITY_ERROR] = "error", [CG_SEVERITY_WARNING] = "warning", [CG_SEVERITY_NOTE] = "note"};
@@ -98,6 +99,20 @@ static cg_status write_map_table(cg_call *call, cg_study *study, const cg_check 
     return CG_OK;
 }
 
+// One stray node would shrink the rest of the map to a dot, so it is described as having no place.
+static cg_status describe(cg_call *call, cg_study *study, const cg_check *found, int parts, cg_error *err)
+{
+    cg_model model = *cg_network_model(study->request.network);
+    cg_node *nodes = cg_study_alloc(study, (size_t)model.node_count, sizeof *nodes, err);
+    if (!nodes)
+        return err->status;
+    model.nodes = memcpy(nodes, model.nodes, (size_t)model.node_count * sizeof *nodes);
+    for (const cg_check_finding *f = found->first[CG_SEVERITY_WARNING]; f; f = f->next)
+        if (strcmp(f->code, "coordinates") == 0)
+            nodes[*f->elements].position = (cg_point){NAN, NAN};
+    return cg_network_describe(call, &model, parts, err);
+}
+
 static cg_status check(cg_call *call, cg_study *study, cg_error *err)
 {
     cg_writer *writer = call->result;
@@ -123,7 +138,7 @@ static cg_status check(cg_call *call, cg_study *study, cg_error *err)
         return CG_OK;
     CG_TRY(write_map_table(call, study, &found, CG_NODES, err));
     CG_TRY(write_map_table(call, study, &found, CG_LINKS, err));
-    return cg_network_describe(call, model, parts, err);
+    return describe(call, study, &found, parts, err);
 }
 
 // The reader's faults are findings too. Any other failure stays as it is in `err`.

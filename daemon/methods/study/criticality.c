@@ -1,16 +1,19 @@
 // network.criticality.
 #include "water/study/criticality/criticality.h"
 #include "methods/study/study.h"
+#include "methods/study/valves.h"
 #include "methods/table.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 
 typedef struct job {
     cg_call *call;
     const cg_model *model;
     double limit; // in the file's unit of pressure
-    cg_valve_site *sites;
-    int site_count;
+    cg_valves valves;
+    const char **members; // [row] of a segment that has one row; else NULL
     cg_segments segments;
     cg_criticality_options options;
     cg_study study;
@@ -36,42 +39,42 @@ static cg_status read_links(job *j, cg_error *err)
                     : cg_fail(err, CG_ERR_INPUT, "the network has no pipes to close");
 }
 
-static cg_status read_valves(job *j, const cg_params *valves, cg_error *err)
+// Each segment keeps the row of its first pipe, unless the links were named.
+static cg_status keep_one_per_segment(job *j, cg_error *err)
 {
-    const cg_model *model = j->model;
-    cg_elements links, nodes;
-    CG_TRY(cg_network_elements_param(valves, "link", model, CG_LINKS, &links, err));
-    CG_TRY(cg_network_elements_param(valves, "node", model, CG_NODES, &nodes, err));
-    if (nodes.count != links.count)
-        return cg_params_fail(valves, "node", err, "has %d IDs, but there are %d links", nodes.count, links.count);
-    j->site_count = links.count;
-    j->sites = cg_call_alloc(j->call, (size_t)links.count + 1, sizeof *j->sites, err);
-    if (!j->sites)
+    if (cJSON_IsArray(cg_params_get(&j->call->params, "links")))
+        return CG_OK;
+    bool *has_row = cg_study_alloc(&j->study, (size_t)j->segments.count, sizeof *has_row, err);
+    int *kept = cg_study_alloc(&j->study, (size_t)j->segments.count, sizeof *kept, err);
+    if (!has_row || !kept)
         return err->status;
-    for (int i = 0; i < links.count; i++) {
-        const cg_link *link = &model->links[links.index[i]];
-        if (nodes.index[i] != link->from && nodes.index[i] != link->to)
-            return cg_params_fail(
-                valves, "node", err, "gives '%.60s' for link '%.60s', whose ends are '%.60s' and '%.60s'",
-                model->nodes[nodes.index[i]].id, link->id, model->nodes[link->from].id, model->nodes[link->to].id);
-        j->sites[i] = (cg_valve_site){links.index[i], nodes.index[i]};
+    int count = 0;
+    for (const int *k = j->options.links; k < j->options.links + j->options.link_count; k++) {
+        if (!has_row[j->segments.of_link[*k]])
+            kept[count++] = *k;
+        has_row[j->segments.of_link[*k]] = true;
     }
-    return CG_OK;
+    j->options.links = kept;
+    j->options.link_count = count;
+    j->members = (const char **)cg_study_alloc(&j->study, (size_t)count, sizeof *j->members, err);
+    return j->members ? CG_OK : err->status;
 }
 
-// A pressure-driven network brings its own limit.
-static cg_status settle_limit(job *j, cg_error *err)
+static cg_status list_members(job *j, int row, cg_error *err)
 {
-    const double least_span = 0.1; // between the pressures of no demand and of full demand, as in an .inp file
-    const double per_ft = j->model->units.pressure_per_ft;
-    const bool is_pressure_driven = cg_study_parameter(&j->study, CG_PRESSURE_DRIVEN) != 0;
-    if (is_pressure_driven && !cg_params_get(&j->call->params, "min_pressure"))
-        j->limit = cg_study_parameter(&j->study, CG_REQUIRED_PRESSURE_FT) * per_ft;
-    if (!is_pressure_driven && j->limit < least_span)
-        return cg_params_fail(&j->call->params, "min_pressure", err,
-                              "must be at least %g, since demands fall off between it and 0", least_span);
-    j->options.limit_ft = j->limit / per_ft;
-    return CG_OK;
+    const cg_segments *segments = &j->segments;
+    const int segment = segments->of_link[j->options.links[row]];
+    const int *first = segments->closed + segments->first[segment],
+              *end = segments->closed + segments->first[segment + 1];
+    size_t size_bytes = 1, used = 0;
+    for (const int *k = first; k < end; k++)
+        size_bytes += strlen(j->model->links[*k].id) + 1;
+    char *text = cg_study_alloc(&j->study, size_bytes, 1, err);
+    for (const int *k = first; text && k < end; k++)
+        if (segments->of_link[*k] == segment)
+            used += (size_t)snprintf(text + used, size_bytes - used, "%s%s", used ? " " : "", j->model->links[*k].id);
+    j->members[row] = text;
+    return text ? CG_OK : err->status;
 }
 
 static void summarise(const job *j, cg_study_report *report)
@@ -86,11 +89,11 @@ static void summarise(const job *j, cg_study_report *report)
                                                   : o->affected_count > 0 ? CG_ROW_FAILS
                                                                           : CG_ROW_SOUND;
     }
-    cg_study_say(report, "Links", "%d, of which %d lose demand and %d affect customers", report->row_count,
-                 losing_count, affecting_count);
+    cg_study_say(report, j->members ? "Ranked" : "Links", "%d, of which %d lose demand and %d affect customers",
+                 report->row_count, losing_count, affecting_count);
     cg_study_end_tallies(j->call, report);
-    if (j->sites)
-        cg_study_say(report, "Segments", "%d, between %d valves", j->segments.count, j->site_count);
+    if (j->valves.sites)
+        cg_study_say(report, "Segments", "%d, between %d valves", j->segments.count, j->valves.count);
     if (j->found.low_count > 0 || j->found.intact_unmet_cfs > 0)
         cg_study_say(report, "Intact", "%.4g %s is not delivered already; customers below the limit: %d",
                      j->found.intact_unmet_cfs * units->flow_per_cfs, units->flow_name, j->found.low_count);
@@ -109,11 +112,12 @@ static cg_status write_result(job *j, cg_error *err)
         {"min_pressure", CG_COLUMN_NUMBER, &o->min_pressure_ft, sizeof *o, pressure, .scale = per_ft},
         {"volume_lost", CG_COLUMN_NUMBER, j->study.request.duration_s > 0 ? &o->lost_ft3 : NULL, sizeof *o,
          units->si ? "m3" : "ft3", .scale = units->volume_per_ft3},
-        {"segment", CG_COLUMN_COUNT, j->sites ? &o->segment_number : NULL, .stride_bytes = sizeof *o},
-        {"segment_links", CG_COLUMN_COUNT, j->sites ? &o->segment_link_count : NULL, .stride_bytes = sizeof *o},
-        {"valves_to_close", CG_COLUMN_COUNT, j->sites ? &o->valve_count : NULL, .stride_bytes = sizeof *o},
+        {"segment", CG_COLUMN_COUNT, j->valves.sites ? &o->segment_number : NULL, .stride_bytes = sizeof *o},
+        {"segment_links", CG_COLUMN_COUNT, j->valves.sites ? &o->segment_link_count : NULL, .stride_bytes = sizeof *o},
+        {"valves_to_close", CG_COLUMN_COUNT, j->valves.sites ? &o->valve_count : NULL, .stride_bytes = sizeof *o},
         {"min_pressure_node", CG_COLUMN_NODE, &o->min_pressure_node, .stride_bytes = sizeof *o},
         {"junctions_cut_off", CG_COLUMN_COUNT, &o->cut_off_count, .stride_bytes = sizeof *o},
+        {"segment_members", CG_COLUMN_TEXT, (const void *)j->members, .stride_bytes = sizeof *j->members},
         {0},
     };
     const cg_study_condition conditions[] = {
@@ -138,21 +142,21 @@ static cg_status write_result(job *j, cg_error *err)
 static cg_status run(job *j, cg_error *err)
 {
     cg_study_request request;
-    cg_params valves;
     CG_TRY(cg_study_param(j->call, &request, err));
     j->model = cg_network_model(request.network);
-    CG_TRY(cg_study_pressure_limit_param(j->call, j->model, &j->limit, err));
     CG_TRY(read_links(j, err));
-    CG_TRY(cg_study_shard_param(&j->call->params, &j->options.links, &j->options.link_count, err));
-    CG_TRY(cg_params_object(&j->call->params, "valves", &valves, err));
-    if (valves.json)
-        CG_TRY(read_valves(j, &valves, err));
+    CG_TRY(cg_valves_param(j->call, j->model, &j->valves, err));
     CG_TRY(cg_study_start(&request, &j->study, err));
-    CG_TRY(settle_limit(j, err));
-    if (j->sites) {
-        CG_TRY(cg_segments_find(&j->study, j->sites, j->site_count, &j->segments, err));
+    CG_TRY(cg_outage_limit_param(j->call, &j->study, &j->limit, err));
+    j->options.limit_ft = j->limit / j->model->units.pressure_per_ft;
+    if (j->valves.sites) {
+        CG_TRY(cg_segments_find(&j->study, j->valves.sites, j->valves.count, &j->segments, err));
         j->options.segments = &j->segments;
+        CG_TRY(keep_one_per_segment(j, err));
     }
+    CG_TRY(cg_study_shard_param(&j->call->params, &j->options.links, &j->options.link_count, err));
+    for (int row = 0; j->members && row < j->options.link_count; row++)
+        CG_TRY(list_members(j, row, err));
     CG_TRY(cg_criticality_run(&j->study, &j->options, &j->found, err));
     return write_result(j, err);
 }

@@ -21,6 +21,7 @@ from .many import Solutions, solve_batch, solve_many
 from .matrix import Matrix, Solution, cg, solve
 from .network import Network
 from .optimising import Design, Schedule
+from .reviewing import Check, Comparison, Shutdown
 from .results import Batch, Run, Study
 from .search import Search
 from .sensors import SensorPlacement
@@ -38,6 +39,9 @@ __all__ = [
     "BackendError",
     "Batch",
     "Calibration",
+    "Check",
+    "Comparison",
+    "Shutdown",
     "CancelledError",
     "Client",
     "ConvergenceWarning",

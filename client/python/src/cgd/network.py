@@ -21,6 +21,7 @@ from .optimising import Optimising
 from .out import adopt_filled, fill_the_rest, out_param, read_out
 from .readings import readings_params
 from .results import Batch, Run, Study, Tables, defer_batch, make_run, make_study, warn_of_doubts
+from .reviewing import Reviewing, valves_param
 from .scenarios import Scenarios, ScenarioSource
 from .sensors import SensorPlacement
 from .stepping import Simulation
@@ -78,7 +79,7 @@ def _part_leaks_from_demand(tables: Tables) -> None:
         tables["demand"] = tables["demand"] - leaks
 
 
-class Network(Model, Optimising):
+class Network(Model, Optimising, Reviewing):
     """A network kept in the daemon, from a path, the content of an .inp file, or a WNTR model as it is now.
 
     Values are in the file's units, or in SI for a WNTR model. Further keyword arguments of any call, such as
@@ -271,6 +272,14 @@ class Network(Model, Optimising):
                 shutil.copymode(target, draft)
             draft.replace(target)
 
+    def _as_plan(self, plan: Any) -> Json:
+        """A scenario of this network, or another network, as `compare` sends it."""
+        if not isinstance(plan, Mapping):
+            other = plan if isinstance(plan, Network) else Network(plan, client=self.client)
+            return {"inp": other.source.inp} | other._as_plan({})
+        params = self.source.traits.added_to({"scenario": plan})
+        return self._units.for_params(params).to_daemon(params)
+
     def _study(self, method: str, params: Json) -> Study:
         progress = params.pop("progress", None)
         params |= {key: as_ids(params[key]) for key in ("nodes", "links", "sensors") if params.get(key) is not None}
@@ -297,7 +306,7 @@ class Network(Model, Optimising):
     def criticality(self, *, valves: pd.DataFrame | Mapping[str, Ids] | None = None, **params: Any) -> Study:
         """The demand lost while each pipe is closed, or its segment between `valves`, a table of link and node."""
         if valves is not None:
-            params["valves"] = {name: as_ids(valves[name]) for name in ("link", "node") if name in valves}
+            params["valves"] = valves_param(valves)
         return self._study("network.criticality", params)
 
     def leaks(

@@ -114,8 +114,8 @@ static void find_bottlenecks(cg_checker *c)
     for (int k = 0; k < model->link_count; k++) {
         const cg_link *link = &model->links[k];
         const double *a = widest_ft[link->from], *b = widest_ft[link->to], per_ft = model->units.diameter_per_ft;
-        if (link->type <= CG_PIPE && fmin(a[0], b[0]) >= narrowing * link->diameter_ft && 2 * a[1] <= a[0] &&
-            2 * b[1] <= b[0])
+        if (link->type <= CG_PIPE && fmin(a[0], b[0]) >= narrowing * link->diameter_ft && a[1] < 0.7 * a[0] &&
+            b[1] < 0.7 * b[0])
             cg_check_add(c, CG_AT_LINK(WARNING, "bottleneck", k), "pipe '%s' is %g %s wide, between mains of %g and %g",
                          link->id, link->diameter_ft * per_ft, model->units.si ? "mm" : "in", a[0] * per_ft,
                          b[0] * per_ft);

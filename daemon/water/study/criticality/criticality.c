@@ -5,7 +5,7 @@
 // A loss below this is what is left of the solver's tolerance: 0.005 gpm.
 static const double noise_cfs = 1e-5;
 
-static cg_status make_pressure_driven(cg_study *study, double limit_ft, cg_error *err)
+cg_status cg_outage_make_pressure_driven(cg_study *study, double limit_ft, cg_error *err)
 {
     const cg_edit edits[] = {cg_edit_of(CG_EDIT_PARAMETER, CG_PRESSURE_DRIVEN, CG_SET, 1),
                              cg_edit_of(CG_EDIT_PARAMETER, CG_MIN_PRESSURE_FT, CG_SET, 0),
@@ -84,6 +84,20 @@ static cg_edit *keep_closed(const cg_study *study, const reopenings *reopenings,
     return edits;
 }
 
+cg_status cg_outage_share_closure(cg_study *study, const int *links, int count, cg_error *err)
+{
+    reopenings reopenings = {0};
+    if (find_reopenings(study, &reopenings, err) != CG_OK || !reopenings.counts)
+        return err->status;
+    cg_edit *edits = cg_study_alloc(study, 3 * ((size_t)count + (size_t)study->base.shared_count), sizeof *edits, err);
+    if (!edits)
+        return err->status;
+    cg_edit *end = edits;
+    for (int i = 0; i < count; i++)
+        end = keep_closed(study, &reopenings, links[i], end);
+    return cg_study_share(study, edits, (int)(end - edits), err);
+}
+
 // One scenario for each different link or segment. Sets scenario_of[row].
 static cg_status plan_outages(cg_study *study, const cg_criticality_options *options, int *scenario_of,
                               cg_scenarios *scenarios, cg_error *err)
@@ -149,7 +163,7 @@ cg_status cg_criticality_run(cg_study *study, const cg_criticality_options *opti
     int *scenario_of = cg_study_alloc(study, count, sizeof *scenario_of, err);
     if (!outages || !outcomes || !scenario_of)
         return err->status;
-    CG_TRY(make_pressure_driven(study, options->limit_ft, err));
+    CG_TRY(cg_outage_make_pressure_driven(study, options->limit_ft, err));
     cg_study_values intact;
     CG_TRY(cg_study_solve_base(study, CG_FIELD_PRESSURE, &intact, err));
     *out = (cg_criticality){.outages = outages, .intact_unmet_cfs = intact.outcome.unmet_cfs};

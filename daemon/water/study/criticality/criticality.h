@@ -30,3 +30,7 @@ typedef struct cg_criticality {
 
 cg_status cg_criticality_run(cg_study *study, const cg_criticality_options *options, cg_criticality *out,
                              cg_error *err);
+
+// Two of its steps, for a study of one outage. Each changes the study's base scenario. The links must all differ.
+cg_status cg_outage_make_pressure_driven(cg_study *study, double limit_ft, cg_error *err);
+cg_status cg_outage_share_closure(cg_study *study, const int *links, int count, cg_error *err);

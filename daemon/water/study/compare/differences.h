@@ -1,0 +1,32 @@
+// What differs between two models. Elements are matched by ID, and controls and rules by what they say.
+#pragma once
+#include "water/study/study.h"
+
+// A text, or else a number; neither if that is NaN.
+typedef struct cg_stated {
+    const char *text;
+    double number;
+} cg_stated;
+
+// Its texts last only for the call that is given it.
+typedef struct cg_difference {
+    const char *kind;        // "node", "link", "pattern", "curve", "control", "rule" or "option"
+    const char *id;          // of a control, its link's; of an option, its section's
+    const char *property;    // or "added" or "removed"
+    cg_stated before, after; // in the units of the first model
+    const char *unit;        // or NULL
+} cg_difference;
+
+typedef struct cg_difference_sink {
+    void (*take)(void *context, const cg_difference *difference);
+    void *context;
+} cg_difference_sink;
+
+// Of nodes, links and options.
+void cg_differences_of_elements(const cg_model *before, const cg_model *after, cg_difference_sink sink);
+
+// Of patterns, curves, controls and rules. The memory is the study's.
+cg_status cg_differences_of_operation(cg_study *study, const cg_model *before, const cg_model *after,
+                                      cg_difference_sink sink, cg_error *err);
+
+bool cg_stated_alike(cg_stated a, cg_stated b); // but for the rounding that a change of units leaves
