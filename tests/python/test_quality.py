@@ -123,13 +123,13 @@ def test_a_saved_state_and_steps_go_on_as_one_run(town, corrected):
     state = network.solve(duration="2:00", report={"end_state": True}, **params).raw["end_state"]
     states = network.batch([{}, {}], duration="1:00", start_state=state, report={"end_state": True}, **params).end_state
     resumed = network.batch([{}, {}], duration="3:00", start_state=states, times="end", **params)
-    np.testing.assert_array_equal(resumed.node["quality"].loc[1], whole)
+    np.testing.assert_allclose(resumed.node["quality"].loc[1], whole, 1e-10)  # a batch rounds otherwise
     with network.simulation(5, start_state=state, **params) as simulation:
         simulation.step(3600, {"nodes.U20.source_type": "flowpaced", "nodes.U20.source_strength": np.arange(5.0)})
         simulation.reset([1])
         simulation.step(3 * 3600)
         seen = simulation.step(3600).node["quality"]
-    np.testing.assert_array_equal(seen[1:2], whole)
+    np.testing.assert_allclose(seen[1:2], whole, 1e-10)
     assert seen[4].max() >= 4
 
 
