@@ -133,6 +133,16 @@ def test_a_saved_state_and_steps_go_on_as_one_run(town, corrected):
     assert seen[4].max() >= 4
 
 
+def test_fewer_scenarios_than_threads_step_as_a_batch_runs(town, start_daemon):
+    with cgd.Client(start_daemon("--threads", "4").address) as client:
+        network, fields = cgd.Network(town, client=client), ["quality", "flow"]
+        batch = network.batch([{}, {}], duration="2:00", times="end", fields=fields)
+        with network.simulation(2, fields=fields) as simulation:
+            seen = simulation.step(7200)
+    np.testing.assert_array_equal(seen.link["flow"], batch.link["flow"])
+    np.testing.assert_array_equal(seen.node["quality"], batch.node["quality"])
+
+
 def test_a_state_with_other_water_or_damaged_water_is_refused(town):
     network = cgd.Network(town)
     state = np.array(network.solve(duration="1:00", report={"end_state": True}).raw["end_state"])

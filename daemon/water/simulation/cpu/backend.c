@@ -19,7 +19,8 @@ static int count_shares(const cg_simulation *sim, bool iterates)
 static const cg_engine *engine_for(const cg_simulation *sim)
 {
     const bool are_few = sim->kept.count > 0 && sim->kept.count <= cg_pool_threads(sim->options.pool);
-    return sim->job.is_batch && !are_few ? cg_engine_for_many() : cg_engine_for_one();
+    const bool needs_many = sim->job.takes_out_branches; // which the engine for one cannot do
+    return sim->job.is_batch && (needs_many || !are_few) ? cg_engine_for_many() : cg_engine_for_one();
 }
 
 static int count_groups(const cg_simulation *sim)
