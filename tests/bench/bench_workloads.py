@@ -36,7 +36,7 @@ class Row:
         return f"{self.work}/{self.network}/{self.change}"
 
 
-STEADY = {"ky4": 400_000, "net6": 100_000, "bwsn2": 50_000}
+STEADY = {"ky4": 250_000, "net6": 100_000, "bwsn2": 50_000}
 DAILY = {"net3": 200_000, "c-town": 65_536, "l-town": 16_384, "net6": 4096}
 SIZED = {"hanoi": 1_000_000, "modena": 100_000, "balerma": 100_000}
 ROWS = [
@@ -56,7 +56,7 @@ class Rig:
     sockets: dict[int, str]
     """Of daemons by their number of threads."""
     on_gpu: bool
-    on_cpu: bool
+    core_counts: list[int]
     budget_s: float
 
 
@@ -96,8 +96,9 @@ def time_on_card(rig: Rig, row: Row, work: Workload, theirs_us: float) -> list[c
     return [batch]
 
 
-def time_cores(rig: Rig, row: Row, work: Workload, cores: int, theirs_us: float) -> cgd.Batch:
+def time_cores(rig: Rig, row: Row, work: Workload, cores: int) -> cgd.Batch:
     """As many scenarios as fit the budget at five times EPANET's rate, and keep every lane busy."""
+    theirs_us = work.epanet_us(cores, rig.budget_s)
     count = min(max(int(5e6 * rig.budget_s / theirs_us), 32 * cores), row.count)
     call = work.call("cpu", count, cgd.Network(work.path, client=cgd.Client(rig.sockets[cores])))
     ours_us, batch = best_call(call, 0)
@@ -108,15 +109,15 @@ def time_cores(rig: Rig, row: Row, work: Workload, cores: int, theirs_us: float)
 def run_batches(rig: Rig, row: Row, path: Path) -> bool:
     network = cgd.Network(path, client=cgd.Client(rig.sockets[CORES]))
     work = Workload(path, network, row.change, row.count, row.duration_s, row.work == "everything")
-    theirs_us, batches = work.epanet_us(1, rig.budget_s), []
+    batches = []
     if rig.on_gpu or row.backend == "auto":
+        theirs_us = work.epanet_us(1, rig.budget_s)
         batches.append(time_batch(rig, row, work, theirs_us))
-    if rig.on_gpu and row.work in ("wide", "everything"):
-        batches += time_on_card(rig, row, work, theirs_us)
-    if rig.on_cpu and row.backend != "auto":
-        time_cores(rig, row, work, 1, theirs_us)
-        batches.append(time_cores(rig, row, work, CORES, work.epanet_us(CORES, rig.budget_s)))
-    found = [work.check(batch, rig.budget_s) for batch in batches]
+        batches += time_on_card(rig, row, work, theirs_us) if row.work in ("wide", "everything") else []
+    if row.backend != "auto":
+        batches += [time_cores(rig, row, work, cores) for cores in rig.core_counts]
+    answers = work.answers(rig.budget_s)
+    found = [work.check(batch, answers) for batch in batches]
     checked, differing, apart = (sum(getattr(a, key) for a in found) for key in ("checked", "differing", "apart"))
     print(f"{'':26} of {checked} checked, {differing} differ from EPANET and {apart} are counted apart")
     return differing == 0
@@ -124,7 +125,9 @@ def run_batches(rig: Rig, row: Row, path: Path) -> bool:
 
 def run_study(rig: Rig, row: Row, path: Path) -> bool:
     """Whole commands. bench_study_agreement.py checks their answers."""
-    places = [("gpu", "gpu", 1)] * rig.on_gpu + [("cpu", f"cpu, {CORES} of {CORES}", CORES)] * rig.on_cpu
+    places = [("gpu", "gpu", 1)] * rig.on_gpu + [("cpu", f"cpu, {CORES} of {CORES}", CORES)] * (
+        CORES in rig.core_counts
+    )
     theirs_us = 0.0
     for backend, where, cores in places:
         with tempfile.NamedTemporaryFile(suffix=".json") as output:
@@ -149,7 +152,7 @@ def run_study(rig: Rig, row: Row, path: Path) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=["*"], help="patterns such as 'day/*' or '*/net6/fire'")
-    parser.add_argument("--only", choices=["gpu", "cpu"])
+    parser.add_argument("--only", choices=["gpu", "one-core", "all-cores"])
     parser.add_argument("--socket", help="of a running daemon to time, in place of one with every core")
     parser.add_argument("--seconds", type=float, default=0.5, help="for each measurement")
     options = parser.parse_args()
@@ -157,12 +160,16 @@ def main() -> int:
         return 0
     warnings.simplefilter("ignore", cgd.ModelWarning)  # controls reopen some of the pipes, in EPANET too
     with ExitStack() as stack:
-        on_cpu = options.only != "gpu"
-        sockets = {1: stack.enter_context(start_daemon("--threads", "1", "--no-gpu")).socket_path} if on_cpu else {}
-        flags = ["--no-gpu"] if options.only == "cpu" else []
-        sockets[CORES] = options.socket or stack.enter_context(start_daemon(*flags)).socket_path
-        on_gpu = print_hardware(cgd.Client(sockets[CORES]).info()) and options.only != "cpu"
-        rig = Rig(sockets, on_gpu, on_cpu, options.seconds)
+        wants_gpu = options.only in (None, "gpu")
+        counts = {cores for name, cores in [("one-core", 1), ("all-cores", CORES)] if options.only in (None, name)}
+        sockets = (
+            {1: stack.enter_context(start_daemon("--threads", "1", "--no-gpu")).socket_path} if 1 in counts else {}
+        )
+        sockets[CORES] = (
+            options.socket or stack.enter_context(start_daemon(*["--no-gpu"] * (not wants_gpu))).socket_path
+        )
+        on_gpu = print_hardware(cgd.Client(sockets[CORES]).info()) and wants_gpu
+        rig = Rig(sockets, on_gpu, sorted(counts), options.seconds)
         rows = [row for pattern in options.rows for row in ROWS if fnmatch(row.name, pattern)]
         paths = [(row, find_data(f"networks/{row.network}.inp")) for row in rows]
         passed = [(run_study if row.work == "study" else run_batches)(rig, row, path) for row, path in paths if path]

@@ -148,10 +148,12 @@ class Workload:
         """For one scenario."""
         return float(self._run_peer(budget_s, threads, self.returns_all))
 
-    def check(self, batch: cgd.Batch, budget_s: float) -> Agreement:
-        """Compares the first scenarios with EPANET's answers for their edited files."""
+    def answers(self, budget_s: float) -> NDArray[np.float64]:
+        """EPANET's, for the edited files of the first scenarios."""
+        return np.frombuffer(self._run_peer(budget_s, 0, True)).reshape(-1, 1 + len(self._nodes) + len(self._links))
+
+    def check(self, batch: cgd.Batch, theirs: NDArray[np.float64]) -> Agreement:
         nodes, summary = self._nodes, batch.raw["scenarios"]
-        theirs = np.frombuffer(self._run_peer(budget_s, 0, True)).reshape(-1, 1 + len(nodes) + self._is_pipe.size)
         count = min(len(theirs), len(summary["verdict"]))
         converged, pressures, flows = np.split(theirs[:count], [1, 1 + len(nodes)], axis=1)
         pressures = pressures[:, self._watched]

@@ -20,7 +20,8 @@ typedef struct peer_work {
     const double *cells; // [row_count][column_count]
 } peer_work;
 
-// The time for one scenario, with every thread going round the rows for about `budget_us`.
+// The time for one scenario, with every thread going round the rows for about `budget_us`: the better of two
+// passes over the same rows.
 double peer_time_scenarios_us(const peer_work *work, int threads, double budget_us);
 
 // Solves the first rows as their edited files would be, as many as fit the budget. For each it writes doubles to the

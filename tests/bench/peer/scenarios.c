@@ -197,6 +197,11 @@ static void *work_through(void *context)
         run_scenario(&p, p.first + p.done++, false);
         p.elapsed_us = cg_clock_us() - start_us;
     }
+    pthread_barrier_wait(p.start);
+    const double again_us = cg_clock_us();
+    for (int i = 0; i < p.done; i++)
+        run_scenario(&p, p.first + i, false);
+    p.elapsed_us = fmin(p.elapsed_us, cg_clock_us() - again_us);
     *(peer *)context = p;
     return NULL;
 }

@@ -15,7 +15,7 @@ int cg_usual_width(const cg_device *device, const cg_net *net)
 {
     int group_size = device->software ? CG_SOFTWARE_GROUP : CG_HARDWARE_GROUP;
     int junctions_per_thread = device->software ? 100 : 128, width = device->software ? 8 : CG_MAX_WIDTH;
-    while (width > (device->software ? 1 : 8) && net->junction_count > junctions_per_thread * (group_size / width))
+    while (width > (device->software ? 1 : 16) && net->junction_count > junctions_per_thread * (group_size / width))
         width /= 2;
     return width;
 }
