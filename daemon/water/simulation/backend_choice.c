@@ -1,7 +1,6 @@
 // Choosing a backend for a batch. The costs are measured, on this machine and this network, by a few small batches the
 // first time that the choice is in doubt; they stay with the network.
 #include "base/clock.h"
-#include "shaders/water/kernels/bindings.h"
 #include "water/model/plan.h"
 #include "water/simulation/cpu/engine.h"
 #include "water/simulation/gpu/shape.h"
@@ -72,12 +71,12 @@ static cg_cost measure(survey *s, cg_batch_options options, int count)
     return cost;
 }
 
-// Tries the widths around the usual one on a full device, and keeps the quickest.
+// Tries the usual width and the two below it on a full device, and keeps the quickest.
 static void measure_full_device(survey *s, cg_gpu *gpu, cg_costs *costs)
 {
     const cg_device *device = cg_gpu_device(gpu);
     int usual = cg_usual_width(device, &s->network->net);
-    for (int width = (usual + 1) / 2; width <= 2 * usual && width <= CG_MAX_WIDTH; width *= 2) {
+    for (int width = (usual + 3) / 4; width <= usual; width *= 2) {
         cg_batch_options options = {.gpu = gpu, .shape = {.width = width}};
         int count = device->multiprocessors * width;
         double trial_us = measure(s, options, count).round_us / count;
