@@ -111,14 +111,17 @@ static void write_line(cg_writer *writer, const char *label, cg_id_list list)
 static void write_causes(cg_writer *writer, cg_id_list causes)
 {
     enum { ITEM_BYTES = NAME_BYTES + 40 };
-    char text[NAMED_CAUSES * ITEM_BYTES], *end = text;
-    for (size_t i = 0, named = 0; i < causes.count && named < NAMED_CAUSES; i += run_length(causes, i), named++) {
+    char text[(NAMED_CAUSES + 1) * ITEM_BYTES], *end = text;
+    size_t named = 0;
+    for (size_t i = 0; i < causes.count; i += run_length(causes, i), named++) {
         const size_t count = run_length(causes, i);
         if (i == 0)
             end += snprintf(end, ITEM_BYTES, "%.64s causes %zu failure%s", causes.ids[i], count, count > 1 ? "s" : "");
-        else
+        else if (named < NAMED_CAUSES)
             end += snprintf(end, ITEM_BYTES, "%s%.64s (%zu)", named == 1 ? ", then " : ", ", causes.ids[i], count);
     }
+    if (named > NAMED_CAUSES)
+        snprintf(end, ITEM_BYTES, " and %zu more", named - NAMED_CAUSES);
     if (causes.count > 0)
         cg_summary_write_line(writer, "To fix", text);
 }

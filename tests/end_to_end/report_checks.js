@@ -13,7 +13,7 @@ function expect(what, actual, expected) {
 
 const textsOf = selector => [...document.querySelectorAll(selector)].map(element => element.textContent);
 const rowIds = () => textsOf('tr.row td:first-child');
-const heading = start => [...document.querySelectorAll('th')].find(head => head.textContent.startsWith(start));
+const heading = start => [...document.querySelectorAll('#table-head th')].find(head => head.textContent.startsWith(start));
 const cell = (id, start) =>
   document.querySelectorAll('tr.row')[rowIds().indexOf(id)].cells[heading(start).cellIndex].textContent;
 const selected = () => document.querySelector('#details h2').lastChild.textContent;
@@ -48,6 +48,22 @@ const legendColour = label => [...document.querySelectorAll('#legend .entry')]
   .find(entry => entry.children[1]?.textContent === label).firstChild.style.background;
 const isNear = (a, b, gap) => Math.hypot(a[0] - b[0], a[1] - b[1]) <= gap;
 
+const customerCount = app => app.report.nodes.input('base_demand').values.filter(demand => demand > 0).length;
+
+// What the button would hand to the browser. A Blob is read in real time, which the test's clock does not wait for.
+function savedFile() {
+  let text = '';
+  window.Blob = class extends Blob {
+    constructor(parts, options) {
+      super(parts, options);
+      text = parts.join('');
+    }
+  };
+  HTMLAnchorElement.prototype.click = () => {};
+  byId('save').click();
+  return text;
+}
+
 const checks = {
   // The tank's level starts at 5 m and falls 0.458 m an hour; Mill lies 20 m below its floor.
   tank(app) {
@@ -67,6 +83,7 @@ const checks = {
     expect('passing colour', colourAt(app, 'Mill'), legendColour('22 to 33'));
     enter(byId('filter'), 'Pressure below 22');
     expect('failing rows', rowIds(), ['=Farm']);
+    expect('saved as text', savedFile().split('\r\n').map(line => line.split(',')[0]).slice(1), ["'=Farm", '']);
 
     const mill = placeOf(app, 'Mill');
     for (const type of ['pointerdown', 'pointerup']) point(type, mill);
@@ -108,7 +125,8 @@ const checks = {
 
   scenario() {
     expect('named', byId('scenario').textContent, 'Scenario: Wider (wide.json)');
-    expect('warnings ahead of the figures', textsOf('aside h2').slice(0, 2), ['Warnings', 'Summary']);
+    expect('warnings ahead of the figures', textsOf('aside h2').slice(0, 2), ['Warnings', 'Main findings']);
+    expect('changes', textsOf('#changes > *'), ['Pipe B', 'diameter 250 mm']);
     byId('tab-links').click();
     expect('the size that was solved', Number(cell('B', 'Diameter')), 250);
   },
@@ -120,6 +138,47 @@ const checks = {
     expect('symbol', textsOf('#symbols .entry').at(-1), 'Fails');
     enter(byId('filter'), 'Failing');
     expect('failing rows', rowIds(), ['Mill']);
+  },
+
+  // The example town, whose coordinates are metres.
+  toSign(app) {
+    expect('findings lead', textsOf('#facts > *').slice(0, 2), ['Service', `none of ${customerCount(app)} junctions with demand below 14 m`]);
+    expect('timings folded', [byId('solver').open, byId('solver').textContent.includes('mass imbalance')], [false, true]);
+    expect('about', textsOf('#about dt'), ['Date', 'Model', 'Scenario', 'Network']);
+    expect('date', /^\d{4}-\d\d-\d\d \d\d:\d\d/.test(byId('date').textContent), true);
+    const {text, width} = app.view.scaleBar, metres = parseFloat(text.replace('about ', '')) * (text.endsWith('km') ? 1000 : 1);
+    expect('scale bar', Math.abs(width / app.view.camera.scale / metres - 1) < 0.1, true);
+    const tank = textsOf('#tanks td');
+    expect('tank', [tank[0], tank[1], ...tank.slice(-2)], ['Tower', '3.00', '0.50', '6.00']);
+    expect('pump', [textsOf('#pumps td').at(-1), textsOf('#pumps .trace').length], [app.report.energy.cost_per_day.toFixed(2), 1]);
+
+    const pathIds = () => app.profile.path?.nodes.map(node => app.report.nodes.ids[node]);
+    expect('first path', pathIds().at(-1), 'Hill2');
+    enter(byId('profile-path'), 'U1, U3');
+    expect('typed path', pathIds(), ['U1', 'U2', 'U3']);
+    search('U4');
+    byId('profile-add').click();
+    expect('added to', [pathIds().length, byId('profile-path').value], [4, 'U1, U3, U4']);
+    enter(byId('time'), 3);
+    expect('follows the time', textsOf('#profile figcaption'), ['Head and ground from U1 to U4 at 3:00 (m)']);
+    enter(byId('profile-path'), 'U1, Nowhere');
+    expect('unknown node', byId('profile-note').textContent, 'No node has the ID Nowhere.');
+
+    const saved = savedFile().trim().split('\r\n');
+    expect('saved', [saved.length, saved[0].split(',').slice(0, 3)], [66, ['ID', 'Type', '"Pressure (m)"']]);
+    expect('saved value', Number(saved[1].split(',')[2]).toFixed(2), cell(rowIds()[0], 'Pressure'));
+    dispatchEvent(new Event('beforeprint'));
+    expect('printed rows', [...byId('printed').querySelectorAll('tbody')].map(body => body.rows.length), [65, 81]);
+  },
+
+  toFix(app) {
+    expect('findings lead', textsOf('#facts dt').slice(0, 2), ['Failing', 'To fix']);
+    expect('legend', textsOf('#legend h3'), ['Available flow (LPS)', 'Failures caused']);
+    expect('no residual', cell('Hill2', 'Residual'), 'cannot be drawn');
+    enter(byId('filter'), 'Available flow below 30');
+    expect('the suction does not fail', app.table.order.length, app.report.failing.length);
+    byId('tab-links').click();
+    expect('the worst pipe', rowIds()[0], app.report.to_fix[0].link);
   },
 
   markup(app) {
@@ -144,6 +203,7 @@ const checks = {
     expect('links of like length', Math.max(...lengths) < 2 * Math.min(...lengths), true);
     expect('nodes apart', nearest > 0.4 * Math.min(...lengths), true);
     expect('schematic', byId('map-note').textContent.includes('no coordinates'), true);
+    expect('no scale', app.view.scaleBar.text, 'Not to scale');
     expect('thinned', byId('thinned').textContent.includes('1,251 of the 2,501'), true);
     expect('only the rows in sight', rowIds().length < nodes.ids.length, true);
     byId('table-scroll').scrollTop = 1e6;

@@ -82,6 +82,20 @@ Test(html_report, shows_the_results_and_answers_its_controls)
     check_report(tank(), "tank");
 }
 
+Test(html_report, has_what_an_engineer_signs_and_saves_and_prints_every_row)
+{
+    check_report(test_source("docs/examples/town.inp"), "toSign");
+}
+
+Test(html_report, shows_the_pipes_that_cause_fire_flow_failures)
+{
+    test_daemon *daemon = test_daemon_start("--no-gpu");
+    test_cgctl(daemon, "fireflow", test_source("docs/examples/town.inp"), "--required", "30", "--output",
+               test_path("report.html"));
+    test_daemon_stop(daemon);
+    check_page("toFix");
+}
+
 Test(html_report, keeps_ids_and_titles_as_text)
 {
     check_report(test_write("<u>.inp",

@@ -21,16 +21,17 @@ function horizontalAxis({x, isTime}) {
   const low = x[0], span = x.at(-1) - low || 1;
   const clockSteps = [1 / 60, 5 / 60, 0.25, 0.5, 1, 2, 3, 6, 12, 24, 48].map(hours => Math.round(hours * 3600));
   const step = isTime ? clockSteps.find(each => each >= span / 5) ?? 86400 * roundStep(span / 5 / 86400) :
-                        Math.max(roundStep(span / 8), 1);
+                        Math.max(roundStep(span / (span > 2000 ? 6 : 8)), 1);
   return {
     place: value => PLOT.left + (value - low) / span * (PLOT.right - PLOT.left),
     ticks: ticksBetween(low, x.at(-1), step).map(value => [value, isTime ? clockText(value) : shortText(value)]),
   };
 }
 
-function verticalAxis({y, limit, isLog, isCount, categories}) {
+function verticalAxis({y, ground = [], marks = [], limit, isLog, isCount, isFromZero, categories}) {
   const stretch = isLog ? Math.log10 : value => value;
-  const known = [...y, limit ?? NaN, isCount ? 0 : NaN].map(stretch).filter(Number.isFinite);
+  const known = [...y, ...ground, ...marks.map(([value]) => value), limit ?? NaN, isCount || isFromZero ? 0 : NaN]
+    .map(stretch).filter(Number.isFinite);
   let low = known.reduce((a, b) => Math.min(a, b), known[0] ?? 0), high = known.reduce((a, b) => Math.max(a, b), low);
   if (categories) [low, high] = [0, Math.max(categories.length - 1, 1)];
   const least = Math.max(Math.abs(low), Math.abs(high)) * 1e-3 || 1;
@@ -55,8 +56,8 @@ function tracePath({x, y, isStepped}, across, up) {
   return path;
 }
 
-// The plot has title, x, y and xLabel, and may have isTime, isLog, isCount, isStepped, categories, limit with
-// limitLabel, cursor (a place in x), and onPick(place).
+// The plot has title, x, y and xLabel, and may have isTime, isLog, isCount, isFromZero, isStepped, categories,
+// limit with limitLabel, marks as [value, text], ground (a value for each x), cursor (a place in x), and onPick(place).
 function drawChart(plot) {
   const across = horizontalAxis(plot), up = verticalAxis(plot), {left, right, top, bottom} = PLOT;
   const svg = shape('svg', {viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: 'img', 'aria-label': plot.title});
@@ -69,6 +70,14 @@ function drawChart(plot) {
   if (Number.isFinite(up.place(plot.limit ?? NaN))) {
     svg.append(level(plot.limit, {stroke: '#b3200e', 'stroke-dasharray': '4 3'}),
                label(left + 3, Math.max(up.place(plot.limit) - 3, top), 'start', plot.limitLabel));
+  }
+  for (const [value, text] of plot.marks ?? []) {
+    svg.append(level(value, {stroke: '#5b6876', 'stroke-dasharray': '4 3'}),
+               label(left + 3, Math.max(up.place(value) - 3, top - 1), 'start', text));
+  }
+  if (plot.ground) {
+    const outline = tracePath({x: plot.x, y: plot.ground}, across, up);
+    svg.append(shape('path', {class: 'ground', d: `${outline}V${bottom}H${left}Z`, fill: '#c9b28c99', stroke: '#8a7048'}));
   }
   svg.append(shape('path', {class: 'trace', d: tracePath(plot, across, up), fill: 'none', stroke: '#1f5fa8',
                             'stroke-width': plot.y.length > 1 ? 1.6 : 6, 'stroke-linecap': 'round',

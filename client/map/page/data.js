@@ -98,6 +98,7 @@ class Column {
   text(index, time) {
     if (this.texts) return this.texts[this.rowOf ? this.rowOf[index] : index] ?? '';
     if (this.#isCutOff(index, time)) return 'cut off';
+    if (this.undrawable?.has(index)) return 'cannot be drawn';
     const value = this.value(index, time);
     return this.categories ? this.categories[value] ?? '' : fixedText(value, this.decimals);
   }
@@ -106,6 +107,7 @@ class Column {
   // the others or against a limit.
   applies(index) {
     const type = this.group.types[index];
+    if (this.unranked?.has(index)) return false;
     if (this.group.name === 'nodes') return type === 'junction' || !this.name.includes('pressure');
     return this.name !== 'headloss' || type === 'pipe' || type === 'cv';
   }
@@ -167,6 +169,10 @@ function readGroup(name, message) {
 // puts those that fail first, worst first, and then those without a result.
 function readVerdicts(column, {failing, missing, rank}) {
   const failed = indicesOf(column.group, failing), listed = [...failed, ...indicesOf(column.group, missing)];
+  const notes = column.group.results.find(each => each.name === 'note');
+  column.unranked = new Set(column.group.rows.filter(index => notes?.text(index) === 'pump_suction'));
+  const residual = column.group.results.find(each => each.name === 'residual_pressure');
+  if (residual) residual.undrawable = new Set(column.group.rows.filter(index => notes?.text(index) === 'cannot_be_drawn'));
   column.verdicts = {failing: new Set(failed), places: new Map(listed.map((index, place) => [index, place])),
                      hasOwnLimits: Boolean(rank?.limit_column)};
 }
@@ -179,5 +185,6 @@ function readReport(message) {
   Object.assign(links, {vertexCounts: Int32Array.from(vertexCounts), vertices: numbers(vertices)});
   const ranking = [...nodes.results, ...links.results].find(column => column.colours);
   if (ranking) readVerdicts(ranking, message);
+  if (message.to_fix?.length > 0) links.results[0].isBlame = true;
   return {...message, nodes, links};
 }

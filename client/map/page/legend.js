@@ -54,6 +54,8 @@ class Legend {
                                          make('span', {className: layer.fails ? 'fails' : ''}, layer.label),
                                          make('span', {className: 'note'}, countText(count)));
     const unknownCount = unknown.members.filter(index => !symbolOf(group.types[index])).length;
+    const {unranked, isBlame} = this.app.scales[group.name].column;
+    if (isBlame || unranked?.size > 0) unknown.label = isBlame ? 'None' : 'Not ranked';
     this.#lists[group.name].replaceChildren(...layers.map(layer => entry(layer, layer.members.length)),
                                             ...unknownCount ? [entry(unknown, unknownCount)] : []);
   }

@@ -28,8 +28,15 @@ class App {
 
     showHeading(report);
     showWarnings(this);
+    const facts = sortFacts(report);
+    showFindings(facts.findings);
+    showAbout(this, facts.conditions);
     showBenefit(report);
-    showSolver(report);
+    showTanks(this);
+    showPumps(this);
+    showSolver(report, facts.solver);
+    this.profile = new Profile(this);
+    report.measure = measureMap(report);
     const placed = placeNetwork(report), all = placed === nodes.ids.length;
     if (placed > 0) {
       byId('map-note').textContent = all ? 'A schematic: the file has no coordinates.' :
@@ -37,10 +44,12 @@ class App {
     }
     connectSearch(this);
     connectTimeline(this);
+    connectExport(this);
     showTime(this);
     this.legend = new Legend(this);
     this.table = new Table(this);
     this.view = new MapView(this);
+    if (links.results[0]?.isBlame) this.scales.links = new Scale(links.results[0]);
     this.colour(first?.group ?? nodes, first);
     for (const group of [nodes, links]) connectChooser(this, group);
     this.view.draw();
@@ -64,6 +73,7 @@ class App {
     this.time = time;
     showTime(this);
     this.table.update();
+    this.profile.draw();
     this.#repaint();
   }
 

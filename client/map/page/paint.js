@@ -199,6 +199,11 @@ class Painter {
     this.#drawNames(pen);
   }
 
+  drawPath(pen, links) {
+    Object.assign(pen, {lineJoin: 'round', lineCap: 'round'});
+    this.#strokeLinks(pen, links, '#b5e6bd', 11);
+  }
+
   drawSelection(pen, {group, index}) {
     if (group === this.links) this.#strokeLinks(pen, [index], `${SELECTION}66`, 11);
     const {x, y} = group === this.links ? this.#linkPoint(index) : this.#nodePoint(index);

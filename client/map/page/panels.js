@@ -1,4 +1,4 @@
-// The heading and the side panel: the warnings, the summary, the solver's effort and the selected element.
+// The heading and the side panel: the warnings, the findings, the solver's effort and the selected element.
 'use strict';
 
 const MAX_WARNINGS = 200;
@@ -16,8 +16,26 @@ function showHeading(report) {
   const isSolved = report.status === 'solved';
   if (report.search?.feasible === false) showBadge('verdict', 'NOT FEASIBLE', true);
   else if (report.status) showBadge('verdict', isSolved ? 'Solved' : 'NOT CONVERGED', !isSolved);
-  byId('network-title').textContent = (report.network.title ?? []).join('\n');
-  byId('facts').append(...report.facts.flatMap(fact => definition(fact.label ?? '', fact.text ?? '')));
+}
+
+const factLine = ({label, text, isBad}) => definition(label ?? '', make('span', {className: isBad ? 'fails' : ''}, text ?? ''));
+
+// Parts the lines of the summary by their labels. One without a label goes with the line before it.
+function sortFacts(report) {
+  const sorted = {findings: lowPressureFacts(report), conditions: [], solver: []};
+  const conditions = ['Network', 'At', 'Settings', 'Rows', ...report.rank ? ['Demand'] : []];
+  let list = sorted.findings;
+  for (const fact of report.facts) {
+    if (['Checks', 'Effort'].includes(fact.label)) list = sorted.solver;
+    else if (fact.label) list = conditions.includes(fact.label) ? sorted.conditions : sorted.findings;
+    list.push({...fact, isBad: fact.label === 'Failing'});
+  }
+  return sorted;
+}
+
+function showFindings(findings) {
+  byId('findings-section').hidden = findings.length === 0;
+  byId('facts').append(...findings.flatMap(factLine));
 }
 
 function showWarnings(app) {
@@ -31,7 +49,7 @@ function showWarnings(app) {
     const groups = [nodes, links].filter(group => ids.every(id => group.indexOf.has(id)));
     if (ids.length > 0 && groups.length === 1) {
       const buttons = ids.slice(0, 8).map(id => elementButton(app, groups[0], groups[0].indexOf.get(id)));
-      item.append(make('div', {className: 'note'}, 'Go to', ...buttons.flatMap(button => [' ', button])));
+      item.append(make('div', {className: 'note screen-only'}, 'Go to', ...buttons.flatMap(button => [' ', button])));
     }
     byId('warnings').append(item);
   }
@@ -78,8 +96,9 @@ function showBenefit({curve, unit_of: unitOf}) {
                          chart(`Contaminated water drawn (${unitOf.volume})`, curve.volume, 1));
 }
 
-function showSolver(report) {
+function showSolver(report, facts) {
   const parts = solverPlots(report).map(drawChart);
+  if (facts.length > 0) parts.unshift(make('dl', {}, ...facts.flatMap(factLine)));
   if (report.timing) parts.push(timingBars(report.timing));
   if (report.backend)
     parts.unshift(make('p', {className: 'note'}, [report.backend, report.device].filter(Boolean).join(': ')));
@@ -129,5 +148,7 @@ function showDetails(app) {
     make('h2', {}, make('button', {title: 'Close', onclick: () => app.select(null)}, '×'), elementName(group, index)),
     charted ? seriesChart(app, charted, index) : '',
     make('dl', {}, ...columns.flatMap(column => definition(term(column), valueWithUnit(app, column, index))),
-         ...group.tags[index] ? definition('Tag', group.tags[index]) : [], ...connections(app, group, index)));
+         ...group.tags[index] ? definition('Tag', group.tags[index]) : [], ...connections(app, group, index)),
+    app.profile.head && group === app.report.nodes ?
+      make('button', {id: 'profile-add', onclick: () => app.profile.add(index)}, 'Add to the profile') : '');
 }

@@ -9,6 +9,7 @@ const HARM_RAMP = ['#9cc0d8', '#f3c13f', '#f08a2e', '#d8432e', '#97174f', '#4009
 const PASS_RAMP = ['#93d2bd', '#4db6c9', '#2a8cc2', '#245caa', '#1b2a70'];               // away from the limit
 const FAIL_RAMP = ['#f0502a', '#960b14'];                                                // likewise
 const CHANGE_RAMP = ['#b2182b', '#f0935f', '#c9ced4', '#62aad4', '#1b4f9c'];
+const BLAME_RAMP = ['#d678d0', '#a333b5', '#4f0d7a'];                                    // links that cause failures
 const NEAR_COLOUR = '#edc240';
 const CATEGORY_COLOURS = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#222222', '#c9bd22'];
 const NAMED_COLOURS = new Map([
@@ -74,14 +75,14 @@ function rangeClasses(column) {
              ...pickColours(PASS_RAMP, passing.length + 1).map(colour => ({colour}))];
   } else {
     // More of a harm is red, but the lowest of a good may be good enough, and is only dark.
-    const ramp = worse === 'high' ? HARM_RAMP : PLAIN_RAMP;
+    const ramp = column.isBlame ? BLAME_RAMP : worse === 'high' ? HARM_RAMP : PLAIN_RAMP;
     breaks = chooseBreaks(sizes, ramp.length);
     looks = pickColours(ramp, breaks.length + 1).reverse().map(colour => ({colour}));
   }
   const classes = fromWorseEnd(looks.map((look, i) => ({...look, rank: looks.length - i})));
   classes.forEach((entry, i) => entry.label = rangeLabel(breaks[i - 1], breaks[i], worse === 'high', sizes));
   if (worse === 'high' && limit === null)
-    classes.forEach((entry, i) => entry.emphasis = i / Math.max(breaks.length, 1));
+    classes.forEach((entry, i) => entry.emphasis = column.isBlame ? 1 : i / Math.max(breaks.length, 1));
   return {breaks, classes};
 }
 

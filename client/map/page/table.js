@@ -18,8 +18,13 @@ function elementButton(app, group, index) {
   return make('button', {className: 'link', onclick}, group.ids[index]);
 }
 
+function tableColumns(group) {
+  const textColumn = (name, texts) => new Column({name, label: name, texts}, group, null, texts.length);
+  return [textColumn('ID', group.ids), textColumn('Type', group.types.map(typeName)), ...group.results, ...group.inputs];
+}
+
 class Table {
-  #order = [];
+  order = []; // the rows that pass the filter
   #filters = [];
 
   constructor(app) {
@@ -36,11 +41,9 @@ class Table {
 
   // Worst first by the column, or in the order of the results without one.
   show(group, column) {
-    const textColumn = (name, texts) => new Column({name, label: name, texts}, group, null, texts.length);
     if (group !== this.group) byId('filter').replaceChildren();
     this.group = group;
-    this.columns = [textColumn('ID', group.ids), textColumn('Type', group.types.map(typeName)), ...group.results,
-                    ...group.inputs];
+    this.columns = tableColumns(group);
     for (const name of ['nodes', 'links']) byId(`tab-${name}`).setAttribute('aria-pressed', name === group.name);
     this.#offerFilters(column);
     this.#sortBy(column, column?.worse === 'low' || (column?.isText && !column.worse));
@@ -102,7 +105,7 @@ class Table {
 
   update() {
     const rows = this.group.rows.filter(this.#filters[byId('filter').selectedIndex][1]);
-    this.#order = this.column ? this.#sort(rows) : rows;
+    this.order = this.column ? this.#sort(rows) : rows;
     const {times} = this.app.report, when = times.length > 0 ? ` at ${clockText(times[this.app.time])}` : '';
     byId('row-count').textContent = `${countText(rows.length)} of ${countText(this.group.rows.length)} rows${when}`;
     this.drawRows();
@@ -124,7 +127,7 @@ class Table {
 
   drawRows() {
     if (!this.group) return;
-    const {scrollTop, clientHeight} = byId('table-scroll'), count = this.#order.length;
+    const {scrollTop, clientHeight} = byId('table-scroll'), count = this.order.length;
     const first = Math.min(Math.max(Math.floor(scrollTop / ROW_HEIGHT) - 5, 0), count);
     const end = Math.min(first + Math.ceil(clientHeight / ROW_HEIGHT) + 15, count);
     const spacer = rowCount => {
@@ -132,7 +135,7 @@ class Table {
       row.style.height = `${rowCount * ROW_HEIGHT}px`;
       return row;
     };
-    byId('table-body').replaceChildren(spacer(first), ...this.#order.slice(first, end).map(index => this.#row(index)),
+    byId('table-body').replaceChildren(spacer(first), ...this.order.slice(first, end).map(index => this.#row(index)),
                                        spacer(count - end));
   }
 }

@@ -25,7 +25,7 @@ class MapView {
 
   #resize() {
     const {clientWidth: width, clientHeight: height} = this.canvas;
-    if (!width || !height) return;
+    if (!width || !height || matchMedia('print').matches) return; // paper gets the picture that is on the screen
     Object.assign(this.camera, {width, height});
     for (const canvas of [this.canvas, this.#picture]) {
       canvas.width = Math.round(width * devicePixelRatio);
@@ -53,6 +53,7 @@ class MapView {
     const begin = performance.now(), pen = this.#picture.getContext('2d', {alpha: false, willReadFrequently: true});
     this.#clear(pen);
     this.painter.project(this.camera);
+    if (this.app.profile.path) this.painter.drawPath(pen, this.app.profile.path.links);
     this.painter.draw(pen, this.scene);
     pen.getImageData(0, 0, 1, 1); // drawing is put off until its pixels are needed, and would not be timed
     this.#drawMs = performance.now() - begin;
@@ -76,6 +77,7 @@ class MapView {
                   (y - old.y) * scale + height * (1 - stretch) / 2, width * stretch, height * stretch);
     this.painter.project(this.camera);
     if (this.app.selection) this.painter.drawSelection(pen, this.app.selection);
+    this.scaleBar = drawScaleBar(pen, this.app.report, this.camera);
   }
 
   #move(change) {
