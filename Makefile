@@ -12,7 +12,7 @@
 SYSTEM_PACKAGES := gcc libc6-dev pkg-config \
     libuv1-dev libcjson-dev zlib1g-dev libxxhash-dev libsystemd-dev \
     libsuitesparse-dev libopenblas0-pthread \
-    libpng-dev libjpeg-dev libgif-dev libsqlite3-dev \
+    libpng-dev libjpeg-dev libgif-dev libtiff-dev libexif-dev libzip-dev libsqlite3-dev \
     libegl-dev libglew-dev libegl-mesa0 libgl1-mesa-dri \
     libcriterion-dev libopenjp2-tools socat jq perl git systemd dpkg-dev \
     clang clang-format clang-tidy glslang-tools shellcheck python3-venv
@@ -46,7 +46,7 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Werror
 
 DAEMON_PACKAGES := libuv egl glew libcjson zlib libxxhash libsystemd
-CLIENT_PACKAGES := libcjson zlib libxxhash libpng libjpeg sqlite3
+CLIENT_PACKAGES := libcjson zlib libxxhash libpng libjpeg libtiff-4 libexif libzip sqlite3
 
 # A recipe line that starts with this is shown in short, unless V=1.
 quietly = $(if $(V),,$(if $(findstring s,$(firstword -$(MAKEFLAGS))),@,@printf '  %-5s %s\n' $(1) $(2);))

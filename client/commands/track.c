@@ -6,6 +6,7 @@
 #include "client/commands/command.h"
 #include "client/formats/formats.h"
 #include "client/formats/image/footage.h"
+#include "client/formats/tracks/points.h"
 #include "client/formats/tracks/tracks.h"
 #include "proto/array.h"
 
@@ -22,6 +23,7 @@ typedef struct session {
     cg_reply reply;  // the latest, with counts and times added up over every call
     cg_bytes rows;   // of cg_track_row: all for --json, otherwise enough for the trails
     cg_bytes column; // of double
+    cg_bytes points; // of double: x and y of those given
     size_t frames;
     double calls_us;
 } session;
@@ -98,11 +100,14 @@ static cg_status send_frame(cg_client *client, session *run)
     const double start_us = cg_clock_us();
     cg_writer *params = cg_client_begin_job(client, "track.frames");
     cg_write_bool(params, "binary", true);
-    cg_write_bool(params, "keep", run->footage.video || run->footage.next_path < run->footage.path_count);
+    cg_write_bool(params, "keep", cg_footage_may_go_on(&run->footage));
     if (run->frames == 0)
         cg_write_bool(params, "temporary", true);
     else
         cg_write_string(params, "handle", run->handle);
+    if (run->frames == 0 && run->points.size > 0)
+        cg_write_array(params, "points", CG_F64, run->points.data,
+                       (cg_shape){2, {run->points.size / sizeof(double[2]), 2}});
     cg_write_array(params, "frames", CG_U8, frame->samples,
                    (cg_shape){2, {(size_t)frame->height, (size_t)frame->width}});
     cg_reply reply;
@@ -183,6 +188,8 @@ static cg_status track(cg_client *client, session *run)
     const bool json = cg_option_given(&client->arguments, "json");
     if (client->arguments.operand_count == 0 && isatty(STDIN_FILENO))
         return cg_fail(err, CG_ERR_INPUT, "track needs two or more images, or Y4M video on standard input");
+    run->footage.pages.orients = cg_option_given(&client->arguments, "orient");
+    CG_TRY(cg_points_read(client, &run->points));
     CG_TRY(open_outputs(&client->arguments, &run->output, err));
     for (bool more = true; more;) {
         CG_TRY(cg_footage_next(&run->footage, &more, err));
@@ -223,12 +230,16 @@ static cg_status run_track(cg_client *client)
     cg_reply_release(&run.reply);
     cg_bytes_free(&run.rows);
     cg_bytes_free(&run.column);
+    cg_bytes_free(&run.points);
     return status;
 }
 
 static const cg_option track_options[] = {
     {"output", CG_OPTION_REPEATED, "FILE", "write the tracks as CSV; - for standard output", NULL},
     {"overlay", CG_OPTION_TEXT, "FILE", "draw the tracks over the last frame, as PNG", NULL},
+    {"points", CG_OPTION_TEXT, "FILE", "follow these in place of corners: a CSV table with the columns x and y", NULL},
+    {"add-corners", CG_OPTION_FLAG, NULL, "with --points, find corners too", "add_corners"},
+    {"orient", CG_OPTION_FLAG, NULL, "turn each image upright, as its EXIF orientation says", NULL},
     {"max-features", CG_OPTION_COUNT, "N", "follow at most this many (default: 1,000)", "max_features"},
     {"region", CG_OPTION_COUNT, "PIXELS", "each square of this side gives one corner (default: 24)", "region"},
     {"threshold", CG_OPTION_NUMBER, "RATIO", "of a corner's response to the strongest (default: 0.0001)", "threshold"},
@@ -248,9 +259,9 @@ const cg_command cg_track_command = {
     .min_operands = 0,
     .max_operands = SIZE_MAX,
     .summary = "find corners and follow them through images or video",
-    .description =
-        "Finds Harris corners and follows them from frame to frame by block matching. Lost features are\n"
-        "reported and replaced. Frames come from PNG, JPEG, PNM or .y4m files, or as Y4M on standard input.\n",
+    .description = "Finds Harris corners and follows them from frame to frame by block matching. Lost features are\n"
+                   "reported and replaced. Frames come from PNG, JPEG, TIFF, PNM or .y4m files, or as Y4M on\n"
+                   "standard input.\n",
     .groups = groups,
     .examples = "cgctl track a.png b.png --overlay motion.png\n"
                 "ffmpeg -i clip.mp4 -f yuv4mpegpipe - | cgctl track --output tracks.csv\n",

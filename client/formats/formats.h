@@ -81,6 +81,7 @@ enum {
     ROW(tracks, ".csv", cg_tracks_write_csv, CG_NEEDS_EACH_FRAME)                    \
     ROW(tracks, ".png", cg_tracks_write_png, 0)                                      \
     ROW(wavelet, ".npy", cg_coefficients_write_npy, 0)                               \
+    ROW(wavelet, ".npz", cg_coefficients_write_npz, 0)                               \
     ROW(wavelet, ".png", cg_coefficients_write_png, 0)
 
 // A writer leaves errors of the stream in it, for its owner to find. Those of a batch and of samples are called for

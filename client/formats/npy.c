@@ -34,7 +34,7 @@ static bool parse_header(const char *text, cg_array *out)
             return false;
         at = end;
     }
-    return *at == ')' && out->shape.rank > 0;
+    return *at == ')';
 }
 
 cg_status cg_npy_open(const cg_input *input, cg_array *out, cg_error *err)
@@ -50,10 +50,21 @@ cg_status cg_npy_open(const cg_input *input, cg_array *out, cg_error *err)
     char text[HEADER_BYTES];
     snprintf(text, sizeof text, "%.*s", (int)length, input->bytes + PREFIX_BYTES);
     if (!parse_header(text, out))
-        return cg_fail(err, CG_ERR_INPUT, "%s must hold a C-ordered array of int32, int64, float32 or float64",
+        return cg_fail(err, CG_ERR_INPUT,
+                       "%s must hold a C-ordered array of uint8, uint16, int32, int64, float32 or float64",
                        input->path);
     if (out->count > (input->size_bytes - start) / cg_dtype_bytes(out->dtype))
         return cg_fail(err, CG_ERR_INPUT, "%s is truncated", input->path);
     out->data = input->bytes + start;
+    return CG_OK;
+}
+
+cg_status cg_npy_send(const cg_input *input, cg_writer *params, const char *key, cg_error *err)
+{
+    cg_array array;
+    CG_TRY(cg_npy_open(input, &array, err));
+    if (array.shape.rank == 0)
+        return cg_fail(err, CG_ERR_INPUT, "%s holds a single number, not an array", input->path);
+    cg_write_array(params, key, array.dtype, array.data, array.shape);
     return CG_OK;
 }

@@ -10,7 +10,8 @@ TOOLCHAIN := $(WHEEL)/toolchain
 WHEEL_PLATFORM := manylinux_2_28_x86_64
 # Later builds of lerc, which libtiff loads, need a newer libstdc++ than such a system has.
 CONDA_PACKAGES := gcc_linux-64=13 sysroot_linux-64=2.28 patchelf libuv zlib xxhash libsystemd0 \
-    glew libegl-devel libgl-devel libopengl-devel libpng libjpeg-turbo giflib=5 libtiff lerc=4.0.0=h27087fc_0 libsqlite
+    glew libegl-devel libgl-devel libopengl-devel libpng libjpeg-turbo giflib=5 libtiff lerc=4.0.0=h27087fc_0 libsqlite \
+    libzip libexif
 SYSTEM_LIBRARIES := cjson amd ldl klu btf colamd suitesparseconfig
 
 # The override keeps out builds that need a recent processor.

@@ -7,13 +7,14 @@
 #include "shaders/tracking/layout.h"
 
 typedef struct cg_track_options {
-    int region;       // side of the squares that each give one corner, 8 to CG_TRACK_MAX_REGION
-    int max_features; // up to 65,535
-    int block;        // side of what is matched: odd, 5 to CG_TRACK_MAX_BLOCK
-    int search;       // pixels each way, at every level
-    int levels;       // halvings of the frame
-    double threshold; // least response of a corner, over that of the frame's strongest
-    double max_error; // of a match, over the block's contrast; past it the feature is lost
+    int region;           // side of the squares that each give one corner, 8 to CG_TRACK_MAX_REGION
+    int max_features;     // up to 65,535
+    int block;            // side of what is matched: odd, 5 to CG_TRACK_MAX_BLOCK
+    int search;           // pixels each way, at every level
+    int levels;           // halvings of the frame
+    double threshold;     // least response of a corner, over that of the frame's strongest
+    double max_error;     // of a match, over the block's contrast; past it the feature is lost
+    bool keeps_to_points; // follows the points that it was given, and adds no corners
 } cg_track_options;
 
 // The next two are also the kernels' records.
@@ -23,9 +24,10 @@ typedef struct cg_corner {
 } cg_corner;
 
 typedef struct cg_match {
-    int32_t x, y;            // given: the block's centre in the previous frame
-    int32_t dx, dy;          // in parts of CG_TRACK_SUBPIXELS
-    int32_t error, contrast; // sums of squares: of the differences, and of the block about its mean
+    int32_t x, y;   // given: the block's centre in the previous frame
+    int32_t dx, dy; // in parts of CG_TRACK_SUBPIXELS
+    int32_t error,
+        contrast; // sums of squares: of the differences that exposure does not explain, and of the block about its mean
 } cg_match;
 
 typedef struct cg_track_stages {

@@ -1,8 +1,8 @@
 // The plain reference for the kernels in shaders/tracking, with the same integer arithmetic.
 #include "base/clock.h"
+#include "shaders/tracking/likeness.h"
 #include "tracking/step.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { ONE = CG_TRACK_SUBPIXELS, MAX_WINDOW = CG_TRACK_MAX_BLOCK + 2 * CG_TRACK_MAX_SEARCH, MATCHES_PER_POLL = 512 };
@@ -87,31 +87,73 @@ static void find_corner(void *context, int region)
     step->corners[region] = best;
 }
 
-static void copy_square(const uint8_t *pyramid, cg_level level, point corner, int side, int16_t *out)
+// Rows are padded with zeros to whole runs, which the compiler takes as vectors.
+enum { RUN = 16, PATTERN_PITCH = 2 * RUN, WINDOW_PITCH = MAX_WINDOW + RUN };
+
+static void copy_square(const uint8_t *pyramid, cg_level level, point corner, int side, int16_t *out, int pitch)
 {
-    for (int y = 0; y < side; y++)
+    for (int y = 0; y < side; y++, out += pitch) {
+        memset(out, 0, (size_t)pitch * sizeof *out);
         for (int x = 0; x < side; x++)
-            *out++ = (int16_t)pixel(pyramid, level, corner.x + x, corner.y + y);
+            out[x] = (int16_t)pixel(pyramid, level, corner.x + x, corner.y + y);
+    }
+}
+
+// The sum of the products of a block's pixels with those of a window from `at` on.
+static int correlate(const int16_t *pattern, const int16_t *at, int block)
+{
+    int sum = 0;
+    for (int y = 0; y < block; y++, pattern += PATTERN_PITCH, at += WINDOW_PITCH)
+        for (int first = 0; first < block; first += RUN)
+            for (int x = 0; x < RUN; x++)
+                sum += pattern[first + x] * at[first + x];
+    return sum;
+}
+
+// Of the pixels above and to the left of each place, and of their squares.
+typedef struct running_sums {
+    int plain[MAX_WINDOW + 1][MAX_WINDOW + 1], squares[MAX_WINDOW + 1][MAX_WINDOW + 1];
+} running_sums;
+
+static void accumulate(const int16_t *pixels, int side, int pitch, running_sums *out)
+{
+    for (int x = 0; x <= side; x++)
+        out->plain[0][x] = out->squares[0][x] = out->plain[x][0] = out->squares[x][0] = 0;
+    for (int y = 0; y < side; y++, pixels += pitch) {
+        for (int x = 0, plain = 0, squares = 0; x < side; x++) {
+            plain += pixels[x];
+            squares += pixels[x] * pixels[x];
+            out->plain[y + 1][x + 1] = out->plain[y][x + 1] + plain;
+            out->squares[y + 1][x + 1] = out->squares[y][x + 1] + squares;
+        }
+    }
+}
+
+static int sum_over(int (*table)[MAX_WINDOW + 1], int x, int y, int side)
+{
+    return table[y + side][x + side] - table[y][x + side] - table[y + side][x] + table[y][x];
 }
 
 // The best whole motion within `search` of the guess; among equals, the nearest to it.
 static point search_level(const work *job, cg_level level, point corner, point guess, int *error_out)
 {
     const int block = job->step->options.block, search = job->step->options.search, side = block + 2 * search;
-    int16_t pattern[CG_TRACK_MAX_BLOCK * CG_TRACK_MAX_BLOCK], window[MAX_WINDOW * MAX_WINDOW];
-    copy_square(job->previous, level, corner, block, pattern);
-    copy_square(job->current, level, (point){corner.x + guess.x - search, corner.y + guess.y - search}, side, window);
+    int16_t pattern[CG_TRACK_MAX_BLOCK * PATTERN_PITCH], window[MAX_WINDOW * WINDOW_PITCH];
+    copy_square(job->previous, level, corner, block, pattern, PATTERN_PITCH);
+    copy_square(job->current, level, (point){corner.x + guess.x - search, corner.y + guess.y - search}, side, window,
+                WINDOW_PITCH);
+    running_sums sums;
+    accumulate(pattern, block, PATTERN_PITCH, &sums);
+    const int t = sum_over(sums.plain, 0, 0, block), tt = sum_over(sums.squares, 0, 0, block);
+    accumulate(window, side, WINDOW_PITCH, &sums);
     int best_error = INT32_MAX, best_distance = 0;
     point best = guess;
     for (int dy = -search; dy <= search; dy++) {
         for (int dx = -search; dx <= search; dx++) {
-            int error = 0;
-            for (int y = 0; y < block && error <= best_error; y++) {
-                for (int x = 0; x < block; x++) {
-                    const int difference = window[(search + dy + y) * side + search + dx + x] - pattern[y * block + x];
-                    error += difference * difference;
-                }
-            }
+            const int x = search + dx, y = search + dy;
+            const int error = cg_mismatch(block * block, t, tt, sum_over(sums.plain, x, y, block),
+                                          sum_over(sums.squares, x, y, block),
+                                          correlate(pattern, &window[y * WINDOW_PITCH + x], block));
             if (error < best_error || (error == best_error && dx * dx + dy * dy < best_distance)) {
                 best_error = error;
                 best_distance = dx * dx + dy * dy;
@@ -123,17 +165,12 @@ static point search_level(const work *job, cg_level level, point corner, point g
     return best;
 }
 
-// Sums over the block: x and y are its gradient, t its pixel and d the difference from it after the motion.
-typedef struct comparison {
-    int xx, xy, yy, xd, yd, dd, t, tt;
-} comparison;
-
-static comparison compare(const work *job, point corner, point motion)
+static cg_fit compare(const work *job, point corner, point motion)
 {
     const cg_level frame = cg_track_level(job->step, 0);
     const uint8_t *before = job->previous, *after = job->current;
     const point part = {motion.x & (ONE - 1), motion.y & (ONE - 1)};
-    comparison s = {0};
+    int sums[CG_SUMS] = {0};
     for (int y = corner.y; y < corner.y + job->step->options.block; y++) {
         for (int x = corner.x; x < corner.x + job->step->options.block; x++) {
             const int t = pixel(before, frame, x, y), u = x + (motion.x - part.x) / ONE,
@@ -144,16 +181,10 @@ static comparison compare(const work *job, point corner, point motion)
             const int lower =
                 (ONE - part.x) * pixel(after, frame, u, v + 1) + part.x * pixel(after, frame, u + 1, v + 1);
             const int d = ((ONE - part.y) * upper + part.y * lower - t * ONE * ONE) >> CG_TRACK_DROPPED_BITS;
-            s = (comparison){s.xx + gx * gx, s.xy + gx * gy,      s.yy + gy * gy, s.xd + gx * d,
-                             s.yd + gy * d,  s.dd + (d * d >> 8), s.t + t,        s.tt + t * t};
+            CG_ADD_TERMS(sums, gx, gy, t, d);
         }
     }
-    return s;
-}
-
-static int round_step(double numerator, double determinant)
-{
-    return determinant > 0 ? (int)floor(fmax(-ONE, fmin(ONE, numerator * CG_TRACK_STEP_SCALE / determinant)) + 0.5) : 0;
+    return cg_fit_block(job->step->options.block * job->step->options.block, sums);
 }
 
 static void match_block(void *context, int index)
@@ -174,18 +205,16 @@ static void match_block(void *context, int index)
         motion = slow_error < error ? slow : motion;
     }
 
-    // Gauss-Newton on the same sum, within a pixel of the best whole motion: [xx xy; xy yy] step = -[xd; yd].
+    // Gauss-Newton on the same sum, within a pixel of the best whole motion.
     const point nearest = {motion.x * ONE, motion.y * ONE};
     motion = nearest;
-    comparison s = compare(job, corner, motion);
-    for (int turn = 0; turn < CG_TRACK_REFINEMENTS; turn++) {
-        const double xx = s.xx, xy = s.xy, yy = s.yy, determinant = xx * yy - xy * xy;
-        motion.x = clamp(motion.x + round_step(xy * s.yd - yy * s.xd, determinant), nearest.x - ONE, nearest.x + ONE);
-        motion.y = clamp(motion.y + round_step(xy * s.xd - xx * s.yd, determinant), nearest.y - ONE, nearest.y + ONE);
-        s = compare(job, corner, motion);
+    cg_fit fit = compare(job, corner, motion);
+    for (int turn = 0; turn < CG_TRACK_REFINEMENTS && (fit.step_x || fit.step_y); turn++) {
+        motion.x = clamp(motion.x + fit.step_x, nearest.x - ONE, nearest.x + ONE);
+        motion.y = clamp(motion.y + fit.step_y, nearest.y - ONE, nearest.y + ONE);
+        fit = compare(job, corner, motion);
     }
-    const int count = block * block, mean = s.t / count;
-    *match = (cg_match){match->x, match->y, motion.x, motion.y, s.dd, s.tt - mean * (2 * s.t - count * mean)};
+    *match = (cg_match){match->x, match->y, motion.x, motion.y, fit.error, fit.contrast};
 }
 
 cg_status cg_track_step_on_cpu(const cg_track_step *step, const uint8_t *previous, uint8_t *current, cg_error *err)

@@ -93,6 +93,13 @@ const cg_feature_set *cg_tracker_features(const cg_tracker *tracker)
     return &tracker->kept;
 }
 
+void cg_tracker_give_points(cg_tracker *tracker, const double *points, int count)
+{
+    cg_feature_set *set = &tracker->kept;
+    for (; set->count < count; points += 2)
+        set->features[set->count++] = (cg_feature){set->next_id++, points[0], points[1], NAN, NAN};
+}
+
 static cg_status take_frame(cg_tracker *tracker, const cg_track_run *run, const uint8_t *frame, int match_count,
                             cg_error *err)
 {
@@ -178,7 +185,7 @@ static int replenish(cg_tracker *tracker)
     const cg_track_step *step = &tracker->step;
     cg_feature_set *set = &tracker->working;
     const int regions = step->columns * step->rows, before = set->count;
-    if (before == step->options.max_features)
+    if (before == step->options.max_features || step->options.keeps_to_points)
         return 0;
     float strongest = 0;
     for (int i = 0; i < regions; i++) {
@@ -213,14 +220,19 @@ static cg_status advance(cg_tracker *tracker, cg_track_run *run, const uint8_t *
     // The block at the nearest pixel stands for a feature between pixels, so no frame is ever resampled twice.
     for (int i = 0; i < set->count; i++)
         tracker->step.matches[i] = (cg_match){.x = (int)lrint(set->features[i].x), .y = (int)lrint(set->features[i].y)};
-    CG_TRY(take_frame(tracker, run, frame, set->count, err));
-    judge_matches(tracker);
-    if (set->frames_seen > 0)
+    const bool is_first = set->frames_seen == 0;
+    CG_TRY(take_frame(tracker, run, frame, is_first ? 0 : set->count, err));
+    if (!is_first) {
+        judge_matches(tracker);
         CG_TRY(run->report(run->context, set->frames_seen - 1, set->features, set->count, err));
+    }
     set->frames_seen++;
 
     const double start_us = cg_clock_us();
-    run->lost += move_features(set);
+    if (is_first)
+        run->found += set->count;
+    else
+        run->lost += move_features(set);
     run->found += replenish(tracker);
     const double select_us = cg_clock_us() - start_us;
     run->stages.select_us += select_us;

@@ -33,6 +33,10 @@ size_t cg_tracker_bytes(const cg_track_options *options, int width, int height);
 cg_status cg_tracker_create(const cg_track_options *options, int width, int height, cg_tracker **out, cg_error *err);
 void cg_tracker_destroy(cg_tracker *tracker); // accepts NULL
 
+// Before the first run: at most max_features points, [count][2] as x and y within the first frame. Their ids count from
+// 0.
+void cg_tracker_give_points(cg_tracker *tracker, const double *points, int count);
+
 cg_status cg_tracker_run(cg_tracker *tracker, cg_track_run *run, cg_error *err);
 
 // The features of the last frame, which have no motion yet. Valid until the next run.

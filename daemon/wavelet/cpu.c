@@ -176,7 +176,10 @@ static void unpack_row(void *context, int row)
     const work *job = context;
     const cg_wavelet wavelet = *job->wavelet;
     const size_t length = (size_t)wavelet.width * (size_t)wavelet.channels, first = (size_t)row * length;
-    for (size_t i = first; i < first + length; i++) {
+    const bool is_real = wavelet.bits == CG_WAVELET_REAL_BITS;
+    if (is_real)
+        memcpy(job->frame + first, (const float *)job->in + first, length * sizeof(float));
+    for (size_t i = first; !is_real && i < first + length; i++) {
         int sample = wavelet.bits > 8 ? ((const uint16_t *)job->in)[i] : ((const uint8_t *)job->in)[i];
         sample -= 1 << (wavelet.bits - 1);
         job->frame[i] = wavelet.reversible ? (value){.whole = (uint32_t)sample} : (value){.real = (float)sample};
@@ -190,9 +193,13 @@ static void pack_row(void *context, int row)
     const work *job = context;
     const cg_wavelet wavelet = *job->wavelet;
     const size_t length = (size_t)wavelet.width * (size_t)wavelet.channels, first = (size_t)row * length;
-    const float shift = (float)(1 << (wavelet.bits - 1));
     for (size_t i = first; wavelet.colour_transform && i < first + length; i += 3)
         mix_colours(&wavelet, job->frame + i);
+    if (wavelet.bits == CG_WAVELET_REAL_BITS) {
+        memcpy((float *)job->out + first, job->frame + first, length * sizeof(float));
+        return;
+    }
+    const float shift = (float)(1 << (wavelet.bits - 1));
     for (size_t i = first; i < first + length; i++) {
         float sample = wavelet.reversible ? (float)(int32_t)job->frame[i].whole : rintf(job->frame[i].real);
         sample = sample >= shift ? 2 * shift - 1 : sample > -shift ? sample + shift : 0;

@@ -4,6 +4,8 @@
 
 static const cg_member track_params[] = {
     {"frames", CG_AS_ARRAY, "8-bit grey pixels: [height, width] or [frames, height, width]", CG_REQUIRED},
+    {"points", CG_AS_ARRAY, "Pairs [x, y] in the first frame, to follow in place of corners"},
+    {"add_corners", CG_AS_BOOL, "With `points`: find corners too, up to `max_features` in all"},
     {"keep", CG_AS_BOOL, "Return a handle for more frames. True by default with a handle"},
     {"handle", CG_AS_TEXT, "Goes on with the settings of its first call"},
     CG_TEMPORARY_PARAM,
@@ -54,13 +56,17 @@ static const cg_member wavelet_params[] = {
     {"tile_width", CG_AS_WHOLE, CG_RANGE(1, INT32_MAX)},
     {"tile_height", CG_AS_WHOLE, CG_RANGE(1, INT32_MAX)},
     {"colour_transform", CG_AS_BOOL},
+    {"real", CG_AS_BOOL,
+     "The image is of real numbers, for 9/7, and is neither shifted nor rounded. By default, whether an image of "
+     "floats "
+     "holds anything but whole numbers from 0 to 255"},
     CG_SOLVE_PARAMS,
     {0},
 };
 
 static const cg_member wavelet_rows[] = {
     {"coefficients?", CG_AS_ARRAY, "i32 for 5/3 and f32 for 9/7"},
-    {"image?", CG_AS_ARRAY, "Of the inverse: u8 or u16"},
+    {"image?", CG_AS_ARRAY, "Of the inverse: u8, u16, or f32 if it is real"},
     {0},
 };
 
@@ -69,6 +75,6 @@ const cg_method_spec cg_wavelet_transform_spec = {
     wavelet_params,
     CG_MEMBERS(CG_WITH(cg_solve_result), CG_WITH(wavelet_rows), {"filter", CG_AS_CHOICE, .choices = FILTERS},
                {"levels frames width height channels bits tile_width tile_height", CG_AS_WHOLE},
-               {"colour_transform", CG_AS_BOOL}),
+               {"colour_transform real", CG_AS_BOOL}),
     CG_MEMBERS(CG_WITH(cg_chunk_start), CG_WITH(wavelet_rows)),
 };

@@ -1,9 +1,10 @@
-// A workgroup follows one feature: a search for the least sum of squared differences at each level, coarse to fine,
-// then Gauss-Newton steps between pixels. Every sum is of integers, so its order does not matter. Binds both pyramids
-// and a cg_match for each feature, which it completes.
+// A workgroup follows one feature: a search for the least mismatch (likeness.h) at each level, coarse to fine, then
+// Gauss-Newton steps between pixels. Every sum is of integers, so its order does not matter. Binds both pyramids and a
+// cg_match for each feature, which it completes.
 //
 // The kernel defines `block` and `search`, and their upper bounds MAX_BLOCK and MAX_SEARCH.
 #pragma once
+#include "shaders/tracking/likeness.h"
 #include "shaders/tracking/pyramid.h"
 
 struct match {
@@ -30,9 +31,9 @@ layout(location = 3) uniform int first_feature;
 #define WINDOW_PITCH(search) (2 * (search) + 1 + 32)
 
 const int NONE = 0x7fffffff;
-const int XX = 0, XY = 1, YY = 2, XD = 3, YD = 4, DD = 5, T = 6, TT = 7, SUMS = 8;
 shared int pattern[MAX_BLOCK * MAX_BLOCK], window[(MAX_BLOCK + 2 * MAX_SEARCH) * WINDOW_PITCH(MAX_SEARCH)];
-shared int best_error, best_rank, sums[SUMS];
+shared int best_error, best_rank, sums[CG_SUMS];
+shared cg_fit shared_fit;
 
 // The best whole motion within `search` of the guess; among equals, the nearest to it. Its error is in z.
 ivec3 search_level(ivec3 level, ivec2 corner, ivec2 guess)
@@ -49,13 +50,18 @@ ivec3 search_level(ivec3 level, ivec2 corner, ivec2 guess)
     int own_error = NONE, own_rank = NONE;
     CG_EACH (k, choices) {
         ivec2 at = PLACE(k, choices), offset = at - search;
-        int error = 0, rank = (offset.x * offset.x + offset.y * offset.y) << 16 | k;
+        int t = 0, tt = 0, w = 0, ww = 0, wt = 0, rank = (offset.x * offset.x + offset.y * offset.y) << 16 | k;
         for (int y = 0; y < block; y++) {
             for (int x = 0; x < block; x++) {
-                int difference = window[(at.y + y) * pitch + at.x + x] - pattern[y * block + x];
-                error += difference * difference;
+                int later = window[(at.y + y) * pitch + at.x + x], earlier = pattern[y * block + x];
+                t += earlier;
+                tt += earlier * earlier;
+                w += later;
+                ww += later * later;
+                wt += later * earlier;
             }
         }
+        int error = cg_mismatch(block * block, t, tt, w, ww, wt);
         if (error < own_error || (error == own_error && rank < own_rank)) {
             own_error = error;
             own_rank = rank;
@@ -71,18 +77,20 @@ ivec3 search_level(ivec3 level, ivec2 corner, ivec2 guess)
     return motion;
 }
 
-// Fills `sums` for a motion in subpixels: X and Y are the block's gradient, T the block and D the difference from it.
+// Fills `sums` for a motion in subpixels.
 void compare(ivec2 corner, ivec2 motion)
 {
     const int ONE = CG_TRACK_SUBPIXELS;
     ivec3 frame = ivec3(width, height, 0);
     ivec2 part = motion & (ONE - 1), whole = (motion - part) / ONE;
     barrier(); // the last sums have been read
-    if (LANE < SUMS)
+    if (LANE < CG_SUMS)
         sums[LANE] = 0;
     barrier(); // and are cleared
 
-    ivec4 first = ivec4(0), second = ivec4(0);
+    int own[CG_SUMS];
+    for (int i = 0; i < CG_SUMS; i++)
+        own[i] = 0;
     CG_EACH (k, block) {
         ivec2 at = corner + PLACE(k, block), to = at + whole;
         int t = pixel(previous, frame, at);
@@ -92,24 +100,11 @@ void compare(ivec2 corner, ivec2 motion)
         ivec2 right = ivec2(pixel(current, frame, to + ivec2(1, 0)), pixel(current, frame, to + 1));
         ivec2 rows = (ONE - part.x) * left + part.x * right;
         int d = ((ONE - part.y) * rows[0] + part.y * rows[1] - t * ONE * ONE) >> CG_TRACK_DROPPED_BITS;
-        first += ivec4(gx * gx, gx * gy, gy * gy, gx * d);
-        second += ivec4(gy * d, d * d >> 8, t, t * t);
+        CG_ADD_TERMS(own, gx, gy, t, d);
     }
-    for (int k = 0; k < 4; k++) {
-        atomicAdd(sums[k], first[k]);
-        atomicAdd(sums[4 + k], second[k]);
-    }
+    for (int i = 0; i < CG_SUMS; i++)
+        atomicAdd(sums[i], own[i]);
     barrier(); // the sums are complete
-}
-
-ivec2 refinement()
-{
-    double xx = sums[XX], xy = sums[XY], yy = sums[YY], xd = sums[XD], yd = sums[YD];
-    precise double determinant = xx * yy - xy * xy;
-    precise dvec2 numerator = dvec2(xy * yd - yy * xd, xy * xd - xx * yd) * CG_TRACK_STEP_SCALE;
-    if (determinant <= 0)
-        return ivec2(0);
-    return ivec2(floor(clamp(numerator / determinant, -CG_TRACK_SUBPIXELS, CG_TRACK_SUBPIXELS) + 0.5LF));
 }
 
 void main()
@@ -129,17 +124,21 @@ void main()
 
     ivec2 nearest = motion * CG_TRACK_SUBPIXELS;
     motion = nearest;
+    cg_fit fit;
     for (int turn = 0; turn <= CG_TRACK_REFINEMENTS; turn++) {
         compare(centre - block / 2, motion);
+        if (LANE == 0)
+            shared_fit = cg_fit_block(block * block, sums);
+        barrier(); // one thread has taken the step, since doubles are dear
+        fit = shared_fit;
         if (turn < CG_TRACK_REFINEMENTS)
-            motion = clamp(motion + refinement(), nearest - CG_TRACK_SUBPIXELS, nearest + CG_TRACK_SUBPIXELS);
+            motion = clamp(motion + ivec2(fit.step_x, fit.step_y), nearest - CG_TRACK_SUBPIXELS,
+                           nearest + CG_TRACK_SUBPIXELS);
     }
     if (LANE == 0) {
-        // The sum of (t - mean)^2, with the mean rounded down so that nothing overflows.
-        int count = block * block, mean = sums[T] / count;
         matches[feature].dx = motion.x;
         matches[feature].dy = motion.y;
-        matches[feature].error = sums[DD];
-        matches[feature].contrast = sums[TT] - mean * (2 * sums[T] - count * mean);
+        matches[feature].error = fit.error;
+        matches[feature].contrast = fit.contrast;
     }
 }

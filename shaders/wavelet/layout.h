@@ -15,7 +15,8 @@
 #define CG_WAVELET_GROUP_X 64
 #define CG_WAVELET_GROUP_Y 4
 #define CG_WAVELET_LINEAR_GROUP 256
-#define CG_WAVELET_RUN 8 // coefficients that one invocation lifts
+#define CG_WAVELET_REAL_BITS 32 // samples are floats, which are neither shifted nor rounded
+#define CG_WAVELET_RUN 8        // coefficients that one invocation lifts
 
 #define CG_WAVELET_ALPHA (-1.586134342059924F)
 #define CG_WAVELET_BETA (-0.052980118572961F)

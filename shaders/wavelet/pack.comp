@@ -14,6 +14,8 @@ int restored(int index)
                                     : floatBitsToInt(intBitsToFloat(ycc) * mat3(CG_WAVELET_TO_RGB));
         value = rgb[channel];
     }
+    if (IS_REAL)
+        return value;
     if (reversible == 0)
         value = int(roundEven(clamp(intBitsToFloat(value), -float(LEVEL_SHIFT), float(LEVEL_SHIFT))));
     return clamp(value, -LEVEL_SHIFT, LEVEL_SHIFT - 1) + LEVEL_SHIFT;

@@ -14,5 +14,6 @@ layout(location = 2) uniform int colour_transform;
 layout(location = 3) uniform int reversible;
 
 #define INVOCATION int(gl_GlobalInvocationID.y * gl_NumWorkGroups.x * CG_WAVELET_LINEAR_GROUP + gl_GlobalInvocationID.x)
-#define STORED_BITS (bits > 8 ? 16 : 8)
+#define IS_REAL (bits == CG_WAVELET_REAL_BITS)
+#define STORED_BITS (IS_REAL ? 32 : bits > 8 ? 16 : 8)
 #define LEVEL_SHIFT (1 << (bits - 1))

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import pywt
-from PIL import Image
+import tifffile
+from PIL import Image, ImageOps
 from scipy.ndimage import gaussian_filter
 
 import cgd
@@ -165,3 +166,116 @@ def test_rubber_whale():
     errors = np.hypot(*(np.array([features["dx"], features["dy"]], float) - flow.T))[np.abs(flow).max(1) < 1e9]
     assert np.nanmedian(errors) <= 0.1
     assert np.mean(errors < 1) >= 0.93
+
+
+@pytest.mark.parametrize("expose", [lambda x: 0.7 * x, lambda x: 0.4 * x + 20, lambda x: 255 * (x / 255) ** 1.5])
+def test_a_change_of_exposure_loses_few_features_and_biases_none(expose):
+    frames = pan(2, dx=5, dy=2)
+    steady = cgd.track(frames)
+    frames[1] = np.rint(expose(frames[1].astype(float)))
+    tracks = cgd.track(frames)
+    assert np.isnan(tracks.dx).sum() - np.isnan(steady.dx).sum() < 0.02 * len(tracks.dx)
+    assert np.nanmax(np.hypot(tracks.dx - 5, tracks.dy - 2)) < 0.15
+
+
+def test_given_points_are_followed_under_their_row_numbers(folder):
+    frames, points = pan(3), [[100.5, 80], [250, 200.25], [399, 0]]
+    tracks = cgd.track(frames, points=points)
+    assert tracks.id.tolist() == [0, 1, 2, 0, 1]
+    assert np.allclose(tracks.x[3:], [116.5, 266], atol=0.02) and np.isnan(tracks.dx[2])
+    tracker = cgd.Tracker(points=points)
+    assert np.array_equal(np.concatenate([tracker.add(frame).x for frame in frames]), tracks.x)
+    assert len(set(cgd.track(frames, points=points, add_corners=True, max_features=50).id)) >= 50
+
+    paths = [save(folder / f"{k}.png", frame) for k, frame in enumerate(frames)]
+    (folder / "p.csv").write_text("\ufeffName;Y;X\r\na;80;100,5\r\nb;200,25;250\r\nc;0;399\r\n")
+    features = json.loads(cgctl("track", *paths, "--points", folder / "p.csv", "--json"))["features"]
+    assert features["x"] == tracks.x.tolist()
+    (folder / "p.csv").write_text("x,y\n1,two\n")
+    assert "p.csv:2" in cgctl("track", *paths, "--points", folder / "p.csv", fails=True)
+    for wrong, cause in [([[400, 1]], "outside the frame"), ([1, 2, 3], "pairs"), ([[np.nan, 1]], "outside")]:
+        with pytest.raises(cgd.InputError, match=cause):
+            cgd.track(frames, points=wrong)
+
+
+def pixels_read(path, *options):
+    """With no levels, the coefficients are the samples, less half their range."""
+    result = json.loads(cgctl("wavelet", path, "--levels", "0", "--json", *options))
+    return np.array(result["coefficients"]) + (0 if result["real"] else 1 << result["bits"] - 1)
+
+
+@pytest.mark.parametrize("extension", ["jpg", "png", "tif"])
+def test_orient_turns_an_image_as_a_viewer_does(extension, folder):
+    stored, path = pan(1)[0, :24, :40], folder / f"photo.{extension}"
+    for orientation in range(1, 9):
+        exif = Image.Exif()
+        exif[0x112] = orientation
+        Image.fromarray(stored).save(path, exif=exif)
+        as_stored = Image.fromarray(np.uint8(pixels_read(path)))
+        as_stored.getexif()[0x112] = orientation
+        assert np.array_equal(pixels_read(path, "--orient"), ImageOps.exif_transpose(as_stored)), orientation
+    run = subprocess.run(["cgctl", "wavelet", path], capture_output=True, text=True, check=True)
+    assert "--orient" in run.stderr and "40 x 24" in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("pixels", "options"),
+    [
+        (noise(37, 50), {"compression": "zlib", "rowsperstrip": 8}),
+        (noise(37, 50, bits=16), {"byteorder": ">", "tile": (16, 32)}),
+        (noise(37, 50, 4), {"photometric": "rgb", "bigtiff": True}),
+        (noise(37, 50, 3, bits=16), {"photometric": "rgb", "planarconfig": "separate"}),
+        (np.float32(noise(37, 50) / 8 - 9), {}),
+    ],
+)
+def test_a_tiff_file_keeps_its_samples(pixels, options, folder):
+    tifffile.imwrite(folder / "a.tif", np.moveaxis(pixels, 2, 0) if "planarconfig" in options else pixels, **options)
+    assert np.array_equal(pixels_read(folder / "a.tif"), pixels[..., :3] if pixels.ndim == 3 else pixels)
+
+
+def test_tiff_palettes_stacks_and_faults(folder):
+    path, frames = folder / "a.tif", pan(3)
+    painted = Image.fromarray(noise(20, 30, 3)).quantize(16)
+    painted.save(path, compression="tiff_lzw")
+    assert np.array_equal(pixels_read(path), painted.convert("RGB"))
+    tifffile.imwrite(path, frames, photometric="minisblack")
+    assert json.loads(cgctl("track", path, "--json"))["features"]["x"] == cgd.track(frames).x.tolist()
+    assert np.array_equal(pixels_read(path)[..., 0], frames)
+    path.write_bytes(path.read_bytes()[:200_000])
+    assert "truncated" in cgctl("wavelet", path, fails=True)
+    tifffile.imwrite(path, np.int16(frames[0]))
+    assert "signed samples of 16 bits" in cgctl("wavelet", path, fails=True)
+
+
+@pytest.mark.parametrize("backend", ["cpu", "gpu"])
+def test_real_numbers_are_neither_shifted_nor_rounded(backend, start_daemon):
+    options = {"backend": backend, "client": cgd.Client(start_daemon(gpu=backend == "gpu").address)}
+    image = np.random.default_rng(2).normal(size=(64, 96, 3))
+    bands = cgd.wavelet(image[..., 0], levels=1, **options)
+    low = pywt.dwt2(image[..., 0], "bior4.4", mode="reflect")[0][2:-2, 2:-2] / 2
+    assert np.abs(bands[:32, :48] - low).max() < 1e-5  # single precision
+    bands = cgd.wavelet(image, levels=3, tile=48, colour_transform=True, **options)
+    assert np.abs(cgd.inverse_wavelet(2 * bands, **options) - 2 * image).max() < 1e-4
+    with pytest.raises(cgd.InputError, match="finite"):
+        cgd.wavelet(image * np.nan, **options)
+    with pytest.raises(cgd.InputError, match="9/7"):
+        cgd.wavelet(image, real=True, filter="5/3", **options)
+
+
+def test_floats_that_are_8_bit_samples_stay_so():
+    assert np.array_equal(cgd.wavelet(np.float64(noise(20, 30))), cgd.wavelet(noise(20, 30)))
+
+
+@pytest.mark.parametrize("image", [noise(40, 50, 3, bits=16), np.float32(noise(40, 50, 3) / 7)])
+def test_an_npz_file_holds_the_settings_and_an_inverse_without_them_says_so(image, folder):
+    np.save(folder / "image.npy", image)
+    outputs = ["--output", folder / "c.npz", "--output", folder / "c.npy"]
+    cgctl("wavelet", folder / "image.npy", "--levels", "2", "--tile", "32x16", "--colour-transform", *outputs)
+    assert np.load(folder / "c.npz")["levels"] == 2
+    assert "not all given" not in cgctl("wavelet", folder / "c.npz", "--inverse", "--output", folder / "back.npy")
+    assert np.abs(np.load(folder / "back.npy") - image).max() < 1e-3
+    assert "not all given" in cgctl("wavelet", folder / "c.npy", "--inverse")
+    with pytest.warns(cgd.ModelWarning, match="5 levels"):
+        cgd.inverse_wavelet(np.load(folder / "c.npy"))
+    (folder / "cut.npz").write_bytes((folder / "c.npz").read_bytes()[:9000])
+    assert "truncated" in cgctl("wavelet", folder / "cut.npz", "--inverse", fails=True)

@@ -134,7 +134,7 @@ Test(tracking, a_frame_longer_than_any_texture_is_tracked_across_the_seam_of_its
     enum { SEAM = 1 << CG_TEXTURE_PAGE_BITS, LONG = SEAM + 41, SHORT = 21, PATCH = 81 };
     cg_gpu *gpu = rig_gpu();
     for (int tall = 0; tall < 2; tall++) {
-        const cg_track_options options = {16, 50, 5, 2, 1, 0, 1};
+        const cg_track_options options = {16, 50, 5, 2, 1, 0, 1, false};
         const clip scene = {tall ? SHORT : LONG, tall ? LONG : SHORT, 1.3, 1.6, options};
         const clip patch = {tall ? SHORT : PATCH, tall ? PATCH : SHORT, scene.dx, scene.dy, options};
         const uint8_t *from = film(patch);
@@ -185,8 +185,8 @@ Test(tracking, the_kernels_match_the_reference_across_changes_of_backend_and_fai
     cg_gpu *gpu = rig_gpu();
     const clip scenes[] = {
         {131, 123, 6.3, -9.6, usual_options()},
-        {67, 45, 1.5, 2, {8, 20, 5, 1, 5, 0, 1}},
-        {259, 133, -20.2, 3, {CG_TRACK_MAX_REGION, 9, CG_TRACK_MAX_BLOCK, CG_TRACK_MAX_SEARCH, 5, 0, 1}},
+        {67, 45, 1.5, 2, {8, 20, 5, 1, 5, 0, 1, false}},
+        {259, 133, -20.2, 3, {CG_TRACK_MAX_REGION, 9, CG_TRACK_MAX_BLOCK, CG_TRACK_MAX_SEARCH, 5, 0, 1, false}},
         {3, 2, 0, 0, usual_options()}};
     for (const clip *scene = scenes; scene < scenes + 4; scene++) {
         const uint8_t *pixels = film(*scene);

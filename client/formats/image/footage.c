@@ -30,8 +30,12 @@ static unsigned sample_of(const cg_image *image, size_t i)
 static cg_status read_image(cg_footage *footage, cg_error *err)
 {
     cg_image image;
-    CG_TRY(cg_image_read(&image, footage->path, err));
-    const cg_status status = expect_size(footage, image.width, image.height, err);
+    CG_TRY(cg_image_pages_next(&footage->pages, footage->path, &image, err));
+    const cg_status status =
+        image.bits == CG_IMAGE_REAL_BITS
+            ? cg_fail(err, CG_ERR_INPUT, "%s holds floats, which have no fixed range: save it with 8 or 16 bits",
+                      footage->path)
+            : expect_size(footage, image.width, image.height, err);
     const size_t count = status == CG_OK ? cg_image_bytes(&footage->frame) : 0;
     uint8_t *grey = footage->frame.samples;
     for (size_t i = 0; i < count; i++)
@@ -147,6 +151,9 @@ cg_status cg_footage_next(cg_footage *footage, bool *more, cg_error *err)
     for (*more = false; !*more;) {
         if (footage->video) {
             CG_TRY(read_video_frame(footage, more, err));
+        } else if (footage->pages.next_at) {
+            *more = true;
+            CG_TRY(read_image(footage, err));
         } else if (footage->next_path < footage->path_count) {
             footage->path = footage->paths[footage->next_path++];
             *more = strcmp(footage->path, "-") != 0 && !cg_path_has_extension(footage->path, ".y4m");
@@ -158,8 +165,14 @@ cg_status cg_footage_next(cg_footage *footage, bool *more, cg_error *err)
     return CG_OK;
 }
 
+bool cg_footage_may_go_on(const cg_footage *footage)
+{
+    return footage->video || footage->pages.next_at || footage->next_path < footage->path_count;
+}
+
 void cg_footage_release(cg_footage *footage)
 {
+    cg_image_pages_release(&footage->pages);
     close_video(footage);
     cg_image_release(&footage->frame);
 }

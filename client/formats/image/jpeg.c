@@ -57,5 +57,6 @@ cg_status cg_decode_jpeg(const cg_input *input, cg_image *image, cg_error *err)
     d.errors.emit_message = on_message;
     const cg_status status = read_samples(&d, input, image);
     jpeg_destroy_decompress(&d.jpeg);
+    image->orientation = cg_exif_orientation(input->bytes, input->size_bytes);
     return status;
 }

@@ -35,6 +35,20 @@ static png_bytep row_of(const cg_image *image, int y)
     return (png_bytep)image->samples + cg_image_bytes(image) / (size_t)image->height * (size_t)y;
 }
 
+// libexif wants the block to begin as it does in a JPEG file.
+static int orientation_of(png_structp png, png_infop info)
+{
+    png_uint_32 size_bytes = 0;
+    png_bytep data = NULL;
+    unsigned char block[1 << 16] = "Exif";
+    const size_t head_bytes = 6, room_bytes = sizeof block - head_bytes;
+    if (!png_get_eXIf_1(png, info, &size_bytes, &data))
+        return 0;
+    const size_t kept_bytes = size_bytes < room_bytes ? size_bytes : room_bytes;
+    memcpy(block + head_bytes, data, kept_bytes);
+    return cg_exif_orientation(block, head_bytes + kept_bytes);
+}
+
 static cg_status read_samples(png_structp png, png_infop info, cg_image *image, cg_error *err)
 {
     if (setjmp(png_jmpbuf(png)))
@@ -50,7 +64,8 @@ static cg_status read_samples(png_structp png, png_infop info, cg_image *image, 
     for (int pass = 0; pass < passes; pass++)
         for (int y = 0; y < image->height; y++)
             png_read_row(png, row_of(image, y), NULL);
-    png_read_end(png, NULL);
+    png_read_end(png, info);
+    image->orientation = orientation_of(png, info);
     return CG_OK;
 }
 

@@ -22,6 +22,8 @@ static cg_status write_picture(FILE *stream, const cJSON *result, const cg_array
 {
     if (cg_member_number(result, "frames") != 1)
         return cg_fail(err, CG_ERR_INPUT, "a .png holds one frame: write several to a .npy file");
+    if (inverse && cJSON_IsTrue(cg_json_at(result, "real")))
+        return cg_fail(err, CG_ERR_INPUT, "a .png cannot hold real numbers: write the image to a .npy file");
     cg_image picture;
     CG_TRY(cg_image_create(&picture, (int)cg_member_number(result, "width"), (int)cg_member_number(result, "height"),
                            (int)cg_member_number(result, "channels"),

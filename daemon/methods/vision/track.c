@@ -13,8 +13,8 @@ enum { ROW_REPLY_BYTES = 100, COLUMNS = 6 };
 // What a handle names.
 typedef struct video {
     cg_tracker *tracker;
-    cg_track_options options;
-    int width, height;
+    cg_track_options options; // as the first call gave them
+    int width, height, most_features;
     atomic_bool busy;
 } video;
 
@@ -82,6 +82,31 @@ static cg_status read_options(const cg_params *params, cg_track_options *options
     return options->block % 2 ? CG_OK : cg_params_fail(params, "block", err, "must be odd, so that it has a centre");
 }
 
+static cg_status read_points(job *work, cg_doubles *points, cg_error *err)
+{
+    const cg_params *params = &work->call->params;
+    *points = (cg_doubles){0};
+    if (!cg_params_get(params, "points"))
+        return CG_OK;
+    CG_TRY(cg_params_doubles(params, "points", points, err));
+    const size_t count = points->count / 2;
+    if (points->shape.rank != 2 || points->shape.size[1] != 2 || count == 0 || count > UINT16_MAX)
+        return cg_params_fail(params, "points", err, "must be from 1 to %d pairs [x, y]", UINT16_MAX);
+    for (size_t i = 0; i < count; i++) {
+        const double x = points->values[2 * i], y = points->values[2 * i + 1];
+        if (!(x >= 0 && y >= 0 && x <= work->width - 1 && y <= work->height - 1))
+            return cg_params_fail(params, "points", err,
+                                  "has (%g, %g) as number %zu, counting from 0, which is outside the frame of %d x %d",
+                                  x, y, i, work->width, work->height);
+    }
+    bool adds_corners = false;
+    CG_TRY(cg_params_bool(params, "add_corners", &adds_corners, err));
+    work->options.keeps_to_points = !adds_corners;
+    if (!adds_corners || work->options.max_features < (int)count)
+        work->options.max_features = (int)count;
+    return CG_OK;
+}
+
 static cg_status check_continuation(const cg_params *params, const job *work, const video *earlier, cg_error *err)
 {
     const cg_track_options *a = &work->options, *b = &earlier->options;
@@ -89,6 +114,8 @@ static cg_status check_continuation(const cg_params *params, const job *work, co
         return cg_params_fail(params, "frames", err,
                               "must all be the same size: this one is %d x %d, and the first was %d x %d", work->width,
                               work->height, earlier->width, earlier->height);
+    if (cg_params_get(params, "points"))
+        return cg_params_fail(params, "points", err, "belong to the first frame, so only the first call takes them");
     if (a->region != b->region || a->max_features != b->max_features || a->block != b->block ||
         a->search != b->search || a->levels != b->levels || a->threshold != b->threshold ||
         a->max_error != b->max_error)
@@ -178,6 +205,7 @@ static cg_status continue_video(job *work, cg_error *err)
     work->options = earlier->options;
     CG_TRY(read_options(params, &work->options, err));
     CG_TRY(check_continuation(params, work, earlier, err));
+    work->options.max_features = earlier->most_features;
     if (atomic_exchange(&earlier->busy, true))
         return cg_params_fail(params, "handle", err, "is in use: frames have an order, so wait for each reply");
     const cg_status status = follow(work, earlier->tracker, err);
@@ -189,15 +217,21 @@ static cg_status start_video(job *work, cg_error *err)
 {
     cg_call *call = work->call;
     CG_TRY(read_options(&call->params, &work->options, err));
+    const cg_track_options asked = work->options;
+    cg_doubles points;
+    CG_TRY(read_points(work, &points, err));
     const size_t size_bytes = cg_tracker_bytes(&work->options, work->width, work->height);
     CG_TRY(cg_task_reserve(&call->task, size_bytes, err));
     video *fresh = malloc(sizeof *fresh);
     if (!fresh)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for a tracker");
-    *fresh = (video){.options = work->options, .width = work->width, .height = work->height};
+    *fresh = (video){
+        .options = asked, .most_features = work->options.max_features, .width = work->width, .height = work->height};
     cg_status status = cg_tracker_create(&work->options, work->width, work->height, &fresh->tracker, err);
-    if (status == CG_OK)
+    if (status == CG_OK) {
+        cg_tracker_give_points(fresh->tracker, points.values, (int)(points.count / 2));
         status = follow(work, fresh->tracker, err);
+    }
     if (status != CG_OK || work->run.is_last) {
         destroy_video(fresh);
         return status;

@@ -6,6 +6,7 @@
 #include "methods/vision/pixels.h"
 
 #include <math.h>
+#include <stdio.h>
 
 enum { PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20, TEXT_NUMBER_BYTES = 12 };
 static const float LARGEST_COEFFICIENT = 1e20F; // leaves the inverse room to grow without overflow
@@ -43,14 +44,57 @@ static cg_status read_tile_side(const cg_params *params, const char *name, int *
     return CG_OK;
 }
 
-static cg_status read_options(const cg_params *params, const cg_array *array, cg_wavelet *wavelet, cg_error *err)
+static size_t find_other_than_byte(const void *values, size_t first, size_t end)
+{
+    const double *x = values;
+    while (first < end && x[first] >= 0 && x[first] <= UINT8_MAX && x[first] == floor(x[first]))
+        first++;
+    return first;
+}
+
+static size_t find_fraction(const void *values, size_t first, size_t end)
+{
+    const double *x = values;
+    while (first < end && x[first] == floor(x[first]))
+        first++;
+    return first;
+}
+
+// Floats that would do as 8-bit samples are taken as those, and so is any image with a number of bits or with 5/3.
+// JSON has no types, so a list is of floats if it has a fraction.
+static cg_status is_real_by_default(const cg_params *params, const cg_array *array, bool *is_real, cg_error *err)
+{
+    int filter = 1;
+    CG_TRY(cg_params_one_of(params, "filter", &filter, err));
+    if (filter == 0 || cg_params_get(params, "bits") ||
+        !(array->list || array->dtype == CG_F32 || array->dtype == CG_F64))
+        return CG_OK;
+    cg_doubles given;
+    CG_TRY(cg_params_doubles(params, "image", &given, err));
+    *is_real = cg_pixels_find(params->call, given.count, array->list ? find_fraction : find_other_than_byte,
+                              given.values) < given.count;
+    return CG_OK;
+}
+
+static cg_status read_samples_kind(const cg_params *params, const cg_array *array, cg_wavelet *wavelet, cg_error *err)
 {
     const cg_dtype dtype = array->list ? CG_I32 : array->dtype;
-    int filter = wavelet->inverse && (dtype == CG_F32 || dtype == CG_F64);
+    bool is_real = false;
+    CG_TRY(cg_params_bool(params, "real", &is_real, err));
+    if (!wavelet->inverse && !cg_params_get(params, "real"))
+        CG_TRY(is_real_by_default(params, array, &is_real, err));
+    int filter = is_real || (wavelet->inverse && (dtype == CG_F32 || dtype == CG_F64));
     CG_TRY(cg_params_one_of(params, "filter", &filter, err));
     wavelet->reversible = filter == 0;
-    wavelet->bits = !wavelet->inverse && dtype == CG_U16 ? 16 : 8;
-    CG_TRY(cg_params_whole(params, "bits", &wavelet->bits, err));
+    if (is_real && (wavelet->reversible || cg_params_get(params, "bits")))
+        return cg_params_fail(params, "real", err, "takes the filter 9/7 and no bits, since 5/3 is for whole numbers");
+    wavelet->bits = is_real ? CG_WAVELET_REAL_BITS : !wavelet->inverse && dtype == CG_U16 ? 16 : 8;
+    return cg_params_whole(params, "bits", &wavelet->bits, err);
+}
+
+static cg_status read_options(const cg_params *params, const cg_array *array, cg_wavelet *wavelet, cg_error *err)
+{
+    CG_TRY(read_samples_kind(params, array, wavelet, err));
     CG_TRY(cg_params_whole(params, "levels", &wavelet->levels, err));
     CG_TRY(read_tile_side(params, "tile_width", &wavelet->tile_width, err));
     CG_TRY(read_tile_side(params, "tile_height", &wavelet->tile_height, err));
@@ -67,12 +111,12 @@ static size_t find_too_large(const void *reals, size_t first, size_t end)
     return first;
 }
 
-static cg_status read_reals(cg_call *call, const cg_array *array, const void **out, cg_error *err)
+static cg_status read_reals(cg_call *call, const char *name, const cg_array *array, const void **out, cg_error *err)
 {
     const float *reals = cg_array_in_place(array, CG_F32);
     if (!reals) {
         cg_doubles given;
-        CG_TRY(cg_params_doubles(&call->params, "coefficients", &given, err));
+        CG_TRY(cg_params_doubles(&call->params, name, &given, err));
         float *copy = cg_call_alloc(call, given.count, sizeof *copy, err);
         if (!copy)
             return err->status;
@@ -82,8 +126,7 @@ static cg_status read_reals(cg_call *call, const cg_array *array, const void **o
     }
     const size_t wrong = cg_pixels_find(call, array->count, find_too_large, reals);
     if (wrong < array->count)
-        return cg_params_fail(&call->params, "coefficients", err, "must be finite and below 1e20, unlike element %zu",
-                              wrong);
+        return cg_params_fail(&call->params, name, err, "must be finite and below 1e20, unlike element %zu", wrong);
     *out = reals;
     return CG_OK;
 }
@@ -100,7 +143,7 @@ static cg_status read_job(cg_call *call, job *work, cg_error *err)
     CG_TRY(read_shape(params, name, work, err));
     CG_TRY(read_options(params, &array, wavelet, err));
     const void *in = NULL;
-    if (!wavelet->inverse) {
+    if (!wavelet->inverse && wavelet->bits != CG_WAVELET_REAL_BITS) {
         CG_TRY(cg_pixels_read(params, name, &array, wavelet->bits, &in, err));
     } else if (wavelet->reversible) {
         cg_ints given = {.values = cg_array_in_place(&array, CG_I32)}; // any value will do
@@ -108,7 +151,7 @@ static cg_status read_job(cg_call *call, job *work, cg_error *err)
             CG_TRY(cg_params_ints(params, name, &given, err));
         in = given.values;
     } else {
-        CG_TRY(read_reals(call, &array, &in, err));
+        CG_TRY(read_reals(call, name, &array, &in, err));
     }
     work->in = in;
     return CG_OK;
@@ -138,7 +181,8 @@ static cg_status write_frames(cg_call *call, job *work, cg_writer *writer, size_
 {
     const cg_wavelet *wavelet = &work->wavelet;
     const char *key = wavelet->inverse ? "image" : "coefficients";
-    const cg_dtype dtype = wavelet->inverse      ? (wavelet->bits > 8 ? CG_U16 : CG_U8)
+    const bool gives_whole_samples = wavelet->inverse && wavelet->bits != CG_WAVELET_REAL_BITS;
+    const cg_dtype dtype = gives_whole_samples   ? (wavelet->bits > 8 ? CG_U16 : CG_U8)
                            : wavelet->reversible ? CG_I32
                                                  : CG_F32;
     const size_t size_bytes = count * cg_wavelet_frame_bytes(wavelet, !wavelet->inverse);
@@ -181,6 +225,25 @@ static void describe(cg_writer *result, const job *work)
     cg_write_int(result, "tile_width", wavelet->tile_width);
     cg_write_int(result, "tile_height", wavelet->tile_height);
     cg_write_bool(result, "colour_transform", wavelet->colour_transform);
+    cg_write_bool(result, "real", wavelet->bits == CG_WAVELET_REAL_BITS);
+}
+
+// Coefficients do not show how they were made, and the wrong settings give a wrong image with no other sign.
+static void warn_of_guesses(cg_call *call, const cg_wavelet *wavelet)
+{
+    const cg_params *params = &call->params;
+    const bool lacks_kind = !wavelet->reversible && !cg_params_get(params, "real") && !cg_params_get(params, "bits");
+    if (!wavelet->inverse || (cg_params_get(params, "levels") && !lacks_kind))
+        return;
+    char text[240];
+    (void)snprintf(text, sizeof text,
+                   "the settings that made the coefficients were not all given, so the inverse took the filter %s, %d "
+                   "levels and %s samples; if they were others, the image is wrong",
+                   wavelet->reversible ? "5/3" : "9/7", wavelet->levels,
+                   wavelet->bits == CG_WAVELET_REAL_BITS ? "real"
+                   : wavelet->bits > 8                   ? "deep whole"
+                                                         : "8-bit");
+    cg_call_warn(call, &(cg_call_warning){.code = "guessed_settings", .message = text});
 }
 
 cg_status cg_method_wavelet_transform(cg_call *call, cg_error *err)
@@ -201,5 +264,6 @@ cg_status cg_method_wavelet_transform(cg_call *call, cg_error *err)
     }
     cg_call_write_verdict(call, true, work.gpu);
     describe(call->result, &work);
+    warn_of_guesses(call, &work.wavelet);
     return CG_OK;
 }

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .client import Client, default_client
+from .errors import ModelWarning, warn
 from .wire import Array, Json
 
 
@@ -25,14 +26,16 @@ class Tracks:
 
 
 def _call_track(client: Client, frames: ArrayLike, params: Json) -> Tracks:
-    result = client.call("track.frames", {"frames": np.asarray(frames), **params})
+    points = None if params.get("points") is None else np.asarray(params["points"], float)
+    result = client.call("track.frames", {"frames": np.asarray(frames), **params, "points": points})
     return Tracks(**result["features"], raw=result)
 
 
 def track(frames: ArrayLike, *, client: Client = default_client, **options: Any) -> Tracks:
     """Follows corners through 8-bit grey frames of the shape (frames, height, width).
 
-    `options` are the params of `track.frames`, such as `max_features` and `backend`.
+    `options` are the params of `track.frames`, such as `max_features` and `backend`. `points`, as rows of x and y in
+    the first frame, are followed in place of corners, and their ids are their row numbers.
     """
     return _call_track(client, frames, options)
 
@@ -47,7 +50,8 @@ class Tracker:
 
     def add(self, frames: ArrayLike) -> Tracks:
         """Takes one frame or several, and gives the motion into each. The very first frame has none."""
-        tracks = _call_track(self._client, frames, {**self._options, "handle": self._handle, "keep": True})
+        later = {"handle": self._handle, "points": None} if self._handle else {}
+        tracks = _call_track(self._client, frames, {**self._options, **later, "keep": True})
         self._handle = tracks.raw.get("handle", self._handle)
         return tracks
 
@@ -61,10 +65,34 @@ class Tracker:
         self.close()
 
 
-def _call_wavelet(client: Client, wanted: str, tile: int | tuple[int, int] | None, params: Json) -> Array:
+class Coefficients(np.ndarray[Any, Any]):
+    """An array that remembers the settings that made it, through copies and arithmetic that keep its shape."""
+
+    settings: Json | None = None
+
+    def __array_finalize__(self, source: Any) -> None:
+        self.settings = getattr(source, "settings", None) if np.shape(source) == self.shape else None
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        if array.shape != self.shape:
+            return np.asarray(array)[()]
+        wrapped = array.view(Coefficients)
+        wrapped.settings = self.settings
+        return wrapped
+
+
+def _call_wavelet(client: Client, tile: int | tuple[int, int] | None, params: Json, known: Json | None = None) -> Json:
     width, height = tile if isinstance(tile, tuple) else (tile, tile)
-    array: Array = client.call("wavelet.transform", {"tile_width": width, "tile_height": height, **params})[wanted]
-    return array
+    given = {
+        key: value for key, value in {"tile_width": width, "tile_height": height, **params}.items() if value is not None
+    }
+    if given.keys() & {"bits", "real"}:
+        known = {key: value for key, value in (known or {}).items() if key not in ("bits", "real")}
+    result = client.call("wavelet.transform", (known or {}) | given)
+    for warning in result["warnings"]:
+        if warning["code"] == "guessed_settings":
+            warn(warning["message"], ModelWarning)
+    return result
 
 
 def wavelet(
@@ -73,9 +101,20 @@ def wavelet(
     """The coefficients of a (height, width), (height, width, 3) or (frames, height, width, channels) image.
 
     They have its shape, with LL at the top left. `tile` is a side or (width, height). `options` are the params of
-    `wavelet.transform`: `filter`, `levels`, `bits`, `colour_transform` and `backend`.
+    `wavelet.transform`: `filter`, `levels`, `bits`, `real`, `colour_transform` and `backend`.
     """
-    return _call_wavelet(client, "coefficients", tile, {"image": np.asarray(image), **options})
+    result = _call_wavelet(client, tile, {"image": np.asarray(image), **options})
+    bands = np.asarray(result["coefficients"]).view(Coefficients)
+    kept = (
+        "filter",
+        "levels",
+        "tile_width",
+        "tile_height",
+        "colour_transform",
+        "real" if result.get("real") else "bits",
+    )
+    bands.settings = {key: result[key] for key in kept}
+    return bands
 
 
 def inverse_wavelet(
@@ -85,5 +124,7 @@ def inverse_wavelet(
     client: Client = default_client,
     **options: Any,
 ) -> Array:
-    """The image again, given the same options. Name `bits` if there were more than 8."""
-    return _call_wavelet(client, "image", tile, {"coefficients": np.asarray(coefficients), **options})
+    """The image again. An array from `wavelet` knows its options; for any other, give them again."""
+    known = coefficients.settings if isinstance(coefficients, Coefficients) else None
+    image: Array = _call_wavelet(client, tile, {"coefficients": np.asarray(coefficients), **options}, known)["image"]
+    return image
