@@ -2,8 +2,8 @@
 #include "client/cli/output/summary.h"
 #include "client/commands/command.h"
 #include "client/formats/fluid/movie.h"
+#include "client/formats/fluid/scene.h"
 #include "client/formats/fluid/vtk.h"
-#include "client/formats/input/input.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,7 +11,7 @@
 
 static const cg_option run_options[] = {
     {"size", CG_OPTION_COUNT, "N", "cells across the box, in place of the scene's", "cells"},
-    {"re", CG_OPTION_NUMBER, "X", "the cavity's Reynolds number (default: 100)", "reynolds"},
+    {"re", CG_OPTION_NUMBER, "X", "the Reynolds number of the cavity or the cylinder (default: 100)", "reynolds"},
     {"duration", CG_OPTION_NUMBER, "SECONDS", "simulate this long, in place of the scene's", "duration"},
     {"steady", CG_OPTION_NUMBER, "X", "stop once the flow changes by less than this; 0 never stops", "steady"},
     {"steps", CG_OPTION_COUNT, "N", "stop after this many steps", "steps"},
@@ -36,45 +36,6 @@ typedef struct outputs {
     size_t movie_count;
     cg_vtk vtk;
 } outputs;
-
-static cg_status write_scene_text(const cg_input *input, cg_writer *params, cg_error *err)
-{
-    const char *end = input->bytes;
-    cJSON *scene = cJSON_ParseWithLengthOpts(input->bytes, input->size_bytes + 1, &end, true);
-    const bool parsed = scene != NULL, valid = cJSON_IsObject(scene);
-    if (valid)
-        cg_write_json(params, "scene", scene, (cg_payload){0});
-    cJSON_Delete(scene);
-    if (valid)
-        return CG_OK;
-    int line = 1;
-    for (const char *at = input->bytes; !parsed && at < end; at++)
-        line += *at == '\n';
-    return cg_fail_line(err, line, parsed ? "a scene must be a JSON object" : "the scene is not valid JSON");
-}
-
-static bool is_built_in(const char *name)
-{
-    return strcmp(name, "cavity") == 0 || strcmp(name, "dam-break") == 0;
-}
-
-static cg_status write_scene(cg_client *client, const char *name, cg_writer *params)
-{
-    if (is_built_in(name)) {
-        cg_write_string(params, "scene", name);
-        return CG_OK;
-    }
-    cg_input input;
-    cg_status status = cg_input_read(&input, name, &client->err);
-    if (status != CG_OK && !strpbrk(name, "./"))
-        return cg_fail(&client->err, status,
-                       "'%s' is neither a readable file nor a built-in scene: cavity or dam-break", name);
-    CG_TRY(status);
-    client->blamed_path = input.path;
-    status = write_scene_text(&input, params, &client->err);
-    cg_input_release(&input);
-    return status;
-}
 
 static cg_status open_outputs(const cg_arguments *arguments, outputs *out, cg_error *err)
 {
@@ -115,8 +76,38 @@ static void print_area(const cJSON *result)
     if (!(cg_member_number(result, "markers") > 0) || !cJSON_IsArray(areas) || !areas->child)
         return;
     const double first_m2 = areas->child->valuedouble, last_m2 = areas->child->prev->valuedouble;
-    cg_print_row("Liquid", "%s markers; area %.4g m², changed by %+.1f%%",
-                 cg_count_text(cg_member_number(result, "markers")).text, first_m2, 100 * (last_m2 / first_m2 - 1));
+    const cg_short_text markers = cg_count_text(cg_member_number(result, "markers"));
+    if (first_m2 > 0)
+        cg_print_row("Liquid", "%s markers; area %.4g m², changed by %+.1f%%", markers.text, first_m2,
+                     100 * (last_m2 / first_m2 - 1));
+    else
+        cg_print_row("Liquid", "%s markers; area %.4g m² at the end", markers.text, last_m2);
+}
+
+static void print_force(const cJSON *force, int index)
+{
+    const cJSON *mean = cg_json_at(force, "mean");
+    const double strouhal = cg_member_number(force, "strouhal");
+    char label[32], shedding[32] = "";
+    snprintf(label, sizeof label, "Obstacle %d", index);
+    cg_print_row(label, "mean force (%.4g, %.4g) N/m since %.3g s", cJSON_GetNumberValue(cJSON_GetArrayItem(mean, 0)),
+                 cJSON_GetNumberValue(cJSON_GetArrayItem(mean, 1)), cg_member_number(force, "since"));
+    if (!isnan(strouhal))
+        snprintf(shedding, sizeof shedding, ", Strouhal %.3f", strouhal);
+    if (cg_json_at(force, "drag"))
+        cg_print_row("", "drag coefficient %.3f (peak %.3f), lift %.3f (peak %.3f)%s", cg_member_number(force, "drag"),
+                     cg_member_number(force, "peak_drag"), cg_member_number(force, "lift"),
+                     cg_member_number(force, "peak_lift"), shedding);
+}
+
+static void print_forces(const cJSON *forces)
+{
+    enum { SHOWN = 6 };
+    const int count = cJSON_GetArraySize(forces);
+    for (int i = 0; i < count && i < SHOWN; i++)
+        print_force(cJSON_GetArrayItem(forces, i), i);
+    if (count > SHOWN)
+        cg_print_row("", "and %d more obstacles, which --json gives", count - SHOWN);
 }
 
 static void print_summary(const cg_client *client, const cg_reply *reply, const outputs *out)
@@ -136,6 +127,7 @@ static void print_summary(const cg_client *client, const cg_reply *reply, const 
     cg_error ignored;
     if (cg_json_expand(cJSON_GetObjectItemCaseSensitive(result, "history"), reply->payload, &ignored) == CG_OK)
         print_area(result);
+    print_forces(cg_json_at(result, "forces"));
     for (size_t i = 0; i < out->movie_count; i++)
         cg_print_row(out->movies[i].is_animated ? "Animation" : "Picture", "%s", out->movies[i].output.path);
     if (out->vtk_folder)
@@ -163,7 +155,7 @@ static cg_status simulate(cg_client *client, outputs *out, cg_reply *reply)
 {
     CG_TRY(open_outputs(&client->arguments, out, &client->err));
     cg_writer *params = cg_client_begin_job(client, "fluid.simulate");
-    CG_TRY(write_scene(client, client->arguments.operands[0], params));
+    CG_TRY(cg_flow_scene_write(client, client->arguments.operands[0], params));
     cg_write_bool(params, "binary", true);
     cg_write_bool(params, "stream", out->movie_count > 0 || out->vtk_folder);
     if (out->movie_count > 0 && !out->vtk_folder) {
@@ -205,8 +197,8 @@ const cg_command cg_fluid_command = {
     .max_operands = 1,
     .summary = "simulate liquid flowing in two dimensions",
     .description =
-        "SCENE is a JSON file, or a built-in one: cavity or dam-break. Without --output, --vtk or --json, this\n"
-        "writes the animation SCENE.gif and the folder SCENE-vtk here. A scene looks like this, in metres:\n\n"
+        "SCENE is a JSON file, or a built-in one: cavity, dam-break or cylinder. Without --output, --vtk or --json,\n"
+        "this writes the animation SCENE.gif and the folder SCENE-vtk here. A scene looks like this, in metres:\n\n"
         "  {\"size\": [2, 1], \"cells\": 200, \"duration\": 3, \"liquid\": [{\"box\": [0, 0, 0.6, 0.8]}],\n"
         "   \"obstacles\": [{\"circle\": [1.2, 0, 0.15]}], \"walls\": \"free-slip\"}\n",
     .groups = (const cg_option_group[]){{"Options", run_options},
@@ -216,6 +208,7 @@ const cg_command cg_fluid_command = {
                                         {0}},
     .examples = "cgctl fluid dam-break\n"
                 "cgctl fluid cavity --re 100 --size 128 --json\n"
+                "cgctl fluid cylinder --output wake.gif\n"
                 "cgctl fluid weir.json --size 1024 --output weir.gif --timings\n",
     .run = run,
 };

@@ -4,7 +4,8 @@
 //     measure     each liquid cell's net inflow
 //     solve       for the pressure impulse that cancels it
 //     project     the velocity with that impulse
-//     extend      it past the surface, move the markers and classify the cells anew (only with a free surface)
+//     total       the force on each obstacle
+//     extend      the velocity past a free surface, move the markers and classify the cells anew
 #pragma once
 #include "base/pool.h"
 #include "fluid/scene.h"
@@ -43,9 +44,13 @@ typedef struct cg_fluid_step {
     double floor_m_s;    // a residual that is rounding, and small enough whatever the tolerance
     cg_pcg_history cg;   // emptied by each step
 
+    cg_fluid_point *arrivals; // [arrival_count]: the markers that enter, where they are at the step's end
+    int arrival_count;
+
     // The backend sets these, and adds to the times.
     double inflow_m_s;            // its 2-norm; the step ends early if this is not finite
     double speed_m_s, change_m_s; // the largest |u| + |v|, and the largest change of either
+    double *force_n_m;            // [obstacles][2]
     double stage_us[CG_FLUID_STAGES];
 } cg_fluid_step;
 

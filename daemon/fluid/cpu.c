@@ -1,15 +1,17 @@
 // The laws in vector lanes, on as many threads as the grid repays. The result does not depend on their number.
 #include "base/clock.h"
 #include "fluid/backend.h"
+#include "fluid/cpu_markers.h"
 #include "fluid/cpu_pressure.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK = 2048, PASS_COST = 4, ALLOCATIONS = 12 };
+enum { BLOCK = CG_FLUID_MARKER_BLOCK, PASS_COST = 4, ALLOCATIONS = 12 };
 
 typedef struct cpu {
     cg_fluid_backend backend;
+    const cg_fluid_start *start;
     cg_fluid_arrays arrays;
     cg_fluid_cycle cycle;
     cg_pcg_cpu pcg;
@@ -93,45 +95,16 @@ CG_VECTORISED static void extend(void *context, size_t block, size_t first, size
         }
 }
 
-CG_LAW void move_markers(const cpu *s, size_t first, size_t end)
+static void total_forces(const cpu *s, double *force_n_m)
 {
-    const cg_fluid_arrays f = s->arrays;
-    const float cells_per_m_s = (float)(s->step_s * f.grid.per_metre);
-    const int from = (int)first, count = (int)(end - first);
-    int cells[BLOCK];
-    float x[BLOCK], y[BLOCK]; // a store to the markers themselves would keep the compiler from gathering
-#pragma omp simd
-    for (int i = 0; i < count; i++) {
-        cg_fluid_point moved = cg_moved(&f, from + i, cells_per_m_s);
-        x[i] = moved.x;
-        y[i] = moved.y;
-        cells[i] = cg_cell_at(&f, x[i], y[i]);
-    }
-    memcpy(f.markers + from, x, (size_t)count * sizeof *x);
-    memcpy(f.markers + f.grid.marker_count + from, y, (size_t)count * sizeof *y);
-    if (s->cycle.threads == 1) {
-        for (int i = 0; i < count; i++)
-            f.counts[cells[i]]++;
-        return;
-    }
-    // Neighbours in the list mostly share a cell, and so one atomic addition.
-    for (int i = 0, run = 1; i < count; i++, run++)
-        if (i + 1 == count || cells[i + 1] != cells[i]) {
-            __atomic_fetch_add(&f.counts[cells[i]], run, __ATOMIC_RELAXED);
-            run = 0;
+    const int *contacts = s->start->contacts;
+    for (int k = 0; k < s->start->obstacle_count; k++)
+        for (int axis = 0; axis < 2; axis++) {
+            double total = 0;
+            for (int at = contacts[k]; at < contacts[k + 1]; at++)
+                total += cg_contact_force(&s->arrays, contacts[at], axis);
+            force_n_m[2 * k + axis] = total;
         }
-}
-
-CG_VECTORISED static void move(void *context, size_t block, size_t first, size_t end)
-{
-    (void)block;
-    move_markers(context, first, end);
-}
-
-CG_GATHERING static void move_gathering(void *context, size_t block, size_t first, size_t end)
-{
-    (void)block;
-    move_markers(context, first, end);
 }
 
 CG_VECTORISED static void classify(void *context, size_t block, size_t first, size_t end)
@@ -161,16 +134,16 @@ static void copy_rows(void *context, size_t block, size_t first, size_t end)
 }
 
 // Returns the number of blocks.
-static size_t sweep(cpu *s, int count, cg_block_step pass)
+static size_t sweep(const cpu *s, int count, cg_block_step pass, void *context)
 {
     const cg_operator items = {.n = (size_t)count, .cost = PASS_COST * (size_t)count, .block_rows = BLOCK};
-    cg_operator_sweep(&items, s->pcg.pool, pass, s);
+    cg_operator_sweep(&items, s->pcg.pool, pass, context);
     return cg_operator_blocks(&items);
 }
 
 static size_t sweep_cells(cpu *s, cg_block_step pass)
 {
-    return sweep(s, s->arrays.grid.end - s->arrays.grid.first, pass);
+    return sweep(s, s->arrays.grid.end - s->arrays.grid.first, pass, s);
 }
 
 static void charge(cg_fluid_step *step, cg_fluid_stage stage, double *since_us)
@@ -185,7 +158,9 @@ static void follow_surface(cpu *s, cg_fluid_step *step, double *since_us)
     sweep_cells(s, extend);
     charge(step, CG_STAGE_SURFACE, since_us);
     memset(s->arrays.counts, 0, (size_t)s->arrays.grid.size * sizeof(int));
-    sweep(s, s->arrays.grid.marker_count, CG_GATHERS_PAY ? move_gathering : move);
+    cg_fluid_move move = {&s->arrays, s->step_s, cg_fluid_is_open(s->start), s->cycle.threads > 1};
+    sweep(s, s->arrays.grid.marker_count, cg_fluid_move_pass(), &move);
+    cg_fluid_admit_markers(&s->arrays, step->arrivals, step->arrival_count);
     charge(step, CG_STAGE_MARKERS, since_us);
     sweep_cells(s, classify);
     charge(step, CG_STAGE_SURFACE, since_us);
@@ -223,6 +198,7 @@ static cg_status take_step(cg_fluid_backend *backend, cg_fluid_step *step, cg_ta
         step->speed_m_s = fmax(step->speed_m_s, s->totals[block][0]);
         step->change_m_s = fmax(step->change_m_s, s->totals[block][1]);
     }
+    total_forces(s, step->force_n_m);
     charge(step, CG_STAGE_VELOCITY, &since_us);
     if (s->arrays.grid.marker_count > 0)
         follow_surface(s, step, &since_us);
@@ -264,6 +240,7 @@ cg_status cg_fluid_cpu_create(cg_fluid_start *start, cg_pool *pool, cg_fluid_bac
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the simulation");
     *out = &s->backend;
     s->backend = (cg_fluid_backend){.step = take_step, .read_frame = read_frame, .destroy = destroy};
+    s->start = start;
     cg_fluid_arrays *f = &s->arrays;
     *f = (cg_fluid_arrays){.grid = start->grid,
                            .ground = start->ground,

@@ -1,6 +1,7 @@
 // The state stays on the device. A step is one slice unless its pressure takes long, and reads back only totals.
 #include "fluid/backend.h"
 #include "fluid/gpu_pressure.h"
+#include "fluid/openings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,6 +17,9 @@ enum {
     FRAME,
     WEIGHTS,
     VECTORS,
+    CONTACTS, // this and the rest are bound as they are needed
+    FORCES,
+    ARRIVALS,
     VELOCITY,
     BUFFERS = VELOCITY + 3
 };
@@ -54,13 +58,13 @@ static void bind_velocities(const gpu_state *s, cg_gl *gl, int velocity, int ear
 
 static void bind_all(const gpu_state *s, cg_gl *gl)
 {
-    static const int bindings[VELOCITY] = {
+    static const int bindings[CONTACTS] = {
         [FLAGS] = CG_FLUID_BIND_FLAGS,     [GROUND] = CG_FLUID_BIND_GROUND,     [COUNTS] = CG_FLUID_BIND_COUNTS,
         [MARKERS] = CG_FLUID_BIND_MARKERS, [PRESSURE] = CG_FLUID_BIND_PRESSURE, [TOTALS] = CG_FLUID_BIND_TOTALS,
         [FRAME] = CG_FLUID_BIND_FRAME,     [WEIGHTS] = CG_FLUID_BIND_WEIGHTS,   [VECTORS] = CG_FLUID_BIND_VECTORS,
     };
     cg_gl_bind_uniform(gl, CG_FLUID_BIND_GRID, s->buffers[GRID]);
-    for (int i = FLAGS; i < VELOCITY; i++)
+    for (int i = FLAGS; i < CONTACTS; i++)
         cg_gl_bind(gl, bindings[i], s->buffers[i]);
     cg_gl_bind(gl, CG_PCG_BIND_X, s->pcg.x);
     cg_gl_bind(gl, CG_PCG_BIND_R, s->pcg.r);
@@ -118,11 +122,31 @@ static void predict_and_measure(gpu_state *s, cg_gl *gl)
     s->step->inflow_m_s = sqrt(squares);
 }
 
+// The step's forces are filled in by the next collection.
+static void total_forces(const gpu_state *s, cg_gl *gl)
+{
+    const int count = s->start->obstacle_count;
+    cg_gl_bind(gl, CG_FLUID_BIND_LIST, s->buffers[CONTACTS]);
+    cg_gl_bind(gl, CG_FLUID_BIND_TOTALS, s->buffers[FORCES]);
+    cg_gl_dispatch(gl, cg_gl_kernel(gl, "fluid/force"), count, 1);
+    cg_gl_request(gl, s->buffers[FORCES], 0, s->step->force_n_m, 2 * (size_t)count * sizeof(double));
+}
+
+static const cg_kernel *prepare_exchange(const gpu_state *s, cg_gl *gl)
+{
+    const int count = s->step->arrival_count, head[2] = {0, count};
+    cg_gl_upload(gl, s->buffers[ARRIVALS], 0, head, sizeof head);
+    if (count > 0)
+        cg_gl_upload(gl, s->buffers[ARRIVALS], sizeof head, s->step->arrivals, (size_t)count * sizeof(cg_fluid_point));
+    cg_gl_bind(gl, CG_FLUID_BIND_LIST, s->buffers[ARRIVALS]);
+    return cg_gl_kernel(gl, "fluid/exchange");
+}
+
 static void follow_surface(gpu_state *s, cg_gl *gl)
 {
     dispatch_cells(s, gl, cg_gl_kernel(gl, "fluid/extend"));
     lap(s, gl, CG_STAGE_SURFACE);
-    const cg_kernel *move = cg_gl_kernel(gl, "fluid/move");
+    const cg_kernel *move = cg_fluid_is_open(s->start) ? prepare_exchange(s, gl) : cg_gl_kernel(gl, "fluid/move");
     cg_gl_set_double(gl, move, CG_FLUID_UNIFORM_STEP, s->step->step_s * s->grid->per_metre);
     dispatch(s, gl, move, s->grid->marker_count);
     lap(s, gl, CG_STAGE_MARKERS);
@@ -138,6 +162,8 @@ static void finish_step(gpu_state *s, cg_gl *gl)
     const cg_kernel *project = cg_gl_kernel(gl, "fluid/project");
     cg_gl_set_double(gl, project, CG_FLUID_UNIFORM_STEP, step->step_s > 0 ? 1 / step->step_s : 0);
     dispatch_totals(s, gl, project);
+    if (s->start->obstacle_count > 0)
+        total_forces(s, gl);
     lap(s, gl, CG_STAGE_VELOCITY);
     if (s->grid->marker_count > 0)
         follow_surface(s, gl);
@@ -236,7 +262,7 @@ static cg_status load_slice(cg_gl *gl, void *context, cg_error *err)
     } plan[BUFFERS] = {
         [GRID] = {sizeof *s->grid, s->grid},
         [FLAGS] = {size * sizeof(int), NULL},
-        [GROUND] = {size * sizeof(int), s->start->ground},
+        [GROUND] = {2 * size * sizeof(int), s->start->ground},
         [COUNTS] = {size * sizeof(int), s->start->counts},
         [MARKERS] = {2 * (size_t)s->grid->marker_count * sizeof(float), s->start->markers},
         [PRESSURE] = {size * sizeof(double), NULL},
@@ -244,6 +270,9 @@ static cg_status load_slice(cg_gl *gl, void *context, cg_error *err)
         [FRAME] = {(CG_FLUID_FIELDS * sizeof(float) + 1) * box_cells(s) + sizeof(int), NULL},
         [WEIGHTS] = {CG_WEIGHT_PLANES * coarse_size * sizeof(float), NULL},
         [VECTORS] = {CG_VECTOR_PLANES * coarse_size * sizeof(float), NULL},
+        [CONTACTS] = {(size_t)s->start->contacts[s->start->obstacle_count] * sizeof(int), s->start->contacts},
+        [FORCES] = {2 * (size_t)s->start->obstacle_count * sizeof(double), NULL},
+        [ARRIVALS] = {(1 + (size_t)cg_fluid_most_arrivals(s->start)) * sizeof(cg_fluid_point), NULL},
         [VELOCITY] = {2 * size * sizeof(double), s->start->velocity},
         [VELOCITY + 1] = {2 * size * sizeof(double), NULL},
         [VELOCITY + 2] = {2 * size * sizeof(double), NULL},

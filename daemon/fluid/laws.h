@@ -9,7 +9,7 @@
 typedef struct cg_fluid_arrays {
     cg_fluid_grid grid;
     int *flags, *counts; // [size]; counts are of markers
-    const int *ground;   // [size]
+    const int *ground;   // [2][size]: the flags that never change, then how strongly markers are evened out
     float *markers;      // [2][marker_count]: x, then y
     double *velocity;    // [2][size]: u, then v
     double *earlier;     // [2][size]: the stage before `velocity` while predicting, and then the prediction
@@ -57,6 +57,7 @@ CG_LAW double cg_max(double a, double b)
 }
 
 #include "shaders/fluid/cells.h"
+#include "shaders/fluid/contact.h"
 #include "shaders/fluid/markers.h"
 #include "shaders/fluid/momentum.h"
 #include "shaders/fluid/multigrid.h"

@@ -43,7 +43,7 @@ cg_status cg_fluid_read_frame(cg_fluid *fluid, const cg_fluid_frame *frame, cg_f
     double start_us = cg_clock_us();
     CG_TRY(fluid->backend->read_frame(fluid->backend, frame, err));
     *gauges = read_gauges(fluid->scene, frame->fill);
-    if (frame->fields[CG_FLUID_PRESSURE] && fluid->start.grid.marker_count == 0)
+    if (frame->fields[CG_FLUID_PRESSURE] && fluid->start.grid.marker_count == 0 && !fluid->start.has_outflow)
         remove_mean(frame->fields[CG_FLUID_PRESSURE], frame->fill, fluid->scene->nx * fluid->scene->ny);
     task->timing.download_us += cg_clock_us() - start_us;
     return CG_OK;
@@ -63,10 +63,12 @@ static void read_profile(const cg_fluid *fluid, int axis, const cg_fluid_profile
         profile->velocity_m_s[k + 1] = solid ? 0 : (faces[low] + faces[high]) / 2;
     }
     const cg_fluid_wall *walls = &fluid->scene->walls[2 * axis];
+    const int *middle = fluid->start.ground + box.origin + width / 2 * across;
+    const bool held[2] = {middle[-along] & CG_CELL_STICKY, middle[count * along] & CG_CELL_STICKY};
     profile->position_m[0] = 0;
     profile->position_m[count + 1] = count * fluid->scene->cell_m;
-    profile->velocity_m_s[0] = walls[0].slips ? profile->velocity_m_s[1] : walls[0].speed_m_s;
-    profile->velocity_m_s[count + 1] = walls[1].slips ? profile->velocity_m_s[count] : walls[1].speed_m_s;
+    profile->velocity_m_s[0] = held[0] ? walls[0].speed_m_s : profile->velocity_m_s[1];
+    profile->velocity_m_s[count + 1] = held[1] ? walls[1].speed_m_s : profile->velocity_m_s[count];
 }
 
 cg_status cg_fluid_read_profiles(cg_fluid *fluid, const cg_fluid_profile profiles[2], cg_task *task, cg_error *err)

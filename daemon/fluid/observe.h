@@ -8,7 +8,7 @@ typedef struct cg_fluid_gauges {
     double height_m; // its depth at the left wall
 } cg_fluid_gauges;
 
-// Where liquid fills the box, only differences of pressure have a meaning, and its mean is made zero.
+// Where liquid fills a closed box, only differences of pressure have a meaning, and its mean is made zero.
 cg_status cg_fluid_read_frame(cg_fluid *fluid, const cg_fluid_frame *frame, cg_fluid_gauges *gauges, cg_task *task,
                               cg_error *err);
 

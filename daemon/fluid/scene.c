@@ -1,5 +1,9 @@
 #include "fluid/scene.h"
 
+#include "fluid/compartments.h"
+#include "fluid/contacts.h"
+#include "fluid/openings.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,6 +11,8 @@
 
 // Rows share their margins: the end of one is the west margin of the next.
 enum { MARGIN_ROWS = 4, MARGIN_COLUMNS = 4, ROW_ALIGNMENT = 8, ALIGNMENT_BYTES = 64 };
+
+const char *const cg_fluid_side_names[CG_SIDE_COUNT] = {"bottom", "top", "left", "right"};
 
 void *cg_fluid_alloc(size_t count, size_t element_bytes, cg_task *task, cg_error *err)
 {
@@ -67,40 +73,6 @@ static void build_walls(const cg_fluid_scene *scene, cg_fluid_start *start)
         }
 }
 
-// Where a cell's points lie, in cells from its corner.
-typedef struct lattice {
-    int count;
-    double x[CG_FLUID_MAX_MARKER_ROWS * CG_FLUID_MAX_MARKER_ROWS],
-        y[CG_FLUID_MAX_MARKER_ROWS * CG_FLUID_MAX_MARKER_ROWS];
-} lattice;
-
-// It is tilted, so that no two points share a row or a column, and liquid can stretch a long way before a cell runs
-// empty.
-static lattice make_lattice(int rows)
-{
-    lattice made = {.count = rows * rows};
-    for (int k = 0; k < made.count; k++) {
-        int column = k % rows, row = k / rows;
-        made.x[k] = (column * rows + row + 0.5) / made.count;
-        made.y[k] = (row * rows + rows - 1 - column + 0.5) / made.count;
-    }
-    return made;
-}
-
-// One bit for each of a cell's points that is inside the shape.
-static int points_inside(const cg_fluid_shape *shape, double cell_m, int i, int j, const lattice *offsets)
-{
-    double half_x = (shape->high_m[0] - shape->low_m[0]) / 2, half_y = (shape->high_m[1] - shape->low_m[1]) / 2;
-    int points = 0;
-    for (int k = 0; k < offsets->count; k++) {
-        double x = (i + offsets->x[k]) * cell_m - shape->low_m[0] - half_x;
-        double y = (j + offsets->y[k]) * cell_m - shape->low_m[1] - half_y;
-        if (shape->round ? x * x + y * y <= half_x * half_x : fabs(x) <= half_x && fabs(y) <= half_y)
-            points |= 1 << k;
-    }
-    return points;
-}
-
 static void pour(cg_fluid_start *start, int c, int points, const double *velocity_m_s)
 {
     start->counts[c] |= points; // until the markers are placed
@@ -118,6 +90,28 @@ static int clamp_cell(double at, int cells)
     return (int)fmin(fmax(at, 0), cells - 1);
 }
 
+// A mask may have wide borders, so its extent is that of its cells.
+static void take_cell(const cg_fluid_scene *scene, int index, int i, int j, cg_fluid_start *start)
+{
+    const cg_fluid_shape *shape = &scene->obstacles[index];
+    const cg_fluid_level box = start->grid.levels[0];
+    cg_fluid_extent *extent = &start->extents[index];
+    start->ground[box.origin + j * box.stride + i] = solid_ground(shape->slips) | index << CG_OBSTACLE_SHIFT;
+    for (int axis = 0; axis < 2 && shape->outline == CG_OUTLINE_MASK; axis++) {
+        extent->low_m[axis] = fmin(extent->low_m[axis], (axis == 0 ? i : j) * scene->cell_m);
+        extent->high_m[axis] = fmax(extent->high_m[axis], ((axis == 0 ? i : j) + 1) * scene->cell_m);
+    }
+}
+
+static cg_fluid_extent first_extent(const cg_fluid_scene *scene, const cg_fluid_shape *shape)
+{
+    if (shape->outline == CG_OUTLINE_MASK)
+        return (cg_fluid_extent){.low_m = {INFINITY, INFINITY}};
+    return (cg_fluid_extent){
+        {fmax(shape->low_m[0], 0), fmax(shape->low_m[1], 0)},
+        {fmin(shape->high_m[0], scene->nx * scene->cell_m), fmin(shape->high_m[1], scene->ny * scene->cell_m)}};
+}
+
 // An obstacle takes the cells whose centres it covers, and liquid the markers' places.
 static cg_status paint(const cg_fluid_scene *scene, bool liquid, int index, cg_fluid_start *start, cg_task *task,
                        cg_error *err)
@@ -125,21 +119,23 @@ static cg_status paint(const cg_fluid_scene *scene, bool liquid, int index, cg_f
     const cg_fluid_shape *shape = liquid ? &scene->liquid[index] : &scene->obstacles[index];
     cg_fluid_level box = start->grid.levels[0];
     double h = scene->cell_m;
-    int west = clamp_cell(shape->low_m[0] / h, box.nx), east = clamp_cell(shape->high_m[0] / h, box.nx);
-    const lattice offsets = make_lattice(liquid ? scene->marker_rows : 1);
+    cg_fluid_row row = {clamp_cell(shape->low_m[1] / h, box.ny), clamp_cell(shape->low_m[0] / h, box.nx),
+                        clamp_cell(shape->high_m[0] / h, box.nx), h};
+    const cg_fluid_lattice lattice = cg_fluid_make_lattice(liquid ? scene->marker_rows : 1);
+    int points[CG_FLUID_MAX_SIDE];
     bool seen = false;
-    for (int j = clamp_cell(shape->low_m[1] / h, box.ny); j <= clamp_cell(shape->high_m[1] / h, box.ny); j++) {
+    for (; row.j <= clamp_cell(shape->high_m[1] / h, box.ny); row.j++) {
         CG_TRY(cg_task_poll(task, 0, 1, err));
-        for (int i = west; i <= east; i++) {
-            int c = box.origin + j * box.stride + i;
-            int points = points_inside(shape, h, i, j, &offsets);
-            if (!points || (liquid && start->ground[c]))
+        cg_fluid_cover_row(shape, &lattice, row, points);
+        for (int i = row.west; i <= row.east; i++) {
+            int c = box.origin + row.j * box.stride + i;
+            if (!points[i] || (liquid && start->ground[c]))
                 continue;
             seen = true;
             if (liquid)
-                pour(start, c, points, shape->velocity_m_s);
+                pour(start, c, points[i], shape->velocity_m_s);
             else
-                start->ground[c] = solid_ground(shape->slips);
+                take_cell(scene, index, i, row.j, start);
         }
     }
     if (seen)
@@ -150,39 +146,35 @@ static cg_status paint(const cg_fluid_scene *scene, bool liquid, int index, cg_f
                          field, liquid ? " or inside obstacles" : "", h);
 }
 
-// Liquid that is sealed in can neither swell nor shrink, so markers are evened out only if every compartment that
-// holds liquid has air to spare.
-static cg_status check_for_air(cg_fluid_start *start, cg_task *task, cg_error *err)
+// Turns each cell's points into markers and their count. Any markers beyond those wait for an inflow.
+static cg_status place_markers(const cg_fluid_scene *scene, cg_fluid_start *start, cg_task *task, cg_error *err)
 {
-    enum { VISITED = 1 << 30, CELLS_PER_EMPTY = 10, POLL_CELLS = 1 << 16 };
-    const int size = start->grid.size, up = start->grid.levels[0].stride, steps[] = {-1, 1, -up, up};
-    int *queue = cg_fluid_alloc((size_t)size, sizeof *queue, task, err), *ground = start->ground, end = 0;
-    cg_status status = queue ? CG_OK : err->status;
-    start->grid.evens_out = 1;
-    for (int seed = 0; seed < size && status == CG_OK; seed++) {
-        if (ground[seed])
-            continue;
-        int first = end, empty = 0;
-        ground[queue[end++] = seed] = VISITED;
-        for (int at = first; at < end && status == CG_OK; at++) {
-            empty += start->counts[queue[at]] == 0;
-            for (int side = 0; side < 4; side++)
-                if (!ground[queue[at] + steps[side]])
-                    ground[queue[end++] = queue[at] + steps[side]] = VISITED;
-            if (at % POLL_CELLS == 0)
-                status = cg_task_poll(task, 0, 1, err);
+    const int count = start->grid.marker_count;
+    int placed = 0;
+    start->markers = cg_fluid_alloc(2 * (size_t)count, sizeof(float), task, err);
+    if (!start->markers)
+        return err->status;
+    const cg_fluid_lattice lattice = cg_fluid_make_lattice(scene->marker_rows);
+    cg_fluid_level box = start->grid.levels[0];
+    for (int j = 0; j < box.ny; j++) {
+        CG_TRY(cg_task_poll(task, 0, 1, err));
+        for (int i = 0; i < box.nx; i++) {
+            int *held = &start->counts[box.origin + j * box.stride + i];
+            for (unsigned points = (unsigned)*held; points; points &= points - 1) {
+                int k = __builtin_ctz(points), marker = placed++;
+                start->markers[marker] = (float)(i + lattice.x[k]);
+                start->markers[count + marker] = (float)(j + lattice.y[k]);
+            }
+            *held = __builtin_popcount((unsigned)*held);
         }
-        if (CELLS_PER_EMPTY * empty < end - first)
-            start->grid.evens_out = 0;
     }
-    for (int c = 0; c < size; c++)
-        ground[c] &= ~VISITED;
-    free(queue);
-    return status;
+    for (int marker = placed; marker < count; marker++)
+        start->markers[count + marker] = CG_MARKER_GONE_Y;
+    return CG_OK;
 }
 
-// Turns each cell's points into markers and their count. A box without an empty cell needs no markers.
-static cg_status place_markers(const cg_fluid_scene *scene, cg_fluid_start *start, cg_task *task, cg_error *err)
+// A box without an empty cell needs no markers. With an inflow there are enough to fill it, even where they crowd.
+static cg_status fill_box(const cg_fluid_scene *scene, cg_fluid_start *start, cg_task *task, cg_error *err)
 {
     cg_fluid_grid *grid = &start->grid;
     int open = 0, wet = 0, markers = 0;
@@ -193,45 +185,38 @@ static cg_status place_markers(const cg_fluid_scene *scene, cg_fluid_start *star
     }
     if (open == 0)
         return cg_fail_field(err, "scene.obstacles", "scene.obstacles fill the box and leave no room for liquid");
-    if (wet == 0 || wet == open) {
-        for (int c = 0; c < grid->size; c++)
-            start->counts[c] = start->ground[c] ? 0 : grid->markers_per_cell;
-        return CG_OK;
+    if (scene->starts_dry || (wet > 0 && wet < open)) {
+        grid->marker_count = start->inlet_count > 0 ? (open + open / 4) * grid->markers_per_cell : markers;
+        return place_markers(scene, start, task, err);
     }
-    start->markers = cg_fluid_alloc(2 * (size_t)markers, sizeof(float), task, err);
-    if (!start->markers)
-        return err->status;
-    const lattice offsets = make_lattice(scene->marker_rows);
-    cg_fluid_level box = grid->levels[0];
-    for (int j = 0; j < box.ny; j++) {
-        CG_TRY(cg_task_poll(task, 0, 1, err));
-        for (int i = 0; i < box.nx; i++) {
-            int *count = &start->counts[box.origin + j * box.stride + i];
-            for (unsigned points = (unsigned)*count; points; points &= points - 1) {
-                int k = __builtin_ctz(points), marker = grid->marker_count++;
-                start->markers[marker] = (float)(i + offsets.x[k]);
-                start->markers[markers + marker] = (float)(j + offsets.y[k]);
-            }
-            *count = __builtin_popcount((unsigned)*count);
-        }
-    }
-    return check_for_air(start, task, err);
+    for (int c = 0; c < grid->size; c++)
+        start->counts[c] = start->ground[c] ? 0 : grid->markers_per_cell;
+    // The same liquid stands outside an outflow, so its weight moves nothing. The pressure is what is added to it.
+    if (start->has_outflow)
+        grid->gravity_m_s2[0] = grid->gravity_m_s2[1] = 0;
+    return CG_OK;
 }
 
 cg_status cg_fluid_start_create(const cg_fluid_scene *scene, cg_fluid_start *start, cg_task *task, cg_error *err)
 {
-    *start = (cg_fluid_start){.grid = plan_grid(scene)};
+    *start = (cg_fluid_start){.grid = plan_grid(scene), .obstacle_count = scene->obstacle_count};
     size_t size = (size_t)start->grid.size;
-    if (!(start->ground = cg_fluid_alloc(size, sizeof(int), task, err)) ||
+    if (!(start->ground = cg_fluid_alloc(2 * size, sizeof(int), task, err)) ||
         !(start->counts = cg_fluid_alloc(size, sizeof(int), task, err)) ||
-        !(start->velocity = cg_fluid_alloc(2 * size, sizeof(double), task, err)))
+        !(start->velocity = cg_fluid_alloc(2 * size, sizeof(double), task, err)) ||
+        !(start->extents = cg_fluid_alloc((size_t)scene->obstacle_count, sizeof *start->extents, task, err)))
         return err->status;
     build_walls(scene, start);
-    for (int i = 0; i < scene->obstacle_count; i++)
+    for (int i = 0; i < scene->obstacle_count; i++) {
+        start->extents[i] = first_extent(scene, &scene->obstacles[i]);
         CG_TRY(paint(scene, false, i, start, task, err));
+    }
+    CG_TRY(cg_fluid_list_contacts(start, task, err));
     for (int i = 0; i < scene->liquid_count; i++)
         CG_TRY(paint(scene, true, i, start, task, err));
-    return place_markers(scene, start, task, err);
+    CG_TRY(cg_fluid_open_walls(scene, start, task, err));
+    CG_TRY(fill_box(scene, start, task, err));
+    return cg_fluid_survey_compartments(start, task, err);
 }
 
 void cg_fluid_start_release(cg_fluid_start *start)
@@ -240,5 +225,8 @@ void cg_fluid_start_release(cg_fluid_start *start)
     free(start->counts);
     free(start->velocity);
     free(start->markers);
+    free(start->inlets);
+    free(start->contacts);
+    free(start->extents);
     *start = (cg_fluid_start){0};
 }

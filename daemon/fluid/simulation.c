@@ -1,8 +1,10 @@
 #include "fluid/simulation.h"
 
 #include "base/clock.h"
+#include "fluid/openings.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { MAX_SUBSTEPS = 10 };
 static const double SAFETY = 0.9;         // of the substeps' limit, at which the shortest waves no longer decay
@@ -10,6 +12,7 @@ static const double VISCOUS_STRETCH = 4;  // how far past the Courant limit visc
 static const double ROUNDING = 1e-13;     // of a cell's inflow, relative to the speed
 static const double BLOW_UP = 1e3;        // times any speed that the scene can explain
 static const double HOPELESS_STEPS = 1e9; // in one simulation
+static const double SQUEEZE = 1.5;        // how much an inflow typically speeds up past obstacles
 
 static double gravity_m_s2(const cg_fluid_scene *scene)
 {
@@ -89,6 +92,16 @@ static cg_status create_backend(cg_fluid *fluid, cg_task *task, cg_error *err)
     return status;
 }
 
+static cg_status allocate_records(cg_fluid *fluid, cg_task *task, cg_error *err)
+{
+    cg_fluid_step *step = &fluid->step;
+    const size_t arrivals = (size_t)cg_fluid_most_arrivals(&fluid->start);
+    if (!(step->arrivals = cg_fluid_alloc(arrivals, sizeof *step->arrivals, task, err)) ||
+        !(step->force_n_m = cg_fluid_alloc(2 * (size_t)fluid->scene->obstacle_count, sizeof(double), task, err)))
+        return err->status;
+    return cg_fluid_forces_create(&fluid->forces, fluid->scene->obstacle_count, task, err);
+}
+
 cg_status cg_fluid_begin(cg_fluid *fluid, const cg_fluid_scene *scene, const cg_fluid_options *options, cg_task *task,
                          cg_error *err)
 {
@@ -104,6 +117,12 @@ cg_status cg_fluid_begin(cg_fluid *fluid, const cg_fluid_scene *scene, const cg_
                              "%g s would take %.2g steps of %.2g s: shorten the duration, use fewer cells, or check "
                              "the units of the viscosity and the speeds",
                              options->duration_s, options->duration_s / step_s, step_s);
+    if (options->duration_s > fluid->start.full_after_s)
+        return cg_fail_field(err, "duration",
+                             "the inflow has no way out, and fills nine tenths of its space in %.3g s: shorten the "
+                             "duration, or add an outflow",
+                             fluid->start.full_after_s);
+    CG_TRY(allocate_records(fluid, task, err));
     return create_backend(fluid, task, err);
 }
 
@@ -112,6 +131,9 @@ void cg_fluid_release(cg_fluid *fluid)
     if (fluid->backend)
         fluid->backend->destroy(fluid->backend);
     cg_pcg_history_free(&fluid->step.cg);
+    free(fluid->step.arrivals);
+    free(fluid->step.force_n_m);
+    cg_fluid_forces_release(&fluid->forces);
     cg_fluid_start_release(&fluid->start);
     *fluid = (cg_fluid){0};
 }
@@ -136,7 +158,8 @@ static double fall_m_s(const cg_fluid_scene *scene)
 
 double cg_fluid_speed_scale_m_s(const cg_fluid *fluid)
 {
-    double driven_m_s = fmax(fluid->start.speed_m_s, wall_m_s(fluid->scene));
+    double squeeze = fluid->start.inlet_count > 0 && fluid->start.grid.marker_count == 0 ? SQUEEZE : 1;
+    double driven_m_s = fmax(squeeze * fluid->start.speed_m_s, wall_m_s(fluid->scene));
     return fluid->start.grid.marker_count ? hypot(driven_m_s, fall_m_s(fluid->scene)) : driven_m_s;
 }
 
@@ -169,6 +192,9 @@ static void record_step(cg_fluid *fluid)
     double turnover_s = length_m(scene) / fmax(speed, scene->viscosity_m2_s / length_m(scene));
     bool still = step->change_m_s <= step->floor_m_s;
     fluid->change = still ? 0 : step->change_m_s / speed * turnover_s / step->step_s;
+    // A jet that is still crossing a dry box may not change any velocity.
+    if (scene->starts_dry && fluid->time_s * fluid->start.speed_m_s < length_m(scene))
+        fluid->change = fmax(fluid->change, 1);
 }
 
 static cg_status take_step(cg_fluid *fluid, double step_s, cg_task *task, cg_error *err)
@@ -182,6 +208,9 @@ static cg_status take_step(cg_fluid *fluid, double step_s, cg_task *task, cg_err
     // pressure's short waves take hundreds of viscous steps to settle.
     step->settling_m_s = fluid->steps > 0 && reach > 1 ? fluid->scene->viscosity_m2_s / fluid->scene->cell_m / 4 : 0;
     step->floor_m_s = ROUNDING * fmax(speed, fluid->peak_m_s) * sqrt(fluid->start.grid.size);
+    if (cg_fluid_most_arrivals(&fluid->start) > 0)
+        step->arrival_count =
+            cg_fluid_list_arrivals(fluid->scene, &fluid->start, fluid->time_s, fluid->time_s + step_s, step->arrivals);
     CG_TRY(fluid->backend->step(fluid->backend, step, task, err));
     return check_blow_up(fluid, err);
 }
@@ -225,6 +254,7 @@ cg_status cg_fluid_advance(cg_fluid *fluid, double until_s, cg_task *task, cg_er
         CG_TRY(take_step(fluid, left_s / count, &inner, err));
         record_step(fluid);
         fluid->time_s = count == 1 ? until_s : fluid->time_s + step->step_s;
+        cg_fluid_forces_add(&fluid->forces, fluid->time_s, step->force_n_m);
     }
     task->timing.solve_us += cg_clock_us() - start_us;
     return CG_OK;

@@ -1,6 +1,7 @@
 // Incompressible flow in two dimensions by marker and cell (Harlow and Welch 1965). One thread uses a simulation.
 #pragma once
 #include "fluid/backend.h"
+#include "fluid/forces.h"
 
 typedef struct cg_fluid_options {
     double duration_s;
@@ -21,6 +22,7 @@ typedef struct cg_fluid {
     cg_fluid_start start;
     cg_fluid_backend *backend;
     cg_fluid_step step; // the latest, with the times of all
+    cg_fluid_forces forces;
 
     double time_s;
     int64_t steps, iterations;
@@ -38,7 +40,7 @@ void cg_fluid_release(cg_fluid *fluid);
 // Steps on to that time, or until it has ended. Fails with CG_ERR_INPUT if it blows up.
 cg_status cg_fluid_advance(cg_fluid *fluid, double until_s, cg_task *task, cg_error *err);
 
-// The speed of its fastest wall or starting liquid, with that of a fall from its top if it has a free surface.
+// The speed of its fastest wall, inflow or starting liquid, with that of a fall from its top if it has a free surface.
 double cg_fluid_speed_scale_m_s(const cg_fluid *fluid);
 bool cg_fluid_is_steady(const cg_fluid *fluid);
 bool cg_fluid_has_ended(const cg_fluid *fluid);

@@ -12,13 +12,25 @@ static const cg_member coordinate = {.forms = CG_AS_NUMBER, CG_RANGE(-LARGEST, L
 static const cg_member outline[] = {
     {"box", COORDINATES(4, "[left, bottom, right, top]")},
     {"circle", COORDINATES(3, "[x, y, radius]")},
+    {"polygon", CG_AS_ARRAY, "Its corners in order, each [x, y]"},
+    {"mask", CG_AS_ARRAY, "Rows from the top down, stretched over `box` or else the scene. The shape is what is not 0"},
+    {"image", CG_AS_TEXT, "A file, whose dark pixels cgctl and Python send as `mask`"},
+    {"invert", CG_AS_BOOL, "The shape is the rest of the mask or image"},
     {0},
 };
 static const cg_member liquid[] = {{"a shape", .shared = outline}, {"velocity", COORDINATES(2, "[u, v]")}, {0}};
 static const cg_member obstacle[] = {{"a shape", .shared = outline}, {"wall", CG_AS_CHOICE, .choices = SLIPS}, {0}};
 
-static const cg_member moving_wall[] = {{"speed", CG_AS_NUMBER, CG_RANGE(-LARGEST, LARGEST), CG_REQUIRED}, {0}};
-#define WALL CG_AS_CHOICE | CG_AS_OBJECT, .choices = SLIPS, .members = moving_wall
+static const cg_member wall[] = {
+    {"speed", CG_AS_NUMBER, "It slides along itself, towards +x or +y", CG_RANGE(-LARGEST, LARGEST)},
+    {"inflow", CG_AS_NUMBER, "The mean speed of liquid into the box", CG_RANGE(SMALLEST, LARGEST)},
+    {"profile", CG_AS_CHOICE, "Of an inflow", .choices = "uniform parabolic"},
+    {"outflow", CG_AS_BOOL},
+    {"span", COORDINATES(2, "[from, to] along the wall")},
+    {"wall", CG_AS_CHOICE, "Outside the span", .choices = SLIPS},
+    {0},
+};
+#define WALL CG_AS_CHOICE | CG_AS_OBJECT, .choices = SLIPS " outflow", .members = wall
 
 static const cg_member extent[] = {
     {"cells", CG_AS_WHOLE, "Across the box", CG_RANGE(CG_FLUID_MIN_SIDE, CG_FLUID_MAX_SIDE)},
@@ -33,8 +45,8 @@ static const cg_member scene[] = {
     {"viscosity", CG_AS_NUMBER, "Kinematic", CG_RANGE(0, LARGEST), CG_DEFAULT(1e-6)},
     {"density", CG_AS_NUMBER, CG_RANGE(SMALLEST, LARGEST), CG_DEFAULT(1000)},
     {"gravity", COORDINATES(2, "[x, y], such as [0, -9.81]")},
-    {"liquid", CG_AS_LIST, "Absent for a full box", CG_RANGE(1, CG_FLUID_MAX_SHAPES),
-     .each = CG_EACH (CG_AS_OBJECT, .members = liquid)},
+    {"liquid", CG_AS_LIST, "Absent for a full box; empty for a dry one with an inflow",
+     CG_RANGE(0, CG_FLUID_MAX_SHAPES), .each = CG_EACH (CG_AS_OBJECT, .members = liquid)},
     {"obstacles", CG_AS_LIST, CG_RANGE(0, CG_FLUID_MAX_SHAPES), .each = CG_EACH (CG_AS_OBJECT, .members = obstacle)},
     {"walls", CG_AS_CHOICE | CG_AS_OBJECT, .choices = SLIPS,
      .members = CG_MEMBERS({"left", WALL}, {"right", WALL}, {"bottom", WALL}, {"top", WALL})},
@@ -44,9 +56,9 @@ static const cg_member scene[] = {
 
 static const cg_member params[] = {
     {"scene", CG_AS_CHOICE | CG_AS_OBJECT, "In SI units; `cells`, `duration` and `steady` beside it replace its own",
-     .choices = "cavity dam-break", .members = scene, CG_REQUIRED},
+     .choices = "cavity dam-break cylinder", .members = scene, CG_REQUIRED},
     {"a scene's extent", .shared = extent},
-    {"reynolds", CG_AS_NUMBER, "Of the cavity", CG_RANGE(1e-3, 1e6), CG_DEFAULT(100)},
+    {"reynolds", CG_AS_NUMBER, "Of the cavity or the cylinder", CG_RANGE(1e-3, 1e6), CG_DEFAULT(100)},
     {"steps", CG_AS_WHOLE, "Stop after this many", CG_RANGE(1, INT32_MAX)},
     {"frames", CG_AS_WHOLE, "Equal intervals. There is also a frame at time 0, and one at an early end",
      CG_RANGE(1, 100000), CG_DEFAULT(100)},
@@ -65,8 +77,20 @@ static const cg_member frame[] = {
     {"time cell_size", CG_AS_NUMBER},
     {"step", CG_AS_WHOLE},
     {"speed_scale", CG_AS_NUMBER, "A typical top speed, the same in every frame"},
+    {"open", CG_AS_BOOL, "The box has an inflow or an outflow"},
     {"u? v? pressure?", CG_AS_ARRAY, "[ny, nx], at the cells' centres, from the bottom row up"},
     {"fill?", CG_AS_ARRAY, "Percent of liquid; 255 in an obstacle"},
+    {0},
+};
+
+static const cg_member force[] = {
+    {"x y", CG_AS_ARRAY, "In N for each metre of depth, at each frame"},
+    {"since", CG_AS_NUMBER, "The rest are of every step from this time on: the last third of the run"},
+    {"mean least most", CG_AS_LIST, "[x, y]", .each = CG_EACH (CG_AS_NUMBER)},
+    {"frequency", CG_AS_LIST, "[x, y], in Hz; null for a force that does not swing evenly",
+     .each = CG_EACH (CG_AS_NUMBER)},
+    {"drag? peak_drag? lift? peak_lift? strouhal?", CG_AS_NUMBER,
+     "With one inflow: coefficients, from its mean speed and the obstacle's width across it"},
     {0},
 };
 
@@ -82,6 +106,7 @@ static const cg_member result[] = {
      .members = CG_MEMBERS({"advection divergence pressure velocity surface", CG_AS_NUMBER})},
     {"history", CG_AS_OBJECT, "A value for each frame",
      .members = CG_MEMBERS({"time area front height speed", CG_AS_ARRAY})},
+    {"forces", CG_AS_LIST, "On each obstacle", .each = CG_EACH (CG_AS_OBJECT, .members = force)},
     {"centerline", CG_AS_OBJECT, "Up the middle of the box, at the end", .members = CG_MEMBERS({"y u", CG_AS_ARRAY})},
     {"midline", CG_AS_OBJECT, "Across the middle of the box, at the end", .members = CG_MEMBERS({"x v", CG_AS_ARRAY})},
     {"frame?", CG_AS_OBJECT, .members = frame},

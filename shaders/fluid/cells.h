@@ -91,7 +91,7 @@ CG_LAW double cg_crowding(cg_fields f, int c)
     int around = IN(f, counts)[c - 1] + IN(f, counts)[c + 1] + IN(f, counts)[c - up] + IN(f, counts)[c + up];
     int froth = 3 * (IN(f, counts)[c] + around) - 2 * whole * (1 + (word >> CG_OPEN_SIDES_SHIFT));
     int sixteenths = excess + (froth < 0 ? submerged * froth : 0);
-    return TO_DOUBLE(sixteenths) * (TO_DOUBLE(GRID(f).evens_out) / TO_DOUBLE(16 * whole));
+    return TO_DOUBLE(sixteenths * IN(f, ground)[GRID(f).size + c]) * (1 / TO_DOUBLE(16 * CG_EVENING_FULL * whole));
 }
 
 // Stores and returns the net flow into a liquid cell from the predicted velocity, in `earlier`: the pressure
@@ -107,11 +107,12 @@ CG_LAW double cg_measure_inflow(cg_fields f, int c, double settling_m_s)
     return net;
 }
 
-// The face's velocity once the pressure's impulse has acted on the predicted one; 0 unless it is live.
+// The face's velocity once the pressure's impulse has acted on the predicted one; 0 unless it is known.
 CG_LAW double cg_projected(cg_fields f, int axis, int c)
 {
     double push = IN(f, impulse)[c - cg_along(f, axis)] - IN(f, impulse)[c];
-    return (IN(f, earlier)[axis * GRID(f).size + c] + push) * TO_DOUBLE(cg_face(f, axis, c) & CG_FACE_LIVE);
+    int face = cg_face(f, axis, c);
+    return (IN(f, earlier)[axis * GRID(f).size + c] + push * TO_DOUBLE(face & CG_FACE_LIVE)) * TO_DOUBLE(face >> 1 & 1);
 }
 
 // Ends the step for a cell whose faces have been projected to u and v. Returns the larger change of the two.

@@ -23,10 +23,14 @@
 #define CG_CELL_STICKY 4 // a no-slip solid
 #define CG_CELL_MARGIN 8 // outside the box
 
+#define CG_GROUND_OUTFLOW CG_CELL_MARGIN // the only margin that is not solid
+#define CG_EVENING_FULL 4096             // of the ground's second plane, which scales cg_crowding
+#define CG_MARKER_GONE_Y (-3.0f)         // a marker that is not in use waits deep in the margin, where no law counts it
+
 // The same word describes the cell's two faces, from these bits up.
 #define CG_FACE_SHIFT(axis) (4 + 4 * (axis))
 #define CG_FACE_LIVE 1   // beside liquid and no solid: the equations move it
-#define CG_FACE_KNOWN 2  // live, or on a solid's surface and so at rest
+#define CG_FACE_KNOWN 2  // live, or on a solid's surface, where it is at rest or an inflow's
 #define CG_FACE_STICKY 4 // inside a no-slip solid
 #define CG_FACE_MARGIN 8 // inside a wall of the box
 
@@ -69,6 +73,7 @@
 #define CG_FLUID_BIND_PRESSURE (CG_PCG_BIND_OPERATOR + 8)
 #define CG_FLUID_BIND_TOTALS (CG_PCG_BIND_OPERATOR + 9)
 #define CG_FLUID_BIND_FRAME (CG_PCG_BIND_OPERATOR + 10)
+#define CG_FLUID_BIND_LIST CG_FLUID_BIND_FRAME // contacts or arrivals, for one dispatch
 #define CG_FLUID_BIND_WEIGHTS (CG_PCG_BIND_OPERATOR + 11)
 #define CG_FLUID_BIND_VECTORS (CG_PCG_BIND_OPERATOR + 12)
 
@@ -99,14 +104,14 @@ struct cg_fluid_grid {
     CG_DOUBLES(2, gravity_m_s2);
     double per_metre; // cells
     double viscosity_m2_s, density_kg_m3;
-    double padding;   // a uniform block aligns the levels to 16 bytes
+    double padding;   // with `unused`, since a uniform block aligns the levels to 16 bytes
     int size;         // of a field
     int first, end;   // the cells that a pass visits: the box, and the margin that touches it
-    int marker_count; // 0 when liquid fills the box
+    int marker_count; // with those not in use; 0 when liquid fills the box
     int markers_per_cell;
     int level_count; // the last has one cell, and is followed by one that stays zero
     int coarse_size; // of a plane
-    int evens_out;   // 1 if cg_crowding applies
+    int unused;
     cg_fluid_level levels[CG_FLUID_MAX_LEVELS];
 };
 

@@ -2,10 +2,12 @@
 #ifndef CG_FLUID_MARKERS_H
 #define CG_FLUID_MARKERS_H
 
+#define CG_MARKER_CLEARANCE 0.001f // from the walls
+
 // Keeps a coordinate inside the box, even one that is not a number.
 CG_LAW float cg_confine(float at, int cells)
 {
-    float least = 0.001f, most = TO_FLOAT(cells) - least;
+    float least = CG_MARKER_CLEARANCE, most = TO_FLOAT(cells) - least;
     float raised = at > least ? at : least;
     return raised < most ? raised : most;
 }
@@ -39,6 +41,22 @@ CG_LAW cg_fluid_point cg_moved(cg_fields f, int marker, float cells_per_m_s)
     bool blocked = IN(f, ground)[cg_cell_at(f, end_x, end_y)] != 0;
     cg_fluid_point end = {blocked ? x : end_x, blocked ? y : end_y};
     return end;
+}
+
+// The step from a confined coordinate's cell into the wall that it has reached, or 0.
+CG_LAW int cg_into_wall(float at, int cells)
+{
+    return (at >= TO_FLOAT(cells) - CG_MARKER_CLEARANCE ? 1 : 0) - (at <= CG_MARKER_CLEARANCE ? 1 : 0);
+}
+
+// Whether the marker was not in use, or has reached an outflow by moving to (x, y).
+CG_LAW bool cg_is_gone(cg_fields f, int marker, float x, float y)
+{
+    int c = cg_cell_at(f, x, y);
+    int beside = IN(f, ground)[c + cg_into_wall(x, GRID(f).levels[0].nx)];
+    int beyond = IN(f, ground)[c + cg_into_wall(y, GRID(f).levels[0].ny) * GRID(f).levels[0].stride];
+    bool unused = IN(f, markers)[GRID(f).marker_count + marker] < 0.0f;
+    return unused || beside == CG_GROUND_OUTFLOW || beyond == CG_GROUND_OUTFLOW;
 }
 
 #endif

@@ -43,6 +43,15 @@ CG_LAW double cg_transport(cg_fields f, int axis, int c, int step, double low, d
     return entering - leaving + GRID(f).viscosity_m2_s * GRID(f).per_metre * (below + above);
 }
 
+// Liquid that flows back in through an outflow starts from rest outside, and so loses its dynamic pressure. Otherwise
+// it would bring in energy for nothing, and an eddy that is leaving could blow up.
+CG_LAW double cg_backflow_loss(cg_fields f, int axis, int c, double own)
+{
+    int ahead = IN(f, flags)[c] & CG_CELL_MARGIN, behind = IN(f, flags)[c - cg_along(f, axis)] & CG_CELL_MARGIN;
+    double zero = 0, outward = TO_DOUBLE(ahead - behind) / CG_CELL_MARGIN;
+    return 0.5 * own * cg_min(outward * own, zero);
+}
+
 // One substep of Heun's method or of the Runge-Kutta-Legendre method (Meyer, Balsara and Aslam 2014):
 //     next = velocity + carry (velocity - earlier) + step_s d(velocity)/dt
 // The last step's pressure takes part, so a steady flow does not depend on the step.
@@ -55,7 +64,7 @@ CG_LAW double cg_predicted(cg_fields f, int axis, int c, double step_s, double c
     double low = 0.5 * (IN(f, velocity)[other] + IN(f, velocity)[other - along]);
     double high = 0.5 * (IN(f, velocity)[other + across] + IN(f, velocity)[other + across - along]);
     double force = cg_transport(f, axis, c, along, behind, ahead) + cg_transport(f, axis, c, across, low, high) +
-                   IN(f, pressure)[c - along] - IN(f, pressure)[c];
+                   IN(f, pressure)[c - along] - IN(f, pressure)[c] + cg_backflow_loss(f, axis, c, own);
     double rate = force * GRID(f).per_metre + GRID(f).gravity_m_s2[axis];
     return own + (carry * (own - IN(f, earlier)[at]) + step_s * rate) * TO_DOUBLE(cg_face(f, axis, c) & CG_FACE_LIVE);
 }

@@ -1,4 +1,4 @@
-"""fluid.simulate: the cavity and dam-break checks, time per step by stage against one core, and frames per second.
+"""fluid.simulate: the cavity, dam-break and cylinder checks, time per step against one core, and frames per second.
 
 Arguments pick parts: checks, sweep, frames. Without a real GPU, the backend gpu is checked on smaller grids only.
 """
@@ -96,6 +96,17 @@ def check_dam_break(daemon: Daemon, backend: str, cells: int) -> list[bool]:
     return [*passed, check("tank at rest, largest speed in mm/s", 1e3 * rest["history"]["speed"].max(), 0, 0.1)]
 
 
+def check_cylinder(daemon: Daemon, backend: str, cells: int) -> list[bool]:
+    """Within 5% of the middle of Schaefer and Turek's (1996) ranges."""
+    result = simulate(daemon, scene="cylinder", cells=cells, backend=backend)
+    force = result["forces"][0]
+    print(f"{backend} cylinder, {cells} cells: {result['steps']} steps in {elapsed_text(result['timing']['total'])}")
+    return [
+        check(f"peak drag (peak lift {force['peak_lift']:.3f})", force["peak_drag"], 0.95 * 3.23, 1.05 * 3.23),
+        check("Strouhal number", force["strouhal"], 0.95 * 0.3, 1.05 * 0.3),
+    ]
+
+
 def run_checks(daemon: Daemon, real_gpu: bool, backends: tuple[str, ...]) -> bool:
     passed = []
     for backend in backends:
@@ -103,6 +114,8 @@ def run_checks(daemon: Daemon, real_gpu: bool, backends: tuple[str, ...]) -> boo
         passed += check_dam_break(daemon, backend, 256)
         passed += check_cavity(daemon, backend, 100, (128, 256) if full else (32, 64))
         if full:
+            passed += check_cylinder(daemon, backend, 440)
+            passed += check_cylinder(daemon, backend, 880)
             passed += check_cavity(daemon, backend, 1000, (128, 256))
     return all(passed)
 

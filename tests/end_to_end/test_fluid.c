@@ -101,6 +101,31 @@ static void check_agreement(test_client *client)
     cr_expect_eq(test_number(test_call(client, "info", "{}"), "counters.gpu_allocations"), allocations);
 }
 
+// Markers come in on two sides and leave on the others, past a polygon and a mask.
+static void check_open_agreement(test_client *client)
+{
+    const char *params =
+        "\"scene\":{\"size\":[2.3,1.3],\"cells\":23,\"duration\":0.6,\"viscosity\":0.01,\"liquid\":[{\"box\":[0,0,2.3,"
+        "0.4]}],"
+        "\"obstacles\":[{\"polygon\":[[0.6,0],[1.2,0],[1,0.32]]},{\"mask\":[[0,1],[1,1]],\"box\":[1.5,0.1,1.9,0.5]}],"
+        "\"walls\":{\"left\":{\"inflow\":1,\"span\":[0,0.4]},\"top\":{\"inflow\":2,\"span\":[1.2,1.5]},\"right\":"
+        "\"outflow\",\"bottom\":{\"outflow\":true,\"span\":[1.3,1.5]}}},\"frames\":3,\"tolerance\":1e-9";
+    const cJSON *cpu = simulate(client, "cpu", params), *gpu = simulate(client, "gpu", params);
+    cr_expect_gt(fabs(test_number(cpu, "forces.1.x.3")), 10);
+    expect_alike(cpu, gpu, "history.area", 0);
+    expect_alike(cpu, gpu, "centerline.u", 1e-6);
+    expect_alike(cpu, gpu, "forces.0.y", 1e-2); // of thousands of N/m
+    expect_alike(cpu, gpu, "forces.1.x", 1e-2);
+}
+
+static void check_wake_agreement(test_client *client)
+{
+    const char *params = "\"scene\":\"cylinder\",\"cells\":55,\"duration\":0.2,\"frames\":2,\"tolerance\":1e-9";
+    const cJSON *cpu = simulate(client, "cpu", params), *gpu = simulate(client, "gpu", params);
+    expect_alike(cpu, gpu, "centerline.u", 1e-6);
+    expect_alike(cpu, gpu, "forces.0.x", 1e-6);
+}
+
 // Several tiles on two levels above the bottom, and a surface that cuts coarse cells. Conjugate gradients would still
 // converge with a faulty cycle, so this compares the residual of each iteration.
 static void check_cycle(test_client *client)
@@ -130,6 +155,8 @@ Test(fluid, both_backends_match_the_references_and_each_other)
     test_client *client = test_connect(daemon);
     check_cavity(client);
     check_agreement(client);
+    check_open_agreement(client);
+    check_wake_agreement(client);
     check_cycle(client);
     for (int i = 0; i < 2; i++) {
         check_dam_break(client, backends[i]);
@@ -193,6 +220,29 @@ Test(fluid, an_impossible_scene_names_its_fault)
         {SCENE("\"obstacles\":[{\"circle\":[0.5,0.5,0.001]}]"), "thinner than a cell"},
         {SCENE("\"obstacles\":[{\"box\":[0,0,1,1]}]"), "no room for liquid"},
         {SCENE("\"viscosity\":0,\"walls\":{\"top\":{\"speed\":1}}"), "cannot drag"},
+#define LEFT(wall) SCENE("\"walls\":{\"right\":\"outflow\",\"left\":" wall "}")
+#define OBSTACLE(fields) SCENE("\"obstacles\":[{" fields "}]")
+        {LEFT("\"inflow\""), "scene.walls.left must be"},
+        {LEFT("{\"inflow\":-1}"), "scene.walls.left.inflow"},
+        {LEFT("{\"inflow\":1,\"speed\":1}"), "must have either a speed, an inflow"},
+        {LEFT("{\"outflow\":true,\"profile\":\"uniform\"}"), "profile"},
+        {LEFT("{\"inflow\":1,\"span\":[0.5,0.2]}"), "from < to"},
+        {LEFT("{\"inflow\":1,\"span\":[2,3]}"), "scene.walls.left.span covers no cell"},
+        {SCENE("\"walls\":{\"left\":{\"inflow\":1}}"), "no way out"},
+        {SCENE("\"walls\":{\"left\":{\"inflow\":2}},\"liquid\":[]"), "nine tenths of its space in 0.45 s"},
+        {SCENE("\"walls\":{\"left\":{\"inflow\":1},\"right\":\"outflow\"},\"obstacles\":[{\"box\":[0.5,0,0.6,1]}]"),
+         "cuts it off"},
+        {SCENE("\"walls\":{\"top\":\"outflow\"},\"obstacles\":[{\"box\":[0,0.9,1,1]}]"), "obstacles block all of it"},
+        {OBSTACLE("\"polygon\":[[0,0],[1,1]]"), "scene.obstacles[0].polygon must be a list of 3 to"},
+        {OBSTACLE("\"polygon\":[[0,0],[1,1],[1]]"), "scene.obstacles[0].polygon"},
+        {OBSTACLE("\"polygon\":[[0,0],[1,1],[1,null]]"), "its corner 2"},
+        {OBSTACLE("\"polygon\":[[0,0],[1,0],[2,0]]"), "covers no cell"},
+        {OBSTACLE("\"mask\":[0,1]"), "must be rows of numbers"},
+        {OBSTACLE("\"mask\":[[0,0]]"), "marks nothing"},
+        {OBSTACLE("\"mask\":[[0,null]]"), "row 0, column 1"},
+        {OBSTACLE("\"mask\":[[0,1]],\"circle\":[0,0,1]"), "must have either"},
+        {OBSTACLE("\"image\":\"wing.png\""), "only cgctl and Python read"},
+        {OBSTACLE("\"box\":[0,0,0.5,0.5],\"invert\":true"), "only to a mask"},
         {SCENE("\"walls\":{\"lid\":\"no-slip\"}"), "lid"},
     };
     test_daemon *daemon = test_daemon_start("--no-gpu");

@@ -26,7 +26,8 @@ cg_status cg_flow_frame_read(const cg_reply *chunk, cg_flow_frame *frame, cg_err
     const cJSON *json = cg_json_at(chunk->json, "frame");
     *frame = (cg_flow_frame){.time_s = cg_member_number(json, "time"),
                              .cell_m = cg_member_number(json, "cell_size"),
-                             .speed_scale_m_s = cg_member_number(json, "speed_scale")};
+                             .speed_scale_m_s = cg_member_number(json, "speed_scale"),
+                             .is_open = cJSON_IsTrue(cg_json_at(json, "open"))};
     frame->fill = find_plane(chunk, "frame.fill", CG_U8, frame);
     frame->u = find_plane(chunk, "frame.u", CG_F32, frame);
     frame->v = find_plane(chunk, "frame.v", CG_F32, frame);

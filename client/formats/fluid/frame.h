@@ -6,6 +6,7 @@
 typedef struct cg_flow_frame {
     int nx, ny;
     double time_s, cell_m, speed_scale_m_s;
+    bool is_open;        // liquid enters or leaves the box
     const uint8_t *fill; // in percent, or CG_FILL_SOLID
     const float *u, *v;
     const float *pressure; // NULL unless it was asked for

@@ -56,22 +56,25 @@ static uint8_t colour_of(const cg_flow_frame *frame, int cell)
     return (uint8_t)((SHADES - 1) * fmin(part, 1));
 }
 
-// Sums the flow upwards to the cells' corners, and returns the largest magnitude.
+// Sums the flow to the cells' corners, along an open floor and then upwards, and returns the largest magnitude.
 static float integrate_flow(cg_movie *movie, const cg_flow_frame *frame)
 {
-    const int nx = frame->nx;
+    const int nx = frame->nx, wall = frame->is_open ? 0 : 1;
     float largest = 0;
+    for (int i = 0; i < nx && frame->is_open; i++)
+        movie->stream_function[i + 1] = movie->stream_function[i] - frame->v[i];
     for (int j = 0; j < frame->ny; j++)
-        for (int i = 1; i < nx; i++) {
+        for (int i = wall; i <= nx - wall; i++) {
+            const float *u = frame->u + j * nx;
             float *psi = &movie->stream_function[(j + 1) * (nx + 1) + i];
-            *psi = psi[-nx - 1] + (frame->u[j * nx + i - 1] + frame->u[j * nx + i]) / 2;
+            *psi = psi[-nx - 1] + (u[i > 0 ? i - 1 : 0] + u[i < nx ? i : nx - 1]) / 2;
             largest = fmaxf(largest, fabsf(*psi));
         }
     return largest;
 }
 
-// The levels go as cubes, which brings out weak eddies.
-static void draw_streamlines(cg_movie *movie, float largest)
+// In a closed box the levels go as cubes, which brings out weak eddies.
+static void draw_streamlines(cg_movie *movie, float largest, bool is_open)
 {
     for (int y = 0; y < movie->height; y++) {
         const double row = (movie->height - y - 0.5) * movie->ny / movie->height, t = row - floor(row);
@@ -80,7 +83,7 @@ static void draw_streamlines(cg_movie *movie, float largest)
             const float *low = &movie->stream_function[(int)row * (movie->nx + 1) + (int)column];
             const float *high = low + movie->nx + 1;
             const double psi = (1 - t) * ((1 - s) * low[0] + s * low[1]) + t * ((1 - s) * high[0] + s * high[1]);
-            const int band = (int)lround(STREAMLINES * cbrt(psi / largest));
+            const int band = (int)lround(STREAMLINES * (is_open ? psi / largest : cbrt(psi / largest)));
             uint8_t *pixel = &movie->pixels[y * movie->width + x];
             if (x > 0 && y > 0 && *pixel != SOLID && (band != movie->bands[x] || band != movie->bands[x - 1]))
                 *pixel = STREAMLINE;
@@ -103,7 +106,7 @@ cg_status cg_movie_add(cg_movie *movie, const cg_flow_frame *frame, cg_error *er
     if (frame->speed_scale_m_s > 0 && !memchr(frame->fill, 0, (size_t)frame->nx * (size_t)frame->ny)) {
         const float largest = integrate_flow(movie, frame);
         if (largest > 0)
-            draw_streamlines(movie, largest);
+            draw_streamlines(movie, largest, frame->is_open);
     }
     return movie->is_animated ? movie->output.format->write.flow(movie, movie->output.stream, err) : CG_OK;
 }

@@ -6,6 +6,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -28,6 +30,24 @@ static cg_status refuse_overwriting_frames(const cg_vtk *vtk, cg_error *err)
         snprintf(path, sizeof path, "%s/%s", vtk->folder, entry->d_name);
         if (fnmatch("frame-*.vti", entry->d_name, 0) == 0)
             status = cg_refuse_overwrite(vtk->arguments, path, err);
+    }
+    closedir(folder);
+    return status;
+}
+
+// ParaView groups files by their names, so it would play the end of a longer run after this one's.
+static cg_status remove_later_frames(const cg_vtk *vtk, cg_error *err)
+{
+    DIR *folder = opendir(vtk->folder);
+    if (!folder)
+        return cg_fail_path(err, "list", vtk->folder);
+    cg_status status = CG_OK;
+    for (const struct dirent *entry; status == CG_OK && (entry = readdir(folder));) {
+        const int index = (int)strtol(entry->d_name + strcspn(entry->d_name, "0123456789"), NULL, 10);
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/" FRAME_NAME, vtk->folder, index);
+        if (index > 0 && strcmp(basename(path), entry->d_name) == 0 && unlink(path) != 0)
+            status = cg_fail_path(err, "remove", path);
     }
     closedir(folder);
     return status;
@@ -109,7 +129,7 @@ cg_status cg_vtk_add(cg_vtk *vtk, const cg_flow_frame *frame, cg_error *err)
     write_image(output.stream, frame);
     CG_TRY(cg_output_commit(&output, err));
     fprintf(vtk->index.stream, "<DataSet timestep=\"%.12g\" file=\"" FRAME_NAME "\"/>\n", frame->time_s, vtk->count++);
-    return CG_OK;
+    return vtk->count == 1 ? remove_later_frames(vtk, err) : CG_OK;
 }
 
 cg_status cg_vtk_close(cg_vtk *vtk, cg_error *err)

@@ -17,6 +17,8 @@ typedef struct cg_vtk {
 
 cg_status cg_vtk_open(cg_vtk *vtk, const cg_arguments *arguments, const char *folder,
                       cg_error *err); // makes the folder if it is missing
+
+// The first frame removes those that an earlier run left in the folder.
 cg_status cg_vtk_add(cg_vtk *vtk, const cg_flow_frame *frame, cg_error *err);
 
 // Writes the index if there is any frame, even of a run that failed, and otherwise leaves nothing behind. Accepts a

@@ -20,7 +20,7 @@ typedef struct job {
     cg_fluid fluid;
     cg_fluid_frame frame;
     size_t frame_count;
-    double *history; // [SERIES][intervals + 1]
+    double *history; // [SERIES + 2 obstacles][intervals + 1]; the last are each obstacle's force along x and y
 } job;
 
 static cg_status read_fields(cg_call *call, job *sim, cg_error *err)
@@ -51,6 +51,7 @@ static cg_status read_job(cg_call *call, job *sim, cg_error *err)
 static cg_status allocate_frame(cg_call *call, job *sim, cg_error *err)
 {
     const size_t cells = (size_t)sim->scene.nx * (size_t)sim->scene.ny, text_number_bytes = 12;
+    const size_t frames = (size_t)sim->intervals + 1, forces = 2 * (size_t)sim->scene.obstacle_count * frames;
     size_t reply_bytes = 0;
     for (int field = 0; field < CG_FLUID_FIELDS; field++) {
         if (!sim->wanted[field])
@@ -60,9 +61,10 @@ static cg_status allocate_frame(cg_call *call, job *sim, cg_error *err)
             return err->status;
     }
     if (!(sim->frame.fill = cg_call_alloc(call, cells, 1, err)) ||
-        !(sim->history = cg_call_alloc(call, SERIES * ((size_t)sim->intervals + 1), sizeof(double), err)))
+        !(sim->history = cg_call_alloc(call, SERIES * frames + forces, sizeof(double), err)))
         return err->status;
-    return cg_call_expect_reply(call, reply_bytes, err);
+    return cg_call_expect_reply(
+        call, reply_bytes + forces * (call->result->binary ? sizeof(double) : text_number_bytes), err);
 }
 
 static double *series(const job *sim, int which)
@@ -78,6 +80,7 @@ static void write_frame(cg_writer *writer, const job *sim)
     cg_write_int(writer, "step", sim->fluid.steps);
     cg_write_double(writer, "cell_size", sim->scene.cell_m);
     cg_write_double(writer, "speed_scale", cg_fluid_speed_scale_m_s(&sim->fluid));
+    cg_write_bool(writer, "open", cg_fluid_is_open(&sim->fluid.start));
     for (int field = 0; field < CG_FLUID_FIELDS; field++)
         if (sim->wanted[field])
             cg_write_array(writer, field_names[field], CG_F32, sim->frame.fields[field], shape);
@@ -97,6 +100,8 @@ static cg_status take_frame(cg_call *call, job *sim, cg_error *err)
                                    sim->fluid.step.speed_m_s};
     for (int which = 0; which < SERIES; which++)
         series(sim, which)[index] = values[which];
+    for (int k = 0; k < 2 * sim->scene.obstacle_count; k++)
+        series(sim, SERIES + k)[index] = sim->fluid.step.force_n_m[k];
     if (!call->stream)
         return CG_OK;
     write_frame(cg_call_begin_chunk(call, index), sim);
@@ -122,6 +127,36 @@ static cg_status write_centerline(cg_call *call, job *sim, cg_error *err)
         cg_write_end(call->result);
     }
     return CG_OK;
+}
+
+static void write_pair(cg_writer *writer, const char *key, const double pair[2])
+{
+    cg_write_list(writer, key);
+    cg_write_double(writer, NULL, pair[0]);
+    cg_write_double(writer, NULL, pair[1]);
+    cg_write_end(writer);
+}
+
+static void write_force(cg_writer *result, const job *sim, int obstacle)
+{
+    const cg_fluid_load load = cg_fluid_forces_summarise(&sim->fluid.forces, obstacle);
+    cg_write_object(result, NULL);
+    cg_write_doubles(result, "x", series(sim, SERIES + 2 * obstacle), sim->frame_count);
+    cg_write_doubles(result, "y", series(sim, SERIES + 2 * obstacle + 1), sim->frame_count);
+    cg_write_double(result, "since", load.since_s);
+    write_pair(result, "mean", load.mean_n_m);
+    write_pair(result, "least", load.least_n_m);
+    write_pair(result, "most", load.most_n_m);
+    write_pair(result, "frequency", load.frequency_hz);
+    cg_fluid_coefficients found;
+    if (cg_fluid_find_coefficients(&sim->scene, &sim->fluid.start.extents[obstacle], &load, &found)) {
+        cg_write_double(result, "drag", found.drag);
+        cg_write_double(result, "peak_drag", found.peak_drag);
+        cg_write_double(result, "lift", found.lift);
+        cg_write_double(result, "peak_lift", found.peak_lift);
+        cg_write_double(result, "strouhal", found.strouhal);
+    }
+    cg_write_end(result);
 }
 
 // Returns whether the run did all that was asked.
@@ -178,6 +213,10 @@ static void write_summary(cg_call *call, const job *sim)
     cg_write_object(result, "history");
     for (int which = 0; which < SERIES; which++)
         cg_write_doubles(result, series_names[which], series(sim, which), sim->frame_count);
+    cg_write_end(result);
+    cg_write_list(result, "forces");
+    for (int obstacle = 0; obstacle < sim->scene.obstacle_count; obstacle++)
+        write_force(result, sim, obstacle);
     cg_write_end(result);
 }
 

@@ -16,13 +16,13 @@ from .errors import (
     ModelWarning,
     UnreachableError,
 )
-from .fluid import Flow, FlowFrame, simulate_fluid
+from .fluid import Flow, FlowFrame, Force, simulate_fluid
 from .many import Solutions, solve_batch, solve_many
 from .matrix import Matrix, Solution, cg, solve
 from .network import Network
 from .optimising import Design, Schedule
-from .reviewing import Check, Comparison, Shutdown
 from .results import Batch, Run, Study
+from .reviewing import Check, Comparison, Shutdown
 from .search import Search
 from .sensors import SensorPlacement
 from .simulator import Simulator
@@ -50,6 +50,7 @@ __all__ = [
     "Error",
     "Flow",
     "FlowFrame",
+    "Force",
     "InputError",
     "LimitError",
     "Matrix",

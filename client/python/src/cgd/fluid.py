@@ -15,7 +15,7 @@ from .model import warn_if_not_converged
 from .wire import Array, Json
 
 FIELDS = ("u", "v", "pressure", "fill")
-_BUILT_IN = ("cavity", "dam-break")
+_BUILT_IN = ("cavity", "dam-break", "cylinder")
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,28 @@ class FlowFrame:
 
 
 @dataclass(frozen=True)
+class Force:
+    """Of the liquid on one obstacle, in N for each metre of depth."""
+
+    x: Array
+    y: Array
+    """At each frame."""
+    since: float
+    """The rest are of every step from this time on: the last third of the run. Lists are [x, y]."""
+    mean: list[float]
+    least: list[float]
+    most: list[float]
+    frequency: list[float | None]
+    """In Hz; None for a force that does not swing evenly."""
+    drag: float | None = None
+    """This and the rest are coefficients, given if the scene has one inflow."""
+    peak_drag: float | None = None
+    lift: float | None = None
+    peak_lift: float | None = None
+    strouhal: float | None = None
+
+
+@dataclass(frozen=True)
 class Flow:
     converged: bool
     steady: bool
@@ -46,24 +68,79 @@ class Flow:
     """x and v, across it."""
     raw: Json = field(repr=False)
     """The daemon's whole result."""
+    forces: list[Force] = field(default_factory=list)
+    """On each obstacle."""
 
 
 def _plain(value: Any) -> Any:
-    """A scene holds lists, never binary arrays."""
+    """Apart from its masks, a scene holds lists and no binary arrays."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     raise InputError(f"a scene cannot hold a {type(value).__name__}")
 
 
+def _as_json(value: Any) -> Any:
+    return json.loads(json.dumps(value, default=_plain))
+
+
+def _dark_pixels(path: Path) -> Array:
+    """Those below half of white, as cgctl finds them."""
+    from PIL import Image
+
+    try:
+        with Image.open(path) as image:
+            deep = image.mode.startswith("I")
+            dark: Array = np.asarray(image) < 1 << 15 if deep else np.asarray(image.convert("L")) < 1 << 7
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read the image {path}: {error}") from error
+    if dark.all() or not dark.any():
+        shade = "dark" if dark.any() else "light"
+        raise InputError(f"{path} is all {shade}: draw the shape dark on a light background that is not transparent")
+    return dark
+
+
+def _mask_param(mask: Any) -> Array:
+    try:
+        values = np.asarray(mask)
+    except ValueError as error:
+        raise InputError("a mask's rows must have equal lengths") from error
+    return values.view(np.uint8) if values.dtype == bool else values
+
+
+def _shape_param(shape: Any, folder: Path) -> Any:
+    """Whatever is malformed is passed on, for the daemon to name."""
+    if not isinstance(shape, Mapping):
+        return _as_json(shape)
+    image, mask = shape.get("image"), shape.get("mask")
+    if image is not None:
+        if mask is not None or not isinstance(image, str | os.PathLike):
+            raise InputError("a shape's image must be the name of a file, and an array goes in its place as mask")
+        mask = _dark_pixels(folder / image)
+    rest = _as_json({key: value for key, value in shape.items() if key not in ("image", "mask")})
+    return rest if mask is None else rest | {"mask": _mask_param(mask)}
+
+
+def _with_masks(scene: Any, folder: Path) -> Any:
+    if not isinstance(scene, Mapping):
+        return scene
+    return {
+        key: [_shape_param(shape, folder) for shape in value]
+        if key in ("liquid", "obstacles") and isinstance(value, list | tuple)
+        else _as_json(value)
+        for key, value in scene.items()
+    }
+
+
 def _scene_param(scene: str | os.PathLike[str] | Mapping[str, Any]) -> Any:
     if isinstance(scene, Mapping):
-        return json.loads(json.dumps(dict(scene), default=_plain))
+        return _with_masks(scene, Path())
     if scene in _BUILT_IN:
         return scene
     try:
-        return json.loads(Path(scene).read_bytes())
+        parsed = json.loads(Path(scene).read_bytes())
     except ValueError as error:
         raise InputError(f"{scene} is not valid JSON: {error}") from error
+    return _with_masks(parsed, Path(scene).parent)
 
 
 def _frame_of(message: Json) -> FlowFrame:
@@ -80,8 +157,9 @@ def simulate_fluid(
     client: Client | None = None,
     **options: Any,
 ) -> Flow:
-    """Runs a scene: a dict, a JSON file, "cavity" or "dam-break". `on_frame` takes each frame as it is made.
+    """Runs a scene: a dict, a JSON file, "cavity", "dam-break" or "cylinder".
 
+    A shape's `mask` may be a NumPy array, and Pillow reads its `image`. `on_frame` takes each frame as it is made.
     The options are those of fluid.simulate, such as cells, duration, frames, reynolds and backend.
     """
     latest: list[FlowFrame] = []
@@ -103,4 +181,5 @@ def simulate_fluid(
         centerline=result["centerline"],
         midline=result["midline"],
         raw=result,
+        forces=[Force(**force) for force in result.get("forces", [])],
     )
