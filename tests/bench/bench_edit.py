@@ -87,6 +87,9 @@ def time_large_edits(socket_path: str, folder: Path) -> None:
         command = ["cgctl", "edit", source, "--scenario", scenario, "--output", folder / "new.inp"]
         edit = partial(subprocess.run, [*command, "--socket", socket_path], check=True)
         print(f"Every pipe and demand of {junctions:,} junctions: {elapsed_text(median_us(edit, 1, warm_ups=0))}")
+        command = ["cgctl", "check", folder / "new.inp", "--socket", socket_path]
+        check = partial(subprocess.run, command, check=True, capture_output=True)
+        print(f"A check of the new file: {elapsed_text(median_us(check, 1, warm_ups=0))}")
 
 
 def main() -> int:

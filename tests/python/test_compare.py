@@ -5,7 +5,6 @@ import math
 import re
 import shutil
 import subprocess
-import sys
 
 import pandas as pd
 import pytest
@@ -66,18 +65,42 @@ def test_a_saved_plan_has_its_scenarios_changes(town):
 
 
 def test_timed_changes_and_lists_of_factors_are_listed(town):
-    scenario = {"links": {"P1": {"status": "closed", "start": "6:00", "end": "9:00"}}, "nodes": {"U3": {"pattern": [1, 2]}}}
+    scenario = {
+        "links": {"P1": {"status": "closed", "start": "6:00", "end": "9:00"}},
+        "nodes": {"U3": {"pattern": [1, 2]}},
+    }
     changes = cgd.Network(town).compare({"works": scenario}).changes
-    assert changes.query("property == 'status'")[["after", "time"]].to_numpy().tolist() == [["closed", 21600], ["open", 32400]]
+    assert changes.query("property == 'status'")[["after", "time"]].to_numpy().tolist() == [
+        ["closed", 21600],
+        ["open", 32400],
+    ]
     assert "U3" in list(changes["id"])
     assert "1 2" in list(changes["after"])
 
 
 def test_a_file_in_other_units_and_a_turned_pipe_change_no_flow():
-    other = ROW.replace("LPS", "LPM").replace("A 0 1\nB 0 2\nC 0 10", "A 0 60\nB 0 120\nC 0 600").replace("AB A B", "AB B A")
+    other = (
+        ROW.replace("LPS", "LPM")
+        .replace("A 0 1\nB 0 2\nC 0 10", "A 0 60\nB 0 120\nC 0 600")
+        .replace("AB A B", "AB B A")
+    )
     links = cgd.Network(ROW).compare({"other": other}).links
     # EPANET's factors between units have five digits.
     assert list(links["mean_flow:other"]) == pytest.approx(list(links["mean_flow"]), rel=1e-3)
+
+
+def test_a_plan_that_the_controls_undo_is_warned_of(town):
+    with pytest.warns(cgd.ModelWarning, match="Pump"):
+        cgd.Network(town).compare({"off": {"links": {"Pump": {"status": "closed"}}}})
+
+
+def test_a_plan_with_an_awkward_name_keeps_its_columns(town, tmp_path):
+    (tmp_path / "plan.json").write_text('{"id": "1.2, or so", "demand_multiplier": 1.2}')
+    command = ["cgctl", "compare", town, "--scenario", "plan.json", "--output", "out.csv"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    table = pd.read_csv(tmp_path / "out.csv", index_col="node")
+    expected = cgd.Network(town).compare({"a": {"demand_multiplier": 1.2}}).nodes["pressure_change:a"]
+    assert list(table["pressure_change:1.2, or so"]) == pytest.approx(list(expected))
 
 
 def test_a_wntr_model_is_compared_in_si(town):
@@ -91,7 +114,11 @@ def test_a_wntr_model_is_compared_in_si(town):
 def test_a_bad_plan_is_blamed_on_its_own_file(town, tmp_path):
     (tmp_path / "bad.json").write_text('{"links": {"P999": {"roughness": 90}}}')
     (tmp_path / "bad.inp").write_text(ROW.replace("AB A B", "AB A Z"))
-    for words, blamed in [(["--scenario", "bad.json"], "bad.json: "), (["bad.inp"], "bad.inp:11: "), ([], "nothing to")]:
+    for words, blamed in [
+        (["--scenario", "bad.json"], "bad.json: "),
+        (["bad.inp"], "bad.inp:11: "),
+        ([], "nothing to"),
+    ]:
         run = subprocess.run(["cgctl", "compare", town, *words], cwd=tmp_path, capture_output=True, text=True)
         assert run.returncode == 2
         assert blamed in run.stderr
@@ -154,7 +181,7 @@ def test_a_page_lists_its_findings_and_goes_to_them(words, shown, town, tmp_path
         assert text in re.sub(r"<script.*?</script>", "", dom, flags=re.DOTALL)
 
 
-def test_the_manual_takes_the_town_from_a_check_to_a_saved_model(root, town, tmp_path):
+def test_the_manual_takes_the_town_from_a_check_to_a_saved_model(root, town, tmp_path, monkeypatch, capsys):
     folder, page = shutil.copytree(town.parent, tmp_path / "examples"), (root / "docs/new-main.md").read_text()
     blocks = re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL)
     assert dict(blocks)["json"] == (folder / "new-main.json").read_text()
@@ -166,5 +193,7 @@ def test_the_manual_takes_the_town_from_a_check_to_a_saved_model(root, town, tmp
     saved = (folder / "town-new.inp").read_text()
     assert len(saved.splitlines()) == len(town.read_text().splitlines()) + 1
     (folder / "town-new.inp").unlink()
-    assert "School" in subprocess.check_output([sys.executable, "-c", dict(blocks)["python"]], cwd=folder, text=True)
+    monkeypatch.chdir(folder)
+    exec(dict(blocks)["python"], {})
+    assert "School" in capsys.readouterr().out
     assert (folder / "town-new.inp").read_text() == saved

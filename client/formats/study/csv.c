@@ -39,8 +39,10 @@ cg_status cg_study_write_csv(const cg_study_table *table, FILE *stream, cg_error
         write_conditions(table->reply->json, false, memory);
     if (!memory || fclose(memory) != 0)
         return cg_fail(err, CG_ERR_MEMORY, "no memory to write CSV");
-    for (size_t c = 0; c < table->column_count; c++)
-        fprintf(stream, "%s%s", c ? "," : "", table->columns[c].name);
+    for (size_t c = 0; c < table->column_count; c++) {
+        fputs(c ? "," : "", stream);
+        cg_csv_write_text(stream, table->columns[c].name);
+    }
     write_conditions(table->reply->json, true, stream);
     for (size_t row = 0; row < table->row_count; row++) {
         for (const cg_map_column *column = table->columns; column < table->columns + table->column_count; column++) {

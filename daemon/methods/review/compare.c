@@ -2,7 +2,7 @@
 #include "methods/review/compare.h"
 #include "methods/network/describe.h"
 #include "methods/review/review.h"
-#include "methods/scenario/scenario.h"
+#include "methods/scenario/no_effect_warnings.h"
 #include "methods/study/study.h"
 #include "methods/table.h"
 #include "proto/clock_time.h"
@@ -189,6 +189,22 @@ static void summarise(const cg_comparison *c, int duration_s, double limit, bool
                                                         NULL});
 }
 
+static cg_status run_variant(cg_comparison *c, cg_variant *v, cg_sampling sampling, int duration_s, cg_error *err)
+{
+    const cg_model *model = cg_network_model(v->network);
+    cg_run_options options = cg_run_defaults(v->network, duration_s);
+    options.scenarios = &v->scenario;
+    v->overrides = cg_call_alloc(c->call, 1, sizeof *v->overrides, err);
+    if (!v->overrides)
+        return err->status;
+    CG_TRY(cg_warn_no_effect_in_run(c->call, model, &v->scenario, &options, err));
+    CG_TRY(cg_overrides_start(c->call, model, &v->scenario, v->overrides, err));
+    CG_TRY(cg_variant_run(&c->memory, sampling, duration_s, v, err));
+    cg_review_warn(c->call, v);
+    cg_warn_of_overrides(c->call, model, v->overrides);
+    return CG_OK;
+}
+
 static cg_status run(cg_comparison *c, cg_error *err)
 {
     cg_call *call = c->call;
@@ -204,8 +220,7 @@ static cg_status run(cg_comparison *c, cg_error *err)
     const cg_sampling sampling = cg_sampling_for(c->base, 0, duration_s);
     for (cg_variant *v = c->variants; v < c->variants + c->count; v++) {
         v->limit_ft = limit / c->base->units.pressure_per_ft;
-        CG_TRY(cg_variant_run(&c->memory, sampling, duration_s, v, err));
-        cg_review_warn(call, v);
+        CG_TRY(run_variant(c, v, sampling, duration_s, err));
         converged &= v->converged;
     }
     cg_call_write_verdict(call, converged, NULL);

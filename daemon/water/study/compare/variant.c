@@ -81,6 +81,8 @@ static void observe(observer *o, const cg_instant *now)
     v->converged &= now->converged;
     cg_warnings_observe(v->warnings, now);
     cg_energy_observe(o->energy, now);
+    if (v->overrides)
+        cg_overrides_observe(v->overrides, now);
     for (int n = 0; n < model->node_count; n++) {
         const double ft = now->head_ft[n] - model->nodes[n].elevation_ft;
         const int t = n - model->junction_count;

@@ -19,6 +19,7 @@ typedef struct cg_variant {
     const cg_network *network;
     cg_scenarios scenario;
     const double *start_state; // or NULL
+    cg_overrides *overrides;   // sees every instant; or NULL
     double limit_ft;           // customers below it are low
 
     cg_edited_model edited; // at the start
