@@ -72,8 +72,7 @@ def measure(daemon: Daemon, backend: str, frames: Any) -> Any:
         if on_gpu:
             print_ratio("     with transfers", ours_us + times["upload"] + times["download"], "matchTemplate", peer_us)
         stages = ("upload", "pyramid", "corners", "match", "select", "download", "total")
-        print("   ", ", ".join(f"{key} {elapsed_text(times[key])}" for key in stages), end="; ")
-        print(f"{1e6 / times['client']:.0f} frames a second at the client")
+        print("   ", ", ".join(f"{key} {elapsed_text(times[key])}" for key in stages))
     return np.stack(list(features.values()))
 
 

@@ -6,7 +6,6 @@ import shutil
 import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
@@ -69,17 +68,14 @@ def check(daemon: Daemon, backend: str, image: Any) -> None:
 
 def measure(daemon: Daemon, label: str, peer_us: float, target: float | None, **params: Any) -> Any:
     """Prints the times of a frame, and returns the last frame of the reply."""
-    timings, walls_us = [], []
+    timings = []
     for _ in range(1 + REPEATS):
-        start = time.perf_counter()
         result = daemon.call("wavelet.transform", filter="9/7", levels=LEVELS, binary=True, **params)
-        walls_us.append((time.perf_counter() - start) * 1e6)
         timings.append(result["timing"])
     frames = result["coefficients" if "image" in params else "image"]
     stages = {key: statistics.median(timing[key] for timing in timings[1:]) / len(frames) for key in timings[0]}
     print_ratio(label, stages["upload"] + stages["solve"] + stages["download"], "PyWavelets", peer_us, target)
-    print("   ", ", ".join(f"{key} {elapsed_text(value)}" for key, value in stages.items()), end="; ")
-    print(f"{len(frames) * 1e6 / statistics.median(walls_us[1:]):.1f} frames a second at the client")
+    print("   ", ", ".join(f"{key} {elapsed_text(value)}" for key, value in stages.items()))
     return frames[-1:]
 
 
