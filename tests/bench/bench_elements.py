@@ -129,7 +129,7 @@ def small(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (small, elasticity, cube, graph, heat)}
+    parts = {part.__name__: part for part in (elasticity, cube, graph, heat, small)}
     with start_daemon() as daemon:
         bench = Bench(daemon, daemon.print_hardware(), None)
         for name in sys.argv[1:] or parts:

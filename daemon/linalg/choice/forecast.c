@@ -7,7 +7,9 @@
 enum { LEAST_SHARED_ENTRIES = 80000 };
 static const double CORES = 2.5, CORES_BESIDE_GPU = 6; // what sharing the work is taken to gain
 static const double ENTRY_NS = 1, ROW_NS = 3;          // of an iteration on one core
+static const double ENTRY_BYTES = 12, ROW_BYTES = 90;  // that an iteration moves on a GPU
 static const double DISPATCHES_OF_CYCLE = 35;
+static const double LEVELS_UPLOAD_NS = 6; // for each entry of the first
 
 // A Laplacian takes iterations in proportion to its graph's radius, and a stiffness matrix several times as many. What
 // the rows add up to bounds the condition number of one, and is a fair guide for the other.
@@ -39,11 +41,13 @@ cg_forecast cg_forecast_costs(const cg_matrix *matrix, const cg_structure *struc
     const cg_speeds *speeds = gpu ? &cg_gpu_device(gpu)->speeds : NULL;
     bool is_hardware = speeds && speeds->memory_bytes_per_us > 0;
     if (is_hardware)
-        costs.iteration_ns = 1e3 * cg_gpu_work_us(speeds, CG_WORK_ITERATION, cost);
+        costs.iteration_ns = 1e3 * (cg_gpu_work_us(speeds, CG_WORK_ITERATION, 0) +
+                                    (ENTRY_BYTES * cost + ROW_BYTES * n) / speeds->memory_bytes_per_us);
     // Classical levels fill in with the dimension.
     double fill = aggregates ? 1 : fmin(fmax(pow(structure->extent.dimension / 2, 2.5), 1), 20);
     double cycles = (aggregates ? 3.5 : 1.4) * fmax(1, -log10(fmax(tolerance, 1e-16)));
     costs.amg_setup_ns = fill * (aggregates ? 300 * cost : 160 * cost + 600 * n) / cores;
+    costs.amg_setup_ns += is_hardware ? fill * LEVELS_UPLOAD_NS * cost : 0;
     costs.amg_solve_ns = cycles * (6 * sqrt(fill) * costs.iteration_ns +
                                    (is_hardware ? 1e3 * DISPATCHES_OF_CYCLE * speeds->dispatch_us : 0));
     guess_factor(matrix, structure, &costs);

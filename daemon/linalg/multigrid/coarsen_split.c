@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_ROWS = 8192, SEAM_SAMPLE_STEP = 61, MOST_SEAM_PERCENT = 8 };
+enum { BLOCK_ROWS = 8192, SEAM_SAMPLE_STEP = 61, MOST_SEAM_PERCENT = 30 };
 enum { TOP_MEASURE = 255, NONE = -1 };
 // With longer rows than this on average, the second pass would make the next level denser still.
 enum { LONGEST_MENDED_ROWS = 48 };

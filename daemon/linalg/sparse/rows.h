@@ -36,6 +36,6 @@ cg_status cg_rows_transpose(const cg_matrix *a, int column_count, cg_pool *pool,
 cg_status cg_rows_multiply(const cg_matrix *a, const cg_matrix *b, int column_count, cg_pool *pool, cg_task *task,
                            cg_matrix **out, cg_error *err);
 
-// Copies the entries into a new square matrix whose row_start is set. Returns true if it then needs neither
-// cg_matrix_tidy nor cg_matrix_check; otherwise even its columns may be out of range.
+// Copies the entries, unless they are its own, into a new square matrix whose row_start is set. Returns true if it then
+// needs neither cg_matrix_tidy nor cg_matrix_check; otherwise even its columns may be out of range.
 bool cg_rows_adopt(cg_matrix *matrix, const int32_t *columns, const double *values, cg_pool *pool);

@@ -21,8 +21,10 @@ static void copy_rows(void *context, int share, int first, int end)
     adoption *job = context;
     const cg_matrix a = *job->matrix;
     size_t start = (size_t)a.row_start[first], count = (size_t)a.row_start[end] - start;
-    memcpy(a.columns + start, job->columns + start, count * sizeof *a.columns);
-    memcpy(a.values + start, job->values + start, count * sizeof *a.values);
+    if (job->values != a.values) {
+        memcpy(a.columns + start, job->columns + start, count * sizeof *a.columns);
+        memcpy(a.values + start, job->values + start, count * sizeof *a.values);
+    }
     bool plain = true;
     double norm = 0;
     for (int row = first; row < end; row++) {
@@ -54,9 +56,12 @@ static void compare_mirrors(void *context, int share, int first, int end)
         for (int32_t at = a->row_start[row]; at < a->row_start[row + 1]; at++) {
             int other = a->columns[at];
             double value = a->values[at];
-            if (other != row)
-                plain &=
-                    value == cg_matrix_at(a, other, row) && (value / diagonal[row]) * (value / diagonal[other]) < 1;
+            if (other == row)
+                continue;
+            double difference = fabs(value - cg_matrix_at(a, other, row));
+            plain &=
+                difference == 0 || difference <= CG_SYMMETRY_TOLERANCE * sqrt(diagonal[row]) * sqrt(diagonal[other]);
+            plain &= (value / diagonal[row]) * (value / diagonal[other]) < 1;
         }
     }
     if (!plain)

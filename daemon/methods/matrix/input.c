@@ -80,6 +80,8 @@ static cg_status admit(const source *from, cg_matrix **matrix, cg_error *err)
 {
     cg_task *task = &from->params.call->task;
     CG_TRY(cg_matrix_mirror(matrix, from->triangle, 0, task, err));
+    if ((*matrix)->columns && cg_rows_adopt(*matrix, (*matrix)->columns, (*matrix)->values, from->params.call->pool))
+        return CG_OK;
     return cg_matrix_admit(*matrix, 0, task, &(cg_position){0}, err);
 }
 
