@@ -9,21 +9,34 @@ static const double FULLEST = 0.9; // the part of a sealed compartment that liqu
 typedef struct compartment {
     int *cells; // [count]
     int count, wet_count;
-    double inflow_m_s; // summed over its inlets
+    double inflow_m_s;  // summed over its inlets
+    unsigned fed_sides; // a bit for each wall that has one of those
     bool has_outflow;
 } compartment;
+
+// The sides of a cell are west, east, south and north.
+static int beside(const cg_fluid_start *start, int c, int side)
+{
+    return c + (side % 2 ? 1 : -1) * (side < 2 ? 1 : start->grid.levels[0].stride);
+}
+
+static double *face_velocity(const cg_fluid_start *start, int c, int side)
+{
+    return start->velocity + side / 2 * start->grid.size + (side % 2 ? beside(start, c, side) : c);
+}
 
 static void visit_sides(cg_fluid_start *start, int c, compartment *found)
 {
     for (int side = 0; side < 4; side++) {
-        const int axis = side / 2, along = axis == 0 ? 1 : start->grid.levels[0].stride;
-        const int next = side % 2 ? c + along : c - along, ground = start->ground[next];
-        if (!ground)
+        const int next = beside(start, c, side), ground = start->ground[next];
+        if (!ground) {
             start->ground[found->cells[found->count++] = next] = VISITED;
-        else if (ground == CG_GROUND_OUTFLOW)
+        } else if (ground == CG_GROUND_OUTFLOW) {
             found->has_outflow = true;
-        else if (ground & CG_CELL_MARGIN)
-            found->inflow_m_s += fabs(start->velocity[axis * start->grid.size + (side % 2 ? next : c)]);
+        } else if (ground & CG_CELL_MARGIN && *face_velocity(start, c, side) != 0) {
+            found->inflow_m_s += fabs(*face_velocity(start, c, side));
+            found->fed_sides |= 1U << side;
+        }
     }
 }
 
@@ -39,18 +52,37 @@ static cg_status flood(cg_fluid_start *start, int seed, compartment *found, cg_t
     return CG_OK;
 }
 
+static cg_status fail_sealed(cg_error *err)
+{
+    return cg_fail_field(err, "scene.walls",
+                         "scene.walls has an inflow into a space that is full and has no way out: add an outflow, and "
+                         "see that no obstacle cuts it off");
+}
+
+// A porous obstacle leaves dead ends along an inflow, which take none of it.
+static void shut_inlets(cg_fluid_start *start, const compartment *found)
+{
+    for (int at = 0; at < found->count; at++)
+        for (int side = 0; side < 4; side++)
+            if (start->ground[beside(start, found->cells[at], side)] & CG_CELL_MARGIN)
+                *face_velocity(start, found->cells[at], side) = 0;
+}
+
 // Liquid that is sealed in can neither swell nor shrink, nor be added to.
 static cg_status judge(cg_fluid_start *start, const compartment *found, cg_error *err)
 {
     const double spare_cells = FULLEST * found->count - found->wet_count;
-    if (found->inflow_m_s > 0 && !found->has_outflow) {
-        if (spare_cells <= 0)
-            return cg_fail_field(err, "scene.walls",
-                                 "scene.walls has an inflow into a space that is full and has no way out: add an "
-                                 "outflow, and see that no obstacle cuts it off");
-        start->full_after_s = fmin(start->full_after_s, spare_cells / (found->inflow_m_s * start->grid.per_metre));
+    const bool fills = found->fed_sides && !found->has_outflow;
+    if (start->grid.marker_count == 0) {
+        if (fills)
+            shut_inlets(start, found);
+        return CG_OK;
     }
-    if (start->grid.marker_count > 0 && (found->has_outflow || spare_cells >= 0))
+    if (fills && spare_cells <= 0)
+        return fail_sealed(err);
+    if (fills)
+        start->full_after_s = fmin(start->full_after_s, spare_cells / (found->inflow_m_s * start->grid.per_metre));
+    if (found->has_outflow || spare_cells >= 0)
         for (int at = 0; at < found->count; at++)
             start->ground[start->grid.size + found->cells[at]] = CG_EVENING_FULL;
     return CG_OK;
@@ -104,11 +136,16 @@ cg_status cg_fluid_survey_compartments(cg_fluid_start *start, cg_task *task, cg_
         return CG_OK;
     int *scratch = cg_fluid_alloc((size_t)size, sizeof *scratch, task, err);
     cg_status status = scratch ? CG_OK : err->status;
+    unsigned fed_sides = 0, drained_sides = 0;
     for (int seed = 0; seed < size && status == CG_OK; seed++) {
         compartment found = {.cells = scratch};
         if (!start->ground[seed] && (status = flood(start, seed, &found, task, err)) == CG_OK)
             status = judge(start, &found, err);
+        fed_sides |= found.fed_sides;
+        drained_sides |= found.has_outflow ? found.fed_sides : 0;
     }
+    if (status == CG_OK && start->grid.marker_count == 0 && drained_sides != fed_sides)
+        status = fail_sealed(err);
     for (int c = 0; c < size; c++)
         start->ground[c] &= ~VISITED;
     if (status == CG_OK && start->grid.marker_count > 0)

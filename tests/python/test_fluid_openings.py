@@ -49,6 +49,14 @@ def test_a_channel_fed_from_any_side_has_poiseuilles_flow(inlet):
     np.testing.assert_allclose(pressure[8], 12 * 1000 * 0.1 * 0.5 * from_outlet, rtol=0.015)
 
 
+def test_a_dead_end_on_an_inflow_takes_none_of_it():
+    pocket = {"mask": [[1, 1], [0, 1], [0, 1], [1, 1]], "box": [0, 0, 0.5, 0.5]}
+    walls = {"left": {"inflow": 1}, "right": "outflow"}
+    frame = cgd.simulate_fluid(channel("left", walls=walls, obstacles=[pocket]), steps=5).frame
+    np.testing.assert_allclose(frame.u.mean(axis=0), 0.5, rtol=1e-4)
+    assert not frame.u[:8, :8].any()
+
+
 def test_the_cylinder_sheds_vortices_as_schaefer_and_turek_found():
     """Half the usual resolution, with 10 cells across the cylinder."""
     (force,) = cgd.simulate_fluid("cylinder", cells=220, duration=6, frames=60).forces
