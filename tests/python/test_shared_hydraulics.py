@@ -30,8 +30,10 @@ def assert_like_single_runs(network, events, **params):
     batch = network.batch(events, shared_hydraulics=True, fields=FIELDS, **params)
     for i, event in enumerate(events):
         run = network.solve(scenario=event, fields=FIELDS, **params)
-        for space, field in [("node", "quality"), ("link", "quality"), ("link", "reaction_rate"), ("link", "flow")]:
+        for space, field in [("node", "quality"), ("link", "quality"), ("link", "reaction_rate")]:
             np.testing.assert_allclose(getattr(batch, space)[field].loc[i], getattr(run, space)[field], **ROUNDING)
+        # A batch rounds its heads otherwise, and a pipe at rest turns that into a trickle.
+        np.testing.assert_allclose(batch.link["flow"].loc[i], run.link["flow"], rtol=1e-9, atol=1e-6)
 
 
 @pytest.mark.parametrize("corrected", [False, True])
