@@ -16,7 +16,8 @@ import cgd
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")  # as which GDAL's own warnings arrive
 
-BENT = """[RESERVOIRS]\nR 100\n[JUNCTIONS]\nA 10 5\nO'Neill" 20 1\n[PIPES]\nP R A 900 8 110\nQ A O'Neill" 50 6 100 0 Closed
+BENT = """[RESERVOIRS]\nR 100\n[JUNCTIONS]\nA 10 5\nO'Neill" 20 1
+[PIPES]\nP R A 900 8 110\nQ A O'Neill" 50 6 100 0 Closed
 [TAGS]\nLINK P main\n[COORDINATES]\nR -1.5 52\nA -1.49 52.01\n[VERTICES]\nP -1.51 52.005\n"""
 
 
@@ -122,3 +123,12 @@ def test_a_check_has_layers_even_if_the_file_cannot_be_read(town, tmp_path):
     (tmp_path / "bad.inp").write_text("[PIPES]\nP A B wide\n")
     cgctl("check", tmp_path / "bad.inp", "--output", tmp_path / "bad.gpkg", code=1)
     assert pyogrio.read_info(tmp_path / "bad.gpkg", layer="links")["features"] == 0
+
+
+def test_a_comparison_has_the_inputs_of_what_a_plan_adds(town, tmp_path):
+    junction = {"id": "New", "elevation": 90, "demand": 2, "x": 500, "y": 1100}
+    pipe = {"id": "Spur", "from": "U1", "to": "New", "length": 140, "diameter": 100, "roughness": 130}
+    (tmp_path / "s.json").write_text(json.dumps({"add": {"junctions": [junction], "pipes": [pipe]}}))
+    cgctl("compare", town, "--scenario", tmp_path / "s.json", "--output", tmp_path / "c.gpkg")
+    assert read(tmp_path / "c.gpkg", "nodes").loc[["U1", "New"], "base_demand"].tolist() == pytest.approx([0.53, 2])
+    assert read(tmp_path / "c.gpkg", "links").loc[["P1", "Spur"], "length"].tolist() == pytest.approx([242, 140])

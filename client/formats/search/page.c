@@ -17,7 +17,8 @@ static const char page_style[] =
     "svg .title{fill:#1c2733;font-size:12px;font-weight:600}.grid{stroke:#e3e8ee}"
     "path{fill:none;stroke-linecap:round;stroke-linejoin:round}.before{stroke:#b4bdc7}"
     ".modelled{stroke:#1f5fa8}.line{stroke-width:1.5}.dots{stroke-width:4}"
-    "@media print{body{font-size:11px;print-color-adjust:exact}svg{max-width:100%}svg,tr{break-inside:avoid}"
+    "@media "
+    "print{body{font-size:11px;print-color-adjust:exact}svg{max-width:100%;height:auto}svg,tr{break-inside:avoid}"
     "h2{break-after:avoid}}";
 
 void cg_page_text(FILE *stream, const char *text)
@@ -114,8 +115,9 @@ cg_axis cg_hour_axis(double low, double high, double first_px, double last_px)
 void cg_page_begin_plot(FILE *stream, const cg_axis *x, const cg_axis *y, const char *title, const char *unit,
                         const char *x_label)
 {
-    fprintf(stream, "<svg width=%.0f height=%.0f role=img><text class=title x=%.0f y=13>", x->last_px + 10,
-            y->first_px + (*x_label ? 32 : 18), x->first_px);
+    const double width_px = x->last_px + 10, height_px = y->first_px + (*x_label ? 32 : 18);
+    fprintf(stream, "<svg width=%.0f height=%.0f viewBox=\"0 0 %.0f %.0f\" role=img><text class=title x=%.0f y=13>",
+            width_px, height_px, width_px, height_px, x->first_px);
     cg_page_text(stream, title);
     if (*unit)
         cg_page_element(stream, " (", unit, ")");

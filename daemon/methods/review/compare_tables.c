@@ -33,7 +33,11 @@ static void unite_nodes(const cg_comparison *c, bool takes_tanks, cg_model *all,
             if (takes_tanks)
                 all->tanks[all->tank_count++] = model->tanks[n - model->junction_count];
             places[v][n] = all->node_count;
-            all->nodes[all->node_count++] = model->nodes[n];
+            cg_node node = model->nodes[n];
+            node.first_demand = all->demand_count;
+            for (int i = 0; i < node.demand_count; i++)
+                all->demands[all->demand_count++] = model->demands[model->nodes[n].first_demand + i];
+            all->nodes[all->node_count++] = node;
         }
     }
 }
@@ -59,14 +63,15 @@ static void unite_links(const cg_comparison *c, int v, cg_model *all, int *const
     }
 }
 
-// The result is good only for IDs, topology and coordinates.
+// The result is good only for IDs, topology, coordinates and values.
 static cg_status unite(cg_comparison *c, cg_model *all, cg_error *err)
 {
-    size_t nodes = 0, tanks = 0, links = 0, vertices = 0;
+    size_t nodes = 0, tanks = 0, links = 0, vertices = 0, demands = 0;
     int *places[1 + CG_MOST_PLANS];
     for (int v = 0; v < c->count; v++) {
         const cg_model *model = model_of(c, v);
         nodes += (size_t)model->node_count;
+        demands += (size_t)model->demand_count;
         tanks += (size_t)model->tank_count;
         links += (size_t)model->link_count;
         vertices += (size_t)model->vertex_count;
@@ -76,12 +81,14 @@ static cg_status unite(cg_comparison *c, cg_model *all, cg_error *err)
     }
     *all = *model_of(c, 0);
     all->node_count = all->tank_count = all->link_count = all->vertex_count = all->pipe_count = all->pump_count = 0;
+    all->demand_count = 0;
+    all->demands = cg_study_alloc(&c->memory, demands, sizeof *all->demands, err);
     all->nodes = cg_study_alloc(&c->memory, nodes, sizeof *all->nodes, err);
     all->tanks = cg_study_alloc(&c->memory, tanks, sizeof *all->tanks, err);
     all->links = cg_study_alloc(&c->memory, links, sizeof *all->links, err);
     all->link_ends = cg_study_alloc(&c->memory, 2 * links, sizeof *all->link_ends, err);
     all->vertices = cg_study_alloc(&c->memory, vertices, sizeof *all->vertices, err);
-    if (!all->nodes || !all->tanks || !all->links || !all->link_ends || !all->vertices)
+    if (!all->nodes || !all->tanks || !all->links || !all->link_ends || !all->vertices || !all->demands)
         return err->status;
     unite_nodes(c, false, all, places);
     all->junction_count = all->node_count;
@@ -163,6 +170,6 @@ cg_status cg_compare_write_tables(cg_comparison *c, bool with_map, cg_error *err
     CG_TRY(write_table(c, &all, CG_LINKS, err));
     snprintf(rank, sizeof rank, "pressure_change:%s", c->variants[1].name);
     cg_review_write_rank(c->call->result, rank, "low");
-    const int parts = CG_INCLUDE_IDS | CG_INCLUDE_TOPOLOGY | CG_INCLUDE_COORDINATES;
+    const int parts = CG_INCLUDE_IDS | CG_INCLUDE_TOPOLOGY | CG_INCLUDE_COORDINATES | CG_INCLUDE_VALUES;
     return with_map ? cg_network_describe(c->call, &all, parts, err) : CG_OK;
 }
