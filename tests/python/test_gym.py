@@ -51,6 +51,15 @@ def test_wrong_pumps_and_actions_are_named(town):
         env.step(np.array([[0], [-1]]))
 
 
+@pytest.mark.parametrize(
+    "option",
+    [{"speeds": ()}, {"speeds": (np.nan, 1)}, {"demand_spread": 2}, {"fill_spread": -1}, {"pumps": ["Pump", "Pump"]}],
+)
+def test_a_senseless_option_is_named_before_any_episode(town, option):
+    with pytest.raises(cgd.InputError, match=next(iter(option))):
+        PumpControl(town, **option)
+
+
 def test_the_example_learns_to_beat_the_towns_controls(town):
     example, network = runpy.run_path(str(town.with_name("learn_pumping.py"))), cgd.Network(town)
     own, learnt = example["compare"](network, example["learn"](network, 96, 8), episodes=4).to_dict("records")

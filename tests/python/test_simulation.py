@@ -84,6 +84,14 @@ def test_a_leak_follows_a_length_from_another_step():
         np.testing.assert_allclose(seen.node["head"], expected, atol=1e-5)
 
 
+def test_a_masked_value_changes_nothing(network):
+    stops = {"links.Pump.speed": np.ma.array([0, 0], mask=[False, True])}
+    assert list(network.batch(stops, duration=0, **SEEN).link["flow"]["Pump"] > 0) == [False, True]
+    with network.simulation(2, **SEEN) as sim:
+        for _ in range(2):  # the second goes the quick way
+            assert list(sim.step(60, stops).link["flow"][:, 0] > 0) == [False, True]
+
+
 def test_a_scenario_is_reset_alone_and_owes_nothing_to_the_others(network):
     with network.simulation(3, **SEEN) as sim, network.simulation(1, **SEEN) as alone:
         first = sim.step(HOUR)
@@ -124,6 +132,7 @@ def test_a_step_between_report_times_has_a_summary(network):
         ({"patterns.homes": np.ones((2, 3))}, "base scenario"),
         ({"nodes.School.add_demand": 1}, "changes with time"),
         ({"minimum_pressure": 30}, "together"),
+        ([HELD, HELD], "dict of columns"),
     ],
 )
 def test_a_refused_step_changes_nothing(network, changes, message):
@@ -136,6 +145,8 @@ def test_a_refused_step_changes_nothing(network, changes, message):
             sim.step(HOUR, changes)
         with pytest.raises(cgd.InputError, match="from 0 to 1"):
             sim.reset([2])
+        with pytest.raises(cgd.InputError, match="one length"):
+            sim.step([60, 120])
         np.testing.assert_array_equal(sim.step(HOUR).node["head"], expected)
 
 

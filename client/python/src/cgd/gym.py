@@ -54,6 +54,11 @@ class PumpControl(VectorEnv[Array, Array, Array]):
         self.metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
         self.pumps = _choose_pumps(self.network, pumps)
         self._speeds = np.asarray(speeds, float)
+        if self._speeds.ndim != 1 or not self._speeds.size or not (self._speeds >= 0).all():
+            raise InputError(f"speeds must be a list of one or more numbers from 0, not {speeds!r}")
+        for name, spread in (("demand_spread", demand_spread), ("fill_spread", fill_spread)):
+            if not 0 <= spread <= 1:
+                raise InputError(f"{name} must be from 0 to 1, not {spread}")
         self._step_s, self._duration_s = to_seconds(step), to_seconds(duration)
         if not 0 < self._step_s <= self._duration_s or self._duration_s % self._step_s != 0:
             raise InputError(f"duration ({self._duration_s} s) must be a whole number of steps ({self._step_s} s)")
@@ -182,6 +187,8 @@ def _choose_pumps(network: Network, chosen: Ids | None) -> list[str]:
     pumps = every if chosen is None or isinstance(ids := as_ids(chosen), str) else ids
     if strangers := [pump for pump in pumps if pump not in every]:
         raise InputError(f"{strangers[0]!r} is not one of the network's pumps, which are {', '.join(every)}")
+    if len(set(pumps)) < len(pumps):
+        raise InputError(f"pumps names {max(pumps, key=pumps.count)!r} more than once")
     if not pumps:
         raise InputError("there is no pump to control")
     return pumps

@@ -28,7 +28,7 @@ class TableRequest:
         """Returns False if a column is anything but one number, or one for each row."""
         for position, values in enumerate(table.values()):
             if not isinstance(values, _NUMBERS):
-                is_flat = isinstance(values, np.ndarray) and values.shape == self._shape
+                is_flat = type(values) is np.ndarray and values.shape == self._shape
                 if not (values.dtype.kind in "fiu" if is_flat else self._is_list_of_numbers(values)):
                     return False
             self._cells[position] = values

@@ -25,6 +25,9 @@ def _id_text(cell: Any) -> Any:
 
 def _cells(name: str, values: Any) -> Array:
     """Numbers with NaN for no change, which travel in binary; or else objects with None."""
+    if isinstance(values, np.ma.MaskedArray):
+        blank = np.array(np.nan if values.dtype.kind in "iuf" else None)
+        values = np.where(values.mask, blank, values.data) if np.ma.is_masked(values) else values.data
     array = np.asarray(values) if hasattr(values, "__array__") else np.array(values, object)
     if array.dtype == object and array.ndim == 1 and array.size and np.ndim(array[0]) == 1:
         if len({np.shape(row) for row in array}) > 1:

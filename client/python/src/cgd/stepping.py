@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from .network import Network
 
 _WARNING_CODE = re.compile(rb'{"code":"(\w+)"')
+_TABLES = (dict, pd.DataFrame, Mapping)
+_SEQUENCES = (list, np.ndarray, pd.Series)
 _MOST_REQUESTS = 64  # that are kept to be repeated
 
 
@@ -143,6 +145,10 @@ class Simulation:
         lasts until another replaces it, and NaN leaves it as it is.
         """
         table = {} if changes is None else changes
+        if not isinstance(table, _TABLES):
+            raise InputError('changes are a DataFrame or a dict of columns, such as {"links.Pump.speed": speeds}')
+        if isinstance(seconds, _SEQUENCES):
+            raise InputError("a step has one length for all scenarios")
         if self._is_small and not end_state and isinstance(table, dict):
             request = self._request_for(seconds, tuple(table))
             if request and request.fill(table):
