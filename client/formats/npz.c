@@ -52,7 +52,7 @@ cg_status cg_npz_write(FILE *stream, const cg_named_array *arrays, size_t count,
     return is_sound ? CG_OK : cg_fail(err, CG_ERR_MEMORY, "no memory to write a .npz file");
 }
 
-bool cg_is_npz(const cg_input *input)
+bool cg_input_is_npz(const cg_input *input)
 {
     return strncmp(input->bytes, "PK", 2) == 0;
 }
