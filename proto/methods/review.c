@@ -69,7 +69,7 @@ static const cg_member compare_params[] = {
     {"nodes", CG_AS_LIST, "At most 12, to have series of", .each = &cg_any_text},
     {"links", CG_AS_LIST, "Likewise", .each = &cg_any_text},
     CG_CORRECTED_PARAM,
-    {"include", CG_AS_LIST, "Any part gives the topology and coordinates of all plans together",
+    {"include", CG_AS_LIST, "Any part gives the topology, coordinates and values of all plans together",
      .each = &cg_network_part},
     CG_NETWORK_PARAMS,
     {0},

@@ -62,6 +62,8 @@ def test_a_saved_plan_has_its_scenarios_changes(town):
     turned = verdicts[1][verdicts[0] != verdicts[1]].dropna()
     assert comparison.hydrants.query("plan == 'file'").set_index("node")["verdict"].to_dict() == turned.to_dict()
     assert turned["School"] == "pass"
+    links = network.compare({"plan": scenario}, duration=0, include=["values"]).raw["links"]
+    assert [links["length"][links["id"].index(name)] for name in ("P13", "Main")] == pytest.approx([274, 330])
 
 
 def test_timed_changes_and_lists_of_factors_are_listed(town):
