@@ -7,3 +7,4 @@ enum { CG_VERDICT_WORDS = 3, CG_LINK_STATUS_WORDS = 3 };
 // By code. Each list ends with NULL.
 extern const char *const cg_verdict_words[CG_VERDICT_WORDS + 1];
 extern const char *const cg_link_status_words[CG_LINK_STATUS_WORDS + 1];
+extern const char *const cg_link_type_words[]; // by the link types of shaders/water/kinds.h

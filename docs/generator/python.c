@@ -13,8 +13,10 @@ void cg_print_scenario_quantities(FILE *file)
             fprintf(file, "    \"%s\": \"%s\",\n", row->name, cg_quantity_names[row->quantity]);
     fputs("}\n\n# Each result field's unit, or the member of `units` that names it.\nFIELD_UNITS: dict[str, str] = {\n",
           file);
-    for (cg_field field = 0; field < CG_FIELD_COUNT; field++)
-        if (cg_field_unit(field, NULL) && !cg_field_kinds[field].needs_quality)
-            fprintf(file, "    \"%s\": \"%s\",\n", cg_field_kinds[field].name, cg_field_unit(field, NULL));
+    for (cg_field field = 0; field < CG_FIELD_COUNT; field++) {
+        const char *unit = cg_field_unit_member(field) ? cg_field_unit_member(field) : cg_field_fixed_unit(field);
+        if (unit && !cg_field_kinds[field].needs_quality)
+            fprintf(file, "    \"%s\": \"%s\",\n", cg_field_kinds[field].name, unit);
+    }
     fputs("}\n", file);
 }

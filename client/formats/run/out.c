@@ -5,6 +5,7 @@
 #include "client/formats/formats.h"
 #include "client/formats/run/results.h"
 #include "proto/array.h"
+#include "proto/codes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,7 +13,6 @@
 
 enum { MAGIC = 516114521, FORMAT_VERSION = 20012, ID_BYTES = 32, TITLE_BYTES = 80, PATH_BYTES = 260 };
 
-static const char *const link_types[] = {"cv", "pipe", "pump", "prv", "psv", "pbv", "fcv", "tcv", "gpv", "pcv", NULL};
 static const char *const quality_modes[] = {"none", "chemical", "age", "trace", NULL};
 static const char *const statistics[] = {"none", "average", "minimum", "maximum", "range", NULL};
 enum { PIPE = 1, PUMP = 2 };
@@ -168,7 +168,7 @@ static cg_status put_topology(const out_file *f, cg_error *err)
     const cJSON *types = cg_results_item(f->results, "network.links.type");
     const cJSON *type = types ? types->child : NULL;
     for (size_t i = 0; i < f->link_count; i++, type = type ? type->next : NULL) {
-        f->types[i] = position_of(cJSON_GetStringValue(type), link_types);
+        f->types[i] = position_of(cJSON_GetStringValue(type), cg_link_type_words);
         put_int(f, f->types[i]);
     }
     for (size_t i = f->junction_count; i < f->node_count; i++)

@@ -163,6 +163,12 @@ const cJSON *cg_results_item(const cg_results *results, const char *path)
     return cg_json_at(results->reply.json, path);
 }
 
+const char *cg_field_unit(cg_field field, const cJSON *units)
+{
+    const char *member = cg_field_unit_member(field);
+    return member ? cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(units, member)) : cg_field_fixed_unit(field);
+}
+
 const cg_run_column *cg_results_column(const cg_results *results, cg_run_group group, const char *name)
 {
     size_t i = find_column(results, group, name);

@@ -2,6 +2,7 @@
 // every output format can read it in its own order and memory holds one row.
 #pragma once
 #include "client/cli/client.h"
+#include "water/model/field_kinds.h"
 
 #include <stdio.h>
 
@@ -43,6 +44,7 @@ void cg_results_release(cg_results *results);
 
 // What lies at a path of keys in the reply, such as "network.options.statistic"; NULL if nothing does.
 const cJSON *cg_results_item(const cg_results *results, const char *path);
+const char *cg_field_unit(cg_field field, const cJSON *units); // given a result's `units`; NULL if it has none
 const cg_run_column *cg_results_column(const cg_results *results, cg_run_group group, const char *name); // or NULL
 
 // Reading starts over for every column and for the events.

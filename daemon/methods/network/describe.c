@@ -1,4 +1,5 @@
 #include "methods/network/describe.h"
+#include "proto/codes.h"
 #include "water/scenario/edit_kinds.h"
 #include "water/scenario/properties.h"
 
@@ -205,10 +206,9 @@ static void write_node_kinds(cg_writer *writer, const cg_model *model)
 
 static void write_link_topology(cg_writer *writer, const cg_model *model, int32_t *scratch)
 {
-    static const char *const types[] = {"cv", "pipe", "pump", "prv", "psv", "pbv", "fcv", "tcv", "gpv", "pcv"};
     cg_write_list(writer, "type");
     for (int i = 0; i < model->link_count; i++)
-        cg_write_string(writer, NULL, types[model->links[i].type]);
+        cg_write_string(writer, NULL, cg_link_type_words[model->links[i].type]);
     cg_write_end(writer);
     for (int end = 0; end < 2; end++) {
         for (int i = 0; i < model->link_count; i++)

@@ -1,6 +1,5 @@
 #include "water/model/field_kinds.h"
 
-#include <cJSON.h>
 #include <string.h>
 
 #define KIND(number, code, name, of, as, when)                                                                         \
@@ -33,7 +32,7 @@ const char *cg_field_elements_name(cg_field field)
     return names[cg_field_kinds[field].elements];
 }
 
-const char *cg_field_unit(cg_field field, const cJSON *units)
+const char *cg_field_unit_member(cg_field field)
 {
     static const char *const members[] = {[CG_MEASURES_LENGTH] = "head",
                                           [CG_MEASURES_PRESSURE] = "pressure",
@@ -41,8 +40,11 @@ const char *cg_field_unit(cg_field field, const cJSON *units)
                                           [CG_MEASURES_VELOCITY] = "velocity",
                                           [CG_MEASURES_QUALITY] = "quality"};
     const cg_field_quantity quantity = cg_field_kinds[field].quantity;
-    if (quantity < sizeof members / sizeof *members && members[quantity])
-        return units ? cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(units, members[quantity]))
-                     : members[quantity];
+    return quantity < sizeof members / sizeof *members ? members[quantity] : NULL;
+}
+
+const char *cg_field_fixed_unit(cg_field field)
+{
+    const cg_field_quantity quantity = cg_field_kinds[field].quantity;
     return quantity == CG_MEASURES_POWER ? "kW" : quantity == CG_MEASURES_PERCENT ? "%" : NULL;
 }

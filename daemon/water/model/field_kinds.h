@@ -45,7 +45,7 @@ int cg_field_find(cg_name_space space, const char *name); // or CG_NONE
 // "junctions", "tanks" and so on.
 const char *cg_field_elements_name(cg_field field);
 
-// The name of the field's unit, given a result's `units`; without them, the member of `units` that would name it.
-// NULL if it has none, or none that holds for every element.
-struct cJSON;
-const char *cg_field_unit(cg_field field, const struct cJSON *units);
+// A field's unit is named by a member of a result's `units`, or is the same in every file. Both are NULL if it has
+// none, or none that holds for every element.
+const char *cg_field_unit_member(cg_field field);
+const char *cg_field_fixed_unit(cg_field field);

@@ -1,3 +1,4 @@
+#include "proto/codes.h"
 #include "water/study/compare/differences.h"
 
 #include <math.h>
@@ -7,7 +8,7 @@
 enum { MOST_PROPERTIES = 40 };
 
 // An element's inputs. Those of one kind of element come in the same order, with blanks for what does not apply.
-typedef struct sheet {
+typedef struct inputs {
     const cg_model *model;
     const cg_model *units_of; // the first model
     int count;
@@ -17,7 +18,7 @@ typedef struct sheet {
     } rows[MOST_PROPERTIES];
     char outline[200]; // in a line, for an element that is added or removed
     char more_demands[200];
-} sheet;
+} inputs;
 
 bool cg_stated_alike(cg_stated a, cg_stated b)
 {
@@ -27,25 +28,25 @@ bool cg_stated_alike(cg_stated a, cg_stated b)
            fabs(a.number - b.number) <= 1e-9 * fmin(fabs(a.number), fabs(b.number));
 }
 
-static void number(sheet *s, const char *name, double value, const char *unit)
+static void number(inputs *s, const char *name, double value, const char *unit)
 {
     s->rows[s->count].name = name;
     s->rows[s->count].unit = unit;
     s->rows[s->count++].value = (cg_stated){NULL, value};
 }
 
-static void text(sheet *s, const char *name, const char *value)
+static void text(inputs *s, const char *name, const char *value)
 {
     number(s, name, NAN, NULL);
     s->rows[s->count - 1].value.text = value;
 }
 
-static void length(sheet *s, const char *name, double ft)
+static void length(inputs *s, const char *name, double ft)
 {
     number(s, name, ft * s->units_of->units.length_per_ft, s->units_of->units.length_name);
 }
 
-static void pressure(sheet *s, const char *name, double ft)
+static void pressure(inputs *s, const char *name, double ft)
 {
     number(s, name, ft * s->units_of->units.pressure_per_ft, s->units_of->units.pressure_name);
 }
@@ -62,7 +63,7 @@ static const char *curve_id(const cg_model *model, int curve)
     return curve == CG_NONE ? NULL : model->curves[curve].id;
 }
 
-static void list_demands(sheet *s, const cg_node *node, int count)
+static void list_demands(inputs *s, const cg_node *node, int count)
 {
     const cg_units *units = &s->units_of->units;
     double sum_cfs = count > 0 ? 0 : NAN;
@@ -88,7 +89,7 @@ static const char *node_type(const cg_model *model, int n)
                                                                   : "reservoir";
 }
 
-static void list_node(sheet *s, int n)
+static void list_node(inputs *s, int n)
 {
     static const cg_tank no_tank = {NAN, NAN, NAN, NAN, .volume_curve = CG_NONE, .head_pattern = CG_NONE};
     static const char *const sources[] = {NULL, "concen", "mass", "setpoint", "flowpaced"};
@@ -122,15 +123,13 @@ static void list_node(sheet *s, int n)
     text(s, "tag", node->tag);
 }
 
-static void outline_node(sheet *s, int n)
+static void outline_node(inputs *s, int n)
 {
     snprintf(s->outline, sizeof s->outline, "%s at %g %s", node_type(s->model, n),
              s->model->nodes[n].elevation_ft * s->units_of->units.length_per_ft, s->units_of->units.length_name);
 }
 
-static const char *const link_types[] = {"cv", "pipe", "pump", "prv", "psv", "pbv", "fcv", "tcv", "gpv", "pcv"};
-
-static void list_link(sheet *s, int k)
+static void list_link(inputs *s, int k)
 {
     static const cg_pump no_pump = {.speed_pattern = CG_NONE, .efficiency_curve = CG_NONE, .price_pattern = CG_NONE};
     const cg_model *model = s->model;
@@ -139,7 +138,7 @@ static void list_link(sheet *s, int k)
     const bool is_pump = link->type == CG_PUMP, has_curve = link->type == CG_GPV || link->type == CG_PCV;
     const cg_pump *pump = is_pump ? &model->pumps[link->pump] : &no_pump;
     const bool is_like = model->options.headloss == s->units_of->options.headloss;
-    text(s, "type", link_types[link->type]);
+    text(s, "type", cg_link_type_words[link->type]);
     text(s, "from", model->nodes[link->from].id);
     text(s, "to", model->nodes[link->to].id);
     length(s, "length", link->length_ft);
@@ -164,7 +163,7 @@ static void list_link(sheet *s, int k)
     text(s, "tag", link->tag);
 }
 
-static void outline_link(sheet *s, int k)
+static void outline_link(inputs *s, int k)
 {
     const cg_link *link = &s->model->links[k];
     const cg_units *units = &s->units_of->units;
@@ -172,11 +171,11 @@ static void outline_link(sheet *s, int k)
     if (link->type <= CG_PIPE)
         snprintf(size, sizeof size, ", %g %s of %g %s", link->length_ft * units->length_per_ft, units->length_name,
                  link->diameter_ft * units->diameter_per_ft, units->si ? "mm" : "in");
-    snprintf(s->outline, sizeof s->outline, "%s from %.40s to %.40s%s", link_types[link->type],
+    snprintf(s->outline, sizeof s->outline, "%s from %.40s to %.40s%s", cg_link_type_words[link->type],
              s->model->nodes[link->from].id, s->model->nodes[link->to].id, size);
 }
 
-static void list_options(sheet *s)
+static void list_options(inputs *s)
 {
     static const char *const laws[] = {"H-W", "D-W", "C-M"}, *const modes[] = {"none", "chemical", "age", "trace"};
     const cg_model *model = s->model;
@@ -211,7 +210,7 @@ static void list_options(sheet *s)
     number(s, "wall coefficient", model->quality.wall_per_day, NULL);
 }
 
-static void tell_changes(sheet *a, sheet *b, const char *kind, const char *id, cg_difference_sink sink)
+static void tell_changes(inputs *a, inputs *b, const char *kind, const char *id, cg_difference_sink sink)
 {
     for (int i = 0; i < a->count; i++)
         if (!cg_stated_alike(a->rows[i].value, b->rows[i].value))
@@ -221,7 +220,7 @@ static void tell_changes(sheet *a, sheet *b, const char *kind, const char *id, c
 }
 
 // Goes through the elements of one of the two. Those that both have are compared when that is the later one.
-static void walk(sheet *own, sheet *other, bool is_after, cg_name_space space, cg_difference_sink sink)
+static void walk(inputs *own, inputs *other, bool is_after, cg_name_space space, cg_difference_sink sink)
 {
     const bool are_nodes = space == CG_NODES;
     const char *kind = are_nodes ? "node" : "link";
@@ -243,7 +242,7 @@ static void walk(sheet *own, sheet *other, bool is_after, cg_name_space space, c
 
 void cg_differences_of_elements(const cg_model *before, const cg_model *after, cg_difference_sink sink)
 {
-    sheet a = {.model = before, .units_of = before}, b = {.model = after, .units_of = before};
+    inputs a = {.model = before, .units_of = before}, b = {.model = after, .units_of = before};
     list_options(&a);
     list_options(&b);
     tell_changes(&a, &b, "option", "", sink);
