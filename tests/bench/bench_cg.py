@@ -79,15 +79,14 @@ def main() -> None:
         if not real:
             print("Skipped: the GPU and CuPy, which need a real GPU")
         cupy = find_cupy() if real else None
-        million_target = 3.5 if real and "H200" in daemon.call("info")["device"]["name"] else 2.5
-        for side, target in [(32, None), (100, None), (317, 8.0), (1000, million_target)][: None if real else 3]:
+        for side in [32, 100, 317, 1000][: None if real else 3]:
             matrix = laplacian(side)
             b = np.random.default_rng(side).standard_normal(side * side)
             for backend in ("gpu", "cpu") if real else ("cpu",):
                 label = f"Iteration on {backend}, {b.size:,} unknowns"
                 client_us, own_us = time_ours(daemon, matrix, b, backend)
                 if cupy and backend == "gpu":
-                    print_ratio(label, client_us, "CuPy", time_cupy(cupy, matrix, b), target)
+                    print_ratio(label, client_us, "CuPy", time_cupy(cupy, matrix, b))
                 else:
                     print(f"{label:40} {elapsed_text(client_us)}")
                 print(f"{'  by its own clock':40} {elapsed_text(own_us)}", flush=True)

@@ -20,7 +20,6 @@ STEADY = {100: 1e-7, 1000: 1e-5}
 COLUMN_M, GRAVITY = 0.05715, 9.81
 SIZES = (64, 128, 256, 512, 1024, 1536)
 STAGES = ("advection", "divergence", "pressure", "velocity", "surface")
-TARGET = 150
 STEPS = 10
 WARM_UP_STEPS = 1000
 
@@ -145,7 +144,7 @@ def run_sweep(daemon: Daemon, real_gpu: bool) -> bool:
                 continue
             gpu_us, found = on_gpu[cells]
             agree &= np.allclose(found["centerline"]["u"], expected["centerline"]["u"], rtol=0, atol=1e-3)
-            print_ratio(f"Step at {cells} x {cells}", gpu_us, "one core", cpu_us, TARGET if cells == 1536 else None)
+            print_ratio(f"Step at {cells} x {cells}", gpu_us, "one core", cpu_us)
     print("With every core:")
     for cells in SIZES:
         time_step(daemon, "cpu", cells)

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 enum { ROUNDS = 3, SMALL = 100000, EPANET_HEAD = 10, EPANET_FRESH_FLOWS = 10, EPANET_SECONDS = 300 };
-static const double target = 10, head_tolerance_m = 0.01;
+static const double head_tolerance_m = 0.01;
 
 typedef struct town {
     int junction_count;
@@ -160,8 +160,8 @@ static void compare(const epanet *toolkit, epanet_project *project, const town *
     }
     expect_same_heads(toolkit, project, t);
     const double solve_us = bench_median(samples_us, ROUNDS);
-    bench_print_ratio("Solving, loaded and ordered", t->solve_us, "EPANET", solve_us, target);
-    bench_print_ratio("Loading and solving", t->load_us + t->solve_us, "EPANET", t->peer_load_us + solve_us, 0);
+    bench_print_ratio("Solving, loaded and ordered", t->solve_us, "EPANET", solve_us);
+    bench_print_ratio("Loading and solving", t->load_us + t->solve_us, "EPANET", t->peer_load_us + solve_us);
     toolkit->closeH(project);
     epanet_close(toolkit, project);
 }

@@ -23,7 +23,7 @@ from scipy.sparse.csgraph import dijkstra
 
 Doubles = NDArray[np.float64]
 
-TARGET_M = 300
+NEAR_M = 300  # a median beyond this is a wrong answer
 DAY_S, STEP_S = 86400, 300
 LEAK_M3_PER_H = (3.0, 15.0)
 PRESSURE_NOISE_M, FLOW_NOISE_M3_PER_H = 0.05, 1.0
@@ -147,13 +147,13 @@ def report(case: Case, trials: Doubles) -> bool:
     distance_m, size_error, clear, time_us = trials.T
     median_m = float(np.median(distance_m))
     print(
-        f"{case.label:38} median {median_m:4.0f} m (target {TARGET_M}: {'met' if median_m <= TARGET_M else 'MISSED'}),"
+        f"{case.label:38} median {median_m:4.0f} m,"
         f" 90% within {np.percentile(distance_m, 90):4.0f} m, worst {distance_m.max():4.0f} m,"
-        f" {(distance_m <= TARGET_M).sum()} of {len(trials)} within the target, {clear.sum():.0f} clear;"
+        f" {(distance_m <= NEAR_M).sum()} of {len(trials)} within {NEAR_M} m, {clear.sum():.0f} clear;"
         f" size off by {np.median(size_error):.0%}; {elapsed_text(float(np.median(time_us)))} each",
         flush=True,
     )
-    return median_m <= TARGET_M
+    return median_m <= NEAR_M
 
 
 CASES = [
@@ -179,13 +179,13 @@ def main() -> int:
     network = Epanet(path)
     junctions = np.random.default_rng(arguments.seed).choice(network.junctions, arguments.leaks, replace=False).tolist()
     network.close()
-    met = []
+    passed = []
     with start_daemon() as daemon, ThreadPoolExecutor(arguments.jobs) as pool:
         daemon.print_hardware()
         for case in [CASES[i] for i in arguments.case or range(len(CASES))]:
             trials = pool.map(partial(try_leak, daemon, path, case, arguments.seed, arguments.backend), junctions)
-            met.append(report(case, np.array(list(trials))))
-    return 0 if all(met) else 1
+            passed.append(report(case, np.array(list(trials))))
+    return 0 if all(passed) else 1
 
 
 if __name__ == "__main__":

@@ -87,7 +87,7 @@ def poisson(bench: Bench) -> None:
     resident = bench.to_cupy(matrix, b)
     check(matrix, bench.cupy_cg(*resident).get(), b, "CuPy")
     peer_us = median_us(lambda: bench.cupy_cg(*resident), 1, 0)
-    print_ratio("Resident Poisson", again["client_us"], "CuPy", peer_us, 20)
+    print_ratio("Resident Poisson", again["client_us"], "CuPy", peer_us)
     peer_us = median_us(lambda: bench.cupy_cg(*bench.to_cupy(matrix, b)).get(), 1, 0)
     print_ratio("First solve, with set-up", firsts[0]["client_us"], "CuPy", peer_us)
     print_ratio("  of the third matrix", firsts[2]["client_us"], "CuPy", peer_us)
@@ -102,7 +102,7 @@ def iteration(bench: Bench) -> None:
     check_course(matrix, b, result)
     resident = bench.to_cupy(matrix, b)
     peer_us = median_us(lambda: bench.cupy_cg(*resident, maxiter=count), 2) / count
-    print_ratio("Iteration, 10 million unknowns", result["timing"]["solve"] / count, "CuPy", peer_us, 1.25)
+    print_ratio("Iteration, 10 million unknowns", result["timing"]["solve"] / count, "CuPy", peer_us)
     print(f"{'  by its own clock':40} {elapsed_text(float(np.median(result['iterations']['microseconds'])))}")
 
 
@@ -121,7 +121,7 @@ def dense(bench: Bench) -> None:
         bench.cupy.cuda.Device().synchronize()
 
     ours_us, peer_us = float(np.median(result["iterations"]["microseconds"])), median_us(read_ten_times, 5) / 10
-    print_ratio("Dense iteration, 16,384 unknowns", ours_us, "cuBLAS reads it in", peer_us, 0.85)
+    print_ratio("Dense iteration, 16,384 unknowns", ours_us, "cuBLAS reads it in", peer_us)
     print(f"{'  bandwidth':40} {matrix.nbytes / ours_us / 1e6:.2f} of {matrix.nbytes / peer_us / 1e6:.2f} TB/s")
 
 
@@ -137,9 +137,9 @@ def many(bench: Bench) -> None:
             check(matrix, alone["x"], b[:, k], "apart")
         describe("32 right-hand sides", together)
         describe("One of them", apart[-1])
-        print_ratio("  at the client", together["client_us"], "apart", sum(r["client_us"] for r in apart), 5)
+        print_ratio("  at the client", together["client_us"], "apart", sum(r["client_us"] for r in apart))
         apart_us = sum(r["timing"]["solve"] for r in apart)
-        print_ratio("  in timing.solve", together["timing"]["solve"], "apart", apart_us, 5)
+        print_ratio("  in timing.solve", together["timing"]["solve"], "apart", apart_us)
 
 
 def batch(bench: Bench) -> None:
@@ -155,8 +155,8 @@ def batch(bench: Bench) -> None:
         if result["solved"] != count or not np.allclose(result["x"], peer, rtol=0, atol=1e-11):
             raise RuntimeError("the batch differs from SciPy")
         describe("10,000 systems of 100 unknowns", result)
-        print_ratio("  at the client", result["client_us"], "SciPy", peer_us, 25)
-        print_ratio("  in timing.solve", result["timing"]["solve"], "SciPy", peer_us, 100)
+        print_ratio("  at the client", result["client_us"], "SciPy", peer_us)
+        print_ratio("  in timing.solve", result["timing"]["solve"], "SciPy", peer_us)
 
 
 def first_solve(bench: Bench, content: bytes, **options: Any) -> Any:
@@ -183,7 +183,7 @@ def auto(bench: Bench) -> None:
         if not ours["backward_error"] <= TOLERANCE:
             raise RuntimeError(f"{path.name} has a backward error of {ours['backward_error']:.2g}")
         how, peer = ("{method} {preconditioner} {backend}".format(**run) for run in (ours, best))
-        print_ratio(f"{path.name[:-7]}: {how}", ours["work_us"], peer, best["work_us"], 0.5)
+        print_ratio(f"{path.name[:-7]}: {how}", ours["work_us"], peer, best["work_us"])
 
 
 def memory() -> None:

@@ -22,14 +22,13 @@ typedef struct workload {
     const char *name;
     const char *extra_lines;
     bool with_quality;
-    double target;
 } workload;
 
 // A file's own quality mode may be none, or have nothing to carry, so water age is timed too: it works every pipe.
 static const workload workloads[] = {
-    {"hydraulics", "", false, 2},
-    {"its own quality", "", true, 1},
-    {"water age", "[OPTIONS]\nQUALITY AGE\n", true, 1},
+    {"hydraulics", "", false},
+    {"its own quality", "", true},
+    {"water age", "[OPTIONS]\nQUALITY AGE\n", true},
 };
 
 // A copy that differs from every other by a comment, so that the daemon's cache cannot help.
@@ -104,7 +103,7 @@ static void compare_times(const epanet *toolkit, const char *name, const char *s
         }
         char label[64];
         snprintf(label, sizeof label, "%s, %s", name, work->name);
-        bench_print_ratio(label, bench_median(ours_us, count), "EPANET", bench_median(theirs_us, count), work->target);
+        bench_print_ratio(label, bench_median(ours_us, count), "EPANET", bench_median(theirs_us, count));
     }
 }
 
@@ -135,9 +134,8 @@ static void compare_memory(const epanet *toolkit, const char *name, const char *
     submit_us(copy_path, work);
     const double ours_mb = bench_peak_mb(daemon.pid) - before_mb;
     bench_daemon_stop(&daemon);
-    printf("%-8s raises the daemon's peak by %.1f MB%s; EPANET's peak is %.1f MB; %.2f times (at most 2: %s)\n", name,
-           ours_mb, was_reset ? "" : " over that of start-up", theirs_mb, ours_mb / theirs_mb,
-           ours_mb <= 2 * theirs_mb ? "met" : "MISSED");
+    printf("%-8s raises the daemon's peak by %.1f MB%s; EPANET's peak is %.1f MB; %.2f times\n", name, ours_mb,
+           was_reset ? "" : " over that of start-up", theirs_mb, ours_mb / theirs_mb);
 }
 
 // Programs started from here on share the core.

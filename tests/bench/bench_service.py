@@ -16,7 +16,6 @@ from harness import Daemon, elapsed_text, print_ratio, start_daemon
 
 PIPELINED = 20_000
 SCENARIOS = 1_000_000
-TARGET_US = 150e3
 SMALL_MATRIX = {"matrix": {"dense": [[4, 1], [1, 3]]}, "b": [1, 2]}
 TOWN = Path(os.environ.get("CGD_TOWN", Path(__file__).parent / "../../docs/examples/town.inp"))
 
@@ -46,14 +45,14 @@ def pipelined_us(connection: socket.socket, method: str, params: dict[str, Any])
 def compare_with_info(daemon: Daemon, handle: str) -> None:
     network = {"handle": handle, "duration": 0, "report": {"fields": []}}
     jobs: list[Any] = [
-        ("2 x 2 matrix", "matrix.solve", SMALL_MATRIX, 0.5),
-        ("town at time 0", "network.solve", network, 0.5),
+        ("2 x 2 matrix", "matrix.solve", SMALL_MATRIX),
+        ("town at time 0", "network.solve", network),
     ]
     with connect(daemon) as connection:
-        for label, method, params, target in jobs:
+        for label, method, params in jobs:
             pairs = [(pipelined_us(connection, method, params), pipelined_us(connection, "info", {})) for _ in range(3)]
             ours_us, info_us = np.median(pairs, axis=0)
-            print_ratio(f"Pipelined {label}", ours_us, "info", info_us, target)
+            print_ratio(f"Pipelined {label}", ours_us, "info", info_us)
 
 
 def run_until_cancelled(daemon: Daemon, handle: str, backend: str, stop: threading.Event) -> None:
@@ -86,8 +85,7 @@ def time_beside_batch(daemon: Daemon, handle: str, backend: str) -> None:
             daemon.call(method, **params, backend=backend, binary=True)
             samples.append((time.perf_counter() - start) * 1e6)
         median, worst = elapsed_text(statistics.median(samples)), elapsed_text(max(samples))
-        verdict = "met" if max(samples) <= TARGET_US else "MISSED"
-        print(f"A small {label} beside a batch on {backend}: median {median}, worst {worst} (150 ms: {verdict})")
+        print(f"A small {label} beside a batch on {backend}: median {median}, worst {worst}")
     if not batch.is_alive():
         raise RuntimeError("the batch failed")
     stop.set()

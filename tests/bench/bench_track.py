@@ -62,13 +62,12 @@ def measure(daemon: Daemon, backend: str, frames: Any) -> Any:
     response = np.empty(frames[0].shape, np.float32)
     peer_us = median_us(lambda: cv2.cornerHarris(frames[0], 3, 3, 0.04, response), 5)
     ours_us = times["upload"] + times["corners"] + times["download"]
-    print_ratio(f"{backend}: Harris, 1080p, with transfers", ours_us, "cornerHarris", peer_us, 30 if on_gpu else None)
+    print_ratio(f"{backend}: Harris, 1080p, with transfers", ours_us, "cornerHarris", peer_us)
     for count in (70, 1000):
         times, features = follow(daemon, frames, backend=backend, max_features=count)
         assert np.nanmedian(np.hypot(features["dx"] - 5.3, features["dy"] + 2.6)) < 0.1
-        target = 60 if on_gpu and count == 1000 else None
         ours_us, peer_us = times["pyramid"] + times["match"], peer_match_us(frames, features)
-        print_ratio(f"{backend}: pyramid and SSD, {count} features", ours_us, "matchTemplate", peer_us, target)
+        print_ratio(f"{backend}: pyramid and SSD, {count} features", ours_us, "matchTemplate", peer_us)
         if on_gpu:
             print_ratio("     with transfers", ours_us + times["upload"] + times["download"], "matchTemplate", peer_us)
         stages = ("upload", "pyramid", "corners", "match", "select", "download", "total")

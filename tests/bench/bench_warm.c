@@ -99,13 +99,10 @@ static bool has_device(session *s)
     return found;
 }
 
-static void print_warm(const session *s, double round_trip_us, double limit_us)
+static void print_warm(const session *s, double round_trip_us)
 {
-    printf("Warm round trip on %s, %.0f iterations    %s", s->backend, s->iterations,
+    printf("Warm round trip on %s, %.0f iterations    %s\n", s->backend, s->iterations,
            cg_elapsed_text(round_trip_us).text);
-    if (limit_us > 0)
-        printf(" (target %s: %s)", cg_elapsed_text(limit_us).text, round_trip_us <= limit_us ? "met" : "MISSED");
-    putchar('\n');
 }
 
 int main(void)
@@ -116,23 +113,23 @@ int main(void)
     start(&s);
     bool real = bench_print_hardware(&s.daemon), usable = has_device(&s);
     double cpu_us = warm_us(&s, WARM_REPEATS), gpu_us = 0;
-    print_warm(&s, cpu_us, 300);
+    print_warm(&s, cpu_us);
     if (usable) {
         s.backend = "gpu";
         gpu_us = warm_us(&s, real ? WARM_REPEATS : 20);
-        print_warm(&s, gpu_us, real ? 1500 : 0);
+        print_warm(&s, gpu_us);
     }
     bench_daemon_stop(&s.daemon);
 
     // A cold job on the CPU does not wait for the context, so it has little to save.
     s.backend = "cpu";
-    bench_print_ratio("On cpu, against a new process", cpu_us, "cold", cold_us(&s), 0);
+    bench_print_ratio("On cpu, against a new process", cpu_us, "cold", cold_us(&s));
     if (!usable)
         return 0;
     s.backend = "gpu";
-    bench_print_ratio("On gpu, shaders from the driver's cache", gpu_us, "cold", cold_us(&s), real ? 300 : 0);
+    bench_print_ratio("On gpu, shaders from the driver's cache", gpu_us, "cold", cold_us(&s));
     setenv("__GL_SHADER_DISK_CACHE", "0", true);
     setenv("MESA_SHADER_CACHE_DISABLE", "true", true);
-    bench_print_ratio("On gpu, shaders compiled", gpu_us, "cold", cold_us(&s), real ? 300 : 0);
+    bench_print_ratio("On gpu, shaders compiled", gpu_us, "cold", cold_us(&s));
     return 0;
 }

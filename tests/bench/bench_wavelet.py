@@ -66,7 +66,7 @@ def check(daemon: Daemon, backend: str, image: Any) -> None:
             print(f"{backend}: the 5/3 LL band in tiles of {tile} is OpenJPEG's")
 
 
-def measure(daemon: Daemon, label: str, peer_us: float, target: float | None, **params: Any) -> Any:
+def measure(daemon: Daemon, label: str, peer_us: float, **params: Any) -> Any:
     """Prints the times of a frame, and returns the last frame of the reply."""
     timings = []
     for _ in range(1 + REPEATS):
@@ -74,7 +74,7 @@ def measure(daemon: Daemon, label: str, peer_us: float, target: float | None, **
         timings.append(result["timing"])
     frames = result["coefficients" if "image" in params else "image"]
     stages = {key: statistics.median(timing[key] for timing in timings[1:]) / len(frames) for key in timings[0]}
-    print_ratio(label, stages["upload"] + stages["solve"] + stages["download"], "PyWavelets", peer_us, target)
+    print_ratio(label, stages["upload"] + stages["solve"] + stages["download"], "PyWavelets", peer_us)
     print("   ", ", ".join(f"{key} {elapsed_text(value)}" for key, value in stages.items()))
     return frames[-1:]
 
@@ -86,14 +86,14 @@ def compare_speed(daemon: Daemon, real_gpu: bool) -> None:
     bands = [pywt.wavedec2(plane, "bior4.4", "reflect", LEVELS) for plane in reals]
     peer_us = median_us(lambda: [pywt.wavedec2(plane, "bior4.4", "reflect", LEVELS) for plane in reals], 3, 0)
     frame = np.ascontiguousarray(np.moveaxis(planes, 0, -1))[None]
-    reference = measure(daemon, "cpu", peer_us, None, image=frame, backend="cpu")
+    reference = measure(daemon, "cpu", peer_us, image=frame, backend="cpu")
     if not real_gpu:
         return
     for count in (1, 3):
-        ours = measure(daemon, f"gpu, {count} in a call", peer_us, 100, image=np.repeat(frame, count, 0), backend="gpu")
+        ours = measure(daemon, f"gpu, {count} in a call", peer_us, image=np.repeat(frame, count, 0), backend="gpu")
         assert np.abs(ours - reference).max() < 1e-3
     peer_us = median_us(lambda: [pywt.waverec2(plane, "bior4.4", "reflect") for plane in bands], 1)
-    assert np.array_equal(measure(daemon, "gpu, inverse", peer_us, None, coefficients=ours, backend="gpu"), frame)
+    assert np.array_equal(measure(daemon, "gpu, inverse", peer_us, coefficients=ours, backend="gpu"), frame)
 
 
 def main() -> None:

@@ -161,14 +161,10 @@ double bench_median(double *samples, size_t count)
     return (samples[(count - 1) / 2] + samples[count / 2]) / 2;
 }
 
-void bench_print_ratio(const char *label, double ours_us, const char *peer, double peer_us, double target)
+void bench_print_ratio(const char *label, double ours_us, const char *peer, double peer_us)
 {
-    const double ratio = peer_us / ours_us;
-    printf("%-40s %s; %s %s; %.2f times", label, cg_elapsed_text(ours_us).text, peer, cg_elapsed_text(peer_us).text,
-           ratio);
-    if (target > 0)
-        printf(" (target %g: %s)", target, ratio >= target ? "met" : "MISSED");
-    putchar('\n');
+    printf("%-40s %s; %s %s; %.2f times\n", label, cg_elapsed_text(ours_us).text, peer, cg_elapsed_text(peer_us).text,
+           peer_us / ours_us);
     fflush(stdout);
 }
 

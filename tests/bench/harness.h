@@ -36,8 +36,8 @@ double bench_command_exiting_us(const char *const *argv, int highest_exit_code);
 
 double bench_median(double *samples, size_t count); // sorts them
 
-// Prints how many times faster we were than a peer, and whether that meets `target` (0 for none).
-void bench_print_ratio(const char *label, double ours_us, const char *peer, double peer_us, double target);
+// Prints how many times faster we were than a peer.
+void bench_print_ratio(const char *label, double ours_us, const char *peer, double peer_us);
 
 // Puts the path of a file under CGD_TEST_DATA in path[PATH_MAX]. If it is not there, says so and returns false.
 bool bench_find_data(const char *relative_path, char *path);

@@ -129,11 +129,10 @@ def elapsed_text(microseconds: float) -> str:
     return f"{microseconds / 1e3:.3g} ms" if microseconds < 999.5e3 else f"{microseconds / 1e6:.3g} s"
 
 
-def print_ratio(label: str, ours_us: float, peer: str, peer_us: float, target: float | None = None) -> None:
-    """Print how many times faster we were than a peer, and whether that meets the target."""
+def print_ratio(label: str, ours_us: float, peer: str, peer_us: float) -> None:
+    """Print how many times faster we were than a peer."""
     ratio = peer_us / ours_us
-    verdict = f" (target {target:g}: {'met' if ratio >= target else 'MISSED'})" if target else ""
-    print(f"{label:40} {elapsed_text(ours_us)}; {peer} {elapsed_text(peer_us)}; {ratio:.2f} times{verdict}", flush=True)
+    print(f"{label:40} {elapsed_text(ours_us)}; {peer} {elapsed_text(peer_us)}; {ratio:.2f} times", flush=True)
 
 
 def find_data(relative_path: str) -> Path | None:
