@@ -122,7 +122,7 @@ Test(network_submit, a_mistake_in_the_options_is_named_and_leaves_no_file)
 {
     test_daemon *daemon = test_daemon_start(NULL);
     const char *cases[][4] = {
-        {"a.xlsx", "--nodes", "Mill", ".json, .csv, .html, .geojson, .rpt or .out"},
+        {"a.xlsx", "--nodes", "Mill", ".json, .csv, .html, .geojson, .gpkg, .rpt or .out"},
         {"a.out", "--nodes", "Mill", "holds everything"},
         {"a.csv", "--times", "noon", "H:MM"},
         {"a.csv", "--links", "Riser,Lanes", "did you mean 'Lane'"},

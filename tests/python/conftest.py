@@ -18,7 +18,7 @@ class Daemon:
 
     def __init__(self, folder, *flags, gpu=False):
         self.address = str(folder / "cgd.sock")
-        self.command = ["cgd", "--socket", self.address, "--idle-exit", "120", *([] if gpu else ["--no-gpu"]), *flags]
+        self.command = ["cgd", "--socket", self.address, "--idle-exit", "900", *([] if gpu else ["--no-gpu"]), *flags]
         self.start()
 
     def start(self):
