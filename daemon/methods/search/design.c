@@ -4,6 +4,7 @@
 #include "methods/table.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static int compare_sizes(const void *left, const void *right)
 {
@@ -63,10 +64,15 @@ static cg_status read_pipes(cg_design_job *j, cg_error *err)
     cg_elements links;
     CG_TRY(cg_network_elements_param(params, "pipes", model, CG_LINKS, &links, err));
     int *pipes = cg_call_alloc(j->call, (size_t)links.count, sizeof *pipes, err);
-    if (!pipes)
+    bool *is_listed = cg_call_alloc(j->call, (size_t)model->link_count, sizeof *is_listed, err);
+    if (!pipes || !is_listed)
         return err->status;
+    memset(is_listed, 0, (size_t)model->link_count * sizeof *is_listed);
     for (int i = 0; i < links.count; i++) {
         const cg_link *link = &model->links[links.index[i]];
+        if (is_listed[links.index[i]])
+            continue;
+        is_listed[links.index[i]] = true;
         if (link->type <= CG_PIPE)
             pipes[j->options.pipe_count++] = links.index[i];
         else if (cJSON_IsArray(cg_params_get(params, "pipes")))

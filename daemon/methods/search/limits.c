@@ -21,6 +21,7 @@ cg_status cg_column_param(const cg_params *params, const char *name, size_t coun
     return CG_OK;
 }
 
+// A junction in several rows keeps the limits of them all.
 static cg_status read_listed(const cg_params *listed, const cg_model *model, double *least_ft, double *most_ft,
                              cg_error *err)
 {
@@ -34,10 +35,14 @@ static cg_status read_listed(const cg_params *listed, const cg_model *model, dou
     if (!least && !most)
         return cg_params_require(listed, "min_pressure", err);
     for (int i = 0; i < nodes.count; i++) {
+        CG_TRY(cg_study_refuse_tank(listed, "node", model, nodes.index[i], err));
+        if (least && !isnan(least[i])) // in place of the customers' limit
+            least_ft[nodes.index[i]] = -INFINITY;
+    }
+    for (int i = 0; i < nodes.count; i++) {
         const int j = nodes.index[i];
-        CG_TRY(cg_study_refuse_tank(listed, "node", model, j, err));
-        least_ft[j] = least && !isnan(least[i]) ? least[i] / per_ft : least_ft[j];
-        most_ft[j] = most && !isnan(most[i]) ? most[i] / per_ft : INFINITY;
+        least_ft[j] = fmax(least_ft[j], least ? least[i] / per_ft : NAN);
+        most_ft[j] = fmin(most_ft[j], most ? most[i] / per_ft : NAN);
         if (most_ft[j] < least_ft[j])
             return cg_params_fail(listed, "max_pressure", err, "is below the least pressure at '%.100s'",
                                   model->nodes[j].id);
