@@ -120,7 +120,8 @@ static cg_status poll_stage(void *owner, double done, double total, cg_error *er
     const cg_study *study = s->study;
     const double share = (total == s->scenario_count ? done : s->delivered_count) / s->scenario_count;
     const double whole = study->progress_from + share * (study->progress_to - study->progress_from);
-    return cg_task_poll(study->request.task, (int)(whole * steps), steps, err);
+    CG_TRY(cg_task_poll(study->request.task, (int)(whole * steps), steps, err));
+    return study->is_overdue && study->is_overdue(study->owner) ? cg_fail(err, CG_ERR_CANCELLED, "out of time") : CG_OK;
 }
 
 // Each batch reserves all that its simulation holds, so batches in turn need only as much as the largest.

@@ -55,6 +55,10 @@ typedef struct cg_study {
     // The next batch reports its progress as this part of the whole, from 0 to 1. The default is all of it.
     double progress_from, progress_to;
 
+    // If there is one, a batch fails with CG_ERR_CANCELLED once it says so.
+    bool (*is_overdue)(void *owner);
+    void *owner;
+
     // Over all batches so far.
     cg_gpu *gpu;               // the one that did the work, or NULL
     bool has_chosen;           // its backend

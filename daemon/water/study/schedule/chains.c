@@ -54,7 +54,7 @@ static cg_status allocate(cg_schedule_chains *all, cg_error *err)
         return err->status;
     for (int i = 0; i < all->count; i++, gears += 2 * length)
         all->chains[i] = (chain){cg_random_stream(search->seed, i), gears, gears + length, .best_score = unscored};
-    all->best = gears;
+    all->best = memcpy(gears, all->own, length);
     all->best_score = unscored;
     all->generations_left = INFINITY;
     CG_TRY(cg_elite_init(search, (int)fmin(fmax(all->count, 8), 128), length, &all->elite, err));

@@ -25,5 +25,5 @@ typedef struct cg_schedule_chains {
     double generations_left;
 } cg_schedule_chains;
 
-// Scores one generation whatever the budget, so that there is always an answer, and then goes on until the search ends.
+// Goes on until the search ends. If that is before any timetable is scored, the best is `own`.
 cg_status cg_schedule_chains_run(cg_schedule_chains *all, cg_error *err);

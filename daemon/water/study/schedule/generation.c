@@ -122,7 +122,9 @@ cg_status cg_generation_score(cg_generation *g, int count, cg_error *err)
 {
     limit_instants(g);
     g->scenarios.count = count;
-    return cg_search_run(g->search, &g->scenarios, &g->batch, take_rows, g, err);
+    for (int row = 0; row < count; row++)
+        g->scores[row] = (cg_score){0, INFINITY};
+    return cg_search_run_in_time(g->search, &g->scenarios, &g->batch, take_rows, g, err);
 }
 
 cg_scenarios cg_generation_scenario(const cg_generation *g, int row)

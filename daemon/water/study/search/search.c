@@ -54,6 +54,33 @@ cg_status cg_search_run(cg_search *search, const cg_scenarios *scenarios, const 
     return cg_study_run(search->study, scenarios, options, sink, context, err);
 }
 
+// A generation that is nearly done may as well finish.
+static bool is_overdue(void *owner)
+{
+    const double grace_seconds = 0.2;
+    cg_search *search = owner;
+    if (search->watch && !search->watch(search->watcher, search))
+        search->end = CG_SEARCH_INTERRUPTED;
+    else if (cg_search_seconds(search) >= fmin(search->most_seconds, search->cutoff_seconds) + grace_seconds)
+        search->end = CG_SEARCH_OUT_OF_TIME;
+    return search->end != CG_SEARCH_FINISHED;
+}
+
+cg_status cg_search_run_in_time(cg_search *search, const cg_scenarios *scenarios, const cg_batch_options *options,
+                                cg_batch_sink sink, void *context, cg_error *err)
+{
+    cg_study *study = search->study;
+    const long long solved_before = study->solve_count;
+    study->is_overdue = is_overdue;
+    study->owner = search;
+    const cg_status status = cg_search_run(search, scenarios, options, sink, context, err);
+    study->is_overdue = NULL;
+    if (status != CG_ERR_CANCELLED || search->end == CG_SEARCH_FINISHED)
+        return status;
+    search->evaluations -= (double)(scenarios->count - (study->solve_count - solved_before));
+    return CG_OK;
+}
+
 static void remember_best(cg_search *search)
 {
     if (search->history_count == CG_SEARCH_HISTORY) {

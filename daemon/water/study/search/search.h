@@ -64,6 +64,11 @@ int cg_search_room(const cg_search *search, int wanted); // as many of these eva
 cg_status cg_search_run(cg_search *search, const cg_scenarios *scenarios, const cg_batch_options *options,
                         cg_batch_sink sink, void *context, cg_error *err);
 
+// The same, but it leaves off when the time is up or the search is interrupted. `end` then says so, the sink has not
+// had every row, and no other batch may follow.
+cg_status cg_search_run_in_time(cg_search *search, const cg_scenarios *scenarios, const cg_batch_options *options,
+                                cg_batch_sink sink, void *context, cg_error *err);
+
 // Returns whether this is now the best: a feasible candidate beats any that is not, and then the lower value wins.
 bool cg_search_offer(cg_search *search, double value, bool is_feasible);
 
