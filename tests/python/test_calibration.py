@@ -155,6 +155,12 @@ def cgctl(folder, *flags, groups=GROUPS):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
 
 
+def test_a_property_may_be_written_in_words(folder):
+    groups = GROUPS.assign(property=GROUPS["property"].str.replace("_", " ").str.capitalize())
+    done = cgctl(folder, "--evaluations", "50", "--json", groups=groups)
+    assert list(json.loads(done.stdout)["parameters"]) == GROUPS["name"].tolist()
+
+
 def test_the_command_writes_the_file_and_the_report(folder, fit):
     hydrant_tests(SCENARIO).assign(gauge=[None, None, "K", None, None]).to_csv(folder / "h.csv", index=False)
     done = cgctl(folder, "--hydrants", "h.csv", "--output", "new.inp", "--output", "fit.html", "--output", "fit.json")

@@ -228,6 +228,19 @@ def test_a_terminal_shows_the_best_so_far_and_ctrl_c_writes_it(files):
     assert cgd.Network("new.inp").solve().node["pressure"][list("ABCD")].min().min() >= 30
 
 
+def test_a_pipe_listed_twice_is_paid_for_once_and_both_of_a_junctions_limits_hold():
+    limits = {"node": [*"ABCD", "C"], "min_pressure": [30, 30, 30, 30, 5]}
+    found = design(pipes=[*LENGTHS.index, "RA"], limits=limits)
+    assert found.cost == pytest.approx(cheapest_of_all([{}], [30]))
+
+
+def test_costs_may_have_a_sign_of_currency(files):
+    rows = [f'{diameter},"${cost * 20:,.2f}"' for diameter, cost in PRICES.items()]
+    (files / "sizes.csv").write_text("\n".join(["Diameter,Cost", *rows]))
+    run = cgctl("--sizes sizes.csv --min-pressure 30 --evaluations 8000 --json")
+    assert json.loads(run.stdout)["cost"] == pytest.approx(20 * cheapest_of_all([{}], [30]))
+
+
 def test_ctrl_c_in_python_returns_the_best_so_far():
     before, seen = signal.signal(signal.SIGINT, signal.default_int_handler), []
 

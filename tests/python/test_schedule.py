@@ -1,5 +1,7 @@
 import itertools
+import json
 import subprocess
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -137,6 +139,35 @@ def test_cgctl_writes_the_file_the_table_and_the_chart(cgctl, tmp_path):
     assert "tank &#60;b&#62;" in chart
 
 
+@pytest.mark.parametrize(
+    "tariff",
+    [
+        "From,To,Price\n6:00 AM,10:00 PM,$0.30\n10:00 PM,6:00 AM,$0.10\n",
+        "Period;Price\n06:00 - 22:00;0,30\u00a0€\n22:00-06:00;0,10 €\n",
+        "time,price (EUR/MWh)\n6,300\n22,100\n",
+        "time,price\n0:00,0.1\n6:00,0.3\n22:00,0.1\n24:00,0.1\n",
+        "hour,price\n6,0.3\n22,0.1\n24,0.1\n",
+    ],
+)
+def test_a_tariff_as_a_spreadsheet_saves_it_holds_every_day(cgctl, tmp_path, tariff):
+    (tmp_path / "t.csv").write_text(tariff, encoding="utf-8")
+    run = cgctl("--tariff t.csv --duration 48:00 --evaluations 8 --output found.json")
+    assert run.returncode < 2, run.stderr
+    found = json.loads((tmp_path / "found.json").read_text())["scheduled"]
+    hours = np.array(found["time"]) / 3600 % 24
+    assert np.ravel(found["price"]) == pytest.approx(np.where((hours >= 6) & (hours < 22), 0.3, 0.1))
+
+
+def test_a_generation_is_left_off_when_the_time_is_up():
+    slow = TEXT.replace("Duration 8:00", "Duration 600:00\nHydraulic Timestep 0:00:30")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        found = schedule(slow, evaluations=None, seconds=0.001)
+    assert found.raw["search"]["ended_by"] == "seconds"
+    assert found.evaluations < 32
+    assert len(found.speeds) == 600
+
+
 def test_a_tank_that_cannot_be_refilled_is_named(cgctl, tmp_path):
     (tmp_path / "thirsty.json").write_text('{"demand_multiplier": 2.6}')
     run = cgctl("--scenario thirsty.json --min-pressure 0 --output new.inp")
@@ -153,7 +184,7 @@ def test_a_tank_that_cannot_be_refilled_is_named(cgctl, tmp_path):
         ("--variable-speed all --min-speed 1.2", "", "--min-speed must not be above"),
         ("--step 1", "", "too many"),
         ("--tariff t.csv", "time,price\nnoon,1\n", "t.csv:2: time must be"),
-        ("--tariff t.csv", "time,price\n1:00,1\n1:00,2\n", "t.csv"),
+        ("--tariff t.csv", "time,price\n1:00,1\n1:00,2\n", "t.csv: scenario.tariff.time must rise"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(cgctl, tmp_path, words, tariff, complaint):

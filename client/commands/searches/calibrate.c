@@ -6,7 +6,7 @@
 
 static const cg_wanted_column group_columns[] = {
     {"name", "name group groupname parameter", .kind = CG_CELL_TEXT},
-    {"property", "property field", .kind = CG_CELL_TEXT},
+    {"property", "property field", .kind = CG_CELL_FIELD},
     {"elements", "elements members", .kind = CG_CELL_TEXT},
     {"low", "low lower min minimum lowerbound", .kind = CG_CELL_NUMBER},
     {"high", "high upper max maximum upperbound", .kind = CG_CELL_NUMBER},

@@ -102,7 +102,7 @@ static void blame(submission *s)
     const size_t length = strlen(err->field);
     if (is_file && cg_option_given(&client->arguments, param)) {
         client->blamed_path = cg_option_text(&client->arguments, param);
-    } else if (length > 0 && strcmp(param, "inp") != 0 && strncmp(err->message, err->field, length) == 0) {
+    } else if (length > 0 && !is_listed(param, "inp scenario") && strncmp(err->message, err->field, length) == 0) {
         cg_error renamed = *err;
         for (char *c = renamed.field; (c = strchr(c, '_'));)
             *c = '-';

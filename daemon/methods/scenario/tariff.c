@@ -2,6 +2,7 @@
 #include "methods/scenario/structure.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double most_time_s = 366 * 86400.0, most_price = 1e12;
 
@@ -24,6 +25,23 @@ static size_t find_earliest(const cg_doubles *times)
         if (times->values[i] < times->values[i - 1] && times->values[times->count - 1] < times->values[0])
             return i;
     return 0;
+}
+
+// A last row at 24:00 is that day's midnight, unless it begins a second day with a price of its own.
+static void fold_midnight(int *clock_s, double *prices, int *count)
+{
+    const int day_s = 86400, last = *count - 1;
+    const double price = prices[last];
+    if (clock_s[last] != day_s)
+        return;
+    if (clock_s[0] == 0) {
+        *count -= last > 1 && (price == prices[0] || price == prices[last - 1]);
+        return;
+    }
+    memmove(clock_s + 1, clock_s, (size_t)last * sizeof *clock_s);
+    memmove(prices + 1, prices, (size_t)last * sizeof *prices);
+    clock_s[0] = 0;
+    prices[0] = price;
 }
 
 cg_status cg_tariff_param(const cg_params *scenario, cg_tariff *out, cg_error *err)
@@ -50,5 +68,6 @@ cg_status cg_tariff_param(const cg_params *scenario, cg_tariff *out, cg_error *e
         clock_s[i] = (int)round(sorted[i]);
     }
     *out = (cg_tariff){(int)count, clock_s, sorted + count};
+    fold_midnight(clock_s, sorted + count, &out->count);
     return CG_OK;
 }

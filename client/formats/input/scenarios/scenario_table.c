@@ -108,10 +108,14 @@ static bool is_header(void *context, const cg_row *row, const cg_row *next)
     return has_element && has_field;
 }
 
-static void lower_words(char *text, size_t length)
+// Qualities are not converted, so their unit must be the network's.
+static bool is_unit_of_quality(const cg_scenario_table *table, const struct field *field, const char *unit)
 {
-    for (size_t i = 0; i < length; i++)
-        text[i] = (char)(strchr(" -\n", text[i]) ? '_' : tolower((unsigned char)text[i]));
+    const char *own = cg_member_string(cg_json_at(table->network.description, "units"), "quality");
+    if (!field || (field->quantity != CG_QUANTITY_QUALITY && field->quantity != CG_QUANTITY_SOURCE))
+        return false;
+    return cg_is_word_among(unit, cg_is_word_among(own, "ugl µgl") ? "ugl µgl ppb ugmin µgmin" : "mgl ppm mgmin") ||
+           strcasecmp(unit, own) == 0;
 }
 
 // "Add demand (L/s)" is add_demand. The ID in the middle of a path stays as it is.
@@ -127,11 +131,11 @@ static cg_status name_column(cg_scenario_table *table, size_t index, cg_error *e
     const struct field *field = is_pattern_path(text) ? NULL : find_field(last);
     if (field && dot && field->role < PATTERN_ID)
         field = NULL;
-    lower_words(heading.name, strcspn(heading.name, "."));
+    cg_lower_words(heading.name, strcspn(heading.name, "."));
     if (field)
         snprintf(last, sizeof heading.name - (size_t)(last - heading.name), "%s", field->name);
     else if (!is_pattern_path(text))
-        lower_words(last, strlen(last));
+        cg_lower_words(last, strlen(last));
 
     column *c = &table->columns[index];
     *c = (column){.role = *text ? VALUE : UNNAMED, .factor = 1};
@@ -141,7 +145,8 @@ static cg_status name_column(cg_scenario_table *table, size_t index, cg_error *e
         c->role = REMARK;
     if (c->role > REMARK)
         cg_write_string(&table->names, NULL, heading.name);
-    if (c->role != VALUE || cg_is_word_among(heading.unit, "hmm hhmm hhmmss text openclosed"))
+    if (c->role != VALUE || cg_is_word_among(heading.unit, "hmm hhmm hhmmss text openclosed") ||
+        is_unit_of_quality(table, field, heading.unit))
         return CG_OK;
     return cg_known_factor(&table->network, c->measure, heading.name, heading.unit, &c->factor, err);
 }

@@ -1,5 +1,6 @@
 #include "client/formats/input/tables/columns.h"
 
+#include "client/formats/input/readings/reading_time.h"
 #include "client/formats/input/tables/csv_reader.h"
 
 #include <math.h>
@@ -44,7 +45,7 @@ static cg_status find_factor(reading *r, int c, cg_error *err)
     const char *slash = strrchr(heading.unit, '/');
     const char *name = !column->is_per_measure ? heading.unit : slash ? slash + 1 : "";
     cg_unit unit;
-    r->factors[c] = 1;
+    r->factors[c] = column->is_per_kwh && cg_is_word_among(slash ? slash : heading.unit, "mwh permwh") ? 1e-3 : 1;
     if (column->measure == CG_MEASURE_PLAIN || !*name)
         return CG_OK;
     if (!cg_unit_find(name, &unit)) {
@@ -89,6 +90,19 @@ static cg_status find_columns(reading *r, cg_error *err)
     return CG_OK;
 }
 
+// Of a span such as 7:00-16:30, the start.
+static bool parse_clock(const char *cell, double *time_s)
+{
+    char start[32];
+    size_t length = strcspn(cell, "-");
+    if (strstr(cell, "–"))
+        length = (size_t)(strstr(cell, "–") - cell);
+    while (length > 0 && cell[length - 1] == ' ')
+        length--;
+    snprintf(start, sizeof start, "%.*s", (int)length, cell);
+    return strchr(start, ':') && (cg_twelve_hour_parse(start, time_s) || cg_duration_parse(start, time_s));
+}
+
 static cg_status take_cell(reading *r, int c, cg_error *err)
 {
     const cg_wanted_column *column = &r->wanted[c];
@@ -100,6 +114,13 @@ static cg_status take_cell(reading *r, int c, cg_error *err)
         cg_write_string(&r->lists[c], NULL, *cell ? cell : NULL);
         return CG_OK;
     }
+    if (column->kind == CG_CELL_FIELD) {
+        char name[64];
+        snprintf(name, sizeof name, "%s", cell);
+        cg_lower_words(name, strlen(name));
+        cg_write_string(&r->lists[c], NULL, strlen(cell) < sizeof name ? name : cell);
+        return CG_OK;
+    }
     if (column->kind == CG_CELL_NODE || column->kind == CG_CELL_LINK) {
         const char *id = cg_known_id(r->network, column->kind == CG_CELL_LINK, cell);
         cg_write_string(&r->lists[c], NULL, id);
@@ -108,7 +129,7 @@ static cg_status take_cell(reading *r, int c, cg_error *err)
                             column->kind == CG_CELL_LINK ? "link" : "node", cell);
     }
     if (column->kind == CG_CELL_TIME && strchr(cell, ':')) {
-        if (!cg_duration_parse(cell, &value))
+        if (!parse_clock(cell, &value))
             return cg_fail(err, CG_ERR_INPUT, "%s must be a time such as 18:30, not '%.60s'", column->name, cell);
     } else if (!cg_csv_number(&r->csv, cell, &value)) {
         return cg_fail(err, CG_ERR_INPUT, "%s must be a number, not '%.60s'", column->name, cell);

@@ -31,6 +31,12 @@ bool cg_is_word_among(const char *text, const char *words)
     return is_listed(key, words);
 }
 
+void cg_lower_words(char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        text[i] = (char)(strchr(" -\n", text[i]) ? '_' : tolower((unsigned char)text[i]));
+}
+
 static double flow_per_cfs(int code)
 {
     return cg_units_make(code, CG_NONE, CG_HAZEN_WILLIAMS, 1).flow_per_cfs;

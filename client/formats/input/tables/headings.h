@@ -30,3 +30,5 @@ typedef struct cg_unit {
 
 // Knows the usual spellings, such as LPS, L/s and m³/h. A dash is a plain number.
 bool cg_unit_find(const char *text, cg_unit *unit);
+
+void cg_lower_words(char *text, size_t length); // makes "Roughness scale" the name of a field, roughness_scale

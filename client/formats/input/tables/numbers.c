@@ -47,8 +47,28 @@ static bool parse(const char *cell, const char *mark, double *value, char *group
     return cg_number_parse(plain, size, value);
 }
 
+// A spreadsheet saves money as it shows it: $1,076.00, -£0.08 or 95,50 €. Returns the cell, or else `bare`.
+static const char *without_currency(const char *cell, char bare[MAX_NUMBER_BYTES])
+{
+    static const char *const signs[] = {"$", "€", "£", "¥", "₹"};
+    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++) {
+        const char *sign = strstr(cell, signs[i]), *after = sign ? sign + strlen(signs[i]) : NULL;
+        if (!sign || strlen(cell) >= MAX_NUMBER_BYTES || (*after && sign > cell + (*cell == '-')))
+            continue;
+        const char *gap = cell;
+        while (gap + cg_space_bytes(gap, sign) < sign)
+            gap++;
+        after += cg_space_bytes(after, after + strlen(after));
+        snprintf(bare, MAX_NUMBER_BYTES, "%.*s%s", (int)(gap - cell), cell, after);
+        return bare;
+    }
+    return cell;
+}
+
 bool cg_cell_number(cg_number_style *style, const char *cell, int line, double *value)
 {
+    char bare[MAX_NUMBER_BYTES];
+    cell = without_currency(cell, bare);
     const char *mark = find_decimal_mark(cell);
     const bool is_doubtful = mark && may_group(cell, mark);
     char grouping = '\0';
