@@ -1,3 +1,5 @@
+import subprocess
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -139,3 +141,14 @@ def test_the_gpu_agrees_with_the_cpu(town, start_daemon):
 def test_events_that_cannot_share_say_why(town, file, events, cause):
     with pytest.raises(cgd.InputError, match=cause):
         make_network(town, **file).batch(events, shared_hydraulics=True)
+
+
+def test_cgctl_lists_the_events_that_do_most_harm_first(town, tmp_path):
+    events = pd.DataFrame({"node": [f"U{i}" for i in range(1, 21)], "source_type": "setpoint", "source_strength": 5})
+    events.rename(columns={"source_strength": "Source strength (mg/L)"}).to_csv(tmp_path / "events.csv", index=False)
+    options = ["--quality-type", "chemical", "--shared-hydraulics", "--sensors", "Farm"]
+    run = subprocess.run(["cgctl", "batch", town, tmp_path / "events.csv", *options], capture_output=True, check=True)
+    report = {"quality": {"sensors": ["Farm"]}}
+    summary = cgd.Network(town).batch(events, shared_hydraulics=True, quality_type="chemical", report=report).summary
+    rows = run.stdout.decode().split("with quality in mg/L:")[1].splitlines()[2:]
+    assert [float(row.split()[-1]) for row in rows] == summary["volume_consumed"].nlargest(12).round(2).tolist()

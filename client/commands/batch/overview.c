@@ -25,6 +25,8 @@ static const struct {
     {"max_quality", "Max quality"},
     {"share_outside", "Share outside"},
     {"detection_node", "Detected at"},
+    {"detection_time", "Time"},
+    {"volume_consumed", "Volume drawn"},
 };
 
 void cg_overview_free(cg_overview *overview)
@@ -48,10 +50,17 @@ static void put_value(cg_overview_cell cell, const cg_chunk_column *column, size
     const double value = cg_chunk_column_value(column, i);
     if (word || isnan(value))
         put_text(cell, word ? word : "-");
+    else if (strcmp(column->name, "detection_time") == 0)
+        put_text(cell, value < 0 ? "-" : cg_clock_text(value).text);
     else if (column->array.dtype == CG_F64 || column->array.dtype == CG_F32)
         snprintf(cell, CG_OVERVIEW_CELL_BYTES, fabs(value) < 1e9 ? "%.2f" : "%.3g", value);
     else
         snprintf(cell, CG_OVERVIEW_CELL_BYTES, "%.0f", value);
+}
+
+static bool has_sensors(const cg_batch_results *results)
+{
+    return cg_batch_results_find(results, "detection_node") != NULL;
 }
 
 static void fill_row(cg_overview *overview, const cg_batch_results *results, size_t row, bool shows_values,
@@ -63,7 +72,7 @@ static void fill_row(cg_overview *overview, const cg_batch_results *results, siz
     put_text(out->cells[0], cg_part_id(results->part, results->first + row, NULL));
     for (size_t i = 0; i < sizeof shown / sizeof *shown; i++) {
         const cg_chunk_column *column = cg_batch_results_find(results, shown[i].name);
-        if (!column)
+        if (!column || (strcmp(column->name, "volume_consumed") == 0 && !has_sensors(results)))
             continue;
         put_text(titles[n], shown[i].title);
         put_value(out->cells[n++], column, row);
@@ -87,10 +96,27 @@ static void fill_row(cg_overview *overview, const cg_batch_results *results, siz
 
 static bool is_worse(const double *a, const double *b)
 {
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < CG_OVERVIEW_RANKS; i++)
         if (a[i] != b[i])
             return a[i] > b[i];
     return false;
+}
+
+// Water quality, where it is simulated, comes before pressure: the harm done before a sensor knows, or else the demand
+// outside the limits, and then the highest age or the lowest residual.
+static void find_badness(const cg_batch_results *results, size_t row, double *badness)
+{
+    const bool is_chemical = cg_batch_results_find(results, "volume_consumed") != NULL;
+    const double terms[CG_OVERVIEW_RANKS] = {
+        cg_batch_results_number(results, "verdict", row) == CG_VERDICT_NOT_CONVERGED,
+        fmax(cg_batch_results_number(results, "demand_not_met", row), 0),
+        cg_batch_results_number(results, is_chemical && has_sensors(results) ? "volume_consumed" : "share_outside",
+                                row),
+        is_chemical ? -cg_batch_results_number(results, "min_quality", row)
+                    : cg_batch_results_number(results, "max_quality", row),
+        -cg_batch_results_number(results, "min_pressure", row)};
+    for (int i = 0; i < CG_OVERVIEW_RANKS; i++)
+        badness[i] = fmax(terms[i], -INFINITY);
 }
 
 static void describe_layout(cg_overview *overview, const cg_batch_results *results)
@@ -107,12 +133,12 @@ static void describe_layout(cg_overview *overview, const cg_batch_results *resul
 void cg_overview_observe(cg_overview *overview, const cg_batch_results *results, bool shows_values)
 {
     overview->total = results->total;
+    overview->has_quality = cg_batch_results_find(results, "max_quality") != NULL;
     describe_layout(overview, results);
     for (size_t row = 0; row < results->count; row++) {
         const double verdict = cg_batch_results_number(results, "verdict", row);
-        const double badness[3] = {verdict == CG_VERDICT_NOT_CONVERGED,
-                                   fmax(cg_batch_results_number(results, "demand_not_met", row), 0),
-                                   fmax(-cg_batch_results_number(results, "min_pressure", row), -INFINITY)};
+        double badness[CG_OVERVIEW_RANKS];
+        find_badness(results, row, badness);
         overview->verdict_counts[verdict < CG_VERDICT_NOT_CONVERGED ? (int)verdict : CG_VERDICT_NOT_CONVERGED]++;
         overview->failing_count += cg_batch_results_number(results, "nodes_below", row) > 0;
         overview->departed_count += cg_batch_results_number(results, "departures", row) > 0;
@@ -265,8 +291,11 @@ void cg_overview_print(const cg_overview *overview, const cg_batch_results *resu
         if (cg_path_has_extension(cg_output_path(arguments, i), ".npy"))
             cg_print_row("", "[scenario, time, value], where the values are %s", overview->layout);
     }
-    printf("\n  %s, in %s and %s:\n", results->total > CG_OVERVIEW_ROWS ? "The worst scenarios" : "Each scenario",
+    printf("\n  %s, in %s and %s", results->total > CG_OVERVIEW_ROWS ? "The worst scenarios" : "Each scenario",
            cg_member_string(units, "pressure"), cg_member_string(units, "flow"));
+    if (overview->has_quality)
+        printf(", with quality in %s", cg_member_string(units, "quality"));
+    puts(":");
     print_table(overview);
     if (overview->hides_values)
         puts("  --json or --output gives the other selected values.");

@@ -2,12 +2,12 @@
 #pragma once
 #include "client/formats/batch/results.h"
 
-enum { CG_OVERVIEW_ROWS = 12, CG_OVERVIEW_VALUES = 5, CG_OVERVIEW_CELL_BYTES = 41 };
+enum { CG_OVERVIEW_ROWS = 12, CG_OVERVIEW_VALUES = 5, CG_OVERVIEW_RANKS = 5, CG_OVERVIEW_CELL_BYTES = 41 };
 
 typedef char cg_overview_cell[CG_OVERVIEW_CELL_BYTES];
 
 typedef struct cg_overview_row {
-    double badness[3]; // compared in turn
+    double badness[CG_OVERVIEW_RANKS]; // compared in turn
     cg_overview_cell cells[CG_BATCH_MAX_COLUMNS];
 } cg_overview_row;
 
@@ -16,7 +16,7 @@ typedef struct cg_overview {
     size_t total, verdict_counts[CG_VERDICT_WORDS], failing_count, departed_count;
     size_t row_count, cell_count;
     cg_overview_row header, rows[CG_OVERVIEW_ROWS];
-    bool hides_values;
+    bool hides_values, has_quality;
     char layout[512]; // the fields along a row of values
     cJSON *timing;    // summed over the requests
     cJSON *said;      // {"warnings": [...]} of all the requests, but for those that each scenario's row counts

@@ -57,6 +57,7 @@ static const cg_option study_options[] = {
     {"demand-multiplier", CG_OPTION_NUMBER, "X", "multiply every demand", "demand_multiplier"},
     {"scenario", CG_OPTION_TEXT, "FILE", "changes to make to the hydraulics first, as one JSON scenario", NULL},
     {"corrected", CG_OPTION_FLAG, NULL, "give the right answer where EPANET has a fault", "corrected"},
+    {"quality-type", CG_OPTION_CHOICE, "chemical", "which the contaminant always is", NULL},
     {"output", CG_OPTION_REPEATED, "FILE", "write each node's row, as .csv, .json, .gpkg, .geojson or .html", NULL},
     CG_CRS_OPTION,
     {0},
