@@ -216,6 +216,19 @@ def has_card():
 needs_card = pytest.mark.skipif(not has_card(), reason="no NVIDIA card")
 
 
+def test_a_result_may_go_where_its_table_lies(town):
+    network, count = cgd.Network(town), 100_000  # more rows than the daemon reads ahead
+    nodes, junctions = len(network.nodes), (network.nodes["type"] == "junction").sum()
+    memory = cgd.empty(2 * count * nodes)
+    scales = memory[: count * junctions].reshape(count, junctions)
+    out = memory[scales.size // 2 :][: count * nodes].reshape(count, 1, nodes)
+    scales[:] = np.linspace(0.5, 1, count)[:, None]
+    table = {"demand_scale": {"nodes": "all", "values": scales}}
+    expected = network.batch(table, duration=0, nodes="all", fields=["pressure"]).arrays["nodes"]["pressure"]
+    network.batch(table, duration=0, out={"nodes": {"pressure": out}})
+    assert np.array_equal(out, expected)
+
+
 @pytest.mark.skipif(has_card(), reason="there is an NVIDIA card")
 def test_without_a_card_cuda_says_why():
     with pytest.raises(cgd.BackendError, match=r"NVIDIA's driver|CUDA"):

@@ -18,7 +18,7 @@ from .derivatives import weights_to_daemon
 from .errors import InputError
 from .model import Model, warn_if_not_converged
 from .optimising import Optimising
-from .out import adopt_filled, fill_the_rest, out_param, read_out
+from .out import adopt_filled, apart_from, fill_the_rest, out_param, read_out
 from .readings import readings_params
 from .results import Batch, Run, Study, Tables, defer_batch, make_run, make_study, warn_of_doubts
 from .reviewing import Reviewing, valves_param
@@ -232,6 +232,7 @@ class Network(Model, Optimising, Reviewing):
         if targets:
             fields = [name for arrays in targets.values() for name in arrays] if fields is None else fields
             params["out"] = out_param(targets, is_in_place=not self.source.is_wntr)
+            rows = apart_from(targets, rows)
         selection = _selection(nodes, links, fields, times) | dict(report or {})
         if isinstance(selection.get("weights"), Mapping):
             selection["weights"] = weights_to_daemon(selection, description, self._units)

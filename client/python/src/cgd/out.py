@@ -1,12 +1,14 @@
 """The arrays that a caller gives for a batch's fields."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from .cuda import DeviceArray, is_on_card
 from .errors import InputError
+from .scenarios import Scenarios
 from .wire import Json, Out
 
 Arrays = dict[str, dict[str, Any]]
@@ -35,6 +37,19 @@ def out_param(out: Arrays, *, is_in_place: bool) -> Json:
         space: {daemons_name(name): Out(array) if is_in_place else None for name, array in arrays.items()}
         for space, arrays in out.items()
     }
+
+
+def apart_from(out: Arrays, rows: Scenarios) -> Scenarios:
+    """Copies the columns on the host that results would overwrite before they are read."""
+    targets = [array for arrays in out.values() for array in arrays.values() if isinstance(array, np.ndarray)]
+
+    def apart(column: Json) -> Json:
+        values = column.get("values")
+        if isinstance(values, np.ndarray) and any(np.may_share_memory(values, target) for target in targets):
+            return column | {"values": values.copy()}
+        return column
+
+    return rows if rows.columns is None else replace(rows, columns=[apart(column) for column in rows.columns])
 
 
 def adopt_filled(raw: Json, out: Arrays) -> None:
