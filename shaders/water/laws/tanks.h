@@ -37,7 +37,8 @@ CG_FN bool cg_tank_refuses(cg_lane s, int node, double inflow_cfs)
 CG_FN void cg_sum_tank_inflow(cg_lane s, int tank)
 {
     double inflow_cfs = 0.0;
-    for (int i = TABLE(incidence_first, TANK_NODE(tank)); i < TABLE(incidence_first, TANK_NODE(tank) + 1); i++)
+    for (int i = TABLE(incidence_first, TANK_NODE(tank)), i_end = TABLE(incidence_first, TANK_NODE(tank) + 1);
+         i < i_end; i++)
         if (cg_state_of(s, TABLE(incidence_link, i)) > CG_CLOSED)
             inflow_cfs += TABLE(incidence_sign, i) * STATE(flow_cfs, TABLE(incidence_link, i));
     STATE(inflow_cfs, tank) = inflow_cfs;

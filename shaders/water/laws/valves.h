@@ -83,7 +83,7 @@ CG_FN cg_line cg_gpv_line(cg_lane s, int k)
 CG_FN double cg_surplus_cfs(cg_lane s, int junction, int valve)
 {
     double surplus_cfs = -cg_outflow_of(s, junction);
-    for (int i = TABLE(incidence_first, junction); i < TABLE(incidence_first, junction + 1); i++) {
+    for (int i = TABLE(incidence_first, junction), i_end = TABLE(incidence_first, junction + 1); i < i_end; i++) {
         int k = TABLE(incidence_link, i);
         if (k >= NET(link_count))
             continue;

@@ -2,7 +2,10 @@
 #ifndef CG_WATER_CONTROLS_H
 #define CG_WATER_CONTROLS_H
 
-#define CG_EACH_CONTROL(c, group) for (int c = TABLE(control_first, group); c < TABLE(control_first, (group) + 1); c++)
+// A bound is read ahead of its loop: afterwards, llvmpipe gives a value read in the condition only to the threads that
+// left last.
+#define CG_EACH_CONTROL(c, group) \
+    for (int c = TABLE(control_first, group), c##_end = TABLE(control_first, (group) + 1); c < c##_end; c++)
 
 CG_FN bool cg_is_pressure_control(cg_lane s, int c)
 {

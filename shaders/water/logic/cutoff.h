@@ -147,7 +147,7 @@ CG_FN bool cg_bridge_islands(cg_lane s, bool mine, bool if_may_reopen)
     CG_EACH (j, NET(junction_count), mine) {
         if (!cg_is_island(s, j))
             continue;
-        for (int i = TABLE(incidence_first, j); i < TABLE(incidence_first, j + 1); i++) {
+        for (int i = TABLE(incidence_first, j), i_end = TABLE(incidence_first, j + 1); i < i_end; i++) {
             int k = TABLE(incidence_link, i);
             if (k >= NET(link_count) || !cg_separates(s, k))
                 continue;
@@ -205,7 +205,7 @@ CG_FN void cg_mark_dead_links(cg_lane s, bool mine, bool had_none)
     CG_EACH (j, NET(junction_count), mine && had_none) {
         if (!cg_is_island(s, j))
             continue;
-        for (int i = TABLE(incidence_first, j); i < TABLE(incidence_first, j + 1); i++)
+        for (int i = TABLE(incidence_first, j), i_end = TABLE(incidence_first, j + 1); i < i_end; i++)
             if (TABLE(incidence_link, i) < NET(link_count))
                 cg_mark_link(s, TABLE(incidence_link, i));
     }
@@ -263,7 +263,7 @@ CG_FN bool cg_is_adrift(cg_lane s, bool mine)
     CG_EACH (j, NET(junction_count), has_such) {
         if (!cg_is_island(s, j) || STATE(inverse, PARENT(j)) == 0.0)
             continue;
-        for (int i = TABLE(incidence_first, j); i < TABLE(incidence_first, j + 1); i++) {
+        for (int i = TABLE(incidence_first, j), i_end = TABLE(incidence_first, j + 1); i < i_end; i++) {
             int k = TABLE(incidence_link, i);
             found |= k < NET(link_count) && cg_separates(s, k) && INPUT(was_closed_in_base, k) == 0 ? 1 : 0;
         }

@@ -115,7 +115,7 @@ CG_FN void cg_judge_rule(cg_lane s, int rule, int step_s)
 {
     int holds = CG_HOLDS;
     int alternatives = CG_HOLDS;
-    for (int p = TABLE(premise_first, rule); p < TABLE(premise_first, rule + 1) && holds != 0; p++) {
+    for (int p = TABLE(premise_first, rule), p_end = TABLE(premise_first, rule + 1); p < p_end && holds != 0; p++) {
         if (TABLE(premise_is_or, p) == 0) {
             holds &= alternatives;
             alternatives = 0;
@@ -137,7 +137,7 @@ CG_FN double cg_outright_setting(cg_lane s, int k, int state)
 // The first action proposed for a group's link when rules are judged in this way, or CG_NONE.
 CG_FN int cg_winning_action(cg_lane s, int group, int way)
 {
-    for (int a = TABLE(action_first, group); a < TABLE(action_first, group + 1); a++)
+    for (int a = TABLE(action_first, group), a_end = TABLE(action_first, group + 1); a < a_end; a++)
         if (((cg_int(STATE(rule_holds, TABLE(action_rule, a))) & way) != 0) == (TABLE(action_if_true, a) != 0))
             return a;
     return CG_NONE;
