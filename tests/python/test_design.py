@@ -234,6 +234,11 @@ def test_a_pipe_listed_twice_is_paid_for_once_and_both_of_a_junctions_limits_hol
     assert found.cost == pytest.approx(cheapest_of_all([{}], [30]))
 
 
+def test_a_search_that_has_hardly_begun_says_so():
+    with pytest.warns(cgd.ModelWarning, match="short_search"):
+        assert design(min_pressure=30, evaluations=None, seconds=1e-9).feasible
+
+
 def test_costs_may_have_a_sign_of_currency(files):
     rows = [f'{diameter},"${cost * 20:,.2f}"' for diameter, cost in PRICES.items()]
     (files / "sizes.csv").write_text("\n".join(["Diameter,Cost", *rows]))

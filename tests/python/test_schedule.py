@@ -1,7 +1,6 @@
 import itertools
 import json
 import subprocess
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -102,6 +101,12 @@ def test_a_tariff_goes_by_the_clock_and_is_written_into_the_file():
     assert after[before.index].to_numpy() == pytest.approx(before.to_numpy())
 
 
+def test_a_tariff_may_be_a_file_or_a_table(tmp_path):
+    (tmp_path / "t.csv").write_text("Time,Price\n6,0.3\n22:00,0.1\n")
+    tables = [{"6:00": 0.3, "22:00": 0.1}, tmp_path / "t.csv", pd.DataFrame({"time": [6, 22], "price": [0.3, 0.1]})]
+    assert len({schedule(tariff=table, evaluations=100).cost for table in tables}) == 1
+
+
 def test_without_prices_the_energy_is_made_least():
     found = schedule(TEXT.replace("Price 0.1", "Price 0"))
     flat = {"patterns": {"price": [10]}}
@@ -158,10 +163,10 @@ def test_a_tariff_as_a_spreadsheet_saves_it_holds_every_day(cgctl, tmp_path, tar
     assert np.ravel(found["price"]) == pytest.approx(np.where((hours >= 6) & (hours < 22), 0.3, 0.1))
 
 
+@pytest.mark.filterwarnings("ignore::cgd.ConvergenceWarning")
 def test_a_generation_is_left_off_when_the_time_is_up():
     slow = TEXT.replace("Duration 8:00", "Duration 600:00\nHydraulic Timestep 0:00:30")
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with pytest.warns(cgd.ModelWarning, match="short_search"):
         found = schedule(slow, evaluations=None, seconds=0.001)
     assert found.raw["search"]["ended_by"] == "seconds"
     assert found.evaluations < 32

@@ -21,7 +21,7 @@ static int list_works(const cg_design_job *j, work *works)
         const double old_ft = link->state > CG_CLOSED ? link->diameter_ft : 0;
         works[count++] = (work){j->options.pipes[k],
                                 j->sizes[choice->size].diameter,
-                                choice->cost,
+                                cg_study_tidied(choice->cost),
                                 cg_study_tidied(link->length_ft * model->units.length_per_ft),
                                 cg_study_tidied(old_ft * model->units.diameter_per_ft),
                                 j->sizes[choice->size].cost};

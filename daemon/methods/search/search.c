@@ -63,6 +63,11 @@ void cg_search_write(cg_call *call, const cg_search *search)
     cg_write_doubles(writer, "best", values, count);
     cg_write_end(writer);
     cg_write_end(writer);
+    if (search->end == CG_SEARCH_OUT_OF_TIME && search->is_early)
+        cg_call_warn(call,
+                     &(cg_call_warning){.code = "short_search",
+                                        .message = "the time ran out in the search's first rounds, so a much better "
+                                                   "answer is likely; give it more seconds, or a shorter duration"});
     if (search->end == CG_SEARCH_OUT_OF_TIME && search->most_seconds >= search->cutoff_seconds)
         cg_call_warn(call, &(cg_call_warning){.code = "time_limit",
                                               .message = "the search ended early, to stay within the daemon's limit on "

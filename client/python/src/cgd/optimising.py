@@ -18,6 +18,9 @@ from .times import Time, to_seconds
 from .units import Units, as_ids
 from .wire import Json
 
+if TYPE_CHECKING:
+    Tariff = Mapping[Time, float] | pd.Series[float] | pd.DataFrame | str | os.PathLike[str]
+
 _BREACH_QUANTITIES = {"max_velocity": "max_velocity", "end_level": "min_level", "max_starts": "", "supply": ""}
 
 
@@ -90,6 +93,18 @@ def _limits_param(limits: Table | str | os.PathLike[str] | None, units: Units) -
     return {"node": [id_text(cell) for cell in table["node"]], **param}
 
 
+def _tariff_param(tariff: "Tariff") -> Json:
+    """In a table, as in the file of `cgctl schedule`, a time without a colon is in hours."""
+    if isinstance(tariff, Mapping | pd.Series):
+        rows = [(to_seconds(time), float(price)) for time, price in dict(tariff).items()]
+    else:
+        table = _read(tariff, "tariff", "time price")
+        times = (to_seconds(time if ":" in str(time) else round(float(time) * 3600)) for time in table["time"])
+        rows = list(zip(times, table["price"].astype(float), strict=True))
+    rows.sort()
+    return {"time": [time for time, _ in rows], "price": [price for _, price in rows]}
+
+
 def _breaches(raw: Json, units: Units) -> pd.DataFrame:
     table = pd.DataFrame(raw["breaches"], columns=["limit", "id", "case", "time", "value", "allowed"])
     factors = np.array([units.factor(_BREACH_QUANTITIES.get(limit, "pressure")) for limit in table["limit"]], float)
@@ -151,7 +166,7 @@ class Optimising:
     def schedule(
         self,
         *,
-        tariff: "Mapping[Time, float] | pd.Series[float] | None" = None,
+        tariff: "Tariff | None" = None,
         limits: Table | str | os.PathLike[str] | None = None,
         step: Time = 3600,
         pumps: Iterable[Any] | str | None = None,
@@ -160,12 +175,11 @@ class Optimising:
     ) -> Schedule:
         """The cheapest times to run the pumps that keep `min_pressure` or `limits`, the tanks and `max_starts`.
 
-        `tariff` gives the price of a kWh from each time of day on, such as {"7:00": 0.2, "23:00": 0.08}.
+        `tariff` gives the price of a kWh from each time of day on, such as {"7:00": 0.2, "23:00": 0.08}. It may
+        also be a DataFrame or a file of time and price.
         """
         if tariff is not None:
-            rows = sorted((to_seconds(time), float(price)) for time, price in dict(tariff).items())
-            prices = {"time": [time for time, _ in rows], "price": [price for _, price in rows]}
-            params["scenario"] = {**(params.get("scenario") or {}), "tariff": prices}
+            params["scenario"] = {**(params.get("scenario") or {}), "tariff": _tariff_param(tariff)}
         chosen = {"pumps": pumps, "variable_speed": variable_speed}
         params |= {name: as_ids(ids) for name, ids in chosen.items() if ids is not None}
         params |= {"limits": _limits_param(limits, self._units), "step": to_seconds(step)}

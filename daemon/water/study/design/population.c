@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_MOVES = 8192, WAIVING_ROUND = 40 };
+enum { MOST_MOVES = 8192, EARLY_ROUNDS = 10, WAIVING_ROUND = 40 };
 enum { WALKS = 4, SWEEPS = 20 }; // in a round, and in a walk
 static const size_t most_chain_bytes = (size_t)256 << 20;
 static const double front_from = 0.5, waiving_by = 0.25; // shares of the budget
@@ -273,6 +273,7 @@ cg_status cg_population_search(cg_population *p, cg_error *err)
         CG_TRY(end_round(p, &is_whole, err));
         if (is_whole)
             CG_TRY(run_round(p, &is_whole, err));
+        search->is_early = !is_whole && p->round < EARLY_ROUNDS;
         p->round_share = cg_search_spent(search) - spent;
     }
     return CG_OK;

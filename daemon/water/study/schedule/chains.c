@@ -192,6 +192,7 @@ cg_status cg_schedule_chains_run(cg_schedule_chains *all, cg_error *err)
 {
     cg_search *search = all->generation.search;
     cg_pool *pool = all->generation.rules->options->request.pool;
+    int generation_count = 0;
     CG_TRY(allocate(all, err));
     do {
         const double spent = cg_search_spent(search);
@@ -205,6 +206,7 @@ cg_status cg_schedule_chains_run(cg_schedule_chains *all, cg_error *err)
         CG_TRY(cg_generation_score(&all->generation, count, err));
         CG_TRY(take_record(all, count, err));
         cg_pool_run(pool, count / all->brood, step, all);
+        search->is_early = ++generation_count < usual_lifetime / 3;
         all->generations_left = (1 - spent) / (cg_search_spent(search) - spent + 1e-12) - 1;
     } while (cg_search_goes_on(search));
     return CG_OK;

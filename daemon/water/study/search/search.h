@@ -43,6 +43,7 @@ typedef struct cg_search {
     cg_study *study;
     double started_us, evaluations;
     cg_search_end end;
+    bool is_early; // the search says so while it has hardly left its starting point
     cg_search_best best;
     int history_count; // of feasible ones, which are thinned as they pass CG_SEARCH_HISTORY
     cg_search_best history[CG_SEARCH_HISTORY];
