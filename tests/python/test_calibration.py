@@ -155,6 +155,13 @@ def cgctl(folder, *flags, groups=GROUPS):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
 
 
+def test_a_tests_time_of_day_is_not_taken_for_the_time_since_a_start_at_noon(folder):
+    (folder / "noon.inp").write_text("[TIMES]\nStart ClockTime 12 PM\n" + TEXT)
+    hydrant_tests(SCENARIO).assign(time="2:00 PM").to_csv(folder / "h.csv", index=False)
+    command = ["cgctl", "calibrate", "noon.inp", "--hydrants", "h.csv"]
+    assert b"not '2:00 PM'" in subprocess.run(command, cwd=folder, capture_output=True, check=False).stderr
+
+
 def test_a_property_may_be_written_in_words(folder):
     groups = GROUPS.assign(property=GROUPS["property"].str.replace("_", " ").str.capitalize())
     done = cgctl(folder, "--evaluations", "50", "--json", groups=groups)

@@ -1,5 +1,7 @@
 #include "client/formats/input/tables/columns.h"
 
+#include "client/cli/json.h"
+#include "client/cli/output/summary.h"
 #include "client/formats/input/readings/reading_time.h"
 #include "client/formats/input/tables/csv_reader.h"
 
@@ -91,8 +93,10 @@ static cg_status find_columns(reading *r, cg_error *err)
 }
 
 // Of a span such as 7:00-16:30, the start.
-static bool parse_clock(const char *cell, double *time_s)
+static bool parse_clock(const reading *r, int c, const char *cell, double *time_s)
 {
+    const bool is_clock = r->wanted[c].is_time_of_day ||
+                          cg_member_number(cg_json_at(r->network->description, "options"), "start_clock") == 0;
     char start[32];
     size_t length = strcspn(cell, "-");
     if (strstr(cell, "–"))
@@ -100,7 +104,8 @@ static bool parse_clock(const char *cell, double *time_s)
     while (length > 0 && cell[length - 1] == ' ')
         length--;
     snprintf(start, sizeof start, "%.*s", (int)length, cell);
-    return strchr(start, ':') && (cg_twelve_hour_parse(start, time_s) || cg_duration_parse(start, time_s));
+    return strchr(start, ':') &&
+           ((is_clock && cg_twelve_hour_parse(start, time_s)) || cg_duration_parse(start, time_s));
 }
 
 static cg_status take_cell(reading *r, int c, cg_error *err)
@@ -129,7 +134,7 @@ static cg_status take_cell(reading *r, int c, cg_error *err)
                             column->kind == CG_CELL_LINK ? "link" : "node", cell);
     }
     if (column->kind == CG_CELL_TIME && strchr(cell, ':')) {
-        if (!parse_clock(cell, &value))
+        if (!parse_clock(r, c, cell, &value))
             return cg_fail(err, CG_ERR_INPUT, "%s must be a time such as 18:30, not '%.60s'", column->name, cell);
     } else if (!cg_csv_number(&r->csv, cell, &value)) {
         return cg_fail(err, CG_ERR_INPUT, "%s must be a number, not '%.60s'", column->name, cell);

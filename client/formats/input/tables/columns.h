@@ -19,6 +19,7 @@ typedef struct cg_wanted_column {
     cg_cell_kind kind;    // a time is H:MM, 6:30 PM, hours or a span from one of those, and is sent as seconds
     cg_measure measure;   // of a number: a unit in the heading is converted to the network's
     bool is_per_measure;  // the number is a price, and its unit may end in "/ft" or the like
+    bool is_time_of_day;  // and not since the start of the run, for which AM and PM need a start at midnight
     bool is_per_kwh;      // the number is a price of energy, which its heading may give for a MWh
     bool is_optional;     // and so is each of its cells
 } cg_wanted_column;
