@@ -45,7 +45,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Werror
 
-DAEMON_PACKAGES := libuv egl glew libcjson zlib libxxhash libsystemd
+DAEMON_PACKAGES := libuv egl glew libcjson zlib libxxhash libsystemd libzip
 CLIENT_PACKAGES := libcjson zlib libxxhash libpng libjpeg libtiff-4 libexif libzip sqlite3
 
 # A recipe line that starts with this is shown in short, unless V=1.

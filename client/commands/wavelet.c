@@ -29,7 +29,7 @@ static cg_status send_array(cg_client *client, cg_writer *params, bool inverse)
                                : "a .npy file holds all the frames, so give it alone");
     cg_input input;
     CG_TRY(cg_input_read(&input, client->arguments.operands[0], &client->err));
-    const cg_status status = inverse && cg_input_is_npz(&input)
+    const cg_status status = inverse && cg_is_npz(input.bytes, input.size_bytes)
                                  ? cg_saved_wavelet_send(&input, &client->arguments, params, &client->err)
                                  : cg_npy_send(&input, params, inverse ? "coefficients" : "image", &client->err);
     cg_input_release(&input);

@@ -1,6 +1,6 @@
 #include "client/formats/npy.h"
 
-#include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,52 +19,63 @@ void cg_npy_write(FILE *stream, const cg_array *array)
     fwrite(array->data, cg_dtype_bytes(array->dtype), array->count, stream);
 }
 
-static bool parse_header(const char *text, cg_array *out)
+// The protocol's type that is the same as the array's, or CG_DTYPE_COUNT.
+static cg_dtype same_dtype(const cg_numpy_array *array)
 {
-    while (out->dtype < CG_DTYPE_COUNT && !strstr(text, TYPES[out->dtype]))
-        out->dtype++;
-    const char *at = strchr(text, '(');
-    if (out->dtype == CG_DTYPE_COUNT || !at || !strstr(text, "False"))
-        return false;
-    for (at++; isdigit((unsigned char)*at) && out->shape.rank < CG_MAX_RANK; at += strspn(at, ", ")) {
-        char *end = NULL;
-        const size_t size = strtoull(at, &end, 10);
-        out->shape.size[out->shape.rank++] = size;
-        if (__builtin_mul_overflow(out->count, size, &out->count))
-            return false;
-        at = end;
-    }
-    return *at == ')';
+    cg_dtype dtype = 0;
+    while (dtype < CG_DTYPE_COUNT &&
+           (*cg_dtype_name(dtype) != array->kind || cg_dtype_bytes(dtype) != array->item_bytes))
+        dtype++;
+    return dtype;
 }
 
-cg_status cg_npy_open(const cg_input *input, cg_array *out, cg_error *err)
+static void rearrange(const cg_numpy_array *array, cg_dtype dtype, void *out)
 {
-    *out = (cg_array){.count = 1};
-    if (input->size_bytes < PREFIX_BYTES || memcmp(input->bytes, MAGIC, sizeof MAGIC) != 0)
-        return cg_fail(err, CG_ERR_INPUT, "%s is not a .npy file of version 1", input->path);
-    uint16_t length = 0;
-    memcpy(&length, input->bytes + sizeof MAGIC, sizeof length);
-    const size_t start = PREFIX_BYTES + (size_t)length;
-    if (start > input->size_bytes)
-        return cg_fail(err, CG_ERR_INPUT, "%s is truncated", input->path);
-    char text[HEADER_BYTES];
-    snprintf(text, sizeof text, "%.*s", (int)length, input->bytes + PREFIX_BYTES);
-    if (!parse_header(text, out))
-        return cg_fail(err, CG_ERR_INPUT,
-                       "%s must hold a C-ordered array of uint8, uint16, int32, int64, float32 or float64",
-                       input->path);
-    if (out->count > (input->size_bytes - start) / cg_dtype_bytes(out->dtype))
-        return cg_fail(err, CG_ERR_INPUT, "%s is truncated", input->path);
-    out->data = input->bytes + start;
+    for (size_t i = 0; i < array->count; i++) {
+        const double value = cg_numpy_at(array, i);
+        if (dtype == CG_F64)
+            ((double *)out)[i] = value;
+        else if (dtype == CG_F32)
+            ((float *)out)[i] = (float)value;
+        else // the low bytes, which come first
+            memcpy((char *)out + i * cg_dtype_bytes(dtype), &(int64_t){llround(value)}, cg_dtype_bytes(dtype));
+    }
+}
+
+cg_status cg_npy_blame(const char *path, cg_error *err)
+{
+    const cg_error cause = *err;
+    return cg_fail(err, cause.status, "%s: %s", path, cause.message);
+}
+
+cg_status cg_npy_send_array(const cg_numpy_array *array, const char *path, cg_writer *params, const char *key,
+                            cg_error *err)
+{
+    if (array->kind == 'S' || array->kind == 'U')
+        return cg_fail(err, CG_ERR_INPUT, "%s holds text, not numbers", path);
+    if (array->rank == 0)
+        return cg_fail(err, CG_ERR_INPUT, "%s holds a single number, not an array", path);
+    cg_shape shape = {.rank = array->rank};
+    memcpy(shape.size, array->shape, sizeof shape.size);
+    const cg_dtype same = same_dtype(array), dtype = same < CG_DTYPE_COUNT ? same : CG_I64;
+    void *copy = NULL;
+    if (dtype != same || array->is_by_columns || array->is_big_endian) {
+        copy = calloc(array->count + 1, cg_dtype_bytes(dtype));
+        if (!copy)
+            return cg_fail(err, CG_ERR_MEMORY, "no memory for the array in %s", path);
+        rearrange(array, dtype, copy);
+    }
+    cg_write_array(params, key, dtype, copy ? copy : array->data, shape);
+    free(copy);
     return CG_OK;
 }
 
 cg_status cg_npy_send(const cg_input *input, cg_writer *params, const char *key, cg_error *err)
 {
-    cg_array array;
-    CG_TRY(cg_npy_open(input, &array, err));
-    if (array.shape.rank == 0)
-        return cg_fail(err, CG_ERR_INPUT, "%s holds a single number, not an array", input->path);
-    cg_write_array(params, key, array.dtype, array.data, array.shape);
-    return CG_OK;
+    cg_numpy_array array;
+    if (!cg_is_npy(input->bytes, input->size_bytes))
+        return cg_fail(err, CG_ERR_INPUT, "%s is not a .npy file", input->path);
+    if (cg_npy_read(input->bytes, input->size_bytes, &array, err) != CG_OK)
+        return cg_npy_blame(input->path, err);
+    return cg_npy_send_array(&array, input->path, params, key, err);
 }

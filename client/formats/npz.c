@@ -1,7 +1,6 @@
 #include "client/formats/npz.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <zip.h>
 
 enum { NAME_BYTES = 64, BLOCK_BYTES = 1 << 16 };
@@ -50,37 +49,4 @@ cg_status cg_npz_write(FILE *stream, const cg_named_array *arrays, size_t count,
     is_sound = is_sound && copy_out(archive, stream);
     zip_source_free(archive);
     return is_sound ? CG_OK : cg_fail(err, CG_ERR_MEMORY, "no memory to write a .npz file");
-}
-
-bool cg_input_is_npz(const cg_input *input)
-{
-    return strncmp(input->bytes, "PK", 2) == 0;
-}
-
-// Reading to the end has the checksum tested.
-static bool unpack(zip_t *zip, const zip_stat_t *entry, cg_input *out)
-{
-    zip_file_t *file = zip_fopen_index(zip, entry->index, 0);
-    out->size_bytes = entry->size;
-    out->bytes = file && entry->size < INT64_MAX ? calloc(entry->size + 1, 1) : NULL;
-    const bool is_sound = out->bytes && zip_fread(file, out->bytes, entry->size + 1) == (zip_int64_t)entry->size;
-    return file && zip_fclose(file) == 0 && is_sound;
-}
-
-cg_status cg_npz_unpack(const cg_input *archive, const char *name, cg_input *out, cg_error *err)
-{
-    *out = (cg_input){.path = archive->path};
-    zip_source_t *source = zip_source_buffer_create(archive->bytes, archive->size_bytes, false, NULL);
-    zip_t *zip = source ? zip_open_from_source(source, ZIP_RDONLY, NULL) : NULL;
-    if (!zip)
-        zip_source_free(source);
-    char file[NAME_BYTES];
-    snprintf(file, sizeof file, "%s.npy", name);
-    zip_stat_t entry;
-    const bool is_sound = zip && (zip_stat(zip, file, 0, &entry) != 0 || unpack(zip, &entry, out));
-    zip_discard(zip);
-    if (is_sound)
-        return CG_OK;
-    cg_input_release(out);
-    return cg_fail(err, CG_ERR_INPUT, "%s is a truncated or damaged .npz file", archive->path);
 }

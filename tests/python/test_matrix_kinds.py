@@ -248,6 +248,17 @@ def test_other_files_are_named_for_what_they_are(tmp_path):
             cgd.solve(path, [1, 1])
 
 
+def test_an_archive_with_a_changed_value_or_too_many_members_is_refused(tmp_path):
+    np.savez(tmp_path / "a.npz", 3 * np.eye(2))
+    content = (tmp_path / "a.npz").read_bytes()
+    (tmp_path / "a.npz").write_bytes(content.replace(np.float64(3).tobytes(), np.float64(4).tobytes()))
+    with pytest.raises(cgd.InputError, match="damaged"):
+        cgd.solve(tmp_path / "a.npz", [1, 1])
+    np.savez(tmp_path / "a.npz", *range(1025))
+    with pytest.raises(cgd.InputError, match="more than 1024 members"):
+        cgd.solve(tmp_path / "a.npz", [1, 1])
+
+
 def test_a_skew_symmetric_file(tmp_path):
     for matrix in (np.array([[0.0, 2], [-2, 0]]), sparse.coo_array([[0.0, 2], [-2, 0]])):
         scipy.io.mmwrite(tmp_path / "a.mtx", matrix, symmetry="skew-symmetric")

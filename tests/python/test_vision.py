@@ -112,7 +112,7 @@ def test_the_wavelet_command_writes_npy_and_pictures_and_inverts(folder, image):
     cgctl("wavelet", path, "--output", folder / "bands.png")
     assert Image.open(folder / "bands.png").size == (34, 21)
     (folder / "cut.npy").write_bytes((folder / "c.npy").read_bytes()[:-1])
-    assert "truncated" in cgctl("wavelet", folder / "cut.npy", "--inverse", fails=True)
+    assert "cut.npy: the .npy array is cut short" in cgctl("wavelet", folder / "cut.npy", "--inverse", fails=True)
 
 
 def test_a_tracker_fed_frame_by_frame_gives_what_one_call_does():
@@ -278,4 +278,12 @@ def test_an_npz_file_holds_the_settings_and_an_inverse_without_them_says_so(imag
     with pytest.warns(cgd.ModelWarning, match="5 levels"):
         cgd.inverse_wavelet(np.load(folder / "c.npy"))
     (folder / "cut.npz").write_bytes((folder / "c.npz").read_bytes()[:9000])
-    assert "truncated" in cgctl("wavelet", folder / "cut.npz", "--inverse", fails=True)
+    assert "cut short" in cgctl("wavelet", folder / "cut.npz", "--inverse", fails=True)
+
+
+@pytest.mark.parametrize(("dtype", "order"), [("u1", "F"), ("i2", "C"), (">u2", "F"), (">f4", "C"), ("f8", "F")])
+def test_an_npy_file_may_have_any_order_and_type(folder, dtype, order):
+    image = np.random.default_rng(1).integers(0, 256, (12, 20, 3), dtype=np.uint8)
+    np.save(folder / "image.npy", image.astype(dtype, order=order))
+    cgctl("wavelet", folder / "image.npy", "--bits", "8", "--output", folder / "c.npy")
+    assert np.array_equal(np.load(folder / "c.npy"), cgd.wavelet(image))

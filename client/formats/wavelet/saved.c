@@ -6,6 +6,8 @@
 #include "client/formats/npz.h"
 #include "shaders/wavelet/layout.h"
 
+#include <math.h>
+
 enum { FILTER, LEVELS, BITS, TILE_WIDTH, TILE_HEIGHT, COLOUR_TRANSFORM, SETTINGS };
 static const struct {
     const char *param, *option;
@@ -31,40 +33,46 @@ cg_status cg_coefficients_write_npz(const cg_reply *reply, FILE *stream, cg_erro
     return cg_npz_write(stream, arrays, SETTINGS + 1, err);
 }
 
-static cg_status send_setting(const cg_input *file, int setting, cg_writer *params, cg_error *err)
+static cg_status send_setting(const cg_numpy_array *array, const char *path, int setting, cg_writer *params,
+                              cg_error *err)
 {
     const char *param = settings[setting].param;
-    cg_array array;
-    double values[2];
-    CG_TRY(cg_npy_open(file, &array, err));
-    if (array.count != (setting == FILTER ? 2 : 1) || cg_array_to_doubles(&array, param, values, err) != CG_OK ||
-        (setting == FILTER && *values != 5 && *values != 9))
-        return cg_fail(err, CG_ERR_INPUT, "%s has an array '%s' that is no such setting", file->path, param);
+    const double value = array->count == (setting == FILTER ? 2 : 1) ? cg_numpy_at(array, 0) : NAN;
+    if (!isfinite(value) || (setting == FILTER && value != 5 && value != 9))
+        return cg_fail(err, CG_ERR_INPUT, "%s has an array '%s' that is no such setting", path, param);
     if (setting == FILTER)
-        cg_write_string(params, param, *values == 5 ? "5/3" : "9/7");
-    else if (setting == BITS && *values == CG_WAVELET_REAL_BITS)
+        cg_write_string(params, param, value == 5 ? "5/3" : "9/7");
+    else if (setting == BITS && value == CG_WAVELET_REAL_BITS)
         cg_write_bool(params, "real", true);
     else if (setting == COLOUR_TRANSFORM)
-        cg_write_bool(params, param, *values != 0);
+        cg_write_bool(params, param, value != 0);
     else
-        cg_write_double(params, param, *values);
+        cg_write_double(params, param, value);
     return CG_OK;
+}
+
+// `member` is a setting, or SETTINGS for the coefficients.
+static cg_status send_member(const cg_input *input, int member, cg_writer *params, cg_error *err)
+{
+    const char *name = member < SETTINGS ? settings[member].param : "coefficients";
+    cg_numpy_array array;
+    cg_status status = CG_OK;
+    if (cg_npz_read(input->bytes, input->size_bytes, name, &(cg_task){0}, &array, err) != CG_OK)
+        status = cg_npy_blame(input->path, err);
+    else if (member < SETTINGS)
+        status = array.data ? send_setting(&array, input->path, member, params, err) : CG_OK;
+    else if (array.data)
+        status = cg_npy_send_array(&array, input->path, params, name, err);
+    else
+        status = cg_fail(err, CG_ERR_INPUT, "%s has no array 'coefficients'", input->path);
+    cg_numpy_release(&array);
+    return status;
 }
 
 cg_status cg_saved_wavelet_send(const cg_input *input, const cg_arguments *arguments, cg_writer *params, cg_error *err)
 {
-    cg_input file;
-    for (int i = 0; i < SETTINGS; i++) {
-        if (cg_option_given(arguments, settings[i].option) || (i == BITS && cg_option_given(arguments, "real")))
-            continue;
-        CG_TRY(cg_npz_unpack(input, settings[i].param, &file, err));
-        const cg_status status = file.bytes ? send_setting(&file, i, params, err) : CG_OK;
-        cg_input_release(&file);
-        CG_TRY(status);
-    }
-    CG_TRY(cg_npz_unpack(input, "coefficients", &file, err));
-    const cg_status status = file.bytes ? cg_npy_send(&file, params, "coefficients", err)
-                                        : cg_fail(err, CG_ERR_INPUT, "%s has no array 'coefficients'", input->path);
-    cg_input_release(&file);
-    return status;
+    for (int i = 0; i < SETTINGS; i++)
+        if (!cg_option_given(arguments, settings[i].option) && !(i == BITS && cg_option_given(arguments, "real")))
+            CG_TRY(send_member(input, i, params, err));
+    return send_member(input, SETTINGS, params, err);
 }

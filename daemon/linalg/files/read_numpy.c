@@ -1,7 +1,7 @@
 // A dense matrix as NumPy saves it, or a sparse one in any of the five forms that scipy.sparse.save_npz writes.
 #include "linalg/files/market.h"
-#include "linalg/files/numpy.h"
 #include "linalg/files/read.h"
+#include "proto/numpy.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -89,6 +89,8 @@ static void add_block(archive *from, size_t top, size_t left, size_t height, siz
 static cg_status list_compressed(archive *from, cg_error *err)
 {
     const cg_numpy_array *data = &from->members[DATA];
+    if (data->rank > 3)
+        return cg_fail(err, CG_ERR_INPUT, "the archive's 'data' has too many dimensions");
     size_t height = data->rank == 3 ? data->shape[1] : 1, width = data->rank == 3 ? data->shape[2] : 1;
     if (from->n % height != 0 || from->n % width != 0)
         return cg_fail(err, CG_ERR_INPUT, "blocks of %zu x %zu do not fit %zu rows", height, width, from->n);

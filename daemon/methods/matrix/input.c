@@ -1,9 +1,9 @@
 #include "methods/matrix/input.h"
 
-#include "linalg/files/numpy.h"
 #include "linalg/files/read.h"
 #include "methods/matrix/hash.h"
 #include "methods/matrix/near_null.h"
+#include "proto/numpy.h"
 #include "rpc/handles.h"
 
 #include <stdio.h>

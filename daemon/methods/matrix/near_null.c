@@ -1,8 +1,8 @@
 #include "methods/matrix/near_null.h"
 
-#include "linalg/files/numpy.h"
 #include "linalg/files/read.h"
 #include "methods/matrix/input.h"
+#include "proto/numpy.h"
 
 #include <math.h>
 #include <stdio.h>

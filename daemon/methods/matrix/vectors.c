@@ -1,9 +1,9 @@
 #include "methods/matrix/vectors.h"
 
 #include "base/pages.h"
-#include "linalg/files/numpy.h"
 #include "linalg/files/read.h"
 #include "methods/matrix/input.h"
+#include "proto/numpy.h"
 
 #include <math.h>
 #include <stdatomic.h>

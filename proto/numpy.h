@@ -2,6 +2,7 @@
 // CG_ERR_INPUT.
 #pragma once
 #include "base/task.h"
+#include "proto/dtype.h"
 
 #include <stdbool.h>
 
@@ -12,7 +13,7 @@ typedef struct cg_numpy_array {
     size_t item_bytes, count;
     bool is_big_endian, is_by_columns;
     int rank;
-    size_t shape[3];
+    size_t shape[CG_MAX_RANK];
 } cg_numpy_array;
 
 bool cg_is_npy(const void *file, size_t size);

@@ -1,4 +1,4 @@
-#include "linalg/files/numpy.h"
+#include "proto/numpy.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAGIC_BYTES = 6, MOST_RANK = 3 };
+enum { MAGIC_BYTES = 6 };
 
 bool cg_is_npy(const void *file, size_t size)
 {
@@ -29,10 +29,11 @@ static cg_status read_type(const char *type, cg_numpy_array *out, cg_error *err)
     size_t size = out->kind ? strtoul(type + has_order + 1, NULL, 10) : 0;
     out->item_bytes = out->kind == 'U' ? 4 * size : size;
     if (out->kind == 'c')
-        return cg_fail(err, CG_ERR_INPUT, "the values are complex, and only real systems can be solved");
+        return cg_fail(err, CG_ERR_INPUT, "the values are complex, and only real ones can be used");
     if (out->kind == 'O')
-        return cg_fail(err, CG_ERR_INPUT,
-                       "the file holds pickled Python objects: save a sparse matrix with scipy.sparse.save_npz");
+        return cg_fail(
+            err, CG_ERR_INPUT,
+            "the file holds pickled Python objects, not numbers; a sparse matrix needs scipy.sparse.save_npz");
     bool is_whole = (out->kind == 'i' || out->kind == 'u' || out->kind == 'b') && (size == 1 || size == 2);
     bool is_wide = (out->kind == 'i' || out->kind == 'u' || out->kind == 'f') && (size == 4 || size == 8);
     bool is_text = (out->kind == 'S' || out->kind == 'U') && size > 0 && size < 256;
@@ -46,7 +47,7 @@ static cg_status read_shape(const char *at, cg_numpy_array *out, cg_error *err)
     out->count = 1;
     bool overflows = false;
     while (isdigit((unsigned char)*at)) {
-        if (out->rank == MOST_RANK)
+        if (out->rank == CG_MAX_RANK)
             return cg_fail(err, CG_ERR_INPUT, "the .npy array has too many dimensions");
         char *end = NULL;
         out->shape[out->rank] = strtoull(at, &end, 10);
