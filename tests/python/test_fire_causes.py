@@ -57,6 +57,14 @@ def test_a_flow_that_cannot_be_drawn_has_no_residual_pressure(inp):
     assert "cannot be drawn  " in fireflow(inp)
 
 
+def test_a_design_does_not_count_a_pumps_suction(inp):
+    network, sizes = cgd.Network(inp), {"diameter": [150, 250, 400], "cost": [1, 2, 3]}
+    required = {"Screen": 30, "Inlet": 30, "End": 30}
+    found = network.design(sizes, keep_existing=True, min_pressure=14, required=required, evaluations=2000)
+    assert network.fireflow(required=required).failing == ["End"]
+    assert [found.raw["fires"][key] for key in ("failing_before", "failing", "out_of_reach")] == [1, 0, 0]
+
+
 def test_a_pumps_suction_is_not_ranked(inp):
     fire = cgd.Network(inp).fireflow(required=30)
     suction = fire.table[fire.table["note"] == "pump_suction"]

@@ -64,7 +64,7 @@ static cg_status confirm_fires(cg_fires *fires, const cg_rank *design, double *p
     const double limit_ft = problem->options->fire_pressure_ft;
     CG_TRY(cg_fires_confirm(fires, design, pressure_ft, err));
     for (int f = 0; f < problem->fire_count; f++) {
-        if (pressure_ft[f] >= limit_ft)
+        if (pressure_ft[f] >= limit_ft || fires->is_suction[problem->hydrants[f]])
             continue;
         cg_breaches_add(&out->breaches,
                         (cg_breach){CG_LIMIT_FIRE_FLOW, problem->hydrants[f], CG_NONE, CG_NONE, pressure_ft[f],

@@ -1,5 +1,7 @@
 #include "water/study/design/fires.h"
 
+#include "water/study/fireflow/causes.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -244,6 +246,9 @@ static cg_status watch_customers(cg_fires *fires, cg_error *err)
         const bool counts = s.study.required_cfs[j] > 0 && s.study.pressure_ft[j] > problem->options->fire_pressure_ft;
         fires->watch[j] = counts ? CG_WATCH_ALWAYS : CG_WATCH_NEVER;
     }
+    if (status == CG_OK)
+        status = cg_fireflow_find_suctions(&s.study, s.study.pressure_ft, problem->options->fire_pressure_ft,
+                                           fires->is_suction, err);
     cg_study_release(&s.study);
     return status;
 }
@@ -255,7 +260,12 @@ static cg_status waive_hopeless(cg_fires *fires, cg_chain *scratch, cg_error *er
     cg_solved_design widest = {.ranks = problem->widest, .slacks = scratch->tried.slacks};
     CG_TRY(cg_fires_try_design(fires, &existing, err));
     CG_TRY(cg_fires_try_design(fires, &widest, err));
-    for (int r = cg_fire_row(problem, 0); r < problem->row_count; r += 2) {
+    for (int f = 0; f < problem->fire_count; f++) {
+        const int r = cg_fire_row(problem, f);
+        if (fires->is_suction[problem->hydrants[f]]) {
+            problem->is_waived[r] = problem->is_waived[r + 1] = true;
+            continue;
+        }
         const float before = fminf(existing.slacks[r], existing.slacks[r + 1]);
         problem->is_waived[r] = problem->is_waived[r + 1] =
             before < 0 && fminf(widest.slacks[r], widest.slacks[r + 1]) < 0;
@@ -273,6 +283,7 @@ cg_status cg_fires_init(const cg_design_problem *problem, cg_chain *scratch, cg_
     if (problem->fire_count == 0)
         return CG_OK;
     fires->watch = cg_design_alloc(problem, (size_t)model->junction_count, 1, err);
+    fires->is_suction = cg_design_alloc(problem, (size_t)model->junction_count, sizeof(bool), err);
     fires->shared = cg_design_alloc(problem, cg_design_edit_room(problem), sizeof(cg_edit), err);
     fires->listed = cg_design_alloc(problem, most * EDITS_PER_TRIAL, sizeof(cg_edit), err);
     fires->listed_first = cg_design_alloc(problem, most + 1, sizeof(int), err);
@@ -280,8 +291,8 @@ cg_status cg_fires_init(const cg_design_problem *problem, cg_chain *scratch, cg_
     fires->heads = cg_design_alloc(problem, (size_t)model->node_count, sizeof(cg_pick), err);
     fires->calm_loss_ft = cg_design_alloc(problem, (size_t)problem->pipe_count, sizeof(double), err);
     fires->loss_ratios = cg_design_alloc(problem, (size_t)scratch->move_room, sizeof(float), err);
-    if (!fires->watch || !fires->shared || !fires->listed || !fires->listed_first || !fires->trials || !fires->heads ||
-        !fires->calm_loss_ft || !fires->loss_ratios)
+    if (!fires->watch || !fires->is_suction || !fires->shared || !fires->listed || !fires->listed_first ||
+        !fires->trials || !fires->heads || !fires->calm_loss_ft || !fires->loss_ratios)
         return err->status;
     for (int i = 0; i < model->node_count; i++)
         fires->heads[i] = (cg_pick){CG_FIELD_HEAD, i, 1};

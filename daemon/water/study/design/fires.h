@@ -10,6 +10,7 @@ typedef struct cg_fires {
     const cg_design_problem *problem;
     int time_s;
     unsigned char *watch; // [junction_count] the customers who must keep their pressure
+    bool *is_suction;     // [junction_count] a fire at a pump's suction never fails; its rows are waived
     int failing_before;   // with the pipes as they are, or at their cheapest
     int out_of_reach;     // which fail then and at their widest too; their rows are waived
 

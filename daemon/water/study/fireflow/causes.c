@@ -48,39 +48,42 @@ static bool is_bare_junction(const inquiry *q, int node)
 
 // A suction is a pump's inlet, with the junctions behind it that are in its station or below the limit without a fire.
 // It ends at the first customer.
-static cg_status mark_suctions(const inquiry *q, const cg_fireflow_options *options, const double *static_ft,
-                               cg_hydrant *hydrants, cg_error *err)
+static cg_status mark_suctions(const inquiry *q, const double *static_ft, double limit_ft, bool *is_suction,
+                               cg_error *err)
 {
     const cg_model *model = q->model;
     double *reach_ft = cg_study_alloc(q->study, (size_t)model->node_count, sizeof *reach_ft, err);
-    bool *is_suction = cg_study_alloc(q->study, (size_t)model->node_count, sizeof *is_suction, err);
     int *queue = cg_study_alloc(q->study, (size_t)model->node_count, sizeof *queue, err), count = 0;
-    if (!reach_ft || !is_suction || !queue)
+    if (!reach_ft || !queue)
         return err->status;
     for (int p = 0; p < model->pump_count; p++) {
         const int inlet = model->links[model->pumps[p].link].from;
-        if (!is_suction[inlet] && is_bare_junction(q, inlet))
+        if (is_bare_junction(q, inlet) && !is_suction[inlet])
             is_suction[queue[count++] = inlet] = true;
     }
     for (int i = 0; i < count; i++) {
         for (int m = q->first[queue[i]]; m < q->first[queue[i] + 1]; m++) {
             const cg_link *link = &model->links[q->meeting[m]];
             const int next = other_end(link, queue[i]);
-            if (link->type == CG_PUMP || is_suction[next] || !is_bare_junction(q, next))
+            if (link->type == CG_PUMP || !is_bare_junction(q, next) || is_suction[next])
                 continue;
             const bool is_near = link->type <= CG_PIPE && link->state != CG_CLOSED &&
                                  reach_ft[queue[i]] + link->length_ft <= station_pipe_ft;
-            if (!is_near && !(static_ft[next] <= options->min_pressure_ft))
+            if (!is_near && !(static_ft[next] <= limit_ft))
                 continue;
             reach_ft[next] = reach_ft[queue[i]] + link->length_ft;
             is_suction[queue[count++] = next] = true;
         }
     }
-    for (cg_hydrant *h = hydrants; h < hydrants + options->hydrant_count; h++) {
-        h->is_at_suction = is_suction[h->node] && h->passes != 1;
-        h->passes = h->is_at_suction ? CG_NONE : h->passes;
-    }
     return CG_OK;
+}
+
+cg_status cg_fireflow_find_suctions(cg_study *study, const double *static_ft, double limit_ft, bool *is_suction,
+                                    cg_error *err)
+{
+    inquiry q = {.study = study, .model = study->model};
+    CG_TRY(index_links(&q, err));
+    return mark_suctions(&q, static_ft, limit_ft, is_suction, err);
 }
 
 static int main_feed(const inquiry *q, const double *flows_cfs, int node)
@@ -176,12 +179,15 @@ cg_status cg_fireflow_find_causes(cg_study *study, const cg_fireflow_options *op
 {
     inquiry q = {.study = study, .model = study->model};
     CG_TRY(index_links(&q, err));
-    CG_TRY(mark_suctions(&q, options, static_ft, hydrants, err));
+    bool *is_suction = cg_study_alloc(study, (size_t)q.model->junction_count, sizeof *is_suction, err);
     q.failures = (cg_hydrant **)cg_study_alloc(study, (size_t)options->hydrant_count, sizeof *q.failures, err);
-    if (!q.failures)
+    if (!is_suction || !q.failures)
         return err->status;
+    CG_TRY(mark_suctions(&q, static_ft, options->min_pressure_ft, is_suction, err));
     int count = 0;
     for (cg_hydrant *h = hydrants; h < hydrants + options->hydrant_count; h++) {
+        h->is_at_suction = is_suction[h->node] && h->passes != 1;
+        h->passes = h->is_at_suction ? CG_NONE : h->passes;
         h->weakest_link = h->passes == 0 ? h->limiting_link : CG_NONE;
         if (h->passes == 0 && h->limiting_link == CG_NONE && h->cause != CG_FIRE_CUT_OFF &&
             h->cause != CG_FIRE_STATIC_PRESSURE)

@@ -6,3 +6,7 @@
 // a suction. Each other failure costs one more solve.
 cg_status cg_fireflow_find_causes(cg_study *study, const cg_fireflow_options *options, const double *static_ft,
                                   cg_hydrant *hydrants, cg_error *err);
+
+// Sets those of is_suction [junction_count], which starts false, that are at a pump's suction.
+cg_status cg_fireflow_find_suctions(cg_study *study, const double *static_ft, double limit_ft, bool *is_suction,
+                                    cg_error *err);
