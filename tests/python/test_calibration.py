@@ -138,6 +138,7 @@ def test_hydrant_tests_find_a_rough_pipe_among_all():
     assert factors["GH"] == pytest.approx(0.7, abs=0.03)
     assert found.pipes.loc["Shut", "identified"] == "no"
     assert found.table["error"].max() < 0.2 < found.table["error_before"].max()
+    assert found.raw["conditions"]["duration"] % 60 == 0  # without the seconds that the tests take
 
 
 def test_every_pipe_is_fitted_to_a_series_too():

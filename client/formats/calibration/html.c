@@ -15,8 +15,8 @@ static const char style[] = ".even{stroke:#1c2733}.held{fill:#fff3d1}.observed{s
 static void write_parameters(const cJSON *parameters, FILE *stream)
 {
     const cJSON *p = NULL;
-    fputs("<h2>Parameters</h2><table class=rows><tr><th>Group<th>Property<th class=n>Elements<th class=n>Value"
-          "<th class=n>Error<th>95% range<th>Identified by the readings\n",
+    fputs("<h2>Parameters</h2><table class=rows><thead><tr><th>Group<th>Property<th class=n>Elements<th class=n>Value"
+          "<th class=n>Error<th>95% range<th>Identified by the readings<tbody>\n",
           stream);
     cJSON_ArrayForEach (p, parameters) {
         const double error = cg_member_number(p, "error");
@@ -50,9 +50,10 @@ static cg_status write_pipes(const cg_reply *reply, FILE *stream, cg_error *err)
     cg_status status = cg_numbers_read(reply, "pipes.value", count, &values, err);
     if (status == CG_OK)
         status = cg_numbers_read(reply, "pipes.error", count, &errors, err);
-    fputs("<h2>Pipes</h2><p class=note>Factors on roughness, on top of the groups. Pipes that the readings cannot tell "
-          "are left out.<table class=rows><tr><th>Pipe<th class=n>Factor<th class=n>Error<th>Identified\n",
-          stream);
+    fputs(
+        "<h2>Pipes</h2><p class=note>Factors on roughness, on top of the groups. Pipes that the readings cannot tell "
+        "are left out.<table class=rows><thead><tr><th>Pipe<th class=n>Factor<th class=n>Error<th>Identified<tbody>\n",
+        stream);
     link = link->child;
     known = known->child;
     for (size_t i = 0; status == CG_OK && i < count; i++, link = link->next, known = known->next) {

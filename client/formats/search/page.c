@@ -17,8 +17,11 @@ static const char page_style[] =
     "svg .title{fill:#1c2733;font-size:12px;font-weight:600}.grid{stroke:#e3e8ee}"
     "path{fill:none;stroke-linecap:round;stroke-linejoin:round}.before{stroke:#b4bdc7}"
     ".modelled{stroke:#1f5fa8}.line{stroke-width:1.5}.dots{stroke-width:4}"
+    ".sign{display:none;gap:0 20px;grid-template-columns:2fr 2fr 1fr;break-inside:avoid}"
+    ".sign span{margin-top:40px;border-top:1px solid;color:#5b6876}"
     "@media "
-    "print{body{font-size:11px;print-color-adjust:exact}svg{max-width:100%;height:auto}svg,tr{break-inside:avoid}"
+    "print{.sign{display:grid}body{font-size:11px;print-color-adjust:exact}svg{max-width:100%;height:auto}svg,tr{break-"
+    "inside:avoid}"
     "h2{break-after:avoid}}";
 
 void cg_page_text(FILE *stream, const char *text)
@@ -60,12 +63,14 @@ void cg_page_begin(const cg_study_table *table, const char *style, FILE *stream)
 
 void cg_page_end(FILE *stream)
 {
-    fputs("</main></html>\n", stream);
+    fputs("<div class=sign><span>Prepared by</span><span>Signature</span><span>Date</span>"
+          "<span>Checked by</span><span>Signature</span><span>Date</span></div></main></html>\n",
+          stream);
 }
 
 void cg_page_rows(const cg_study_table *table, FILE *stream)
 {
-    fputs("<table class=rows><tr>", stream);
+    fputs("<table class=rows><thead><tr>", stream);
     for (const cg_map_column *column = table->columns; column < table->columns + table->column_count; column++) {
         fputs(column->texts ? "<th>" : "<th class=n>", stream);
         for (const char *c = column->name; *c; c++)
@@ -73,6 +78,7 @@ void cg_page_rows(const cg_study_table *table, FILE *stream)
         if (column->unit)
             cg_page_element(stream, " (", column->unit, ")");
     }
+    fputs("<tbody>", stream);
     for (size_t row = 0; row < table->row_count; row++) {
         fputs("\n<tr>", stream);
         for (const cg_map_column *column = table->columns; column < table->columns + table->column_count; column++) {

@@ -49,9 +49,10 @@ function fillPrintedTables(app) {
   const {table, report: {nodes, links, times}} = app, other = table.group === nodes ? links : nodes;
   const filter = byId('filter').selectedIndex > 0 ? ` (${byId('filter').value})` : '';
   const when = times.length > 0 ? ` at ${clockText(times[app.time])}` : '';
+  const otherCount = `${countText(other.rows.length)} ${other.rows.length === 1 ? 'row' : 'rows'}`;
   byId('printed').replaceChildren(
     ...table.group.rows.length > 0 ? printedTable(app, table.group, table.order, byId('row-count').textContent + filter) : [],
-    ...other.rows.length > 0 ? printedTable(app, other, other.rows, `${countText(other.rows.length)} rows${when}`) : []);
+    ...other.rows.length > 0 ? printedTable(app, other, other.rows, `${otherCount}${when}`) : []);
 }
 
 function connectExport(app) {

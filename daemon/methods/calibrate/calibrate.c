@@ -31,6 +31,18 @@ static cg_status write_file(cg_calibrate_call *c, cg_writer *writer, cg_error *e
     return status;
 }
 
+// Without the seconds over which the run spreads hydrant tests of one time.
+static int last_reading_s(const cg_calibrate_call *c)
+{
+    int last_s = 0;
+    for (const cg_gauge_reading *r = c->readings.each; r < c->readings.each + c->readings.count; r++) {
+        const cg_gauge *gauge = &c->readings.gauges[r->gauge];
+        const int time_s = gauge->kind >= CG_GAUGE_STATIC ? c->request.tests[gauge->source].time_s : r->time_s;
+        last_s = time_s > last_s ? time_s : last_s;
+    }
+    return last_s;
+}
+
 // The warnings are those of the calibrated network, and the work is that of the search.
 static cg_status report(cg_calibrate_call *c, cg_study *calibrated, cg_error *err)
 {
@@ -38,6 +50,7 @@ static cg_status report(cg_calibrate_call *c, cg_study *calibrated, cg_error *er
     request.duration_s = c->readings.times_s[c->readings.time_count - 1];
     CG_TRY(cg_parameters_at_values(&c->parameters, &c->study, &request.scenario, err));
     CG_TRY(cg_study_start(&request, calibrated, err));
+    calibrated->request.duration_s = last_reading_s(c);
     calibrated->gpu = c->study.gpu;
     calibrated->batch_count = c->study.batch_count;
     calibrated->solve_count = c->study.solve_count;

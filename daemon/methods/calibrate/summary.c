@@ -71,8 +71,8 @@ static void say_pipes(const cg_parameters *parameters, cg_study_report *report)
         least = fmin(least, parameters->each[i].value);
         most = fmax(most, parameters->each[i].value);
     }
-    cg_study_say(report, "Each pipe", "factors from %.3g to %.3g; the readings tell %d, %d partly, and %d not", least,
-                 most, counts[CG_WELL_KNOWN], counts[CG_PARTLY_KNOWN], counts[CG_UNKNOWN]);
+    cg_study_say(report, "Each pipe", "factors from %.3g to %.3g; identified: %d fully, %d partly and %d not at all",
+                 least, most, counts[CG_WELL_KNOWN], counts[CG_PARTLY_KNOWN], counts[CG_UNKNOWN]);
 }
 
 static bool is_unknown(const cg_parameter *parameter)
