@@ -199,3 +199,9 @@ def test_the_manual_takes_the_town_from_a_check_to_a_saved_model(root, town, tmp
     exec(dict(blocks)["python"], {})
     assert "School" in capsys.readouterr().out
     assert (folder / "town-new.inp").read_text() == saved
+
+
+def test_a_shutdown_warns_of_two_valves_with_one_id():
+    for valves, is_warned in ((VALVES, False), (VALVES.assign(id="V1"), True)):
+        works = cgd.Network(ROW).shutdown("CT", valves, duration=0)
+        assert ("repeated_valve" in [warning["code"] for warning in works.raw["warnings"]]) == is_warned

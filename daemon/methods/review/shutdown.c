@@ -9,6 +9,8 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 static int count_customers(const cg_shutdown *s, const cg_isolation *part)
 {
@@ -104,6 +106,32 @@ static void warn_of_source(const cg_shutdown *s, const cg_isolation *part)
                  &(cg_call_warning){"not_isolated", message, .ids = &s->model->nodes[source].id, .id_count = 1});
 }
 
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static cg_status warn_of_repeated_id(cg_shutdown *s, cg_error *err)
+{
+    const size_t count = (size_t)s->valves.count;
+    const char **ids = (const char **)cg_study_alloc(&s->study, count + 1, sizeof *ids, err);
+    if (!ids)
+        return err->status;
+    for (size_t i = 0; i < count; i++)
+        ids[i] = s->valves.ids[i];
+    qsort((void *)ids, count, sizeof *ids, by_text);
+    for (size_t i = 1; i < count; i++) {
+        if (strcmp(ids[i - 1], ids[i]) != 0)
+            continue;
+        char message[200];
+        snprintf(message, sizeof message, "more than one valve has the ID '%.60s', so a crew may close the wrong one",
+                 ids[i]);
+        cg_call_warn(s->call, &(cg_call_warning){.code = "repeated_valve", .message = message});
+        break;
+    }
+    return CG_OK;
+}
+
 static void summarise(const cg_shutdown *s, const cg_isolation *part)
 {
     cg_writer *writer = s->call->result;
@@ -172,6 +200,7 @@ static cg_status run(cg_shutdown *s, cg_error *err)
     const cg_isolation *part = cg_isolate(&s->isolator, s->link, CG_NONE);
     write_valves(s, part);
     warn_of_source(s, part);
+    CG_TRY(warn_of_repeated_id(s, err));
     CG_TRY(simulate(s, part, err));
     CG_TRY(cg_shutdown_write_effects(s, err));
     summarise(s, part);
