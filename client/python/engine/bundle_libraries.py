@@ -15,6 +15,7 @@ from pathlib import Path
 
 # Every system that manylinux speaks of has these.
 SYSTEM = re.compile(r"(ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv|util|gcc_s|stdc\+\+))\.so")
+PUBLIC_DOMAIN = "blessing"  # SQLite's, which asks for no notice
 # Debian gives one text for all of SuiteSparse, whose parts differ.
 DEBIAN_LICENCES = {
     "libcjson": "MIT",
@@ -64,7 +65,7 @@ def debian_package(library: Path) -> Package:
 def write_licences(packages: set[Package], folder: Path) -> None:
     lines = []
     for package in sorted(packages, key=lambda package: package.name):
-        if re.search(r"\bA?GPL", package.licence) or not package.texts:
+        if re.search(r"\bA?GPL", package.licence) or not (package.texts or package.licence == PUBLIC_DOMAIN):
             sys.exit(
                 f"{package.name} cannot be shipped: its licence is {package.licence}, in {len(package.texts)} files"
             )
