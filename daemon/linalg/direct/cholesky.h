@@ -25,4 +25,4 @@ cg_direct *cg_direct_copy(const cg_direct *direct); // NULL for NULL, or without
 void cg_direct_destroy(cg_direct *direct);          // accepts NULL
 
 // Fits cg_exact_solver, with a factor as its context.
-cg_status cg_direct_solve(const void *factor, const double *b, double *x, int width, cg_task *task, cg_error *err);
+cg_status cg_direct_solve(const void *direct, const double *b, double *x, int width, cg_task *task, cg_error *err);

@@ -143,20 +143,20 @@ cg_status cg_cholesky_factor(const cg_matrix *matrix, const cg_direct *ordering,
     return status;
 }
 
-void *cg_cholesky_copy(const void *factor)
+void *cg_cholesky_copy(const void *original)
 {
     cholmod_common common;
     if (start(&common, &(cg_error){0}) != CG_OK)
         return NULL;
-    cholmod_factor *copy = cholmod.copy_factor((cholmod_factor *)factor, &common);
+    cholmod_factor *copy = cholmod.copy_factor((cholmod_factor *)original, &common);
     cholmod.finish(&common);
     return copy;
 }
 
-void cg_cholesky_free(void *factor)
+void cg_cholesky_free(void *block)
 {
     cholmod_common common;
-    cholmod_factor *doomed = factor;
+    cholmod_factor *doomed = block;
     if (start(&common, &(cg_error){0}) != CG_OK)
         return;
     cholmod.free_factor(&doomed, &common);
@@ -171,9 +171,9 @@ static void transpose(double *to, const double *from, size_t rows, size_t column
             to[column * rows + row] = from[row * columns + column];
 }
 
-cg_status cg_direct_solve(const void *factor, const double *b, double *x, int width, cg_task *task, cg_error *err)
+cg_status cg_direct_solve(const void *direct, const double *b, double *x, int width, cg_task *task, cg_error *err)
 {
-    cholmod_factor *numbers = ((const cg_direct *)factor)->factor;
+    cholmod_factor *numbers = ((const cg_direct *)direct)->factor;
     cholmod_common common;
     CG_TRY(cg_task_poll(task, 0, 1, err));
     size_t n = numbers->n, count = (size_t)width;

@@ -9,5 +9,5 @@ cg_status cg_cholesky_order(const cg_matrix *matrix, bool is_dense, cg_direct *o
 cg_status cg_cholesky_factor(const cg_matrix *matrix, const cg_direct *ordering, cg_direct *out, int *bad_row,
                              cg_error *err);
 
-void *cg_cholesky_copy(const void *factor); // NULL without memory
-void cg_cholesky_free(void *factor);
+void *cg_cholesky_copy(const void *original); // NULL without memory
+void cg_cholesky_free(void *block);

@@ -82,7 +82,7 @@ bool cg_cell_number(cg_number_style *style, const char *cell, int line, double *
     evidence->is_decimal |= !is_doubtful;
     if (is_doubtful && evidence->doubtful_line == 0) {
         evidence->doubtful_line = line;
-        snprintf(evidence->doubtful, sizeof evidence->doubtful, "%s", cell);
+        snprintf(evidence->doubtful, sizeof evidence->doubtful, "%.*s", (int)sizeof evidence->doubtful - 1, cell);
     }
     return true;
 }
