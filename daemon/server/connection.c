@@ -150,14 +150,13 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
 {
     (void)buffer;
     cg_connection *connection = stream->data;
-    if (!cg_descriptors_receive(connection)) {
+    bool is_broken = count < 0 && count != UV_EOF && count != UV_ENOBUFS; // the framer reports its own lack of memory
+    if (!cg_descriptors_receive(connection) || is_broken) {
         cg_connection_drop(connection);
     } else if (count == UV_EOF) {
         connection->input_ended = true;
         connection->probed_ms = uv_now(stream->loop);
         cg_framer_end(&connection->framer);
-    } else if (count < 0 && count != UV_ENOBUFS) { // the framer reports its own lack of memory
-        cg_connection_drop(connection);
     } else if (count > 0 && takes_requests(connection)) {
         connection->heard_ms = uv_now(stream->loop);
         cg_framer_advance(&connection->framer, (size_t)count);

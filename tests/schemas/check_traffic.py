@@ -1,7 +1,8 @@
 """check_traffic.py SCHEMA_FOLDER TRAFFIC_FOLDER: checks what record.c wrote against the published schemas.
 
 A request counts only if the daemon served it. A reply may hold nothing that its schema leaves out, and every method
-must have been seen, with a chunk if it has any.
+must have been seen, with a chunk if it has any. A method that only an NVIDIA card can serve is checked where it was
+seen, and is otherwise named in the output.
 """
 
 import json
@@ -15,6 +16,7 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 PARTS = ("params", "result", "chunk")
+NEED_CUDA = {"memory.import"}
 
 
 def closed(schema: Any) -> Any:
@@ -73,7 +75,11 @@ def main(schema_folder: str, traffic_folder: str) -> int:
         for error in validators[method, part].iter_errors(value):
             cause = best_match([error])
             faults[f"{method} {part} {cause.json_path}: {cause.message[-200:]}"] += 1
-    faults.update(f"{method}: no test reached its {part}" for method, part in validators.keys() - seen.keys())
+    for method, part in sorted(validators.keys() - seen.keys()):
+        if method in NEED_CUDA:
+            print(f"{method} {part}: not checked, since only an NVIDIA card serves it")
+        else:
+            faults[f"{method}: no test reached its {part}"] += 1
     for fault, count in sorted(faults.items()):
         print(f"{fault} ({count} times)")
     print(f"{seen.total()} requests, results and chunks, with {len(faults)} kinds of fault")
