@@ -89,18 +89,8 @@ static cg_exit_code execute(const cg_command *command, int word_count, char *con
     return code;
 }
 
-int main(int argc, char **argv)
+static cg_exit_code dispatch(int word_count, char **words)
 {
-    setvbuf(stderr, NULL, _IOLBF, 0);
-    signal(SIGXFSZ, SIG_IGN); // so that a limit on the size of files is reported like a full disk
-    FILE *standard_output = cg_stream_open(STDOUT_FILENO);
-    if (!standard_output) {
-        perror("cgctl");
-        return CG_EXIT_DAEMON;
-    }
-    stdout = standard_output;
-    int word_count = argc - 1;
-    char **words = argv + 1;
     bool wants_help = has_option(word_count, words, "--help") || has_option(word_count, words, "-h");
     const char *name = take_name(&word_count, words);
     if (name && strcmp(name, "help") == 0) {
@@ -122,7 +112,24 @@ int main(int argc, char **argv)
         return CG_EXIT_INPUT;
     }
     if (!wants_help)
-        return (int)execute(command, word_count, words);
+        return execute(command, word_count, words);
     cg_print_command_help(stdout, command);
     return CG_EXIT_SOLVED;
+}
+
+int main(int argc, char **argv)
+{
+    setvbuf(stderr, NULL, _IOLBF, 0);
+    signal(SIGXFSZ, SIG_IGN); // so that a limit on the size of files is reported like a full disk
+    FILE *standard_output = cg_stream_open(STDOUT_FILENO);
+    if (!standard_output) {
+        perror("cgctl");
+        return CG_EXIT_DAEMON;
+    }
+    FILE *const original = stdout;
+    stdout = standard_output;
+    const cg_exit_code code = dispatch(argc - 1, argv + 1);
+    stdout = original;
+    fclose(standard_output);
+    return (int)code;
 }

@@ -171,17 +171,18 @@ Test(choose, a_matrix_that_is_solved_once_and_quickly_is_not_sent_to_the_gpu)
 
 Test(choose, a_matrix_that_suits_a_strong_card_stays_off_a_weak_one)
 {
+    cg_gpu *strong = rig_gpu(), *weak = rig_gpu_with(&(cg_gpu_options){.speeds = rig_weak_card});
     cg_choice choice;
     cg_error err;
     cg_system system = system_of(rig_matrix(1500, false, rig_ragged), 1);
     system.way = CG_WAY_CG;
-    system.gpu = rig_gpu();
+    system.gpu = strong;
     cr_assert_eq(attempt(&system, &choice, &err), CG_OK);
     cr_expect_eq(choice.gpu, system.gpu, "%s", choice.reason);
 
     cg_system same = system_of(rig_matrix(1500, false, rig_ragged), 1);
     same.way = CG_WAY_CG;
-    same.gpu = rig_gpu_with(&(cg_gpu_options){.speeds = rig_weak_card});
+    same.gpu = weak;
     cr_assert_eq(attempt(&same, &choice, &err), CG_OK);
     cr_expect_null(choice.gpu, "%s", choice.reason);
 }
