@@ -111,6 +111,14 @@ def test_the_limits_hold_over_the_files_duration():
     assert design(source=daily, min_pressure=30, duration=0).cost < design(min_pressure=30).cost
 
 
+@pytest.mark.parametrize("least", [[30, 30, 30, 30], [40, 5, 5, 5]])
+def test_the_least_pressure_holds_between_report_times(least):
+    daily = TEXT + "Pattern day\n[PATTERNS]\nday 1 1.4 1\n[TIMES]\nDuration 2:00\nReport Timestep 2:00\n"
+    found = design(source=daily, limits={"node": list("ABCD"), "min_pressure": least}, evaluations=20000)
+    assert found.feasible
+    assert found.cost == pytest.approx(cheapest_of_all([{"demand_multiplier": 1.4}], [least]))
+
+
 def test_keeping_a_pipe_is_free_and_fire_flows_are_met():
     found = design(keep_existing=True, min_pressure=25, required=25, fire_pressure=14, evaluations=20000)
     old = cgd.Network(TEXT).links["diameter"].round()

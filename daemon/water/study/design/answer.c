@@ -25,7 +25,7 @@ static void watch(void *context, const cg_instant *instant)
         double value = NAN, severity = -INFINITY;
         if (gauge->kind == CG_LIMIT_SUPPLY) {
             severity = instant->converged && instant->cut_off_count <= problem->cut_off_count ? -INFINITY : INFINITY;
-        } else if (instant->is_report_time) {
+        } else if (instant->is_report_time || gauge->kind == CG_LIMIT_MIN_PRESSURE) {
             value = gauge_value(problem->model, gauge, instant);
             severity = isnan(value) && gauge->kind == CG_LIMIT_MIN_PRESSURE ? -CG_NO_SUPPLY
                                                                             : gauge->scale * (gauge->limit - value);

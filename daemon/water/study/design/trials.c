@@ -42,8 +42,9 @@ cg_status cg_trial_bench_init(const cg_design_problem *problem, int most_trials,
     bench->differs = cg_design_alloc(problem, pipes, sizeof(bool), err);
     bench->gauges = cg_design_alloc(problem, gauges, sizeof(int), err);
     bench->picks = cg_design_alloc(problem, picks, sizeof(cg_pick), err);
-    const bool has_all = bench->trials && bench->shared && bench->listed && bench->listed_first && bench->cells &&
-                         bench->columns && bench->differs && bench->gauges && bench->picks;
+    bench->watch = cg_design_alloc(problem, (size_t)problem->model->junction_count, 1, err);
+    const bool has_all = bench->watch && bench->trials && bench->shared && bench->listed && bench->listed_first &&
+                         bench->cells && bench->columns && bench->differs && bench->gauges && bench->picks;
     return has_all ? CG_OK : err->status;
 }
 
@@ -118,6 +119,20 @@ static bool is_needed(const batch *b, int row)
     return false;
 }
 
+// Picks are of report times. A tank may run dry between two of those, so the engine also watches every instant.
+static void watch_every_instant(batch *b)
+{
+    const cg_design_problem *problem = b->bench->problem;
+    const bool *is_waived = problem->is_waived + (size_t)b->loading * (size_t)problem->gauge_count;
+    for (int j = 0; j < problem->model->junction_count; j++) {
+        const int g = problem->low_gauge[j];
+        b->bench->watch[j] = g != CG_NONE && !is_waived[g] ? CG_WATCH_ALWAYS : CG_WATCH_NEVER;
+    }
+    b->options.watch = b->bench->watch;
+    b->options.watches_every_instant = true;
+    b->options.pressure_limit_ft = problem->options->limits.least_ft;
+}
+
 static void make_options(batch *b)
 {
     const cg_trial_bench *bench = b->bench;
@@ -138,6 +153,8 @@ static void make_options(batch *b)
                                     .picks = bench->picks,
                                     .time_count = problem->time_count,
                                     .times_s = problem->times_s};
+    if (b->options.duration_s > 0)
+        watch_every_instant(b);
     if (bench->wants_resilience && b->loading == 0)
         b->options.pick_count += cg_resilience_picks(problem->model, bench->picks + b->gauge_count);
 }
@@ -167,9 +184,11 @@ static void fill_cells(void *context, int task)
 }
 
 // The least over the times.
-static float slack_of(const batch *b, const cg_gauge *gauge, const double *value)
+static float slack_of(const batch *b, const cg_gauge *gauge, const cg_outcome *outcome, const double *value)
 {
-    double least = -CG_NO_SUPPLY;
+    const bool is_lowest =
+        b->options.watch && gauge->kind == CG_LIMIT_MIN_PRESSURE && gauge->element == outcome->min_pressure_node;
+    double least = is_lowest ? outcome->min_pressure_ft - gauge->limit : -CG_NO_SUPPLY;
     for (int t = 0; t < b->options.time_count; t++, value += b->options.pick_count) {
         const double slack = gauge->scale * (*value - gauge->limit);
         if (slack < least)
@@ -178,6 +197,20 @@ static float slack_of(const batch *b, const cg_gauge *gauge, const double *value
             return CG_NO_SUPPLY;
     }
     return least > CG_NO_SUPPLY ? (float)least : CG_NO_SUPPLY;
+}
+
+// Between report times the engine names only the lowest junction, and one with a higher limit may be the one that
+// fails. The tightest then answers for it, unless it fails already.
+static void blame_tightest(const batch *b, float *slacks)
+{
+    const float lack_ft = 0.1F;
+    const cg_design_problem *problem = b->bench->problem;
+    float *tightest = NULL;
+    for (int j = 0; j < problem->model->junction_count; j++)
+        if (b->options.watch[j] == CG_WATCH_ALWAYS && (!tightest || slacks[problem->low_gauge[j]] < *tightest))
+            tightest = &slacks[problem->low_gauge[j]];
+    if (tightest && *tightest >= 0)
+        *tightest = -lack_ft;
 }
 
 static void read_row(const batch *b, const cg_trial *trial, const cg_outcome *outcome, const double *values)
@@ -196,10 +229,12 @@ static void read_row(const batch *b, const cg_trial *trial, const cg_outcome *ou
     for (int p = 0; p < b->gauge_count; p++) {
         const int g = b->bench->gauges[p];
         if (!trial->move)
-            chain->tried.slacks[first_row + g] = slack_of(b, &problem->gauges[g], values + p);
+            chain->tried.slacks[first_row + g] = slack_of(b, &problem->gauges[g], outcome, values + p);
         else if (!chain->is_shadowed[first_row + g])
-            cg_move_note(chain, trial->move, first_row + g, slack_of(b, &problem->gauges[g], values + p));
+            cg_move_note(chain, trial->move, first_row + g, slack_of(b, &problem->gauges[g], outcome, values + p));
     }
+    if (!trial->move && b->options.watch && outcome->failing_count > 0)
+        blame_tightest(b, chain->tried.slacks + first_row);
     if (b->options.pick_count == b->gauge_count)
         return;
     const double resilience = cg_resilience(problem, values + b->gauge_count, (size_t)b->options.pick_count);

@@ -25,6 +25,7 @@ typedef struct cg_trial_bench {
     bool *differs; // [pipe_count]
     int *gauges;   // those that are picked, in the order of the picks
     cg_pick *picks;
+    unsigned char *watch; // [junction_count]
 } cg_trial_bench;
 
 cg_status cg_trial_bench_init(const cg_design_problem *problem, int most_trials, cg_trial_bench *bench, cg_error *err);
