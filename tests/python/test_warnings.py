@@ -94,3 +94,19 @@ def test_a_network_that_has_come_to_rest_converges():
     run = cgd.Network(path).solve(scenario={"links": {"p2": {"status": "closed"}}})
     assert run.converged
     assert run.node["demand"]["n5"].iloc[-1] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        ("duration", lambda network: network.check(duration=24)),
+        ("duration", lambda network: network.compare({"a": {}, "b": {}}, duration=24)),
+        ("step", lambda network: network.schedule(step=30, evaluations=4)),
+        ("inject_for", lambda network: network.sensors(1, inject_for=2, start_every="12:00", corrected=True)),
+    ],
+)
+def test_a_bare_time_that_looks_like_hours_is_warned_of_once(town, name, call):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        messages = [warning["message"] for warning in call(cgd.Network(town)).warnings]
+    assert sum(message.startswith(f"'{name}' is") for message in messages) == 1

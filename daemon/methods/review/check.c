@@ -3,6 +3,7 @@
 #include "methods/network/describe.h"
 #include "methods/network/params.h"
 #include "methods/review/review.h"
+#include "methods/scenario/no_effect_warnings.h"
 #include "methods/table.h"
 #include "proto/clock_time.h"
 #include "water/document/inp.h"
@@ -121,6 +122,7 @@ static cg_status check(cg_call *call, cg_study *study, cg_error *err)
     int parts = 0;
     CG_TRY(cg_network_include_param(&call->params, &parts, err));
     CG_TRY(cg_params_whole(&call->params, "duration", &study->request.duration_s, err));
+    cg_warn_of_bare_times(call, model);
     CG_TRY(cg_check_run(study, &found, err));
     cg_write_list(writer, "findings");
     for (int s = 0; s < CG_SEVERITY_COUNT; s++)

@@ -192,12 +192,10 @@ static void summarise(const cg_comparison *c, int duration_s, double limit, bool
 static cg_status run_variant(cg_comparison *c, cg_variant *v, cg_sampling sampling, int duration_s, cg_error *err)
 {
     const cg_model *model = cg_network_model(v->network);
-    cg_run_options options = cg_run_defaults(v->network, duration_s);
-    options.scenarios = &v->scenario;
     v->overrides = cg_call_alloc(c->call, 1, sizeof *v->overrides, err);
     if (!v->overrides)
         return err->status;
-    CG_TRY(cg_warn_no_effect_in_run(c->call, model, &v->scenario, &options, err));
+    CG_TRY(cg_warn_no_effect_in_plan(c->call, model, &v->scenario, duration_s, err));
     CG_TRY(cg_overrides_start(c->call, model, &v->scenario, v->overrides, err));
     CG_TRY(cg_variant_run(&c->memory, sampling, duration_s, v, err));
     cg_review_warn(c->call, v);
@@ -217,6 +215,7 @@ static cg_status run(cg_comparison *c, cg_error *err)
     CG_TRY(cg_params_whole(&call->params, "duration", &duration_s, err));
     CG_TRY(cg_network_include_param(&call->params, &parts, err));
     CG_TRY(cg_study_pressure_limit_param(call, c->base, &limit, err));
+    cg_warn_of_bare_times(call, c->base);
     const cg_sampling sampling = cg_sampling_for(c->base, 0, duration_s);
     for (cg_variant *v = c->variants; v < c->variants + c->count; v++) {
         v->limit_ft = limit / c->base->units.pressure_per_ft;

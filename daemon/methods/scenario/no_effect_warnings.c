@@ -32,7 +32,7 @@ typedef struct occasion {
     const cg_scenarios *scenarios;
     const cJSON **ids; // as in cg_scenario_set
     cg_run_span span;
-    bool is_study;
+    bool is_study, is_plan;
     cg_writer *tally_writer; // inside a list, or NULL
 } occasion;
 
@@ -179,24 +179,31 @@ static void warn_of_tally(const occasion *o, cg_no_effect_kind kind, const cg_no
                      .code = "no_effect", .message = s.text, .ids = ids, .id_count = (size_t)tally->element_count});
 }
 
-static void warn_of_seconds(const occasion *o, const char *name)
+static void warn_of_seconds(cg_call *call, const cg_model *model, const char *name)
 {
-    const cJSON *json = cg_params_get(&o->call->params, name);
+    const cJSON *json = cg_params_get(&call->params, name);
     int time_s = 0;
-    if (!cJSON_IsNumber(json) || !cg_time_from_json(json, &time_s) || !cg_time_looks_like_hours(o->model, time_s))
+    if (!cJSON_IsNumber(json) || !cg_time_from_json(json, &time_s) || !cg_time_looks_like_hours(model, time_s))
         return;
     sentence s = {""};
     say(&s, "'%s' is %d s", name, time_s);
     say_hours(&s, time_s);
     say(&s, ", or %d", time_s * 3600);
-    cg_call_warn(o->call, &(cg_call_warning){.code = "no_effect", .message = s.text});
+    cg_call_warn(call, &(cg_call_warning){.code = "no_effect", .message = s.text});
+}
+
+void cg_warn_of_bare_times(cg_call *call, const cg_model *model)
+{
+    static const char *const names[] = {"at",         "duration",    "step",        "hold_out",
+                                        "inject_for", "start_every", "start_within"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        warn_of_seconds(call, model, names[i]);
 }
 
 static cg_status warn(const occasion *o, cg_error *err)
 {
-    warn_of_seconds(o, "at");
-    if (o->span.start_state_count == 0) // a client that steps knows its seconds
-        warn_of_seconds(o, "duration");
+    if (!o->is_plan && o->span.start_state_count == 0) // a client that steps knows its seconds
+        cg_warn_of_bare_times(o->call, o->model);
     bool *workspace = cg_call_alloc(o->call, (size_t)o->model->pattern_count + 1, sizeof *workspace, err);
     if (!workspace)
         return err->status;
@@ -216,6 +223,14 @@ cg_status cg_warn_no_effect_in_run(cg_call *call, const cg_model *model, const c
                               .start_state_count = run->start_state != NULL,
                               .goes_on = run->wants_end_state};
     return warn(&(occasion){.call = call, .model = model, .scenarios = scenario, .span = span}, err);
+}
+
+cg_status cg_warn_no_effect_in_plan(cg_call *call, const cg_model *model, const cg_scenarios *scenario, int duration_s,
+                                    cg_error *err)
+{
+    return warn(
+        &(occasion){.call = call, .model = model, .scenarios = scenario, .span.end_s = duration_s, .is_plan = true},
+        err);
 }
 
 cg_status cg_warn_no_effect_in_batch(cg_call *call, const cg_model *model, const cg_scenario_set *set,
