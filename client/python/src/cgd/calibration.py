@@ -1,7 +1,6 @@
 """A network fitted to what sensors and hydrant tests read."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,9 @@ import pandas as pd
 
 from .errors import InputError
 from .search import Search, make_search
-from .times import to_seconds
+from .tables import Table, id_text, ids_in, numbers_in, read_table, seconds_in
 from .units import Units, as_ids
 from .wire import Json
-
-Table = pd.DataFrame | Mapping[str, Any]
 
 _IN_SENSORS_UNIT = ["error", "bias", "error_before", "bias_before", "held_out_error", "held_out_bias"]
 
@@ -46,21 +43,6 @@ class Calibration(Search):
         return f"<Calibration>{self._warning_lines()}\n{self.summary}\n{shown}"
 
 
-def named_columns(table: Table, name: str, needed: str) -> pd.DataFrame:
-    frame = pd.DataFrame(table)
-    frame = (frame if frame.index.name is None else frame.reset_index()).rename(
-        columns=lambda c: str(c).strip().lower()
-    )
-    if absent := [column for column in needed.split() if column not in frame]:
-        raise InputError(f"{name} has no column {', '.join(absent)}")
-    return frame
-
-
-def id_text(cell: Any) -> str | None:
-    """pandas reads the ID 10 as a number, and as 10.0 in a column with gaps."""
-    return None if pd.isna(cell) else str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
-
-
 def _group_factor(field: str, elements: str, units: Units) -> float:
     """Of a group's bounds and value: the caller's unit over the daemon's."""
     factors = np.unique(units.factor(field, elements.split()))
@@ -80,22 +62,21 @@ def _elements(cell: Any, units: Units) -> str:
 
 
 def groups_param(groups: Table, units: Units) -> Json:
-    table = named_columns(groups, "groups", "name property elements low high")
+    table = read_table(groups, "groups", "name property elements low high")
     fields, elements = as_ids(table["property"]), [_elements(cell, units) for cell in table["elements"]]
     factors = [_group_factor(field, chosen, units) for field, chosen in zip(fields, elements, strict=True)]
-    bounds = {end: table[end].to_numpy(float) / factors for end in ("low", "high")}
+    bounds = {end: numbers_in(table[end]) / factors for end in ("low", "high")}
     return {"name": as_ids(table["name"]), "property": fields, "elements": elements} | bounds
 
 
 def hydrants_param(hydrants: Table, units: Units) -> Json:
-    hydrants = pd.DataFrame(hydrants).rename(columns={} if "residual" in hydrants else {"pressure": "residual"})
-    table = named_columns(hydrants, "hydrants", "hydrant flow residual")
-    param: Json = {name: [id_text(cell) for cell in table[name]] for name in ("hydrant", "gauge") if name in table}
+    table = read_table(hydrants, "hydrants", "hydrant flow residual", "gauge static time")
+    param: Json = {name: ids_in(table[name]) for name in ("hydrant", "gauge") if name in table}
     for name, quantity in {"flow": "flow", "residual": "pressure", "static": "pressure"}.items():
         if name in table:
-            param[name] = table[name].to_numpy(float) / units.factor(quantity)
+            param[name] = numbers_in(table[name]) / units.factor(quantity)
     if "time" in table:
-        param["time"] = np.array([np.nan if pd.isna(time) else to_seconds(time) for time in table["time"]], float)
+        param["time"] = np.array(seconds_in(table["time"]), float)
     return param
 
 

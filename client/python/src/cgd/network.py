@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from . import wntr_model
-from .calibration import Calibration, Table, groups_param, hydrants_param, make_calibration
+from .calibration import Calibration, groups_param, hydrants_param, make_calibration
 from .client import Client, Progress
 from .derivatives import weights_to_daemon
 from .errors import InputError
@@ -25,6 +25,7 @@ from .reviewing import Reviewing, valves_param
 from .scenarios import Scenarios, ScenarioSource
 from .sensors import SensorPlacement
 from .stepping import Simulation
+from .tables import Table, required_param
 from .times import Time, to_seconds
 from .units import SiUnits, Units, as_ids
 from .wire import Array, Json
@@ -293,18 +294,14 @@ class Network(Model, Optimising, Reviewing):
         progress = params.pop("progress", None)
         return self._call(method, {"on_best": None} | params, progress)
 
-    def fireflow(
-        self, *, required: "float | Mapping[str, float] | pd.Series[float] | None" = None, **params: Any
-    ) -> Study:
-        """The flow that each hydrant can give. `required` is one flow, or one for each of some nodes.
+    def fireflow(self, *, required: "float | pd.Series[float] | Table | None" = None, **params: Any) -> Study:
+        """The flow that each hydrant can give. `required` is one flow, a dict of them, or a table of node and required.
 
         The hydrants are every junction, or the `nodes`, or those that have the `tag`.
         """
-        if isinstance(required, Mapping | pd.Series):
-            required = {str(node): flow for node, flow in required.items()}
-        return self._study("network.fireflow", params | {"required": required})
+        return self._study("network.fireflow", params | {"required": required_param(required)})
 
-    def criticality(self, *, valves: pd.DataFrame | Mapping[str, Ids] | None = None, **params: Any) -> Study:
+    def criticality(self, *, valves: Table | None = None, **params: Any) -> Study:
         """The demand lost while each pipe is closed, or its segment between `valves`, a table of link and node."""
         if valves is not None:
             params["valves"] = valves_param(valves)

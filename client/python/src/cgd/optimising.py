@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from .calibration import Table, id_text, named_columns
 from .client import Client
 from .scenarios import Scenarios, ScenarioSource
 from .search import Search, make_search
+from .tables import Table, ids_in, numbers_in, read_table, required_param, seconds_in
 from .times import Time, to_seconds
 from .units import Units, as_ids
 from .wire import Json
@@ -68,39 +68,32 @@ class Schedule(Answer):
         return float(self.raw["saving"])
 
 
-def _read(table: Table | str | os.PathLike[str], name: str, needed: str) -> pd.DataFrame:
-    is_path = isinstance(table, str | os.PathLike)
-    return named_columns(pd.read_csv(table, dtype={"node": str}) if is_path else table, name, needed)  # type: ignore[arg-type]
-
-
-def _sizes_param(sizes: Table | str | os.PathLike[str], units: Units) -> Json:
-    table = _read(sizes, "sizes", "diameter cost")
+def _sizes_param(sizes: Table, units: Units) -> Json:
+    table = read_table(sizes, "sizes", "diameter cost", "roughness")
     factors = {
         "diameter": units.factor("diameter"),
         "cost": 1 / units.factor("length"),
         "roughness": units.factor("roughness"),
     }
-    param = {name: table[name].to_numpy(float) / factor for name, factor in factors.items() if name in table}
+    param = {name: numbers_in(table[name]) / factor for name, factor in factors.items() if name in table}
     return param | {"diameter": param["diameter"].round(9)}
 
 
-def _limits_param(limits: Table | str | os.PathLike[str] | None, units: Units) -> Json | None:
+def _limits_param(limits: Table | None, units: Units) -> Json | None:
     if limits is None:
         return None
-    table = _read(limits, "limits", "node")
+    table = read_table(limits, "limits", "node", "min_pressure max_pressure")
     bounds = (name for name in ("min_pressure", "max_pressure") if name in table)
-    param = {name: table[name].to_numpy(float) / units.factor("pressure") for name in bounds}
-    return {"node": [id_text(cell) for cell in table["node"]], **param}
+    param = {name: numbers_in(table[name]) / units.factor("pressure") for name in bounds}
+    return {"node": ids_in(table["node"]), **param}
 
 
 def _tariff_param(tariff: "Tariff") -> Json:
-    """In a table, as in the file of `cgctl schedule`, a time without a colon is in hours."""
     if isinstance(tariff, Mapping | pd.Series):
         rows = [(to_seconds(time), float(price)) for time, price in dict(tariff).items()]
     else:
-        table = _read(tariff, "tariff", "time price")
-        times = (to_seconds(time if ":" in str(time) else round(float(time) * 3600)) for time in table["time"])
-        rows = list(zip(times, table["price"].astype(float), strict=True))
+        table = read_table(tariff, "tariff", "time price")
+        rows = list(zip(seconds_in(table["time"]), numbers_in(table["price"]), strict=True))
     rows.sort()
     return {"time": [time for time, _ in rows], "price": [price for _, price in rows]}
 
@@ -135,12 +128,12 @@ class Optimising:
 
     def design(
         self,
-        sizes: Table | str | os.PathLike[str],
+        sizes: Table,
         *,
-        pipes: Iterable[Any] | str | None = None,
-        limits: Table | str | os.PathLike[str] | None = None,
+        pipes: Iterable[Any] | pd.DataFrame | str | None = None,
+        limits: Table | None = None,
         cases: ScenarioSource | None = None,
-        required: "float | Mapping[str, float] | pd.Series[float] | None" = None,
+        required: "float | pd.Series[float] | Table | None" = None,
         **params: Any,
     ) -> Design:
         """The cheapest `sizes`, a table of diameter and cost, that keep `min_pressure` or `limits` in every case.
@@ -148,10 +141,10 @@ class Optimising:
         `limits` has node, min_pressure and perhaps max_pressure. `cases` are as for `batch`, and `required` as for
         `fireflow`.
         """
-        if isinstance(required, Mapping | pd.Series):
-            required = {str(node): flow for node, flow in required.items()}
+        if isinstance(pipes, pd.DataFrame):
+            pipes = ids_in(read_table(pipes, "pipes", "link")["link"])
         params |= {"sizes": _sizes_param(sizes, self._units), "limits": _limits_param(limits, self._units)}
-        params |= {"pipes": None if pipes is None else as_ids(pipes), "required": required}
+        params |= {"pipes": None if pipes is None else as_ids(pipes), "required": required_param(required)}
         raw = self._search("network.design", params | ({} if cases is None else Scenarios.read(cases).params()))
         front = None
         if "front" in raw:
@@ -167,7 +160,7 @@ class Optimising:
         self,
         *,
         tariff: "Tariff | None" = None,
-        limits: Table | str | os.PathLike[str] | None = None,
+        limits: Table | None = None,
         step: Time = 3600,
         pumps: Iterable[Any] | str | None = None,
         variable_speed: Iterable[Any] | str | None = None,

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 
 from .errors import InputError
 from .reading_times import TIME_HEADINGS, seconds_of
+from .tables import find_column, heading_key, split_unit
 from .units import IN_SI, Units
 from .wire import Json
 
@@ -21,19 +22,6 @@ _OPC_GOOD = 192
 _SPELLINGS = {"l/s": "lps", "l/min": "lpm", "ml/d": "mld", "m3/h": "cmh", "m3/d": "cmd", "m3/s": "cms", "mh2o": "m"}
 _UNITS = {name.lower(): unit for name, unit in IN_SI.items()} | {"m": (1.0, "m"), "cm": (0.01, "m")}
 _WEIGHED_UNITS = ("psi", "kpa", "bar")  # the height that these stand for depends on the liquid
-
-
-def _key(heading: Any) -> str:
-    return re.sub(r"\W|_", "", _split_unit(str(heading))[0]).lower()
-
-
-def _split_unit(heading: str) -> tuple[str, str]:
-    match = re.fullmatch(r"(.+?)\s*[(\[](.*)[)\]]\s*", heading)
-    return (match[1], match[2]) if match else (heading.strip(), "")
-
-
-def _find(table: pd.DataFrame, headings: Iterable[str]) -> Any:
-    return next((column for heading in headings for column in table.columns if _key(column) == heading), None)
 
 
 def _numbers(cells: "pd.Series[Any]", sensor: str) -> "pd.Series[float]":
@@ -52,13 +40,15 @@ def _numbers(cells: "pd.Series[Any]", sensor: str) -> "pd.Series[float]":
 def _widen(table: pd.DataFrame, name: Any, value: Any) -> pd.DataFrame:
     """From a row for each reading to a column for each sensor, which is headed by its name and any unit."""
     cells, names = table[value].astype(object), table[name].astype(str).to_numpy(object)
-    if (flag := _find(table, ("opcquality", "quality", "status"))) is not None and _find(table, ["kind"]) is None:
+    if (flag := find_column(table, ("opcquality", "quality", "status"))) is not None and find_column(
+        table, ["kind"]
+    ) is None:
         codes = pd.to_numeric(table[flag], errors="coerce")
         is_bad = table[flag].astype(str).str.contains(_BAD_FLAGS, case=False, na=False).to_numpy()
         cells = cells.mask(is_bad | ((codes < _OPC_GOOD).to_numpy() & (codes == _OPC_GOOD).any()), "Bad")
-    if (unit := _find(table, ("unit", "units"))) is not None:
+    if (unit := find_column(table, ("unit", "units"))) is not None:
         names = names + " (" + table[unit].fillna("").astype(str).to_numpy(object) + ")"
-    elif stated := _split_unit(str(value))[1]:
+    elif stated := split_unit(str(value))[1]:
         names = names + f" ({stated})"
     rows = pd.DataFrame({"time": table.index, "name": names, "cell": cells.to_numpy()}).drop_duplicates()
     if rows.duplicated(["time", "name"]).any():
@@ -89,24 +79,26 @@ def _stated_factor(sensor: str, unit: str, description: Json) -> float:
 def readings_params(
     observed: pd.DataFrame, chosen: Sequence[str] | None, date_order: str | None, description: Json, units: Units
 ) -> Json:
+    if not isinstance(observed, pd.DataFrame):
+        raise InputError(f"observed must be a DataFrame, as from pandas.read_csv, not a {type(observed).__name__}")
     if observed.empty:
         raise InputError("observed holds no readings")
     ids = {*description["nodes"]["id"], *description["links"]["id"]}
-    time_columns = [column for column in observed.columns if _key(column) in TIME_HEADINGS and column not in ids]
+    time_columns = [column for column in observed.columns if heading_key(column) in TIME_HEADINGS and column not in ids]
     if isinstance(observed.index, pd.DatetimeIndex | pd.TimedeltaIndex):
         times = [observed.index.to_series()]
     else:
         times = [observed[column] for column in time_columns]
-        if not times or _key(observed.index.name) in TIME_HEADINGS:
+        if not times or heading_key(observed.index.name) in TIME_HEADINGS:
             times.insert(0, observed.index.to_series())
-    seconds, is_clock = seconds_of(times, _split_unit(str(times[0].name))[1] or _key(times[0].name), date_order)
+    seconds, is_clock = seconds_of(times, split_unit(str(times[0].name))[1] or heading_key(times[0].name), date_order)
     table = observed.drop(columns=time_columns).set_axis(seconds)
-    name, value = _find(table, _NAME_HEADINGS), _find(table, _VALUE_HEADINGS)
+    name, value = find_column(table, _NAME_HEADINGS), find_column(table, _VALUE_HEADINGS)
     if name is not None and value is not None and not {name, value} & ids:
         table = _widen(table, name, value)
     table = table.sort_index(kind="stable")
 
-    headings = [(str(column), "") if str(column) in ids else _split_unit(str(column)) for column in table.columns]
+    headings = [(str(column), "") if str(column) in ids else split_unit(str(column)) for column in table.columns]
     sensors = [sensor for sensor, _ in headings]
     if absent := [sensor for sensor in chosen or () if sensor not in sensors]:
         raise InputError(f"observed has no column for {', '.join(absent)}")

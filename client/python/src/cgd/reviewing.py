@@ -1,24 +1,31 @@
 """Checking a network, comparing plans for it, and shutting part of it down."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from .client import Progress
+from .errors import InputError
 from .model import warn_if_not_converged
 from .results import Result
+from .tables import Table, ids_in, read_table, required_param
 from .times import Time, to_seconds
 from .units import Units, as_ids
 from .wire import Json
 
-Valves = pd.DataFrame | Mapping[str, Iterable[Any] | str]
 
-
-def valves_param(valves: Valves) -> Json:
-    """From a table of link, node and perhaps id."""
-    return {name: as_ids(valves[name]) for name in ("link", "node", "id") if name in valves}
+def valves_param(valves: Table) -> Json:
+    """From a table of link, node and perhaps id. A dict's column may be any collection of IDs, or one ID."""
+    if isinstance(valves, Mapping):
+        valves = {
+            heading: pd.Series(as_ids(ids))
+            for heading, ids in valves.items()
+            if pd.api.types.is_list_like(ids) or isinstance(ids, str)
+        }
+    table = read_table(valves, "valves", "link node", "id")
+    return {name: [one or "" for one in ids_in(table[name])] for name in table.columns}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -138,13 +145,14 @@ class Reviewing:
 
     def compare(self, plans: Mapping[str, Any], *, progress: Progress | None = None, **params: Any) -> Comparison:
         """Sets plans beside this network. Each has a name, and is a scenario or anything that `Network` takes."""
-        if isinstance(params.get("required"), Mapping | pd.Series):
-            params["required"] = {str(node): flow for node, flow in params["required"].items()}
+        if not isinstance(plans, Mapping):
+            raise InputError('plans must be a dict by name, such as {"new main": scenario, "2030": "town-2030.inp"}')
+        params["required"] = required_param(params.get("required"))
         params |= {key: as_ids(params[key]) for key in ("nodes", "links") if params.get(key) is not None}
         params["plans"] = [{"name": str(name)} | self._as_plan(plan) for name, plan in plans.items()]
         return Comparison(*_Runs.parts(self._call("network.compare", params, progress), self._units))
 
-    def shutdown(self, link: Any, valves: Valves, *, progress: Progress | None = None, **params: Any) -> Shutdown:
+    def shutdown(self, link: Any, valves: Table, *, progress: Progress | None = None, **params: Any) -> Shutdown:
         """Takes a link out of service. `valves` is a table of id, link and node."""
         params |= {"link": str(link), "valves": valves_param(valves)}
         return Shutdown(*_Runs.parts(self._call("network.shutdown", params, progress), self._units))
