@@ -165,6 +165,15 @@ Test(tables, required_flows_are_read_as_saved)
     expect_one_result(REQUIRED, files, COUNT(files));
 }
 
+Test(tables, a_required_flow_may_have_its_unit_beside_it)
+{
+    static const char *const files[] = {
+        "node,required (gpm)\nA,500\n12,40\n",
+        "node,required,unit\na,500,gpm\n12.0,40,gal/min\n",
+    };
+    expect_one_result(REQUIRED, files, COUNT(files));
+}
+
 Test(tables, valves_are_read_as_saved)
 {
     static const char *const files[] = {
@@ -209,6 +218,8 @@ Test(tables, what_is_in_doubt_is_refused_by_name)
         {READINGS, "time,A\n0,about 3\n", "t.csv:2: the reading of A is not a number"},
         {READINGS, "time,A\n0,２５\n", "t.csv:2: the reading of A is not a number"},
         {REQUIRED, "node,required\nA,\"1,500\"\n", "t.csv:2: the comma in 1,500"},
+        {REQUIRED, "node,required\nA,5\nMax 20\n", "t.csv:3: this row has no required"},
+        {REQUIRED, "node,required,unit\nA,5,hoses\n", "t.csv:2: 'hoses' is no unit"},
         {SCENARIOS, "node,add_demand (psi)\nA,1\n", "t.csv:1: add_demand cannot be in psi"},
         {VECTOR, "x,y\n5,1\n7,2\n9,3\n", "several values"},
     };

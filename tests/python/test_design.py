@@ -198,6 +198,25 @@ def test_tables_may_have_units_and_outputs_are_written(files):
 
 
 @pytest.mark.parametrize(
+    ("heading", "per_m"),
+    [
+        ("Cost ($ per ft)", 1 / 0.3048),
+        ("Cost ($/LF)", 1 / 0.3048),
+        ("Cost per ft", 1 / 0.3048),
+        ("Cost/ft", 1 / 0.3048),
+        ("Cost EUR/km", 0.001),
+        ("Cost\nmm,$/ft", 1 / 0.3048),
+        ("Cost\n-,$", 1),
+    ],
+)
+def test_a_cost_is_for_the_length_that_its_heading_names(files, heading, per_m):
+    (files / "one.csv").write_text(f"Diameter,{heading}\n250,10\n")
+    (files / "pipes.txt").write_text("RA\nAB\n")
+    run = cgctl("--sizes one.csv --pipes pipes.txt --evaluations 10 --json")
+    assert json.loads(run.stdout)["cost"] == pytest.approx(10 * per_m * LENGTHS[["RA", "AB"]].sum())
+
+
+@pytest.mark.parametrize(
     ("option", "content", "complaint"),
     [
         ("sizes", "diameter\n100\n", "bad.csv:1: there is no column 'cost'"),
@@ -206,6 +225,10 @@ def test_tables_may_have_units_and_outputs_are_written(files):
         ("sizes", "diameter,cost\n100,-1\n", "must be 0 or more"),
         ("sizes", "diameter,cost\n0,0\n", "no size above 0"),
         ("pipes", "link\nRA\nXY\n", "bad.csv:3: the network has no link 'XY'"),
+        ("pipes", "RA,AB,BC\n", "bad.csv:1: this row has several links"),
+        ("pipes", "RA\nAB BC\n", "bad.csv:2: the network has no link 'AB BC'"),
+        ("limits", "node,min_pressure\nA,5\nB 30\n", "bad.csv:3: the network has no node 'B 30'"),
+        ("sizes", "diameter,cost\n100,1\0\n150,2\n", "bad.csv:2: this is not a text file"),
         ("limits", "node,min_pressure\nR,5\n", "not a junction"),
         ("limits", "node,min_pressure,max_pressure\nA,30,20\n", "below the least pressure at 'A'"),
         ("cases", "nodes.Z.add_demand\n5\n", "bad.csv"),

@@ -5,6 +5,7 @@
 #include "client/commands/studies/required_flows.h"
 #include "client/commands/studies/study.h"
 #include "client/formats/input/scenarios/scenario_reader.h"
+#include "client/formats/input/tables/id_list.h"
 #include "client/map/crs.h"
 
 #include <stdint.h>
@@ -17,13 +18,13 @@ typedef struct design {
 
 static const cg_wanted_column size_columns[] = {
     {"diameter", "diameter size pipesize pipediameter nominaldiameter dn", .measure = CG_MEASURE_DIAMETER},
-    {"cost", "cost unitcost price unitprice rate", .measure = CG_MEASURE_HEAD, .is_per_measure = true},
+    {"cost", "cost unitcost price unitprice rate costper costm costft", .measure = CG_MEASURE_HEAD,
+     .is_per_measure = true},
     {"roughness", "roughness cfactor c", .measure = CG_MEASURE_ROUGHNESS, .is_optional = true},
     {0},
 };
 
-static const cg_wanted_column pipe_columns[] = {{"pipes", "link linkid pipe pipeid pipes id", .kind = CG_CELL_LINK},
-                                                {0}};
+static const cg_id_list pipe_list = {"pipes", "pipes", "link linkid pipe pipeid pipes id name", .has_links = true};
 
 static cg_status send_cases(design *d, cg_client *client, const char *path, cg_writer *params)
 {
@@ -45,7 +46,7 @@ static cg_status write_params(void *context, cg_client *client, cg_writer *param
     CG_TRY(cg_send_table_option(client, "sizes", size_columns, &d->network, params));
     CG_TRY(cg_send_limits(client, &d->network, params));
     if (pipes)
-        CG_TRY(cg_columns_send(client, pipes, pipe_columns, &d->network, params));
+        CG_TRY(cg_id_list_send(client, pipes, &pipe_list, &d->network, params));
     CG_TRY(cg_send_required_flows(client, &d->network, params));
     return cases ? send_cases(d, client, cases, params) : CG_OK;
 }
@@ -85,7 +86,8 @@ static cg_status run(cg_client *client)
 static const cg_option options[] = {
     {"sizes", CG_OPTION_TEXT, "FILE",
      "the catalogue: a CSV of diameter, cost of a unit of length, and optionally roughness", NULL},
-    {"pipes", CG_OPTION_TEXT, "FILE", "a CSV with the column link: the pipes to size (default: all)", NULL},
+    {"pipes", CG_OPTION_TEXT, "FILE",
+     "the pipes to size, from a list of IDs or a CSV with the column link (default: all)", NULL},
     {"keep-existing", CG_OPTION_FLAG, NULL, "a pipe may stay as it is, at no cost", "keep_existing"},
     {"output", CG_OPTION_REPEATED, "FILE", "the new .inp; the works as .csv, .json, .gpkg, .geojson or .html", NULL},
     CG_CRS_OPTION,

@@ -9,7 +9,7 @@ static cg_status add_tariff(void *context, cg_client *client, cJSON **scenario)
 {
     static const cg_wanted_column columns[] = {
         {"time", "time from start starttime hour clock period timeofday", .kind = CG_CELL_TIME, .is_time_of_day = true},
-        {"price", "price tariff rate unitprice cost", .is_per_kwh = true},
+        {"price", "price tariff rate unitprice cost priceper pricekwh pricemwh", .is_per_kwh = true},
         {0},
     };
     if (!cg_option_given(&client->arguments, "tariff"))

@@ -1,12 +1,15 @@
 #include "client/cli/selection.h"
 #include "client/commands/command.h"
-#include "client/commands/studies/hydrant_list.h"
 #include "client/commands/studies/required_flows.h"
 #include "client/commands/studies/study.h"
+#include "client/formats/input/tables/id_list.h"
 #include "client/formats/shard/shard.h"
 #include "proto/number.h"
 
 #include <string.h>
+
+static const cg_id_list hydrant_list = {"nodes", "hydrants",
+                                        .headings = "node nodeid junction junctionid hydrant hydrantid id name"};
 
 static cg_status write_params(void *context, cg_client *client, cg_writer *params)
 {
@@ -15,7 +18,7 @@ static cg_status write_params(void *context, cg_client *client, cg_writer *param
     if (nodes && hydrants)
         return cg_fail(&client->err, CG_ERR_INPUT, "give the hydrants by --nodes or by --hydrants, not both");
     if (hydrants)
-        CG_TRY(cg_send_hydrants(client, hydrants, context, params));
+        CG_TRY(cg_id_list_send(client, hydrants, &hydrant_list, context, params));
     if (nodes)
         cg_write_name_list(params, "nodes", nodes);
     return cg_send_required_flows(client, context, params);

@@ -8,6 +8,7 @@
 
 typedef struct required_flows {
     cg_writer *params;
+    cg_known_network *network;
     double factor; // from the file's unit to the network's
 } required_flows;
 
@@ -17,7 +18,8 @@ static cg_status take_flow(void *context, cg_csv_reader *csv, const char *node, 
     if (!cg_csv_number(csv, cell, &flow) || flow < 0)
         return cg_fail(err, CG_ERR_INPUT, "the required flow must be a number, 0 or more, not '%.60s'", cell);
     const required_flows *flows = context;
-    cg_write_double(flows->params, node, flow * flows->factor);
+    const char *id = cg_known_id(flows->network, false, node);
+    cg_write_double(flows->params, id ? id : node, flow * flows->factor);
     return CG_OK;
 }
 
@@ -33,7 +35,7 @@ cg_status cg_send_required_flows(cg_client *client, cg_known_network *network, c
     }
     if (strcmp(text, "-") != 0 && access(text, F_OK) != 0)
         return cg_fail(&client->err, CG_ERR_INPUT, "--required takes a flow or a CSV file, and '%s' is neither", text);
-    required_flows flows = {.params = params};
+    required_flows flows = {.params = params, .network = network};
     const cg_listing listing = {.headings = {"node nodeid junction junctionid hydrant hydrantid id",
                                              "required requiredflow requiredfireflow neededfireflow fireflow flow"},
                                 .take = take_flow,

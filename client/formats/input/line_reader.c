@@ -64,6 +64,11 @@ static size_t whole_lines_bytes(const cg_line_reader *reader)
     return last ? (size_t)(last + 1 - raw->data) : 0;
 }
 
+static cg_status refuse_nul(const cg_line_reader *reader, cg_error *err)
+{
+    return cg_fail_line(err, reader->number, "this is not a text file; save a spreadsheet as CSV");
+}
+
 static cg_status refill(cg_line_reader *reader, cg_error *err)
 {
     cg_bytes *raw = &reader->raw;
@@ -83,6 +88,8 @@ static cg_status refill(cg_line_reader *reader, cg_error *err)
 
 cg_status cg_line_reader_next(cg_line_reader *reader, cg_span *line, cg_error *err)
 {
+    if (reader->has_met_nul)
+        return refuse_nul(reader, err);
     while (!reader->has_lines || !cg_lines_next(&reader->lines, line)) {
         *line = (cg_span){0};
         if (reader->has_ended)
@@ -90,7 +97,6 @@ cg_status cg_line_reader_next(cg_line_reader *reader, cg_span *line, cg_error *e
         CG_TRY(refill(reader, err));
     }
     reader->number++;
-    if (memchr(line->data, '\0', line->length))
-        return cg_fail_line(err, reader->number, "this is not a text file; save a spreadsheet as CSV");
-    return CG_OK;
+    reader->has_met_nul = memchr(line->data, '\0', line->length) != NULL;
+    return reader->has_met_nul ? refuse_nul(reader, err) : CG_OK;
 }

@@ -1,4 +1,5 @@
 #include "client/formats/input/readings/readings.h"
+#include "client/formats/input/tables/id_list.h"
 
 #include "client/cli/output/output.h"
 #include "client/formats/input/tables/csv_reader.h"
@@ -7,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 enum { MAX_SENSORS = 1024, DAY_S = 86400 };
 
@@ -135,9 +135,7 @@ static cg_status add_file_of_names(cg_sensor_log *log, const char *path, cg_erro
 
 cg_status cg_sensor_log_choose(cg_sensor_log *log, const char *list, cg_error *err)
 {
-    const bool is_file =
-        access(list, F_OK) == 0 || cg_path_has_extension(list, ".txt") || cg_path_has_extension(list, ".csv");
-    CG_TRY(is_file ? add_file_of_names(log, list, err) : add_names(log, list, err));
+    CG_TRY(cg_is_file_of_names(list) ? add_file_of_names(log, list, err) : add_names(log, list, err));
     log->is_closed = true;
     return cg_sensor_log_count(log) > 0 ? CG_OK : cg_fail(err, CG_ERR_INPUT, "--sensors names no sensor");
 }

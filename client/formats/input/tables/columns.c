@@ -29,14 +29,31 @@ static bool is_header(void *context, const cg_row *row, const cg_row *next)
 // A node may be called Max.
 static bool is_data(void *context, const cg_csv_reader *csv, cg_row_label label, const char *text)
 {
-    (void)label, (void)text;
+    (void)label;
     const reading *r = context;
     const char *cell = cg_csv_cell(csv, (size_t)r->places[0]);
-    if (r->wanted->kind == CG_CELL_NODE || r->wanted->kind == CG_CELL_LINK)
-        return cg_known_id(r->network, r->wanted->kind == CG_CELL_LINK, cell) != NULL;
+    if (r->wanted->kind == CG_CELL_NODE)
+        return cg_known_id(r->network, false, cell) || cg_is_unseparated_row(r->network, false, text);
     if (r->wanted->kind == CG_CELL_TEXT)
         return *cg_csv_cell(csv, (size_t)r->places[1]) != '\0';
     return cg_cell_is_number(cell);
+}
+
+// What a price is for: "Cost ($/ft)", "Cost per ft" and "Cost/ft" all give ft.
+static const char *price_basis(const cg_column_heading *heading)
+{
+    cg_unit unit;
+    if (!*heading->unit)
+        return cg_price_basis(heading->name);
+    return cg_unit_find(heading->unit, &unit) ? heading->unit : cg_price_basis(heading->unit);
+}
+
+// NaN if the heading states no unit.
+static double time_unit_s(const cg_column_heading *heading)
+{
+    cg_unit unit;
+    const bool is_stated = cg_unit_find(*heading->unit ? heading->unit : heading->name, &unit);
+    return is_stated && unit.dimension == CG_TIME ? 1 / unit.per_base : NAN;
 }
 
 // Brackets may also hold a remark, as in "Cost (2024)".
@@ -44,10 +61,11 @@ static cg_status find_factor(reading *r, int c, cg_error *err)
 {
     const cg_wanted_column *column = &r->wanted[c];
     const cg_column_heading heading = cg_csv_heading(&r->csv, (size_t)r->places[c]);
-    const char *slash = strrchr(heading.unit, '/');
-    const char *name = !column->is_per_measure ? heading.unit : slash ? slash + 1 : "";
+    const char *name = column->is_per_measure || column->is_per_kwh ? price_basis(&heading) : heading.unit;
     cg_unit unit;
-    r->factors[c] = column->is_per_kwh && cg_is_word_among(slash ? slash : heading.unit, "mwh permwh") ? 1e-3 : 1;
+    r->factors[c] = column->is_per_kwh && cg_is_word_among(name, "mwh") ? 1e-3 : 1;
+    if (column->kind == CG_CELL_TIME)
+        r->factors[c] = time_unit_s(&heading);
     if (column->measure == CG_MEASURE_PLAIN || !*name)
         return CG_OK;
     if (!cg_unit_find(name, &unit)) {
@@ -87,7 +105,9 @@ static cg_status find_columns(reading *r, cg_error *err)
         else if (!absent)
             absent = r->wanted[c].name;
     }
-    if (absent)
+    if (cg_find_column(&r->csv.header, "unit units") >= 0)
+        cg_csv_note(&r->csv, r->csv.line, "the column of units is not used: a unit belongs in a heading, in brackets");
+    else if (absent)
         note_unused(r, absent);
     return CG_OK;
 }
@@ -104,8 +124,30 @@ static bool parse_clock(const reading *r, int c, const char *cell, double *time_
     while (length > 0 && cell[length - 1] == ' ')
         length--;
     snprintf(start, sizeof start, "%.*s", (int)length, cell);
-    return strchr(start, ':') &&
-           ((is_clock && cg_twelve_hour_parse(start, time_s)) || cg_duration_parse(start, time_s));
+    if (strchr(start, ':'))
+        return (is_clock && cg_twelve_hour_parse(start, time_s)) || cg_duration_parse(start, time_s);
+    char with_minutes[sizeof start + sizeof ":00"]; // 7 AM is 7:00 AM
+    const int digits = (int)strspn(start, "0123456789");
+    snprintf(with_minutes, sizeof with_minutes, "%.*s:00%s", digits, start, start + digits);
+    return is_clock && cg_twelve_hour_parse(with_minutes, time_s);
+}
+
+// A number without a unit is hours. But 22.30 and 2230 are also how people write 22:30.
+static cg_status parse_time(reading *r, int c, const char *cell, double *time_s, cg_error *err)
+{
+    const double week_h = 168;
+    if (!cg_csv_number(&r->csv, cell, time_s))
+        return parse_clock(r, c, cell, time_s)
+                   ? CG_OK
+                   : cg_fail(err, CG_ERR_INPUT, "%s must be a time such as 18:30, not '%.60s'", r->wanted[c].name,
+                             cell);
+    const char *mark = strpbrk(cell, ".,");
+    const bool may_have_minutes = mark && strlen(mark + 1) == 2 && strcmp(mark + 1, "00") > 0 && mark[1] < '6';
+    if (isnan(r->factors[c]) && (may_have_minutes || *time_s > week_h))
+        return cg_fail(err, CG_ERR_INPUT,
+                       "%.60s may be hours or a time of day: write it as H:MM, or head the column 'time (h)'", cell);
+    *time_s *= isnan(r->factors[c]) ? 3600 : r->factors[c];
+    return CG_OK;
 }
 
 static cg_status take_cell(reading *r, int c, cg_error *err)
@@ -126,21 +168,17 @@ static cg_status take_cell(reading *r, int c, cg_error *err)
         cg_write_string(&r->lists[c], NULL, strlen(cell) < sizeof name ? name : cell);
         return CG_OK;
     }
-    if (column->kind == CG_CELL_NODE || column->kind == CG_CELL_LINK) {
-        const char *id = cg_known_id(r->network, column->kind == CG_CELL_LINK, cell);
+    if (column->kind == CG_CELL_NODE) {
+        const char *id = cg_known_id(r->network, false, cell);
         cg_write_string(&r->lists[c], NULL, id);
-        return id ? CG_OK
-                  : cg_fail(err, CG_ERR_INPUT, "the network has no %s '%.100s'",
-                            column->kind == CG_CELL_LINK ? "link" : "node", cell);
+        return id ? CG_OK : cg_fail(err, CG_ERR_INPUT, "the network has no node '%.100s'", cell);
     }
-    if (column->kind == CG_CELL_TIME && strchr(cell, ':')) {
-        if (!parse_clock(r, c, cell, &value))
-            return cg_fail(err, CG_ERR_INPUT, "%s must be a time such as 18:30, not '%.60s'", column->name, cell);
-    } else if (!cg_csv_number(&r->csv, cell, &value)) {
+    if (column->kind == CG_CELL_TIME)
+        CG_TRY(parse_time(r, c, cell, &value, err));
+    else if (cg_csv_number(&r->csv, cell, &value))
+        value *= r->factors[c];
+    else
         return cg_fail(err, CG_ERR_INPUT, "%s must be a number, not '%.60s'", column->name, cell);
-    } else {
-        value *= column->kind == CG_CELL_TIME ? 3600 : r->factors[c];
-    }
     cg_write_double(&r->lists[c], NULL, value);
     return CG_OK;
 }

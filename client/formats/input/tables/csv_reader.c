@@ -123,7 +123,7 @@ static bool is_units_row(const cg_row *row)
     for (size_t column = 0; column < row->cell_count; column++) {
         const char *cell = cg_row_cell(row, column);
         const bool is_format = strcasestr(cell, "yy") && strcasestr(cell, "mm") && strcasestr(cell, "dd");
-        if (!cg_unit_find(cell, &unit) && !is_format &&
+        if (!cg_unit_find(cell, &unit) && !is_format && !cg_is_price_unit(cell) &&
             !cg_is_word_among(cell, "unit units hmm hhmm hhmmss utc text id"))
             return false;
     }

@@ -71,7 +71,9 @@ bool cg_unit_find(const char *text, cg_unit *unit)
         {"m meter meters metre metres mh2o mh₂o mwc mwk mws mca mce mhead", {CG_LENGTH, m_per_ft}},
         {"cm", {CG_LENGTH, m_per_ft * 100}},
         {"mm", {CG_LENGTH, m_per_ft * 1000}},
-        {"ft feet fth2o", {CG_LENGTH, 1}},
+        {"km", {CG_LENGTH, m_per_ft / 1000}},
+        {"mile miles", {CG_LENGTH, 1.0 / 5280}},
+        {"ft feet foot lf fth2o", {CG_LENGTH, 1}},
         {"in inch inches", {CG_LENGTH, 12}},
         {"psi psig", {CG_PRESSURE, pressure_per_ft(CG_PSI)}},
         {"kpa kpag", {CG_PRESSURE, pressure_per_ft(CG_KPA)}},
@@ -84,7 +86,7 @@ bool cg_unit_find(const char *text, cg_unit *unit)
         {"h hr hrs hour hours", {CG_TIME, 1.0 / 3600}},
         {"d day days", {CG_TIME, 1.0 / 86400}},
         {"% percent", {CG_NO_DIMENSION, 100}},
-        {"°c °f degc degf mg/l ntu m/s ft/s kw kwh rpm hz m3 m³", {CG_OTHER_DIMENSION, 1}},
+        {"°c °f degc degf mg/l ntu m/s ft/s kw kwh mwh rpm hz m3 m³", {CG_OTHER_DIMENSION, 1}},
     };
     char key[32];
     make_key(text, "/%", key, sizeof key);
@@ -98,6 +100,21 @@ bool cg_unit_find(const char *text, cg_unit *unit)
     return !text[strspn(text, "-[]() ")] || strcmp(text, "–") == 0;
 }
 
+const char *cg_price_basis(const char *unit)
+{
+    const char *slash = strrchr(unit, '/'), *per = strcasestr(unit, "per ");
+    return slash ? slash + 1 : per ? per + strlen("per ") : "";
+}
+
+bool cg_is_price_unit(const char *text)
+{
+    cg_unit unit;
+    if (cg_unit_find(cg_price_basis(text), &unit) &&
+        (unit.dimension == CG_LENGTH || unit.dimension == CG_OTHER_DIMENSION))
+        return !strpbrk(text, "0123456789");
+    return is_listed(text, "$ € £ ¥ ₹ USD EUR GBP");
+}
+
 // Where the unit begins, with its bracket or separator; NULL if there is none.
 static char *find_unit(char *name)
 {
@@ -107,7 +124,8 @@ static char *find_unit(char *name)
     cg_unit unit;
     for (char *at = name + length; at > name + 1; at--)
         if (strchr(" _\n", at[-1]))
-            return cg_unit_find(at, &unit) && unit.dimension != CG_NO_DIMENSION ? at - 1 : NULL;
+            return (cg_unit_find(at, &unit) && unit.dimension != CG_NO_DIMENSION) || cg_is_price_unit(at) ? at - 1
+                                                                                                          : NULL;
     return NULL;
 }
 

@@ -31,4 +31,7 @@ typedef struct cg_unit {
 // Knows the usual spellings, such as LPS, L/s and m³/h. A dash is a plain number.
 bool cg_unit_find(const char *text, cg_unit *unit);
 
+bool cg_is_price_unit(const char *text);      // a currency, alone or as in $/ft and "EUR per MWh"
+const char *cg_price_basis(const char *unit); // what a price is for, such as the ft of $/ft; or ""
+
 void cg_lower_words(char *text, size_t length); // makes "Roughness scale" the name of a field, roughness_scale

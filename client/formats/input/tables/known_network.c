@@ -3,6 +3,7 @@
 #include "client/cli/json.h"
 #include "client/cli/output/summary.h"
 #include "client/formats/input/scenarios/scenario_file.h"
+#include "client/formats/input/tables/numbers.h"
 #include "client/formats/study/results.h"
 #include "water/model/units.h"
 
@@ -71,6 +72,19 @@ const char *cg_known_id(cg_known_network *network, bool is_link, const char *id)
     if (found || digits == 0 || digits >= sizeof whole || strcmp(id + digits, ".0") != 0)
         return found;
     return find_id(network->ids[is_link], *count, memcpy(whole, id, digits));
+}
+
+bool cg_is_unseparated_row(cg_known_network *network, bool is_link, const char *text)
+{
+    for (const char *at = text; *at; at += strspn(at, " ")) {
+        char word[256];
+        const size_t length = strcspn(at, " ");
+        snprintf(word, sizeof word, "%.*s", (int)length, at);
+        if (!cg_known_id(network, is_link, word) && (at == text || !cg_cell_is_number(word)))
+            return false;
+        at += length;
+    }
+    return strchr(text, ' ') != NULL;
 }
 
 // The network's unit. A pressure is given as the height of its liquid.

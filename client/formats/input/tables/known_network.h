@@ -21,6 +21,10 @@ void cg_known_network_release(cg_known_network *network);
 // will 12 for the 12.0 that pandas makes of it.
 const char *cg_known_id(cg_known_network *network, bool is_link, const char *id);
 
+// Whether the text is an ID and then only IDs and numbers, with spaces between: a row whose commas are missing, and no
+// remark.
+bool cg_is_unseparated_row(cg_known_network *network, bool is_link, const char *text);
+
 typedef enum cg_measure {
     CG_MEASURE_PLAIN,
     CG_MEASURE_FLOW,

@@ -15,6 +15,8 @@ static bool is_data(void *context, const cg_csv_reader *csv, cg_row_label label,
     const cg_listing *listing = context;
     const char *first = cg_csv_cell(csv, (size_t)cg_find_column(&csv->header, listing->headings[0]));
     const char *second = cg_csv_cell(csv, (size_t)cg_find_column(&csv->header, listing->headings[1]));
+    if (listing->network && listing->network->description && cg_is_unseparated_row(listing->network, false, text))
+        return true;
     if (!*first || !*second || (text != first && text != second))
         return *first && *second;
     if (listing->network && listing->network->description)
@@ -41,12 +43,15 @@ static cg_status find_columns(const cg_csv_reader *csv, const cg_listing *listin
     return CG_OK;
 }
 
-// Brackets may also hold a remark, as in "Required (2024)".
-static cg_status find_flow_factor(cg_csv_reader *csv, const cg_listing *listing, size_t column, cg_error *err)
+// A row's own unit comes before the heading's, whose brackets may also hold a remark, as in "Required (2024)".
+static cg_status find_flow_factor(cg_csv_reader *csv, const cg_listing *listing, size_t column, const char *own_unit,
+                                  cg_error *err)
 {
     cg_column_heading heading = cg_csv_heading(csv, column);
+    if (*own_unit)
+        snprintf(heading.unit, sizeof heading.unit, "%s", own_unit);
     cg_unit unit;
-    if (!cg_unit_find(heading.unit, &unit) && !strchr(heading.unit, '/')) {
+    if (!*own_unit && !cg_unit_find(heading.unit, &unit) && !strchr(heading.unit, '/')) {
         cg_csv_note(csv, csv->line, "'%s' is no unit that is known, so the flows are taken in the network's own",
                     heading.unit);
         *heading.unit = '\0';
@@ -68,6 +73,9 @@ static cg_status take_row(cg_csv_reader *csv, const cg_listing *listing, const s
         if (!*cells[c])
             return cg_fail_line(err, csv->line, "this row has no %.*s", usual_length(listing->headings[c]),
                                 listing->headings[c]);
+    const int unit_column = listing->flow_factor ? cg_find_column(&csv->header, "unit units") : -1;
+    if (unit_column >= 0)
+        CG_TRY(find_flow_factor(csv, listing, columns[1], cg_csv_cell(csv, (size_t)unit_column), err));
     const cg_status status = listing->take(listing->context, csv, cells[0], cells[1], err);
     if (status != CG_OK)
         err->line = csv->line;
@@ -80,7 +88,7 @@ static cg_status read_rows(cg_csv_reader *csv, const cg_listing *listing, cg_err
     CG_TRY(cg_csv_start(csv, err));
     CG_TRY(find_columns(csv, listing, columns, err));
     if (listing->flow_factor)
-        CG_TRY(find_flow_factor(csv, listing, columns[1], err));
+        CG_TRY(find_flow_factor(csv, listing, columns[1], "", err));
     const size_t width = csv->cell_count;
     CG_TRY(cg_csv_read_row(csv, err));
     if (csv->cell_count == 0)

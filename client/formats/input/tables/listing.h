@@ -10,7 +10,7 @@ typedef struct cg_listing {
     cg_status (*take)(void *context, cg_csv_reader *csv, const char *first, const char *second, cg_error *err);
     void *context;
     // Both are NULL unless the columns hold nodes and flows. The factor, from the flows' unit to the network's, is set
-    // before the first row is taken.
+    // before each row is taken.
     cg_known_network *network;
     double *flow_factor;
 } cg_listing;
