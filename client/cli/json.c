@@ -72,3 +72,14 @@ cg_status cg_json_expand(cJSON *object, cg_payload payload, cg_error *err)
     }
     return CG_OK;
 }
+
+bool cg_json_insert(cJSON *parent, int place, cJSON *item)
+{
+    if (!cJSON_AddItemToArray(parent, item))
+        return false;
+    for (cJSON *later = cJSON_GetArrayItem(parent, place), *next = NULL; later && later != item; later = next) {
+        next = later->next;
+        cJSON_AddItemToArray(parent, cJSON_DetachItemViaPointer(parent, later));
+    }
+    return true;
+}

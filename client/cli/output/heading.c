@@ -37,13 +37,13 @@ static void sort_warnings(cJSON *warnings)
         int place = 0;
         for (const cJSON *other = warnings->child; gravity(other) >= own; other = other->next)
             place++;
-        cJSON_InsertItemInArray(warnings, place, cJSON_DetachItemViaPointer(warnings, warning));
+        cg_json_insert(warnings, place, cJSON_DetachItemViaPointer(warnings, warning));
     }
 }
 
 static void move_to_head(cJSON *object, const char *key)
 {
-    cJSON_InsertItemInArray(object, 0, cJSON_DetachItemFromObjectCaseSensitive(object, key));
+    cg_json_insert(object, 0, cJSON_DetachItemFromObjectCaseSensitive(object, key));
 }
 
 static cg_status fail_for_memory(cg_error *err)

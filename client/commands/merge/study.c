@@ -247,7 +247,7 @@ static void write_warnings(merger *m, const char *key)
             int at = 0;
             for (; known && !cJSON_Compare(known, own, true); known = known->next)
                 at++;
-            if (!known && !cJSON_InsertItemInArray(all, next, cJSON_Duplicate(own, true)))
+            if (!known && !cg_json_insert(all, next, cJSON_Duplicate(own, true)))
                 m->lacks_memory = true;
             next = (known ? at : next) + 1;
         }
