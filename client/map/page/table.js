@@ -20,7 +20,8 @@ function elementButton(app, group, index) {
 
 function tableColumns(group) {
   const textColumn = (name, texts) => new Column({name, label: name, texts}, group, null, texts.length);
-  return [textColumn('ID', group.ids), textColumn('Type', group.types.map(typeName)), ...group.results, ...group.inputs];
+  const inputs = group.inputs.filter(input => !group.results.some(column => column.name === input.name));
+  return [textColumn('ID', group.ids), textColumn('Type', group.types.map(typeName)), ...group.results, ...inputs];
 }
 
 class Table {
