@@ -14,6 +14,7 @@ static const cg_member report[] = {
     CG_IDS_PARAM("watch", "The junctions whose pressures the summary covers"),
     {"energy", CG_AS_BOOL, "Add `energy_kwh` and `energy_cost`", CG_DEFAULT(true)},
     {"max_velocity", CG_AS_BOOL, "Add the highest velocity"},
+    CG_QUALITY_CRITERIA_PARAM,
     {"end_state", CG_AS_BOOL, "Return every step's state to go on from"},
     {0},
 };

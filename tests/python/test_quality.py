@@ -114,13 +114,31 @@ def test_the_summary_follows_from_the_values_at_each_step(town):
     assert found["mass_consumed"] == pytest.approx((litres * quality)[before].sum().sum(), rel=1e-6)
 
 
+def test_a_step_is_summed_up_by_the_criteria_of_a_batch(town):
+    network = make_network(town)
+    criteria = {"low": 0.3, "high": 1, "sensors": ["U20", "U24"], "threshold": 0.5, "hazard": 0.6}
+    params = {"scenario": {"nodes": {"U7": DOSE}}, "report": {"quality": criteria}}
+    expected = network.batch([{}], duration="6:00", **params).summary.iloc[0]
+    with network.simulation(2, **params) as simulation:
+        seen = simulation.step(6 * 3600).summary
+    for name in ("share_outside", "detection_time", "mass_consumed", "volume_consumed"):
+        assert seen[name][1] == pytest.approx(expected[name], rel=1e-6)  # demands are rounded to single precision
+        assert seen[name][1] > 0
+
+
+def test_a_study_of_the_hydraulics_says_that_it_leaves_quality_out(town):
+    network = cgd.Network(town)
+    with pytest.warns(cgd.ModelWarning, match="no_effect: 'quality_type'"):
+        network.fireflow(nodes=["School"], quality_type="age")
+
+
 @pytest.mark.filterwarnings("ignore:no_effect")
 @pytest.mark.parametrize("corrected", [False, True])
 def test_a_saved_state_and_steps_go_on_as_one_run(town, corrected):
     network = make_network(town, mixing="FIFO")
     params = {"scenario": SCENARIOS[0], "corrected": corrected, "fields": ["quality"]}
     whole = network.solve(duration="6:00", times="end", **params).node["quality"].to_numpy()
-    state = network.solve(duration="2:00", report={"end_state": True}, **params).raw["end_state"]
+    state = network.solve(duration="2:00", report={"end_state": True}, **params).end_state
     states = network.batch([{}, {}], duration="1:00", start_state=state, report={"end_state": True}, **params).end_state
     resumed = network.batch([{}, {}], duration="3:00", start_state=states, times="end", **params)
     np.testing.assert_allclose(resumed.node["quality"].loc[1], whole, 1e-10)  # a batch rounds otherwise

@@ -58,6 +58,11 @@ class Run(Result):
     node: Tables
     link: Tables
 
+    @property
+    def end_state(self) -> Array | None:
+        """If `report` asked for it: a `start_state` for any run, batch or simulation."""
+        return self.raw.get("end_state")
+
     def __repr__(self) -> str:
         return f"<Run: {self.raw['status']}, node={list(self.node)}, link={list(self.link)}>{self._warning_lines()}"
 
