@@ -8,8 +8,8 @@
 #include <sys/queue.h>
 
 struct cg_kernel {
-    const char *name;
-    GLuint program;
+    const char *name, *text;
+    GLuint program;   // 0 until it is compiled
     cg_error refusal; // CG_OK if it compiled
 };
 
@@ -69,6 +69,7 @@ struct cg_gl {
 
     cg_kernel *kernels; // [kernel_count]
     int kernel_count;
+    bool compiles_on_demand; // each kernel at its first use
     cg_buffer_pool pool;
     cg_staging up, down;
     GLuint queries[CG_GL_STAMPS];

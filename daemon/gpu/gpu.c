@@ -232,6 +232,9 @@ static cg_status warm_up(cg_gl *gl, void *context, cg_error *err)
     CG_TRY(cg_device_open(gl, &gpu->options, err));
     if (gpu->options.on_chosen)
         gpu->options.on_chosen(gpu->options.context, &gl->device);
+    // Whoever has a GPU that was passed over is unlikely to use the software renderer, so does not wait for it.
+    const bool stands_in = gl->device.software && *gl->device.passed_over && !gpu->options.device;
+    gl->compiles_on_demand = gpu->options.compiles_on_demand || stands_in;
     CG_TRY(fill_context(gl, err));
     gl->device.has_host_clock = gpu->options.uses_host_clock || cg_device_clock_is_coarse(gl);
     gl->device.speeds = gpu->options.speeds;

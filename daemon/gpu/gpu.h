@@ -24,8 +24,9 @@ typedef struct cg_gpu_options {
     size_t memory_bytes;       // the most that jobs may take; 0 for no limit but the device's
     double idle_s;             // without a slice, after which device memory is given back; 0 for never
     cg_fault_plan faults;
-    cg_speeds speeds;                                          // zeros take the device's own
-    bool uses_host_clock;                                      // even if the device's own is fine enough
+    cg_speeds speeds;        // zeros take the device's own
+    bool uses_host_clock;    // even if the device's own is fine enough
+    bool compiles_on_demand; // each kernel at its first use, as on a software renderer that stands in for a GPU
     void (*on_chosen)(void *context, const cg_device *device); // optional; ahead of compiling, which can take long
     void *context;
     void (*on_rebuild)(const char *failure); // optional; after each attempt, with NULL if it worked

@@ -63,6 +63,19 @@ bool cg_kernels_emulate_doubles(void)
     return compiled_bytes(text, "") > 5 * compiled_bytes(text, "#define double float\n");
 }
 
+static void start_kernel(const cg_gl *gl, cg_kernel *kernel)
+{
+    kernel->program = start_compiling(kernel->text, gl->device.software, "");
+}
+
+// A kernel that this driver refuses fails the jobs that need it, and no others.
+static bool finish_kernel(cg_gl *gl, cg_kernel *kernel)
+{
+    const bool has_compiled = finish_compiling(kernel, &kernel->refusal) == CG_OK;
+    gl->shaders_compiled += has_compiled;
+    return has_compiled;
+}
+
 cg_status cg_kernels_compile(cg_gl *gl, cg_error *err)
 {
     size_t count = 0;
@@ -71,21 +84,18 @@ cg_status cg_kernels_compile(cg_gl *gl, cg_error *err)
     gl->kernels = calloc(count + 1, sizeof *gl->kernels);
     if (!gl->kernels)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the kernels");
+    for (const cg_kernel_source *source = cg_kernel_sources; source->name; source++)
+        gl->kernels[gl->kernel_count++] = (cg_kernel){.name = source->name, .text = (const char *)source->text};
+    glCreateQueries(GL_TIMESTAMP, CG_GL_STAMPS, gl->queries);
+    if (gl->compiles_on_demand)
+        return CG_OK;
     if (GLEW_ARB_parallel_shader_compile && !gl->device.software)
         glMaxShaderCompilerThreadsARB(UINT32_MAX);
-    for (const cg_kernel_source *source = cg_kernel_sources; source->name; source++) {
-        GLuint program = start_compiling((const char *)source->text, gl->device.software, "");
-        gl->kernels[gl->kernel_count++] = (cg_kernel){.name = source->name, .program = program};
-    }
-    for (int i = 0; i < gl->kernel_count; i++) {
-        // A kernel that this driver refuses fails the jobs that need it, and no others.
-        cg_kernel *kernel = &gl->kernels[i];
-        if (finish_compiling(kernel, &kernel->refusal) == CG_OK)
-            gl->shaders_compiled++;
-        else
-            memcpy(gl->device.refusal, kernel->refusal.message, sizeof gl->device.refusal);
-    }
-    glCreateQueries(GL_TIMESTAMP, CG_GL_STAMPS, gl->queries);
+    for (int i = 0; i < gl->kernel_count; i++)
+        start_kernel(gl, &gl->kernels[i]);
+    for (int i = 0; i < gl->kernel_count; i++)
+        if (!finish_kernel(gl, &gl->kernels[i]))
+            memcpy(gl->device.refusal, gl->kernels[i].refusal.message, sizeof gl->device.refusal);
     return CG_OK;
 }
 
@@ -102,9 +112,13 @@ void cg_kernels_free(cg_gl *gl)
 
 const cg_kernel *cg_gl_kernel(cg_gl *gl, const char *name)
 {
-    for (const cg_kernel *kernel = gl->kernels; kernel < gl->kernels + gl->kernel_count; kernel++) {
+    for (cg_kernel *kernel = gl->kernels; kernel < gl->kernels + gl->kernel_count; kernel++) {
         if (strcmp(kernel->name, name) != 0)
             continue;
+        if (!kernel->program) {
+            start_kernel(gl, kernel);
+            finish_kernel(gl, kernel);
+        }
         if (kernel->refusal.status == CG_OK)
             return kernel;
         gl->fault = kernel->refusal.message;

@@ -51,6 +51,22 @@ Test(gpu, transfers_larger_than_the_staging_memory_arrive_and_repeats_allocate_n
     cr_expect_eq(cg_gpu_count(gpu).shaders_compiled, ready.shaders_compiled);
 }
 
+static cg_status find_kernel(cg_gl *gl, void *context, cg_error *err)
+{
+    (void)context;
+    return cg_gl_kernel(gl, "device/arithmetic") ? CG_OK : cg_fail(err, CG_ERR_DEVICE, "the kernel is missing");
+}
+
+Test(gpu, on_demand_a_kernel_is_compiled_at_its_first_use_and_no_other_is)
+{
+    cg_gpu *gpu = rig_gpu_with(&(cg_gpu_options){.speeds = rig_strong_card, .compiles_on_demand = true});
+    cr_expect_eq(cg_gpu_count(gpu).shaders_compiled, 0);
+    for (int repeat = 0; repeat < 2; repeat++) {
+        cr_expect_eq(cg_gpu_run(gpu, find_kernel, NULL, &(cg_error){0}), CG_OK);
+        cr_expect_eq(cg_gpu_count(gpu).shaders_compiled, 1);
+    }
+}
+
 static cg_status run_missing_kernel(cg_gl *gl, void *context, cg_error *err)
 {
     (void)context, (void)err;
