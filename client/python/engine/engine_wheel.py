@@ -50,7 +50,8 @@ def build_wheel(
     with tempfile.TemporaryDirectory() as name:
         build, programs = Path(name, "build"), Path(name, "engine/bin")
         try:
-            _run("make", "-s", f"-j{os.cpu_count()}", f"BUILD={build}", "all", cwd=ROOT)
+            # Without -Werror: a warning that is new in the user's compiler must not stop an installation.
+            _run("make", "-s", f"-j{os.cpu_count()}", f"BUILD={build}", "WARNINGS=", "all", cwd=ROOT)
         except (OSError, subprocess.CalledProcessError) as error:
             raise SystemExit(f"The engine did not build ({error}). `make setup` installs what it needs.") from None
         programs.mkdir(parents=True)
