@@ -179,14 +179,16 @@ import ctypes, mmap, os, signal, socket, sys
 import numpy as np, pandas
 sys.platform = "win32"
 sys.modules["fcntl"] = sys.modules["resource"] = ctypes.CDLL = None
-del os.memfd_create, os.register_at_fork, os.sched_getaffinity, os.fork, signal.SIGPIPE
-del socket.AF_UNIX, socket.send_fds, mmap.PROT_READ, mmap.MAP_SHARED
+del os.memfd_create, os.register_at_fork, os.sched_getaffinity, os.fork, os.getuid, signal.SIGPIPE
+del socket.AF_UNIX, socket.send_fds, mmap.PROT_READ, mmap.MAP_SHARED, mmap.MAP_PRIVATE
 import cgd
 client = cgd.Client(sys.argv[1], token_file=sys.argv[2])
 town = cgd.Network(sys.argv[3], client=client)
 factors = cgd.empty(3, "float64")
 factors[:] = [0.5, 1, 2]
 assert town.batch({"demand_multiplier": factors}, duration=0).converged
+streamed = town.batch({"demand_multiplier": np.ones(500)}, fields=["pressure"]).node["pressure"]
+assert np.allclose(streamed.loc[0], streamed.loc[499])
 with town.simulation(2, fields=["head"]) as simulation:
     assert list(simulation.step(3600).time) == [3600, 3600]
 assert cgd.solve(np.eye(1200), np.ones(1200), client=client).x.sum() == 1200

@@ -2,7 +2,6 @@
 
 import io
 import json
-import mmap
 import os
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 
 from .cuda import DeviceArray, is_on_card
 from .errors import BackendError, Error, InputError
-from .sharing import LEAST_LENT_BYTES, LEAST_SHARED_BYTES, Sharing
+from .sharing import LEAST_SHARED_BYTES, Sharing
 
 Json = dict[str, Any]
 Array = NDArray[Any]
@@ -188,22 +187,20 @@ def read_unparsed(stream: io.BufferedIOBase) -> tuple[bytes, Array]:
 
 
 class _GrowingArray:
-    """Grows where it lies, by having the kernel move its pages, so that no result is held twice."""
+    """Grows by `realloc`, which moves the pages of a large block without copying, so that no result is held twice."""
 
     def __init__(self, first: Array) -> None:
         self._dtype, self._row_shape, self._row_count = first.dtype, first.shape[1:], 0
-        self._memory = mmap.mmap(-1, 1, mmap.MAP_PRIVATE)
+        self._memory = bytearray()
         self.append(first)
 
     def append(self, rows: Array) -> None:
         self._row_count += len(rows)
         if rows.size:
-            self._memory.resize(self._memory.tell() + rows.nbytes)
-            self._memory.write(np.ascontiguousarray(rows, self._dtype).data)
+            self._memory += np.ascontiguousarray(rows, self._dtype).data
 
     def finish(self) -> Array:
-        array: Array = np.ndarray((self._row_count, *self._row_shape), self._dtype, self._memory)
-        return array.copy() if array.nbytes < LEAST_LENT_BYTES else array
+        return np.ndarray((self._row_count, *self._row_shape), self._dtype, self._memory)
 
 
 def append_chunk(rows: Json, chunk: Json) -> None:
