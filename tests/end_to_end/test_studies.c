@@ -85,14 +85,21 @@ static void check_twins(test_daemon *daemon, const char *backend)
     cr_expect_eq(test_number(r, "table.demand_lost.1"), 0);
 }
 
-Test(studies, both_match_closed_forms_on_both_backends)
+static void check_closed_forms(test_daemon *daemon, const char *backend)
 {
-    test_daemon *daemon = test_daemon_start(NULL);
-    for (int i = 0; i < 2; i++) {
-        check_branch(daemon, i ? "gpu" : "cpu");
-        check_twins(daemon, i ? "gpu" : "cpu");
-    }
+    check_branch(daemon, backend);
+    check_twins(daemon, backend);
     test_daemon_stop(daemon);
+}
+
+Test(studies, both_match_closed_forms_on_the_cpu)
+{
+    check_closed_forms(test_daemon_start("--no-gpu"), "cpu");
+}
+
+Test(studies, both_match_closed_forms_on_the_gpu)
+{
+    check_closed_forms(test_daemon_start(NULL), "gpu");
 }
 
 Test(studies, fire_flow_keeps_to_its_caps_and_is_delivered_in_full)

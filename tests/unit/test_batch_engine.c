@@ -185,6 +185,10 @@ Test(batch_engine, a_wide_table_gives_what_the_same_edits_do_one_by_one)
 {
     expect_table_to_match_lists((cg_batch_options){0});
     expect_table_to_match_lists((cg_batch_options){.duration_s = 7200});
+}
+
+Test(batch_engine, the_shaders_read_a_wide_table_likewise)
+{
     expect_table_to_match_lists((cg_batch_options){.gpu = rig_gpu()});
 }
 
@@ -313,7 +317,7 @@ Test(batch_engine, a_pressure_driven_scenario_starts_from_the_demands_that_the_f
     cg_network_destroy(network);
 }
 
-Test(batch_engine, an_inflow_is_cut_off_unless_its_part_can_use_it)
+static void expect_unused_inflow_to_be_cut_off(cg_gpu *gpu)
 {
     cg_network *network = water_network("[OPTIONS]\nUNITS CFS\nDEMAND MODEL PDA\nREQUIRED PRESSURE 20\n"
                                         "[RESERVOIRS]\nS 100\n[JUNCTIONS]\nA 0 1\nB 0 -1\nC 0 0\n[PIPES]\n"
@@ -321,15 +325,23 @@ Test(batch_engine, an_inflow_is_cut_off_unless_its_part_can_use_it)
     const double demands_cfs[] = {0, 0.5, 2};
     cg_edit edit = {CG_EDIT_EXTRA_DEMAND, 2, CG_SET, 0, CG_NONE, CG_NONE, 1, 0};
     cg_scenarios scenarios = {.count = 3, .shared = &edit, .shared_count = 1, .cells = demands_cfs, .column_count = 1};
-    for (int on_gpu = 0; on_gpu < 2; on_gpu++) {
-        water_batch batch = water_run_batch(network, &scenarios, (cg_batch_options){.gpu = on_gpu ? rig_gpu() : NULL});
-        cr_expect_eq(batch.outcomes[0].verdict, CG_VERDICT_CUT_OFF);
-        cr_expect_eq(batch.outcomes[1].verdict, CG_VERDICT_CUT_OFF);
-        cr_expect_eq(batch.outcomes[2].verdict, CG_VERDICT_SOLVED);
-        cr_expect_float_eq(batch.outcomes[2].unmet_cfs, 1, 1e-3); // C gets the inflow, half of what it asks
-        water_batch_free(&batch);
-    }
+    water_batch batch = water_run_batch(network, &scenarios, (cg_batch_options){.gpu = gpu});
+    cr_expect_eq(batch.outcomes[0].verdict, CG_VERDICT_CUT_OFF);
+    cr_expect_eq(batch.outcomes[1].verdict, CG_VERDICT_CUT_OFF);
+    cr_expect_eq(batch.outcomes[2].verdict, CG_VERDICT_SOLVED);
+    cr_expect_float_eq(batch.outcomes[2].unmet_cfs, 1, 1e-3); // C gets the inflow, half of what it asks
+    water_batch_free(&batch);
     cg_network_destroy(network);
+}
+
+Test(batch_engine, an_inflow_is_cut_off_unless_its_part_can_use_it)
+{
+    expect_unused_inflow_to_be_cut_off(NULL);
+}
+
+Test(batch_engine, the_shaders_cut_off_an_inflow_likewise)
+{
+    expect_unused_inflow_to_be_cut_off(rig_gpu());
 }
 
 Test(batch_engine, results_larger_than_the_device_pass_through_it_in_slices)
