@@ -2,11 +2,12 @@
 #include "client/cli/connection/connection.h"
 #include "tests/support/support.h"
 
+#include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { MAX_STARTS = 16 };
@@ -20,23 +21,28 @@ static int read_starts(pid_t *daemons)
     return count;
 }
 
-static bool is_alive(pid_t daemon)
+// The daemons outlive the cgctl that started them, so they are not our children to wait for.
+static bool ends_within(pid_t daemon, int wait_ms)
 {
-    return waitpid(daemon, NULL, WNOHANG) == 0;
+    const int process = (int)syscall(SYS_pidfd_open, daemon, 0);
+    if (process < 0)
+        return errno == ESRCH || errno == EINVAL; // the latter while it is being reaped
+    const bool has_ended = poll(&(struct pollfd){.fd = process, .events = POLLIN}, 1, wait_ms) == 1;
+    close(process);
+    return has_ended;
 }
 
 static void stop_daemons(void)
 {
     pid_t daemons[MAX_STARTS];
     for (int i = read_starts(daemons) - 1; i >= 0; i--)
-        if (is_alive(daemons[i]) && kill(daemons[i], SIGTERM) == 0)
-            waitpid(daemons[i], NULL, 0);
+        if (!ends_within(daemons[i], 0) && kill(daemons[i], SIGTERM) == 0)
+            ends_within(daemons[i], TEST_PATIENCE_MS);
 }
 
 static void isolate(void)
 {
     test_write("starts", "");
-    prctl(PR_SET_CHILD_SUBREAPER, 1); // the daemons become our children when their cgctl ends
     unsetenv("CGD_SOCKET");
     setenv("XDG_RUNTIME_DIR", test_path("."), true);
 }
@@ -99,11 +105,8 @@ Test(private_daemon, a_rebuilt_binary_replaces_its_own_daemon_and_no_other)
 
     pid_t daemons[MAX_STARTS];
     cr_assert_eq(read_starts(daemons), 3);
-    int waited_ms = 0;
-    while (is_alive(daemons[0]) && waited_ms++ < TEST_PATIENCE_MS)
-        usleep(1000);
-    cr_expect_lt(waited_ms, TEST_PATIENCE_MS, "the old daemon stayed");
-    cr_expect(is_alive(daemons[1]) && is_alive(daemons[2]));
+    cr_expect(ends_within(daemons[0], TEST_PATIENCE_MS), "the old daemon stayed");
+    cr_expect_not(ends_within(daemons[1], 0) || ends_within(daemons[2], 0));
 }
 
 Test(private_daemon, a_killed_one_is_started_again)
@@ -113,7 +116,7 @@ Test(private_daemon, a_killed_one_is_started_again)
     pid_t daemons[MAX_STARTS];
     cr_assert_eq(read_starts(daemons), 1);
     kill(daemons[0], SIGKILL);
-    waitpid(daemons[0], NULL, 0);
+    cr_assert(ends_within(daemons[0], TEST_PATIENCE_MS));
     expect_success(test_run(cgctl, "info"));
 }
 
