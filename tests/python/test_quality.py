@@ -137,17 +137,23 @@ def test_a_study_of_the_hydraulics_says_that_it_leaves_quality_out(town):
 def test_a_saved_state_and_steps_go_on_as_one_run(town, corrected):
     network = make_network(town, mixing="FIFO")
     params = {"scenario": SCENARIOS[0], "corrected": corrected, "fields": ["quality"]}
-    whole = network.solve(duration="6:00", times="end", **params).node["quality"].to_numpy()
+    single = network.solve(duration="6:00", times="end", **params).node["quality"].to_numpy()
     state = network.solve(duration="2:00", report={"end_state": True}, **params).end_state
+    resumed = network.solve(duration="4:00", start_state=state, times="end", **params)
+    np.testing.assert_allclose(resumed.node["quality"], single, 1e-12)
+    resumed = network.batch([{}], duration="4:00", start_state=state, times="end", **params)
+    np.testing.assert_allclose(resumed.node["quality"], single, atol=1e-6)  # a flow may round the other way
+    whole = network.batch([{}], duration="6:00", times="end", **params).node["quality"].to_numpy()
+    state = network.batch([{}], duration="2:00", report={"end_state": True}, **params).end_state[0]
     states = network.batch([{}, {}], duration="1:00", start_state=state, report={"end_state": True}, **params).end_state
     resumed = network.batch([{}, {}], duration="3:00", start_state=states, times="end", **params)
-    np.testing.assert_allclose(resumed.node["quality"].loc[1], whole, 1e-10)  # a batch rounds otherwise
+    np.testing.assert_allclose(resumed.node["quality"].loc[1], whole, 1e-12)
     with network.simulation(5, start_state=state, **params) as simulation:
         simulation.step(3600, {"nodes.U20.source_type": "flowpaced", "nodes.U20.source_strength": np.arange(5.0)})
         simulation.reset([1])
         simulation.step(3 * 3600)
         seen = simulation.step(3600).node["quality"]
-    np.testing.assert_allclose(seen[1:2], whole, 1e-10)
+    np.testing.assert_allclose(seen[1:2], whole, 1e-12)
     assert seen[4].max() >= 4
 
 
