@@ -11,8 +11,8 @@
 #include "water/simulation/simulation.h"
 
 typedef struct cg_simulation_backend {
-    // Into how many shares the job's trials are split (shaders/water/round/split.h), or 0 if a round makes them whole.
-    int (*count_shares)(const cg_simulation *sim, bool iterates);
+    // `iterates` says that the heads are found by conjugate gradients.
+    cg_trial_split (*split_trials)(const cg_simulation *sim, bool iterates);
     // How many lanes the job will have, and the most memory that its rings may take.
     int (*count_lanes)(cg_simulation *sim, size_t *ring_room_bytes);
     // Sets up those lanes, once the rings are there.

@@ -141,7 +141,7 @@ cg_status cg_simulation_begin(cg_simulation *sim, const cg_workload_request *req
     end_advance(sim);
     sim->task = task;
     sim->request = *request;
-    sim->request.share_count = sim->backend->count_shares(sim, iterates);
+    sim->request.trials = sim->backend->split_trials(sim, iterates);
     sim->request.is_on_gpu = sim->options.gpu != NULL;
     sim->count = request->count;
     sim->offered = sim->finished = sim->outlet_count = 0;

@@ -43,8 +43,8 @@ static void count_features(const cg_network *network, const cg_workload_request 
     job->kept_count = request->has_started ? request->count : 0;
     job->writes_kept = request->writes_kept;
     job->ring_size = 1;
-    job->is_split = request->share_count > 0;
-    job->share_count = request->share_count;
+    job->is_split = request->trials.is_split;
+    job->share_count = request->trials.share_count;
     if (!batch)
         return;
     job->most_instants = batch->most_instants;

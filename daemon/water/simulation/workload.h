@@ -4,6 +4,12 @@
 #include "water/model/scalar.h"
 #include "water/simulation/advance.h"
 
+// A round makes a whole trial, unless the trial is split (shaders/water/round/split.h).
+typedef struct cg_trial_split {
+    bool is_split;
+    int share_count;
+} cg_trial_split;
+
 typedef struct cg_workload_request {
     const cg_scenarios *scenarios; // or NULL
     int first, count;              // of those, the ones to run; the engine numbers them from 0
@@ -11,7 +17,7 @@ typedef struct cg_workload_request {
     const double *start_states; // as in cg_batch_options
     int start_state_count;
     bool wants_end_states;
-    int share_count; // of a split trial (shaders/water/round/split.h); 0 when rounds make whole trials
+    cg_trial_split trials;
     double accuracy;
     const cg_batch_options *batch; // NULL for a single run
     const int *has_started;        // [count] of kept scenarios; otherwise NULL

@@ -9,10 +9,10 @@
 // Long enough to hide the cost of waking the threads, short enough for other jobs and for results to flow.
 static const double slice_us = 25000.0;
 
-static int count_shares(const cg_simulation *sim, bool iterates)
+static cg_trial_split split_trials(const cg_simulation *sim, bool iterates)
 {
     (void)sim;
-    return iterates;
+    return (cg_trial_split){.is_split = iterates, .share_count = iterates ? 1 : 0};
 }
 
 // Kept scenarios that can have a core each would leave most of a vector idle. The two engines give the same bits.
@@ -119,5 +119,5 @@ static cg_status give_rows(cg_simulation *sim, size_t size_bytes, double *rows, 
     return CG_OK;
 }
 
-const cg_simulation_backend cg_cpu_backend = {count_shares,    count_lanes, start,     work,
+const cg_simulation_backend cg_cpu_backend = {split_trials,    count_lanes, start,     work,
                                               work_on_instant, finish,      take_rows, give_rows};

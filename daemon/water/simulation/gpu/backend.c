@@ -15,10 +15,13 @@ static const size_t slice_bytes = (size_t)128 << 20; // of kept rows
 enum { MAX_ROUNDS = 24 };
 
 // A network with a core gives each trial the whole device.
-static int count_shares(const cg_simulation *sim, bool iterates)
+static cg_trial_split split_trials(const cg_simulation *sim, bool iterates)
 {
     const cg_net *net = &sim->network->net;
-    return iterates || net->core_count > 0 ? cg_spread_share_count(cg_gpu_device(sim->options.gpu), net) : 0;
+    if (!iterates && net->core_count == 0)
+        return (cg_trial_split){.is_split = false};
+    return (cg_trial_split){.is_split = true,
+                            .share_count = cg_spread_share_count(cg_gpu_device(sim->options.gpu), net)};
 }
 
 static int count_lanes(cg_simulation *sim, size_t *ring_room_bytes)
@@ -318,5 +321,5 @@ static cg_status give_rows(cg_simulation *sim, size_t size_bytes, double *rows, 
     return status;
 }
 
-const cg_simulation_backend cg_gpu_backend = {count_shares,    count_lanes, start,     work,
+const cg_simulation_backend cg_gpu_backend = {split_trials,    count_lanes, start,     work,
                                               work_on_instant, finish,      take_rows, give_rows};
