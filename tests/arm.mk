@@ -1,5 +1,5 @@
-# `make test-arm` builds for aarch64 and runs the C tests under QEMU, in $(BUILD)/arm, but for those in
-# arm_left_out.txt. TEST_FLAGS passes Criterion's options. See docs/development.md for the tools that it needs.
+# `make test-arm` builds for aarch64 and runs the C tests under QEMU, in $(BUILD)/arm. TEST_FLAGS passes Criterion's
+# options. See docs/development.md for the tools that it needs.
 ARM_ROOT ?= $(abspath $(BUILD))/arm/root
 ARM_LIBRARIES := $(ARM_ROOT)/usr/lib/aarch64-linux-gnu
 
@@ -16,16 +16,17 @@ ARM_MAKE = PKG_CONFIG_SYSROOT_DIR=$(ARM_ROOT) PKG_CONFIG_LIBDIR=$(ARM_LIBRARIES)
     CPPFLAGS='-isystem $(ARM_ROOT)/usr/include/aarch64-linux-gnu -isystem $(ARM_ROOT)/usr/include' \
     LDFLAGS='--sysroot=$(ARM_ROOT) -L$(ARM_LIBRARIES) -Wl,-rpath-link,$(ARM_LIBRARIES):$(ARM_ROOT)/lib/aarch64-linux-gnu'
 
-ARM_LEFT_OUT := tests/arm_left_out.txt
-ARM_FILTER = !($(shell grep '^[a-z]' $(ARM_LEFT_OUT) | paste -sd '|'))
+# QEMU itself does not fit under the limits of the one, and the other expects llvmpipe to be slower than the CPU's engine.
+ARM_LEFT_OUT := ulimit/*|batch_engine/auto_measures_before_it_chooses
 
+# The unit tests come first and leave the shaders in Mesa's cache: no other test would wait that long for a reply.
 .PHONY: test-arm
 test-arm: | $(ARM_ROOT)/usr/include
 	$(ARM_MAKE) all $(TEST_FOLDERS:%=$(BUILD)/arm/%/all)
-	@cat $(ARM_LEFT_OUT)
+	@echo 'Left out, since they depend on real memory limits and real speeds: $(ARM_LEFT_OUT)'
 	@passed=true; \
 	for program in $(TEST_FOLDERS:%=$(BUILD)/arm/%/all); do \
 	    echo $$program; \
-	    tests/as_arm.sh $(ARM_ROOT) $$program --filter '$(ARM_FILTER)' $(TEST_FLAGS) || passed=false; \
+	    tests/as_arm.sh $(ARM_ROOT) $$program --filter '!($(ARM_LEFT_OUT))' $(TEST_FLAGS) || passed=false; \
 	done; \
 	$$passed
