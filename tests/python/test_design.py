@@ -160,6 +160,15 @@ def test_a_limit_that_no_pipe_can_keep_is_named_and_the_rest_are_kept(files):
     assert found.breaches[["limit", "id", "allowed"]].to_numpy().tolist() == [["min_pressure", "C", pytest.approx(45)]]
 
 
+def test_limits_out_of_reach_give_pressures_near_the_best_that_pipes_can():
+    widest = cgd.Network(TEXT).solve(scenario={"groups": [{"links": "all", "diameter": 250}]}).node["pressure"]
+    found = cgd.Network(TEXT).design(SIZES, min_pressure=100, evaluations=20000)
+    reached = cgd.Network(found.inp).solve().node["pressure"]
+    assert not found.feasible
+    assert (widest - reached).max(axis=None) <= 3 * 0.3048  # the search's margin
+    assert found.cost < PRICES[250] * LENGTHS.sum()
+
+
 def test_the_front_rises_and_its_resilience_is_todinis(files):
     assert cgctl("--sizes sizes.csv --min-pressure 30 --evaluations 20000 --front f.csv --front f.html").returncode == 0
     front = pd.read_csv("f.csv")

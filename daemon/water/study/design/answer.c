@@ -51,7 +51,7 @@ static cg_status confirm_case(watcher *w, const cg_scenarios *scenario, int load
             out->tightest = *worst;
         if (worst->severity > 0) {
             cg_breaches_add(&out->breaches, *worst);
-            *keeps_limits &= problem->is_waived[loading * problem->gauge_count + g];
+            *keeps_limits &= cg_is_given_up(problem, loading * problem->gauge_count + g);
         }
     }
     return CG_OK;

@@ -53,8 +53,9 @@ static cg_status allocate(cg_population *p, cg_error *err)
     p->chains = cg_design_alloc(problem, (size_t)p->chain_room, sizeof *p->chains, err);
     p->was_kept = cg_design_alloc(problem, (size_t)problem->row_count, sizeof *p->was_kept, err);
     p->nearest = cg_design_alloc(problem, 1, pipes, err);
+    p->nearest_slacks = cg_design_alloc(problem, (size_t)problem->row_count, sizeof *p->nearest_slacks, err);
     p->records = cg_design_alloc(problem, CG_RECORDS, pipes, err);
-    if (!p->chains || !p->was_kept || !p->nearest || !p->records)
+    if (!p->chains || !p->was_kept || !p->nearest || !p->nearest_slacks || !p->records)
         return err->status;
     for (int i = 0; i < p->chain_room; i++) {
         CG_TRY(cg_chain_init(problem, move_room, &p->chains[i], err));
@@ -77,6 +78,7 @@ static void note_design(cg_population *p, cg_chain *chain, const cg_solved_desig
     if (shortfall < p->least_shortfall) {
         p->least_shortfall = shortfall;
         copy_design(p, p->nearest, design->ranks);
+        memcpy(p->nearest_slacks, design->slacks, (size_t)problem->row_count * sizeof *p->nearest_slacks);
     }
     if (shortfall > 0)
         return;
@@ -236,14 +238,29 @@ static cg_status run_round(cg_population *p, bool *is_whole, cg_error *err)
     return CG_OK;
 }
 
-// If nothing has kept all the limits by now, the search does without those that no design has kept.
+// Pipes that may be kept are never narrowed. Any others would be, without end, if their limits were dropped; so those
+// limits are eased, to a little less than the nearest design reaches.
+static void give_up(const cg_population *p, int row)
+{
+    const float margin_ft = 3;
+    const cg_design_problem *problem = &p->problem;
+    const float slack = p->nearest_slacks[row];
+    if (problem->options->keeps_existing || row >= cg_fire_row(problem, 0) || slack <= CG_NO_SUPPLY)
+        problem->is_waived[row] = true;
+    else
+        problem->eased_by[row] += margin_ft - slack;
+}
+
+// If nothing has kept all the limits by now, the search gives up those that no design has kept.
 static cg_status waive_unkept(cg_population *p, cg_error *err)
 {
     const cg_design_problem *problem = &p->problem;
     bool waives = false;
     for (int r = 0; r < problem->row_count; r++) {
-        waives |= !p->was_kept[r] && !problem->is_waived[r];
-        problem->is_waived[r] |= !p->was_kept[r];
+        if (p->was_kept[r] || problem->is_waived[r])
+            continue;
+        give_up(p, r);
+        waives = true;
     }
     if (!waives)
         return CG_OK;

@@ -20,8 +20,9 @@ typedef struct cg_population {
     int round, walk;    // the latest
     double round_share; // of the budget, that the last round took
 
-    bool *was_kept;   // [row_count] by some design
-    cg_rank *nearest; // the design that lacks least slack, and then the cheapest
+    bool *was_kept;        // [row_count] by some design
+    cg_rank *nearest;      // the design that lacks least slack, and then the cheapest
+    float *nearest_slacks; // [row_count]
     double least_shortfall;
     int record_count; // of the designs that kept the limits and were the cheapest so far
     cg_rank *records; // [CG_RECORDS][pipe_count] the first, and then a ring of the latest

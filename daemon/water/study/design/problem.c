@@ -101,7 +101,8 @@ static cg_status fill_rows(cg_design_problem *p, cg_error *err)
         return cg_fail(err, CG_ERR_LIMIT, "%d loading cases of %d limits are too many", p->case_count, p->gauge_count);
     p->row_count = cg_fire_row(p, p->fire_count);
     p->is_waived = cg_design_alloc(p, (size_t)p->row_count, sizeof *p->is_waived, err);
-    return p->is_waived ? CG_OK : err->status;
+    p->eased_by = cg_design_alloc(p, (size_t)p->row_count, sizeof *p->eased_by, err);
+    return p->is_waived && p->eased_by ? CG_OK : err->status;
 }
 
 static cg_status start_study(cg_design_problem *p, cg_error *err)

@@ -40,6 +40,7 @@ typedef struct cg_design_problem {
     // The gauges of each case; then for each fire, the pressure at the hydrant and the least among the customers.
     int row_count;
     bool *is_waived; // [row_count] no design seems to keep it, so the search does without
+    float *eased_by; // [row_count] or the search adds this to its slack
 } cg_design_problem;
 
 // Starts the search's study, with the pipes as they are if they may be kept, and otherwise at their widest.
@@ -64,6 +65,11 @@ static inline const cg_pipe_choice *cg_choice_of(const cg_design_problem *proble
 static inline int cg_fire_row(const cg_design_problem *problem, int fire)
 {
     return problem->case_count * problem->gauge_count + 2 * fire;
+}
+
+static inline bool cg_is_given_up(const cg_design_problem *problem, int row)
+{
+    return problem->is_waived[row] || problem->eased_by[row] > 0;
 }
 
 double cg_design_cost(const cg_design_problem *problem, const cg_rank *design);

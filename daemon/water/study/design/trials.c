@@ -123,10 +123,10 @@ static bool is_needed(const batch *b, int row)
 static void watch_every_instant(batch *b)
 {
     const cg_design_problem *problem = b->bench->problem;
-    const bool *is_waived = problem->is_waived + (size_t)b->loading * (size_t)problem->gauge_count;
+    const int first_row = b->loading * problem->gauge_count;
     for (int j = 0; j < problem->model->junction_count; j++) {
         const int g = problem->low_gauge[j];
-        b->bench->watch[j] = g != CG_NONE && !is_waived[g] ? CG_WATCH_ALWAYS : CG_WATCH_NEVER;
+        b->bench->watch[j] = g != CG_NONE && !cg_is_given_up(problem, first_row + g) ? CG_WATCH_ALWAYS : CG_WATCH_NEVER;
     }
     b->options.watch = b->bench->watch;
     b->options.watches_every_instant = true;
@@ -227,11 +227,14 @@ static void read_row(const batch *b, const cg_trial *trial, const cg_outcome *ou
     else if (is_supplied && chain->now.slacks[supply_row] < 0)
         cg_move_note(chain, trial->move, supply_row, 0);
     for (int p = 0; p < b->gauge_count; p++) {
-        const int g = b->bench->gauges[p];
-        if (!trial->move)
-            chain->tried.slacks[first_row + g] = slack_of(b, &problem->gauges[g], outcome, values + p);
-        else if (!chain->is_shadowed[first_row + g])
-            cg_move_note(chain, trial->move, first_row + g, slack_of(b, &problem->gauges[g], outcome, values + p));
+        const int g = b->bench->gauges[p], row = first_row + g;
+        if (trial->move && chain->is_shadowed[row])
+            continue;
+        const float slack = slack_of(b, &problem->gauges[g], outcome, values + p) + problem->eased_by[row];
+        if (trial->move)
+            cg_move_note(chain, trial->move, row, slack);
+        else
+            chain->tried.slacks[row] = slack;
     }
     if (!trial->move && b->options.watch && outcome->failing_count > 0)
         blame_tightest(b, chain->tried.slacks + first_row);
