@@ -32,7 +32,7 @@ typedef struct occasion {
     const cg_scenarios *scenarios;
     const cJSON **ids; // as in cg_scenario_set
     cg_run_span span;
-    bool is_study, is_plan;
+    bool is_study;
     cg_writer *tally_writer; // inside a list, or NULL
 } occasion;
 
@@ -200,10 +200,8 @@ void cg_warn_of_bare_times(cg_call *call, const cg_model *model)
         warn_of_seconds(call, model, names[i]);
 }
 
-static cg_status warn(const occasion *o, cg_error *err)
+static cg_status warn_of_scenarios(const occasion *o, cg_error *err)
 {
-    if (!o->is_plan && o->span.start_state_count == 0) // a client that steps knows its seconds
-        cg_warn_of_bare_times(o->call, o->model);
     bool *workspace = cg_call_alloc(o->call, (size_t)o->model->pattern_count + 1, sizeof *workspace, err);
     if (!workspace)
         return err->status;
@@ -212,6 +210,13 @@ static cg_status warn(const occasion *o, cg_error *err)
         if (notes.tallies[kind].scenario_count > 0)
             warn_of_tally(o, kind, &notes.tallies[kind]);
     return CG_OK;
+}
+
+static cg_status warn(const occasion *o, cg_error *err)
+{
+    if (o->span.start_state_count == 0) // a client that steps knows its seconds
+        cg_warn_of_bare_times(o->call, o->model);
+    return warn_of_scenarios(o, err);
 }
 
 cg_status cg_warn_no_effect_in_run(cg_call *call, const cg_model *model, const cg_scenarios *scenario,
@@ -228,9 +233,8 @@ cg_status cg_warn_no_effect_in_run(cg_call *call, const cg_model *model, const c
 cg_status cg_warn_no_effect_in_plan(cg_call *call, const cg_model *model, const cg_scenarios *scenario, int duration_s,
                                     cg_error *err)
 {
-    return warn(
-        &(occasion){.call = call, .model = model, .scenarios = scenario, .span.end_s = duration_s, .is_plan = true},
-        err);
+    const occasion plan = {.call = call, .model = model, .scenarios = scenario, .span.end_s = duration_s};
+    return warn_of_scenarios(&plan, err);
 }
 
 cg_status cg_warn_no_effect_in_batch(cg_call *call, const cg_model *model, const cg_scenario_set *set,
