@@ -1,8 +1,7 @@
 #include "client/formats/input/readings/readings.h"
-#include "client/formats/input/tables/id_list.h"
 
-#include "client/cli/output/output.h"
 #include "client/formats/input/tables/csv_reader.h"
+#include "client/formats/input/tables/id_list.h"
 
 #include <math.h>
 #include <stdlib.h>

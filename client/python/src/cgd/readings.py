@@ -40,9 +40,8 @@ def _numbers(cells: "pd.Series[Any]", sensor: str) -> "pd.Series[float]":
 def _widen(table: pd.DataFrame, name: Any, value: Any) -> pd.DataFrame:
     """From a row for each reading to a column for each sensor, which is headed by its name and any unit."""
     cells, names = table[value].astype(object), table[name].astype(str).to_numpy(object)
-    if (flag := find_column(table, ("opcquality", "quality", "status"))) is not None and find_column(
-        table, ["kind"]
-    ) is None:
+    flag = find_column(table, ("opcquality", "quality", "status"))
+    if flag is not None and find_column(table, ["kind"]) is None:
         codes = pd.to_numeric(table[flag], errors="coerce")
         is_bad = table[flag].astype(str).str.contains(_BAD_FLAGS, case=False, na=False).to_numpy()
         cells = cells.mask(is_bad | ((codes < _OPC_GOOD).to_numpy() & (codes == _OPC_GOOD).any()), "Bad")
