@@ -63,6 +63,7 @@
 #define CG_QUALITY_REALS(X) \
     CG_QUALITY_REAL_SETTINGS(X) \
     X(own_share, PLAN(is_corrected) * PLAN(junction_count)) X(trickled_ft3, PLAN(link_count)) \
+    X(released, PLAN(node_count)) \
     X(missing_quality, PLAN(odd_count)) X(missing_entered, PLAN(odd_count)) \
     X(tank_max_ft3, PLAN(tank_count)) X(factor, PLAN(pattern_count)) \
     X(laws, CG_IF_CHEMICAL(CG_LAW_SIZE * CG_QUEUE_COUNT)) X(walls, CG_IF_CHEMICAL(CG_WALL_SIZE * PLAN(link_count))) \
@@ -73,7 +74,8 @@
     X(flowed_until_s, PLAN(link_count)) X(tank_flags, PLAN(tank_count)) X(trickles, PLAN(link_count)) \
     X(filled, 2 * CG_QUEUE_COUNT) X(visits, 4 * PLAN(node_count)) X(links_at, 2 * PLAN(link_count)) \
     X(places, 4 * PLAN(node_count)) X(beyond, 2 * PLAN(link_count)) X(level_first, PLAN(node_count) + 2) \
-    X(ready, PLAN(node_count) + 1) X(placed, PLAN(node_count)) X(trail, 2 * PLAN(node_count))
+    X(ready, PLAN(node_count) + 1) X(placed, PLAN(node_count)) X(trail, 2 * PLAN(node_count)) \
+    X(feeder, PLAN(link_count)) X(late_links, PLAN(link_count))
 
 // A frame is made of 32-bit words. Flows are single, as EPANET hands them to its own quality solver. Pattern 0 is the
 // constant 1. The sizes of links are there only if the frame WAS_EDITED.
@@ -197,7 +199,7 @@ CG_STRUCT(cg_quality_run)
     int reacted_for_s;             // the length of the latest quality step
     int edits_from_s, next_edit_s; // edits before the first have been made
     int level_count;               // of the visits; 0 until the first sort
-    int trickle_count, filled_count;
+    int trickle_count, filled_count, late_count;
     int used_segments; // of the arena
     int detection_s, detection_node, quirks;
 };

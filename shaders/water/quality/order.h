@@ -135,9 +135,15 @@ CG_FN cg_sort cg_sort_some(cg_stage s, cg_sort sort, int most)
     return sort;
 }
 
+// Once the sort has ended.
+CG_FN int cg_position_of(cg_stage s, int node)
+{
+    return WHOLE(level_first, CG_LEVEL(node)) + CG_RANK_IN_LEVEL(node);
+}
+
 CG_FN void cg_list_visit(cg_stage s, int node)
 {
-    int v = WHOLE(level_first, CG_LEVEL(node)) + CG_RANK_IN_LEVEL(node);
+    int v = cg_position_of(s, node);
     WHOLE(visits, 4 * v) = node;
     WHOLE(visits, 4 * v + 1) = PLANNED_WHOLE(first_end, node);
     WHOLE(visits, 4 * v + 2) = CG_INFLOW_COUNT(node);

@@ -118,12 +118,21 @@ int cg_count_tickets(int s)
     return count;
 }
 
-// The leader has the whole of a sort, and each thread its own quirks.
+// The leader has the whole of a sort, and each thread its own quirks. What the kernel's phases cannot have changed is
+// read again, so that it takes no registers meanwhile: those limit how many teams a GPU runs at once.
 void cg_close_slot()
 {
     run.quirks = cg_team_or(0, run.quirks);
-    if (slot != CG_NONE && CG_LEADS)
-        runs[slot] = run;
+    if (slot == CG_NONE || !CG_LEADS)
+        return;
+    if (!CG_TAKES_PHASE(CG_RUN_TURNS) && !CG_TAKES_PHASE(CG_RUN_SORTS))
+        run.sort = runs[slot].sort;
+    if (!CG_TAKES_PHASE(CG_RUN_SETTLES)) {
+        run.global_bulk_per_day = runs[slot].global_bulk_per_day;
+        run.global_wall_per_day = runs[slot].global_wall_per_day;
+        run.edits_from_s = runs[slot].edits_from_s;
+    }
+    runs[slot] = run;
 }
 
 // A scenario that is kept has a slot of its own, and any other takes its lane's.

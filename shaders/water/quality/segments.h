@@ -25,39 +25,43 @@ CG_FN int cg_place(cg_queue queue, int position)
 #define CG_OUTLET(q) SEGMENT(QUEUE(q).at + QUEUE(q).head)
 #define CG_INLET(q) SEGMENT(cg_place(QUEUE(q), QUEUE(q).count - 1))
 
-// Starts a new segment at the inlet. A ring that this fills is listed, with a ticket, to be enlarged before the next
-// step.
-CG_FN void cg_append(cg_stage s, int q, cg_queue queue, double volume_ft3, double quality)
+// The next two change the arena, and a copy of the queue, which cg_keep_queue then stores.
+CG_FN cg_queue cg_appended(cg_stage s, cg_queue queue, double volume_ft3, double quality)
 {
     cg_segment water;
     water.volume_ft3 = volume_ft3;
     water.quality = quality;
     SEGMENT(cg_place(queue, queue.count)) = water;
-    QUEUE(q).count = queue.count + 1;
-    if (queue.count == queue.mask)
-        WHOLE(filled, 2 * cg_take_tickets(s, 1)) = q;
+    queue.count++;
+    return queue;
 }
 
-// Pours water in at the inlet, where it blends with a segment whose quality is within the tolerance.
-CG_FN void cg_pour(cg_stage s, int q, cg_queue queue, double volume_ft3, double quality)
+// Water that is poured in at the inlet blends with a segment whose quality is within the tolerance.
+CG_FN cg_queue cg_poured(cg_stage s, cg_queue queue, double volume_ft3, double quality)
 {
     int place = cg_place(queue, queue.count - 1);
     cg_segment inlet = SEGMENT(place);
     double difference = quality - inlet.quality;
-    if (queue.count > 0 && cg_abs(difference) < PLAN(tolerance)) {
-        inlet.volume_ft3 += volume_ft3;
-        inlet.quality += difference * (volume_ft3 / inlet.volume_ft3);
-        SEGMENT(place) = inlet;
-    } else {
-        cg_append(s, q, queue, volume_ft3, quality);
-    }
+    if (queue.count == 0 || !(cg_abs(difference) < PLAN(tolerance)))
+        return cg_appended(s, queue, volume_ft3, quality);
+    inlet.volume_ft3 += volume_ft3;
+    inlet.quality += difference * (volume_ft3 / inlet.volume_ft3);
+    SEGMENT(place) = inlet;
+    return queue;
 }
 
-// Adds one step's flow from a link's outlet, or all there is, to `drawn`.
-CG_FN cg_parcel cg_draw(cg_stage s, int k, double step_s, double offset, cg_parcel drawn)
+// A ring that is full is listed, with a ticket, to be enlarged before the next step.
+CG_FN void cg_keep_queue(cg_stage s, int q, cg_queue queue)
 {
-    cg_queue queue = QUEUE(k);
-    double volume_ft3 = cg_double(queue.flow_cfs) * step_s;
+    QUEUE(q).head = queue.head;
+    QUEUE(q).count = queue.count;
+    if (queue.count > queue.mask)
+        WHOLE(filled, 2 * cg_take_tickets(s, 1)) = q;
+}
+
+// Adds a volume from a link's outlet, or all there is, to `drawn`, and keeps the queue.
+CG_FN cg_parcel cg_draw(cg_stage s, int k, cg_queue queue, double volume_ft3, double offset, cg_parcel drawn)
+{
     while (volume_ft3 > 0.0 && queue.count > 0) {
         cg_segment outlet = SEGMENT(queue.at + queue.head);
         double taken_ft3 = cg_min(outlet.volume_ft3, volume_ft3);
@@ -68,10 +72,21 @@ CG_FN cg_parcel cg_draw(cg_stage s, int k, double step_s, double offset, cg_parc
             break;
         }
         volume_ft3 -= taken_ft3;
-        QUEUE(k).head = queue.head = (queue.head + 1) & queue.mask;
-        QUEUE(k).count = --queue.count;
+        queue.head = (queue.head + 1) & queue.mask;
+        queue.count--;
     }
+    cg_keep_queue(s, k, queue);
     return drawn;
+}
+
+CG_FN void cg_append(cg_stage s, int q, double volume_ft3, double quality)
+{
+    cg_keep_queue(s, q, cg_appended(s, QUEUE(q), volume_ft3, quality));
+}
+
+CG_FN void cg_pour(cg_stage s, int q, double volume_ft3, double quality)
+{
+    cg_keep_queue(s, q, cg_poured(s, QUEUE(q), volume_ft3, quality));
 }
 
 CG_FN void cg_reverse(cg_stage s, int q)

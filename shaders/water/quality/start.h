@@ -46,7 +46,7 @@ CG_FN void cg_drain(cg_stage s)
             WALL(k, 3) = 0.0;
     }
     RUN(clock_h) = 0.0;
-    RUN(flags) = RUN(level_count) = RUN(trickle_count) = RUN(filled_count) = RUN(reacted_for_s) = 0;
+    RUN(flags) = RUN(level_count) = RUN(trickle_count) = RUN(filled_count) = RUN(late_count) = RUN(reacted_for_s) = 0;
     RUN(used_segments) = CG_QUEUE_COUNT * CG_FIRST_RING;
     cg_barrier(); // before the water is put in
 }
@@ -67,8 +67,7 @@ CG_FN void cg_fill(cg_stage s)
     cg_barrier(); // before the pipes read their nodes
     CG_SHARED(k, PLAN(link_count))
     if (cg_holds_water(s, k))
-        cg_append(s, k, QUEUE(k), cg_pipe_volume_ft3(s, k),
-                  cg_starting_quality(s, NODE(PLANNED_WHOLE(link_to, k)).quality));
+        cg_append(s, k, cg_pipe_volume_ft3(s, k), cg_starting_quality(s, NODE(PLANNED_WHOLE(link_to, k)).quality));
     CG_SHARED(tank, PLAN(tank_count))
     {
         int node = PLAN(junction_count) + tank;

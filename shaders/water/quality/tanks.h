@@ -15,10 +15,10 @@ CG_FN void cg_fill_tank(cg_stage s, int tank, double volume_ft3, double quality)
     int q = CG_QUEUE_OF(tank);
     if (PLANNED_WHOLE(mixing, tank) == CG_MIX_TWO_ZONES) {
         double stagnant_ft3 = cg_max(volume_ft3 - cg_mixing_zone_ft3(s, tank), 0.0);
-        cg_append(s, q, QUEUE(q), stagnant_ft3, quality);
+        cg_append(s, q, stagnant_ft3, quality);
         volume_ft3 -= stagnant_ft3;
     }
-    cg_append(s, q, QUEUE(q), volume_ft3, quality);
+    cg_append(s, q, volume_ft3, quality);
 }
 
 // Changes a zone's quality, and leaves its volume to the caller.
@@ -100,7 +100,7 @@ CG_FN void cg_add_layer(cg_stage s, int q, cg_parcel inflow, double volume_ft3)
     double quality = inflow.mass / inflow.volume_ft3;
     double newest = CG_INLET(q).quality;
     bool keeps_quality = PLAN(is_corrected) == 0 && cg_abs(newest - quality) < PLAN(tolerance);
-    cg_pour(s, q, QUEUE(q), volume_ft3, keeps_quality ? newest : quality);
+    cg_pour(s, q, volume_ft3, keeps_quality ? newest : quality);
 }
 
 // As in EPANET, the only layer left supplies any shortfall, and keeps its volume where it would be used up.
