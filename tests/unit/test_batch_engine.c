@@ -216,6 +216,32 @@ Test(batch_engine, a_day_in_hourly_calls_has_the_bits_of_one_call)
     cg_network_destroy(network);
 }
 
+// The peak at 1:00 is no report time. A is the lower junction then, and B the one that lacks the most.
+static void expect_least_margin(cg_gpu *gpu)
+{
+    cg_network *network = water_network("[JUNCTIONS]\nA 50 0\nB 0 1 day\n[RESERVOIRS]\nR 100\n"
+                                        "[PIPES]\n1 R A 1000 12 100\n2 R B 1000 12 100\n[PATTERNS]\nday 1 2 1\n"
+                                        "[TIMES]\nDuration 2:00\nReport Timestep 2:00\n[OPTIONS]\nUnits CFS\n");
+    const double limits_ft[] = {40, 99}, loss_ft = 4.727 * 1000 * pow(2.0 / 100, 1.852); // Hazen-Williams, 1 ft wide
+    cg_batch_options options = cg_batch_defaults(network, -1);
+    options.gpu = gpu;
+    options.watch = (const unsigned char[]){CG_WATCH_ALWAYS, CG_WATCH_ALWAYS};
+    options.pressure_limit_ft = limits_ft;
+    options.checks_limits = true;
+    water_batch batch = water_run_batch(network, &(cg_scenarios){.count = 1}, options);
+    cr_expect_eq(batch.outcomes->min_pressure_node, 1);
+    cr_expect_eq(batch.outcomes->min_pressure_time_s, 3600);
+    cr_expect_float_eq(batch.outcomes->min_pressure_ft, 100 - loss_ft - limits_ft[1], 0.01);
+    water_batch_free(&batch);
+    cg_network_destroy(network);
+}
+
+Test(batch_engine, a_search_is_told_the_junction_that_is_furthest_below_its_own_limit)
+{
+    expect_least_margin(NULL);
+    expect_least_margin(rig_gpu());
+}
+
 Test(batch_engine, a_warm_start_keeps_what_a_customer_short_of_pressure_gets)
 {
     cg_network *network =

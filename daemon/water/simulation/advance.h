@@ -73,7 +73,9 @@ typedef struct cg_batch_options {
     const unsigned char *watch;      // [junction_count] CG_WATCH_*; NULL watches those with demand at the time
     const double *pressure_limit_ft; // [junction_count], or NULL for min_pressure_ft everywhere
     double min_pressure_ft;
-    bool watches_every_instant; // and not just the report times
+    // For a search: every instant counts, and not just the report times, and an outcome's min_pressure_ft is the least
+    // margin of a junction over its own limit.
+    bool checks_limits;
     bool wants_energy, wants_velocity;
     int observation_count;
     const cg_observation *observations; // [observation_count] by ascending time, within the run

@@ -129,7 +129,7 @@ static void watch_every_instant(batch *b)
         b->bench->watch[j] = g != CG_NONE && !cg_is_given_up(problem, first_row + g) ? CG_WATCH_ALWAYS : CG_WATCH_NEVER;
     }
     b->options.watch = b->bench->watch;
-    b->options.watches_every_instant = true;
+    b->options.checks_limits = true;
     b->options.pressure_limit_ft = problem->options->limits.least_ft;
 }
 
@@ -186,9 +186,9 @@ static void fill_cells(void *context, int task)
 // The least over the times.
 static float slack_of(const batch *b, const cg_gauge *gauge, const cg_outcome *outcome, const double *value)
 {
-    const bool is_lowest =
+    const bool is_tightest =
         b->options.watch && gauge->kind == CG_LIMIT_MIN_PRESSURE && gauge->element == outcome->min_pressure_node;
-    double least = is_lowest ? outcome->min_pressure_ft - gauge->limit : -CG_NO_SUPPLY;
+    double least = is_tightest ? outcome->min_pressure_ft : -CG_NO_SUPPLY;
     for (int t = 0; t < b->options.time_count; t++, value += b->options.pick_count) {
         const double slack = gauge->scale * (*value - gauge->limit);
         if (slack < least)
@@ -197,20 +197,6 @@ static float slack_of(const batch *b, const cg_gauge *gauge, const cg_outcome *o
             return CG_NO_SUPPLY;
     }
     return least > CG_NO_SUPPLY ? (float)least : CG_NO_SUPPLY;
-}
-
-// Between report times the engine names only the lowest junction, and one with a higher limit may be the one that
-// fails. The tightest then answers for it, unless it fails already.
-static void blame_tightest(const batch *b, float *slacks)
-{
-    const float lack_ft = 0.1F;
-    const cg_design_problem *problem = b->bench->problem;
-    float *tightest = NULL;
-    for (int j = 0; j < problem->model->junction_count; j++)
-        if (b->options.watch[j] == CG_WATCH_ALWAYS && (!tightest || slacks[problem->low_gauge[j]] < *tightest))
-            tightest = &slacks[problem->low_gauge[j]];
-    if (tightest && *tightest >= 0)
-        *tightest = -lack_ft;
 }
 
 static void read_row(const batch *b, const cg_trial *trial, const cg_outcome *outcome, const double *values)
@@ -236,8 +222,6 @@ static void read_row(const batch *b, const cg_trial *trial, const cg_outcome *ou
         else
             chain->tried.slacks[row] = slack;
     }
-    if (!trial->move && b->options.watch && outcome->failing_count > 0)
-        blame_tightest(b, chain->tried.slacks + first_row);
     if (b->options.pick_count == b->gauge_count)
         return;
     const double resilience = cg_resilience(problem, values + b->gauge_count, (size_t)b->options.pick_count);

@@ -39,7 +39,7 @@ static cg_status choose_picks(cg_generation *g, cg_error *err)
                                   .time_count = count > 0 ? time_count : 0,
                                   .times_s = times_s,
                                   .watch = watch,
-                                  .watches_every_instant = true,
+                                  .checks_limits = true,
                                   .pressure_limit_ft = options->limits.least_ft,
                                   .wants_energy = true};
     return CG_OK;
@@ -84,10 +84,8 @@ static cg_score score_of(const cg_generation *g, const cg_outcome *outcome, cons
     cg_score score = {g->has_prices ? outcome->energy_cost : outcome->energy_kwh, shortfall_of_picks(g, values)};
     score.value *= outcome->departures & CG_DOUBTFUL_DEPARTURES ? CG_DOUBT_FACTOR : 1;
     score.shortfall += per_junction * sqrt(outcome->failing_count);
-    if (outcome->min_pressure_node != CG_NONE) {
-        const double lack_ft = options->limits.least_ft[outcome->min_pressure_node] - outcome->min_pressure_ft;
-        score.shortfall += fmin(per_foot * fmax(lack_ft, 0), per_failure / 4);
-    }
+    if (outcome->min_pressure_node != CG_NONE)
+        score.shortfall += fmin(per_foot * fmax(-outcome->min_pressure_ft, 0), per_failure / 4);
     if (outcome->cut_off_count > g->cut_off_count)
         score.shortfall += per_cut_off + 2 * outcome->unmet_ft3 / g->demand_ft3;
     return score;
