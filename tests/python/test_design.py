@@ -119,6 +119,12 @@ def test_the_least_pressure_holds_between_report_times(least):
     assert found.cost == pytest.approx(cheapest_of_all([{"demand_multiplier": 1.4}], [least]))
 
 
+def test_a_quality_type_is_said_to_have_no_effect():
+    with pytest.warns(cgd.ModelWarning, match="'quality_type' is given"):
+        found = design(min_pressure=30, quality_type="age")
+    assert found.cost == design(min_pressure=30).cost
+
+
 def test_keeping_a_pipe_is_free_and_fire_flows_are_met():
     found = design(keep_existing=True, min_pressure=25, required=25, fire_pressure=14, evaluations=20000)
     old = cgd.Network(TEXT).links["diameter"].round()

@@ -25,10 +25,6 @@ cg_status cg_study_param(cg_call *call, cg_study_request *out, cg_error *err)
     out->takes_file_levels = levels == 1;
     CG_TRY(cg_params_whole(params, "duration", &out->duration_s, err));
     CG_TRY(cg_params_number(params, "demand_multiplier", &out->demand_multiplier, err));
-    if (cg_params_get(params, "quality_type"))
-        cg_call_warn(call, &(cg_call_warning){.code = "no_effect",
-                                              .message = "'quality_type' is given, but this study is of the hydraulics "
-                                                         "alone; a run or a batch reports water quality"});
     return cg_study_network_param(call, out, err);
 }
 
@@ -38,6 +34,10 @@ cg_status cg_study_network_param(cg_call *call, cg_study_request *out, cg_error 
     out->task = &call->task;
     out->pool = call->pool;
     out->must_use = call->backend == CG_BACKEND_GPU;
+    if (cg_params_get(params, "quality_type"))
+        cg_call_warn(call, &(cg_call_warning){.code = "no_effect",
+                                              .message = "'quality_type' is given, but this study is of the hydraulics "
+                                                         "alone; a run or a batch reports water quality"});
     int parts = 0;
     CG_TRY(cg_network_include_param(params, &parts, err)); // checked ahead of the work
     CG_TRY(cg_network_param(call, &out->network, err));

@@ -15,8 +15,6 @@ from .times import Time, to_seconds
 from .units import DAY_S, as_ids
 from .wire import Array, Json
 
-_NOT_CONVERGED = 2
-
 
 class PumpControl(VectorEnv[Array, Array, Array]):
     """`num_envs` copies of a network, whose pumps the agent runs in place of the file's controls, rules and patterns.
@@ -107,6 +105,7 @@ class PumpControl(VectorEnv[Array, Array, Array]):
         self._cost_name = "energy_cost" if own["energy_cost"] > 0 else "energy_kwh"
         self._own_cost = float(own[self._cost_name]) or 1.0
         self._own_below, self._own_cut_off = own["nodes_below"], own["nodes_cut_off"]
+        self._not_converged = batch.summary["verdict"].cat.categories.get_loc("not_converged")
 
     def _begin_episodes(self, chosen: Array) -> None:
         """What is drawn here goes to the daemon with the next step."""
@@ -147,7 +146,7 @@ class PumpControl(VectorEnv[Array, Array, Array]):
 
     def _judge(self, seen: Step) -> tuple[Array, Array, Array, Json]:
         summary = seen.summary
-        terminated = seen.verdict == _NOT_CONVERGED
+        terminated = seen.verdict == self._not_converged
         truncated = ~terminated & (self._time_s >= self._duration_s)
         failed = terminated | (summary["nodes_below"] > self._own_below)
         failed |= summary["nodes_cut_off"] > self._own_cut_off
