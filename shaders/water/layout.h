@@ -96,7 +96,7 @@
     X(outflow_kinds) X(pattern_slots) X(varies_demands) X(varies_demand_patterns) X(shares_demands) \
     X(watches_links) X(takes_out_branches) \
     CG_PLAIN_VALUES(CG_VALUE_FLAG, X) X(varies_links) X(varies_resistance) X(varies_minor) \
-    X(solves_again) X(wants_energy) X(wants_velocity) X(checks_limits) X(most_instants) X(pick_count) X(mark_count) X(observation_count) \
+    X(solves_again) X(wants_energy) X(wants_velocity) X(wants_margin) X(most_instants) X(pick_count) X(mark_count) X(observation_count) \
     CG_DERIVATIVE_INTS(X) X(ring_size) X(cell_count) X(result_size) X(end_state_at) \
     X(edit_count) X(shared_edit_count) X(bulk_edit_count) X(bulk_pipe_edit_count) X(listed_count) X(series_count) \
     X(sparse_at) X(carried_size) X(sparse_end) X(kept_size) X(preset_size)

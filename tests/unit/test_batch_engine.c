@@ -227,11 +227,11 @@ static void expect_least_margin(cg_gpu *gpu)
     options.gpu = gpu;
     options.watch = (const unsigned char[]){CG_WATCH_ALWAYS, CG_WATCH_ALWAYS};
     options.pressure_limit_ft = limits_ft;
-    options.checks_limits = true;
+    options.wants_margin = true;
     water_batch batch = water_run_batch(network, &(cg_scenarios){.count = 1}, options);
     cr_expect_eq(batch.outcomes->min_pressure_node, 1);
     cr_expect_eq(batch.outcomes->min_pressure_time_s, 3600);
-    cr_expect_float_eq(batch.outcomes->min_pressure_ft, 100 - loss_ft - limits_ft[1], 0.01);
+    cr_expect_float_eq(batch.outcomes->margin_ft, 100 - loss_ft - limits_ft[1], 0.01);
     water_batch_free(&batch);
     cg_network_destroy(network);
 }

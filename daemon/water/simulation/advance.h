@@ -73,9 +73,7 @@ typedef struct cg_batch_options {
     const unsigned char *watch;      // [junction_count] CG_WATCH_*; NULL watches those with demand at the time
     const double *pressure_limit_ft; // [junction_count], or NULL for min_pressure_ft everywhere
     double min_pressure_ft;
-    // For a search: every instant counts, and not just the report times, and an outcome's min_pressure_ft is the least
-    // margin of a junction over its own limit.
-    bool checks_limits;
+    bool wants_margin; // in place of the least pressure; every instant then counts as a report time
     bool wants_energy, wants_velocity;
     int observation_count;
     const cg_observation *observations; // [observation_count] by ascending time, within the run
@@ -95,11 +93,12 @@ typedef struct cg_outcome {
     bool has_stopped;               // at an instant that did not converge
     bool was_overridden;            // a control, rule or pattern changed a link that the scenario had set
     double min_pressure_ft;         // over report times and the watched junctions that are supplied; NaN if none
-    int min_pressure_node, min_pressure_time_s;
-    int failing_count;            // watched junctions below their limit, or cut off, at some report time
-    int cut_off_count;            // the most junctions cut off at once
-    double focus_pressure_ft;     // the least at CG_FOCUS_NODE; NaN if there is none or it was cut off
-    double max_velocity_ft_per_s; // in pipes, at report times, if wanted
+    double margin_ft;               // if wanted: likewise, the least by which a junction is above its own limit
+    int min_pressure_node, min_pressure_time_s; // of the one or the other
+    int failing_count;                          // watched junctions below their limit, or cut off, at some report time
+    int cut_off_count;                          // the most junctions cut off at once
+    double focus_pressure_ft;                   // the least at CG_FOCUS_NODE; NaN if there is none or it was cut off
+    double max_velocity_ft_per_s;               // in pipes, at report times, if wanted
     int max_velocity_link;
     double unmet_cfs, unmet_ft3;    // demand not met: its mean over the run, and its volume
     double energy_kwh, energy_cost; // if wanted; the cost includes the demand charge. Duration 0 counts as an hour.

@@ -12,7 +12,7 @@ cg_outcome cg_outcome_of(const cg_network *network, const cg_workload *job, cons
                           .quirks = (int)tally[CG_TALLY_QUIRKS],
                           .has_stopped = tally[CG_TALLY_HAS_STOPPED] != 0.0,
                           .was_overridden = ((int)tally[CG_TALLY_DEPARTURES] & CG_OVERRODE_SCENARIO) != 0};
-    outcome.min_pressure_ft = outcome.focus_pressure_ft = outcome.max_velocity_ft_per_s = CG_NAN;
+    outcome.min_pressure_ft = outcome.margin_ft = outcome.focus_pressure_ft = outcome.max_velocity_ft_per_s = CG_NAN;
     outcome.unmet_cfs = outcome.unmet_ft3 = outcome.energy_kwh = outcome.energy_cost = outcome.misfit = CG_NAN;
     outcome.min_pressure_node = outcome.min_pressure_time_s = outcome.max_velocity_link = CG_NONE;
     outcome.failing_count = outcome.cut_off_count = CG_NONE;
@@ -27,7 +27,7 @@ cg_outcome cg_outcome_of(const cg_network *network, const cg_workload *job, cons
     if (outcome.has_stopped)
         return outcome;
     if (tally[CG_TALLY_MIN_PRESSURE_FT] < CG_HUGE) {
-        outcome.min_pressure_ft = tally[CG_TALLY_MIN_PRESSURE_FT];
+        *(job->wants_margin ? &outcome.margin_ft : &outcome.min_pressure_ft) = tally[CG_TALLY_MIN_PRESSURE_FT];
         outcome.min_pressure_node = network->node_source[(int)tally[CG_TALLY_MIN_PRESSURE_NODE]];
         outcome.min_pressure_time_s = (int)tally[CG_TALLY_MIN_PRESSURE_TIME_S];
     }

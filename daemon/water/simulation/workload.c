@@ -52,7 +52,7 @@ static void count_features(const cg_network *network, const cg_workload_request 
     job->shares_demands = request->duration_s == 0 && !request->has_started && request->start_state_count <= 1 &&
                           !job->is_split && !network->net.reads_system_demand; // until an edit says otherwise
     job->wants_velocity = batch->wants_velocity;
-    job->checks_limits = batch->checks_limits;
+    job->wants_margin = batch->wants_margin;
     job->pick_count = batch->pick_count;
     job->observation_count = batch->observation_count;
     job->mark_count = batch->time_count + batch->observation_count; // a bound, until they are merged

@@ -17,7 +17,7 @@ CG_FN bool cg_is_report_time(cg_lane s)
 // Whether the instant counts towards the least pressure, the failing junctions and the greatest velocity.
 CG_FN bool cg_is_surveyed(cg_lane s)
 {
-    return JOB(checks_limits) != 0 || cg_is_report_time(s);
+    return JOB(wants_margin) != 0 || cg_is_report_time(s);
 }
 
 // For the client, for the simulation to keep, or both.
@@ -79,8 +79,8 @@ CG_FN cg_survey cg_survey_junctions(cg_lane s)
         if (watch == cg_double(CG_WATCH_NEVER))
             continue;
         cg_real fails = cg_select(cg_or(pressure_ft < limit_ft, head_ft == CG_DRAINED_FT), cg_uniform(1.0), 0.0);
-        double zero_ft = JOB(checks_limits) != 0 ? limit_ft : 0.0;
-        pressure_ft = cg_select(head_ft == CG_DRAINED_FT, CG_HUGE, pressure_ft - zero_ft);
+        double datum_ft = JOB(wants_margin) != 0 ? limit_ft : 0.0; // a margin is a pressure counted from the limit
+        pressure_ft = cg_select(head_ft == CG_DRAINED_FT, CG_HUGE, pressure_ft - datum_ft);
         if (watch == cg_double(CG_WATCH_WITH_DEMAND)) {
             fails = cg_select(demand_cfs > 0.0, fails, 0.0);
             pressure_ft = cg_select(demand_cfs > 0.0, pressure_ft, CG_HUGE);

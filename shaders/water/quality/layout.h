@@ -75,7 +75,7 @@
     X(filled, 2 * CG_QUEUE_COUNT) X(visits, 4 * PLAN(node_count)) X(links_at, 2 * PLAN(link_count)) \
     X(places, 4 * PLAN(node_count)) X(beyond, 2 * PLAN(link_count)) X(level_first, PLAN(node_count) + 2) \
     X(ready, PLAN(node_count) + 1) X(placed, PLAN(node_count)) X(trail, 2 * PLAN(node_count)) \
-    X(feeder, PLAN(link_count)) X(late_links, PLAN(link_count))
+    X(poured_from, PLAN(link_count)) X(late_links, PLAN(link_count))
 
 // A frame is made of 32-bit words. Flows are single, as EPANET hands them to its own quality solver. Pattern 0 is the
 // constant 1. The sizes of links are there only if the frame WAS_EDITED.
@@ -187,7 +187,8 @@ CG_STRUCT(cg_sort)
     int lowest_unplaced, level_count;
 };
 
-// One scenario's counters. C and std430 lay this out alike.
+// One scenario's counters. C and std430 lay this out alike. Only CG_RUN_SETTLES may change the global coefficients and
+// edits_from_s, and only CG_RUN_TURNS and CG_RUN_SORTS the sort: the kernels of the other phases do not store them.
 CG_STRUCT(cg_quality_run)
 {
     double clock_h; // water in pipes ages all at once: links store an age less this, which is 0 for other modes

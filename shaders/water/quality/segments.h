@@ -25,7 +25,7 @@ CG_FN int cg_place(cg_queue queue, int position)
 #define CG_OUTLET(q) SEGMENT(QUEUE(q).at + QUEUE(q).head)
 #define CG_INLET(q) SEGMENT(cg_place(QUEUE(q), QUEUE(q).count - 1))
 
-// The next two change the arena, and a copy of the queue, which cg_keep_queue then stores.
+// The next two change the arena, and a copy of the queue, which cg_store_queue then stores.
 CG_FN cg_queue cg_appended(cg_stage s, cg_queue queue, double volume_ft3, double quality)
 {
     cg_segment water;
@@ -51,7 +51,7 @@ CG_FN cg_queue cg_poured(cg_stage s, cg_queue queue, double volume_ft3, double q
 }
 
 // A ring that is full is listed, with a ticket, to be enlarged before the next step.
-CG_FN void cg_keep_queue(cg_stage s, int q, cg_queue queue)
+CG_FN void cg_store_queue(cg_stage s, int q, cg_queue queue)
 {
     QUEUE(q).head = queue.head;
     QUEUE(q).count = queue.count;
@@ -59,7 +59,7 @@ CG_FN void cg_keep_queue(cg_stage s, int q, cg_queue queue)
         WHOLE(filled, 2 * cg_take_tickets(s, 1)) = q;
 }
 
-// Adds a volume from a link's outlet, or all there is, to `drawn`, and keeps the queue.
+// Adds a volume from a link's outlet, or all there is, to `drawn`, and stores the queue.
 CG_FN cg_parcel cg_draw(cg_stage s, int k, cg_queue queue, double volume_ft3, double offset, cg_parcel drawn)
 {
     while (volume_ft3 > 0.0 && queue.count > 0) {
@@ -75,18 +75,18 @@ CG_FN cg_parcel cg_draw(cg_stage s, int k, cg_queue queue, double volume_ft3, do
         queue.head = (queue.head + 1) & queue.mask;
         queue.count--;
     }
-    cg_keep_queue(s, k, queue);
+    cg_store_queue(s, k, queue);
     return drawn;
 }
 
 CG_FN void cg_append(cg_stage s, int q, double volume_ft3, double quality)
 {
-    cg_keep_queue(s, q, cg_appended(s, QUEUE(q), volume_ft3, quality));
+    cg_store_queue(s, q, cg_appended(s, QUEUE(q), volume_ft3, quality));
 }
 
 CG_FN void cg_pour(cg_stage s, int q, double volume_ft3, double quality)
 {
-    cg_keep_queue(s, q, cg_poured(s, QUEUE(q), volume_ft3, quality));
+    cg_store_queue(s, q, cg_poured(s, QUEUE(q), volume_ft3, quality));
 }
 
 CG_FN void cg_reverse(cg_stage s, int q)

@@ -178,7 +178,7 @@ CG_FN int cg_sort_on(cg_stage s)
         RUN(phase) = CG_RUN_REPORTS;
         CG_SHARED(node, PLAN(node_count))
         cg_list_visit(s, node);
-        cg_list_feeders(s);
+        cg_list_pours(s);
     }
     return (begins ? PLAN(node_count) : 0) +
            6 * (PLAN(node_count) < CG_SORTED_AT_ONCE ? PLAN(node_count) : CG_SORTED_AT_ONCE);

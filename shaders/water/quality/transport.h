@@ -1,7 +1,7 @@
 // Moves water along the links and mixes it at the nodes, by the Lagrangian time-driven method (Rossman and Boulos,
-// 1996). A link's water moves at the visit of its downstream node: what its *feeder*, the upstream node, has released
-// is poured in, and then as much is drawn. A *late* link is one whose upstream node is visited after that, as in a
-// circulation. It is poured into once all nodes have been visited.
+// 1996). A link's water moves at the visit of its downstream node: what the upstream node has released is poured in,
+// and then as much is drawn. A late link is one whose upstream node is visited after that, as in a circulation. It is
+// poured into once all nodes have been visited.
 #ifndef CG_QUALITY_TRANSPORT_H
 #define CG_QUALITY_TRANSPORT_H
 
@@ -30,22 +30,23 @@ CG_FN int cg_upstream_node(cg_stage s, int k)
     return QUEUE(k).facing > 0 ? PLANNED_WHOLE(link_from, k) : PLANNED_WHOLE(link_to, k);
 }
 
-// After a sort. A team function.
-CG_FN void cg_list_feeders(cg_stage s)
+// After a sort, gives each link its upstream node, or CG_NONE and a place among the late links. A team function.
+CG_FN void cg_list_pours(cg_stage s)
 {
     CG_SHARED(k, PLAN(link_count))
     {
         int upstream = cg_upstream_node(s, k);
         int downstream = PLANNED_WHOLE(link_from, k) + PLANNED_WHOLE(link_to, k) - upstream;
         bool is_late = cg_position_of(s, upstream) >= cg_position_of(s, downstream);
-        WHOLE(feeder, k) = is_late ? CG_NONE : upstream;
+        WHOLE(poured_from, k) = is_late ? CG_NONE : upstream;
         if (is_late)
             WHOLE(late_links, cg_take_tickets(s, 1)) = k;
     }
     RUN(late_count) = cg_count_tickets(s);
 }
 
-// Returns the quality that the node releases. `v` is its position in the order.
+// The general case, of which a visit takes a plain junction's itself. Returns the quality that the node releases.
+// `v` is its position in the order.
 CG_RARE_FN double cg_mix_at_any_node(cg_stage s, int v, double inflow_ft3, double mass, double step_s)
 {
     cg_stop visit = cg_stop_at(s, v);
@@ -77,13 +78,13 @@ CG_FN double cg_visit_node(cg_stage s, int v, double step_s, double clock_h)
     double poured_ft3 = 0.0;
     for (int i = 0; i < visit.inflow_count; i++) {
         int k = WHOLE(links_at, visit.first + i);
-        int feeder = WHOLE(feeder, k);
+        int upstream = WHOLE(poured_from, k);
         cg_queue queue = QUEUE(k);
         double volume_ft3 = cg_double(queue.flow_cfs) * step_s;
         if (!(volume_ft3 > 0.0))
             continue;
-        if (feeder != CG_NONE) {
-            queue = cg_poured(s, queue, volume_ft3, REAL(released, feeder));
+        if (upstream != CG_NONE) {
+            queue = cg_poured(s, queue, volume_ft3, REAL(released, upstream));
             poured_ft3 += volume_ft3;
         }
         inflow = cg_draw(s, k, queue, volume_ft3, clock_h, inflow);
@@ -107,7 +108,7 @@ CG_FN double cg_fill_late_link(cg_stage s, int k, double step_s)
     return volume_ft3;
 }
 
-// A team function.
+// A team function. It is not rare, but a CPU has more registers for it when it is not inlined.
 CG_RARE_FN void cg_transport(cg_stage s, double step_s)
 {
     double clock_h = RUN(clock_h);

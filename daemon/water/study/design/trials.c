@@ -129,7 +129,7 @@ static void watch_every_instant(batch *b)
         b->bench->watch[j] = g != CG_NONE && !cg_is_given_up(problem, first_row + g) ? CG_WATCH_ALWAYS : CG_WATCH_NEVER;
     }
     b->options.watch = b->bench->watch;
-    b->options.checks_limits = true;
+    b->options.wants_margin = true;
     b->options.pressure_limit_ft = problem->options->limits.least_ft;
 }
 
@@ -188,7 +188,7 @@ static float slack_of(const batch *b, const cg_gauge *gauge, const cg_outcome *o
 {
     const bool is_tightest =
         b->options.watch && gauge->kind == CG_LIMIT_MIN_PRESSURE && gauge->element == outcome->min_pressure_node;
-    double least = is_tightest ? outcome->min_pressure_ft : -CG_NO_SUPPLY;
+    double least = is_tightest ? outcome->margin_ft : -CG_NO_SUPPLY;
     for (int t = 0; t < b->options.time_count; t++, value += b->options.pick_count) {
         const double slack = gauge->scale * (*value - gauge->limit);
         if (slack < least)
@@ -203,8 +203,10 @@ static void read_row(const batch *b, const cg_trial *trial, const cg_outcome *ou
 {
     const cg_design_problem *problem = b->bench->problem;
     const int first_row = b->loading * problem->gauge_count, supply_row = first_row + problem->gauge_count - 1;
-    const bool is_supplied =
-        outcome->verdict != CG_VERDICT_NOT_CONVERGED && outcome->cut_off_count <= problem->cut_off_count;
+    // A watched junction that fails without a lack of pressure was cut off.
+    const bool lost_watched = b->options.wants_margin && outcome->failing_count > 0 && !(outcome->margin_ft < 0);
+    const bool is_supplied = outcome->verdict != CG_VERDICT_NOT_CONVERGED &&
+                             outcome->cut_off_count <= problem->cut_off_count && !lost_watched;
     cg_chain *chain = trial->chain;
     if (!trial->move)
         chain->tried.slacks[supply_row] = is_supplied ? -CG_NO_SUPPLY : CG_NO_SUPPLY;

@@ -39,7 +39,7 @@ static cg_status choose_picks(cg_generation *g, cg_error *err)
                                   .time_count = count > 0 ? time_count : 0,
                                   .times_s = times_s,
                                   .watch = watch,
-                                  .checks_limits = true,
+                                  .wants_margin = true,
                                   .pressure_limit_ft = options->limits.least_ft,
                                   .wants_energy = true};
     return CG_OK;
@@ -85,7 +85,7 @@ static cg_score score_of(const cg_generation *g, const cg_outcome *outcome, cons
     score.value *= outcome->departures & CG_DOUBTFUL_DEPARTURES ? CG_DOUBT_FACTOR : 1;
     score.shortfall += per_junction * sqrt(outcome->failing_count);
     if (outcome->min_pressure_node != CG_NONE)
-        score.shortfall += fmin(per_foot * fmax(-outcome->min_pressure_ft, 0), per_failure / 4);
+        score.shortfall += fmin(per_foot * fmax(-outcome->margin_ft, 0), per_failure / 4);
     if (outcome->cut_off_count > g->cut_off_count)
         score.shortfall += per_cut_off + 2 * outcome->unmet_ft3 / g->demand_ft3;
     return score;
