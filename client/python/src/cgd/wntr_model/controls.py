@@ -6,7 +6,7 @@ from typing import Any
 from ..units import DAY_S
 from .classes import is_a
 from .extras import is_leak_control
-from .fields import FileUnits, label, line, seconds
+from .fields import FileUnits, control_time, label, line
 
 _STATUSES = ("CLOSED", "OPEN", "ACTIVE")
 
@@ -26,7 +26,9 @@ def _command(action: Any, units: FileUnits) -> str:
 
 def _trigger(condition: Any, units: FileUnits) -> str:
     if is_a(condition, "SimTimeCondition", "TimeOfDayCondition"):
-        return line("AT", "TIME" if is_a(condition, "SimTimeCondition") else "CLOCKTIME", seconds(condition._threshold))
+        return line(
+            "AT", "TIME" if is_a(condition, "SimTimeCondition") else "CLOCKTIME", control_time(condition._threshold)
+        )
     node, side = condition._source_obj, "BELOW" if condition._relation.name in ("lt", "le") else "ABOVE"
     unit = units.length if node.node_type == "Tank" else units.pressure
     return line("IF NODE", node.name, side, condition._threshold / unit)
@@ -43,10 +45,10 @@ def control_lines(model: Any, units: FileUnits) -> Iterator[str]:
 def _premise(condition: Any, units: FileUnits) -> str:
     relation, threshold = condition._relation.symbol, condition._threshold
     if is_a(condition, "SimTimeCondition"):
-        return line("SYSTEM TIME", relation, seconds(threshold))
+        return line("SYSTEM TIME", relation, control_time(threshold))
     if is_a(condition, "TimeOfDayCondition"):
         is_noon_hour = DAY_S <= threshold < DAY_S + 3600  # WNTR holds "12:30 PM" as 24:30
-        return line("SYSTEM CLOCKTIME", relation, seconds(threshold - DAY_S / 2 if is_noon_hour else threshold))
+        return line("SYSTEM CLOCKTIME", relation, control_time(threshold - DAY_S / 2 if is_noon_hour else threshold))
     element, attribute = condition._source_obj, condition._source_attr.lower()
     unit = {
         "demand": units.flow,

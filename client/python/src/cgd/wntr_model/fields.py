@@ -16,7 +16,11 @@ _HORSEPOWER_W = 745.699872
 
 def line(*fields: Any) -> str:
     """Leaves out None. A number keeps every bit."""
-    return " ".join(field if isinstance(field, str) else repr(float(field)) for field in fields if field is not None)
+    return " ".join(
+        field if isinstance(field, str) else repr(float(field)).removesuffix(".0")
+        for field in fields
+        if field is not None
+    )
 
 
 def label(text: object) -> str:
@@ -24,9 +28,17 @@ def label(text: object) -> str:
     return '"' + re.sub(r'[;"]|[^\S ]', " ", str(text)) + '"'
 
 
-def seconds(time_s: float) -> str:
-    """The nearest second. Readers go through decimal hours and may round down, which the quarter outlasts."""
-    return f"{round(time_s) + 0.25} SEC"
+def clock(time_s: float) -> str:
+    """The nearest second. WNTR's reader takes a number for hours, whatever unit follows it."""
+    minutes, second = divmod(round(time_s), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{second:02}"
+
+
+def control_time(time_s: float) -> str:
+    """For controls and rules, EPANET goes through decimal hours and rounds down, which a quarter second outlasts."""
+    hour, minute, second = map(int, clock(time_s).split(":"))
+    is_exact = int(3600 * (hour + minute / 60 + second / 3600)) == round(time_s)
+    return clock(time_s) if is_exact else line((round(time_s) + 0.25) / 3600)
 
 
 def is_pressure_driven(hydraulic: Any) -> bool:

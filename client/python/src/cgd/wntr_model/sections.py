@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..units import DAY_S
 from . import series
 from .controls import control_lines, rule_lines, status_word
-from .fields import FileUnits, is_pressure_driven, label, leaves_pressure_span, line, seconds
+from .fields import FileUnits, clock, is_pressure_driven, label, leaves_pressure_span, line
 
 _MIXING_MODELS = ("MIXED", "2COMP", "FIFO", "LIFO")
 _PLAIN_OPTIONS = (
@@ -14,7 +15,7 @@ _PLAIN_OPTIONS = (
 )
 _TIMES = (
     "duration hydraulic_timestep quality_timestep rule_timestep pattern_timestep pattern_start report_timestep "
-    "report_start start_clocktime"
+    "report_start"
 )
 
 
@@ -115,7 +116,7 @@ def _options(model: Any, units: FileUnits) -> Iterator[str]:
     yield line("PRESSURE", units.pressure_word)
     yield from (line(name.replace("_", " "), getattr(hydraulic, name)) for name in _PLAIN_OPTIONS.split())
     yield line("UNBALANCED", hydraulic.unbalanced, hydraulic.unbalanced_value)
-    yield series.default_pattern_line(model)
+    yield line("PATTERN", series.file_default_pattern(model))
     yield line("DEMAND MODEL", "PDA" if is_pressure_driven(hydraulic) else "DDA")
     # A scenario may turn to pressure-driven demand, so the limits go along wherever a file can hold them.
     if leaves_pressure_span(hydraulic, units.pressure_word) and hydraulic.minimum_pressure >= 0:
@@ -128,7 +129,9 @@ def _options(model: Any, units: FileUnits) -> Iterator[str]:
 
 
 def _times(time: Any) -> Iterator[str]:
-    yield from (line(name.replace("_", " "), seconds(getattr(time, name))) for name in _TIMES.split())
+    yield from (line(name.replace("_", " "), clock(getattr(time, name))) for name in _TIMES.split())
+    is_afternoon, since_s = divmod(round(time.start_clocktime) % DAY_S, DAY_S // 2)
+    yield line("START CLOCKTIME", clock(since_s), "PM" if is_afternoon else "AM")
     yield line("STATISTIC", time.statistic)
 
 
@@ -143,7 +146,6 @@ def inp_text(model: Any, units: FileUnits) -> str:
     nodes, links = list(model.nodes()), list(model.links())
     sections: dict[str, Iterable[str]] = {
         "TITLE": _title(model),
-        "OPTIONS": _options(model, units),
         "TIMES": _times(model.options.time),
         "PATTERNS": series.pattern_lines(model),
         "CURVES": series.curve_lines(model, units),
@@ -169,6 +171,7 @@ def inp_text(model: Any, units: FileUnits) -> str:
         "SOURCES": (_source(source, units) for _, source in model.sources()),
         "REACTIONS": _reactions(model, units),
         "MIXING": _mixing(model),
+        "OPTIONS": _options(model, units),  # EPANET wants a traced node to be defined first
         "TAGS": (
             line(kind, name, label(element.tag))
             for kind, elements in [("NODE", nodes), ("LINK", links)]

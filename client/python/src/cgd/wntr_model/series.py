@@ -22,9 +22,9 @@ def default_pattern(model: Any) -> str | None:
     return name if name in model.pattern_name_list else None
 
 
-def default_pattern_line(model: Any) -> str:
-    """Without this option, a file's pattern '1' is the default."""
-    return line("PATTERN", default_pattern(model) or _flat_pattern(model))
+def file_default_pattern(model: Any) -> str:
+    """Without the option it is '1', which is also the only one that WNTR's reader allows to be undefined."""
+    return default_pattern(model) or (_flat_pattern(model) if "1" in model.pattern_name_list else "1")
 
 
 def _is_constant(model: Any, demand: Any) -> bool:
@@ -63,8 +63,9 @@ def pattern_lines(model: Any) -> Iterator[str]:
         factors += [0.0] * (steps - len(factors) if ends(pattern) else 0)
         for first in range(0, len(factors), _FACTORS_PER_LINE):
             yield line(name, *factors[first : first + _FACTORS_PER_LINE])
-    if any(_needs_flat_pattern(model, demand) for _, demand in _demands(model)):
-        yield line(_flat_pattern(model), 1)
+    flat = _flat_pattern(model)
+    if file_default_pattern(model) == flat or any(_needs_flat_pattern(model, demand) for _, demand in _demands(model)):
+        yield line(flat, 1)
 
 
 def curve_uses(model: Any) -> dict[str, set[str]]:
