@@ -183,3 +183,36 @@ def test_curves_controls_and_new_elements_are_in_si(model):
     assert edited.links.loc["main", "diameter"] == pytest.approx(0.1 / 0.0254)
     assert edited.nodes.loc["new", "elevation"] == pytest.approx(7 / 0.3048)
     assert edited.curves.loc[[pump.pump_curve_name], "y"].iloc[0] == pytest.approx(1.1 * points[0, 1] / 0.3048)
+
+
+@pytest.mark.filterwarnings("ignore:epanet_quirk")
+@pytest.mark.parametrize("start_s", [0, 45000, 64800])
+def test_a_saved_model_opens_in_wntr_and_in_epanet(model, tmp_path, start_s):
+    model.options.time.start_clocktime = start_s
+    model.options.quality.parameter, model.options.quality.trace_node = "TRACE", "River"
+    model.options.hydraulic.unbalanced, model.options.hydraulic.unbalanced_value = "CONTINUE", 10
+    pipe = model.get_link("P40")
+    close, reopen = (controls.ControlAction(pipe, "status", status) for status in (0, 1))
+    model.add_control(
+        "a", controls.Control(controls.SimTimeCondition(model, "=", 3900), close)
+    )  # EPANET's 1:05 is early
+    model.add_control("b", controls.Control(controls.TimeOfDayCondition(model, "=", 46800), reopen))
+    model.add_control("c", controls.Rule(controls.TimeOfDayCondition(model, ">=", 72000), [reopen], name="c"))
+    path = tmp_path / "saved.inp"
+    cgd.Network(model).save(path)
+    read = wntr.network.WaterNetworkModel(str(path))
+    assert read.options.time == model.options.time
+    assert cgd.Network(read).solve().node["head"].equals(cgd.Network(model).solve().node["head"])
+    toolkit = wntr.epanet.toolkit.ENepanet()
+    toolkit.ENopen(str(path), str(tmp_path / "report"), "")
+    assert toolkit.ENgettimeparam(0) == 12 * 3600
+    toolkit.ENclose()
+
+
+@pytest.mark.filterwarnings("ignore:epanet_quirk")
+def test_sensors_take_si(model, town):
+    events = {"start_every": "6:00", "duration": "12:00"}
+    in_si = cgd.Network(model).sensors(2, mass=1e-3, threshold=1e-3, hazard=2e-3, decay=1 / 86400, **events)
+    as_file = cgd.Network(town).sensors(2, mass=60000, threshold=1, hazard=2, decay=1, **events)
+    assert in_si.scores["likelihood"] == pytest.approx(as_file.scores["likelihood"], abs=0.01)
+    assert in_si.scores["likelihood"] > 0.1

@@ -27,7 +27,7 @@ from .sensors import SensorPlacement
 from .stepping import Simulation
 from .tables import Table, required_param
 from .times import Time, to_seconds
-from .units import SiUnits, Units, as_ids
+from .units import DAY_S, SiUnits, Units, as_ids
 from .wire import Array, Json
 
 Ids = Iterable[Any] | str
@@ -327,12 +327,23 @@ class Network(Model, Optimising, Reviewing):
         return self._study("network.leaks", params | readings)
 
     def sensors(self, count: int | None = None, **params: Any) -> SensorPlacement:
-        """Chooses `count` sensors that detect contamination, or scores those in `evaluate`."""
+        """Chooses `count` sensors that detect contamination, or scores those in `evaluate`.
+
+        For a WNTR model, `mass` is in kg/s, `threshold` and `hazard` in kg/m3, and `decay` in 1/s.
+        """
         lists = ("evaluate", "candidates", "existing")
         params |= {key: as_ids(params[key]) for key in lists if params.get(key) is not None}
         times = ("inject_for", "start_every", "start_within", "quality_step")
         params |= {key: to_seconds(params[key]) for key in times if params.get(key) is not None}
-        if params.get("threshold") is not None:  # in mg/L for any model, though elsewhere that name is a pressure
+        if isinstance(self._units, SiUnits):
+            in_si = {
+                "mass": 1e-6 / 60,
+                "threshold": 1e-3,
+                "hazard": 1e-3,
+                "decay": 1 / DAY_S,
+            }  # of mg, minutes, L, days
+            params |= {key: params[key] / unit for key, unit in in_si.items() if params.get(key) is not None}
+        if params.get("threshold") is not None:  # elsewhere that name is a pressure, and will be converted as one
             params["threshold"] *= self._units.factor("threshold")
         return SensorPlacement.of(self._study("network.sensors", params | {"count": count}), self._units)
 
