@@ -167,6 +167,43 @@ def test_fewer_scenarios_than_threads_step_as_a_batch_runs(town, start_daemon):
     np.testing.assert_array_equal(seen.node["quality"], batch.node["quality"])
 
 
+def test_a_reservoir_takes_its_new_quality_after_a_state(town):
+    network, change = make_network(town), {"nodes": {"River": {"initial_quality": 4}}}
+    state = network.solve(duration="2:00", report={"end_state": True}).end_state
+    assert (network.solve(duration="2:00", start_state=state, scenario=change).node["quality"]["River"] == 4).all()
+    with network.simulation(1, start_state=state, nodes=["River"], fields=["quality"]) as simulation:
+        assert simulation.step(3600, {"nodes.River.initial_quality": 4}).node["quality"][0, 0] == 4
+
+
+@pytest.mark.parametrize(
+    ("nodes", "kind"),
+    [
+        ({"U7": {"source_strength": 5}}, "source_without_inflow"),
+        (
+            {"U7": {"source_type": "concen", "source_strength": 5, "start": "1:00", "end": "2:00"}},
+            "source_without_inflow",
+        ),
+        ({"U7": {"source_type": "mass", "start": "1:00", "end": "2:00"}}, "no_substance_to_change"),
+        ({"U7": {"source_strength_scale": 2}}, "no_substance_to_change"),
+        ({"U7": {"initial_quality_scale": 2}}, "no_substance_to_change"),
+        ({"U7": DOSE}, None),
+        ({"U7": DOSE | {"source_strength": 0}}, None),
+        ({"U7": {"source_strength": 5, "demand": -1}}, None),
+        ({"River": {"source_strength": 5}}, None),
+        ({"River": {"initial_quality_scale": 2}}, None),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::cgd.ModelWarning")
+def test_a_source_that_can_add_nothing_is_warned_of(town, nodes, kind):
+    batch = make_network(town).batch([{}, {"nodes": nodes}], duration="3:00")
+    assert [found["kind"] for found in batch.raw["no_effect"]] == ([kind] if kind else [])
+
+
+def test_a_step_warns_of_quality_that_is_not_followed(town):
+    with make_network(town).simulation(1) as simulation, pytest.warns(cgd.ModelWarning, match="quality: true"):
+        simulation.step(3600, {"nodes.U7.source_type": "mass", "nodes.U7.source_strength": 4})
+
+
 def test_a_state_with_other_water_or_damaged_water_is_refused(town):
     network = cgd.Network(town)
     state = np.array(network.solve(duration="1:00", report={"end_state": True}).raw["end_state"])

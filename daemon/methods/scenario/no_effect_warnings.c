@@ -20,6 +20,8 @@ static const char *const kind_names[CG_NO_EFFECT_KINDS] = {
     [CG_NO_DEMAND_TO_CHANGE] = "no_demand_to_change",
     [CG_SCALES_NO_EMITTER] = "scales_no_emitter",
     [CG_UNUSED_CHEMISTRY] = "unused_chemistry",
+    [CG_NO_SUBSTANCE_TO_CHANGE] = "no_substance_to_change",
+    [CG_SOURCE_WITHOUT_INFLOW] = "source_without_inflow",
 };
 
 typedef struct sentence {
@@ -138,6 +140,14 @@ static void say_finding(sentence *s, const occasion *o, cg_no_effect_kind kind, 
         break;
     case CG_UNUSED_CHEMISTRY:
         say(s, "gives a source or a reaction coefficient, which count only with quality_type chemical");
+        break;
+    case CG_NO_SUBSTANCE_TO_CHANGE:
+        say(s, "changes a source whose strength is 0, or scales an initial quality of 0; give source_strength or "
+               "initial_quality");
+        break;
+    case CG_SOURCE_WITHOUT_INFLOW:
+        say(s, "gives a source of type concen, the default, to a junction where no water enters the network; give "
+               "source_type mass, setpoint or flowpaced");
         break;
     case CG_SCALES_NO_EMITTER:
         say(s, "gives emitter_scale to junctions that have no emitter; give emitter");

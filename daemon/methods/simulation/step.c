@@ -5,6 +5,7 @@
 #include "methods/simulation/stepped.h"
 #include "methods/table.h"
 #include "rpc/residents.h"
+#include "water/scenario/quality_edits.h"
 
 #include <string.h>
 
@@ -38,6 +39,15 @@ static cg_status read_step(cg_call *call, cg_stepped *stepped, step *s, cg_error
     options->times_s = &s->seconds;
     s->has_table = table.json != NULL;
     return s->has_table ? cg_step_table_read(&table, &stepped->steps, &s->builder, &s->request.set, err) : CG_OK;
+}
+
+static void warn_of_unused_quality(cg_call *call, const step *s)
+{
+    const cg_batch_request *r = &s->request;
+    if (s->has_table && !r->options.quality && cg_quality_survey_of(r->model, &r->set.scenarios).has_edits)
+        cg_call_warn(call, &(cg_call_warning){.code = "no_effect",
+                                              .message = "the step changes water quality, which this simulation does "
+                                                         "not follow; open it with quality: true"});
 }
 
 // Every step has the same columns, whatever its length.
@@ -89,6 +99,7 @@ static cg_status take_step(cg_call *call, cg_stepped *stepped, cg_error *err)
     cg_result_columns_close(&s.result);
     CG_TRY(cg_held_states_write(&s.end_states, call, s.request.model, err));
     cg_call_write_verdict(call, s.totals.verdict_counts[CG_VERDICT_NOT_CONVERGED] == 0, gpu);
+    warn_of_unused_quality(call, &s);
     cg_batch_totals_warn(call, &s.totals, stepped->steps.count);
     return CG_OK;
 }

@@ -99,7 +99,9 @@ typedef struct survey {
     bool changes_demand, has_demand; // scales a demand or gives it a pattern; one of those demands is not zero
     bool scales_emitter, has_emitter;
     bool sets_demand, sets_emitter;
-    bool is_chemical, sets_chemistry; // a source or a reaction coefficient
+    bool is_chemical, sets_chemistry;      // a source or a reaction coefficient
+    bool changes_substance, has_substance; // a source, or a scale of an initial quality; something is there, or is set
+    bool doses, can_dose; // gives a source a strength; some source need not be CONCEN without an inflow
 } survey;
 
 static edit_list edits_of(const cg_scenarios *scenarios, int scenario)
@@ -114,8 +116,39 @@ static bool is_nonzero(const cg_edit *edit)
     return edit->operation != CG_SCALE && (edit->offset != 0 || edit->column != CG_NONE);
 }
 
+// A source of a concentration acts only on water that enters the network at its node.
+static bool takes_any_source(const cg_model *model, int index)
+{
+    const cg_node *node = &model->nodes[index];
+    bool takes = index >= model->junction_count || node->source_type > CG_SOURCE_CONCENTRATION;
+    for (int d = node->first_demand; !takes && d < node->first_demand + node->demand_count; d++)
+        takes = model->demands[d].base_cfs < 0;
+    return takes;
+}
+
+static void survey_substance(const cg_model *model, const cg_edit *edit, survey *s)
+{
+    const bool is_set = edit->operation != CG_SCALE;
+    if (edit->kind == CG_EDIT_INITIAL_QUALITY) {
+        s->changes_substance = true;
+        s->has_substance |= is_set || model->nodes[edit->index].initial_quality != 0;
+    } else if (edit->kind == CG_EDIT_SOURCE_STRENGTH) {
+        s->changes_substance = true;
+        s->has_substance |= is_set || model->nodes[edit->index].source_strength != 0;
+        s->doses |= is_nonzero(edit);
+        s->can_dose |= takes_any_source(model, edit->index);
+    } else if (edit->kind == CG_EDIT_SOURCE_TYPE || edit->kind == CG_EDIT_SOURCE_PATTERN) {
+        s->changes_substance = true;
+        s->has_substance |= model->nodes[edit->index].source_strength != 0;
+        s->can_dose |= edit->kind == CG_EDIT_SOURCE_TYPE && edit->offset > CG_SOURCE_CONCENTRATION;
+    } else if (edit->kind == CG_EDIT_BASE_DEMAND || edit->kind == CG_EDIT_EXTRA_DEMAND) {
+        s->can_dose |= is_set && (edit->offset < 0 || edit->column != CG_NONE);
+    }
+}
+
 static void survey_edit(const cg_model *model, const cg_edit *edit, survey *s)
 {
+    survey_substance(model, edit, s);
     if (edit->kind == CG_EDIT_PARAMETER && edit->index == CG_PRESSURE_DRIVEN) {
         s->is_pressure_driven = edit->offset != 0;
     } else if (edit->kind == CG_EDIT_PARAMETER) {
@@ -146,6 +179,8 @@ static survey survey_list(const cg_model *model, edit_list list, const survey *i
 {
     survey s = {.is_pressure_driven = inherited->is_pressure_driven,
                 .is_chemical = inherited->is_chemical,
+                .has_substance = inherited->has_substance,
+                .can_dose = inherited->can_dose,
                 .sets_demand = inherited->sets_demand,
                 .sets_emitter = inherited->sets_emitter};
     for (int e = list.first; e < list.end; e++)
@@ -209,6 +244,10 @@ static void judge_survey(const survey *s, int scenario, cg_scenario_notes *notes
         cg_no_effect_note(notes, CG_SCALES_NO_EMITTER, found);
     if (s->sets_chemistry && !s->is_chemical)
         cg_no_effect_note(notes, CG_UNUSED_CHEMISTRY, found);
+    else if (s->changes_substance && !s->has_substance)
+        cg_no_effect_note(notes, CG_NO_SUBSTANCE_TO_CHANGE, found);
+    else if (s->doses && !s->can_dose && s->is_chemical)
+        cg_no_effect_note(notes, CG_SOURCE_WITHOUT_INFLOW, found);
 }
 
 static void check_values(const cg_model *model, const cg_scenarios *scenarios, const cg_run_span *span, bool *is_used,
@@ -224,6 +263,8 @@ static void check_values(const cg_model *model, const cg_scenarios *scenarios, c
         judge_survey(&own, scenario, notes);
         any.is_pressure_driven |= own.is_pressure_driven;
         any.is_chemical |= own.is_chemical;
+        any.has_substance |= own.has_substance;
+        any.can_dose |= own.can_dose;
         any.sets_factors |= own.sets_factors;
         any.sets_demand |= own.sets_demand;
     }

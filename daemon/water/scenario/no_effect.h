@@ -37,6 +37,8 @@ typedef enum cg_no_effect_kind {
     CG_NO_DEMAND_TO_CHANGE,
     CG_SCALES_NO_EMITTER,
     CG_UNUSED_CHEMISTRY,
+    CG_NO_SUBSTANCE_TO_CHANGE,
+    CG_SOURCE_WITHOUT_INFLOW,
     CG_NO_EFFECT_KINDS
 } cg_no_effect_kind;
 

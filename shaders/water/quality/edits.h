@@ -80,11 +80,15 @@ CG_FN void cg_edit_element(cg_stage s, int e, bool has_water)
         if (has_water)
             cg_set_tank_volume(s, tank, FED_REAL(volume_ft3, tank));
         else if (time_s == CG_NONE || time_s == RUN(time_s))
-            WHOLE(tank_flags, tank) = CG_TANK_IS_LEVELLED;
+            WHOLE(tank_flags, tank) |= CG_TANK_IS_LEVELLED;
     } else if (kind == CG_EDIT_INITIAL_QUALITY) {
         REAL(initial_quality, i) = cg_changed(operation, REAL(initial_quality, i), cg_operand(s, e));
-        if (has_water && cg_is_reservoir(s, i) && RUN(mode) != CG_QUALITY_TRACE)
+        if (!cg_is_reservoir(s, i) || RUN(mode) == CG_QUALITY_TRACE)
+            return;
+        if (has_water)
             NODE(i).quality = REAL(initial_quality, i);
+        else
+            WHOLE(tank_flags, i - PLAN(junction_count)) |= CG_TANK_IS_REFILLED;
     } else if (PLAN(has_chemical) != 0) {
         cg_edit_chemical(s, kind, i, operation, cg_operand(s, e));
     }

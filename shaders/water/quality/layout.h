@@ -148,7 +148,8 @@ CG_STRUCT(cg_quality_node)
 #define CG_TANK_IS_FULL 1
 #define CG_TANK_HAS_SPILT 2
 #define CG_TANK_HAS_KEPT 4
-#define CG_TANK_IS_LEVELLED 8 // by an edit, as the run starts
+#define CG_TANK_IS_LEVELLED 8  // by an edit, as the run starts
+#define CG_TANK_IS_REFILLED 16 // likewise, a reservoir is given its quality
 
 // Bits of `own_coefficients`.
 #define CG_HAS_OWN_BULK 1

@@ -121,7 +121,10 @@ CG_FN void cg_restore(cg_stage s, int at)
     CG_SHARED(i, PLAN(node_count))
     {
         int row = CG_SAVED_HEAD_SIZE + CG_SAVED_NODE_SIZE * i;
-        NODE(i).quality = SAVED(row);
+        // What a source has made of a reservoir's quality goes on.
+        int tank = i - PLAN(junction_count);
+        bool is_refilled = tank >= 0 && (WHOLE(tank_flags, tank) & CG_TANK_IS_REFILLED) != 0 && !cg_has_source(s, i);
+        NODE(i).quality = is_refilled ? REAL(initial_quality, i) : SAVED(row);
         NODE(i).flags = SAVED(row + 1) == CG_NO_SHARE ? 0 : CG_NODE_IS_IDLE;
         if (i < PLAN(is_corrected) * PLAN(junction_count))
             REAL(own_share, i) = SAVED(row + 1);
