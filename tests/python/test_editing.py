@@ -230,6 +230,33 @@ def test_what_cannot_be_is_refused_by_name(network, scenario, message):
         network.edit(scenario)
 
 
+TIMED = "[PATTERNS]\nD {}\n[OPTIONS]\nPATTERN D\n[TIMES]\nDURATION {}\nPATTERN START {}\n"
+
+
+@pytest.mark.parametrize(
+    ("factors", "duration", "pattern_start", "change", "end"),
+    [
+        (24, 0, 0, {"demand": 5, "start": "10:00"}, 48),
+        (24, 0, 0, {"add_demand": 5, "start": "10:00", "end": "12:00"}, 48),
+        (24, 48, 3, {"demand": 5, "start": "10:30"}, 69),
+        (5, 24, 0, {"demand": 5, "start": "10:00"}, 120),
+        (5, 24, 0, {"pattern": [1, 2, 3, 4, 5, 6, 7], "start": "10:00"}, 840),
+        (173, 24, 0, {"demand": 5, "start": "10:00"}, 173),  # whole days would take 4,152 factors
+    ],
+)
+def test_a_timed_change_is_right_until_the_time_in_its_comment(factors, duration, pattern_start, change, end):
+    lines = "\nD ".join(str(1 + i / factors) for i in range(factors))
+    network = cgd.Network(ONE_JUNCTION.format(1, 20) + TIMED.format(lines, duration, pattern_start))
+    scenario = {"nodes": {"J": change}}
+    content = network.edit(scenario)
+    assert f";Timed changes, for runs that end before {end}:00\n scenario" in content.decode()
+    expected = network.solve(scenario=scenario, duration=end * 3600).node["demand"]["J"].to_numpy()
+    found = cgd.Network(content).solve(duration=(end + 9) * 3600).node["demand"]["J"].to_numpy()
+    np.testing.assert_allclose(found[:end], expected[:end], atol=1e-6)
+    unchanged = network.solve(duration=(end + 9) * 3600).node["demand"]["J"].to_numpy()
+    np.testing.assert_allclose(found[end:], unchanged[end:], atol=1e-6)
+
+
 def test_the_tables_of_patterns_curves_and_controls(network):
     assert list(network.patterns["works"].dropna()) == [0, 1, 1.5, 1]
     assert network.curves.loc["loss"].to_numpy().tolist() == [["headloss", 0, 0], ["headloss", 10, 3]]

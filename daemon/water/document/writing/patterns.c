@@ -43,7 +43,7 @@ static bool are_alike(const double *a, const double *b, int count)
     return true;
 }
 
-const char *cg_make_pattern(cg_writing *w, const double *factors, int count)
+const char *cg_make_pattern(cg_writing *w, const double *factors, int count, int end_s)
 {
     for (int i = 0; i < w->made_count && i < CG_RECENT_PATTERNS; i++)
         if (w->recent[i].count == count && are_alike(w->recent[i].factors, factors, count))
@@ -52,6 +52,10 @@ const char *cg_make_pattern(cg_writing *w, const double *factors, int count)
     if (!kept)
         return "";
     memcpy(kept, factors, (size_t)count * sizeof *kept);
+    if (end_s != CG_NONE)
+        cg_draft_append(
+            w->draft, CG_INP_PATTERNS,
+            cg_draft_format(w->draft, ";Timed changes, for runs that end before %s", cg_clock_time(end_s).text));
     cg_made_pattern *made = &w->recent[w->made_count++ % CG_RECENT_PATTERNS];
     *made = (cg_made_pattern){add_pattern(w, factors, count, 1), kept, count};
     return made->id;
@@ -59,7 +63,7 @@ const char *cg_make_pattern(cg_writing *w, const double *factors, int count)
 
 const char *cg_constant_pattern(cg_writing *w)
 {
-    return cg_make_pattern(w, (const double[]){1}, 1);
+    return cg_make_pattern(w, (const double[]){1}, 1, CG_NONE);
 }
 
 const char *cg_pattern_id(cg_writing *w, int pattern)

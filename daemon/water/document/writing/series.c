@@ -1,7 +1,10 @@
 // Timed changes to demands, heads and pumps' schedules, as patterns that last the whole run.
 #include "water/document/writing/writing.h"
 
-enum { MOST_FACTORS = 1 << 22 };
+#include <limits.h>
+#include <stdint.h>
+
+enum { DAY_S = 86400, MOST_FACTORS = 1 << 22, FEW_FACTORS = 4096 };
 
 bool cg_pump_needs_series(const cg_writing *w, int link)
 {
@@ -60,6 +63,11 @@ static void shorten_step(cg_writing *w, const cg_edit *edit)
     w->pattern_step_s = step_s;
 }
 
+static int periods_through(const cg_writing *w, int time_s)
+{
+    return (time_s + w->old->times.pattern_start_s) / w->pattern_step_s + 1;
+}
+
 void cg_choose_pattern_step(cg_writing *w)
 {
     const cg_times *times = &w->old->times;
@@ -78,11 +86,15 @@ void cg_choose_pattern_step(cg_writing *w)
     if (last_s == 0)
         return;
     last_s = times->duration_s > last_s ? times->duration_s : last_s;
-    w->period_count = (last_s + times->pattern_start_s) / w->pattern_step_s + 1;
+    w->period_count = periods_through(w, last_s);
     const double repeats = (double)times->pattern_step_s / w->pattern_step_s;
     if (w->period_count > MOST_FACTORS || (repeats > 1 && repeats * w->now->factor_count > MOST_FACTORS))
         cg_draft_refuse(w->draft, "the timed changes would need patterns of more than %d factors", MOST_FACTORS);
-    w->factors = cg_draft_alloc(w->draft, (size_t)w->period_count, sizeof *w->factors);
+    const double room = fmin(fmax(2.0 * w->period_count, FEW_FACTORS), (double)INT_MAX / w->pattern_step_s);
+    w->most_periods = (int)fmax(room, w->period_count);
+    if (last_s < DAY_S && periods_through(w, DAY_S) <= w->most_periods) // a shorter file is often run for a day
+        w->period_count = periods_through(w, DAY_S);
+    w->factors = cg_draft_alloc(w->draft, (size_t)w->most_periods, sizeof *w->factors);
     cg_write_pattern_step(w);
 }
 
@@ -111,6 +123,42 @@ static double factor_of(const cg_writing *w, int pattern, int period)
     return w->now->factors[p->first + period / (w->old->times.pattern_step_s / w->pattern_step_s) % p->count];
 }
 
+static int64_t rounded_up(int64_t count, int64_t cycle)
+{
+    return (count + cycle - 1) / cycle * cycle;
+}
+
+// The least common multiple of two cycles, or the first if a series has no room for that.
+static int joined_cycle(const cg_writing *w, int cycle, int other)
+{
+    const int64_t both = (int64_t)cycle / cg_common_divisor(cycle, other) * other;
+    return rounded_up(w->period_count, both) <= w->most_periods ? (int)both : cycle;
+}
+
+static int cycle_of(const cg_writing *w, int pattern)
+{
+    const int count = pattern == CG_NONE ? 1 : w->now->patterns[pattern].count;
+    return count == 1 ? 1 : count * (w->old->times.pattern_step_s / w->pattern_step_s);
+}
+
+// Every pattern starts again at its end. With whole cycles of the patterns that it replaces, and whole days, a series
+// is then still in step with the rest of the network.
+static int series_length(const cg_writing *w, cg_edit_range edits, int pattern_kind, int pattern)
+{
+    int cycle = joined_cycle(w, 1, cycle_of(w, pattern));
+    for (const cg_edit *edit = edits.first; edit != edits.end; edit++)
+        if (edit->kind == pattern_kind)
+            cycle = joined_cycle(w, cycle, cycle_of(w, (int)edit->offset));
+    cycle = joined_cycle(w, cycle, DAY_S / cg_common_divisor(DAY_S, w->pattern_step_s));
+    return (int)rounded_up(w->period_count, cycle);
+}
+
+static const char *make_series(cg_writing *w, int count)
+{
+    const int64_t end_s = (int64_t)count * w->pattern_step_s - w->old->times.pattern_start_s;
+    return cg_make_pattern(w, w->factors, count, (int)end_s);
+}
+
 cg_patterned cg_series_of(cg_writing *w, int base_kind, int pattern_kind, int index, double base, int pattern)
 {
     const cg_edit_range edits = cg_later_edits(w, cg_edit_kinds[base_kind].target, index);
@@ -119,9 +167,10 @@ cg_patterned cg_series_of(cg_writing *w, int base_kind, int pattern_kind, int in
         is_timed |= edit->kind == base_kind || edit->kind == pattern_kind;
     if (!is_timed || !w->factors)
         return (cg_patterned){base, cg_pattern_id(w, pattern)};
+    const int count = series_length(w, edits, pattern_kind, pattern);
     double unit = base;
     const cg_edit *edit = edits.first;
-    for (int period = 0; period < w->period_count && cg_draft_goes_on(w->draft); period++) {
+    for (int period = 0; period < count && cg_draft_goes_on(w->draft); period++) {
         for (; edit != edits.end && is_due(w, edit, period); edit++) {
             base = edit->kind == base_kind ? cg_edit_applied(edit, base) : base;
             pattern = edit->kind == pattern_kind ? (int)edit->offset : pattern;
@@ -129,7 +178,7 @@ cg_patterned cg_series_of(cg_writing *w, int base_kind, int pattern_kind, int in
         unit = unit == 0 ? base : unit;
         w->factors[period] = fabs(base) <= 1e-14 * fabs(unit) ? 0 : base / unit * factor_of(w, pattern, period);
     }
-    return (cg_patterned){unit, cg_make_pattern(w, w->factors, w->period_count)};
+    return (cg_patterned){unit, make_series(w, count)};
 }
 
 const char *cg_pump_pattern(cg_writing *w, int link)
@@ -140,8 +189,9 @@ const char *cg_pump_pattern(cg_writing *w, int link)
         return cg_pattern_id(w, pattern);
     const cg_edit_range edits = cg_later_edits(w, CG_EDITS_LINKS, link);
     const cg_edit *edit = edits.first;
+    const int count = series_length(w, edits, CG_EDIT_SPEED_PATTERN, pattern);
     const int first_period = w->old->times.pattern_start_s / w->pattern_step_s;
-    for (int period = 0; period < w->period_count && cg_draft_goes_on(w->draft); period++) {
+    for (int period = 0; period < count && cg_draft_goes_on(w->draft); period++) {
         for (; edit != edits.end && is_due(w, edit, period); edit++) {
             pattern = edit->kind == CG_EDIT_SPEED_PATTERN ? (int)edit->offset : pattern;
             cg_link_operate(&pump, edit);
@@ -151,5 +201,5 @@ const char *cg_pump_pattern(cg_writing *w, int link)
             cg_link_operate(&pump, &by_pattern);
         w->factors[period] = pump.state > CG_CLOSED ? pump.setting : 0;
     }
-    return cg_make_pattern(w, w->factors, w->period_count);
+    return make_series(w, count);
 }

@@ -66,5 +66,6 @@ void cg_write_tariff(cg_draft *draft, const cg_model *model, const cg_tariff *ta
     cg_write_patterns(&w);
     drop_own_prices(draft);
     cg_write_setting(&w, CG_INP_ENERGY, CG_FIELDS("GLOBal", "PRICE"), CG_FIELDS("1"));
-    cg_write_setting(&w, CG_INP_ENERGY, CG_FIELDS("GLOBal", "PATTern"), CG_FIELDS(cg_make_pattern(&w, prices, count)));
+    cg_write_setting(&w, CG_INP_ENERGY, CG_FIELDS("GLOBal", "PATTern"),
+                     CG_FIELDS(cg_make_pattern(&w, prices, count, CG_NONE)));
 }

@@ -1,6 +1,7 @@
 // What the parts of the writer share. It compares the model with the one that the scenario makes of it, and changes
 // the lines that say what differs.
 #pragma once
+#include "proto/clock_time.h"
 #include "water/document/writing/draft.h"
 #include "water/scenario/edit_kinds.h"
 #include "water/scenario/edited_model.h"
@@ -22,8 +23,9 @@ typedef struct cg_writing {
     int later_count;
 
     int pattern_step_s; // of the new file
-    int period_count;   // of a pattern that stands for timed changes
-    double *factors;    // [period_count] workspace
+    int period_count;   // that a pattern which stands for timed changes must cover
+    int most_periods;   // that it may have
+    double *factors;    // [most_periods] workspace
     const char **spare_ids;
     cg_made_pattern recent[CG_RECENT_PATTERNS]; // which elements that change alike can share
     int made_count, last_pattern_number;
@@ -64,7 +66,8 @@ void cg_write_setting(cg_writing *w, cg_inp_section section, const char *const *
 // ---- patterns.c, series.c
 
 const char *cg_pattern_id(cg_writing *w, int pattern); // NULL for CG_NONE; writes a scenario's own pattern on first use
-const char *cg_make_pattern(cg_writing *w, const double *factors, int count);
+// `end_s` is the time from which the pattern is wrong, which a comment gives, or CG_NONE if it is meant to repeat.
+const char *cg_make_pattern(cg_writing *w, const double *factors, int count, int end_s);
 const char *cg_constant_pattern(cg_writing *w);
 void cg_write_patterns(cg_writing *w);
 void cg_write_curves(cg_writing *w);
