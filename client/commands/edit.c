@@ -1,5 +1,6 @@
 // `cgctl edit`.
 #include "client/cli/output/output.h"
+#include "client/cli/output/summary.h"
 #include "client/commands/command.h"
 #include "client/formats/input/input.h"
 #include "client/formats/input/scenarios/scenario_file.h"
@@ -35,6 +36,7 @@ static cg_status write_edited(edit *e)
     CG_TRY(cg_input_read(&e->input, arguments->operands[0], err));
     CG_TRY(cg_scenario_option_read(e->client, &e->scenario));
     CG_TRY(request(e));
+    cg_tell_warnings(e->reply.json);
     cg_array file;
     CG_TRY(cg_array_open(cJSON_GetObjectItemCaseSensitive(e->reply.json, "inp"), e->reply.payload, "inp", &file, err));
     return cg_output_commit_text(&e->output, file.data, file.count, err);

@@ -1,6 +1,7 @@
 """A scenario written into a file gives the scenario's answer, and nothing else in the file changes."""
 
 import difflib
+import json
 import os
 import subprocess
 import sys
@@ -255,6 +256,34 @@ def test_a_timed_change_is_right_until_the_time_in_its_comment(factors, duration
     np.testing.assert_allclose(found[:end], expected[:end], atol=1e-6)
     unchanged = network.solve(duration=(end + 9) * 3600).node["demand"]["J"].to_numpy()
     np.testing.assert_allclose(found[end:], unchanged[end:], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "message"),
+    [
+        ({"links": {"P3": {"status": "closed", "start": 8, "end": 14}}}, "a bare number is seconds"),
+        ({"links": {"P3": {"status": "closed", "start": "90:00"}}}, "the file's run ends at 12:00"),
+        ({"links": {"P3": {"start": "8:00"}}}, "names link 'P3' but no value"),
+        ({"groups": [{"links": [], "roughness": 90}]}, "a group that matches no link"),
+        ({"nodes": {"A": {"demand_scale": 2}}}, "whose base demand is 0"),
+    ],
+)
+def test_input_without_effect_is_warned_of(network, scenario, message):
+    with pytest.warns(cgd.ModelWarning, match=f"no_effect: .*{message}"):
+        content = network.edit(scenario)
+    command = ["cgctl", "edit", EVERY_PART, "--scenario", "-"]
+    done = subprocess.run(command, input=json.dumps(scenario).encode(), check=True, capture_output=True)
+    assert done.stdout == content
+    assert message in done.stderr.decode()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "scenario", [{"required_pressure": 20}, {"patterns": {"spare": [2]}}, {"bulk_coefficient": -1}]
+)
+def test_a_value_that_the_file_keeps_for_later_gives_no_warning(scenario):
+    text = ONE_JUNCTION.format(1, 20) + "[PATTERNS]\nspare 1\n"
+    assert cgd.Network(text).edit(scenario) != text.encode()
 
 
 def test_the_tables_of_patterns_curves_and_controls(network):

@@ -141,6 +141,15 @@ void cg_print_warnings(const cJSON *result)
         cg_print_row("", "and %d more; --json lists them all", count - MAX_WARNINGS_SHOWN);
 }
 
+void cg_tell_warnings(const cJSON *result)
+{
+    const cJSON *warning;
+    cJSON_ArrayForEach (warning, cJSON_GetObjectItemCaseSensitive(result, "warnings")) {
+        fputs("cgctl: warning: ", stderr);
+        cg_print_harmless_line(stderr, cg_member_string(warning, "message"));
+    }
+}
+
 // An array of result.iterations, from malloc; NULL when there is none.
 static double *read_history(const cg_reply *reply, const char *key, size_t *count)
 {

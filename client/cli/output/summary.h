@@ -16,6 +16,7 @@ void cg_print_verdict(const char *subject, const cJSON *result, const char *deta
 void cg_print_row(const char *label, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void cg_print_scenario(const cJSON *result); // if the result has one in its heading
 void cg_print_warnings(const cJSON *result);
+void cg_tell_warnings(const cJSON *result); // on standard error, where standard output may hold a file
 void cg_print_outputs(const cg_arguments *arguments);
 
 // For --timings: result.timing by stage, and result.iterations as a table headed by iteration_name ("Trial").

@@ -224,11 +224,7 @@ cg_status cg_overview_add_result(cg_overview *overview, const cJSON *result, con
 
 void cg_overview_tell_warnings(const cg_overview *overview)
 {
-    const cJSON *warning = NULL;
-    cJSON_ArrayForEach (warning, cg_json_at(overview->said, "warnings")) {
-        fputs("cgctl: warning: ", stderr);
-        cg_print_harmless_line(stderr, cg_member_string(warning, "message"));
-    }
+    cg_tell_warnings(overview->said);
 }
 
 static int text_width(const char *text)

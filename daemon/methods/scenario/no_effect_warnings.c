@@ -32,7 +32,7 @@ typedef struct occasion {
     const cg_scenarios *scenarios;
     const cJSON **ids; // as in cg_scenario_set
     cg_run_span span;
-    bool is_study;
+    bool is_study, is_file;
     cg_writer *tally_writer; // inside a list, or NULL
 } occasion;
 
@@ -80,7 +80,7 @@ static void say_hours(sentence *s, int time_s)
 
 static void say_period(sentence *s, const occasion *o, cg_no_effect_kind kind, const cg_no_effect *f)
 {
-    const char *what = o->is_study ? "study" : "run";
+    const char *what = o->is_study ? "study" : o->is_file ? "file's run" : "run";
     const cg_clock_string start = cg_clock_time(o->span.start_s);
     say(s, "changes '%.100s' ", id_of(o->model, f->space, f->element));
     if (f->end_s == CG_NONE)
@@ -200,6 +200,12 @@ void cg_warn_of_bare_times(cg_call *call, const cg_model *model)
         warn_of_seconds(call, model, names[i]);
 }
 
+// A file keeps these values for whoever later uses the pattern, or changes its demand model or quality type.
+static bool is_worth_saving(cg_no_effect_kind kind)
+{
+    return kind == CG_UNUSED_PATTERN || kind == CG_UNUSED_PRESSURE_LIMITS || kind == CG_UNUSED_CHEMISTRY;
+}
+
 static cg_status warn_of_scenarios(const occasion *o, cg_error *err)
 {
     bool *workspace = cg_call_alloc(o->call, (size_t)o->model->pattern_count + 1, sizeof *workspace, err);
@@ -207,7 +213,7 @@ static cg_status warn_of_scenarios(const occasion *o, cg_error *err)
         return err->status;
     const cg_scenario_notes notes = cg_no_effect_find(o->model, o->scenarios, &o->span, workspace);
     for (cg_no_effect_kind kind = 0; kind < CG_NO_EFFECT_KINDS; kind++)
-        if (notes.tallies[kind].scenario_count > 0)
+        if (notes.tallies[kind].scenario_count > 0 && !(o->is_file && is_worth_saving(kind)))
             warn_of_tally(o, kind, &notes.tallies[kind]);
     return CG_OK;
 }
@@ -235,6 +241,13 @@ cg_status cg_warn_no_effect_in_plan(cg_call *call, const cg_model *model, const 
 {
     const occasion plan = {.call = call, .model = model, .scenarios = scenario, .span.end_s = duration_s};
     return warn_of_scenarios(&plan, err);
+}
+
+cg_status cg_warn_no_effect_in_file(cg_call *call, const cg_model *model, const cg_scenarios *scenario, cg_error *err)
+{
+    const occasion file = {
+        .call = call, .model = model, .scenarios = scenario, .span.end_s = model->times.duration_s, .is_file = true};
+    return warn_of_scenarios(&file, err);
 }
 
 cg_status cg_warn_no_effect_in_batch(cg_call *call, const cg_model *model, const cg_scenario_set *set,
