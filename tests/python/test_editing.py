@@ -286,6 +286,16 @@ def test_a_value_that_the_file_keeps_for_later_gives_no_warning(scenario):
     assert cgd.Network(text).edit(scenario) != text.encode()
 
 
+@pytest.mark.parametrize(("option", "name"), [("", "1"), ("PATTERN scenario1\n", "scenario1")])
+def test_a_new_pattern_does_not_become_the_default(option, name):
+    network = cgd.Network(ONE_JUNCTION.format(1, 20) + option)
+    for method in (network.solve, network.edit):
+        with pytest.raises(cgd.InputError, match="the name of the file's default pattern"):
+            method(scenario={"add": {"patterns": {name: [2]}}})
+    saved = cgd.Network(network.edit({"nodes": {"R": {"pattern": [2]}}}))
+    assert saved.solve().node["demand"]["J"].item() == pytest.approx(1)
+
+
 def test_the_tables_of_patterns_curves_and_controls(network):
     assert list(network.patterns["works"].dropna()) == [0, 1, 1.5, 1]
     assert network.curves.loc["loss"].to_numpy().tolist() == [["headloss", 0, 0], ["headloss", 10, 3]]

@@ -200,12 +200,26 @@ static cg_status read_elements(reading *r, const cg_params *add, const struct ki
     return CG_OK;
 }
 
+// A file may name a default pattern that it lacks, and defining it would change every demand that names none.
+static cg_status check_not_default(const cg_model *model, const cg_params *map, const char *id, cg_error *err)
+{
+    const bool is_default = strcmp(id, model->default_pattern_id) == 0;
+    for (int d = 0; is_default && d < model->demand_count; d++)
+        if (model->demands[d].pattern == CG_NONE)
+            return cg_params_fail(map, id, err,
+                                  "has the name of the file's default pattern (the PATTERN option, or else 1), so "
+                                  "every demand without a pattern would follow it; choose another name");
+    return CG_OK;
+}
+
 // A pattern's factors or a curve's points.
 static cg_status read_series(reading *r, const cg_params *map, const cJSON *entry, cg_name_space space, cg_error *err)
 {
     const char *id = entry->string;
     cg_doubles numbers;
     CG_TRY(check_name(map, "ID", id, true, err));
+    if (space == CG_PATTERNS)
+        CG_TRY(check_not_default(r->model, map, id, err));
     CG_TRY(cg_entry_doubles(map, entry, &numbers, err));
     if (numbers.count == 0 || (space == CG_CURVES && (numbers.shape.rank != 2 || numbers.shape.size[1] != 2)))
         return cg_params_fail(map, id, err, "must be a list of %s", space == CG_CURVES ? "[x, y]" : "factors");

@@ -285,6 +285,7 @@ void cg_inp_finish_options(cg_inp *in)
     options->flow_change_cfs = written->flow_change / units.flow_per_cfs;
     options->min_pressure_ft = written->min_pressure / units.pressure_per_ft;
     options->required_pressure_ft = written->required_pressure / units.pressure_per_ft;
+    model->default_pattern_id = cg_inp_keep(in, written->default_pattern);
     options->default_pattern = cg_names_find(model->names, CG_PATTERNS, written->default_pattern);
 
     // A large value is relative to water, or to chlorine in water; a small one is the quantity itself.

@@ -194,7 +194,8 @@ typedef struct cg_notice {
 } cg_notice;
 
 typedef struct cg_model {
-    const char *title[3]; // never NULL
+    const char *title[3];           // never NULL
+    const char *default_pattern_id; // which the file need not define
     cg_units units;
     cg_options options;
     cg_times times;

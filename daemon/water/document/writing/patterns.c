@@ -30,7 +30,8 @@ static const char *add_pattern(cg_writing *w, const double *factors, int count, 
     const char *id = NULL;
     do
         id = cg_draft_format(w->draft, "scenario%d", ++w->last_pattern_number);
-    while (cg_draft_goes_on(w->draft) && cg_model_find(w->old, CG_PATTERNS, id) != CG_NONE);
+    while (cg_draft_goes_on(w->draft) &&
+           (cg_model_find(w->old, CG_PATTERNS, id) != CG_NONE || strcmp(id, w->old->default_pattern_id) == 0));
     add_factors(w->draft, NULL, id, factors, repeats, 0, count * repeats);
     return id;
 }
