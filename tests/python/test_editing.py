@@ -296,6 +296,27 @@ def test_a_new_pattern_does_not_become_the_default(option, name):
     assert saved.solve().node["demand"]["J"].item() == pytest.approx(1)
 
 
+@pytest.mark.parametrize("name", ["Łód", "Ã©"])  # the bytes of the second would be read back as "é"
+def test_a_name_that_the_files_encoding_lacks_is_refused(name):
+    network = cgd.Network(TEXT.replace("trunk", "größte").encode("cp1252"))
+    with pytest.raises(cgd.InputError, match=f"'{name}' cannot be written in WINDOWS-1252"):
+        network.edit({"add": {"pipes": [PIPE | {"id": name}]}})
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Fé", "utf-8"), ("Łód", "utf-8"), ("Łódź", "cp1250"), ("东路", "gbk"), ("、水", "shift_jis")],
+)
+def test_an_id_keeps_its_bytes_in_new_lines(name, encoding):
+    def saved(raw):
+        network = cgd.Network(TEXT.encode().replace(b" F ", b" %s " % raw).replace(b"trunk", b"gr\xf6\xdfte"))
+        node = network.nodes.index[position]
+        return network.edit({"nodes": {node: {"add_demand": 1}}, "add": {"pipes": [PIPE | {"to": node}]}}).split()
+
+    position, raw = cgd.Network(TEXT).nodes.index.get_loc("F"), name.encode(encoding)
+    assert saved(raw) == [raw if word == b"plain" else word for word in saved(b"plain")]
+
+
 def test_the_tables_of_patterns_curves_and_controls(network):
     assert list(network.patterns["works"].dropna()) == [0, 1, 1.5, 1]
     assert network.curves.loc["loss"].to_numpy().tolist() == [["headloss", 0, 0], ["headloss", 10, 3]]
