@@ -204,6 +204,7 @@ PIPE = {"id": "new", "from": "A", "to": "B", "length": 1, "diameter": 1, "roughn
     ("scenario", "message"),
     [
         ({"links": {"P1": {"roughness": 90, "start": 60}}}, "cannot change the roughness of 'P1' at 0:01"),
+        ({"links": {"P1": {"roughness": 90, "start": "1:05"}}}, "'P1' at 1:05;"),
         ({"nodes": {"T": {"level": 2, "start": 60}}}, "cannot change the level of 'T'"),
         ({"nodes": {"B": {"add_demand": 2, "start": "1:30"}}}, "'B' at 1:30 has to become a pattern"),
         ({"nodes": {"B": {"node_required_pressure": 9}}}, "node_required_pressure of 'B'"),
@@ -315,6 +316,32 @@ def test_an_id_keeps_its_bytes_in_new_lines(name, encoding):
 
     position, raw = cgd.Network(TEXT).nodes.index.get_loc("F"), name.encode(encoding)
     assert saved(raw) == [raw if word == b"plain" else word for word in saved(b"plain")]
+
+
+def test_the_trace_node_can_be_replaced_but_not_removed():
+    network = cgd.Network(ONE_JUNCTION.format(1, 20) + "QUALITY TRACE R\n")
+    with pytest.raises(cgd.InputError, match="'R' cannot be removed, since the file's QUALITY TRACE option"):
+        network.edit({"remove": {"nodes": ["R"]}})
+    added = {"reservoirs": [{"id": "R", "head": 30}], "pipes": [PIPE | {"from": "R", "to": "J"}]}
+    assert network.solve(scenario={"remove": {"nodes": ["R"]}, "add": added}).node["head"]["R"].item() == pytest.approx(
+        30
+    )
+
+
+@pytest.mark.parametrize(
+    ("times", "start", "nearest"),
+    [
+        ("PATTERN TIMESTEP 1:00\nPATTERN START 1:30", "3:00", ("2:30", "3:30")),
+        ("PATTERN TIMESTEP 1:00\nPATTERN START 1:30", "0:10", ("0:00", "0:30")),
+        ("PATTERN TIMESTEP 2:00\nREPORT TIMESTEP 0:15", "1:05", ("1:00", "1:15")),
+    ],
+)
+def test_a_refused_time_comes_with_the_nearest_that_are_allowed(times, start, nearest):
+    network = cgd.Network(TEXT.replace("[END]", f"[TIMES]\n{times}"))
+    with pytest.raises(cgd.InputError, match=f"at {start} .* move it to {' or '.join(nearest)},"):
+        network.edit({"nodes": {"B": {"add_demand": 2, "start": start}}})
+    for time in nearest:
+        network.edit({"nodes": {"B": {"add_demand": 2, "start": time}}})
 
 
 def test_the_tables_of_patterns_curves_and_controls(network):

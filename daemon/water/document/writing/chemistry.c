@@ -30,7 +30,7 @@ static cg_source_type source_type_of(cg_writing *w, int node)
         const cg_source_type given = edit->kind == CG_EDIT_SOURCE_TYPE ? (cg_source_type)edit->offset : CG_SOURCE_NONE;
         if (given != CG_SOURCE_NONE && type != CG_SOURCE_NONE && given != type)
             cg_draft_refuse(w->draft, "a file cannot change the source_type of '%.100s' at %s", w->old->nodes[node].id,
-                            cg_draft_time(w->draft, edit->time_s));
+                            cg_clock_time(edit->time_s).text);
         type = given == CG_SOURCE_NONE ? type : given;
     }
     return type;

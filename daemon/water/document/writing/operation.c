@@ -48,15 +48,15 @@ static const char *order_text(cg_writing *w, const cg_link *link, bool *is_setti
 static void write_order(operation *o, const stretch *s)
 {
     cg_draft *draft = o->w->draft;
-    const char *when = cg_draft_time(draft, s->from_s);
+    const cg_clock_string when = cg_clock_time(s->from_s);
     if (s->link.type == CG_CHECK_VALVE)
-        cg_draft_refuse(draft, "a file cannot change the status of check valve '%.100s' at %s", s->link.id, when);
+        cg_draft_refuse(draft, "a file cannot change the status of check valve '%.100s' at %s", s->link.id, when.text);
     if (s->is_scaled && !s->is_known)
         cg_draft_refuse(draft, "a file cannot scale the setting that controls or rules give '%.100s' at %s", s->link.id,
-                        when);
+                        when.text);
     bool is_setting = false;
     const char *text = cg_draft_format(draft, "LINK %s %s AT TIME %s", cg_draft_id(draft, s->link.id),
-                                       order_text(o->w, &s->link, &is_setting), when);
+                                       order_text(o->w, &s->link, &is_setting), cg_draft_time(draft, s->from_s));
     if (o->first_control[s->index] > 0)
         cg_draft_insert_before(draft, o->lines[o->first_control[s->index] - 1], text);
     else
@@ -76,7 +76,7 @@ static void refuse_hold(operation *o, const stretch *s, const char *culprit, con
     cg_draft_refuse(o->w->draft,
                     "a file cannot hold '%.100s' against %s for only part of the run (from %s); say \"hold\": false, "
                     "or %s",
-                    s->link.id, culprit, cg_draft_time(o->w->draft, s->from_s), remedy);
+                    s->link.id, culprit, cg_clock_time(s->from_s).text, remedy);
 }
 
 // Rules are judged at the end of the step before, so ahead of a change at the same time.

@@ -50,16 +50,25 @@ static bool keeps_the_answer(const cg_model *model, int step_s)
     return !has_tanks || (step_s % finest_s == 0 && (times->pattern_start_s + times->report_start_s) % finest_s == 0);
 }
 
+static void refuse_time(cg_writing *w, const cg_edit *edit)
+{
+    const cg_times *times = &w->old->times;
+    const int shortest_s = cg_common_divisor(times->pattern_step_s, times->report_step_s);
+    const int step_s = keeps_the_answer(w->old, shortest_s) ? shortest_s : times->pattern_step_s;
+    const int before_s = edit->time_s - (edit->time_s + times->pattern_start_s) % step_s;
+    cg_draft_refuse(w->draft,
+                    "the change to '%.100s' at %s has to become a pattern, but the file's patterns can change only "
+                    "every %s; move it to %s or %s, or shorten the file's report step",
+                    subject_of(w->old, edit), cg_clock_time(edit->time_s).text, cg_clock_time(step_s).text,
+                    cg_clock_time(before_s > 0 ? before_s : 0).text, cg_clock_time(before_s + step_s).text);
+}
+
 static void shorten_step(cg_writing *w, const cg_edit *edit)
 {
     const cg_times *times = &w->old->times;
     const int step_s = cg_common_divisor(w->pattern_step_s, edit->time_s + times->pattern_start_s);
     if (step_s < w->pattern_step_s && !keeps_the_answer(w->old, step_s))
-        cg_draft_refuse(w->draft,
-                        "the change to '%.100s' at %s has to become a pattern, but the file's patterns change only "
-                        "every %s; move it to such a time, or shorten the file's report step",
-                        subject_of(w->old, edit), cg_draft_time(w->draft, edit->time_s),
-                        cg_draft_time(w->draft, times->pattern_step_s));
+        refuse_time(w, edit);
     w->pattern_step_s = step_s;
 }
 

@@ -1,6 +1,8 @@
 #include "water/document/writing/structure.h"
 #include "water/document/writing/writing.h"
 
+#include <string.h>
+
 // The lines that are about one element. With a keyword, its ID is the second field.
 static const struct {
     cg_inp_section section;
@@ -79,6 +81,23 @@ static void refuse_if_tested(const removal *r, const cg_rule *rule)
     }
 }
 
+static void refuse_if_traced(const removal *r)
+{
+    const cg_quality_options *quality = &r->model->quality;
+    if (quality->mode != CG_QUALITY_TRACE || !r->structure->is_removed[CG_NODES][quality->trace_node])
+        return;
+    const char *id = r->model->nodes[quality->trace_node].id;
+    for (int i = 0; i < r->structure->line_count; i++) {
+        const cg_new_line *line = &r->structure->lines[i];
+        if (line->section >= CG_INP_JUNCTIONS && line->section <= CG_INP_TANKS && strcmp(line->fields[0], id) == 0)
+            return; // it is replaced
+    }
+    cg_draft_refuse(r->draft,
+                    "'%.100s' cannot be removed, since the file's QUALITY TRACE option names it; first save the file "
+                    "with another trace_node or quality_type",
+                    id);
+}
+
 static void drop_logic(const removal *r)
 {
     int c = 0;
@@ -107,6 +126,7 @@ cg_status cg_document_restructure(const cg_model *model, const cg_structure *str
     cg_status status = cg_draft_open(&draft, (cg_span){model->source, model->source_bytes}, task, err);
     if (status == CG_OK) {
         const removal r = {&draft, model, structure};
+        refuse_if_traced(&r);
         drop_mentions(&r);
         drop_from_lists(&r);
         drop_logic(&r);

@@ -36,7 +36,7 @@ struct cg_draft;
 void cg_write_tariff(struct cg_draft *draft, const cg_model *model, const cg_tariff *tariff);
 
 // Appends the changed file to `out`, which the caller frees, also on failure. An element takes with it every line that
-// is about it, its controls, and its actions in rules; a rule that tests it fails with CG_ERR_INPUT. Whether the new
-// lines make sense is for cg_inp_read to say.
+// is about it, its controls, and its actions in rules; a rule that tests it, or a trace from it, fails with
+// CG_ERR_INPUT. Whether the new lines make sense is for cg_inp_read to say.
 cg_status cg_document_restructure(const cg_model *model, const cg_structure *structure, cg_task *task, cg_bytes *out,
                                   cg_error *err);

@@ -84,7 +84,7 @@ static void refuse_untimeable(cg_writing *w)
                             target == CG_EDITS_LINKS   ? w->old->links[edit->index].id
                             : target == CG_EDITS_NODES ? w->old->nodes[edit->index].id
                                                        : "the network",
-                            cg_draft_time(w->draft, edit->time_s));
+                            cg_clock_time(edit->time_s).text);
     }
 }
 
