@@ -1,4 +1,5 @@
 // `cgctl edit`.
+#include "client/cli/output/failure.h"
 #include "client/cli/output/output.h"
 #include "client/cli/output/summary.h"
 #include "client/commands/command.h"
@@ -33,6 +34,10 @@ static cg_status write_edited(edit *e)
     const cg_arguments *arguments = &e->client->arguments;
     cg_error *err = &e->client->err;
     CG_TRY(cg_output_add_given_or_standard(&e->output, arguments, err));
+    CG_FOR_EACH_OUTPUT (file, &e->output)
+        if (cg_path_has_extension(file->path, ".gz"))
+            return cg_fail_field(err, cg_path_field, "--output is plain text, so it cannot end in .gz: '%s'",
+                                 file->path);
     CG_TRY(cg_input_read(&e->input, arguments->operands[0], err));
     CG_TRY(cg_scenario_option_read(e->client, &e->scenario));
     CG_TRY(request(e));

@@ -344,6 +344,14 @@ def test_a_refused_time_comes_with_the_nearest_that_are_allowed(times, start, ne
         network.edit({"nodes": {"B": {"add_demand": 2, "start": time}}})
 
 
+def test_plain_text_is_not_saved_under_a_gzipped_name(network, folder):
+    path = folder / "saved.inp.gz"
+    with pytest.raises(cgd.InputError, match=r"cannot end in \.gz"):
+        network.save(path)
+    done = subprocess.run(["cgctl", "edit", EVERY_PART, "--output", path], check=False, capture_output=True, text=True)
+    assert (done.returncode, "cannot end in .gz" in done.stderr, path.exists()) == (2, True, False)
+
+
 def test_the_tables_of_patterns_curves_and_controls(network):
     assert list(network.patterns["works"].dropna()) == [0, 1, 1.5, 1]
     assert network.curves.loc["loss"].to_numpy().tolist() == [["headloss", 0, 0], ["headloss", 10, 3]]

@@ -2,13 +2,13 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .errors import InputError
+from .saving import save_inp
 from .search import Search, make_search
 from .tables import Table, id_text, ids_in, numbers_in, read_table, seconds_in
 from .units import Units, as_ids
@@ -36,7 +36,7 @@ class Calibration(Search):
         return bytes(self.raw["inp"])
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_bytes(self.inp)
+        save_inp(path, self.inp)
 
     def __repr__(self) -> str:
         shown = self.parameters if len(self.parameters) else self.table

@@ -1,8 +1,6 @@
 """Water networks: single runs, batches and studies."""
 
 import os
-import shutil
-import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,6 +20,7 @@ from .out import adopt_filled, apart_from, fill_the_rest, out_param, read_out
 from .readings import readings_params
 from .results import Batch, Run, Study, Tables, defer_batch, make_run, make_study, warn_of_doubts
 from .reviewing import Reviewing, valves_param
+from .saving import save_inp
 from .scenarios import Scenarios, ScenarioSource
 from .sensors import SensorPlacement
 from .stepping import Simulation
@@ -266,13 +265,7 @@ class Network(Model, Optimising, Reviewing):
 
     def save(self, path: str | os.PathLike[str], scenario: Mapping[str, Any] | None = None) -> None:
         """Writes what `edit` gives. A file that is there already is replaced only once the new one is whole."""
-        content, target = self.edit(scenario), Path(path).resolve()
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            draft = Path(folder, target.name)
-            draft.write_bytes(content)
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
+        save_inp(path, self.edit(scenario))
 
     def _as_plan(self, plan: Any) -> Json:
         """A scenario of this network, or another network, as `compare` sends it."""

@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from .client import Client
+from .saving import save_inp
 from .scenarios import Scenarios, ScenarioSource
 from .search import Search, make_search
 from .tables import Table, ids_in, numbers_in, read_table, required_param, seconds_in
@@ -42,7 +42,7 @@ class Answer(Search):
         return self._write()
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_bytes(self.inp)
+        save_inp(path, self.inp)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
