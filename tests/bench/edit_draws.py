@@ -79,7 +79,9 @@ class Draws:
             yield "elevation", {"nodes": {name: {"elevation": junction["elevation"] + self.near(2)}}}
             perched = {"elevation": junction["elevation"] + 500, "emitter": self.near(self.flow / 100)}
             yield "emitter_backflow", {"emitter_backflow": False, "nodes": {name: perched}}
-            yield "leak_opening", {"emitter_backflow": False, "nodes": {name: {"leak_opening": self.near(1e-4)}}}
+            # An emitter's trials start from 1 cfs, and a loose ACCURACY stops them well above a small leak's flow.
+            leak = {"nodes": {name: {"leak_opening": self.near(1e-4)}}}
+            yield "leak_opening", {"emitter_backflow": False, "accuracy": 1e-5} | leak
 
     def of_tanks(self) -> Drawn:
         for name, _ in self.one(self.nodes[self.nodes["type"] == "reservoir"]):
