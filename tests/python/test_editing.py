@@ -1,6 +1,7 @@
 """A scenario written into a file gives the scenario's answer, and nothing else in the file changes."""
 
 import difflib
+import json
 import os
 import subprocess
 import sys
@@ -203,6 +204,7 @@ PIPE = {"id": "new", "from": "A", "to": "B", "length": 1, "diameter": 1, "roughn
     ("scenario", "message"),
     [
         ({"links": {"P1": {"roughness": 90, "start": 60}}}, "cannot change the roughness of 'P1' at 0:01"),
+        ({"links": {"P1": {"roughness": 90, "start": "1:05"}}}, "'P1' at 1:05;"),
         ({"nodes": {"T": {"level": 2, "start": 60}}}, "cannot change the level of 'T'"),
         ({"nodes": {"B": {"add_demand": 2, "start": "1:30"}}}, "'B' at 1:30 has to become a pattern"),
         ({"nodes": {"B": {"node_required_pressure": 9}}}, "node_required_pressure of 'B'"),
@@ -228,6 +230,126 @@ PIPE = {"id": "new", "from": "A", "to": "B", "length": 1, "diameter": 1, "roughn
 def test_what_cannot_be_is_refused_by_name(network, scenario, message):
     with pytest.raises(cgd.InputError, match=message):
         network.edit(scenario)
+
+
+TIMED = "[PATTERNS]\nD {}\n[OPTIONS]\nPATTERN D\n[TIMES]\nDURATION {}\nPATTERN START {}\n"
+
+
+@pytest.mark.parametrize(
+    ("factors", "duration", "pattern_start", "change", "end"),
+    [
+        (24, 0, 0, {"demand": 5, "start": "10:00"}, 48),
+        (24, 0, 0, {"add_demand": 5, "start": "10:00", "end": "12:00"}, 48),
+        (24, 48, 3, {"demand": 5, "start": "10:30"}, 69),
+        (5, 24, 0, {"demand": 5, "start": "10:00"}, 120),
+        (5, 24, 0, {"pattern": [1, 2, 3, 4, 5, 6, 7], "start": "10:00"}, 840),
+        (173, 24, 0, {"demand": 5, "start": "10:00"}, 173),  # whole days would take 4,152 factors
+    ],
+)
+def test_a_timed_change_is_right_until_the_time_in_its_comment(factors, duration, pattern_start, change, end):
+    lines = "\nD ".join(str(1 + i / factors) for i in range(factors))
+    network = cgd.Network(ONE_JUNCTION.format(1, 20) + TIMED.format(lines, duration, pattern_start))
+    scenario = {"nodes": {"J": change}}
+    content = network.edit(scenario)
+    assert f";Timed changes, for runs that end before {end}:00\n scenario" in content.decode()
+    expected = network.solve(scenario=scenario, duration=end * 3600).node["demand"]["J"].to_numpy()
+    found = cgd.Network(content).solve(duration=(end + 9) * 3600).node["demand"]["J"].to_numpy()
+    np.testing.assert_allclose(found[:end], expected[:end], atol=1e-6)
+    unchanged = network.solve(duration=(end + 9) * 3600).node["demand"]["J"].to_numpy()
+    np.testing.assert_allclose(found[end:], unchanged[end:], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "message"),
+    [
+        ({"links": {"P3": {"status": "closed", "start": 8, "end": 14}}}, "a bare number is seconds"),
+        ({"links": {"P3": {"status": "closed", "start": "90:00"}}}, "the file's run ends at 12:00"),
+        ({"links": {"P3": {"start": "8:00"}}}, "names link 'P3' but no value"),
+        ({"groups": [{"links": [], "roughness": 90}]}, "a group that matches no link"),
+        ({"nodes": {"A": {"demand_scale": 2}}}, "whose base demand is 0"),
+    ],
+)
+def test_input_without_effect_is_warned_of(network, scenario, message):
+    with pytest.warns(cgd.ModelWarning, match=f"no_effect: .*{message}"):
+        content = network.edit(scenario)
+    command = ["cgctl", "edit", EVERY_PART, "--scenario", "-"]
+    done = subprocess.run(command, input=json.dumps(scenario).encode(), check=True, capture_output=True)
+    assert done.stdout == content
+    assert message in done.stderr.decode()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "scenario", [{"required_pressure": 20}, {"patterns": {"spare": [2]}}, {"bulk_coefficient": -1}]
+)
+def test_a_value_that_the_file_keeps_for_later_gives_no_warning(scenario):
+    text = ONE_JUNCTION.format(1, 20) + "[PATTERNS]\nspare 1\n"
+    assert cgd.Network(text).edit(scenario) != text.encode()
+
+
+@pytest.mark.parametrize(("option", "name"), [("", "1"), ("PATTERN scenario1\n", "scenario1")])
+def test_a_new_pattern_does_not_become_the_default(option, name):
+    network = cgd.Network(ONE_JUNCTION.format(1, 20) + option)
+    for method in (network.solve, network.edit):
+        with pytest.raises(cgd.InputError, match="the name of the file's default pattern"):
+            method(scenario={"add": {"patterns": {name: [2]}}})
+    saved = cgd.Network(network.edit({"nodes": {"R": {"pattern": [2]}}}))
+    assert saved.solve().node["demand"]["J"].item() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("name", ["Łód", "Ã©"])  # the bytes of the second would be read back as "é"
+def test_a_name_that_the_files_encoding_lacks_is_refused(name):
+    network = cgd.Network(TEXT.replace("trunk", "größte").encode("cp1252"))
+    with pytest.raises(cgd.InputError, match=f"'{name}' cannot be written in WINDOWS-1252"):
+        network.edit({"add": {"pipes": [PIPE | {"id": name}]}})
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Fé", "utf-8"), ("Łód", "utf-8"), ("Łódź", "cp1250"), ("东路", "gbk"), ("、水", "shift_jis")],
+)
+def test_an_id_keeps_its_bytes_in_new_lines(name, encoding):
+    def saved(raw):
+        network = cgd.Network(TEXT.encode().replace(b" F ", b" %s " % raw).replace(b"trunk", b"gr\xf6\xdfte"))
+        node = network.nodes.index[position]
+        return network.edit({"nodes": {node: {"add_demand": 1}}, "add": {"pipes": [PIPE | {"to": node}]}}).split()
+
+    position, raw = cgd.Network(TEXT).nodes.index.get_loc("F"), name.encode(encoding)
+    assert saved(raw) == [raw if word == b"plain" else word for word in saved(b"plain")]
+
+
+def test_the_trace_node_can_be_replaced_but_not_removed():
+    network = cgd.Network(ONE_JUNCTION.format(1, 20) + "QUALITY TRACE R\n")
+    with pytest.raises(cgd.InputError, match="'R' cannot be removed, since the file's QUALITY TRACE option"):
+        network.edit({"remove": {"nodes": ["R"]}})
+    added = {"reservoirs": [{"id": "R", "head": 30}], "pipes": [PIPE | {"from": "R", "to": "J"}]}
+    assert network.solve(scenario={"remove": {"nodes": ["R"]}, "add": added}).node["head"]["R"].item() == pytest.approx(
+        30
+    )
+
+
+@pytest.mark.parametrize(
+    ("times", "start", "nearest"),
+    [
+        ("PATTERN TIMESTEP 1:00\nPATTERN START 1:30", "3:00", ("2:30", "3:30")),
+        ("PATTERN TIMESTEP 1:00\nPATTERN START 1:30", "0:10", ("0:00", "0:30")),
+        ("PATTERN TIMESTEP 2:00\nREPORT TIMESTEP 0:15", "1:05", ("1:00", "1:15")),
+    ],
+)
+def test_a_refused_time_comes_with_the_nearest_that_are_allowed(times, start, nearest):
+    network = cgd.Network(TEXT.replace("[END]", f"[TIMES]\n{times}"))
+    with pytest.raises(cgd.InputError, match=f"at {start} .* move it to {' or '.join(nearest)},"):
+        network.edit({"nodes": {"B": {"add_demand": 2, "start": start}}})
+    for time in nearest:
+        network.edit({"nodes": {"B": {"add_demand": 2, "start": time}}})
+
+
+def test_plain_text_is_not_saved_under_a_gzipped_name(network, folder):
+    path = folder / "saved.inp.gz"
+    with pytest.raises(cgd.InputError, match=r"cannot end in \.gz"):
+        network.save(path)
+    done = subprocess.run(["cgctl", "edit", EVERY_PART, "--output", path], check=False, capture_output=True, text=True)
+    assert (done.returncode, "cannot end in .gz" in done.stderr, path.exists()) == (2, True, False)
 
 
 def test_the_tables_of_patterns_curves_and_controls(network):
