@@ -22,6 +22,14 @@ def with_lines(*lines):
     return changed("[END]", "\n".join([*lines, "[END]"]))
 
 
+def rule(name, conditions, *actions):
+    """The conditions are on one line, and CLOCK and LEVEL are short for the system's and the tower's."""
+    conditions = conditions.replace("CLOCK", "SYSTEM CLOCKTIME").replace("LEVEL", "TANK Tower LEVEL")
+    lines = re.sub(" (AND|OR) ", r"\n\1 ", conditions)
+    return "\n".join(["[RULES]", f"RULE {name}", f"IF {lines}", *(actions or ["THEN PIPE P1 STATUS IS OPEN"])])
+
+
+CLOSE = "THEN PIPE P1 STATUS IS CLOSED"
 RULE = ["[RULES]", "RULE 1", "IF TANK Tower LEVEL ABOVE 60", "THEN PIPE P1 STATUS IS CLOSED"]
 ISLAND = ["[JUNCTIONS]", "I1 90 0", "I2 90 0", "[PIPES]", "I I1 I2 100 100 100"]
 AT_ONCE = ["[CONTROLS]", "LINK P1 OPEN AT TIME 3", "LINK P1 CLOSED AT TIME 3"]
@@ -43,6 +51,10 @@ MISTAKES = [
     (with_lines(*AT_ONCE), "error contradicting_controls P1", AT_ONCE[2]),
     (with_lines(*OVERLAP), "error contradicting_controls P1", OVERLAP[2]),
     (with_lines(*RULE, "AND PIPE P1 STATUS IS OPEN"), "error contradicting_controls P1", "RULE 1"),
+    (with_lines("[CONTROLS]", "LINK PRV 40 AT TIME 5"), "error contradicting_controls PRV", "LINK PRV 40"),
+    (with_lines(rule(1, "CLOCK >= 10 PM AND CLOCK < 6 AM")), "warning control_never_fires P1", "RULE 1"),
+    (with_lines(rule(1, "LEVEL > 4"), rule(2, "LEVEL > 4", CLOSE)), "error contradicting_controls P1", "RULE 2"),
+    (changed("P2 U1 U8 226 150", "P2 U1 U8 226 0.0001"), "warning diameter P2", "P2 "),
     (with_lines(*RULE), "warning control_never_fires P1", "RULE 1"),
     (with_lines("[CONTROLS]", "LINK P1 CLOSED IF NODE Tower ABOVE 140"), "warning control_never_fires P1", "LINK P1"),
     (with_lines("[CONTROLS]", "LINK P1 OPEN IF NODE Tower BELOW 140"), "warning control_always_fires P1", "LINK P1"),
@@ -66,6 +78,57 @@ def test_a_mistake_is_found_at_its_line(text, expected, line):
     assert (finding.severity, finding.ids[0]) == (severity, first)
     assert text.splitlines()[finding.line - 1].startswith(line)
     assert check.passed == (severity != "error")
+
+
+def codes(*lines):
+    return list(cgd.Network(with_lines(*lines)).check(duration=0).findings.code)
+
+
+@pytest.mark.parametrize(
+    ("conditions", "can_hold"),
+    [
+        ("CLOCK >= 10 PM OR CLOCK < 6 AM", True),
+        ("CLOCK >= 10 PM AND CLOCK < 12 AM", False),
+        ("CLOCK >= 6 AM AND CLOCK <= 6 AM", True),
+        ("CLOCK >= 6 AM AND CLOCK < 6 AM", False),
+        ("CLOCK = 6:01 AND CLOCK > 6:01", True),  # when the rules are next judged
+        ("CLOCK = 23:59 AND CLOCK < 1 AM", True),
+        ("CLOCK = 6 AM AND CLOCK = 7 AM", False),
+        ("CLOCK >= 10 PM AND CLOCK < 6 AM OR LEVEL < 2", True),
+        ("LEVEL < 2 OR LEVEL > 5 AND CLOCK >= 10 PM AND CLOCK < 6 AM", False),
+        ("CLOCK > 8 AM AND CLOCK < 6 AM OR CLOCK > 10 PM", True),
+        ("CLOCK > 8 AM AND CLOCK < 6 AM OR CLOCK > 10 PM AND CLOCK < 9 PM", False),
+        ("LEVEL > 2 AND LEVEL < 4", True),
+        ("LEVEL > 4 AND CLOCK > 6 AM AND LEVEL < 2", False),
+        ("LEVEL > 4 AND TANK Tower HEAD < 143", True),
+        ("LEVEL > 4 AND TANK Tower HEAD < 141", False),
+        ("NODE U1 PRESSURE > 40 AND NODE U2 PRESSURE < 20", True),
+        ("PUMP Pump STATUS IS OPEN AND PUMP Pump STATUS NOT CLOSED", True),
+        ("PUMP Pump STATUS IS OPEN AND PUMP Pump STATUS NOT OPEN", False),
+    ],
+)
+def test_conditions_are_grouped_as_in_epanet(conditions, can_hold):
+    assert codes(rule(1, conditions)) == ([] if can_hold else ["control_never_fires"])
+
+
+@pytest.mark.parametrize(
+    ("other", "contradicts"),
+    [
+        (rule(2, "CLOCK > 6 AM OR LEVEL < 5 AND LEVEL > 4", CLOSE), True),
+        (rule(2, "LEVEL > 4 OR LEVEL < 5 AND CLOCK > 6 AM", CLOSE), False),
+        (rule(2, "LEVEL > 4 AND LEVEL < 5 OR CLOCK > 6 AM", CLOSE, "PRIORITY 2"), False),
+        (rule(2, "LEVEL > 4 AND LEVEL < 5 OR CLOCK > 6 AM", CLOSE, "DISABLED"), False),
+        (rule(2, "LEVEL > 4 AND LEVEL < 5 OR CLOCK > 6 AM", "THEN PIPE P1 STATUS IS OPEN", f"ELSE{CLOSE[4:]}"), False),
+    ],
+)
+def test_rules_contradict_each_other_only_on_the_same_occasion(other, contradicts):
+    assert codes(rule(1, "LEVEL > 4 AND LEVEL < 5 OR CLOCK > 6 AM"), other) == ["contradicting_controls"] * contradicts
+
+
+@pytest.mark.parametrize(("hour", "contradicts"), [(5, False), (3, True), (27, True)])
+def test_a_time_meets_a_clock_time_by_the_start_of_the_run(hour, contradicts):
+    found = codes("[TIMES]", "Start ClockTime 2 AM", "Duration 48", "[CONTROLS]", f"LINK PRV 40 AT TIME {hour}")
+    assert found == ["contradicting_controls"] * contradicts
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -24,6 +24,25 @@ double cg_model_setting_scale(const cg_model *model, int link_type)
     return link_type == CG_FCV ? model->units.flow_per_cfs : 1;
 }
 
+double cg_model_premise_scale(const cg_model *model, const cg_premise *premise)
+{
+    switch (premise->variable) {
+    case CG_NODE_DEMAND:
+    case CG_LINK_FLOW:
+    case CG_SYSTEM_DEMAND:
+        return model->units.flow_per_cfs;
+    case CG_NODE_HEAD:
+    case CG_NODE_LEVEL:
+        return model->units.length_per_ft;
+    case CG_NODE_PRESSURE:
+        return model->units.pressure_per_ft;
+    case CG_LINK_SETTING:
+        return cg_model_setting_scale(model, model->links[premise->element].type);
+    default:
+        return 1.0;
+    }
+}
+
 double cg_model_wall_per_day(const cg_model *model, const cg_link *pipe)
 {
     if (!pipe->wall_is_correlated)

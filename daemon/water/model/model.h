@@ -242,6 +242,9 @@ const char *cg_model_suggest(const cg_model *model, cg_name_space space, const c
 // The file's units per internal unit of a link's setting.
 double cg_model_setting_scale(const cg_model *model, int link_type);
 
+// The file's units per internal unit of what a rule's premise reads.
+double cg_model_premise_scale(const cg_model *model, const cg_premise *premise);
+
 // The volume that a tank holds at a head.
 double cg_model_tank_volume_ft3(const cg_model *model, int tank, double head_ft);
 

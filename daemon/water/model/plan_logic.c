@@ -117,26 +117,6 @@ static void fill_controls(cg_network *network, const claim *claims)
     }
 }
 
-// The file's units per internal unit of what the premise reads.
-static double premise_scale(const cg_model *model, const cg_premise *premise)
-{
-    switch (premise->variable) {
-    case CG_NODE_DEMAND:
-    case CG_LINK_FLOW:
-    case CG_SYSTEM_DEMAND:
-        return model->units.flow_per_cfs;
-    case CG_NODE_HEAD:
-    case CG_NODE_LEVEL:
-        return model->units.length_per_ft;
-    case CG_NODE_PRESSURE:
-        return model->units.pressure_per_ft;
-    case CG_LINK_SETTING:
-        return cg_model_setting_scale(model, model->links[premise->element].type);
-    default:
-        return 1.0;
-    }
-}
-
 static void fill_premises(cg_network *network)
 {
     const cg_model *model = network->model;
@@ -151,7 +131,7 @@ static void fill_premises(cg_network *network)
             net->premise_element[p] = premise->variable < CG_SYSTEM_DEMAND ? at[premise->element] : CG_NONE;
             net->premise_relation[p] = premise->relation;
             net->premise_value[p] = premise->value;
-            net->premise_scale[p] = premise_scale(model, premise);
+            net->premise_scale[p] = cg_model_premise_scale(model, premise);
             net->reads_system_demand |= premise->variable == CG_SYSTEM_DEMAND;
         }
         net->premise_first[r + 1] = p;

@@ -52,6 +52,14 @@ void cg_check_add(cg_checker *c, cg_check_finding finding, const char *format, .
     kind->last = kept;
 }
 
+int cg_check_order(const double *differences, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (differences[i] != 0)
+            return differences[i] < 0 ? -1 : 1;
+    return 0;
+}
+
 static int compare_numbers(const void *left, const void *right)
 {
     const double a = *(const double *)left, b = *(const double *)right;
@@ -68,8 +76,9 @@ double cg_check_quantile(double *values, int count, double share)
 
 cg_status cg_check_run(cg_study *study, cg_check *out, cg_error *err)
 {
-    static void (*const parts[])(cg_checker *) = {cg_check_source, cg_check_values,   cg_check_neighbours,
-                                                  cg_check_layout, cg_check_controls, cg_check_operation};
+    static void (*const parts[])(cg_checker *) = {cg_check_source,   cg_check_values,   cg_check_neighbours,
+                                                  cg_check_layout,   cg_check_controls, cg_check_rules,
+                                                  cg_check_operation};
     cg_checker c = {.study = study, .model = cg_network_model(study->request.network), .found = out, .err = err};
     *out = (cg_check){0};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {

@@ -38,9 +38,14 @@ void cg_check_add(cg_checker *c, cg_check_finding finding, const char *format, .
 // The value that this share of them lies below; NaN without any. Sorts them.
 double cg_check_quantile(double *values, int count, double share);
 
+// For qsort: the sign of the first of these differences that is not 0.
+int cg_check_order(const double *differences, size_t count);
+#define CG_ORDER_BY(...) cg_check_order((double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double))
+
 void cg_check_source(cg_checker *c); // comes first, since it finds the lines
 void cg_check_values(cg_checker *c);
 void cg_check_neighbours(cg_checker *c);
 void cg_check_layout(cg_checker *c);
 void cg_check_controls(cg_checker *c);
+void cg_check_rules(cg_checker *c);
 void cg_check_operation(cg_checker *c);

@@ -1,5 +1,6 @@
-// Controls and rules that contradict each other, or that can never act.
+// Controls that contradict each other, and controls and rules that test what is out of reach.
 #include "proto/clock_time.h"
+#include "shaders/water/laws/constants.h"
 #include "water/study/check/checker.h"
 
 #include <stdlib.h>
@@ -22,16 +23,17 @@ static double threshold(const cg_control *control)
 }
 
 // This puts a link's controls of one time side by side, and for one node its highest BELOW next to its lowest ABOVE.
-static int compare_controls(const void *left, const void *right)
+static int compare_occasions(const void *left, const void *right)
 {
     const cg_control *a = left, *b = right;
-    const double gaps[] = {
-        a->link - b->link,       watched(a) - watched(b),     (a->trigger != CG_BELOW) - (b->trigger != CG_BELOW),
-        a->trigger - b->trigger, threshold(a) - threshold(b), a->line - b->line};
-    for (size_t i = 0; i < sizeof gaps / sizeof *gaps; i++)
-        if (gaps[i] != 0)
-            return gaps[i] < 0 ? -1 : 1;
-    return 0;
+    return CG_ORDER_BY(a->link - b->link, watched(a) - watched(b), (a->trigger != CG_BELOW) - (b->trigger != CG_BELOW),
+                       a->trigger - b->trigger, threshold(a) - threshold(b));
+}
+
+static int compare_controls(const void *left, const void *right)
+{
+    return CG_ORDER_BY(compare_occasions(left, right),
+                       ((const cg_control *)left)->line - ((const cg_control *)right)->line);
 }
 
 static void check_pair(cg_checker *c, const cg_control *a, const cg_control *b)
@@ -54,6 +56,21 @@ static void check_pair(cg_checker *c, const cg_control *a, const cg_control *b)
         cg_check_add(c, CG_FINDING(ERROR, "contradicting_controls", last, CG_LINKS, a->link),
                      "the controls of lines %d and %d tell link '%s' different things at the same level of '%s'", first,
                      last, id, c->model->nodes[a->node].id);
+}
+
+// A control for a time of the run may meet one for a time of day.
+static void check_against_clock(cg_checker *c, const cg_control *control, const cg_control *sorted, size_t count)
+{
+    cg_control daily = *control;
+    daily.trigger = CG_AT_CLOCK;
+    daily.time_s = (control->time_s + c->model->times.start_clock_s) % CG_SECONDS_PER_DAY;
+    const cg_control *met = bsearch(&daily, sorted, count, sizeof *sorted, compare_occasions);
+    if (!met)
+        return;
+    daily = *met;
+    daily.trigger = CG_AT_TIME;
+    daily.time_s = control->time_s;
+    check_pair(c, control, &daily);
 }
 
 // Whether a tank's head can never be above, or below, this one.
@@ -108,27 +125,11 @@ static void check_premise(cg_checker *c, const cg_premise *premise, int link, in
                       "has a condition that never holds", node, head_ft);
 }
 
-// `told` holds, for each link, the latest action on it, from 1.
-static void check_actions(cg_checker *c, int rule, int first, int count, int *told)
-{
-    const cg_model *model = c->model;
-    for (int i = first; i < first + count; i++) {
-        const cg_action *action = &model->actions[i];
-        const cg_action *earlier = told[action->link] > first ? &model->actions[told[action->link] - 1] : action;
-        if (earlier->state != action->state && earlier->state != CG_NONE && action->state != CG_NONE)
-            cg_check_add(c, CG_FINDING(ERROR, "contradicting_controls", c->rule_lines[rule], CG_LINKS, action->link),
-                         "rule '%s' gives link '%s' two statuses at once", model->rules[rule].id,
-                         model->links[action->link].id);
-        told[action->link] = i + 1;
-    }
-}
-
 void cg_check_controls(cg_checker *c)
 {
     const cg_model *model = c->model;
     cg_control *sorted = cg_check_alloc(c, model->control_count, sizeof *sorted);
-    int *told = cg_check_alloc(c, model->link_count, sizeof *told);
-    if (!sorted || !told)
+    if (!sorted)
         return;
     size_t count = 0;
     for (int i = 0; i < model->control_count; i++) {
@@ -140,13 +141,14 @@ void cg_check_controls(cg_checker *c)
     qsort(sorted, count, sizeof *sorted, compare_controls);
     for (size_t i = 1; i < count; i++)
         check_pair(c, &sorted[i - 1], &sorted[i]);
+    for (size_t i = 0; i < count; i++)
+        if (sorted[i].trigger == CG_AT_TIME)
+            check_against_clock(c, &sorted[i], sorted, count);
     for (int r = 0; r < model->rule_count; r++) {
         const cg_rule *rule = &model->rules[r];
         if (!rule->enabled || rule->then_count == 0)
             continue;
         for (int p = rule->first_premise; p < rule->first_premise + rule->premise_count; p++)
             check_premise(c, &model->premises[p], model->actions[rule->first_action].link, c->rule_lines[r]);
-        check_actions(c, r, rule->first_action, rule->then_count, told);
-        check_actions(c, r, rule->first_action + rule->then_count, rule->else_count, told);
     }
 }
