@@ -57,6 +57,18 @@ def test_a_run_has_layers_with_inputs_and_tables_of_series(town, tmp_path):
         assert database.execute("PRAGMA foreign_key_check").fetchall() == []
 
 
+def test_a_run_says_when_a_junction_is_first_cut_off(town, tmp_path):
+    scenario = {"links": {"Pump": {"status": "closed", "hold": True}}}
+    (tmp_path / "s.json").write_text(json.dumps(scenario))
+    pressures = cgd.Network(town).solve(scenario=scenario).node["pressure"]
+    expected = pressures.isna().idxmax()[pressures.isna().any()].to_dict()
+    assert expected["Hospital"] == 7 * 3600
+    for path, layer in (tmp_path / "off.gpkg", "nodes"), (tmp_path / "off.geojson", None):
+        subprocess.run(["cgctl", "submit", town, "--scenario", tmp_path / "s.json", "--output", path], check=False)
+        _, _, _, (ids, times) = pyogrio.raw.read(path, layer=layer, columns=["id", "cut_off_at"])
+        assert pd.Series(times, ids).dropna().to_dict() == expected
+
+
 def test_shapes_have_their_vertices_and_unplaced_elements_have_none(tmp_path):
     (tmp_path / "n.inp").write_text(BENT)
     path = tmp_path / "n.gpkg"

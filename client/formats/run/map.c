@@ -39,8 +39,9 @@ enum { FIELD_COUNT = CG_FIELD_COUNT, MAX_FACTS = 20, MAX_STEPS = 5000, TEXT_BYTE
 // Where a spooled column goes.
 typedef struct track {
     const cg_run_column *source;
-    double *series;       // [kept times][width], and the allocation that holds the next two
+    double *series;       // [kept times][width], and the allocation that holds the next three
     double *least, *most; // [width]
+    double *blank_at_s;   // [width] the first time without a value, or NaN
     char names[2][48];    // of the extremes
     char labels[2][64];
 } track;
@@ -171,11 +172,12 @@ static cg_status build_table(builder *b, cg_run_group group, cg_map_table *table
         if (!source || b->map.time_count == 0)
             continue;
         track *t = &b->tracks[b->track_count++];
-        *t = (track){.source = source, .series = calloc((b->map.time_count + 2) * width + 1, sizeof(double))};
+        *t = (track){.source = source, .series = calloc((b->map.time_count + 3) * width + 1, sizeof(double))};
         if (!t->series)
             return fail_for_memory(err);
         t->least = t->series + b->map.time_count * width;
         t->most = t->least + width;
+        t->blank_at_s = t->most + width;
         cg_map_column column = describe(b, group, f);
         column.values = t->series;
         if (b->results->leads_with_quality && !b->map.colour_by && strcmp(f->name, "quality") == 0)
@@ -185,11 +187,13 @@ static cg_status build_table(builder *b, cg_run_group group, cg_map_table *table
             columns[table->column_count++] = describe_extreme(t, column, false);
         if (f->has_max && b->map.run_time_count > 1)
             columns[table->column_count++] = describe_extreme(t, column, true);
+        if (column.blank_is_cut_off && b->map.run_time_count > 1)
+            columns[table->column_count++] = (cg_map_column){"cut_off_at", .unit = "s", .values = t->blank_at_s};
     }
     return CG_OK;
 }
 
-static void take_row(track *t, size_t row, size_t stride)
+static void take_row(track *t, size_t row, size_t stride, double time_s)
 {
     const size_t width = t->source->width;
     const double *values = t->source->row;
@@ -198,6 +202,8 @@ static void take_row(track *t, size_t row, size_t stride)
     for (size_t i = 0; i < width; i++) {
         t->least[i] = row == 0 ? values[i] : fmin(t->least[i], values[i]);
         t->most[i] = row == 0 ? values[i] : fmax(t->most[i], values[i]);
+        if (row == 0 || isnan(t->blank_at_s[i]))
+            t->blank_at_s[i] = isnan(values[i]) ? time_s : NAN;
     }
 }
 
@@ -208,7 +214,7 @@ static cg_status read_rows(builder *b, cg_error *err)
         if (row % b->stride == 0)
             b->times_s[row / b->stride] = b->results->times.row[0];
         for (size_t i = 0; i < b->track_count; i++)
-            take_row(&b->tracks[i], row, b->stride);
+            take_row(&b->tracks[i], row, b->stride, b->results->times.row[0]);
     }
     return CG_OK;
 }

@@ -86,6 +86,7 @@ class Column {
   }
 
   #isCutOff(index, time) {
+    if (this.cutOffAt?.value(index) >= 0) return true;
     return this.blankIsCutOff && this.rowOf[index] >= 0 && Number.isNaN(this.value(index, time));
   }
 
@@ -100,6 +101,7 @@ class Column {
     if (this.#isCutOff(index, time)) return 'cut off';
     if (this.undrawable?.has(index)) return 'cannot be drawn';
     const value = this.value(index, time);
+    if (this.isTime && value >= 0) return clockText(60 * Math.round(value / 60));
     return this.categories ? this.categories[value] ?? '' : fixedText(value, this.decimals);
   }
 
@@ -117,7 +119,7 @@ class Column {
   }
 
   fails(index, time) {
-    if (this.verdicts?.failing.has(index)) return true;
+    if (this.verdicts?.failing.has(index) || this.cutOffAt?.value(index) >= 0) return true;
     if (this.limit === null || !this.worse || !this.applies(index)) return false;
     return this.worse === 'low' ? this.size(index, time) < this.limit : this.size(index, time) > this.limit;
   }
@@ -143,6 +145,19 @@ function inputColumns(group, described, units) {
 
 const indicesOf = (group, ids = []) => ids.map(id => group.indexOf.get(id)).filter(index => index !== undefined);
 
+// A junction that is cut off at any time has no lowest pressure. Where none is, the column of times is left out.
+function joinCutOffTimes(columns) {
+  const times = columns.filter(({name}) => /^cut_off_at(:|$)/.test(name));
+  const used = times.filter(({values}) => values.some(value => value >= 0));
+  for (const column of used) {
+    const plan = column.name.slice('cut_off_at'.length);
+    Object.assign(column, {isTime: true, unit: null, worse: 'low'});
+    for (const each of columns)
+      if (each.name === `min_pressure${plan}` || each.name === `pressure_change${plan}`) each.cutOffAt = column;
+  }
+  return columns.filter(column => used.includes(column) || !times.includes(column));
+}
+
 function readGroup(name, message) {
   const described = message.network[name], table = message[name];
   const group = {name, ids: described.id, types: described.type, tags: described.tag ?? [], rows: []};
@@ -158,7 +173,7 @@ function readGroup(name, message) {
   table.columns.find(column => column.name === 'segment_members')?.texts.forEach((ids, row) => {
     for (const index of indicesOf(group, ids.split(' '))) rowOf[index] = row;
   });
-  group.results = table.columns.map(column => new Column(column, group, rowOf, table.id.length));
+  group.results = joinCutOffTimes(table.columns.map(column => new Column(column, group, rowOf, table.id.length)));
   group.marked = indicesOf(group, table.marked);
   group.inputs = inputColumns(group, described, message.units ?? message.network.units ?? {});
   group.input = name => group.inputs.find(column => column.name === name);

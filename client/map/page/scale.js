@@ -111,12 +111,14 @@ class Scale {
     // No range of values holds the failures when each row has a limit of its own.
     if (column.verdicts?.hasOwnLimits)
       this.classes.push({label: 'Fails its own limit', colour: NAMED_COLOURS.get('fail'), fails: true, rank: Infinity});
+    if (column.cutOffAt) this.classes.push({label: 'Cut off', colour: '#222222', fails: true, rank: Infinity});
   }
 
   // The place in `classes`, or -1. A value on a break goes to the better side.
   classOf(index, time) {
     const size = this.column.size(index, time), {breaks} = this, {verdicts} = this.column;
     if (verdicts?.hasOwnLimits && verdicts.failing.has(index)) return this.classes.length - 1;
+    if (this.column.cutOffAt && size === -Infinity) return this.classes.length - 1;
     if (Number.isNaN(size) || !this.column.applies(index)) return -1;
     if (!breaks) return size in this.classes ? size : -1;
     let place = 0;
