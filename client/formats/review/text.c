@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_COLUMNS = 10, CELL_BYTES = 100 };
+enum { MOST_COLUMNS = 10, CELL_BYTES = 100, FEWEST_DIGITS = 5 };
 
 typedef struct cell {
     char text[CELL_BYTES];
@@ -29,7 +29,27 @@ static cell heading(const char *column, const char *unit)
     return c;
 }
 
-static cell content(const cJSON *value, const char *unit)
+static cell number_cell(double value, int digits)
+{
+    cell c;
+    if (fabs(value) >= 1e4 && digits == FEWEST_DIGITS)
+        snprintf(c.text, sizeof c.text, "%.0f", value);
+    else
+        snprintf(c.text, sizeof c.text, "%.*g", digits, value);
+    return c;
+}
+
+// As many as it takes to tell a change's two sides apart.
+static int digits_for(const cJSON *row)
+{
+    const double before = cg_member_number(row, "before"), after = cg_member_number(row, "after");
+    int digits = FEWEST_DIGITS;
+    while (fabs(after - before) > 0 && strcmp(number_cell(before, digits).text, number_cell(after, digits).text) == 0)
+        digits++;
+    return digits;
+}
+
+static cell content(const cJSON *value, const char *unit, int digits)
 {
     cell c = {"-"};
     if (cJSON_IsString(value))
@@ -37,7 +57,7 @@ static cell content(const cJSON *value, const char *unit)
     else if (cJSON_IsNumber(value) && is_time(unit))
         snprintf(c.text, sizeof c.text, "%s", cg_clock_text(60 * round(value->valuedouble / 60)).text);
     else if (cJSON_IsNumber(value))
-        snprintf(c.text, sizeof c.text, fabs(value->valuedouble) < 1e4 ? "%.5g" : "%.0f", value->valuedouble);
+        c = number_cell(value->valuedouble, digits);
     size_t length = 0;
     for (const cJSON *item = cJSON_IsArray(value) ? value->child : NULL; item; item = item->next) {
         const char *id = cJSON_IsString(item) ? item->valuestring : "";
@@ -57,7 +77,7 @@ static void lay_out(const cJSON *result, const cJSON *row, const char *const *co
     size_t length = 0;
     for (int c = 0; columns[c]; c++) {
         const char *unit = cg_review_unit(result, columns[c]);
-        const cell text = row ? content(cg_json_at(row, columns[c]), unit) : heading(columns[c], unit);
+        const cell text = row ? content(cg_json_at(row, columns[c]), unit, digits_for(row)) : heading(columns[c], unit);
         if ((int)strlen(text.text) > widths[c])
             widths[c] = (int)strlen(text.text);
         length +=

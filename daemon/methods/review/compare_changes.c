@@ -41,8 +41,9 @@ static void write_change(void *context, const cg_difference *d)
 static cg_status list_between(listing *l, const cg_model *before, const cg_model *after, cg_error *err)
 {
     const cg_difference_sink sink = {write_change, l};
-    cg_differences_of_elements(before, after, sink);
-    return cg_differences_of_operation(&l->c->memory, before, after, sink, err);
+    const cg_model_pair pair = {before, after, l->c->base};
+    cg_differences_of_elements(pair, sink);
+    return cg_differences_of_operation(&l->c->memory, pair, sink, err);
 }
 
 static cg_status list_later(listing *l, cg_error *err)

@@ -1,6 +1,6 @@
 // Patterns, curves, controls and rules are put into words, and the two models' statements are matched in sorted order.
-#include "proto/clock_time.h"
 #include "water/study/compare/differences.h"
+#include "water/study/compare/statements.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -11,108 +11,47 @@ enum { SHOWN_BYTES = 200 };
 
 typedef struct statement {
     const char *id, *text;
+    int index; // in its model
 } statement;
 
-// Writes the text of one item, and returns its ID; or NULL for one that is to be passed over.
-typedef const char *wording(FILE *out, const cg_model *model, const cg_model *units_of, int index);
-
-static const char *word_pattern(FILE *out, const cg_model *model, const cg_model *units_of, int index)
+// Like strcmp, but converted numbers go by their values. Leaves both texts where they part.
+static int follow(const char **a, const char **b, double rounding)
 {
-    (void)units_of;
-    const cg_pattern *pattern = &model->patterns[index];
-    for (int i = 0; i < pattern->count; i++)
-        fprintf(out, "%s%.9g", i ? " " : "", model->factors[pattern->first + i]);
-    return pattern->id ? pattern->id : "(a list)";
-}
-
-static const char *word_curve(FILE *out, const cg_model *model, const cg_model *units_of, int index)
-{
-    (void)units_of;
-    const cg_curve *curve = &model->curves[index];
-    for (int i = curve->first; i < curve->first + curve->count; i++)
-        fprintf(out, "%s(%.9g, %.9g)", i > curve->first ? " " : "", model->curve_points[i].x, model->curve_points[i].y);
-    return curve->id;
-}
-
-static const char *state_word(int state)
-{
-    return state == CG_ACTIVE ? "active" : state == CG_OPEN ? "open" : "closed";
-}
-
-static void word_action(FILE *out, const cg_model *model, const cg_model *units_of, cg_action action)
-{
-    const cg_link *link = &model->links[action.link];
-    const bool is_plain = action.setting == CG_NO_SETTING || (link->type == CG_PUMP && action.state != CG_NONE &&
-                                                              (action.setting == 0 || action.setting == 1));
-    if (is_plain || link->type <= CG_PIPE)
-        fprintf(out, "%s %s", link->id, state_word(action.state));
-    else
-        fprintf(out, "%s at %.7g", link->id, action.setting * cg_model_setting_scale(units_of, link->type));
-}
-
-static const char *word_control(FILE *out, const cg_model *model, const cg_model *units_of, int index)
-{
-    const cg_control *control = &model->controls[index];
-    word_action(out, model, units_of, (cg_action){control->link, control->state, control->setting});
-    if (control->trigger == CG_AT_TIME || control->trigger == CG_AT_CLOCK) {
-        fprintf(out, " at %s %s", control->trigger == CG_AT_TIME ? "time" : "clock time",
-                cg_clock_time(control->time_s).text);
-    } else {
-        const cg_node *node = &model->nodes[control->node];
-        const cg_units *units = &units_of->units;
-        const double per_ft = control->node < model->junction_count ? units->pressure_per_ft : units->length_per_ft;
-        fprintf(out, " if %s %s %.7g", node->id, control->trigger == CG_ABOVE ? "above" : "below",
-                (control->head_ft - node->elevation_ft) * per_ft);
+    while (**a && **a == **b) {
+        char *ends[2] = {(char *)*a + 1, (char *)*b + 1};
+        if (**a == *CG_CONVERTED) {
+            const double x = strtod(*a + 1, &ends[0]), y = strtod(*b + 1, &ends[1]);
+            if (!cg_numbers_alike(x, y, rounding))
+                return x < y ? -1 : 1;
+        }
+        *a = ends[0];
+        *b = ends[1];
     }
-    return control->enabled ? model->links[control->link].id : NULL;
+    return (unsigned char)**a - (unsigned char)**b;
 }
 
-static void word_premise(FILE *out, const cg_model *model, const cg_premise *premise)
+static int order_of(const statement *a, const statement *b, double rounding)
 {
-    static const char *const variables[] = {"demand", "head",   "level",   "pressure", "fill time", "drain time",
-                                            "flow",   "status", "setting", "demand",   "time",      "clock time"};
-    static const char *const relations[] = {"=", "<>", "<", "<=", ">", ">="};
-    const char *subject = premise->variable >= CG_SYSTEM_DEMAND ? "system"
-                          : premise->variable >= CG_LINK_FLOW   ? model->links[premise->element].id
-                                                                : model->nodes[premise->element].id;
-    fprintf(out, "%s %s %s ", subject, variables[premise->variable], relations[premise->relation]);
-    if (premise->variable == CG_LINK_STATUS)
-        fputs(premise->value == CG_ACTIVE ? "active" : premise->value == CG_OPEN ? "open" : "closed", out);
-    else
-        fprintf(out, "%.9g", premise->value);
-}
-
-static const char *word_rule(FILE *out, const cg_model *model, const cg_model *units_of, int index)
-{
-    const cg_rule *rule = &model->rules[index];
-    for (int i = 0; i < rule->premise_count; i++) {
-        const cg_premise *premise = &model->premises[rule->first_premise + i];
-        fputs(i == 0 ? "if " : premise->joined_by_or ? " or " : " and ", out);
-        word_premise(out, model, premise);
-    }
-    for (int i = 0; i < rule->then_count + rule->else_count; i++) {
-        fputs(i == 0 ? " then " : i == rule->then_count ? " else " : " and ", out);
-        word_action(out, model, units_of, model->actions[rule->first_action + i]);
-    }
-    fprintf(out, ", priority %g", rule->priority);
-    return rule->enabled ? rule->id : NULL;
+    const int order = strcmp(a->id, b->id);
+    const char *texts[2] = {a->text, b->text};
+    return order ? order : follow(&texts[0], &texts[1], rounding);
 }
 
 static int compare_statements(const void *left, const void *right)
 {
     const statement *a = left, *b = right;
-    const int order = strcmp(a->id, b->id);
-    return order ? order : strcmp(a->text, b->text);
+    const int order = order_of(a, b, 0);
+    return order ? order : a->index - b->index;
 }
 
 typedef struct statements {
-    const cg_model *model;
+    cg_speaker speaker;
     int count; // of the model's items at first, and then of the list
     statement *list;
     char *texts; // from malloc
 } statements;
 
-static cg_status gather(cg_study *study, wording *word, const cg_model *units_of, statements *s, cg_error *err)
+static cg_status gather(cg_study *study, cg_wording *word, statements *s, cg_error *err)
 {
     size_t size_bytes = 0;
     s->list = cg_study_alloc(study, (size_t)s->count, sizeof *s->list, err);
@@ -120,7 +59,7 @@ static cg_status gather(cg_study *study, wording *word, const cg_model *units_of
         return err->status;
     FILE *out = open_memstream(&s->texts, &size_bytes);
     for (int i = 0; out && i < s->count; i++) {
-        s->list[i].id = word(out, s->model, units_of, i);
+        s->list[i].id = word(out, &s->speaker, i);
         fputc('\0', out);
     }
     const bool has_failed = !out || ferror(out);
@@ -130,72 +69,141 @@ static cg_status gather(cg_study *study, wording *word, const cg_model *units_of
     const char *text = s->texts;
     for (int i = 0; i < s->count; i++, text += strlen(text) + 1)
         if (s->list[i].id)
-            s->list[kept++] = (statement){s->list[i].id, text};
+            s->list[kept++] = (statement){s->list[i].id, text, i};
     s->count = kept;
     qsort(s->list, (size_t)kept, sizeof *s->list, compare_statements);
     return cg_task_poll(study->request.task, 0, 1, err);
 }
 
-// A long text is shown from a little ahead of where it leaves the other.
-static cg_stated excerpt(char *room, const statement *s, const statement *other)
+// A long text is shown from a little ahead of where it parts from the other.
+static cg_stated excerpt(char *room, const statement *s, const char *parting)
 {
     if (!s)
         return (cg_stated){NULL, NAN};
-    size_t from = 0;
-    while (other && s->text[from] && s->text[from] == other->text[from])
-        from++;
-    from = from < SHOWN_BYTES / 2 ? 0 : from - SHOWN_BYTES / 8;
-    while (from > 0 && s->text[from - 1] != ' ' && s->text[from])
-        from++;
-    const int most = SHOWN_BYTES - 8;
-    snprintf(room, SHOWN_BYTES, "%s%.*s%s", from ? "... " : "", most, s->text + from,
-             strlen(s->text + from) > (size_t)most ? "..." : "");
+    const char *at = parting - s->text < SHOWN_BYTES / 3 ? s->text : parting - SHOWN_BYTES / 8;
+    while (at > s->text && at < parting && at[-1] != ' ')
+        at++;
+    int length = snprintf(room, SHOWN_BYTES, "%s", at > s->text ? "... " : "");
+    for (; *at && length < SHOWN_BYTES - 4; at++)
+        if (*at != *CG_CONVERTED)
+            room[length++] = *at;
+    snprintf(room + length, 4, "%s", *at ? "..." : "");
     return (cg_stated){room, NAN};
 }
 
-// Where IDs are names, two statements with the same one are a change. Otherwise one is removed and the other added.
-static void match(const statements *a, const statements *b, const char *kind, bool ids_are_names,
-                  cg_difference_sink sink)
+typedef struct matching {
+    const char *kind, *order_name; // the second is NULL where their order does not matter
+    statements a, b;
+    double rounding;
+    int *partners; // [items of a] the like-named item of b, from 1; or 0
+    cg_difference_sink sink;
+} matching;
+
+// One of the two may be NULL.
+static void tell_if_different(const matching *m, const char *id, const statement *before, const statement *after)
 {
-    for (int i = 0, k = 0; i < a->count || k < b->count;) {
-        const statement *before = i < a->count ? &a->list[i] : NULL, *after = k < b->count ? &b->list[k] : NULL;
-        const int order = !before         ? 1
-                          : !after        ? -1
-                          : ids_are_names ? strcmp(before->id, after->id)
-                                          : compare_statements(before, after);
-        before = order <= 0 ? &a->list[i++] : NULL;
-        after = order >= 0 ? &b->list[k++] : NULL;
-        if (before && after && strcmp(before->text, after->text) == 0)
-            continue;
-        char rooms[2][SHOWN_BYTES];
-        const char *property = order == 0 ? "changed" : order < 0 ? "removed" : "added";
-        sink.take(sink.context,
-                  &(cg_difference){kind, order <= 0 ? a->list[i - 1].id : b->list[k - 1].id, property,
-                                   excerpt(rooms[0], before, after), excerpt(rooms[1], after, before), NULL});
+    const char *partings[2] = {before ? before->text : NULL, after ? after->text : NULL};
+    if (before && after) {
+        m->partners[before->index] = after->index + 1;
+        if (follow(&partings[0], &partings[1], m->rounding) == 0)
+            return;
+    }
+    char rooms[2][SHOWN_BYTES];
+    const char *property = !after ? "removed" : !before ? "added" : "changed";
+    m->sink.take(m->sink.context, &(cg_difference){m->kind, id, property, excerpt(rooms[0], before, partings[0]),
+                                                   excerpt(rooms[1], after, partings[1]), NULL});
+}
+
+// Where IDs are names, two statements with the same one are a change. Otherwise one is removed and the other added.
+static void match(const matching *m, bool ids_are_names)
+{
+    const statement *a = m->a.list, *a_end = a + m->a.count, *b = m->b.list, *b_end = b + m->b.count;
+    while (a < a_end || b < b_end) {
+        const int order = a == a_end      ? 1
+                          : b == b_end    ? -1
+                          : ids_are_names ? strcmp(a->id, b->id)
+                                          : order_of(a, b, m->rounding);
+        tell_if_different(m, order <= 0 ? a->id : b->id, order <= 0 ? a : NULL, order >= 0 ? b : NULL);
+        a += order <= 0;
+        b += order >= 0;
     }
 }
 
-cg_status cg_differences_of_operation(cg_study *study, const cg_model *before, const cg_model *after,
-                                      cg_difference_sink sink, cg_error *err)
+// `latest` holds, for each link, the partner of the latest item that acts on it; or -1 once it has been told of.
+static void follow_order(const matching *m, int item, int link, int *latest)
 {
+    const int partner = m->partners[item];
+    if (partner == 0 || latest[link] < 0)
+        return;
+    const bool is_turned = partner < latest[link];
+    latest[link] = is_turned ? -1 : partner;
+    if (is_turned)
+        m->sink.take(m->sink.context, &(cg_difference){"link",
+                                                       m->a.speaker.model->links[link].id,
+                                                       m->order_name,
+                                                       {"as written", NAN},
+                                                       {"another", NAN},
+                                                       NULL});
+}
+
+// Of those that act on a link at once, the last control wins, and the first rule of a priority.
+static cg_status check_order(cg_study *study, const matching *m, bool are_rules, cg_error *err)
+{
+    const cg_model *model = m->a.speaker.model;
+    int *latest = cg_study_alloc(study, (size_t)model->link_count, sizeof *latest, err);
+    if (!latest)
+        return err->status;
+    for (int i = 0; !are_rules && i < model->control_count; i++)
+        follow_order(m, i, model->controls[i].link, latest);
+    for (int i = 0; are_rules && i < model->rule_count; i++)
+        for (int k = 0; k < model->rules[i].then_count + model->rules[i].else_count; k++)
+            follow_order(m, i, model->actions[model->rules[i].first_action + k].link, latest);
+    return CG_OK;
+}
+
+static cg_status compare_kind(cg_study *study, cg_wording *word, matching *m, cg_error *err)
+{
+    m->partners = cg_study_alloc(study, (size_t)m->a.count, sizeof *m->partners, err);
+    if (!m->partners)
+        return err->status;
+    CG_TRY(gather(study, word, &m->a, err));
+    CG_TRY(gather(study, word, &m->b, err));
+    match(m, word != cg_word_control);
+    return m->order_name ? check_order(study, m, word == cg_word_rule, err) : CG_OK;
+}
+
+cg_status cg_differences_of_operation(cg_study *study, cg_model_pair pair, cg_difference_sink sink, cg_error *err)
+{
+    const cg_model *before = pair.before, *after = pair.after;
     const struct {
-        const char *name;
-        wording *word;
+        const char *name, *order_name;
+        cg_wording *word;
         int counts[2];
-    } kinds[] = {{"pattern", word_pattern, {before->pattern_count, after->pattern_count}},
-                 {"curve", word_curve, {before->curve_count, after->curve_count}},
-                 {"control", word_control, {before->control_count, after->control_count}},
-                 {"rule", word_rule, {before->rule_count, after->rule_count}}};
+    } kinds[] = {{"pattern", NULL, cg_word_pattern, {before->pattern_count, after->pattern_count}},
+                 {"curve", NULL, cg_word_curve, {before->curve_count, after->curve_count}},
+                 {"control", "order of controls", cg_word_control, {before->control_count, after->control_count}},
+                 {"rule", "order of rules", cg_word_rule, {before->rule_count, after->rule_count}}};
+    cg_speaker speakers[2];
+    for (int i = 0; i < 2; i++) {
+        const cg_model *model = i ? after : before;
+        cg_curve_use *uses = cg_study_alloc(study, (size_t)model->curve_count, sizeof *uses, err);
+        if (!uses)
+            return err->status;
+        cg_note_curve_uses(model, i ? before : after, uses);
+        cg_note_curve_uses(model, model, uses);
+        speakers[i] = (cg_speaker){model, pair.units_of, before->units.flow_code != after->units.flow_code, uses};
+    }
     cg_status status = CG_OK;
     for (size_t i = 0; status == CG_OK && i < sizeof kinds / sizeof *kinds; i++) {
-        statements a = {before, .count = kinds[i].counts[0]}, b = {after, .count = kinds[i].counts[1]};
-        status = gather(study, kinds[i].word, before, &a, err);
-        if (status == CG_OK)
-            status = gather(study, kinds[i].word, before, &b, err);
-        if (status == CG_OK)
-            match(&a, &b, kinds[i].name, kinds[i].word != word_control, sink);
-        free(a.texts);
-        free(b.texts);
+        matching m = {kinds[i].name,
+                      kinds[i].order_name,
+                      {speakers[0], .count = kinds[i].counts[0]},
+                      {speakers[1], .count = kinds[i].counts[1]},
+                      cg_rounding_between(pair),
+                      .sink = sink};
+        status = compare_kind(study, kinds[i].word, &m, err);
+        free(m.a.texts);
+        free(m.b.texts);
     }
     return status;
 }
