@@ -77,8 +77,10 @@ static const cg_member compare_params[] = {
 
 static const cg_member plan[] = {
     {"plan", CG_AS_TEXT},
-    {"lowest_at", CG_AS_TEXT | CG_AS_NULL},
-    {"min_pressure low_customers volume_unmet energy peak_power cost_per_day failing_hydrants", CG_AS_NUMBER},
+    {"min_pressure", CG_AS_NUMBER, "Of any customer; null if one is cut off"},
+    {"lowest_at", CG_AS_TEXT | CG_AS_NULL, "That customer, or the first to be cut off"},
+    {"dry_customers", CG_AS_WHOLE, "Those who at some time get under 1% of their demand"},
+    {"low_customers volume_unmet energy peak_power cost_per_day failing_hydrants", CG_AS_NUMBER},
     {0},
 };
 

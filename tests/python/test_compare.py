@@ -91,6 +91,106 @@ def test_a_file_in_other_units_and_a_turned_pipe_change_no_flow():
     assert list(links["mean_flow:other"]) == pytest.approx(list(links["mean_flow"]), rel=1e-3)
 
 
+OFF = {"links": {"Pump": {"status": "closed", "hold": True}}}
+
+
+def test_a_junction_that_is_cut_off_later_has_no_lowest_pressure(town):
+    network = cgd.Network(town)
+    comparison, run = network.compare({"off": OFF}), network.solve(scenario=OFF)
+    cut_off = run.node["pressure"].isna().any()
+    nodes, plans = comparison.nodes, comparison.plans
+    assert nodes["cut_off_at"].isna().all()
+    for column in (
+        nodes["cut_off_at:off"].notna(),
+        nodes["min_pressure:off"].isna(),
+        nodes["pressure_change:off"].isna(),
+    ):
+        assert column.to_dict() == cut_off.to_dict()
+    (warning,) = [each for each in run.raw["warnings"] if each["code"] == "disconnected"]
+    assert nodes.loc["Hospital", "cut_off_at:off"] == warning["time"] > 0
+    assert list(plans["dry_customers"]) == [0, (cut_off & (network.nodes["base_demand"] > 0)).sum()]
+    assert list(plans["min_pressure"].isna()) == [False, True]
+    assert f"newly cut off: {cut_off.sum()}," in repr(comparison)
+    assert f"no longer cut off: {cut_off.sum()}" in repr(network.compare({"on": {}}, scenario=OFF))
+
+
+def plus(*lines):
+    return ROW + "\n".join(lines)
+
+
+RULES = [f"RULE {name}\nIF TANK T LEVEL > 2\nTHEN PIPE AB STATUS IS OPEN" for name in "ab"]
+CONTROLS = ["LINK AB OPEN IF NODE T ABOVE 2", "LINK AB CLOSED AT TIME 3"]
+PUMP = "[PUMPS]\nP Lake A POWER 1\n[CONTROLS]"
+OPTIONS = {
+    "[TIMES]": {"Report Start 2": "report start", "Statistic Average": "statistic"},
+    "[MIXING]": {"T FIFO": "mixing"},
+    "[REACTIONS]": {
+        "Tank T -2": "bulk coefficient",
+        "Order Bulk 2": "bulk order",
+        "Order Tank 2": "tank order",
+        "Order Wall 0": "wall order",
+        "Limiting Potential 1": "limiting potential",
+        "Roughness Correlation 1": "roughness correlation",
+    },
+    "[OPTIONS]": {
+        "Pressure kPa": "pressure units",
+        "Unbalanced Continue": "unbalanced",
+        "Checkfreq 3": "check frequency",
+        "Maxcheck 3": "maximum check",
+        "Damplimit 0.1": "damping limit",
+        "Headerror 0.1": "head error",
+        "Flowchange 0.1": "flow change",
+        "Htol 0.1": "head tolerance",
+        "Qtol 0.1": "flow tolerance",
+        "Rqtol 0.1": "least gradient",
+        "Tolerance 0.1": "quality tolerance",
+        "Diffusivity 2": "diffusivity",
+    },
+}
+INPUTS = [
+    *[(ROW, plus(section, line), name) for section, lines in OPTIONS.items() for line, name in lines.items()],
+    (ROW, ROW.replace("1 5 10", "1 5 10 400"), "minimum volume"),
+    (plus("[MIXING]", "T 2COMP 0.2"), plus("[MIXING]", "T 2COMP 0.4"), "mixing fraction"),
+    (plus("Unbalanced Continue"), plus("Unbalanced Continue 5"), "extra trials"),
+    (plus("Quality Lead mg/L"), plus("Quality Lead ug/L"), "chemical units"),
+    (plus("[DEMANDS]", "A 1", "A 2"), plus("[DEMANDS]", "A 2", "A 1"), "demand 2"),
+    (plus("[RULES]", *RULES), plus("[RULES]", *RULES[::-1]), "order of rules"),
+    (plus("[CONTROLS]", *CONTROLS), plus("[CONTROLS]", *CONTROLS[::-1]), "order of controls"),
+    (plus(PUMP, "LINK P OPEN AT TIME 1"), plus(PUMP, "LINK P 1 AT TIME 1"), "added,removed"),
+]
+
+
+@pytest.mark.parametrize(("before", "after", "listed"), INPUTS, ids=[each[2] for each in INPUTS])
+def test_an_input_that_differs_is_listed(before, after, listed):
+    assert ",".join(sorted(cgd.Network(before).compare({"plan": after}).changes["property"])) == listed
+
+
+def test_other_units_hide_no_change_and_make_none(town, tmp_path):
+    more = ["[EMITTERS]", "U3 0.3", "[DEMANDS]", "U4 0.3", "U4 0.7", "[REACTIONS]", "Wall P1 -0.3", "[RULES]", "RULE 1"]
+    more += ["IF TANK Tower LEVEL > 5.7", "AND LINK P1 FLOW > 3", "THEN VALVE PRV SETTING IS 27", "[END]"]
+    (tmp_path / "si.inp").write_text(town.read_text().replace("[END]", "\n".join(more)))
+    model = wntr.network.WaterNetworkModel(str(tmp_path / "si.inp"))
+
+    def listed():
+        wntr.network.write_inpfile(model, str(tmp_path / "us.inp"), units="GPM")
+        changes = cgd.Network(tmp_path / "si.inp").compare({"us": tmp_path / "us.inp"}, duration=0).changes
+        return set(changes["kind"] + " " + changes["property"]) - {"option flow units", "option pressure units"}
+
+    assert listed() == set()
+    model.get_node("Tower").elevation += 0.02
+    model.get_link("P1").diameter *= 1.01
+    curve = model.get_link("Pump").get_pump_curve()
+    curve.points[0] = (curve.points[0][0], curve.points[0][1] * 1.01)
+    assert listed() == {"node elevation", "link diameter", "curve changed"}
+
+
+def test_a_small_change_is_printed_with_the_digits_that_show_it(tmp_path):
+    (tmp_path / "a.inp").write_text(ROW)
+    (tmp_path / "b.inp").write_text(ROW.replace("AB A B 100", "AB A B 100.0001"))
+    printed = subprocess.check_output(["cgctl", "compare", "a.inp", "b.inp"], cwd=tmp_path, text=True)
+    assert re.search(r"length +m +100 +100.0001\n", printed)
+
+
 def test_a_plan_that_the_controls_undo_is_warned_of(town):
     with pytest.warns(cgd.ModelWarning, match="Pump"):
         cgd.Network(town).compare({"off": {"links": {"Pump": {"status": "closed"}}}})
@@ -168,12 +268,14 @@ WORK_THE_PAGE = """<script>ready.then(app => setTimeout(() => {
     [
         ("check small.inp", ["went to P2, links coloured: true", "is it in inches?"]),
         ("compare town.inp --scenario new-main.json", ["went to Main, links coloured: true", "Level of Tower"]),
+        ("compare town.inp --scenario off.json", [">Cut off<", "<td>cut off</td>", ">6:21<", "Dry customers"]),
         ("shutdown town.inp --valves valves.csv --link P70", ["went to P70, links coloured: true", "V12, V21, V22"]),
     ],
 )
 def test_a_page_lists_its_findings_and_goes_to_them(words, shown, town, tmp_path):
     folder = shutil.copytree(town.parent, tmp_path / "examples")
     (folder / "small.inp").write_text(re.sub(r"(P2 +U1 +U8 +226 +)150", r"\g<1>6", town.read_text()))
+    (folder / "off.json").write_text(json.dumps(OFF))
     subprocess.run(["cgctl", *words.split(), "--output", "page.html"], cwd=folder, check=True, capture_output=True)
     page = folder / "page.html"
     page.write_text(page.read_text().replace("</body>", f"{WORK_THE_PAGE}</body>"))

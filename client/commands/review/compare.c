@@ -89,8 +89,8 @@ static void print_lists(const char *path, const cJSON *result)
 {
     (void)path;
     cg_review_print_list(result, "plans", "Plans",
-                         (const char *const[]){"plan", "min_pressure", "lowest_at", "low_customers", "energy",
-                                               "cost_per_day", "failing_hydrants", NULL},
+                         (const char *const[]){"plan", "min_pressure", "lowest_at", "low_customers", "dry_customers",
+                                               "energy", "cost_per_day", "failing_hydrants", NULL},
                          1 + MOST_PLANS);
     cg_review_print_list(
         result, "changes", "What changed in the inputs",

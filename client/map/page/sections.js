@@ -38,7 +38,8 @@ function findingList(app, findings) {
 }
 
 function changeItem(app, {kind, id, property, before, after, unit, time}) {
-  const stated = value => typeof value === 'number' ? shortText(value) : value ?? 'none';
+  const areClose = typeof before === 'number' && typeof after === 'number' && shortText(before) === shortText(after);
+  const stated = value => typeof value === 'number' && !areClose ? shortText(value) : value ?? 'none';
   const what = property === 'added' ? `added: ${after}` : property === 'removed' ? `removed: ${before}` :
     `${property} from ${stated(before)} to ${stated(after)}${unit ? ` ${unit}` : ''}`;
   return make('li', {}, `${capitalised(kind)} `, placeButton(app, kind === 'control' ? 'link' : kind, id), ` ${what}`,
@@ -61,7 +62,7 @@ function listHeading(app, name) {
 
 function listCell(app, row, name) {
   const value = row[name];
-  if (value === null) return make('td', {}, '–');
+  if (value === null) return make('td', {}, name === 'min_pressure' && row.lowest_at ? 'cut off' : '–');
   if (Array.isArray(value)) return make('td', {}, value.join(', ') || '–');
   if (typeof value === 'string') return make('td', {}, placeButton(app, name, value));
   const isTime = app.report.unit_of?.[name] === 's';

@@ -110,6 +110,7 @@ static void write_plans(const cg_comparison *c, bool has_fires)
         cg_write_string(writer, "lowest_at",
                         v->lowest_node == CG_NONE ? NULL : v->edited.model.nodes[v->lowest_node].id);
         cg_write_int(writer, "low_customers", v->low_count);
+        cg_write_int(writer, "dry_customers", v->dry_count);
         cg_write_double(writer, "volume_unmet", v->total_unmet_ft3 * units->volume_per_ft3);
         cg_write_double(writer, "energy", v->energy.total_kwh);
         cg_write_double(writer, "peak_power", v->energy.peak_kw);
@@ -118,6 +119,26 @@ static void write_plans(const cg_comparison *c, bool has_fires)
         cg_write_end(writer);
     }
     cg_write_end(writer);
+}
+
+// Of the junctions that are cut off in `v`, and not in `other`. Returns whether there are any.
+static bool summarise_cut_off(cg_writer *writer, const cg_variant *v, const cg_variant *other, bool is_of_base)
+{
+    const cg_model *model = &v->edited.model;
+    int count = 0, first = CG_NONE;
+    for (int j = 0; j < model->junction_count; j++) {
+        const int match = cg_model_find(&other->edited.model, CG_NODES, model->nodes[j].id);
+        if (v->cut_off_at_s[j] == CG_NONE || (match == CG_NONE ? is_of_base : other->cut_off_at_s[match] != CG_NONE))
+            continue;
+        if (count++ == 0 || v->cut_off_at_s[j] < v->cut_off_at_s[first])
+            first = j;
+    }
+    if (count > 0 && is_of_base)
+        cg_review_say(writer, "", "junctions that are no longer cut off: %d", count);
+    else if (count > 0)
+        cg_review_say(writer, "", "junctions that are newly cut off: %d, first %s at %s", count, model->nodes[first].id,
+                      cg_clock_time(v->cut_off_at_s[first]).text);
+    return count > 0;
 }
 
 static void summarise_plan(const cg_comparison *c, int plan, bool has_fires)
@@ -138,10 +159,13 @@ static void summarise_plan(const cg_comparison *c, int plan, bool has_fires)
     }
     cg_review_say(writer, "Plan", "%s, with %d change%s", v->name, c->change_counts[plan],
                   cg_plural(c->change_counts[plan]));
+    const bool cuts_off = summarise_cut_off(writer, v, c->variants, false);
+    summarise_cut_off(writer, c->variants, v, true);
     for (int rises = 0; rises < 2; rises++)
         if (places[rises])
-            cg_review_say(writer, "", "the lowest pressure %s by up to %.3g %s, at %s", rises ? "rises" : "falls",
-                          changes_ft[rises] * units->pressure_per_ft, units->pressure_name, places[rises]);
+            cg_review_say(writer, "", "%sthe lowest pressure %s by up to %.3g %s, at %s", cuts_off ? "elsewhere " : "",
+                          rises ? "rises" : "falls", changes_ft[rises] * units->pressure_per_ft, units->pressure_name,
+                          places[rises]);
     if (c->base->pump_count > 0 || model->pump_count > 0)
         cg_review_say(writer, "", "energy changes by %+.4g kWh, and its cost by %+.4g a day",
                       v->energy.total_kwh - c->variants->energy.total_kwh,
@@ -184,6 +208,8 @@ static void summarise(const cg_comparison *c, int duration_s, double limit, bool
                                                         "kWh",
                                                         "peak_power",
                                                         "kW",
+                                                        "cut_off_at",
+                                                        "s",
                                                         "time",
                                                         "s",
                                                         NULL});

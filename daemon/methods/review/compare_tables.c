@@ -112,6 +112,18 @@ static double value_in(const cg_comparison *c, int v, const cg_model *all, cg_na
     return (is_turned ? -1 : 1) * c->variants[v].mean_flow_cfs[index] * all->units.flow_per_cfs;
 }
 
+static void write_cut_off(const cg_comparison *c, int v, const cg_model *all, double *times_s)
+{
+    char name[128];
+    for (int e = 0; e < all->node_count; e++) {
+        const int n = cg_model_find(model_of(c, v), CG_NODES, all->nodes[e].id);
+        const int at_s = n == CG_NONE ? CG_NONE : c->variants[v].cut_off_at_s[n];
+        times_s[e] = at_s == CG_NONE ? NAN : (double)at_s;
+    }
+    snprintf(name, sizeof name, v == 0 ? "cut_off_at" : "cut_off_at:%s", c->variants[v].name);
+    cg_write_doubles(c->call->result, name, times_s, (size_t)all->node_count);
+}
+
 static void chart_largest(cg_comparison *c, const cg_model *all, cg_name_space space, const double *changes)
 {
     const int count = space == CG_NODES ? all->junction_count : all->link_count;
@@ -154,9 +166,15 @@ static cg_status write_table(cg_comparison *c, const cg_model *all, cg_name_spac
         cg_write_doubles(writer, name, values, (size_t)count);
         snprintf(name, sizeof name, "%s_change:%s", are_nodes ? "pressure" : "flow", c->variants[v].name);
         cg_write_doubles(writer, name, changes, (size_t)count);
+        for (int e = 0; are_nodes && e < count; e++) // no fall is larger than to be cut off
+            if (isnan(values[e]) && !isnan(base[e]) &&
+                cg_model_find(model_of(c, v), space, all->nodes[e].id) != CG_NONE)
+                changes[e] = -INFINITY;
         if (!is_chosen)
             chart_largest(c, all, space, changes);
     }
+    for (int v = 0; are_nodes && v < c->count; v++)
+        write_cut_off(c, v, all, values);
     cg_write_end(writer);
     return CG_OK;
 }

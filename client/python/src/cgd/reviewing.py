@@ -93,7 +93,7 @@ class Comparison(_Runs):
 
     @property
     def nodes(self) -> pd.DataFrame:
-        """`min_pressure`, and for each plan `min_pressure:PLAN` and `pressure_change:PLAN`."""
+        """`min_pressure` and `cut_off_at`; for each plan the same with `:PLAN`, and `pressure_change:PLAN`."""
         return self._table("node_table").set_index("node")
 
     @property

@@ -49,7 +49,7 @@ static void observe_customer(observer *o, const cg_instant *now, int j, double f
     totals[CG_LOWEST_PRESSURE_FT] = fmin(totals[CG_LOWEST_PRESSURE_FT], ft);
     note_first(&v->dry_at_s[j], given_cfs < 0.01 * wanted_cfs, now->time_s);
     note_first(&v->low_at_s[j], !(ft >= v->limit_ft), now->time_s);
-    if (!isnan(ft) && !(ft >= v->lowest_ft)) {
+    if (v->lowest_node == CG_NONE || (!isnan(v->lowest_ft) && !(ft >= v->lowest_ft))) {
         v->lowest_ft = ft;
         v->lowest_node = j;
     }
@@ -86,7 +86,8 @@ static void observe(observer *o, const cg_instant *now)
     for (int n = 0; n < model->node_count; n++) {
         const double ft = now->head_ft[n] - model->nodes[n].elevation_ft;
         const int t = n - model->junction_count;
-        v->min_pressure_ft[n] = fmin(v->min_pressure_ft[n], ft);
+        note_first(&v->cut_off_at_s[n], isnan(ft) && now->cut_off_count > 0, now->time_s);
+        v->min_pressure_ft[n] = v->cut_off_at_s[n] == CG_NONE ? fmin(v->min_pressure_ft[n], ft) : NAN;
         o->unmet_cfs[n] = 0;
         if (t >= 0)
             note_first(&v->dry_at_s[n],
@@ -118,7 +119,7 @@ static cg_status allocate(cg_study *study, observer *o, cg_error *err)
     const cg_model *model = &v->edited.model;
     const size_t nodes = (size_t)model->node_count, links = (size_t)model->link_count;
     v->min_pressure_ft = cg_study_alloc(study, 3 * nodes + 2 * links, sizeof(double), err);
-    v->low_at_s = cg_study_alloc(study, 2 * nodes, sizeof(int), err);
+    v->low_at_s = cg_study_alloc(study, 3 * nodes, sizeof(int), err);
     v->pressures_ft = blank_series(study, o->sampling.count, model->node_count, err);
     v->flows_cfs = blank_series(study, o->sampling.count, model->link_count, err);
     v->totals = blank_series(study, o->sampling.count, CG_TOTAL_SERIES, err);
@@ -129,9 +130,10 @@ static cg_status allocate(cg_study *study, observer *o, cg_error *err)
     v->mean_flow_cfs = o->unmet_cfs + nodes;
     o->flow_cfs = v->mean_flow_cfs + links;
     v->dry_at_s = v->low_at_s + nodes;
+    v->cut_off_at_s = v->dry_at_s + nodes;
     for (size_t n = 0; n < nodes; n++) {
         v->min_pressure_ft[n] = NAN;
-        v->low_at_s[n] = v->dry_at_s[n] = CG_NONE;
+        v->low_at_s[n] = v->dry_at_s[n] = v->cut_off_at_s[n] = CG_NONE;
     }
     v->converged = true;
     v->lowest_ft = NAN;
@@ -156,6 +158,7 @@ static cg_status simulate(cg_study *study, observer *o, cg_run *run, cg_error *e
         v->mean_flow_cfs[k] = span_s > 0 ? v->mean_flow_cfs[k] / span_s : o->flow_cfs[k];
     for (int j = 0; j < model->junction_count; j++) {
         v->low_count += v->low_at_s[j] != CG_NONE;
+        v->dry_count += v->dry_at_s[j] != CG_NONE;
         v->total_unmet_ft3 += v->unmet_ft3[j];
     }
     return CG_OK;

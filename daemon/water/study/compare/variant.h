@@ -28,13 +28,14 @@ typedef struct cg_variant {
     int end_s; // before the duration is out, if the run had to stop
 
     // [node_count] each. A tank's pressure is its level. The times are CG_NONE for never.
-    double *min_pressure_ft;  // over the instants at which it has water; NaN if it never has
+    double *min_pressure_ft;  // NaN if it is ever cut off
     int *low_at_s, *dry_at_s; // when a customer is first below the limit; first without water, or a tank first empty
+    int *cut_off_at_s;        // when a junction is first cut off from every source
     double *unmet_ft3;
     double *mean_flow_cfs; // [link_count] over time
 
-    double lowest_ft; // of any customer with water; NaN without any
-    int lowest_node, low_count;
+    double lowest_ft;                        // of any customer; NaN without any, or if one is cut off
+    int lowest_node, low_count, dry_count;   // the node may be the first customer to be cut off
     double total_unmet_ft3, total_unmet_cfs; // the second at the start
     cg_energy_totals energy;
 
