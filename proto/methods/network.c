@@ -254,6 +254,8 @@ const cg_member cg_table_params[] = {
     {0},
 };
 
+static const cg_member quality_use = {.forms = CG_AS_CHOICE, .choices = "changes chemical age trace"};
+
 static const cg_member batch_params[] = {
     {"every run", .shared = run_params},
     {"scenarios", CG_AS_LIST, .each = CG_EACH (CG_AS_OBJECT, .derived = CG_DERIVED_SCENARIO), .or_else = "table"},
@@ -267,6 +269,9 @@ static const cg_member batch_params[] = {
      .members = CG_MEMBERS({"nodes", CG_AS_OBJECT, .each = CG_EACH (CG_AS_ARRAY | CG_AS_NULL)},
                            {"links", CG_AS_OBJECT, .each = CG_EACH (CG_AS_ARRAY | CG_AS_NULL)})},
     {"check", CG_AS_BOOL, "Only check the request, and return `count`, `units` and the selection"},
+    {"survey", CG_AS_BOOL, "Only check the scenarios, and return `count` and `quality_uses`"},
+    {"quality_uses", CG_AS_LIST, "For [a part of a batch](batches.md#in-several-requests): what all its surveys gave",
+     .each = &quality_use},
     {"report", CG_AS_OBJECT, .members = batch_report},
     {0},
 };
@@ -303,8 +308,10 @@ static const cg_member batch_result[] = {
     CG_WITH(cg_timed_result),
     CG_WITH(batch_rows),
     {"status?", CG_AS_CHOICE, .choices = "solved not_converged"},
-    {"duration", CG_AS_WHOLE},
-    {"threshold", CG_AS_NUMBER},
+    {"duration?", CG_AS_WHOLE},
+    {"threshold?", CG_AS_NUMBER},
+    {"quality_uses?", CG_AS_LIST, "Of a survey: the scenarios' types of water quality, and whether any changes it",
+     .each = &quality_use},
     {"sensors?", CG_AS_LIST, "Of the Jacobian",
      .each = CG_EACH (CG_AS_OBJECT, .members = CG_MEMBERS({"field id", CG_AS_TEXT}))},
     {"verdicts?", CG_AS_OBJECT, .members = cg_verdicts_result},

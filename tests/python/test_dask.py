@@ -68,6 +68,21 @@ def test_the_pieces_warnings_are_the_whole_batchs(dask_client):
         assert spread.warnings == cgd.Network(DOSED).batch(table, quality=True, **options).warnings
 
 
+@pytest.mark.filterwarnings("ignore:epanet_quirk")
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [{}, {"nodes": {"River": {"initial_quality": 5}}}],
+        [{"quality_type": "age"}, {"quality_type": "chemical"}],
+        [{"quality_type": "none"}, {"trace_node": "River"}],
+    ],
+)
+def test_the_pieces_have_the_columns_of_the_whole(dask_client, town, rows):
+    spread, whole = cgd.dask_batch(dask_client, town, rows, **OPTIONS), cgd.Network(town).batch(rows, **OPTIONS)
+    assert_same_bits(spread, whole)
+    assert spread.units == whole.units
+
+
 def test_an_error_on_a_worker_reaches_the_caller(dask_client, town):
     with pytest.raises(cgd.InputError, match="from 2 on.*nowhere"):
         cgd.dask_batch(dask_client, town, [{}, {}, {"nodes": {"nowhere": {"demand": 1}}}], backend="cpu")

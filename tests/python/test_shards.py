@@ -3,6 +3,7 @@ import os
 import subprocess
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import cgd
@@ -46,6 +47,44 @@ def test_a_sharded_batch_merges_to_the_same_bytes(town, scenarios, tmp_path, sta
         assert_merges_to_the_same_bytes(tmp_path, job, shards, extension)
     assert cgctl("merge", *shards, "--json").stdout == cgctl(*job, "--json").stdout
     assert cgctl("merge", *shards).stdout.splitlines()[2:] == cgctl(*job).stdout.splitlines()[2:]  # after the time
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "options"),
+    [
+        ({}, {"initial_quality": 5}, []),
+        ({}, {"quality_type": "chemical"}, ["--nodes", "U7"]),
+        ({"quality_type": "chemical"}, {}, []),
+        ({"quality_type": "age"}, {"trace_node": "River"}, []),
+        ({"quality_type": "none"}, {"quality_type": "chemical"}, ["--fields", "quality", "--nodes", "U7"]),
+    ],
+)
+@pytest.mark.parametrize("extension", ["csv", "jsonl"])
+def test_parts_and_shards_have_the_columns_of_the_whole(town, tmp_path, start_daemon, first, last, options, extension):
+    rows, path = (
+        [{"demand_multiplier": 1.0123456789} | row for row in [first] * 59 + [last]],
+        tmp_path / f"s.{extension}",
+    )
+    if extension == "csv":
+        pd.DataFrame(rows).rename(columns={"initial_quality": "nodes.River.initial_quality"}).to_csv(path)
+    else:
+        rows = [{"nodes": {"River": last}} if "initial_quality" in row else row for row in rows]
+        path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    job = ["batch", town, path, *CPU, "--duration", "2:00", *options]
+    small = start_daemon("--limit", "message_bytes=1400")  # so that the file takes several requests
+    shards = make_shards(tmp_path, job, 3)
+    for output in ["csv", "npy", "jsonl"] if options else ["csv"]:
+        assert_merges_to_the_same_bytes(tmp_path, job, shards, output)
+        cgctl(*job, "--output", tmp_path / f"parts.{output}", CGD_SOCKET=small.address)
+        assert (tmp_path / f"parts.{output}").read_bytes() == (tmp_path / f"whole.{output}").read_bytes()
+    assert "max_quality" in pd.read_csv(tmp_path / "whole.csv")
+    assert cgctl("merge", *shards).stdout.splitlines()[-14:] == cgctl(*job).stdout.splitlines()[-14:]  # with the unit
+
+
+def test_shards_that_share_hydraulics_need_one_type_of_quality(town, tmp_path):
+    (tmp_path / "s.csv").write_text("quality_type\nage\nchemical\n")
+    job = ["batch", town, tmp_path / "s.csv", *CPU, "--shared-hydraulics"]
+    assert "one quality_type" in cgctl(*job, "--shard", "1/2", "--output", tmp_path / "1.shard", code=2).stderr
 
 
 def test_shards_may_hold_one_named_scenario_each(town, tmp_path):

@@ -1,4 +1,5 @@
-// `cgctl batch`. A long file goes in several requests, and all of it is checked before the first is run.
+// `cgctl batch`. A long file goes in several requests, and all of it is surveyed before the first is run: that checks
+// the scenarios, and gives every request the same columns.
 #include "base/clock.h"
 #include "client/cli/json.h"
 #include "client/cli/output/failure.h"
@@ -14,6 +15,7 @@
 #include "client/formats/shard/shard.h"
 
 #include <math.h>
+#include <string.h>
 
 // Of scenarios in a request: enough to fill a GPU, and little against the daemon's memory once parsed.
 static const double part_bytes = 4 << 20;
@@ -30,6 +32,7 @@ typedef struct batch {
     cg_part part;
     FILE *spool; // the parts, if there are several
     size_t part_count;
+    cJSON *quality_uses; // of all the parts in all shards; NULL if none was surveyed
 } batch;
 
 static cg_status load_network(batch *b)
@@ -89,7 +92,7 @@ static cg_status take_chunk(void *context, const cg_reply *chunk, cg_error *err)
     return cg_batch_view_take(&b->view, &b->part, chunk, err);
 }
 
-static cg_status send_part(batch *b, bool only_checks)
+static cg_status send_part(batch *b, bool only_surveys)
 {
     cg_client *client = b->client;
     client->blamed_path = NULL;
@@ -97,7 +100,10 @@ static cg_status send_part(batch *b, bool only_checks)
     cg_write_string(params, "handle", cg_member_string(b->network.json, "handle"));
     cg_write_bool(params, "binary", true);
     cg_write_bool(params, "stream", true);
-    cg_write_bool(params, "check", only_checks);
+    if (only_surveys)
+        cg_write_bool(params, "survey", true);
+    else if (b->quality_uses)
+        cg_write_json(params, "quality_uses", b->quality_uses, (cg_payload){0});
     cg_scenario_write(params, b->base);
     CG_TRY(write_report(b, params));
     cg_scenario_reader_write(&b->source, &b->part, params);
@@ -108,6 +114,40 @@ static cg_status send_part(batch *b, bool only_checks)
     if (status != CG_OK)
         cg_scenario_option_blame(client);
     return status;
+}
+
+static bool lists(const cJSON *words, const char *word)
+{
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, words)
+        if (strcmp(item->valuestring, word) == 0)
+            return true;
+    return false;
+}
+
+static cg_status survey_part(batch *b)
+{
+    CG_TRY(send_part(b, true));
+    if (!b->quality_uses)
+        b->quality_uses = cJSON_CreateArray();
+    const cJSON *use = NULL;
+    cJSON_ArrayForEach (use, cg_json_at(b->result.json, "quality_uses"))
+        if (cJSON_IsString(use) && !lists(b->quality_uses, use->valuestring) &&
+            !cJSON_AddItemToArray(b->quality_uses, cJSON_CreateString(use->valuestring)))
+            return cg_fail(&b->client->err, CG_ERR_MEMORY, "no memory for the scenarios");
+    b->client->blamed_path = b->source.lines.path;
+    return CG_OK;
+}
+
+// A shard's columns must be those of the whole file.
+static cg_status narrow_to_shard(batch *b, size_t size_bytes)
+{
+    cg_error *err = &b->client->err;
+    while (!b->source.has_ended && cg_scenario_reader_may_change_quality(&b->source)) {
+        CG_TRY(cg_scenario_reader_read(&b->source, size_bytes, &b->part, err));
+        CG_TRY(survey_part(b));
+    }
+    return cg_scenario_reader_narrow(&b->source, b->shard.index, b->shard.count, &b->whole_count, err);
 }
 
 static cg_status size_parts(batch *b, size_t *size_bytes)
@@ -138,15 +178,15 @@ static cg_status read_scenarios(batch *b)
     client->blamed_path = b->source.lines.path;
     CG_TRY(status);
     if (b->shard.count > 0)
-        CG_TRY(cg_scenario_reader_narrow(&b->source, b->shard.index, b->shard.count, &b->whole_count, &client->err));
+        CG_TRY(narrow_to_shard(b, size_bytes));
+    const bool is_surveyed = b->quality_uses != NULL;
     const size_t skipped_count = b->source.count;
     for (; !b->source.has_ended; b->part_count++) {
-        client->blamed_path = b->source.lines.path;
         CG_TRY(cg_scenario_reader_read(&b->source, size_bytes, &b->part, &client->err));
         if (b->source.has_ended && b->part_count == 0)
             continue;
-        if (b->part_count > 0) // the first is checked by running it
-            CG_TRY(send_part(b, true));
+        if (!is_surveyed)
+            CG_TRY(survey_part(b));
         if (!b->spool)
             CG_TRY(cg_spool_open(&b->spool, &client->err));
         if (!cg_part_save(&b->part, b->spool))
@@ -212,6 +252,7 @@ static cg_status run(cg_client *client)
     cg_reply_release(&b.result);
     cg_reply_release(&b.network);
     cJSON_Delete(b.base);
+    cJSON_Delete(b.quality_uses);
     cg_output_discard(&b.shard.output);
     return status;
 }

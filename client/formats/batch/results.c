@@ -102,11 +102,14 @@ cg_status cg_batch_results_read(cg_batch_results *results, const cg_part *part, 
     results->done += results->count;
     results->first = (size_t)first;
     results->count = (size_t)count;
+    const size_t earlier_column_count = results->column_count;
     results->column_count = 0;
     CG_TRY(read_group(results, chunk, "scenarios", NULL, err));
     results->summary_count = results->column_count;
     for (int space = 0; space < 2; space++)
         CG_TRY(read_group(results, chunk, groups[space], &results->selected_ids[space], err));
+    if (results->done > 0 && results->column_count != earlier_column_count) // they would not stand under the header
+        return refuse_chunk(err);
     return cg_batch_results_find(results, "verdict") && cg_batch_results_find(results, "min_pressure_node")
                ? CG_OK
                : refuse_chunk(err);

@@ -121,6 +121,10 @@ static void write_totals(const job *j)
 
 cg_status cg_method_network_batch(cg_call *call, cg_error *err)
 {
+    bool only_surveys = false;
+    CG_TRY(cg_params_bool(&call->params, "survey", &only_surveys, err));
+    if (only_surveys)
+        return cg_batch_survey(call, err);
     job j = {.call = call};
     const cg_batch_request *request = &j.request;
     CG_TRY(cg_batch_request_read(call, &j.request, err));

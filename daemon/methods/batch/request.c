@@ -20,7 +20,11 @@ static bool names_quality(const cg_params *report)
 // Water quality is simulated if the request says anything of it.
 static cg_status read_quality(cg_call *call, const cg_params *report, cg_batch_request *r, cg_error *err)
 {
-    const cg_quality_survey survey = cg_quality_survey_of(r->model, &r->set.scenarios);
+    cg_quality_survey survey = cg_quality_survey_of(r->model, &r->set.scenarios);
+    const unsigned own_modes = survey.modes;
+    CG_TRY(cg_quality_uses_param(&call->params, r->model, &survey, err));
+    if (r->shares_hydraulics && survey.modes != own_modes)
+        return cg_params_fail(&call->params, "shared_hydraulics", err, "needs one quality_type in all the scenarios");
     const bool has_type = survey.options.mode != CG_QUALITY_NONE;
     bool wants_quality = names_quality(report) || cg_params_get(report, "quality") ||
                          ((survey.has_edits || r->shares_hydraulics) && has_type);
@@ -129,6 +133,19 @@ static cg_status read_reductions(const cg_params *report, cg_batch_request *r, c
     CG_TRY(cg_params_one_of(report, "precision", &precision, err));
     r->is_single_precision = precision == 1;
     return read_watch(report, r, err);
+}
+
+cg_status cg_batch_survey(cg_call *call, cg_error *err)
+{
+    const cg_network *network = NULL;
+    cg_scenario_set set;
+    CG_TRY(cg_network_param(call, &network, err));
+    const cg_model *model = cg_network_model(network);
+    CG_TRY(cg_scenario_set_in_place(&call->params, model, false, &set, err));
+    const cg_quality_survey survey = cg_quality_survey_of(model, &set.scenarios);
+    cg_write_int(call->result, "count", set.scenarios.count);
+    cg_write_quality_uses(call->result, &survey);
+    return CG_OK;
 }
 
 cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *err)

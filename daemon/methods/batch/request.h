@@ -19,6 +19,9 @@ typedef struct cg_batch_request {
 
 cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *err);
 
+// Answers a request with `survey`. It reads only the scenarios, since the rest may rely on those of another part.
+cg_status cg_batch_survey(cg_call *call, cg_error *err);
+
 // Reads the rest of `report` alone, for a request that has its network and times.
 cg_status cg_batch_report_param(cg_call *call, const cg_params *report, cg_batch_request *request, cg_error *err);
 

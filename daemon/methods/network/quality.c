@@ -1,5 +1,7 @@
 #include "methods/network/quality.h"
+#include "water/scenario/properties.h"
 
+#include <string.h>
 #include <strings.h>
 
 // The usual least residual of a disinfectant is 0.2 mg/L, and three days is a common limit on age.
@@ -51,5 +53,34 @@ cg_status cg_model_with_quality(cg_call *call, const cg_model *model, const cg_q
         copy->quality.unit = "mixed";
     }
     *out = copy;
+    return CG_OK;
+}
+
+static const char changes_word[] = "changes";
+
+void cg_write_quality_uses(cg_writer *writer, const cg_quality_survey *survey)
+{
+    const char *const *types = cg_properties[CG_PROPERTY_QUALITY_TYPE].words;
+    cg_write_list(writer, "quality_uses");
+    if (survey->has_edits)
+        cg_write_string(writer, NULL, changes_word);
+    for (cg_quality_mode mode = 0; types[mode]; mode++)
+        if (survey->modes >> mode & 1)
+            cg_write_string(writer, NULL, types[mode]);
+    cg_write_end(writer);
+}
+
+cg_status cg_quality_uses_param(const cg_params *params, const cg_model *model, cg_quality_survey *survey,
+                                cg_error *err)
+{
+    const char *const *types = cg_properties[CG_PROPERTY_QUALITY_TYPE].words;
+    unsigned named = 0;
+    CG_TRY(cg_params_some_of(params, "quality_uses", &named, err));
+    for (const cJSON *use = named ? cg_params_get(params, "quality_uses")->child : NULL; use; use = use->next) {
+        survey->has_edits |= strcmp(use->valuestring, changes_word) == 0;
+        for (cg_quality_mode mode = 0; types[mode]; mode++)
+            if (strcmp(use->valuestring, types[mode]) == 0)
+                cg_quality_survey_add(survey, model, mode);
+    }
     return CG_OK;
 }

@@ -11,3 +11,9 @@ cg_status cg_quality_criteria_param(const cg_params *report, const cg_model *mod
 // The model with the survey's quality options, for its units. The call owns it.
 cg_status cg_model_with_quality(cg_call *call, const cg_model *model, const cg_quality_survey *survey,
                                 const cg_model **out, cg_error *err);
+
+// `quality_uses`, by which the parts of one batch come to the same columns, units and limits. The first writes that of
+// a survey, and the second adds the param's to one.
+void cg_write_quality_uses(cg_writer *writer, const cg_quality_survey *survey);
+cg_status cg_quality_uses_param(const cg_params *params, const cg_model *model, cg_quality_survey *survey,
+                                cg_error *err);

@@ -29,21 +29,31 @@ static void survey_edits(const cg_model *model, const cg_edit *edits, int first,
     }
 }
 
+void cg_quality_survey_add(cg_quality_survey *survey, const cg_model *model, cg_quality_mode mode)
+{
+    if (mode == CG_QUALITY_NONE)
+        return;
+    if (survey->options.mode == CG_QUALITY_NONE)
+        set_mode(&survey->options, &model->quality, mode);
+    survey->modes |= 1U << mode;
+    survey->is_mixed |= mode != survey->options.mode;
+}
+
 cg_quality_survey cg_quality_survey_of(const cg_model *model, const cg_scenarios *scenarios)
 {
     cg_quality_survey survey = {.options = model->quality};
-    if (!scenarios)
-        return survey;
-    survey_edits(model, scenarios->shared, 0, scenarios->shared_count, &survey.options, &survey.has_edits);
+    if (scenarios)
+        survey_edits(model, scenarios->shared, 0, scenarios->shared_count, &survey.options, &survey.has_edits);
     const cg_quality_options shared = survey.options;
-    const int *first = scenarios->listed_first;
+    const int *first = scenarios ? scenarios->listed_first : NULL;
     for (int i = 0; first && i < scenarios->count; i++) {
         cg_quality_options own = shared;
         survey_edits(model, scenarios->listed, first[i], first[i + 1], &own, &survey.has_edits);
         if (i == 0 || survey.options.mode == CG_QUALITY_NONE)
             survey.options = own;
-        survey.is_mixed |= own.mode != CG_QUALITY_NONE && own.mode != survey.options.mode;
+        cg_quality_survey_add(&survey, model, own.mode);
     }
+    cg_quality_survey_add(&survey, model, survey.options.mode); // the only one, if no scenario has edits of its own
     return survey;
 }
 

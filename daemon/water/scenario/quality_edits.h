@@ -4,11 +4,15 @@
 
 typedef struct cg_quality_survey {
     bool has_edits;             // some scenario changes something of water quality
-    bool is_mixed;              // the scenarios are of several types, not counting none
+    unsigned modes;             // a bit for each cg_quality_mode that a scenario has, but for none
+    bool is_mixed;              // there are several
     cg_quality_options options; // of the first scenario that has a type; otherwise the mode is CG_QUALITY_NONE
 } cg_quality_survey;
 
 cg_quality_survey cg_quality_survey_of(const cg_model *model, const cg_scenarios *scenarios); // which may be NULL
+
+// Counts in a scenario of this type that is not among those surveyed.
+void cg_quality_survey_add(cg_quality_survey *survey, const cg_model *model, cg_quality_mode mode);
 
 // Makes an edit of water quality, with a constant operand, in a model whose nodes, tanks and links are its own.
 void cg_quality_edit_model(cg_model *model, const cg_model *original, const cg_edit *edit);

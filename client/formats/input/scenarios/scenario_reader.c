@@ -100,6 +100,11 @@ cg_status cg_scenario_reader_read(cg_scenario_reader *source, size_t size_bytes,
     return CG_OK;
 }
 
+bool cg_scenario_reader_may_change_quality(const cg_scenario_reader *source)
+{
+    return !source->is_table || source->table.has_quality;
+}
+
 // Up to `stop`, or with 0 to the end.
 static cg_status skip(cg_scenario_reader *source, size_t stop, cg_error *err)
 {

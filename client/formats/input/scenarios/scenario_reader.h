@@ -48,7 +48,10 @@ void cg_scenario_reader_close(cg_scenario_reader *source); // accepts a zeroed o
 // Replaces the part by the next scenarios: at least one, and no more once their text has passed `size_bytes`.
 cg_status cg_scenario_reader_read(cg_scenario_reader *source, size_t size_bytes, cg_part *part, cg_error *err);
 
-// Narrows a source that was just opened to the scenarios of a shard, reading the file once more to count them all.
+// False of a table without a column of water quality.
+bool cg_scenario_reader_may_change_quality(const cg_scenario_reader *source);
+
+// Narrows a source to the scenarios of a shard: it reads on to the end to count them all, and then starts again.
 cg_status cg_scenario_reader_narrow(cg_scenario_reader *source, int index, int count, size_t *total, cg_error *err);
 
 // As "scenarios" or "table".

@@ -26,9 +26,9 @@ typedef struct cg_scenario_column {
     ((of) == CG_OF_NETWORK ? OF_NETWORK : !((of)&CG_OF_ANY_LINK) ? OF_NODE : (of)&CG_OF_ANY_NODE ? OF_EITHER : OF_LINK)
 #define ROLE(traits) \
     ((traits) & (CG_IS_SERIES | CG_IS_NODE | CG_IS_CURVE) ? PATTERN_ID : (traits)&CG_IS_YES_OR_NO ? YES_OR_NO : VALUE)
-#define PROPERTY(id, name, of, traits, quantity, ...)              \
-    {name, NULL, ROLE(traits), OWNER(of), CG_QUANTITY_##quantity}, \
-        {(traits)&CG_SCALES ? name "_scale" : NULL, NULL, VALUE, OWNER(of), CG_QUANTITY_NUMBER},
+#define PROPERTY(id, name, of, traits, quantity, ...)                      \
+    {name, NULL, ROLE(traits), OWNER(of), CG_QUANTITY_##quantity, traits}, \
+        {(traits)&CG_SCALES ? name "_scale" : NULL, NULL, VALUE, OWNER(of), CG_QUANTITY_NUMBER, traits},
 
 // What the unit in a heading may be. The other quantities take none.
 static const cg_measure measures[CG_QUANTITY_COUNT] = {[CG_QUANTITY_FLOW] = CG_MEASURE_FLOW,
@@ -46,13 +46,14 @@ static const struct field {
     role role;
     owner owner;
     cg_property_quantity quantity;
+    unsigned traits;
 } fields[] = {{"id", "id scenario scenarioid scenarioname name case", .role = SCENARIO_ID},
               {"", "note notes remark remarks comment comments description", .role = REMARK},
               {"", "unnamed0", .role = UNNAMED},
               {"node", "node nodeid junction junctionid", .role = NODE_ID},
               {"link", "link linkid pipe pipeid", .role = LINK_ID},
-              {"start", "starttime", VALUE, OF_EITHER, CG_QUANTITY_TIME},
-              {"end", "endtime", VALUE, OF_EITHER, CG_QUANTITY_TIME},
+              {"start", "starttime", VALUE, OF_EITHER, .quantity = CG_QUANTITY_TIME},
+              {"end", "endtime", VALUE, OF_EITHER, .quantity = CG_QUANTITY_TIME},
               CG_PROPERTY_LIST(PROPERTY)};
 
 static bool is_spelling_of(const char *text, const struct field *field)
@@ -137,6 +138,7 @@ static cg_status name_column(cg_scenario_table *table, size_t index, cg_error *e
     else if (!is_pattern_path(text))
         cg_lower_words(last, strlen(last));
 
+    table->has_quality |= field && field->traits & CG_OF_QUALITY;
     column *c = &table->columns[index];
     *c = (column){.role = *text ? VALUE : UNNAMED, .factor = 1};
     if (field)

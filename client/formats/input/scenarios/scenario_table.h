@@ -11,6 +11,7 @@ typedef struct cg_scenario_table {
     struct cg_scenario_column *columns; // [csv.header.cell_count]
     size_t row_count;                   // taken so far
     bool has_unnamed_row, has_passed_total;
+    bool has_quality; // a column changes water quality
 } cg_scenario_table;
 
 // Reads the header, given the line that was last read. `description` is the network's, and may be NULL.

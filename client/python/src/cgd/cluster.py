@@ -86,13 +86,21 @@ def _workers_daemon(backend: str) -> Client:
         return _daemons[worker.address, backend]
 
 
-def _run_piece(source: Source, scenarios: Scenarios, first: int, options: Json) -> Batch:
+def _send_piece(source: Source, scenarios: Scenarios, first: int, options: Json) -> Batch:
     client = _workers_daemon(options["backend"])
     with Network(source, client=client) as network:
         try:
-            batch = network.batch(scenarios, **options)
+            return network.batch(scenarios, **options)
         except Error as error:
             raise type(error)(f"among the scenarios from {first} on: {error}", error.code, error.data) from None
+
+
+def _survey_piece(source: Source, scenarios: Scenarios, first: int, options: Json) -> list[str]:
+    return list(_send_piece(source, scenarios, first, options | {"survey": True}).raw["quality_uses"])
+
+
+def _run_piece(source: Source, scenarios: Scenarios, first: int, options: Json) -> Batch:
+    batch = _send_piece(source, scenarios, first, options)
     rows = ("scenarios", "nodes", "links", "end_state")  # the tables hold them
     return replace(batch, raw={key: value for key, value in batch.raw.items() if key not in rows})
 
@@ -168,19 +176,27 @@ def dask_batch(
     source, rows = Source.read(network), Scenarios.read(scenarios)
     count = max(1, min(len(rows), pieces or _PIECES_PER_THREAD * max(1, sum(dask_client.nthreads().values()))))
     cuts = [slice(len(rows) * i // count, len(rows) * (i + 1) // count) for i in range(count)]
-    arguments = [(rows[cut], cut.start, _piece_options(options | {"backend": backend}, cut, len(rows))) for cut in cuts]
-    # As a task, the network is sent once and survives the loss of any worker, which scattered data does not.
+    options |= {"backend": backend}
+    own_options = [_piece_options(options, cut, len(rows)) for cut in cuts]
+    # As a task, an input is sent once and survives the loss of any worker, which scattered data does not.
     shared = dask_client.submit(Source, source.inp, source.is_wntr, source.traits, pure=False)
-    futures = [dask_client.submit(_run_piece, shared, *piece, pure=False) for piece in arguments]
-    positions = {future.key: position for position, future in enumerate(futures)}
+    inputs = [(shared, dask_client.submit(Scenarios.read, rows[cut], pure=False), cut.start) for cut in cuts]
+    surveys = [
+        dask_client.submit(_survey_piece, *piece, options | {"start_state": None}, pure=False) for piece in inputs
+    ]
+    futures: list[Any] = []
     done: dict[int, Batch] = {}
     try:
+        whole = {"quality_uses": sorted(set().union(*dask_client.gather(surveys)))}  # so that all have the same columns
+        for piece, own in zip(inputs, own_options, strict=True):
+            futures.append(dask_client.submit(_run_piece, *piece, own | whole, pure=False))
+        positions = {future.key: position for position, future in enumerate(futures)}
         for future in as_completed(futures):
             done[positions[future.key]] = future.result()
             if progress:
                 progress(sum(len(piece.summary) for piece in done.values()), len(rows))
     finally:
-        dask_client.cancel([shared, *futures])
+        dask_client.cancel([shared, *surveys, *futures])
     batch = _join([done[position] for position in range(count)])
     warn_of_doubts(batch.raw)
     return batch

@@ -170,6 +170,7 @@ class SiUnits(Units):
             if column["name"] == "quality_type":
                 own += list(np.ravel(column.get("values", column.get("value"))))
         types = {str(found or shared).lower().partition(":")[0] for found in own or [shared]} - {"none"}
+        types |= set(params.get("quality_uses") or []) - {"changes"}
         if len(types) > 1:
             raise InputError(f"in SI, the scenarios of one call need one quality_type, not {sorted(types)}")
         units = copy.copy(self)
