@@ -224,3 +224,10 @@ def test_submit_prints_the_summary(town):
     text = subprocess.check_output(command, text=True)
     assert f"highest {found['highest']['value']:.4g} hrs at junction {found['highest']['node']}" in text
     assert f"{100 * found['share_outside']:.3g}% of demand above 10 hrs over the last 24:00" in text
+
+
+def test_only_a_chemical_is_consumed(town):
+    rows = [{"quality_type": "chemical"}, {"quality_type": "age"}, {"trace_node": "River"}]
+    summary = make_network(town).batch(rows, duration="6:00").summary
+    assert (summary.loc[0, ["mass_consumed", "volume_consumed"]] > 0).all()
+    assert summary.loc[1:, ["mass_consumed", "volume_consumed"]].isna().all(axis=None)

@@ -256,11 +256,12 @@ cg_quality_summary cg_quality_summary_of(const double *numbers)
     if (numbers[CG_SUMMARY_MODE] == CG_QUALITY_NONE)
         return CG_NO_QUALITY_SUMMARY;
     const double drawn_ft3 = numbers[CG_SHARE_DRAWN_FT3];
+    const bool is_chemical = numbers[CG_SUMMARY_MODE] == CG_QUALITY_CHEMICAL;
     return (cg_quality_summary){.highest = extreme_of(numbers + CG_SHARE_HIGHEST, 1),
                                 .lowest = extreme_of(numbers + CG_SHARE_LOWEST, -1),
                                 .share_outside = drawn_ft3 > 0 ? numbers[CG_SHARE_OUTSIDE_FT3] / drawn_ft3 : NAN,
                                 .detection_s = (int)numbers[CG_SUMMARY_DETECTION_S],
                                 .detection_node = (int)numbers[CG_SUMMARY_DETECTION_NODE],
-                                .mass_consumed = numbers[CG_SHARE_MASS] * CG_LITRES_PER_FT3,
-                                .contaminated_ft3 = numbers[CG_SHARE_CONTAMINATED_FT3]};
+                                .mass_consumed = is_chemical ? numbers[CG_SHARE_MASS] * CG_LITRES_PER_FT3 : NAN,
+                                .contaminated_ft3 = is_chemical ? numbers[CG_SHARE_CONTAMINATED_FT3] : NAN};
 }
