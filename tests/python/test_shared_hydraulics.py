@@ -130,8 +130,12 @@ def test_the_gpu_agrees_with_the_cpu(town, start_daemon):
 @pytest.mark.parametrize(
     ("file", "events", "cause"),
     [
-        ({}, [{}, {}, {"demand_multiplier": 2}], "scenario 2 differs"),
-        ({}, {"bulk_coefficient": [-1, -2]}, "scenario 1 differs"),
+        ({}, [{}, {}, {"demand_multiplier": 2}], "scenario 2 differs .* in demand_multiplier"),
+        ({}, {"bulk_coefficient": [-1, -2]}, "scenario 1 differs .* in bulk_coefficient"),
+        ({}, {"links.P1.roughness": [90, 100]}, "in roughness"),
+        ({}, [{"links": {"P1": {"status": "closed"}}}, {}], "in status"),
+        ({}, {"accuracy": [None, 0.01], "wall_coefficient": [-1, -1]}, "in accuracy"),
+        ({}, {"accuracy": [0.01, None], "wall_coefficient": [-1, -1]}, "in accuracy"),
         ({}, [{"nodes": {"nowhere": {"source_strength": 1}}}], "nowhere"),
         ({}, [{"links": {"P1": {"diameter": 300, "start": 3600}}}], "size of link 'P1'"),
         ({"reactions": "Order Bulk 2\nGlobal Bulk -1"}, [{}], "first order"),

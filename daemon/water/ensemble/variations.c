@@ -1,4 +1,5 @@
 #include "water/ensemble/variations.h"
+#include "water/scenario/edit_kinds.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -125,19 +126,29 @@ static const double *factors_of(const cg_scenarios *all, int scenario, const cg_
     return edit->column == CG_NONE ? all->series + (int)edit->factor : cell_at(all, scenario, edit->column);
 }
 
-static bool is_like_first(const cg_variations *v, int scenario)
+static bool has_edit_like(const cg_variations *v, int scenario, const cg_edit *other)
+{
+    cg_edit edit;
+    for (int i = 0; next_fixed(v, scenario, &i, &edit);)
+        if (edit.kind == other->kind && edit.index == other->index)
+            return true;
+    return false;
+}
+
+// The field in which the scenario differs from the first, or NULL.
+static const char *find_difference(const cg_variations *v, int scenario)
 {
     cg_edit a, b;
     for (int i = 0, k = 0;;) {
         const bool has_a = next_fixed(v, 0, &i, &a), has_b = next_fixed(v, scenario, &k, &b);
         if (!has_a || !has_b)
-            return has_a == has_b;
+            return has_a == has_b ? NULL : cg_edit_field_name(has_a ? &a : &b);
         if (a.kind != b.kind || a.index != b.index || a.operation != b.operation || a.time_s != b.time_s ||
             a.offset != b.offset)
-            return false;
+            return cg_edit_field_name(has_edit_like(v, scenario, &a) ? &b : &a);
         for (int f = 0; a.kind == CG_EDIT_PATTERN && f < (int)a.offset; f++)
             if (factors_of(v->scenarios, 0, &a)[f] != factors_of(v->scenarios, scenario, &b)[f])
-                return false;
+                return cg_edit_field_name(&a);
     }
 }
 
@@ -145,11 +156,12 @@ static cg_status check_scenarios(cg_variations *v, cg_task *task, bool *has_cell
 {
     for (int scenario = 0; scenario < v->scenarios->count; scenario++) {
         CG_TRY(cg_task_poll(task, 0, 1, err));
-        if (!is_like_first(v, scenario))
+        const char *field = find_difference(v, scenario);
+        if (field)
             return cg_fail_field(err, "shared_hydraulics",
                                  "shared_hydraulics needs scenarios that differ only in their sources and initial "
-                                 "qualities, but scenario %d differs from scenario 0 in something else",
-                                 scenario);
+                                 "qualities, but scenario %d differs from scenario 0 in %s",
+                                 scenario, field);
         int dose_count = v->source_count;
         for (int e = 0; e < cg_variations_edit_count(v, scenario); e++) {
             const cg_edit *edit = cg_variations_edit(v, scenario, e);

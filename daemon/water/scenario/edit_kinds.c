@@ -1,4 +1,5 @@
 #include "water/scenario/edit_kinds.h"
+#include "water/scenario/properties.h"
 
 #define NUMBER(type, member) .is_number = true, .offset_bytes = offsetof(type, member)
 #define LINK_VALUE(X, number, code, name) [number] = {CG_EDITS_LINKS, NUMBER(cg_link, name)},
@@ -40,6 +41,30 @@ const cg_edit_kind cg_edit_kinds[CG_MAX_EDIT_KINDS] = {
     [CG_EDIT_PIPE_BULK] = {.target = CG_EDITS_LINKS},
     [CG_EDIT_PIPE_WALL] = {.target = CG_EDITS_LINKS},
     CG_LINK_VALUES(LINK_VALUE, _) CG_NODE_VALUES(NODE_VALUE, _)};
+
+const char *cg_edit_field_name(const cg_edit *edit)
+{
+    // The kinds that no row of property_list.h names.
+    static const char *const names[CG_MAX_EDIT_KINDS] = {[CG_EDIT_PARAMETER] = "the first junction that it names",
+                                                         [CG_EDIT_PATTERN] = "the factors of a pattern",
+                                                         [CG_EDIT_BASE_DEMAND] = "demand",
+                                                         [CG_EDIT_DEMAND_PATTERN] = "pattern",
+                                                         [CG_EDIT_FIXED_LEAK] = "leak_area",
+                                                         [CG_EDIT_GROWING_LEAK] = "leak_expansion",
+                                                         [CG_EDIT_HEAD] = "head or level",
+                                                         [CG_EDIT_HEAD_PATTERN] = "pattern",
+                                                         [CG_EDIT_STATUS] = "status",
+                                                         [CG_EDIT_SETTING] = "setting or speed",
+                                                         [CG_EDIT_HOLD] = "hold",
+                                                         [CG_EDIT_SPEED_PATTERN] = "schedule",
+                                                         [CG_EDIT_WATCH] = "status, setting or speed",
+                                                         [CG_EDIT_CURVE] = "curves"};
+    for (const cg_property_row *row = cg_properties; row < cg_properties + CG_PROPERTY_COUNT; row++)
+        if (row->edit == edit->kind &&
+            (edit->kind != CG_EDIT_PARAMETER || (row->elements == CG_OF_NETWORK && row->parameter == edit->index)))
+            return row->name;
+    return names[edit->kind] ? names[edit->kind] : "another field";
+}
 
 double *cg_edit_number(const cg_model *model, int kind, int index)
 {

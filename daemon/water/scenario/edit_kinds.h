@@ -28,5 +28,8 @@ static inline bool cg_edit_is_link_value(const cg_edit *edit)
     return cg_edit_kinds[edit->kind].is_number && cg_edit_kinds[edit->kind].target == CG_EDITS_LINKS;
 }
 
+// The field of a scenario that makes such an edit, for messages.
+const char *cg_edit_field_name(const cg_edit *edit);
+
 // The number in the model that an edit of this kind changes. The kind has `is_number`.
 double *cg_edit_number(const cg_model *model, int kind, int index);
