@@ -103,6 +103,9 @@ def test_a_network_that_has_come_to_rest_converges():
         ("duration", lambda network: network.compare({"a": {}, "b": {}}, duration=24)),
         ("step", lambda network: network.schedule(step=30, evaluations=4)),
         ("inject_for", lambda network: network.sensors(1, inject_for=2, start_every="12:00", corrected=True)),
+        ("quality_step", lambda network: network.sensors(1, quality_step=5, duration="1:00", start_every="1:00")),
+        ("window", lambda network: network.solve(report={"quality": {"window": 12}})),
+        ("window", lambda network: network.batch([{}], report={"quality": {"window": 12}})),
     ],
 )
 def test_a_bare_time_that_looks_like_hours_is_warned_of_once(town, name, call):

@@ -1,5 +1,6 @@
 // network.sensors.
 #include "base/clock.h"
+#include "methods/network/quality.h"
 #include "methods/study/study.h"
 #include "methods/table.h"
 #include "proto/clock_time.h"
@@ -81,6 +82,7 @@ static cg_status read_times(job *j, cg_error *err)
     p->reading_step_s = times->quality_step_s > 0 ? times->quality_step_s : 1;
     CG_TRY(cg_params_whole(params, "duration", &p->duration_s, err));
     CG_TRY(cg_params_whole(params, "quality_step", &p->reading_step_s, err));
+    cg_warn_of_bare_quality_time(params, "quality_step", j->model);
     CG_TRY(cg_params_whole(params, "start_every", &p->start_step_s, err));
     CG_TRY(cg_params_whole(params, "start_within", &j->start_within_s, err));
     CG_TRY(cg_params_whole(params, "inject_for", &j->request.inject_s, err));
