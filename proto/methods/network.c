@@ -172,6 +172,8 @@ static const cg_member solve_result[] = {
     {"quality_summary?", CG_AS_OBJECT,
      .members = CG_MEMBERS({"highest lowest", CG_AS_OBJECT | CG_AS_NULL, .members = extreme},
                            {"window detection_time?", CG_AS_WHOLE}, {"detection_node?", CG_AS_TEXT},
+                           {"threshold?", CG_AS_NUMBER, "If there are sensors"},
+                           {"hazard?", CG_AS_NUMBER, "Of a chemical, if it was given or there are sensors"},
                            {"low high share_outside mass_consumed? volume_consumed?", CG_AS_NUMBER})},
     {"mass_balance?", CG_AS_OBJECT,
      .members = CG_MEMBERS({"initial inflow outflow reacted final ratio", CG_AS_NUMBER},

@@ -231,3 +231,26 @@ def test_only_a_chemical_is_consumed(town):
     summary = make_network(town).batch(rows, duration="6:00").summary
     assert (summary.loc[0, ["mass_consumed", "volume_consumed"]] > 0).all()
     assert summary.loc[1:, ["mass_consumed", "volume_consumed"]].isna().all(axis=None)
+
+
+@pytest.mark.parametrize(
+    ("quality", "options", "said"),
+    [
+        ("None", "--min-quality 0.5", "no QUALITY option, so give a quality_type"),
+        ("None", "--quality-type age --duration 0", "since the duration is 0"),
+        ("Age", "--max-quality 5 --duration 0", "since the duration is 0"),
+        ("Chlorine", "--sensors U6 --threshold 2", "not detected: no sensor is above 2 mg/L"),
+        ("Chlorine", "--hazard 2", " 0 m3 consumed above 2 mg/L\n"),
+        ("Chlorine", "--sensors U6", "m3 consumed above 0.3 mg/L until then"),
+    ],
+)
+def test_cgctl_submit_answers_what_it_is_asked_of_quality(town, tmp_path, quality, options, said):
+    path = tmp_path / "t.inp"
+    path.write_text(town.read_text().replace("[END]", f"[QUALITY]\nRiver 1\n[OPTIONS]\nQuality {quality}"))
+    assert said in subprocess.check_output(["cgctl", "submit", path, *options.split()], text=True)
+    assert said not in subprocess.check_output(["cgctl", "submit", path], text=True)
+
+
+def test_a_batch_warns_of_quality_that_has_no_time(town):
+    with pytest.warns(cgd.ModelWarning, match="since the duration is 0"):
+        cgd.Network(town).batch([{}], quality_type="age", duration=0)

@@ -120,6 +120,23 @@ static void describe_limits(summary *s, const cJSON *found)
     end_row(s, "");
 }
 
+static void describe_contamination(summary *s, const cJSON *found)
+{
+    const char *unit = cg_member_string(s->units, "quality");
+    const bool is_detected = cg_json_at(found, "detection_node") != NULL;
+    if (is_detected)
+        add(s, "first detected at %.100s (%s)", cg_member_string(found, "detection_node"),
+            cg_clock_text(cg_member_number(found, "detection_time")).text);
+    else if (cg_json_at(found, "threshold"))
+        add(s, "not detected: no sensor is above %g %s", cg_member_number(found, "threshold"), unit);
+    end_row(s, "");
+    if (cg_json_at(found, "hazard"))
+        add(s, "%s %s3 consumed above %g %s%s", amount(cg_member_number(found, "volume_consumed")).text,
+            cg_member_string(s->units, "head"), cg_member_number(found, "hazard"), unit,
+            is_detected ? " until then" : "");
+    end_row(s, "");
+}
+
 // Of an age or a trace only the highest matters.
 static void describe_consumers(summary *s, bool is_chemical)
 {
@@ -129,10 +146,7 @@ static void describe_consumers(summary *s, bool is_chemical)
     add_extreme(s, "quality_summary.highest", "highest", "quality", 4);
     end_row(s, "");
     describe_limits(s, found);
-    if (cg_json_at(found, "detection_node"))
-        add(s, "first detected at %.100s (%s)", cg_member_string(found, "detection_node"),
-            cg_clock_text(cg_member_number(found, "detection_time")).text);
-    end_row(s, "");
+    describe_contamination(s, found);
 }
 
 static void describe_quality(summary *s)

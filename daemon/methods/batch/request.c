@@ -20,7 +20,7 @@ static bool names_quality(const cg_params *report)
 // Water quality is simulated if the request says anything of it.
 static cg_status read_quality(cg_call *call, const cg_params *report, cg_batch_request *r, cg_error *err)
 {
-    cg_quality_survey survey = cg_quality_survey_of(r->model, &r->set.scenarios);
+    cg_quality_survey survey = r->survey = cg_quality_survey_of(r->model, &r->set.scenarios);
     const unsigned own_modes = survey.modes;
     CG_TRY(cg_quality_uses_param(&call->params, r->model, &survey, err));
     if (r->shares_hydraulics && survey.modes != own_modes)
@@ -174,6 +174,8 @@ cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *
     out->options.guess = out->set.base.shared_count > 0 ? &out->set.base : NULL;
     CG_TRY(cg_warn_no_effect_in_batch(call, out->model, &out->set, &out->options, err));
     CG_TRY(select_values(call, &report, out, err));
+    if (out->options.quality && out->survey.modes != 0 && !out->options.wants_end_states)
+        cg_warn_of_idle_quality(&report, &out->survey, &out->run);
     CG_TRY(make_picks(call, out, err));
     CG_TRY(cg_batch_observed_param(&report, out, err));
     CG_TRY(cg_batch_derivatives_param(&report, out, err));

@@ -2,12 +2,14 @@
 #pragma once
 #include "methods/network/params.h"
 #include "methods/scenario/scenario.h"
+#include "water/scenario/quality_edits.h"
 #include "water/simulation/batch.h"
 
 typedef struct cg_batch_request {
     const cg_network *network;
     const cg_model *model;
     cg_scenario_set set;
+    cg_quality_survey survey;       // of that set
     cg_run_options run;             // the times, for a single run of one scenario
     cg_batch_options options;       // all but the backend
     cg_selection selection;         // its times_s is never NULL

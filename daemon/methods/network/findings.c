@@ -107,11 +107,15 @@ static void write_quality(cg_writer *writer, const cg_observed_run *simulation)
     cg_write_double(writer, "low", criteria->low);
     cg_write_double(writer, "high", criteria->high);
     cg_write_double(writer, "share_outside", summary.share_outside);
+    if (criteria->sensor_count > 0)
+        cg_write_double(writer, "threshold", criteria->threshold);
     if (summary.detection_node != CG_NONE) {
         cg_write_int(writer, "detection_time", summary.detection_s);
         cg_write_string(writer, "detection_node", model->nodes[summary.detection_node].id);
     }
     if (model->quality.mode == CG_QUALITY_CHEMICAL) {
+        if (criteria->sensor_count > 0 || criteria->has_own_hazard)
+            cg_write_double(writer, "hazard", criteria->hazard);
         cg_write_double(writer, "mass_consumed", summary.mass_consumed);
         cg_write_double(writer, "volume_consumed", summary.contaminated_ft3 * model->units.volume_per_ft3);
     }

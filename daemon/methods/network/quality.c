@@ -44,6 +44,7 @@ cg_status cg_quality_criteria_param(const cg_params *report, const cg_model *mod
     CG_TRY(cg_params_number(&params, "high", &out->high, err));
     CG_TRY(cg_params_number(&params, "threshold", &out->threshold, err));
     CG_TRY(cg_params_number(&params, "hazard", &out->hazard, err));
+    out->has_own_hazard = cg_params_get(&params, "hazard") != NULL;
     if (out->low > out->high)
         return cg_params_fail(&params, "low", err, "(%g) must not be above high (%g)", out->low, out->high);
     if (!cg_params_get(&params, "sensors"))
@@ -53,6 +54,19 @@ cg_status cg_quality_criteria_param(const cg_params *report, const cg_model *mod
     out->sensor_count = sensors.count;
     out->sensors = sensors.index;
     return CG_OK;
+}
+
+void cg_warn_of_idle_quality(const cg_params *report, const cg_quality_survey *survey, const cg_run_options *run)
+{
+    const bool has_criteria = cg_params_get(report, "quality") != NULL;
+    const bool is_instant = run->duration_s == 0 && !run->start_state && !run->wants_end_state;
+    const char *message = NULL;
+    if (survey->modes == 0 && has_criteria)
+        message = "there is no water quality to judge: the file has no QUALITY option, so give a quality_type";
+    else if (survey->modes != 0 && is_instant && (has_criteria || survey->has_edits))
+        message = "water quality stays as it starts, since the duration is 0; give a duration such as \"24:00\"";
+    if (message)
+        cg_call_warn(report->call, &(cg_call_warning){.code = "no_effect", .message = message});
 }
 
 cg_status cg_model_with_quality(cg_call *call, const cg_model *model, const cg_quality_survey *survey,

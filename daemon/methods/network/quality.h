@@ -8,6 +8,9 @@
 cg_status cg_quality_criteria_param(const cg_params *report, const cg_model *model, const cg_quality_survey *survey,
                                     cg_quality_criteria *out, cg_error *err);
 
+// Warns if the request speaks of water quality, but the run has no type of it or no time for it.
+void cg_warn_of_idle_quality(const cg_params *report, const cg_quality_survey *survey, const cg_run_options *run);
+
 // The model with the survey's quality options, for its units. The call owns it.
 cg_status cg_model_with_quality(cg_call *call, const cg_model *model, const cg_quality_survey *survey,
                                 const cg_model **out, cg_error *err);

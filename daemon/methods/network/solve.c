@@ -70,6 +70,8 @@ static cg_status read_quality(job *j, const cg_params *report, cg_error *err)
     const cg_quality_survey survey = cg_quality_survey_of(j->model, &j->scenario);
     bool wants_quality = false;
     CG_TRY(cg_params_bool(params, "quality", &wants_quality, err));
+    if (wants_quality)
+        cg_warn_of_idle_quality(report, &survey, &j->options.run);
     if (!wants_quality || survey.options.mode == CG_QUALITY_NONE)
         return CG_OK;
     if (cg_check_resumed_quality(params, &j->options.run, 1, &survey, err) == CG_OK) {

@@ -4,14 +4,16 @@
 #include "shaders/water/kinds.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 typedef struct cg_quality_criteria {
     int window_s;     // the extremes and the share outside the limits cover this much of the end of the run
     double low, high; // limits; infinite for none
     int sensor_count;
-    const int *sensors; // [sensor_count] nodes
-    double threshold;   // a sensor detects any quality above this
-    double hazard;      // water above this counts as contaminated
+    const int *sensors;  // [sensor_count] nodes
+    double threshold;    // a sensor detects any quality above this
+    double hazard;       // water above this counts as contaminated
+    bool has_own_hazard; // and not the usual one
 } cg_quality_criteria;
 
 typedef struct cg_quality_extreme {
