@@ -22,6 +22,7 @@ static const cg_member options[] = {
     {"accuracy specific_gravity", CG_AS_NUMBER},
     {"flow_code pressure_code", CG_AS_WHOLE, "As in EPANET's binary output"},
     {"quality", CG_AS_CHOICE, .choices = "none chemical age trace"},
+    {"bulk_order wall_order", CG_AS_NUMBER, "Of the reactions"},
     {"chemical? trace_node?", CG_AS_TEXT},
     {0},
 };

@@ -87,3 +87,58 @@ def test_the_candidates_for_sensors_may_be_a_file(tmp_path):
     command = ["cgctl", "sensors", "net.inp", "--count", "2", "--candidates", "sites.csv", "--json"]
     found = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout)
     assert sorted(found["sensors"]) == ["007", "NA"]
+
+
+def run_quality_table(folder, text, more, *options):
+    chemistry = f"Quality Chlorine mg/L\n{more}\n[QUALITY]\nR 1\n"
+    (folder / "n.inp").write_text(TEXT + chemistry)
+    (folder / "s.csv").write_text(text + "\n")
+    command = ["cgctl", "batch", folder / "n.inp", folder / "s.csv", "--nodes", "12", "--fields", "quality", "--json"]
+    return subprocess.run([*command, *options], capture_output=True, text=True)
+
+
+SOURCE = "node,source_type,source_strength{}\nNA,%s,{}"
+ORDERS = "[REACTIONS]\nOrder Bulk 2\nOrder Wall 0"
+
+
+@pytest.mark.parametrize(
+    ("table", "unit", "value", "own_value", "more", "options"),
+    [
+        (SOURCE % "setpoint", "ug/L", 5000, 5, "", []),
+        (SOURCE % "setpoint", "mg/L", 5, 5000, "Quality Chlorine ug/L", []),
+        (SOURCE % "mass", "g/min", 5, 5000, "", []),
+        (SOURCE % "1", "kg per h", 0.06, 1e6, "Quality Chlorine ug/L", []),
+        ("nodes.NA.source_strength{},nodes.NA.source_type\n{},MASS", "g/min", 5, 5000, "", []),
+        ("bulk_coefficient{}\n{}", "1/day", -2, -2, "", []),
+        ("all.pipe_bulk_coefficient{}\n{}", "1/h", -0.5, -12, "", []),
+        ("bulk_coefficient{}\n{}", "L/mg/day", -2, -2, ORDERS, []),
+        ("wall_coefficient{}\n{}", "m/day", -1, -1, "", []),
+        ("wall_coefficient{}\n{}", "ft/d", -1, -0.3048, "", []),
+        ("wall_coefficient{}\n{}", "g/m²/day", -0.1, -100, ORDERS, []),
+        ("nodes.R.initial_quality{}\n{}", "days", 2, 48, "", ["--quality-type", "age"]),
+        ("quality_type,nodes.R.initial_quality{}\nchemical,{}", "ppb", 2000, 2, "Quality Age", []),
+    ],
+)
+def test_units_of_water_quality_are_converted(tmp_path, table, unit, value, own_value, more, options):
+    texts = table.format(f" ({unit})", value), table.format("", own_value)
+    stated, plain = (json.loads(run_quality_table(tmp_path, text, more, *options).stdout) for text in texts)
+    assert stated["nodes"]["quality"][-1] == pytest.approx(plain["nodes"]["quality"][-1], rel=1e-12)  # only rounding
+
+
+@pytest.mark.parametrize(
+    ("text", "more", "line", "wanted"),
+    [
+        ("node,source_type,source_strength (mg/min)\nNA,mass,5\nNA,setpoint,5", "", 3, "mg/L"),
+        ("node,source_type,source_strength (mg/L)\nNA,mass,5", "Quality Chlorine ug/L", 2, "ug/min"),
+        ("node,source_strength (psi)\nNA,5", "", 2, "mg/L"),
+        ("node,initial_quality (mg/L)\nR,5", "Quality Age", 2, "hours"),
+        ("wall_coefficient (1/day)\n-1", "", 1, "m/day"),
+        ("wall_coefficient (m/day)\n-1", ORDERS, 1, "mg/m2/day"),
+        ("bulk_coefficient (1/day)\n-1", ORDERS, 1, "L/mg/day"),
+    ],
+)
+def test_a_unit_of_water_quality_that_does_not_suit_is_refused_with_the_right_one(tmp_path, text, more, line, wanted):
+    run = run_quality_table(tmp_path, text, more)
+    assert run.returncode == 2
+    assert f"s.csv:{line}: " in run.stderr
+    assert f"takes it in {wanted}\n" in run.stderr

@@ -168,12 +168,23 @@ static cg_status fail_spool(cg_error *err)
     return cg_fail_path(err, "keep the scenarios in", "a temporary file");
 }
 
+// NULL for the file's.
+static const char *base_quality_type(const batch *b)
+{
+    const char *option = cg_option_text(&b->client->arguments, "quality-type");
+    const char *of_base = cJSON_GetStringValue(cg_json_at(b->base, "quality_type"));
+    if (option || of_base)
+        return option ? option : of_base;
+    return cJSON_IsString(cg_json_at(b->base, "trace_node")) ? "trace" : NULL;
+}
+
 static cg_status read_scenarios(batch *b)
 {
     cg_client *client = b->client;
     size_t size_bytes = 0;
     CG_TRY(size_parts(b, &size_bytes));
     b->source.network = b->network.json;
+    b->source.table.quality_type = base_quality_type(b);
     cg_status status = cg_scenario_reader_open(&b->source, client->arguments.operands[1], &client->err);
     client->blamed_path = b->source.lines.path;
     CG_TRY(status);

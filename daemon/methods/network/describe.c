@@ -104,6 +104,8 @@ static void write_options(cg_writer *writer, const cg_model *model)
     cg_write_double(writer, "specific_gravity", model->options.specific_gravity);
     cg_write_int(writer, "flow_code", model->units.flow_code);
     cg_write_int(writer, "pressure_code", model->units.pressure_code);
+    cg_write_double(writer, "bulk_order", quality->bulk_order);
+    cg_write_int(writer, "wall_order", quality->wall_order);
     cg_write_string(writer, "quality", modes[quality->mode]);
     if (quality->mode == CG_QUALITY_CHEMICAL)
         cg_write_string(writer, "chemical", quality->name);

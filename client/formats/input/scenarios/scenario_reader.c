@@ -27,7 +27,8 @@ static cg_status next_row(cg_scenario_reader *source, cg_error *err)
 
 static cg_status open_file(cg_scenario_reader *source, const char *path, bool is_quiet, cg_error *err)
 {
-    *source = (cg_scenario_reader){.network = source->network, .table.csv.is_quiet = is_quiet};
+    *source = (cg_scenario_reader){
+        .network = source->network, .table.quality_type = source->table.quality_type, .table.csv.is_quiet = is_quiet};
     CG_TRY(cg_line_reader_open(&source->lines, path, err));
     CG_TRY(next_line(source, err));
     source->is_table = !source->has_ended && !strstr(path, ".jsonl") && !strchr("{[", source->line.data[0]);

@@ -30,7 +30,7 @@ bool cg_part_from_ids(cg_part *part, const char *ids, size_t size_bytes);
 bool cg_part_save(const cg_part *part, FILE *spool);
 bool cg_part_load(cg_part *part, FILE *spool);
 
-// Zeroed but for `network`.
+// Zeroed but for `network`, and perhaps `table.quality_type`.
 typedef struct cg_scenario_reader {
     const cJSON *network; // the result of network.load, for its units and IDs; borrowed
     cg_line_reader lines;

@@ -3,7 +3,7 @@
 #include "client/cli/json.h"
 #include "client/cli/output/summary.h"
 #include "client/formats/input/readings/reading_time.h"
-#include "water/scenario/properties.h"
+#include "client/formats/input/scenarios/quality_units.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -20,6 +20,11 @@ typedef struct cg_scenario_column {
     cg_measure measure;
     double factor;
     double sum, subtotal; // of the cells above, and of those since the last total
+    cg_property_quantity quantity;
+    char *name;         // as the daemon is told
+    char *quality_unit; // of a column of water quality that states one; its factor then goes by the row
+    int type_column;    // with such a unit: the column of the source_type or quality_type that it depends on, or -1
+    const char *factor_is_for; // that type, in the latest row
 } column;
 
 #define OWNER(of) \
@@ -109,16 +114,6 @@ static bool is_header(void *context, const cg_row *row, const cg_row *next)
     return has_element && has_field;
 }
 
-// Qualities are not converted, so their unit must be the network's.
-static bool is_unit_of_quality(const cg_scenario_table *table, const struct field *field, const char *unit)
-{
-    const char *own = cg_member_string(cg_json_at(table->network.description, "units"), "quality");
-    if (!field || (field->quantity != CG_QUANTITY_QUALITY && field->quantity != CG_QUANTITY_SOURCE))
-        return false;
-    return cg_is_word_among(unit, cg_is_word_among(own, "ugl µgl") ? "ugl µgl ppb ugmin µgmin" : "mgl ppm mgmin") ||
-           strcasecmp(unit, own) == 0;
-}
-
 // "Add demand (L/s)" is add_demand. The ID in the middle of a path stays as it is.
 static cg_status name_column(cg_scenario_table *table, size_t index, cg_error *err)
 {
@@ -142,15 +137,42 @@ static cg_status name_column(cg_scenario_table *table, size_t index, cg_error *e
     column *c = &table->columns[index];
     *c = (column){.role = *text ? VALUE : UNNAMED, .factor = 1};
     if (field)
-        *c = (column){field->role, dot ? OF_NETWORK : field->owner, measures[field->quantity], .factor = 1};
+        *c = (column){field->role, dot ? OF_NETWORK : field->owner, measures[field->quantity], .factor = 1,
+                      .quantity = field->quantity};
     if (c->role == SCENARIO_ID && cg_find_column(&table->csv.header, fields[0].spellings) != (int)index)
         c->role = REMARK;
     if (c->role > REMARK)
         cg_write_string(&table->names, NULL, heading.name);
-    if (c->role != VALUE || cg_is_word_among(heading.unit, "hmm hhmm hhmmss text openclosed") ||
-        is_unit_of_quality(table, field, heading.unit))
+    const bool has_quality_unit = cg_is_quantity_of_quality(c->quantity) && heading.unit[strspn(heading.unit, "- ")];
+    c->name = strdup(heading.name);
+    c->quality_unit = has_quality_unit ? strdup(heading.unit) : NULL;
+    if (!c->name || (has_quality_unit && !c->quality_unit))
+        return cg_fail(err, CG_ERR_MEMORY, "no memory for the columns");
+    if (c->role != VALUE || has_quality_unit || cg_is_word_among(heading.unit, "hmm hhmm hhmmss text openclosed"))
         return CG_OK;
     return cg_known_factor(&table->network, c->measure, heading.name, heading.unit, &c->factor, err);
+}
+
+// The column whose name is the start of `path` and then `field`, or -1.
+static int find_named(const cg_scenario_table *table, const char *path, size_t path_bytes, const char *field)
+{
+    for (size_t i = 0; i < table->csv.header.cell_count; i++) {
+        const char *name = table->columns[i].name;
+        if (strncmp(name, path, path_bytes) == 0 && strcmp(name + path_bytes, field) == 0)
+            return (int)i;
+    }
+    return -1;
+}
+
+static void find_type_columns(cg_scenario_table *table)
+{
+    table->trace_column = find_named(table, "", 0, "trace_node");
+    for (column *c = table->columns; c < table->columns + table->csv.header.cell_count; c++) {
+        if (c->quality_unit && c->quantity == CG_QUANTITY_SOURCE)
+            c->type_column = find_named(table, c->name, strlen(c->name) - strlen("strength"), "type");
+        else if (c->quality_unit)
+            c->type_column = find_named(table, "", 0, "quality_type");
+    }
 }
 
 static bool is_null(const char *cell)
@@ -258,16 +280,21 @@ cg_status cg_scenario_table_open(cg_scenario_table *table, cg_line_reader *lines
     cg_write_end(&table->names);
     if (!table->columns || cg_writer_status(&table->names) != CG_OK)
         return cg_fail(err, CG_ERR_MEMORY, "no memory for the columns");
+    find_type_columns(table);
     return CG_OK;
 }
 
 void cg_scenario_table_close(cg_scenario_table *table)
 {
+    for (size_t i = 0; table->columns && i < table->csv.header.cell_count; i++) {
+        free(table->columns[i].name);
+        free(table->columns[i].quality_unit);
+    }
     cg_csv_reader_free(&table->csv);
     cg_known_network_release(&table->network);
     cg_writer_free(&table->names);
     free(table->columns);
-    *table = (cg_scenario_table){0};
+    *table = (cg_scenario_table){.quality_type = table->quality_type};
 }
 
 // Only a cell that pandas may have altered is looked up: the daemon judges the rest.
@@ -302,6 +329,48 @@ static bool read_value(cg_scenario_table *table, column *c, const char *cell, do
         return false;
     *value /= 100;
     return true;
+}
+
+#define DESCRIBED(id, name, of, traits, quantity, least, most, ...) [CG_PROPERTY_##id] = {.description = __VA_ARGS__},
+
+// The current row's source_type or quality_type: "" where it does not matter, and NULL if the daemon will refuse it.
+static const char *type_in_row(const cg_scenario_table *table, const column *c)
+{
+    static const cg_property_row rows[] = {CG_PROPERTY_LIST(DESCRIBED)};
+    const bool is_source = c->quantity == CG_QUANTITY_SOURCE;
+    const char *const *words = rows[is_source ? CG_PROPERTY_SOURCE_TYPE : CG_PROPERTY_QUALITY_TYPE].words;
+    if (!is_source && c->quantity != CG_QUANTITY_QUALITY)
+        return "";
+    const char *cell = c->type_column < 0 ? "" : cg_csv_cell(&table->csv, (size_t)c->type_column);
+    if (is_null(cell) && is_source)
+        return words[0];
+    if (is_null(cell) && table->trace_column >= 0 && !is_null(cg_csv_cell(&table->csv, (size_t)table->trace_column)))
+        cell = "trace";
+    else if (is_null(cell))
+        cell = table->quality_type ? table->quality_type
+                                   : cg_member_string(cg_json_at(table->network.description, "options"), "quality");
+    for (int code = 0; words[code]; code++)
+        if (strncasecmp(cell, words[code], strlen(words[code])) == 0 || *cell == '0' + code)
+            return words[code];
+    return NULL;
+}
+
+static cg_status find_quality_factor(const cg_scenario_table *table, column *c, cg_error *err)
+{
+    const char *type = type_in_row(table, c);
+    if (!type || type == c->factor_is_for || strcmp(type, "none") == 0)
+        return CG_OK;
+    const cg_quality_unit wanted = cg_quality_unit_wanted(table->network.description, c->quantity, type);
+    c->factor = cg_quality_unit_factor(c->quality_unit, wanted.text);
+    c->factor_is_for = type;
+    if (!isnan(c->factor))
+        return CG_OK;
+    if (!*type)
+        return cg_fail_line(err, table->csv.header.line, "%.100s cannot be in %.40s: this network takes it in %s",
+                            c->name, c->quality_unit, wanted.text);
+    return cg_fail_line(err, table->csv.line, "%.100s cannot be in %.40s: with %s %s, this network takes it in %s",
+                        c->name, c->quality_unit, c->quantity == CG_QUANTITY_SOURCE ? "source_type" : "quality_type",
+                        type, wanted.text);
 }
 
 static void write_cell(cg_scenario_table *table, column *c, const char *cell, cg_writer *rows)
@@ -347,6 +416,8 @@ cg_status cg_scenario_table_write_row(cg_scenario_table *table, cg_writer *rows,
         // An unnamed first column is the row numbers that pandas and R write.
         if (table->columns[i].role == UNNAMED && *cell && i > 0 && !*cg_row_cell(&csv->header, i))
             return cg_fail_line(err, csv->line, "column %zu holds '%.40s' but has no name", i + 1, cell);
+        if (table->columns[i].quality_unit && !is_null(cell))
+            CG_TRY(find_quality_factor(table, &table->columns[i], err));
         *id = table->columns[i].role == SCENARIO_ID && *cell ? cell : *id;
     }
     note_unlabelled_total(table, *id);

@@ -11,7 +11,9 @@ typedef struct cg_scenario_table {
     struct cg_scenario_column *columns; // [csv.header.cell_count]
     size_t row_count;                   // taken so far
     bool has_unnamed_row, has_passed_total;
-    bool has_quality; // a column changes water quality
+    const char *quality_type; // of a row that gives none, if it is not the file's; borrowed, and kept by closing
+    int trace_column;         // or -1
+    bool has_quality;         // a column changes water quality
 } cg_scenario_table;
 
 // Reads the header, given the line that was last read. `description` is the network's, and may be NULL.

@@ -87,6 +87,7 @@ bool cg_unit_find(const char *text, cg_unit *unit)
         {"d day days", {CG_TIME, 1.0 / 86400}},
         {"% percent", {CG_NO_DIMENSION, 100}},
         {"°c °f degc degf mg/l ntu m/s ft/s kw kwh mwh rpm hz m3 m³", {CG_OTHER_DIMENSION, 1}},
+        {"ug/l µg/l μg/l g/l ug/min mg/min g/min 1/d 1/day m/day ft/day", {CG_OTHER_DIMENSION, 1}},
     };
     char key[32];
     make_key(text, "/%", key, sizeof key);

@@ -114,13 +114,20 @@ static cg_unit own_unit(const cg_units *units, bool has_wall_height, cg_measure 
 cg_status cg_known_factor(const cg_known_network *network, cg_measure measure, const char *name, const char *unit,
                           double *factor, cg_error *err)
 {
+    static const char *const examples[] = {[CG_MEASURE_PLAIN] = "",
+                                           [CG_MEASURE_FLOW] = "L/s, m3/h or gpm, or ",
+                                           [CG_MEASURE_HEAD] = "m or ft, or ",
+                                           [CG_MEASURE_PRESSURE] = "m, psi or bar, or ",
+                                           [CG_MEASURE_DIAMETER] = "mm or in, or ",
+                                           [CG_MEASURE_ROUGHNESS] = "mm for Darcy-Weisbach, or ",
+                                           [CG_MEASURE_SETTING] = "m, psi, L/s or gpm, or ",
+                                           [CG_MEASURE_TIME] = "s, min or h, or "};
     cg_unit given;
     *factor = 1;
     if (!cg_unit_find(unit, &given))
         return cg_fail(err, CG_ERR_INPUT,
-                       "'%.40s' is no unit that is known for %.100s; write one such as m, psi, bar, L/s or gpm, or "
-                       "none for the network's own",
-                       unit, name);
+                       "'%.40s' is no unit that is known for %.100s; write %sno unit for values in the network's own",
+                       unit, name, examples[measure]);
     if (given.dimension == CG_NO_DIMENSION && given.per_base == 1)
         return CG_OK;
     const cJSON *options = cg_json_at(network->description, "options");
