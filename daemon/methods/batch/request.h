@@ -2,12 +2,14 @@
 #pragma once
 #include "methods/network/params.h"
 #include "methods/scenario/scenario.h"
+#include "water/scenario/quality_edits.h"
 #include "water/simulation/batch.h"
 
 typedef struct cg_batch_request {
     const cg_network *network;
     const cg_model *model;
     cg_scenario_set set;
+    cg_quality_survey survey;       // of that set
     cg_run_options run;             // the times, for a single run of one scenario
     cg_batch_options options;       // all but the backend
     cg_selection selection;         // its times_s is never NULL
@@ -18,6 +20,9 @@ typedef struct cg_batch_request {
 } cg_batch_request;
 
 cg_status cg_batch_request_read(cg_call *call, cg_batch_request *out, cg_error *err);
+
+// Answers a request with `survey`. It reads only the scenarios, since the rest may rely on those of another part.
+cg_status cg_batch_survey(cg_call *call, cg_error *err);
 
 // Reads the rest of `report` alone, for a request that has its network and times.
 cg_status cg_batch_report_param(cg_call *call, const cg_params *report, cg_batch_request *request, cg_error *err);
