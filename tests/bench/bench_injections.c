@@ -126,8 +126,8 @@ static score finish(bench_daemon *daemon)
     return s;
 }
 
-static void time_ours(bench_daemon *daemon, const cg_input *file, const work *w, const char *backend,
-                      const peer *one_core_of, double peer_us)
+static score evaluate(bench_daemon *daemon, const cg_input *file, const work *w, const char *backend,
+                      const peer *one_core_of)
 {
     cg_writer *params = begin(daemon, file, backend, w->hours, one_core_of ? w->one_core_every_s : w->start_every_s);
     cg_write_name_list(params, "evaluate", w->sensors);
@@ -140,9 +140,20 @@ static void time_ours(bench_daemon *daemon, const cg_input *file, const work *w,
         }
         cg_write_end(params);
     }
-    const score s = finish(daemon);
-    printf("  %-9s %8.0f events in %7.3f s: %8.2f us each, %6.0f times EPANET\n", one_core_of ? "one core" : backend,
-           s.events, s.took_us / 1e6, s.took_us / s.events, peer_us * s.events / s.took_us);
+    return finish(daemon);
+}
+
+// An idle GPU is slow for its first half second, so a short request is repeated until it has had a whole one.
+static void time_ours(bench_daemon *daemon, const cg_input *file, const work *w, const char *backend,
+                      const peer *one_core_of, double peer_us)
+{
+    for (double spent_us = 0; spent_us < 1e6;) {
+        const score s = evaluate(daemon, file, w, backend, one_core_of);
+        printf("  %-9s %8.0f events in %7.3f s: %8.2f us each, %6.0f times EPANET\n",
+               one_core_of ? "one core" : backend, s.events, s.took_us / 1e6, s.took_us / s.events,
+               peer_us * s.events / s.took_us);
+        spent_us += s.took_us;
+    }
 }
 
 static void print_score(const char *label, score s)

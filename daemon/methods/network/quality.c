@@ -1,8 +1,7 @@
 #include "methods/network/quality.h"
-#include "water/scenario/no_effect.h"
+#include "methods/scenario/no_effect_warnings.h"
 #include "water/scenario/properties.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -16,18 +15,6 @@ static cg_quality_criteria usual_criteria(const cg_quality_survey *survey)
                                  .hazard = 0.3 * per_mg};
 }
 
-void cg_warn_of_bare_quality_time(const cg_params *params, const char *name, const cg_model *model)
-{
-    const cJSON *json = cg_params_get(params, name);
-    if (!cJSON_IsNumber(json) || !cg_time_looks_like_hours(model, json->valueint))
-        return;
-    const int time_s = json->valueint;
-    char message[160];
-    snprintf(message, sizeof message, "'%s' is %d s; a bare number is seconds, so write \"%d:00\" for hours, or %d",
-             name, time_s, time_s, time_s * 3600);
-    cg_call_warn(params->call, &(cg_call_warning){.code = "no_effect", .message = message});
-}
-
 cg_status cg_quality_criteria_param(const cg_params *report, const cg_model *model, const cg_quality_survey *survey,
                                     cg_quality_criteria *out, cg_error *err)
 {
@@ -39,7 +26,7 @@ cg_status cg_quality_criteria_param(const cg_params *report, const cg_model *mod
         out->high = INFINITY;
     }
     CG_TRY(cg_params_whole(&params, "window", &out->window_s, err));
-    cg_warn_of_bare_quality_time(&params, "window", model);
+    cg_warn_of_bare_time(&params, "window", model);
     CG_TRY(cg_params_number(&params, "low", &out->low, err));
     CG_TRY(cg_params_number(&params, "high", &out->high, err));
     CG_TRY(cg_params_number(&params, "threshold", &out->threshold, err));

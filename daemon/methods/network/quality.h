@@ -20,6 +20,3 @@ cg_status cg_model_with_quality(cg_call *call, const cg_model *model, const cg_q
 void cg_write_quality_uses(cg_writer *writer, const cg_quality_survey *survey);
 cg_status cg_quality_uses_param(const cg_params *params, const cg_model *model, cg_quality_survey *survey,
                                 cg_error *err);
-
-// Warns if this time of water quality, which has been read from `params`, looks like hours.
-void cg_warn_of_bare_quality_time(const cg_params *params, const char *name, const cg_model *model);

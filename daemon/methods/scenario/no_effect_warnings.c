@@ -189,9 +189,9 @@ static void warn_of_tally(const occasion *o, cg_no_effect_kind kind, const cg_no
                      .code = "no_effect", .message = s.text, .ids = ids, .id_count = (size_t)tally->element_count});
 }
 
-static void warn_of_seconds(cg_call *call, const cg_model *model, const char *name)
+void cg_warn_of_bare_time(const cg_params *params, const char *name, const cg_model *model)
 {
-    const cJSON *json = cg_params_get(&call->params, name);
+    const cJSON *json = cg_params_get(params, name);
     int time_s = 0;
     if (!cJSON_IsNumber(json) || !cg_time_from_json(json, &time_s) || !cg_time_looks_like_hours(model, time_s))
         return;
@@ -199,15 +199,15 @@ static void warn_of_seconds(cg_call *call, const cg_model *model, const char *na
     say(&s, "'%s' is %d s", name, time_s);
     say_hours(&s, time_s);
     say(&s, ", or %d", time_s * 3600);
-    cg_call_warn(call, &(cg_call_warning){.code = "no_effect", .message = s.text});
+    cg_call_warn(params->call, &(cg_call_warning){.code = "no_effect", .message = s.text});
 }
 
 void cg_warn_of_bare_times(cg_call *call, const cg_model *model)
 {
-    static const char *const names[] = {"at",         "duration",    "step",        "hold_out",
-                                        "inject_for", "start_every", "start_within"};
+    static const char *const names[] = {"at",         "duration",    "step",         "hold_out",
+                                        "inject_for", "start_every", "start_within", "quality_step"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        warn_of_seconds(call, model, names[i]);
+        cg_warn_of_bare_time(&call->params, names[i], model);
 }
 
 // A file keeps these values for whoever later uses the pattern, or changes its demand model or quality type.

@@ -16,6 +16,9 @@ cg_status cg_warn_no_effect_in_study(cg_call *call, const cg_study *study, cg_er
 // Of a scenario that is written into the model's file, judged by that file's duration.
 cg_status cg_warn_no_effect_in_file(cg_call *call, const cg_model *model, const cg_scenarios *scenario, cg_error *err);
 
+// For a time that is not among the call's own params.
+void cg_warn_of_bare_time(const cg_params *params, const char *name, const cg_model *model);
+
 // The two halves alone, for a request that has several scenarios to run apart, or none.
 void cg_warn_of_bare_times(cg_call *call, const cg_model *model);
 cg_status cg_warn_no_effect_in_plan(cg_call *call, const cg_model *model, const cg_scenarios *scenario, int duration_s,

@@ -82,7 +82,6 @@ static cg_status read_times(job *j, cg_error *err)
     p->reading_step_s = times->quality_step_s > 0 ? times->quality_step_s : 1;
     CG_TRY(cg_params_whole(params, "duration", &p->duration_s, err));
     CG_TRY(cg_params_whole(params, "quality_step", &p->reading_step_s, err));
-    cg_warn_of_bare_quality_time(params, "quality_step", j->model);
     CG_TRY(cg_params_whole(params, "start_every", &p->start_step_s, err));
     CG_TRY(cg_params_whole(params, "start_within", &j->start_within_s, err));
     CG_TRY(cg_params_whole(params, "inject_for", &j->request.inject_s, err));
