@@ -74,7 +74,7 @@ UNUSED_DIRECT := $(filter-out %_$(DIRECT).c,$(addprefix daemon/linalg/direct/cho
 
 PROTO_SOURCES := $(call sources,proto)
 DAEMON_SOURCES := $(filter-out daemon/main.c $(FOREIGN) $(UNUSED_DIRECT),$(call sources,daemon))
-CLIENT_SOURCES := $(filter-out client/main.c,$(call sources,client)) daemon/base/error.c daemon/water/model/field_kinds.c daemon/water/model/generate.c daemon/water/model/units.c
+CLIENT_SOURCES := $(filter-out client/main.c,$(call sources,client)) daemon/base/error.c daemon/water/model/field_kinds.c daemon/water/model/generate.c daemon/water/model/units.c daemon/water/scenario/properties.c
 
 PROJECT_CPPFLAGS := -D_GNU_SOURCE -I. -Idaemon \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(DAEMON_PACKAGES) $(CLIENT_PACKAGES) 2>/dev/null))

@@ -222,11 +222,6 @@ cg_status cg_overview_add_result(cg_overview *overview, const cJSON *result, con
     return add_warnings(overview, result, part, err);
 }
 
-void cg_overview_tell_warnings(const cg_overview *overview)
-{
-    cg_tell_warnings(overview->said);
-}
-
 static int text_width(const char *text)
 {
     int width = 0;

@@ -33,6 +33,3 @@ cg_status cg_overview_add_result(cg_overview *overview, const cJSON *result, con
 // `result` is that of the last request.
 void cg_overview_print(const cg_overview *overview, const cg_batch_results *results, const char *subject,
                        const cJSON *result, const cg_arguments *arguments);
-
-// With --json, whose lines are each about one scenario: the warnings about the whole batch, on standard error.
-void cg_overview_tell_warnings(const cg_overview *overview);

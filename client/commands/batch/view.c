@@ -37,7 +37,7 @@ cg_status cg_batch_view_finish(cg_batch_view *view, const char *subject, const c
     const cg_arguments *arguments = &view->client->arguments;
     CG_TRY(cg_output_commit(&view->output, err));
     if (cg_option_given(arguments, "json")) {
-        cg_overview_tell_warnings(&view->overview);
+        cg_tell_warnings(view->overview.said);
         return CG_OK;
     }
     cg_overview_print(&view->overview, &view->results, subject, result, arguments);

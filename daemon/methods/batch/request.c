@@ -21,9 +21,8 @@ static bool names_quality(const cg_params *report)
 static cg_status read_quality(cg_call *call, const cg_params *report, cg_batch_request *r, cg_error *err)
 {
     cg_quality_survey survey = r->survey = cg_quality_survey_of(r->model, &r->set.scenarios);
-    const unsigned own_modes = survey.modes;
     CG_TRY(cg_quality_uses_param(&call->params, r->model, &survey, err));
-    if (r->shares_hydraulics && survey.modes != own_modes)
+    if (r->shares_hydraulics && survey.modes != r->survey.modes)
         return cg_params_fail(&call->params, "shared_hydraulics", err, "needs one quality_type in all the scenarios");
     const bool has_type = survey.options.mode != CG_QUALITY_NONE;
     bool wants_quality = names_quality(report) || cg_params_get(report, "quality") ||

@@ -8,7 +8,7 @@
 // The usual least residual of a disinfectant is 0.2 mg/L, and three days is a common limit on age.
 static cg_quality_criteria usual_criteria(const cg_quality_survey *survey)
 {
-    const cg_quality_mode mode = survey->is_mixed ? CG_QUALITY_NONE : survey->options.mode;
+    const cg_quality_mode mode = cg_quality_is_mixed(survey) ? CG_QUALITY_NONE : survey->options.mode;
     const double per_mg = strcasecmp(survey->options.unit, "ug/L") == 0 ? 1000 : 1;
     return (cg_quality_criteria){.low = mode == CG_QUALITY_CHEMICAL ? 0.2 * per_mg : -INFINITY,
                                  .high = mode == CG_QUALITY_AGE ? 72 : INFINITY,
@@ -64,7 +64,7 @@ cg_status cg_model_with_quality(cg_call *call, const cg_model *model, const cg_q
         return err->status;
     *copy = *model;
     copy->quality = survey->options;
-    if (survey->is_mixed) {
+    if (cg_quality_is_mixed(survey)) {
         copy->quality.mode = CG_QUALITY_CHEMICAL;
         copy->quality.unit = "mixed";
     }

@@ -120,7 +120,7 @@ cg_status cg_check_resumed_quality(const cg_params *params, const cg_run_options
     if (run->start_state && !run->start_waters)
         return cg_params_fail(params, "quality", err,
                               "cannot be simulated from start_state, which holds no water quality");
-    if (run->start_state && !survey->is_mixed && count == 1 &&
+    if (run->start_state && !cg_quality_is_mixed(survey) && count == 1 &&
         !cg_saved_water_suits(run->start_waters, &survey->options))
         return cg_params_fail(params, "quality", err,
                               "cannot be simulated from start_state, which holds water quality of another type");

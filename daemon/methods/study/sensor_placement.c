@@ -1,6 +1,5 @@
 // network.sensors.
 #include "base/clock.h"
-#include "methods/network/quality.h"
 #include "methods/study/study.h"
 #include "methods/table.h"
 #include "proto/clock_time.h"

@@ -36,7 +36,6 @@ void cg_quality_survey_add(cg_quality_survey *survey, const cg_model *model, cg_
     if (survey->options.mode == CG_QUALITY_NONE)
         set_mode(&survey->options, &model->quality, mode);
     survey->modes |= 1U << mode;
-    survey->is_mixed |= mode != survey->options.mode;
 }
 
 cg_quality_survey cg_quality_survey_of(const cg_model *model, const cg_scenarios *scenarios)

@@ -5,9 +5,14 @@
 typedef struct cg_quality_survey {
     bool has_edits;             // some scenario changes something of water quality
     unsigned modes;             // a bit for each cg_quality_mode that a scenario has, but for none
-    bool is_mixed;              // there are several
     cg_quality_options options; // of the first scenario that has a type; otherwise the mode is CG_QUALITY_NONE
 } cg_quality_survey;
+
+// Whether the scenarios are of several types.
+static inline bool cg_quality_is_mixed(const cg_quality_survey *survey)
+{
+    return __builtin_popcount(survey->modes) > 1;
+}
 
 cg_quality_survey cg_quality_survey_of(const cg_model *model, const cg_scenarios *scenarios); // which may be NULL
 

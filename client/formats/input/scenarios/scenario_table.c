@@ -331,14 +331,11 @@ static bool read_value(cg_scenario_table *table, column *c, const char *cell, do
     return true;
 }
 
-#define DESCRIBED(id, name, of, traits, quantity, least, most, ...) [CG_PROPERTY_##id] = {.description = __VA_ARGS__},
-
 // The current row's source_type or quality_type: "" where it does not matter, and NULL if the daemon will refuse it.
 static const char *type_in_row(const cg_scenario_table *table, const column *c)
 {
-    static const cg_property_row rows[] = {CG_PROPERTY_LIST(DESCRIBED)};
     const bool is_source = c->quantity == CG_QUANTITY_SOURCE;
-    const char *const *words = rows[is_source ? CG_PROPERTY_SOURCE_TYPE : CG_PROPERTY_QUALITY_TYPE].words;
+    const char *const *words = cg_properties[is_source ? CG_PROPERTY_SOURCE_TYPE : CG_PROPERTY_QUALITY_TYPE].words;
     if (!is_source && c->quantity != CG_QUANTITY_QUALITY)
         return "";
     const char *cell = c->type_column < 0 ? "" : cg_csv_cell(&table->csv, (size_t)c->type_column);

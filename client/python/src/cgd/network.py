@@ -329,12 +329,8 @@ class Network(Model, Optimising, Reviewing):
         times = ("inject_for", "start_every", "start_within", "quality_step")
         params |= {key: to_seconds(params[key]) for key in times if params.get(key) is not None}
         if isinstance(self._units, SiUnits):
-            in_si = {
-                "mass": 1e-6 / 60,
-                "threshold": 1e-3,
-                "hazard": 1e-3,
-                "decay": 1 / DAY_S,
-            }  # of mg, minutes, L, days
+            # The daemon takes mg/min, mg/L and 1/day.
+            in_si = {"mass": 1e-6 / 60, "threshold": 1e-3, "hazard": 1e-3, "decay": 1 / DAY_S}
             params |= {key: params[key] / unit for key, unit in in_si.items() if params.get(key) is not None}
         if params.get("threshold") is not None:  # elsewhere that name is a pressure, and will be converted as one
             params["threshold"] *= self._units.factor("threshold")

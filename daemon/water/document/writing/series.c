@@ -1,10 +1,11 @@
 // Timed changes to demands, heads and pumps' schedules, as patterns that last the whole run.
+#include "shaders/water/laws/constants.h"
 #include "water/document/writing/writing.h"
 
 #include <limits.h>
 #include <stdint.h>
 
-enum { DAY_S = 86400, MOST_FACTORS = 1 << 22, FEW_FACTORS = 4096 };
+enum { MOST_FACTORS = 1 << 22, FEW_FACTORS = 4096 };
 
 bool cg_pump_needs_series(const cg_writing *w, int link)
 {
@@ -101,8 +102,9 @@ void cg_choose_pattern_step(cg_writing *w)
         cg_draft_refuse(w->draft, "the timed changes would need patterns of more than %d factors", MOST_FACTORS);
     const double room = fmin(fmax(2.0 * w->period_count, FEW_FACTORS), (double)INT_MAX / w->pattern_step_s);
     w->most_periods = (int)fmax(room, w->period_count);
-    if (last_s < DAY_S && periods_through(w, DAY_S) <= w->most_periods) // a shorter file is often run for a day
-        w->period_count = periods_through(w, DAY_S);
+    if (last_s < CG_SECONDS_PER_DAY &&
+        periods_through(w, CG_SECONDS_PER_DAY) <= w->most_periods) // a shorter file is often run for a day
+        w->period_count = periods_through(w, CG_SECONDS_PER_DAY);
     w->factors = cg_draft_alloc(w->draft, (size_t)w->most_periods, sizeof *w->factors);
     cg_write_pattern_step(w);
 }
@@ -158,7 +160,7 @@ static int series_length(const cg_writing *w, cg_edit_range edits, int pattern_k
     for (const cg_edit *edit = edits.first; edit != edits.end; edit++)
         if (edit->kind == pattern_kind)
             cycle = joined_cycle(w, cycle, cycle_of(w, (int)edit->offset));
-    cycle = joined_cycle(w, cycle, DAY_S / cg_common_divisor(DAY_S, w->pattern_step_s));
+    cycle = joined_cycle(w, cycle, CG_SECONDS_PER_DAY / cg_common_divisor(CG_SECONDS_PER_DAY, w->pattern_step_s));
     return (int)rounded_up(w->period_count, cycle);
 }
 

@@ -102,7 +102,7 @@ static void word_premise(FILE *out, const cg_model *model, const cg_model *units
     restated.units = units_of->units;
     const double ratio = cg_model_premise_scale(&restated, premise) / cg_model_premise_scale(model, premise);
     if (premise->variable == CG_LINK_STATUS)
-        fputs(premise->value == CG_ACTIVE ? "active" : premise->value == CG_OPEN ? "open" : "closed", out);
+        fputs(state_word((int)premise->value), out);
     else if (premise->variable >= CG_SYSTEM_TIME)
         fprintf(out, "%.9g", premise->value);
     else

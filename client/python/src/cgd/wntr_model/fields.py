@@ -36,9 +36,9 @@ def clock(time_s: float) -> str:
 
 def control_time(time_s: float) -> str:
     """For controls and rules, EPANET goes through decimal hours and rounds down, which a quarter second outlasts."""
-    hour, minute, second = map(int, clock(time_s).split(":"))
-    is_exact = int(3600 * (hour + minute / 60 + second / 3600)) == round(time_s)
-    return clock(time_s) if is_exact else line((round(time_s) + 0.25) / 3600)
+    whole_s = round(time_s)
+    hours = whole_s // 3600 + whole_s // 60 % 60 / 60 + whole_s % 60 / 3600
+    return clock(whole_s) if int(3600 * hours) == whole_s else line((whole_s + 0.25) / 3600)
 
 
 def is_pressure_driven(hydraulic: Any) -> bool:
